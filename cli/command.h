@@ -1,0 +1,52 @@
+/* A command is one file, commands/NAME.c, that defines `const struct command NAME_command`. The
+ * parser and the help both come from these descriptions. */
+#pragma once
+
+#include "ci/job.h"
+#include "reports/render.h"
+
+enum exit_status { EXIT_PASS, EXIT_REGRESSION, EXIT_ERROR, EXIT_INCONCLUSIVE };
+
+struct flag {
+    const char *name;  /* "--out" */
+    const char *value; /* "DIR"; NULL for a switch */
+    const char *help;
+};
+
+struct given_flag {
+    const struct flag *flag;
+    const char *value;
+};
+
+struct invocation {
+    struct job job;
+    struct strings arguments;
+    struct given_flag *flags;
+    size_t flag_count;
+    struct render_options render; /* from --format and the terminal */
+    struct buffer out;            /* main writes it to stdout, also when the command fails */
+    enum exit_status status;      /* a command that fails exits with EXIT_ERROR */
+};
+
+struct command {
+    const char *name;
+    const char *arguments; /* "BASE [HEAD]" */
+    const char *summary;   /* one line, lower case */
+    size_t least_arguments;
+    size_t most_arguments;
+    const struct flag *flags; /* ends with a zeroed one; may be NULL */
+    bool (*run)(struct invocation *invocation, struct error *err);
+};
+
+/* Ends with NULL. */
+extern const struct command *const commands[];
+
+/* The value last given to a flag, such as "--out"; NULL when it is absent. */
+const char *flag_value(const struct invocation *invocation, const char *name);
+bool flag_given(const struct invocation *invocation, const char *name);
+/* NULL past the last argument. */
+const char *argument_at(const struct invocation *invocation, size_t index);
+
+/* Renders the comparison and sets the status from its outcome and --strict, a common flag. */
+bool conclude_with(struct invocation *invocation, const struct comparison *comparison,
+                   struct error *err);

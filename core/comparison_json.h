@@ -1,0 +1,12 @@
+/* A comparison as JSON: the output of `compare --format json`, a saved report, a stored row. */
+#pragma once
+
+#include "core/comparison.h"
+#include "core/json.h"
+
+/* Everything but base_run and head_run. `key` is as in core/json.h. */
+void comparison_write_json(struct buffer *out, const char *key,
+                           const struct comparison *comparison);
+/* Checks every field, since a saved report may come from a fork. */
+bool comparison_read_json(struct arena *arena, const cJSON *json, struct comparison *comparison,
+                          struct error *err);

@@ -1,0 +1,31 @@
+/* JSON. Reading is cJSON's, made strict. Writing is ours, because cJSON loses digits and passes
+ * invalid UTF-8 through. */
+#pragma once
+
+#include "core/buffer.h"
+
+#include <cJSON.h>
+
+/* Writers append to a buffer and place the commas. `key` is NULL in an array and at the top. */
+void json_begin_object(struct buffer *out, const char *key);
+void json_end_object(struct buffer *out);
+void json_begin_array(struct buffer *out, const char *key);
+void json_end_array(struct buffer *out);
+/* NULL is written as null. The result is also safe inside an HTML script element. */
+void json_text(struct buffer *out, const char *key, const char *text);
+/* The shortest digits that read back exactly; null when not finite. */
+void json_number(struct buffer *out, const char *key, double number);
+void json_bool(struct buffer *out, const char *key, bool value);
+void json_strings(struct buffer *out, const char *key, const struct strings *list);
+/* A value that is already JSON. */
+void json_raw(struct buffer *out, const char *key, const char *json);
+
+/* One whole document. An error gives `source` and the line. Free with cJSON_Delete. */
+bool json_parse(const char *text, size_t size, const char *source, cJSON **document,
+                struct error *err);
+/* Getters lend, match keys by case, and accept a NULL object. */
+const cJSON *json_get(const cJSON *object, const char *key);
+/* NULL unless it is a string. */
+const char *json_get_text(const cJSON *object, const char *key);
+double json_get_number(const cJSON *object, const char *key, double otherwise);
+bool json_get_bool(const cJSON *object, const char *key);

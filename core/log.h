@@ -1,0 +1,20 @@
+/* Messages and progress, on stderr. Text is shown as text: control characters are replaced, and
+ * under GitHub Actions nothing in it can be read as a workflow command. */
+#pragma once
+
+#include "core/error.h"
+
+#include <stddef.h>
+
+void log_info(const char *format, ...) PRINTF_LIKE(1, 2);
+void log_warning(const char *format, ...) PRINTF_LIKE(1, 2);
+void log_error(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* One line that is redrawn on a terminal; elsewhere, a line every few seconds. `done` of `total`
+ * draws a bar with the time remaining; a total of 0 draws none. */
+void progress_update(size_t done, size_t total, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Erases the line and restarts the estimate. */
+void progress_end(void);
+
+/* Whether the descriptor is a terminal that wants colour (NO_COLOR and TERM are honoured). */
+bool log_wants_colour(int descriptor);

@@ -1,0 +1,2 @@
+wick_layer(reports)
+target_link_libraries(wick_reports PUBLIC wick_core)

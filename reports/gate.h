@@ -1,0 +1,15 @@
+/* From intervals to verdicts, and from verdicts to one outcome. */
+#pragma once
+
+#include "core/comparison.h"
+#include "core/policy.h"
+
+/* Judges every row that has an estimate and is VERDICT_INCONCLUSIVE, from where its interval lies
+ * against the policy. A row's own threshold is kept where it is higher than the policy's. Then
+ * calls gate_conclude. */
+bool gate_judge(struct arena *arena, const struct policy *policy, struct comparison *comparison,
+                struct error *err);
+
+/* Sorts the rows and sets the outcome from their verdicts, the errors and the drift. Having no
+ * benchmark in common is an error. */
+bool gate_conclude(struct arena *arena, struct comparison *comparison, struct error *err);

@@ -1,0 +1,12 @@
+# libwick and the codecs are compiled by each measured build, with that build's compiler.
+wick_layer(runner EXCLUDE "^(harness|codecs)/")
+target_link_libraries(wick_runner PUBLIC wick_core PRIVATE PkgConfig::yaml-0.1 PkgConfig::libxml-2.0)
+
+file(GLOB harness_files CONFIGURE_DEPENDS harness/*.[ch])
+wick_embed(wick_runner harness_files ${harness_files})
+
+# A folder that embeds or generates something says so in its own rules.cmake.
+file(GLOB rules CONFIGURE_DEPENDS */rules.cmake)
+foreach(file IN LISTS rules)
+  include("${file}")
+endforeach()

@@ -1,0 +1,38 @@
+/* A commit, checked out and built in a folder of its own, through the build cache. */
+#pragma once
+
+#include "core/git.h"
+#include "runner/config.h"
+
+struct build_request {
+    struct repo *repo;
+    const char *sha;          /* NULL: a snapshot of the working tree */
+    const char *overlay_from; /* the commit that overlay files come from; NULL: the working tree */
+    const struct config *config;
+    const struct variant *variant;
+    bool rebuild; /* ignore what the cache holds */
+};
+
+struct build {
+    /* Absolute, and of the same length for every build. Two open builds of the same tree may
+     * share it. */
+    const char *directory;
+    /* What benchmarks run with: the variant's variables, WICK_CFLAGS and WICK_LIBS. */
+    struct strings environment;
+    const char *compiler; /* its version line; may be NULL */
+    const char *flags;    /* may be NULL */
+    /* The library that counts allocations under LD_PRELOAD, for this toolchain; may be NULL. */
+    const char *heap_counter;
+    /* How many code layouts each program linked with $WICK_LIBS has; 0 when the build ignored
+     * it. Layout i of the program at PATH is PATH.wick-i, where i is one digit from 0. */
+    unsigned layout_count;
+    bool has_shared_libraries; /* the build made some; their layout is fixed */
+    bool was_cached;
+    struct cache_lease *lease;
+};
+
+/* An open build is safe from eviction, also by other wick processes. A failed build's error ends
+ * with the end of its log. Closing a zeroed build is allowed. */
+bool build_open(struct arena *arena, const struct build_request *request, struct build *build,
+                struct error *err);
+void build_close(struct build *build);

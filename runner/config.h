@@ -1,0 +1,44 @@
+/* wick.yml. */
+#pragma once
+
+#include "core/policy.h"
+
+struct variant {
+    const char *name;           /* NULL for the only variant of a config with no matrix */
+    struct strings environment; /* NAME=VALUE */
+};
+
+struct suite {
+    const char *name;
+    const struct suite_kind *kind;
+    const char *command;
+    struct strings inputs;          /* data files; a difference makes the two sides incomparable */
+    double timeout;                 /* seconds for one process */
+    const struct setting *settings; /* the suite's own map, for its kind's options */
+};
+
+struct config {
+    const struct setting *top; /* for the sections that other layers read */
+    /* The folder of a config that was given with --config, else NULL. Overlay files are looked for
+     * here first, so that benchmarks can live outside the repository. */
+    const char *directory;
+    const char *build; /* NULL: nothing to build */
+    double build_timeout;
+    struct strings overlay;
+    struct variant *variants; /* at least one */
+    size_t variant_count;
+    struct suite *suites;
+    size_t suite_count;
+    unsigned samples;
+    unsigned processes;
+    struct policy policy;
+};
+
+/* `file` names the text in messages. */
+bool config_parse(struct arena *arena, const char *file, const char *text, size_t size,
+                  struct config *config, struct error *err);
+const struct suite *config_find_suite(const struct config *config, const char *name);
+
+/* Any one YAML document, as a tree. */
+bool yaml_read(struct arena *arena, const char *file, const char *text, size_t size,
+               const struct setting **top, struct error *err);

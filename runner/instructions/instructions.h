@@ -1,0 +1,37 @@
+/* Instruction counts of a benchmark's timed region, and the functions they belong to. */
+#pragma once
+
+#include "core/comparison.h"
+#include "runner/suite.h"
+
+enum counter { COUNTER_NONE, COUNTER_PERF_EVENT, COUNTER_CALLGRIND };
+
+/* The best counter that works on this machine. */
+enum counter instructions_counter(void);
+
+/* One benchmark on both sides. */
+struct instruction_request {
+    struct site *base;
+    struct site *head;
+    const char *base_name; /* as in struct subject */
+    const char *head_name;
+    const char *title; /* the benchmark's full name */
+    uint64_t calls;    /* how many to count, the same on both sides */
+    bool explain;      /* also find the causes and draw the flame graph, which takes callgrind */
+};
+
+struct instruction_counts {
+    const char *unavailable; /* why there are no counts; NULL when there are */
+    double base;             /* per operation */
+    double head;
+    struct cause *causes; /* largest change first */
+    size_t cause_count;
+    const char *flame_graph; /* SVG; may be NULL */
+};
+
+/* A missing tool or a suite that cannot be counted is no error: see `unavailable`. */
+bool instructions_compare(struct arena *arena, const struct instruction_request *request,
+                          struct instruction_counts *counts, struct error *err);
+/* One side alone, per operation. */
+bool instructions_count(struct arena *arena, struct site *site, const char *name, uint64_t calls,
+                        double *count, const char **unavailable, struct error *err);

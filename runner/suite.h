@@ -1,0 +1,64 @@
+/* Kinds of suite: the ways to get numbers out of a built checkout. A new kind is one file under
+ * suites/ and one row in suites/kinds.c. */
+#pragma once
+
+#include "core/random.h"
+#include "runner/build/build.h"
+
+/* One suite in one build. */
+struct site {
+    const struct suite *suite;
+    const struct build *build;
+    int cpu; /* -1: not pinned */
+    struct random *random;
+    struct arena *arena; /* lives as long as the site */
+    void *state;         /* the kind's own, in that arena */
+};
+
+/* A benchmark of a site. */
+struct subject {
+    const char *name; /* without the suite and the variant */
+    uint64_t batch;   /* calls in one sample; 0 until the kind has chosen */
+};
+
+/* What one process is asked for. Kinds whose processes choose for themselves ignore it. */
+struct sampling {
+    unsigned warmup;
+    unsigned samples;
+};
+
+/* Results are named without the suite and the variant, and allocated in the arena passed. */
+struct suite_kind {
+    const char *key;            /* in wick.yml; its value is suite.command */
+    const char *const *options; /* its further keys, ending with NULL; may be NULL */
+    bool measures_together;     /* one process measures many benchmarks */
+    /* For `wick run`: how many processes to start when wick.yml does not say. 0: as for workers. */
+    unsigned default_processes;
+
+    /* Checks the kind's options in suite->settings. May be NULL. */
+    bool (*check)(const struct suite *suite, struct error *err);
+    /* The names of the benchmarks. */
+    bool (*list)(struct site *site, struct arena *arena, struct strings *names, struct error *err);
+    /* Starts one fresh process, and adds its samples of every metric of the subjects to `out`.
+     * `count` is 1 unless measures_together. False fails all the subjects; a measurement with a
+     * `failure` fails its own. */
+    bool (*observe)(struct site *site, struct subject *const *subjects, size_t count,
+                    struct sampling sampling, struct arena *arena, struct measurements *out,
+                    struct error *err);
+    /* The untimed pass: checks the result, and adds exact metrics, after a METRIC_TIME entry with
+     * no samples that carries items, library and input. May be NULL. */
+    bool (*inspect)(struct site *site, const struct subject *subject, struct arena *arena,
+                    struct measurements *out, struct error *err);
+};
+
+/* Ends with NULL. */
+extern const struct suite_kind *const suite_kinds[];
+
+/* Options that run a shell line at the site, as a measured process: in the checkout, pinned, with
+ * the suite's timeout, a random environment size and, where the line starts with a program that
+ * has several layouts, a random one. A line with no shell syntax is run without a shell. */
+bool site_prepare(struct site *site, struct arena *arena, const char *line,
+                  struct process_options *options, struct error *err);
+/* Adds one NAME=VALUE to prepared options. */
+bool site_set_variable(struct arena *arena, struct process_options *options, const char *assignment,
+                       struct error *err);
