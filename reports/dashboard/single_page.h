@@ -1,0 +1,10 @@
+/* One comparison as one HTML file that needs nothing else, to keep with a CI run. */
+#pragma once
+
+#include "core/buffer.h"
+#include "core/comparison.h"
+
+/* Appends the page to `out`. `repository_url` ("https://github.com/owner/name") gives the links
+ * to commits, and may be NULL. */
+bool dashboard_single_page(struct buffer *out, const struct comparison *comparison,
+                           const char *repository_url, struct error *err);
