@@ -1,0 +1,28 @@
+# A pull request from a fork gets a read-only token, so its gate cannot comment. This workflow
+# posts the report that the gate saved. It can write, so it must never check out or run the
+# fork's code.
+name: wick-forks
+
+on:
+  workflow_run:
+    workflows: [wick]
+    types: [completed]
+
+permissions: {}
+
+jobs:
+  post:
+    if: >-
+      github.event.workflow_run.event == 'pull_request' &&
+      github.event.workflow_run.conclusion != 'cancelled' &&
+      github.event.workflow_run.head_repository.full_name != github.repository
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    permissions:
+      actions: read # the saved report
+      pull-requests: write
+      statuses: write
+    steps:
+      - uses: OWNER/wick/ci/action@main
+        with:
+          mode: notify
