@@ -1,0 +1,142 @@
+name: wick
+description: Compares benchmarks with the base commit, blocks regressions, and keeps the history.
+
+inputs:
+  mode:
+    description: >-
+      `ci` does the right thing for the event. `merge` joins the shards of this run into one
+      verdict. `notify` posts a fork's saved reports from a workflow_run job. `install` only puts
+      wick on the PATH.
+    default: ci
+  token:
+    description: The token for the comment, the status and git.
+    default: ${{ github.token }}
+  path:
+    description: The checkout, relative to the workspace.
+    default: .
+  config:
+    description: A file to use in place of wick.yml.
+  filter:
+    description: Only the benchmarks that match this pattern.
+  name:
+    description: Tells this configuration's comment, status and artifact from others.
+  shard:
+    description: I/N measures part I of N. A job with `mode` set to `merge` must follow.
+  strict:
+    description: Set to true to fail on an inconclusive verdict.
+    default: "false"
+  webhook-url:
+    description: Where to announce regressions. Pass it from a secret.
+  webhook-secret:
+    description: The key that signs announcements. Pass it from a secret.
+  artifacts:
+    description: >-
+      Whether to upload and download reports. Off by default on GitHub Enterprise Server, which
+      needs older artifact actions.
+    default: ${{ github.server_url == 'https://github.com' || endsWith(github.server_url, '.ghe.com') }}
+  reports:
+    description: For `merge` and `notify`, a folder of reports that you have downloaded yourself.
+
+outputs:
+  verdict:
+    description: pass, regression, inconclusive or error.
+    value: ${{ steps.wick.outputs.verdict }}
+  regressions:
+    description: How many results block.
+    value: ${{ steps.wick.outputs.regressions }}
+  base:
+    description: The commit that was compared with.
+    value: ${{ steps.wick.outputs.base }}
+  head:
+    description: The commit that was judged.
+    value: ${{ steps.wick.outputs.head }}
+  report:
+    description: The path of report.json.
+    value: ${{ steps.wick.outputs.report }}
+  directory:
+    description: The folder that holds report.json, report.md and report.html.
+    value: ${{ steps.prepare.outputs.directory }}
+  artifact:
+    description: The name under which that folder is uploaded.
+    value: ${{ steps.wick.outputs.artifact }}
+
+runs:
+  using: composite
+  steps:
+    - name: Prepare
+      id: prepare
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/prepare"'
+
+    - name: Restore wick
+      id: cache
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ steps.prepare.outputs.bin }}
+        key: ${{ steps.prepare.outputs.key }}
+
+    - name: Install wick
+      shell: bash
+      env:
+        BIN: ${{ steps.prepare.outputs.bin }}
+      run: '"$GITHUB_ACTION_PATH/install" "$BIN"'
+
+    # Saved now: the automatic save needs a job that passes, and comes after the benchmarks' code.
+    - name: Cache wick
+      if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ steps.prepare.outputs.bin }}
+        key: ${{ steps.prepare.outputs.key }}
+
+    - name: Download the shards
+      if: inputs.mode == 'merge' && inputs.artifacts == 'true' && !inputs.reports
+      uses: actions/download-artifact@v8
+      with:
+        pattern: wick-shard-*
+        path: ${{ steps.prepare.outputs.downloads }}
+
+    - name: Download the fork's reports
+      if: inputs.mode == 'notify' && inputs.artifacts == 'true' && !inputs.reports
+      uses: actions/download-artifact@v8
+      with:
+        pattern: wick-report*
+        path: ${{ steps.prepare.outputs.downloads }}
+        run-id: ${{ github.event.workflow_run.id }}
+        github-token: ${{ inputs.token }}
+
+    - name: Run wick
+      id: wick
+      if: inputs.mode != 'install'
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        WICK_WEBHOOK_URL: ${{ inputs.webhook-url || env.WICK_WEBHOOK_URL }}
+        WICK_WEBHOOK_SECRET: ${{ inputs.webhook-secret || env.WICK_WEBHOOK_SECRET }}
+        INPUT_MODE: ${{ inputs.mode }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_FILTER: ${{ inputs.filter }}
+        INPUT_NAME: ${{ inputs.name }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_REPORTS: ${{ inputs.reports || steps.prepare.outputs.downloads }}
+        INPUT_OUT: ${{ steps.prepare.outputs.directory }}
+      # With exec, the signal that cancels a job reaches wick.
+      run: exec "$GITHUB_ACTION_PATH/run"
+
+    - name: Finish a status that was left pending
+      if: always() && steps.prepare.outputs.directory
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        DIRECTORY: ${{ steps.prepare.outputs.directory }}
+      run: if [ -e "$DIRECTORY/pending" ]; then wick ci --finish --out "$DIRECTORY"; fi
+
+    - name: Upload the report
+      if: always() && inputs.artifacts == 'true' && steps.wick.outputs.artifact
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ steps.wick.outputs.artifact }}
+        path: ${{ steps.prepare.outputs.directory }}
+        overwrite: true # a job that is run again replaces its report

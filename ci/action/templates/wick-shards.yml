@@ -1,0 +1,50 @@
+# The gate, split over three machines. Use these two jobs in place of `gate` in wick.yml, and make
+# `gate` the required check.
+name: wick
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+  merge_group:
+
+permissions: {}
+
+concurrency:
+  group: wick-gate-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  measure:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false # a shard that finds a regression must not cancel the others
+      matrix:
+        shard: [1/3, 2/3, 3/3]
+    permissions:
+      contents: read
+      pull-requests: read # the labels
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: OWNER/wick/ci/action@main
+        with:
+          shard: ${{ matrix.shard }}
+
+  gate:
+    needs: measure
+    if: always() # a skipped required check counts as passed
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    permissions:
+      contents: read
+      pull-requests: write
+      statuses: write
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: OWNER/wick/ci/action@main
+        with:
+          mode: merge
