@@ -4,9 +4,20 @@
 #include "core/comparison.h"
 #include "core/json.h"
 
+/* Changes only if a field changes its meaning; fields may be added. */
+enum { REPORT_SCHEMA = 1 };
+
 /* Everything but base_run and head_run. `key` is as in core/json.h. */
 void comparison_write_json(struct buffer *out, const char *key,
                            const struct comparison *comparison);
 /* Checks every field, since a saved report may come from a fork. */
 bool comparison_read_json(struct arena *arena, const cJSON *json, struct comparison *comparison,
                           struct error *err);
+/* Reads a saved report; errors name the file. */
+bool comparison_read_file(struct arena *arena, const char *path, struct comparison *comparison,
+                          struct error *err);
+
+/* One entry of "benchmarks". */
+void row_write_json(struct buffer *out, const struct row *row);
+/* Adds "value", "low", "open", "close", "high", "mean" and "samples" to the open object. */
+void summary_write_json(struct buffer *out, const struct summary *summary);

@@ -8,7 +8,11 @@ enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_CSV };
 
 struct render_options {
     enum format format;
-    bool colour;
+    bool colour; /* text only */
+    /* The rest are for a comparison in Markdown. With a limit, the least important results are
+     * left out, and counted, until it fits. */
+    size_t byte_limit;     /* 0: none */
+    const char *reproduce; /* shell commands; NULL: `wick compare` with the two commits */
 };
 
 bool format_parse(const char *name, enum format *format, struct error *err);

@@ -1,0 +1,41 @@
+/* One HTTP exchange. Errors never hold the URL, a header or the body, since any may be a secret. */
+#pragma once
+
+#include "core/arena.h"
+
+struct http_request {
+    const char *method; /* NULL: GET */
+    const char *url;    /* http or https */
+    /* "Name: value", ended by NULL; may be NULL. A User-Agent is always sent. */
+    const char *const *headers;
+    const char *body; /* may be NULL */
+    size_t body_size;
+    double timeout; /* seconds for the whole exchange; 0: 30 */
+    /* Up to five, keeping the method and body. Authorization goes to no other host or port, and
+     * https never becomes http. */
+    bool follow_redirects;
+};
+
+struct http_response {
+    long status;
+    struct strings headers; /* of the last reply, as "Name: value" */
+    const char *body;       /* followed by a NUL; over 64 MiB is an error */
+    size_t body_size;
+};
+
+/* True for any reply, whatever its status. False when none came: a bad URL, no connection, a
+ * timeout or an interruption. The response lives in the arena. Nothing is retried. */
+bool http_send(struct arena *arena, const struct http_request *request,
+               struct http_response *response, struct error *err);
+
+/* Whether the text is an http or https URL. */
+bool http_url_is_valid(const char *url);
+/* Whether the URL's host is `domain` or lies under it. */
+bool http_url_is_within(const char *url, const char *domain);
+
+/* Whether the status is 2xx. */
+bool http_succeeded(const struct http_response *response);
+/* The value of the first header of that name, in any case; NULL when absent. */
+const char *http_header(const struct http_response *response, const char *name);
+/* The seconds that Retry-After asks for, as a number or a date; negative when it is absent. */
+double http_retry_after(const struct http_response *response);

@@ -1,0 +1,24 @@
+/* The words that every report and message uses for a result. */
+#pragma once
+
+#include "core/buffer.h"
+#include "core/comparison.h"
+#include "core/units.h"
+
+/* Writes someone else's text, escaped for where it goes: text_add_printable, markdown_add_code. */
+typedef void text_writer(struct buffer *out, const char *text);
+
+/* The verdict in one sentence: "Regression: s/parse is 20.1% slower." With a NULL `add_name` it
+ * names nothing, and is ASCII of at most 140 bytes that is safe anywhere. */
+void phrase_verdict(struct buffer *out, const struct comparison *comparison, text_writer *add_name);
+/* What happened to one row: "s/parse is 20.1% slower", "s/parse changed by +3.00% in size". */
+void phrase_change(struct buffer *out, const struct row *row, text_writer *add_name);
+
+/* "+19.0% to +21.3%", "at least +3.10%", "unbounded", "exact"; empty when not known. */
+struct quantity_text phrase_interval(const struct estimate *estimate);
+/* "5,000" */
+struct quantity_text phrase_number(size_t number);
+/* "1 benchmark", "5,000 benchmarks" */
+struct quantity_text phrase_count(size_t count, const char *noun);
+/* "AMD EPYC 7763, 4 cores, 15.6 GiB, ...": as much as is known, unescaped. */
+void phrase_testbed(struct buffer *out, const struct testbed *testbed);

@@ -1,0 +1,80 @@
+#include "reports/terminal.h"
+
+#include "core/text.h"
+
+#include <locale.h>
+#include <string.h>
+#include <wchar.h>
+
+void terminal_add(struct buffer *out, bool colour, enum style style, const char *text) {
+    static const char *const codes[] = {
+        [STYLE_BOLD] = "1",  [STYLE_DIM] = "2",      [STYLE_BAD] = "31",
+        [STYLE_GOOD] = "32", [STYLE_WARNING] = "33",
+    };
+    bool styled = colour && style != STYLE_PLAIN && *text;
+    if (styled)
+        buffer_format(out, "\033[%sm", codes[style]);
+    text_add_printable(out, text);
+    if (styled)
+        buffer_add_text(out, "\033[0m");
+}
+
+void terminal_add_lines(struct buffer *out, const char *indent, const char *text) {
+    struct buffer copy = {0};
+    buffer_add_text(&copy, text);
+    char *cursor = copy.data;
+    for (char *line; cursor && (line = text_next_line(&cursor));) {
+        buffer_add_text(out, *line ? indent : "");
+        text_add_printable(out, line);
+        buffer_add_char(out, '\n');
+    }
+    out->failed |= copy.failed;
+    buffer_release(&copy);
+}
+
+/* wcwidth needs a UTF-8 locale, and the process keeps "C" for the sake of its numbers. */
+static size_t character_width(uint32_t character) {
+    static _Thread_local locale_t utf8;
+    if (character < 0x300)
+        return 1;
+    if (!utf8 && !(utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0)))
+        return 1;
+    locale_t previous = uselocale(utf8);
+    int width = wcwidth((wchar_t)character);
+    uselocale(previous);
+    return width < 0 ? 1 : (size_t)width;
+}
+
+size_t terminal_width(const char *text) {
+    size_t width = 0;
+    uint32_t character;
+    for (size_t size; (size = text_decode(text, &character)) > 0; text += size)
+        width += character_width(character);
+    return width;
+}
+
+static bool is_space(uint32_t character) {
+    return character == ' ' || character == '\t' || character == 0xA0 || character == 0x1680 ||
+           (character >= 0x2000 && character <= 0x200A) || character == 0x202F ||
+           character == 0x205F || character == 0x3000;
+}
+
+/* The runner reads "::" after any leading white space, and "##[" anywhere. */
+void terminal_disarm(struct buffer *out, size_t start) {
+    const char *text = buffer_text(out) + start;
+    if (out->failed || (!strstr(text, "::") && !strstr(text, "##[")))
+        return;
+    struct buffer safe = {0};
+    bool line_is_blank = true;
+    uint32_t character;
+    for (size_t size; (size = text_decode(text, &character)) > 0; text += size) {
+        buffer_add(&safe, text, size);
+        if ((line_is_blank && text_starts_with(text, "::")) || text_starts_with(text, "##["))
+            buffer_add_char(&safe, ' ');
+        line_is_blank = character == '\n' || (line_is_blank && is_space(character));
+    }
+    buffer_truncate(out, start);
+    buffer_add_text(out, buffer_text(&safe));
+    out->failed |= safe.failed;
+    buffer_release(&safe);
+}
