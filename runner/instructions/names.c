@@ -1,0 +1,80 @@
+#include "runner/instructions/names.h"
+
+#include "core/files.h"
+#include "core/text.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* An unrelated edit can make the optimiser split or specialise a function. */
+static void cut_clone_suffix(char *symbol) {
+    static const char *const suffixes[] = {".part", ".constprop", ".isra",
+                                           ".cold", ".lto_priv",  ".llvm"};
+    for (char *dot = strchr(symbol, '.'); dot; dot = strchr(dot + 1, '.')) {
+        for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+            if (!text_starts_with(dot, suffixes[i]))
+                continue;
+            const char *rest = dot + strlen(suffixes[i]);
+            if (!*rest || (*rest == '.' && isdigit((unsigned char)rest[1]))) {
+                *dot = '\0';
+                return;
+            }
+        }
+    }
+}
+
+const char *name_of_function(char *symbol) {
+    symbol[strcspn(symbol, "'@")] = '\0';
+    char *demangled_clone = strstr(symbol, " [clone ");
+    if (demangled_clone)
+        *demangled_clone = '\0';
+    cut_clone_suffix(symbol);
+    /* Code without a symbol is named by its address. */
+    return *symbol && !text_starts_with(symbol, "0x") ? symbol : NULL;
+}
+
+/* Resolves "." and ".." by the text alone. False when the path climbs above its start. */
+static bool simplify(char *path) {
+    char *start = path + (*path == '/');
+    char *end = start;
+    for (const char *part = start; *part; part += *part == '/') {
+        size_t length = strcspn(part, "/");
+        if (length == 2 && text_starts_with(part, "..")) {
+            if (end == start)
+                return false;
+            char *slash = memrchr(start, '/', (size_t)(end - start));
+            end = slash ? slash : start;
+        } else if (length > 1 || (length == 1 && *part != '.')) {
+            if (end != start)
+                *end++ = '/';
+            memmove(end, part, length);
+            end += length;
+        }
+        part += length;
+    }
+    *end = '\0';
+    return end != start;
+}
+
+static const char *below(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+const char *name_of_file(char *path, const char *checkout) {
+    if (text_equal(path, "???") || !simplify(path))
+        return NULL;
+    char full[PATH_MAX];
+    if (*path != '/') {
+        /* Ours under -ffile-prefix-map, but a distribution's libraries have such paths too. */
+        int length = snprintf(full, sizeof full, "%s/%s", checkout, path);
+        return length < (int)sizeof full && file_exists(full) ? path : NULL;
+    }
+    const char *inside = below(path, checkout);
+    if (!inside && realpath(checkout, full))
+        inside = below(path, full);
+    return inside ? inside : path;
+}

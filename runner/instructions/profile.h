@@ -1,0 +1,44 @@
+/* What callgrind counted: instructions by function, by line and by call. */
+#pragma once
+
+#include "core/arena.h"
+
+/* Files are relative to the checkout when inside it, absolute when outside, or NULL. */
+struct line_cost {
+    const char *file;
+    unsigned line;
+    double cost;
+};
+
+struct call {
+    size_t callee; /* an index into profile.contexts */
+    double cost;   /* with all that the callee calls; recursion counts it once for each level */
+};
+
+/* A function, as reached through one chain of callers. Many contexts may share a function. */
+struct context {
+    const char *function;
+    const char *file;
+    const char *object; /* the program or library */
+    double own;
+    struct line_cost *lines; /* they add up to `own`; a line may be listed more than once */
+    size_t line_count;
+    struct call *calls;
+    size_t call_count;
+};
+
+/* Set the first two fields and zero the rest. Costs are per operation. */
+struct profile {
+    const char *checkout; /* absolute */
+    double operations;
+    struct context *contexts;
+    size_t context_count;
+    double total;
+};
+
+/* Adds one file of callgrind's output, which is cut up in place and must outlive the profile. A
+ * file whose costs do not add up to its own total is an error. */
+bool profile_add(struct arena *arena, struct profile *profile, char *text, struct error *err);
+
+/* Whether the function ran any instruction. */
+bool profile_ran(const struct profile *profile, const char *function);
