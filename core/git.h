@@ -9,8 +9,9 @@ struct repo;
 /* Finds the repository that holds `directory`. The caller closes it; closing NULL is allowed. */
 bool repo_open(const char *directory, struct repo **repo, struct error *err);
 void repo_close(struct repo *repo);
-/* The absolute path of the working tree, with no closing slash. */
+/* The absolute path of the working tree, with no closing slash; of a bare repository, its own. */
 const char *repo_root(const struct repo *repo);
+bool repo_is_shallow(const struct repo *repo);
 /* Call after the git program has fetched into the repository. */
 bool repo_refresh(struct repo *repo, struct error *err);
 
@@ -23,6 +24,9 @@ bool repo_read_file(struct repo *repo, const char *sha, const char *path, struct
                     bool *found, struct error *err);
 /* Whether tracked files differ from HEAD, or there are untracked files that are not ignored. */
 bool repo_is_dirty(struct repo *repo, bool *dirty, struct error *err);
+/* Those files, from the root. A submodule with any change is one path. */
+bool repo_changed_paths(struct repo *repo, struct arena *arena, struct strings *paths,
+                        struct error *err);
 
 /* SHAs along first parents, oldest first, up to `tip` and without what `exclude` (may be NULL)
  * reaches. A shallow clone gives what it has. */
@@ -41,7 +45,14 @@ bool repo_tags(struct repo *repo, struct arena *arena, const char *pattern, stru
                size_t *count, struct error *err);
 int version_compare(const char *left, const char *right);
 
+/* Lends NAME=VALUE settings, such as credentials, to every run of the git program from now on,
+ * also in submodules. Ends with NULL; may be NULL. */
+void repo_set_git_environment(struct repo *repo, const char *const *environment);
 /* Runs the git program in the repository, for what libgit2 cannot do. `options->argv` leaves out
- * "git". Otherwise as process_run. */
+ * "git". It never prompts, and its messages are in English. Otherwise as process_run. */
 bool repo_run_git(struct repo *repo, const struct process_options *options,
                   struct process_result *result, struct error *err);
+
+/* The variables, set in a git hook, that would point a child's git at the user's own index or
+ * repository. Ends with NULL. */
+extern const char *const git_location_variables[];
