@@ -9,6 +9,12 @@ struct store;
 bool store_open(const char *path, struct store **store, struct error *err);
 void store_close(struct store *store);
 
+/* Makes several writes one transaction: `store_begin(...) && store_end(store, writes(), err)`.
+ * store_end commits if `succeeded`, and otherwise undoes the writes and keeps the error. Pairs may
+ * be nested. Other writers wait meanwhile, so do nothing slow in between. */
+bool store_begin(struct store *store, struct error *err);
+bool store_end(struct store *store, bool succeeded, struct error *err);
+
 /* A run whose id is already there adds nothing. `added` may be NULL. */
 bool store_add_run(struct store *store, const struct run *run, bool *added, struct error *err);
 /* Records the comparison together with its base_run and head_run, where it has them. */
@@ -24,3 +30,21 @@ bool store_load_run(struct store *store, struct arena *arena, const char *id, st
  * side of a comparison yields to a full run. It has no measurements if there is none. */
 bool store_load_commit(struct store *store, struct arena *arena, const char *sha, struct run *run,
                        struct error *err);
+
+/* What a list of comparisons shows. */
+struct comparison_entry {
+    const char *id;
+    const char *base; /* SHAs */
+    const char *head;
+    const char *head_subject; /* may be NULL */
+    bool head_is_dirty;
+    int64_t measured_at;
+    enum outcome outcome;
+};
+
+/* Newest first; at most `limit` of them, or all for 0. */
+bool store_list_comparisons(struct store *store, struct arena *arena, size_t limit,
+                            struct comparison_entry **entries, size_t *count, struct error *err);
+/* Without base_run and head_run. */
+bool store_load_comparison(struct store *store, struct arena *arena, const char *id,
+                           struct comparison *comparison, struct error *err);

@@ -1,0 +1,23 @@
+/* Reading the store as a history. */
+#pragma once
+
+#include "ci/job.h"
+#include "core/history.h"
+
+struct history_request {
+    struct store *store;
+    struct repo *repo;           /* NULL: order by recorded parents, then by dates */
+    const struct policy *policy; /* for its aliases; may be NULL */
+    const char *branch;          /* any revision; NULL: the default branch */
+    const char *filter;          /* a pattern for names; may be NULL */
+    double threshold;            /* the smallest change to report; 0: the default */
+};
+
+/* The history lives in the arena, and borrows the store. */
+bool history_open(struct arena *arena, const struct history_request *request,
+                  struct history *history, struct error *err);
+
+/* The same with the job's store, its filter, and its repository and wick.yml if it has them.
+ * `branch` may be NULL. */
+bool job_history(struct job *job, struct arena *arena, const char *branch, struct history *history,
+                 struct error *err);

@@ -1,0 +1,13 @@
+/* Adding commits to the history, so that the trend does not depend on the machine. */
+#pragma once
+
+#include "ci/job.h"
+
+/* As job_measure, against the reference commit that `history.reference` asks for. */
+bool track_commit(struct job *job, struct arena *arena, const char *revision, struct run *run,
+                  struct error *err);
+
+/* Posts, through the webhooks, the change points on the main branch that the results of `sha`
+ * brought to light, each once. Call it after track_commit. Trouble is logged as a warning. `link`,
+ * a page about the history, may be NULL. */
+void announce_new_changes(struct job *job, const char *sha, const char *link);

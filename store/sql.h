@@ -1,0 +1,52 @@
+/* Running SQL, for the files of store/ alone.
+ *
+ * Parameters are never pasted into the text. They follow it in an array, one for each `?`:
+ *
+ *     sql_run(store, "DELETE FROM t WHERE id = ?", SQL_VALUES(sql_integer(id)), err)
+ *
+ * Statements are prepared once and kept, so `text` must be a string literal. Every error names
+ * the file and says what to do. */
+#pragma once
+
+#include "store/store.h"
+
+#include <sqlite3.h>
+
+struct sql_value {
+    int type; /* SQLITE_INTEGER and so on; 0 ends the array */
+    int64_t integer;
+    double real;
+    const void *bytes;
+    size_t size;
+};
+
+#define SQL_VALUES(...) ((const struct sql_value[]){__VA_ARGS__, {0}})
+
+struct sql_value sql_integer(int64_t integer);
+struct sql_value sql_real(double real);
+/* These two borrow their bytes until the statement ends. A NULL pointer is SQL's NULL. */
+struct sql_value sql_text(const char *text);
+struct sql_value sql_blob(const void *bytes, size_t size);
+
+/* One statement whose rows, if any, are of no interest. `values` may be NULL, here and below. */
+bool sql_run(struct store *store, const char *text, const struct sql_value *values,
+             struct error *err);
+/* How many rows the last INSERT, UPDATE or DELETE changed, and the id of the last new row. */
+int64_t sql_changes(struct store *store);
+int64_t sql_last_id(struct store *store);
+
+/* The first column of the first row; `*integer` is untouched when there is no row. */
+bool sql_get_integer(struct store *store, const char *text, const struct sql_value *values,
+                     int64_t *integer, struct error *err);
+/* Appends the first column of every row. */
+bool sql_get_strings(struct store *store, struct arena *arena, const char *text,
+                     const struct sql_value *values, struct strings *list, struct error *err);
+
+/* Calls `visit` for each row, which it reads with sqlite3_column_* and sql_column_text. It may run
+ * other statements, but not this one. */
+typedef bool sql_visitor(sqlite3_stmt *row, void *context, struct error *err);
+bool sql_each(struct store *store, const char *text, const struct sql_value *values,
+              sql_visitor *visit, void *context, struct error *err);
+/* Copies a text column; SQL's NULL gives NULL. False only when memory runs out. */
+bool sql_column_text(sqlite3_stmt *row, int column, struct arena *arena, const char **text,
+                     struct error *err);
