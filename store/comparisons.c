@@ -1,0 +1,90 @@
+#include "core/comparison_json.h"
+#include "store/sql.h"
+
+#include <string.h>
+
+static bool insert_report(struct store *store, const struct comparison *comparison,
+                          struct error *err) {
+    struct buffer report = {0};
+    comparison_write_json(&report, NULL, comparison);
+    /* A comparison that was given no id must not be taken for one that is already there. */
+    struct digest id = comparison->id.hex[0] ? comparison->id : hash_random();
+    bool ok = buffer_check(&report, err) &&
+              sql_run(store,
+                      "INSERT INTO comparisons (uid, base, head, head_subject, head_is_dirty, "
+                      "measured_at, outcome, report) VALUES (?, ?, ?, ?, ?, ?, ?, ?) "
+                      "ON CONFLICT (uid) DO NOTHING",
+                      SQL_VALUES(sql_text(id.hex), sql_text(comparison->base.sha),
+                                 sql_text(comparison->head.sha), sql_text(comparison->head.subject),
+                                 sql_integer(comparison->head_is_dirty),
+                                 sql_integer(comparison->measured_at),
+                                 sql_text(outcome_name(comparison->outcome)),
+                                 sql_text(buffer_text(&report))),
+                      err);
+    buffer_release(&report);
+    return ok;
+}
+
+static bool insert_comparison(struct store *store, const struct comparison *comparison,
+                              struct error *err) {
+    const struct run *base = comparison->base_run;
+    const struct run *head = comparison->head_is_dirty ? NULL : comparison->head_run;
+    return (!base || store_add_run(store, base, NULL, err)) &&
+           (!head || store_add_run(store, head, NULL, err)) && insert_report(store, comparison, err);
+}
+
+bool store_add_comparison(struct store *store, const struct comparison *comparison,
+                          struct error *err) {
+    return store_begin(store, err) &&
+           store_end(store, insert_comparison(store, comparison, err), err);
+}
+
+struct lister {
+    struct arena *arena;
+    struct comparison_entry *entries;
+    size_t count;
+};
+
+static bool read_entry(sqlite3_stmt *row, void *context, struct error *err) {
+    struct lister *lister = context;
+    struct comparison_entry *entry = ARENA_APPEND(lister->arena, lister->entries, lister->count);
+    if (!entry)
+        return fail_memory(err);
+    entry->head_is_dirty = sqlite3_column_int(row, 4);
+    entry->measured_at = sqlite3_column_int64(row, 5);
+    const char *outcome = (const char *)sqlite3_column_text(row, 6);
+    if (!outcome || !outcome_parse(outcome, &entry->outcome))
+        return fail(err, "the database is damaged: a comparison has no outcome");
+    return sql_column_text(row, 0, lister->arena, &entry->id, err) &&
+           sql_column_text(row, 1, lister->arena, &entry->base, err) &&
+           sql_column_text(row, 2, lister->arena, &entry->head, err) &&
+           sql_column_text(row, 3, lister->arena, &entry->head_subject, err);
+}
+
+bool store_list_comparisons(struct store *store, struct arena *arena, size_t limit,
+                            struct comparison_entry **entries, size_t *count, struct error *err) {
+    struct lister lister = {.arena = arena};
+    bool ok = sql_each(store,
+                       "SELECT uid, base, head, head_subject, head_is_dirty, measured_at, outcome "
+                       "FROM comparisons ORDER BY measured_at DESC, id DESC LIMIT ?",
+                       SQL_VALUES(sql_integer(limit ? (int64_t)limit : -1)), read_entry, &lister,
+                       err);
+    *entries = lister.entries;
+    *count = lister.count;
+    return ok;
+}
+
+bool store_load_comparison(struct store *store, struct arena *arena, const char *id,
+                           struct comparison *comparison, struct error *err) {
+    struct strings reports = {0};
+    if (!sql_get_strings(store, arena, "SELECT report FROM comparisons WHERE uid = ?",
+                         SQL_VALUES(sql_text(id)), &reports, err))
+        return false;
+    if (reports.count == 0)
+        return fail(err, "the database has no comparison '%s'", id);
+    cJSON *json = NULL;
+    bool ok = json_parse(reports.items[0], strlen(reports.items[0]), "its report", &json, err) &&
+              comparison_read_json(arena, json, comparison, err);
+    cJSON_Delete(json);
+    return ok || fail_within(err, "cannot load comparison '%s' from the database", id);
+}

@@ -1,0 +1,24 @@
+/* An open database, as store.c and sql.c see it. */
+#pragma once
+
+#include "core/random.h"
+#include "store/sql.h"
+
+struct prepared {
+    const char *text;
+    sqlite3_stmt *statement;
+};
+
+struct store {
+    struct arena arena;
+    const char *path;
+    sqlite3 *database;
+    struct prepared *prepared;
+    size_t prepared_count;
+    unsigned depth;       /* of store_begin */
+    double waiting_since; /* for another process's lock */
+    struct random jitter;
+};
+
+/* Fails with SQLite's last error, put in the user's terms. */
+bool sql_fail(struct store *store, struct error *err);

@@ -1,0 +1,103 @@
+#include "core/samples.h"
+#include "store/rows.h"
+#include "store/series.h"
+
+#define MEASUREMENT_COLUMNS BENCHMARK_COLUMNS ", cold, reference_ratio, failure, samples"
+#define FROM_MEASUREMENTS \
+    " FROM runs JOIN measurements ON run = runs.id JOIN benchmarks ON benchmark = benchmarks.id "
+#define SELECT_HEADING \
+    "SELECT " RUN_COLUMNS ", " TESTBED_COLUMNS " FROM runs JOIN testbeds ON testbed = testbeds.id "
+/* Which of a commit's runs speaks for it. */
+#define BEST_RUN_FIRST "source IS '" SOURCE_COMPARE "', measured_at DESC, runs.id DESC"
+
+struct loader {
+    struct arena *arena;
+    struct run *run;
+};
+
+static bool read_heading(sqlite3_stmt *row, void *context, struct error *err) {
+    struct loader *loader = context;
+    return row_read_run(row, 0, loader->arena, loader->run, err) &&
+           row_read_testbed(row, RUN_COLUMN_COUNT, loader->arena, &loader->run->testbed, err);
+}
+
+static bool read_measurement(sqlite3_stmt *row, void *context, struct error *err) {
+    struct loader *loader = context;
+    struct measurements *list = &loader->run->measurements;
+    struct measurement *measurement = ARENA_APPEND(loader->arena, list->items, list->count);
+    if (!measurement)
+        return fail_memory(err);
+    const int first = BENCHMARK_COLUMN_COUNT;
+    measurement->cold = sqlite3_column_double(row, first);
+    measurement->reference_ratio = sqlite3_column_double(row, first + 1);
+    if (!row_read_benchmark(row, 0, loader->arena, measurement, err) ||
+        !sql_column_text(row, first + 2, loader->arena, &measurement->failure, err))
+        return false;
+    const void *packed = sqlite3_column_blob(row, first + 3);
+    size_t size = (size_t)sqlite3_column_bytes(row, first + 3);
+    return samples_unpack(loader->arena, packed, size, &measurement->samples,
+                          &measurement->sample_count, err) ||
+           fail_within(err, "cannot load '%s' from the database", measurement->name);
+}
+
+bool store_run_ids(struct store *store, struct arena *arena, const char *sha, struct strings *ids,
+                   struct error *err) {
+    *ids = (struct strings){0};
+    if (!sha)
+        return sql_get_strings(store, arena, "SELECT uid FROM runs ORDER BY measured_at, id", NULL,
+                               ids, err);
+    return sql_get_strings(store, arena,
+                           "SELECT uid FROM runs WHERE sha = ? ORDER BY measured_at, id",
+                           SQL_VALUES(sql_text(sha)), ids, err);
+}
+
+bool store_load_run(struct store *store, struct arena *arena, const char *id, struct run *run,
+                    struct error *err) {
+    *run = (struct run){0};
+    struct loader loader = {arena, run};
+    if (!sql_each(store, SELECT_HEADING "WHERE uid = ?", SQL_VALUES(sql_text(id)), read_heading,
+                  &loader, err))
+        return false;
+    if (!run->commit.sha)
+        return fail(err, "the database has no run '%s'", id);
+    return sql_each(store,
+                    "SELECT " MEASUREMENT_COLUMNS FROM_MEASUREMENTS
+                    "WHERE uid = ? ORDER BY measurements.id",
+                    SQL_VALUES(sql_text(id)), read_measurement, &loader, err);
+}
+
+bool store_load_commit(struct store *store, struct arena *arena, const char *sha, struct run *run,
+                       struct error *err) {
+    *run = (struct run){.commit.sha = arena_text(arena, sha)};
+    if (!run->commit.sha)
+        return fail_memory(err);
+    struct loader loader = {arena, run};
+    /* A ratio to any other reference than the heading's is left out. */
+    return sql_each(store, SELECT_HEADING "WHERE sha = ? ORDER BY " BEST_RUN_FIRST " LIMIT 1",
+                    SQL_VALUES(sql_text(sha)), read_heading, &loader, err) &&
+           sql_each(store,
+                    "SELECT " BENCHMARK_COLUMNS
+                    ", cold, reference_ratio * (reference IS ?), failure, samples FROM ("
+                    "SELECT *, measurements.id AS position, row_number() OVER ("
+                    "PARTITION BY name, metric ORDER BY " BEST_RUN_FIRST
+                    ") AS choice" FROM_MEASUREMENTS
+                    "WHERE sha = ?) WHERE choice = 1 ORDER BY position",
+                    SQL_VALUES(sql_text(run->reference), sql_text(sha)), read_measurement, &loader,
+                    err);
+}
+
+bool store_load_measurement(struct store *store, struct arena *arena, const char *run_id,
+                            const char *name, const char *metric, struct measurement *measurement,
+                            struct error *err) {
+    struct run run = {0};
+    if (!sql_each(store,
+                  "SELECT " MEASUREMENT_COLUMNS FROM_MEASUREMENTS
+                  "WHERE uid = ? AND name = ? AND metric = ? LIMIT 1",
+                  SQL_VALUES(sql_text(run_id), sql_text(name), sql_text(metric)), read_measurement,
+                  &(struct loader){arena, &run}, err))
+        return false;
+    if (run.measurements.count == 0)
+        return fail(err, "run '%s' has no %s of '%s'", run_id, metric, name);
+    *measurement = run.measurements.items[0];
+    return true;
+}

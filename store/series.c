@@ -1,0 +1,99 @@
+#include "store/series.h"
+
+#include "store/rows.h"
+
+struct cataloguer {
+    struct arena *arena;
+    struct catalogue *catalogue;
+};
+
+static bool read_testbed(sqlite3_stmt *row, void *context, struct error *err) {
+    struct cataloguer *into = context;
+    struct stored_testbed *stored =
+        ARENA_APPEND(into->arena, into->catalogue->testbeds, into->catalogue->testbed_count);
+    if (!stored)
+        return fail_memory(err);
+    stored->number = sqlite3_column_int64(row, 0);
+    return row_read_testbed(row, 1, into->arena, &stored->testbed, err);
+}
+
+static bool read_run(sqlite3_stmt *row, void *context, struct error *err) {
+    struct cataloguer *into = context;
+    struct stored_run *stored =
+        ARENA_APPEND(into->arena, into->catalogue->runs, into->catalogue->run_count);
+    if (!stored)
+        return fail_memory(err);
+    stored->number = sqlite3_column_int64(row, 0);
+    stored->testbed = sqlite3_column_int64(row, 1);
+    return row_read_run(row, 2, into->arena, &stored->run, err);
+}
+
+static bool read_benchmark(sqlite3_stmt *row, void *context, struct error *err) {
+    struct cataloguer *into = context;
+    struct stored_benchmark *stored =
+        ARENA_APPEND(into->arena, into->catalogue->benchmarks, into->catalogue->benchmark_count);
+    if (!stored)
+        return fail_memory(err);
+    stored->number = sqlite3_column_int64(row, 0);
+    return row_read_benchmark(row, 1, into->arena, &stored->description, err);
+}
+
+bool store_catalogue(struct store *store, struct arena *arena, struct catalogue *catalogue,
+                     struct error *err) {
+    *catalogue = (struct catalogue){0};
+    struct cataloguer into = {arena, catalogue};
+    /* Runs come first: whatever another process adds meanwhile, all that they refer to is read. */
+    return sql_each(store, "SELECT id, testbed, " RUN_COLUMNS " FROM runs ORDER BY id", NULL,
+                    read_run, &into, err) &&
+           sql_each(store, "SELECT id, " TESTBED_COLUMNS " FROM testbeds ORDER BY id", NULL,
+                    read_testbed, &into, err) &&
+           sql_each(store,
+                    "SELECT id, " BENCHMARK_COLUMNS " FROM benchmarks WHERE EXISTS "
+                    "(SELECT 1 FROM summaries WHERE benchmark = id) ORDER BY id",
+                    NULL, read_benchmark, &into, err);
+}
+
+struct result_reader {
+    result_visitor *visit;
+    void *context;
+};
+
+static bool read_result(sqlite3_stmt *row, void *context, struct error *err) {
+    struct result_reader *reader = context;
+    struct stored_result result = {
+        .run = sqlite3_column_int64(row, 0),
+        .summary.value = sqlite3_column_double(row, 1),
+        .summary.low = sqlite3_column_double(row, 2),
+        .summary.open = sqlite3_column_double(row, 3),
+        .summary.close = sqlite3_column_double(row, 4),
+        .summary.high = sqlite3_column_double(row, 5),
+        .summary.mean = sqlite3_column_double(row, 6),
+        .summary.count = (size_t)sqlite3_column_int64(row, 7),
+        .reference_ratio = sqlite3_column_double(row, 8),
+    };
+    return reader->visit(&result, reader->context, err);
+}
+
+bool store_each_result(struct store *store, int64_t benchmark, result_visitor *visit, void *context,
+                       struct error *err) {
+    return sql_each(store,
+                    "SELECT run, value, low, open, close, high, mean, samples, reference_ratio "
+                    "FROM summaries WHERE benchmark = ? ORDER BY run",
+                    SQL_VALUES(sql_integer(benchmark)), read_result,
+                    &(struct result_reader){visit, context}, err);
+}
+
+bool store_announced_changes(struct store *store, struct arena *arena, const char *name,
+                             const char *metric, struct strings *shas, struct error *err) {
+    *shas = (struct strings){0};
+    return sql_get_strings(store, arena,
+                           "SELECT sha FROM announced_changes WHERE name = ? AND metric = ?",
+                           SQL_VALUES(sql_text(name), sql_text(metric)), shas, err);
+}
+
+bool store_add_announced_change(struct store *store, const char *name, const char *metric,
+                                const char *sha, struct error *err) {
+    return sql_run(store,
+                   "INSERT OR IGNORE INTO announced_changes (name, metric, sha) VALUES (?, ?, ?)",
+                   SQL_VALUES(sql_text(name), sql_text(metric), sql_text(sha)), err);
+}

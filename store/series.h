@@ -1,0 +1,56 @@
+/* The store read across runs, which is what a history is made from. */
+#pragma once
+
+#include "store/store.h"
+
+struct stored_testbed {
+    int64_t number;
+    struct testbed testbed;
+};
+
+struct stored_run {
+    int64_t number;
+    int64_t testbed; /* a stored_testbed's number */
+    struct run run;  /* without its testbed and its measurements */
+};
+
+/* A name and metric have several of these when their input, library or unit has changed. */
+struct stored_benchmark {
+    int64_t number;
+    struct measurement description; /* without samples */
+};
+
+/* Everything but the results. Each list is in the order of its numbers. */
+struct catalogue {
+    struct stored_testbed *testbeds;
+    size_t testbed_count;
+    struct stored_run *runs;
+    size_t run_count;
+    struct stored_benchmark *benchmarks;
+    size_t benchmark_count;
+};
+
+bool store_catalogue(struct store *store, struct arena *arena, struct catalogue *catalogue,
+                     struct error *err);
+
+struct stored_result {
+    int64_t run; /* a stored_run's number, or that of a run added after the catalogue was read */
+    struct summary summary;
+    double reference_ratio;
+};
+
+/* Calls `visit` with each result of one stored_benchmark, in the order of the runs' numbers. */
+typedef bool result_visitor(const struct stored_result *result, void *context, struct error *err);
+bool store_each_result(struct store *store, int64_t benchmark, result_visitor *visit, void *context,
+                       struct error *err);
+
+/* One measurement of one run, with its samples. */
+bool store_load_measurement(struct store *store, struct arena *arena, const char *run_id,
+                            const char *name, const char *metric, struct measurement *measurement,
+                            struct error *err);
+
+/* The commits at which a change in this metric of this benchmark has been announced. */
+bool store_announced_changes(struct store *store, struct arena *arena, const char *name,
+                             const char *metric, struct strings *shas, struct error *err);
+bool store_add_announced_change(struct store *store, const char *name, const char *metric,
+                                const char *sha, struct error *err);

@@ -1,0 +1,142 @@
+/* Opening, migrating, and transactions. */
+#include "core/clock.h"
+#include "core/embedded.h"
+#include "core/files.h"
+#include "core/interrupt.h"
+#include "store/connection.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* In the order of their names. The schema version is the number that have been applied. */
+extern const struct embedded_file store_migrations[];
+
+/* "wick", in the file's header. */
+enum { APPLICATION_ID = 0x7769636b };
+enum { LOCK_PATIENCE_SECONDS = 120 };
+
+/* Short random pauses give every waiting process the same chance; SQLite's own growing pauses
+ * starve the one that has waited longest. */
+static int wait_for_lock(void *context, int attempts) {
+    struct store *store = context;
+    if (attempts == 0)
+        store->waiting_since = clock_seconds();
+    struct error interrupted;
+    return clock_seconds() - store->waiting_since < LOCK_PATIENCE_SECONDS &&
+           interrupt_sleep(0.001 + 0.02 * random_uniform(&store->jitter), &interrupted);
+}
+
+static bool run_script(struct store *store, const char *script, struct error *err) {
+    return sqlite3_exec(store->database, script, NULL, NULL, NULL) == SQLITE_OK ||
+           sql_fail(store, err);
+}
+
+bool store_begin(struct store *store, struct error *err) {
+    /* After an error such as a full disk, SQLite has already undone the outer transaction. */
+    if (store->depth > 0 && sqlite3_get_autocommit(store->database))
+        return fail(err, "an earlier write to the database '%s' failed", store->path);
+    /* IMMEDIATE, since a reader that turns writer fails at once instead of waiting its turn. */
+    if (!sql_run(store, store->depth == 0 ? "BEGIN IMMEDIATE" : "SAVEPOINT part", NULL, err))
+        return false;
+    store->depth++;
+    return true;
+}
+
+bool store_end(struct store *store, bool succeeded, struct error *err) {
+    bool outermost = --store->depth == 0;
+    if (succeeded && sql_run(store, outermost ? "COMMIT" : "RELEASE part", NULL, err))
+        return true;
+    /* If this fails too, the journal undoes the writes when the file is next opened. */
+    struct error second;
+    run_script(store, outermost ? "ROLLBACK" : "ROLLBACK TO part; RELEASE part", &second);
+    return false;
+}
+
+static int64_t latest_version(void) {
+    int64_t count = 0;
+    while (store_migrations[count].name)
+        count++;
+    return count;
+}
+
+static bool read_version(struct store *store, int64_t *version, struct error *err) {
+    /* One statement, so that another process cannot create the schema halfway through it. */
+    *version = -1;
+    if (!sql_get_integer(store,
+                         "SELECT user_version FROM pragma_user_version, pragma_application_id "
+                         "WHERE application_id = ? "
+                         "OR (user_version = 0 AND NOT EXISTS (SELECT 1 FROM sqlite_master))",
+                         SQL_VALUES(sql_integer(APPLICATION_ID)), version, err))
+        return false;
+    if (*version < 0)
+        return fail(err, "'%s' is another program's database: name a different file with --db",
+                    store->path);
+    if (*version > latest_version())
+        return fail(err,
+                    "the database '%s' was written by a newer wick (schema %lld, and this one "
+                    "knows %lld): upgrade wick",
+                    store->path, (long long)*version, (long long)latest_version());
+    return true;
+}
+
+static bool apply_migrations(struct store *store, struct error *err) {
+    /* Read again under the lock: another process may have migrated meanwhile. */
+    int64_t version;
+    if (!read_version(store, &version, err))
+        return false;
+    for (; store_migrations[version].name; version++)
+        if (!run_script(store, store_migrations[version].data, err))
+            return false;
+    char stamp[96];
+    snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+             APPLICATION_ID, (int)version);
+    return run_script(store, stamp, err);
+}
+
+static bool migrate(struct store *store, struct error *err) {
+    int64_t version;
+    if (!read_version(store, &version, err))
+        return false;
+    return version == latest_version() ||
+           (store_begin(store, err) && store_end(store, apply_migrations(store, err), err));
+}
+
+/* The journal stays SQLite's default. A write-ahead log fails on network file systems, and loses
+ * results when a CI cache copies the database without it. */
+static bool open_file(struct store *store, const char *path, struct error *err) {
+    store->path = arena_text(&store->arena, path);
+    /* With a folder in front, ":memory:" and "file:x" are ordinary names. */
+    const char *file = path_join(&store->arena, ".", path);
+    const char *folder = path_parent(&store->arena, path);
+    if (!store->path || !file || !folder)
+        return fail_memory(err);
+    if (!directory_create(folder, err))
+        return false;
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2(file, &store->database, flags, NULL) != SQLITE_OK)
+        return sql_fail(store, err);
+    store->jitter = random_fresh();
+    sqlite3_busy_handler(store->database, wait_for_lock, store);
+    return run_script(store, "PRAGMA foreign_keys = ON; PRAGMA cache_size = -16384", err);
+}
+
+bool store_open(const char *path, struct store **store, struct error *err) {
+    *store = calloc(1, sizeof **store);
+    if (!*store)
+        return fail_memory(err);
+    if (open_file(*store, path, err) && migrate(*store, err))
+        return true;
+    store_close(*store);
+    *store = NULL;
+    return false;
+}
+
+void store_close(struct store *store) {
+    if (!store)
+        return;
+    for (size_t i = 0; i < store->prepared_count; i++)
+        sqlite3_finalize(store->prepared[i].statement);
+    sqlite3_close(store->database);
+    arena_release(&store->arena);
+    free(store);
+}
