@@ -51,6 +51,15 @@ bool store_run_ids(struct store *store, struct arena *arena, const char *sha, st
                            SQL_VALUES(sql_text(sha)), ids, err);
 }
 
+bool store_find_commits(struct store *store, struct arena *arena, const char *prefix,
+                        struct strings *shas, struct error *err) {
+    *shas = (struct strings){0};
+    /* 'g' follows every hexadecimal digit. */
+    return sql_get_strings(store, arena,
+                           "SELECT DISTINCT sha FROM runs WHERE sha >= ?1 AND sha < ?1 || 'g'",
+                           SQL_VALUES(sql_text(prefix)), shas, err);
+}
+
 bool store_load_run(struct store *store, struct arena *arena, const char *id, struct run *run,
                     struct error *err) {
     *run = (struct run){0};

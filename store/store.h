@@ -24,6 +24,9 @@ bool store_add_comparison(struct store *store, const struct comparison *comparis
 /* The ids of a commit's runs (NULL: of all runs), oldest first. */
 bool store_run_ids(struct store *store, struct arena *arena, const char *sha, struct strings *ids,
                    struct error *err);
+/* The SHAs with runs that start with `prefix`, in lower case; more than one if it is ambiguous. */
+bool store_find_commits(struct store *store, struct arena *arena, const char *prefix,
+                        struct strings *shas, struct error *err);
 bool store_load_run(struct store *store, struct arena *arena, const char *id, struct run *run,
                     struct error *err);
 /* What is known of a commit, as one run: the newest result of each benchmark and metric, where a
