@@ -1,0 +1,46 @@
+/* What started this GitHub Actions job, from the GITHUB_* variables and the event's payload. */
+#pragma once
+
+#include "core/json.h"
+
+enum event_kind {
+    EVENT_PULL_REQUEST,
+    EVENT_MERGE_GROUP,
+    EVENT_PUSH,     /* also a scheduled or manual run on a branch */
+    EVENT_TAG,      /* a pushed tag or a release */
+    EVENT_DELETION, /* of a branch or a tag */
+    EVENT_WORKFLOW_RUN,
+};
+
+/* What does not apply to the kind is NULL or 0. Every SHA is well formed. */
+struct event {
+    enum event_kind kind;
+    /* The commit that people look at, which carries the status: for a pull request, its head. */
+    const char *head;
+    const char *test_merge;
+    /* The base in the payload. For a push, the branch's old tip; NULL for a new branch. */
+    const char *base;
+    const char *base_branch;
+    const char *ref_name; /* the branch or tag of `head` */
+    const char *default_branch;
+    const char *head_repository; /* "owner/name" */
+    bool tip_only;               /* a run that no push started */
+
+    unsigned pull; /* the pull request's number */
+    struct strings labels;
+    const char *added_label; /* the one whose arrival started the job */
+
+    const char *repository_url; /* these two may be NULL */
+    const char *run_url;        /* the page of the run that measures */
+};
+
+/* Fails for an event that must not build anything, such as pull_request_target. */
+bool event_read(struct arena *arena, struct event *event, struct error *err);
+
+/* The value of an environment variable; NULL when it is unset or empty. */
+const char *event_variable(const char *name);
+/* Appends the names of a pull request's labels, as the payload and the API give them. */
+bool event_read_labels(struct arena *arena, const cJSON *pull, struct strings *labels,
+                       struct error *err);
+/* object[key] as a pull request's number; 0 when it is none. */
+unsigned event_read_number(const cJSON *object, const char *key);
