@@ -1,1 +1,175 @@
-/** What the data files hold. */
+// What the data files hold. The C files of the parent folder write them.
+
+interface Commit {
+  sha: string;
+  subject?: string | null;
+  date: number;
+  tags?: string[];
+}
+
+interface Testbed {
+  cpu?: string | null;
+  cores?: number;
+  memory_bytes?: number;
+  kernel?: string | null;
+  governor?: string | null;
+  compiler?: string | null;
+  flags?: string | null;
+  pinned?: boolean;
+  pinned_cpu?: number;
+  niceness?: number;
+}
+
+/** One metric of one benchmark. */
+interface Quantity {
+  name: string;
+  metric: string;
+  unit: string;
+  higher_is_better: boolean;
+}
+
+interface Candle {
+  low: number;
+  open: number;
+  value: number;
+  close: number;
+  high: number;
+}
+
+interface Change {
+  /** null: from zero. */
+  change: number | null;
+  drift: boolean;
+  /** The first commit at the new level. */
+  commit: Commit;
+  /** The last commit at the old level, unless it is the parent of `commit`. */
+  after: Commit | null;
+  /** How many commits have been measured since. */
+  age: number;
+}
+
+/** data/overview.js */
+interface Overview {
+  project: string;
+  repository: string | null;
+  generated: number;
+  commit_count: number;
+  release_count: number;
+  head: Commit | null;
+  /** The commits that have a file under data/results, newest first. */
+  sampled: Commit[];
+  series: SeriesSummary[];
+  comparisons: ComparisonSummary[];
+}
+
+interface SeriesSummary extends Quantity {
+  id: string;
+  value: number;
+  /** The commit of `value`. */
+  sha: string;
+  recent: number[];
+  /** The last few, newest first. */
+  changes: Change[];
+}
+
+interface ComparisonSummary {
+  id: string;
+  base: Commit;
+  head: Commit;
+  verdict: string;
+  measured_at: number;
+  regressed: number;
+  improved: number;
+}
+
+/** data/commits.js */
+interface Commits {
+  commits: Commit[];
+  releases: Commit[];
+}
+
+/** Points in columns. Those of the candle are left out where every point is a single value. */
+interface Track {
+  /** Indices into the list of the same name in data/commits.js. */
+  at: number[];
+  value: number[];
+  low?: number[];
+  open?: number[];
+  close?: number[];
+  high?: number[];
+  ratio?: (number | null)[];
+  testbed: number[];
+}
+
+/** data/series/ID.js */
+interface Series extends Quantity {
+  id: string;
+  testbeds: Testbed[];
+  commits: Track;
+  releases: Track;
+  changes: Change[];
+}
+
+/** data/releases.js */
+interface Releases {
+  releases: Commit[];
+  series: (Quantity & { values: (number | null)[]; changes: (number | null)[] })[];
+}
+
+/** data/results/SHA.js */
+interface Results {
+  commit: Commit;
+  measured_at: number;
+  testbed: Testbed;
+  results: Result[];
+  failures: { name: string; reason: string }[];
+}
+
+interface Result extends Quantity, Candle {
+  mean: number;
+  samples: number[];
+  cold?: number;
+  items?: number;
+  library?: string;
+}
+
+/** data/comparisons/ID.js: the output of `wick compare --format json`. */
+interface Comparison {
+  verdict: string;
+  base: string;
+  head: string;
+  base_commit: Commit;
+  head_commit: Commit;
+  head_is_dirty: boolean;
+  paired: boolean;
+  measured_at: number;
+  seconds: number;
+  testbed: Testbed;
+  benchmarks: ComparisonRow[];
+  notes: string[];
+  errors: string[];
+  anchor?: string | null;
+  drift?: Comparison | null;
+}
+
+interface ComparisonRow extends Quantity {
+  verdict: string;
+  change: number | null;
+  interval: [number | null, number | null] | null;
+  rounds: number;
+  threshold: number;
+  gates: boolean;
+  base: Candle | null;
+  head: Candle | null;
+  note?: string | null;
+  causes?: Cause[];
+  flame_graph?: string | null;
+}
+
+interface Cause {
+  function: string;
+  file?: string | null;
+  line?: number;
+  base: number;
+  head: number;
+}

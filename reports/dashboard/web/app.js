@@ -1,0 +1,170 @@
+// The frame around the pages: navigation, search and the theme. It comes last, and starts the rest.
+
+/**
+ * @typedef {object} Page
+ * @property {(overview: Overview) => Child[] | Promise<Child[]>} draw
+ * @property {string} section the page whose tab stands for this one
+ * @property {string} [tab]
+ * @property {boolean} [searches] whether it filters itself by the search
+ */
+
+/** @type {Map<string, Page>} */
+const PAGES = new Map([
+  ['', { draw: overviewPage, section: '', tab: 'Overview', searches: true }],
+  ['trend', { draw: trendPage, section: '' }],
+  ['benchmark', { draw: benchmarkPage, section: '' }],
+  ['releases', { draw: releasesPage, section: 'releases', tab: 'Releases', searches: true }],
+  ['matrix', { draw: matrixPage, section: 'matrix', tab: 'Codec matrix' }],
+  ['comparisons', { draw: comparisonsPage, section: 'comparisons', tab: 'Comparisons' }],
+  ['comparison', { draw: comparisonPage, section: 'comparisons', searches: true }],
+]);
+
+const frame = {
+  tabs: html('nav', { 'aria-label': 'Pages' }),
+  search: html('input', {
+    type: 'search', placeholder: 'Search benchmarks  /', 'aria-label': 'Search benchmarks',
+  }),
+  main: html('main', { tabindex: -1 }),
+  footer: html('footer', { class: 'muted' }),
+  /** @type {string | null} */
+  shownPage: null,
+  drawings: 0,
+};
+
+/** @returns {{repository: string | null, comparison: Comparison} | null} */
+function singlePageData() {
+  return JSON.parse(document.getElementById('single-page')?.textContent ?? 'null');
+}
+
+/**
+ * @param {Overview} overview
+ * @param {string | undefined} section
+ */
+function drawFrame(overview, section) {
+  const hasMatrix = overview.series.some((series) => MATRIX_NAME.test(series.name));
+  setContent(frame.tabs, [...PAGES]
+    .filter(([key, page]) => page.tab && (key !== 'matrix' || hasMatrix))
+    .map(([key, page]) =>
+      html('a', { href: pageAddress(key), 'aria-current': key === section && 'page' }, page.tab)));
+  setContent(frame.footer, `${overview.project} · written by wick on `,
+    formatDate(overview.generated));
+}
+
+async function pageContent() {
+  const single = singlePageData();
+  if (single) {
+    site.repository = single.repository;
+    return comparisonView(single.comparison);
+  }
+  const overview = await loadOverview();
+  const page = PAGES.get(currentView().page);
+  drawFrame(overview, page?.section);
+  if (!page) throw new Error('There is no such page.');
+  return page.draw(overview);
+}
+
+/** @param {unknown} problem */
+function problemPage(problem) {
+  return [pageHeading('Nothing to show'),
+    emptyNote(problem instanceof Error ? problem.message : String(problem), ' ',
+      html('a', { href: pageAddress('') }, 'Go to the overview'))];
+}
+
+/**
+ * Keeps the reader's place when only a setting has changed, and starts a new page at its top.
+ * @param {Child[]} content
+ */
+function showContent(content) {
+  const focused = document.activeElement?.getAttribute('data-focus');
+  const page = `${currentView().page} ${viewSetting('name')} ${viewSetting('id')}`;
+  setContent(frame.main, content);
+  document.title = `${frame.main.querySelector('h1')?.textContent} · wick`;
+  if (page !== frame.shownPage && frame.shownPage !== null) {
+    scrollTo(0, 0);
+    if (document.activeElement !== frame.search) frame.main.focus({ preventScroll: true });
+  } else if (focused) {
+    const control = frame.main.querySelector(`[data-focus="${focused}"]`);
+    if (control instanceof HTMLElement) control.focus({ preventScroll: true });
+  }
+  frame.shownPage = page;
+}
+
+async function drawPage() {
+  const drawing = ++frame.drawings;
+  frame.main.setAttribute('aria-busy', 'true');
+  frame.search.value = viewSetting('q') ?? '';
+  const cleanups = pageCleanups.splice(0);
+  const content = await pageContent().catch(problemPage);
+  // A page that was slow to load must not replace a later one.
+  if (drawing === frame.drawings) {
+    showContent(content);
+    frame.main.removeAttribute('aria-busy');
+  }
+  for (const cleanup of cleanups) cleanup();
+}
+
+function setUpSearch() {
+  frame.search.oninput = () => {
+    const q = frame.search.value;
+    if (singlePageData() || PAGES.get(currentView().page)?.searches) rememberView({ q });
+    else history.pushState(null, '', pageAddress('', { q }));
+    drawPage();
+  };
+  frame.search.onkeydown = (event) => {
+    const first = frame.main.querySelector('tbody th a');
+    if (event.key !== 'Enter' || !(first instanceof HTMLElement)) return;
+    frame.search.blur();
+    first.click();
+  };
+  addEventListener('keydown', (event) => {
+    if (event.key !== '/' || event.target instanceof HTMLInputElement) return;
+    event.preventDefault();
+    frame.search.focus();
+  });
+}
+
+/**
+ * The reader's own choice of theme, if the browser lets us keep one.
+ * @param {string} [theme] a new choice
+ */
+function storedTheme(theme) {
+  try {
+    if (theme) localStorage.setItem('wick-theme', theme);
+    return localStorage.getItem('wick-theme');
+  } catch {
+    return theme;
+  }
+}
+
+/** Follows the system until the reader chooses. */
+function themeButton() {
+  const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
+  const button = html('button', { class: 'theme', 'aria-label': 'Dark theme' }, '◐');
+  const root = document.documentElement;
+  /** @param {string} [chosen] */
+  const apply = (chosen) => {
+    root.dataset.theme = storedTheme(chosen) ?? (systemIsDark.matches ? 'dark' : 'light');
+    button.setAttribute('aria-pressed', String(root.dataset.theme === 'dark'));
+    drawPage();
+  };
+  button.onclick = () => apply(root.dataset.theme === 'dark' ? 'light' : 'dark');
+  systemIsDark.onchange = () => apply();
+  apply();
+  return button;
+}
+
+function startDashboard() {
+  const skip = html('button', { class: 'skip' }, 'Skip to the content');
+  skip.onclick = () => frame.main.focus();
+  const logo = svg('svg', { viewBox: '0 0 12 22', width: 12, height: 22, 'aria-hidden': 'true' },
+    svg('path', { d: 'M5 0h2v22H5z' }), svg('rect', { y: 6, width: 12, height: 11, rx: 2 }));
+  document.body.append(
+    html('header', { class: 'top' }, html('div', {}, skip,
+      html('a', { class: 'brand', href: pageAddress('') }, logo, 'wick'),
+      frame.tabs, frame.search, themeButton())),
+    frame.main, frame.footer);
+  setUpSearch();
+  addEventListener('hashchange', drawPage);
+}
+
+startDashboard();

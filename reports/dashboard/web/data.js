@@ -1,0 +1,69 @@
+// Data files are scripts that call wickData, because a page on file:// may not fetch.
+
+/** @type {Map<string, Promise<unknown>>} */
+const dataRequests = new Map();
+/** @type {WeakMap<Element, unknown>} */
+const dataByScript = new WeakMap();
+
+/** What every page may need, known once the first file has arrived. */
+const site = { repository: /** @type {string | null} */ (null), generated: 0 };
+
+/** @param {unknown} data */
+function wickData(data) {
+  if (document.currentScript) dataByScript.set(document.currentScript, data);
+}
+
+/**
+ * @param {string[]} path under data/, without the ending
+ * @returns {Promise<any>}
+ */
+function loadData(...path) {
+  const file = `data/${path.map(encodeURIComponent).join('/')}.js`;
+  const request = dataRequests.get(file) ?? new Promise((resolve, reject) => {
+    // The stamp keeps a cache from mixing the files of two reports.
+    const script = html('script', { src: site.generated ? `${file}?${site.generated}` : file });
+    script.onload = script.onerror = () => {
+      script.remove();
+      if (dataByScript.has(script)) {
+        resolve(dataByScript.get(script));
+      } else {
+        dataRequests.delete(file);
+        reject(new Error(`The file ${file} could not be loaded.`));
+      }
+    };
+    document.head.append(script);
+  });
+  dataRequests.set(file, request);
+  return request;
+}
+
+/** @returns {Promise<Overview>} */
+async function loadOverview() {
+  const overview = await loadData('overview');
+  site.repository = overview.repository;
+  site.generated = overview.generated;
+  return overview;
+}
+
+/**
+ * The results of the commit that the view names, else those of `fallback`.
+ * @param {Overview} overview
+ * @param {string} fallback
+ * @returns {Promise<Results>}
+ */
+function loadResults(overview, fallback) {
+  const sha = viewSetting('commit') ?? fallback;
+  if (!overview.sampled.some((commit) => commit.sha === sha)) {
+    throw new Error(`This report no longer holds the samples of ${shortSha(sha)}. `
+      + '“wick export” gives those of any commit.');
+  }
+  return loadData('results', sha);
+}
+
+/**
+ * @template T
+ * @param {T[]} items
+ */
+function distinct(items) {
+  return [...new Set(items)];
+}

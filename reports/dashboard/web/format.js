@@ -1,0 +1,114 @@
+// Quantities as people read them, as core/units.c writes them.
+
+/** @type {Map<string, {step: number, names: string[]}>} */
+const UNIT_LADDERS = new Map([
+  ['ns', { step: 1000, names: [' ns', ' µs', ' ms', ' s'] }],
+  ['bytes', { step: 1024, names: [' B', ' KiB', ' MiB', ' GiB', ' TiB'] }],
+  ['ratio', { step: Infinity, names: ['×'] }],
+]);
+
+/** @param {string} unit */
+function unitLadder(unit) {
+  const suffix = unit === 'count' || unit === '' ? '' : ` ${unit}`;
+  const names = ['', 'k', 'M', 'G', 'T'].map((prefix) => prefix + suffix);
+  return UNIT_LADDERS.get(unit) ?? { step: 1000, names };
+}
+
+/**
+ * The multiple of the unit in which a value reads best.
+ * @param {number} value
+ * @param {string} unit
+ */
+function unitMultiple(value, unit) {
+  const { step, names } = unitLadder(unit);
+  let rung = 0;
+  while (rung < names.length - 1 && Math.abs(value) / step ** rung >= 999.5) rung += 1;
+  return { factor: step ** rung, suffix: names[rung], scaled: rung > 0 };
+}
+
+/**
+ * @param {number | null | undefined} value
+ * @param {string} unit
+ * @param {number} digits significant
+ */
+function formatValue(value, unit, digits = 3) {
+  if (value == null || !Number.isFinite(value)) return '–';
+  const { factor, suffix, scaled } = unitMultiple(value, unit);
+  const number = value / factor;
+  const whole = (!scaled && unit !== 'ratio' && Number.isInteger(number))
+    || Math.abs(number) >= 10 ** digits - 0.5;
+  return (whole ? number.toFixed(0) : number.toPrecision(digits)) + suffix;
+}
+
+/** @param {number | null | undefined} fraction */
+function formatChange(fraction) {
+  if (fraction == null || Number.isNaN(fraction)) return '–';
+  const sign = fraction < 0 ? '−' : '+';
+  const percent = Math.abs(fraction) * 100;
+  if (percent === Infinity) return `${sign}∞`;
+  if (percent < 0.005) return '0%';
+  return `${sign}${percent.toFixed(percent >= 100 ? 0 : percent >= 1 ? 1 : 2)}%`;
+}
+
+/** @param {number} fraction */
+function formatPercent(fraction) {
+  return `${Number((fraction * 100).toPrecision(3))}%`;
+}
+
+/** @param {number} seconds since 1970; 0 when not known */
+function formatDate(seconds) {
+  const date = new Date(seconds * 1000);
+  if (!seconds || Number.isNaN(date.getTime())) return '';
+  return date.toLocaleDateString('en-GB', { day: 'numeric', month: 'short', year: 'numeric' });
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+function formatCount(count, noun) {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** @param {string} sha */
+function shortSha(sha) {
+  return sha.slice(0, 7);
+}
+
+/** @param {string} metric */
+function metricTitle(metric) {
+  return metric.replaceAll('_', ' ');
+}
+
+/** @param {{higher_is_better: boolean}} quantity */
+function whichIsBetter(quantity) {
+  return quantity.higher_is_better ? 'higher is better' : 'lower is better';
+}
+
+/**
+ * A change with its sign turned so that positive is worse.
+ * @param {{higher_is_better: boolean}} quantity
+ * @param {number} change
+ */
+function worsening(quantity, change) {
+  return quantity.higher_is_better ? -change : change;
+}
+
+/**
+ * @param {Quantity} quantity
+ * @param {number} change
+ */
+function changeWord(quantity, change) {
+  const worse = worsening(quantity, change) > 0;
+  if (!quantity.higher_is_better) {
+    if (quantity.unit === 'ns') return worse ? 'slower' : 'faster';
+    if (quantity.unit === 'bytes') return worse ? 'larger' : 'smaller';
+  }
+  return worse ? 'worse' : 'better';
+}
+
+/** @param {Testbed} testbed */
+function testbedTitle(testbed) {
+  const cores = testbed.cores ? formatCount(testbed.cores, 'core') : '';
+  return [testbed.cpu, cores, testbed.compiler].filter(Boolean).join(' · ') || 'unknown machine';
+}

@@ -1,0 +1,205 @@
+// Comparisons: the list, and one of them with its intervals, causes and flame graphs.
+
+/** @type {Map<string, [symbol: string, tone: string]>} */
+const VERDICT_LOOKS = new Map([
+  ['pass', ['✓', 'better']],
+  ['regression', ['✕', 'worse']],
+  ['error', ['!', 'worse']],
+  ['regressed', ['✕', 'worse']],
+  ['failed', ['!', 'worse']],
+  ['improved', ['✓', 'better']],
+  ['inconclusive', ['?', 'unsure']],
+  ['accepted', ['~', 'unsure']],
+  ['unchanged', ['=', '']],
+  ['added', ['+', '']],
+  ['removed', ['−', '']],
+  ['incomparable', ['≠', '']],
+]);
+
+/** @param {string} verdict of a comparison or of a row */
+function verdictPill(verdict) {
+  const [symbol, tone] = VERDICT_LOOKS.get(verdict) ?? ['', ''];
+  return html('span', { class: `pill ${tone}` }, `${symbol} ${verdict}`);
+}
+
+/** @param {Overview} overview */
+function comparisonsPage(overview) {
+  const heading = pageHeading('Comparisons', 'The latest, newest first');
+  if (!overview.comparisons.length) {
+    return [heading, emptyNote('None has been recorded. ',
+      html('code', {}, 'wick compare BASE HEAD'), ' makes one.')];
+  }
+  /** @param {ComparisonSummary} row */
+  const link = (row) => html('a', { href: pageAddress('comparison', { id: row.id }) },
+    row.head.subject || shortSha(row.head.sha));
+  return [heading, html('section', { class: 'card' }, dataTable(overview.comparisons, [
+    { title: 'Head', cell: link },
+    { title: 'Verdict', cell: (row) => verdictPill(row.verdict) },
+    {
+      title: 'Commits', class: 'wide',
+      cell: (row) => [shaLink(row.base.sha), ' → ', shaLink(row.head.sha)],
+    },
+    { title: 'Regressed', class: 'wide number', cell: (row) => String(row.regressed) },
+    { title: 'Improved', class: 'wide number', cell: (row) => String(row.improved) },
+    { title: 'Date', class: 'wide number muted', cell: (row) => formatDate(row.measured_at) },
+  ]))];
+}
+
+/**
+ * An end that JSON gives as null is unbounded.
+ * @param {ComparisonRow} row
+ * @returns {[number, number] | null}
+ */
+function intervalOf({ interval }) {
+  return interval && [interval[0] ?? -Infinity, interval[1] ?? Infinity];
+}
+
+/**
+ * One scale for all rows, wide enough for every change and threshold. A long interval may run
+ * off its end.
+ * @param {ComparisonRow[]} rows
+ * @returns {Scale}
+ */
+function intervalScale(rows) {
+  const [least, most] = extent([-0.01, 0.01,
+    ...rows.flatMap((row) => [row.change ?? 0, row.threshold, -row.threshold])]);
+  const [lowest, highest] = extent(
+    [least, most, ...rows.flatMap((row) => intervalOf(row) ?? []).filter(Number.isFinite)]);
+  const span = most - least;
+  const scale = linearScale([Math.max(lowest, least - span / 2) - span * 0.06,
+    Math.min(highest, most + span / 2) + span * 0.06], 'ratio', innerWidth < 600 ? 4 : 6);
+  const ticks = scale.ticks.map(({ value }) =>
+    ({ value, label: `${value > 0 ? '+' : ''}${formatPercent(value)}`.replace('-', '−') }));
+  return { ...scale, ticks };
+}
+
+/**
+ * @param {Scale} scale
+ * @param {ComparisonRow} row
+ */
+function intervalCell(scale, row) {
+  const interval = intervalOf(row);
+  if (!interval) return null;
+  const tone = VERDICT_LOOKS.get(row.verdict)?.[1] ?? '';
+  return markCell(scale,
+    `${interval.map(formatChange).join(' to ')}; threshold ${formatPercent(row.threshold)}`,
+    spanMark(scale, [-row.threshold, row.threshold], 0, MARK_HEIGHT, 'band'),
+    ruleMark(scale, 0, 0, 'leader'),
+    ruleMark(scale, worsening(row, row.threshold), 0, 'threshold'),
+    spanMark(scale, interval, 13, 4, `interval ${tone}`),
+    svg('circle', {
+      cx: percentAt(scale, row.change ?? interval[1]), cy: MARK_HEIGHT / 2, r: 4.5,
+      class: `interval ${tone}`,
+    }));
+}
+
+/** @param {ComparisonRow[]} rows */
+function intervalsTable(rows) {
+  const scale = intervalScale(rows);
+  /** @param {ComparisonRow} row */
+  const remark = (row) => [!row.gates && row.verdict === 'regressed' && 'does not block', row.note]
+    .filter(Boolean).join('; ');
+  return html('div', { class: 'intervals' }, dataTable(rows, [
+    {
+      title: 'Benchmark',
+      cell: (row) => [benchmarkName(row.name), metricTag(row), html('small', {}, remark(row))],
+    },
+    { title: 'Verdict', cell: (row) => verdictPill(row.verdict) },
+    { title: axisCell(scale), class: 'chart', cell: (row) => intervalCell(scale, row) },
+    {
+      title: 'Change',
+      class: 'number',
+      cell: (row) => [formatChange(row.change),
+        html('small', {}, row.rounds > 0 && intervalOf(row)?.map(formatChange).join(' to '))],
+    },
+    {
+      title: 'Base → head',
+      class: 'number wide',
+      cell: (row) => [
+        [row.base, row.head].map((side) => formatValue(side?.value, row.unit)).join(' → '),
+        html('small', {}, row.rounds > 0 && formatCount(row.rounds, 'round'))],
+    },
+  ]));
+}
+
+/**
+ * @param {string} title
+ * @param {Comparison} comparison
+ */
+function intervalsCard(title, comparison) {
+  // Sizes and counts that stayed the same would bury the times.
+  const worthShowing = (/** @type {ComparisonRow} */ row) =>
+    row.metric === 'time' || row.verdict !== 'unchanged' || row.gates;
+  const found = comparison.benchmarks.filter((row) => matchesSearch(`${row.name} ${row.metric}`));
+  const rows = viewSetting('rows') === 'all' ? found : found.filter(worthShowing);
+  return card(title, 'The dot is the change and the bar is its interval. A benchmark regresses '
+    + 'when its whole bar lies beyond the dashed threshold.',
+  !found.every(worthShowing)
+    && controls(choice('Rows', 'rows', [['main', 'Times and changes'], ['all', 'Every metric']])),
+  rows.length ? intervalsTable(rows) : emptyNote('No benchmark to show.'));
+}
+
+/**
+ * @param {Comparison} comparison
+ * @param {ComparisonRow} row
+ */
+function causesCard(comparison, row) {
+  /** @param {Cause} cause */
+  const source = ({ file, line }) => {
+    if (!file) return '';
+    const text = line ? `${file}:${line}` : file;
+    if (/^\/|(^|\/)\.\.\//.test(file)) return html('code', {}, text);
+    const path = file.split('/').map(encodeURIComponent).join('/');
+    return repositoryLink(`blob/${comparison.head}/${path}${line ? `#L${line}` : ''}`, text);
+  };
+  /** @param {number} count */
+  const show = (count) => formatValue(count, 'count');
+  const causes = row.causes ?? [];
+  return card(['What changed in ', benchmarkName(row.name)],
+    'Instructions that each function runs itself, for one operation.',
+    causes.length > 0 && dataTable(causes, [
+      { title: 'Function', cell: (cause) => html('code', {}, cause.function) },
+      { title: 'Source', class: 'wide', cell: source },
+      { title: 'Base', class: 'number wide', cell: (cause) => show(cause.base) },
+      { title: 'Head', class: 'number wide', cell: (cause) => show(cause.head) },
+      {
+        title: 'Difference',
+        class: 'number',
+        cell: ({ base, head }) => `${head < base ? '−' : '+'}${show(Math.abs(head - base))}`,
+      },
+    ], 8),
+    // The SVG may come from a fork. As an image it can run no script and load nothing.
+    row.flame_graph && html('div', { class: 'scrolls flame', tabindex: 0 }, html('img', {
+      src: `data:image/svg+xml,${encodeURIComponent(row.flame_graph)}`,
+      alt: `Flame graph of ${row.name}`,
+    })));
+}
+
+/** @param {Comparison} comparison */
+function comparisonView(comparison) {
+  const rows = comparison.benchmarks;
+  const counts = distinct(rows.map((row) => row.verdict))
+    .map((verdict) => `${rows.filter((row) => row.verdict === verdict).length} ${verdict}`);
+  return [
+    pageHeading(['Comparison ', verdictPill(comparison.verdict)], counts.join(' · ')),
+    html('section', { class: 'card' }, factList([
+      ['Base', commitLine(comparison.base_commit)],
+      ['Head', [commitLine(comparison.head_commit),
+        comparison.head_is_dirty && ' (with uncommitted changes)']],
+      ['Measured', [formatDate(comparison.measured_at),
+        comparison.paired ? 'in paired rounds' : 'from stored results, not side by side']
+        .filter(Boolean).join(', ')],
+    ])),
+    ...comparison.errors.map((text) => html('p', { class: 'notice worse' }, `Error: ${text}`)),
+    ...comparison.notes.map((text) => html('p', { class: 'notice' }, text)),
+    intervalsCard('Changes against the threshold', comparison),
+    ...rows.filter((row) => (row.causes?.length || row.flame_graph) && matchesSearch(row.name))
+      .map((row) => causesCard(comparison, row)),
+    comparison.drift && intervalsCard(`Drift since ${comparison.anchor}`, comparison.drift),
+    card('Testbed', '', testbedFacts(comparison.testbed)),
+  ];
+}
+
+async function comparisonPage() {
+  return comparisonView(await loadData('comparisons', viewSetting('id') ?? ''));
+}

@@ -1,0 +1,208 @@
+// The codec matrix: for one fixture, all codecs side by side.
+
+const MATRIX_NAME = /^[^/]+\/([^/]+)\/([^/]+)\/(encode|decode)(-[^/@]+)?(?:@(.+))?$/s;
+/** @type {['encode', 'decode']} */
+const DIRECTIONS = ['encode', 'decode'];
+
+/**
+ * One way to use one codec, with its results by metric.
+ * @typedef {{label: string, encode: Map<string, Result>, decode: Map<string, Result>}} Entry
+ */
+
+/** @param {string} benchmark */
+function parseMatrixName(benchmark) {
+  const [, codec, fixture, direction, manner, variant = ''] = MATRIX_NAME.exec(benchmark) ?? [];
+  if (!codec) return null;
+  const label = manner ? `${codec} (${manner.slice(1)})` : codec;
+  return { label, fixture, direction: DIRECTIONS[direction === 'encode' ? 0 : 1], variant };
+}
+
+/**
+ * @param {Entry} entry
+ * @returns {number | undefined}
+ */
+function encodedSize(entry) {
+  return (entry.encode.get('size') ?? entry.decode.get('size'))?.value;
+}
+
+/**
+ * @param {Entry} entry
+ * @param {string} metric
+ * @param {(result: Result) => number | undefined} read
+ */
+function bothWays(entry, metric, read = (result) => result.value) {
+  return DIRECTIONS.map((direction) => {
+    const result = entry[direction].get(metric);
+    return result && read(result);
+  });
+}
+
+/** @param {Result} result */
+function perItem(result) {
+  return result.items && result.items > 1 ? result.value / result.items : undefined;
+}
+
+function matrixTickCount() {
+  return innerWidth < 600 ? 2 : 4;
+}
+
+/**
+ * @param {Entry[]} entries
+ * @param {'encode' | 'decode'} direction
+ * @param {string} sha
+ */
+function candlesCard(entries, direction, sha) {
+  const rows = entries.flatMap((entry) => {
+    const result = entry[direction].get('time');
+    return result ? [{ label: entry.label, result }] : [];
+  }).sort((one, other) => one.result.value - other.result.value);
+  if (!rows.length) return null;
+  const scale = chosenScale(rows.flatMap(({ result }) =>
+    [result.low, Math.min(result.high, result.close * 1.25)]), 'ns', matrixTickCount());
+  const best = rows[0].result.value;
+  return card(direction === 'encode' ? 'Encode' : 'Decode', 'Time for one call; lower is better.',
+    dataTable(rows, [
+      {
+        title: 'Codec',
+        class: 'codec',
+        cell: ({ label, result }) =>
+          html('a', { href: samplesAddress(result, sha), title: result.library }, label),
+      },
+      { title: axisCell(scale), class: 'chart', cell: (row) => candleCell(scale, row.result, 'ns') },
+      { title: 'Median', class: 'number', cell: ({ result }) => formatValue(result.value, 'ns') },
+      {
+        title: 'vs best',
+        class: 'number muted wide',
+        cell: ({ result }) => formatValue(result.value / best, 'ratio'),
+      },
+    ]));
+}
+
+/**
+ * @typedef {object} BarsCard
+ * @property {string} title
+ * @property {string} caption
+ * @property {string} unit
+ * @property {string[]} columns one for each bar of a row
+ * @property {(entry: Entry) => (number | undefined)[]} values
+ */
+
+/**
+ * @param {Entry[]} entries
+ * @param {BarsCard} chart
+ */
+function barsCard(entries, { title, caption, unit, columns, values }) {
+  const rows = entries.map((entry) => ({ label: entry.label, bars: values(entry) }))
+    .filter(({ bars }) => bars.some((bar) => bar !== undefined))
+    .sort((one, other) => (one.bars[0] ?? one.bars[1] ?? 0) - (other.bars[0] ?? other.bars[1] ?? 0));
+  if (!rows.length) return null;
+  const scale = chosenScale(rows.flatMap(({ bars }) => bars.map((bar) => bar ?? 0)), unit,
+    matrixTickCount());
+  return card(title, `${caption}; lower is better.`, dataTable(rows, [
+    { title: 'Codec', class: 'codec', cell: (row) => row.label },
+    { title: axisCell(scale), class: 'chart', cell: (row) => barCell(scale, row.bars, unit) },
+    ...columns.map((column, index) => ({
+      title: [html('span', { class: index ? 'key hollow' : 'key solid' }), column],
+      class: 'number',
+      cell: (/** @type {typeof rows[number]} */ row) => formatValue(row.bars[index], unit),
+    })),
+  ]));
+}
+
+/** @type {BarsCard} */
+const SIZE_CARD = {
+  title: 'Size',
+  caption: 'As encoded, and as base64 for a channel that takes only text',
+  unit: 'bytes',
+  columns: ['Bytes', 'Base64'],
+  values: (entry) => {
+    const size = encodedSize(entry);
+    return size === undefined ? [] : [size, 4 * Math.ceil(size / 3)];
+  },
+};
+
+/** @type {BarsCard[]} */
+const DETAIL_CARDS = [
+  {
+    title: 'Time per item', caption: 'For each record of the list', unit: 'ns',
+    columns: ['Encode', 'Decode'], values: (entry) => bothWays(entry, 'time', perItem),
+  },
+  {
+    title: 'Size per item', caption: 'For each record of the list', unit: 'bytes',
+    columns: ['Bytes'],
+    values: (entry) => {
+      const [size, items] = [encodedSize(entry), entry.encode.get('time')?.items ?? 0];
+      return size !== undefined && items > 1 ? [size / items] : [];
+    },
+  },
+  {
+    title: 'Allocations', caption: 'In one call', unit: 'count',
+    columns: ['Encode', 'Decode'], values: (entry) => bothWays(entry, 'allocations'),
+  },
+  {
+    title: 'Peak heap', caption: 'In one call', unit: 'bytes',
+    columns: ['Encode', 'Decode'], values: (entry) => bothWays(entry, 'peak_heap'),
+  },
+  ...DIRECTIONS.map((direction) => ({
+    title: `Cold against warm: ${direction}`,
+    caption: 'The first call in a new process, and the median',
+    unit: 'ns',
+    columns: ['Warm', 'Cold'],
+    values: (/** @type {Entry} */ entry) => {
+      const result = entry[direction].get('time');
+      return result?.cold ? [result.value, result.cold] : [];
+    },
+  })),
+];
+
+/** @param {Entry[]} entries */
+function tradeOffCard(entries) {
+  const points = entries.flatMap((entry) => {
+    const [size, encode, decode] = [encodedSize(entry), ...bothWays(entry, 'time')];
+    return size && encode && decode ? [{ label: entry.label, x: size, y: encode + decode }] : [];
+  });
+  return points.length > 0 && card('Size against speed',
+    'Time to encode and decode; lower and further left is better.',
+    scatterChart(points, { title: 'encoded size', unit: 'bytes' }, { title: 'time', unit: 'ns' }));
+}
+
+/** @param {Overview} overview */
+async function matrixPage(overview) {
+  const newest = overview.sampled.find((commit) => overview.series
+    .some((series) => series.sha === commit.sha && MATRIX_NAME.test(series.name)));
+  if (!newest) throw new Error('This report holds no codec matrix.');
+  const { commit, testbed, results, failures } = await loadResults(overview, newest.sha);
+  const cells = results.flatMap((result) => {
+    const place = parseMatrixName(result.name);
+    return place ? [{ ...place, result }] : [];
+  });
+  const fixtures = distinct(cells.map((cell) => cell.fixture))
+    .sort((one, other) => Number(other === 'documents') - Number(one === 'documents'));
+  const fixture = viewChoice('fixture', fixtures);
+  const variants = distinct(cells.map((cell) => cell.variant));
+  const variant = viewChoice('variant', variants);
+
+  /** @type {Map<string, Entry>} */
+  const byLabel = new Map();
+  for (const { label, direction, result, ...place } of cells) {
+    if (place.fixture !== fixture || place.variant !== variant) continue;
+    const entry = byLabel.get(label) ?? { label, encode: new Map(), decode: new Map() };
+    entry[direction].set(result.metric, result);
+    byLabel.set(label, entry);
+  }
+  const entries = [...byLabel.values()];
+  return [
+    pageHeading('Codec matrix', commitLine(commit), ` · ${testbedTitle(testbed)}`),
+    controls(choice('Fixture', 'fixture', fixtures.map((key) => [key, key])),
+      menu('Variant', 'variant', variants.map((key) => [key, key || 'no variant'])),
+      choice('Axis', 'axis', [['zero', 'From zero'], ['log', 'Logarithmic']]),
+      commitMenu(overview.sampled, commit.sha)),
+    failures.filter((failure) => parseMatrixName(failure.name)?.fixture === fixture)
+      .map((failure) => html('p', { class: 'notice worse' }, `${failure.name}: ${failure.reason}`)),
+    entries.length ? html('div', { class: 'pair' },
+      DIRECTIONS.map((direction) => candlesCard(entries, direction, commit.sha)),
+      barsCard(entries, SIZE_CARD), tradeOffCard(entries),
+      DETAIL_CARDS.map((chart) => barsCard(entries, chart)))
+      : emptyNote('No codec was measured at this commit.'),
+  ].flat();
+}
