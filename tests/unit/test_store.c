@@ -21,11 +21,7 @@ static const char *folder;
 static const char *path;
 static struct store *store;
 
-#define assert_done(call)                \
-    do {                                 \
-        if (!(call))                     \
-            fail_msg("%s", err.message); \
-    } while (0)
+#define assert_done(call) assert_string_equal((call) ? "" : err.message, "")
 
 static int set_up(void **state) {
     (void)state;
