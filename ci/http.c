@@ -124,7 +124,7 @@ static bool configure(CURL *curl, const struct http_request *request, struct cur
            !curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)ceil(timeout_of(request) * 1000)) &&
            !curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT) &&
            !curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L) &&
-           !curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L) &&
+           !curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)request->despite_interrupt) &&
            !curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress) &&
            !curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header) &&
            !curl_easy_setopt(curl, CURLOPT_HEADERDATA, reply) &&
@@ -137,8 +137,8 @@ static bool perform(CURL *curl, struct error *err) {
     CURLcode code = curl_easy_perform(curl);
     if (code == CURLE_OK)
         return true;
-    if (!interrupt_check(err))
-        return false;
+    if (code == CURLE_ABORTED_BY_CALLBACK)
+        return fail(err, "interrupted");
     if (code == CURLE_OPERATION_TIMEDOUT)
         return fail(err, "no reply: timed out");
     if (code == CURLE_WRITE_ERROR)

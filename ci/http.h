@@ -14,6 +14,7 @@ struct http_request {
     /* Up to five, keeping the method and body. Authorization goes to no other host or port, and
      * https never becomes http. */
     bool follow_redirects;
+    bool despite_interrupt; /* for last words, such as the status of a cancelled job */
 };
 
 struct http_response {

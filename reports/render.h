@@ -11,8 +11,12 @@ struct render_options {
     bool colour; /* text only */
     /* The rest are for a comparison in Markdown. With a limit, the least important results are
      * left out, and counted, until it fits. */
-    size_t byte_limit;     /* 0: none */
-    const char *reproduce; /* shell commands; NULL: `wick compare` with the two commits */
+    size_t byte_limit; /* 0: none */
+    const char *title; /* names the configuration; may be NULL */
+    const char *link;  /* the URL of the full report; may be NULL */
+    /* Shell text around the command that reproduces the comparison; either may be NULL. */
+    const char *reproduce_setup; /* lines before it, such as a git fetch */
+    const char *reproduce_flags; /* "--config ci/wick.yml" */
 };
 
 bool format_parse(const char *name, enum format *format, struct error *err);
