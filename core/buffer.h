@@ -6,6 +6,8 @@
 
 #include "core/arena.h"
 
+#include <stdarg.h>
+
 struct buffer {
     char *data; /* NULL until the first write; see buffer_text */
     size_t size;
@@ -18,6 +20,7 @@ void buffer_add_text(struct buffer *buffer, const char *text);
 void buffer_add_char(struct buffer *buffer, char character);
 void buffer_repeat(struct buffer *buffer, const char *text, size_t times);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 /* Shortens the buffer to at most `size` bytes. */
 void buffer_truncate(struct buffer *buffer, size_t size);
 

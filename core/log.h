@@ -2,9 +2,7 @@
  * under GitHub Actions nothing in it can be read as a workflow command. */
 #pragma once
 
-#include "core/error.h"
-
-#include <stddef.h>
+#include "core/buffer.h"
 
 void log_info(const char *format, ...) PRINTF_LIKE(1, 2);
 void log_warning(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -18,3 +16,5 @@ void progress_end(void);
 
 /* Whether the descriptor is a terminal that wants colour (NO_COLOR and TERM are honoured). */
 bool log_wants_colour(int descriptor);
+/* Appends `text`; under GitHub Actions, with anything like a workflow command broken up. */
+void log_add_defused(struct buffer *out, const char *text);

@@ -58,3 +58,6 @@ struct limit policy_limit(const struct policy *policy, const char *name, const c
 /* Today's name for a benchmark, through any chain of aliases. Keeps an "@variant" suffix. NULL
  * when memory runs out. */
 const char *policy_current_name(struct arena *arena, const struct policy *policy, const char *name);
+
+/* As text_matches, but a pattern that names no "@variant" matches them all. */
+bool benchmark_matches(const char *pattern, const char *name);

@@ -44,11 +44,16 @@ bool process_run(const struct process_options *options, struct process_result *r
 bool process_succeeded(const struct process_result *result);
 /* Fails unless the child exited with 0: "WHAT exited with status 2", then the end of its log. */
 bool process_check(const struct process_result *result, const char *what, struct error *err);
+/* Adds the end of the child's log, if it has one, to the message in `err`. */
+void process_append_log(const struct process_result *result, struct error *err);
 void process_result_release(struct process_result *result);
 
 /* Runs and checks a child, and gives its stdout as text. `output` may be NULL. */
 bool process_capture(struct arena *arena, const struct process_options *options, const char *what,
                      char **output, struct error *err);
+
+/* Keeps one more of wick's environment variables from every later child. */
+bool process_withhold(const char *name, struct error *err);
 
 /* The niceness that measured children ask for. */
 enum { MEASURED_NICENESS = -10 };

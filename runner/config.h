@@ -1,6 +1,7 @@
 /* wick.yml. */
 #pragma once
 
+#include "core/hash.h"
 #include "core/policy.h"
 
 struct variant {
@@ -30,8 +31,9 @@ struct config {
     struct suite *suites;
     size_t suite_count;
     unsigned samples;
-    unsigned processes;
+    unsigned processes; /* 0: as each kind of suite prefers */
     struct policy policy;
+    struct digest digest; /* of the text */
 };
 
 /* `file` names the text in messages. */

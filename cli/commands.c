@@ -1,0 +1,59 @@
+#include "cli/command.h"
+
+#include "core/log.h"
+#include "core/text.h"
+
+#define COMMAND(name) extern const struct command name##_command;
+#include "command_rows.h"
+#undef COMMAND
+
+const struct command *const commands[] = {
+#define COMMAND(name) &name##_command,
+#include "command_rows.h" // NOLINT(readability-duplicate-include)
+    NULL,
+};
+
+static const struct given_flag *find_given(const struct invocation *invocation, const char *name) {
+    for (size_t i = invocation->flag_count; i-- > 0;)
+        if (text_equal(invocation->flags[i].flag->name, name))
+            return &invocation->flags[i];
+    return NULL;
+}
+
+const char *flag_value(const struct invocation *invocation, const char *name) {
+    const struct given_flag *given = find_given(invocation, name);
+    return given ? given->value : NULL;
+}
+
+bool flag_given(const struct invocation *invocation, const char *name) {
+    return find_given(invocation, name) != NULL;
+}
+
+const char *argument_at(const struct invocation *invocation, size_t index) {
+    return index < invocation->arguments.count ? invocation->arguments.items[index] : NULL;
+}
+
+/* Also on stderr, where they are seen when stdout goes to a file. */
+static void log_failures(const struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->errors.count; i++)
+        log_error("%s", comparison->errors.items[i]);
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct row *row = &comparison->rows[i];
+        if (row->verdict == VERDICT_FAILED)
+            log_error("%s: %s", row->name, row->note ? row->note : "failed");
+    }
+}
+
+bool conclude_with(struct invocation *invocation, const struct comparison *comparison,
+                   struct error *err) {
+    if (comparison->outcome == OUTCOME_REGRESSION) {
+        invocation->status = EXIT_REGRESSION;
+    } else if (comparison->outcome == OUTCOME_ERROR) {
+        invocation->status = EXIT_ERROR;
+        log_failures(comparison);
+    } else if (comparison->outcome == OUTCOME_INCONCLUSIVE) {
+        invocation->status = flag_given(invocation, "--strict") ? EXIT_INCONCLUSIVE : EXIT_PASS;
+        log_warning("inconclusive: a slowdown was neither shown nor ruled out");
+    }
+    return render_comparison(&invocation->out, comparison, invocation->render, err);
+}

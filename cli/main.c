@@ -1,0 +1,71 @@
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "core/files.h"
+#include "core/interrupt.h"
+#include "core/log.h"
+
+#include <unistd.h>
+
+static bool apply_common_flags(struct invocation *invocation, struct error *err) {
+    const char *directory = flag_value(invocation, "-C");
+    const char *format = flag_value(invocation, "--format");
+    if (directory && chdir(directory) != 0)
+        return fail_errno(err, "cannot enter '%s'", directory);
+    invocation->job.config_path = flag_value(invocation, "--config");
+    invocation->job.db_path = flag_value(invocation, "--db");
+    invocation->job.filter = flag_value(invocation, "--filter");
+    invocation->job.rebuild = flag_given(invocation, "--rebuild");
+    invocation->render.colour = log_wants_colour(STDOUT_FILENO);
+    return !format || format_parse(format, &invocation->render.format, err);
+}
+
+static bool dispatch(int argc, char **argv, struct invocation *invocation, struct error *err) {
+    const struct command *command;
+    if (sodium_init() < 0)
+        return fail(err, "cannot start libsodium");
+    if (!interrupt_install(err) || !arguments_parse(argc, argv, invocation, &command, err))
+        return false;
+    if (flag_given(invocation, "--version")) {
+        buffer_add_text(&invocation->out, "wick " WICK_VERSION "\n");
+        return true;
+    }
+    if (flag_given(invocation, "--help")) {
+        help_write(&invocation->out, command);
+        return true;
+    }
+    if (!command)
+        return fail(err, "no command given: start with 'wick init', or see 'wick --help'");
+    return arguments_check(invocation, command, err) && apply_common_flags(invocation, err) &&
+           command->run(invocation, err);
+}
+
+/* Text and Markdown may land in a workflow's log. JSON and CSV are data, and stay exact. */
+static bool write_output(const struct invocation *invocation, struct error *err) {
+    const struct buffer *out = &invocation->out;
+    struct buffer defused = {0};
+    if (invocation->render.format == FORMAT_TEXT || invocation->render.format == FORMAT_MARKDOWN) {
+        log_add_defused(&defused, buffer_text(out));
+        out = &defused;
+    }
+    bool ok = buffer_check(&invocation->out, err) && buffer_check(out, err) &&
+              (file_write_all(STDOUT_FILENO, out->data, out->size) ||
+               fail_errno(err, "cannot write to standard output"));
+    buffer_release(&defused);
+    return ok;
+}
+
+int main(int argc, char **argv) {
+    struct invocation invocation = {0};
+    struct error err;
+    struct error output_err;
+    bool ran = dispatch(argc, argv, &invocation, &err);
+    progress_end();
+    bool written = write_output(&invocation, &output_err);
+    if (!ran)
+        log_error("%s", err.message);
+    if (!written)
+        log_error("%s", output_err.message);
+    buffer_release(&invocation.out);
+    job_release(&invocation.job);
+    return ran && written ? (int)invocation.status : EXIT_ERROR;
+}

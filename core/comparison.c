@@ -1,0 +1,92 @@
+#include "core/comparison.h"
+
+#include "core/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    int urgency;
+} verdicts[VERDICT_COUNT] = {
+    [VERDICT_FAILED] = {"failed", 10},
+    [VERDICT_REGRESSED] = {"regressed", 7},
+    [VERDICT_INCONCLUSIVE] = {"inconclusive", 6},
+    [VERDICT_ACCEPTED] = {"accepted", 5},
+    [VERDICT_INCOMPARABLE] = {"incomparable", 4},
+    [VERDICT_REMOVED] = {"removed", 3},
+    [VERDICT_ADDED] = {"added", 2},
+    [VERDICT_IMPROVED] = {"improved", 1},
+    [VERDICT_UNCHANGED] = {"unchanged", 0},
+};
+
+static const char *const outcomes[] = {
+    [OUTCOME_PASS] = "pass",
+    [OUTCOME_REGRESSION] = "regression",
+    [OUTCOME_INCONCLUSIVE] = "inconclusive",
+    [OUTCOME_ERROR] = "error",
+};
+
+const char *verdict_name(enum verdict verdict) {
+    return verdicts[verdict].name;
+}
+
+bool verdict_parse(const char *name, enum verdict *verdict) {
+    for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
+        if (text_equal(name, verdicts[i].name)) {
+            *verdict = (enum verdict)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *outcome_name(enum outcome outcome) {
+    return outcomes[outcome];
+}
+
+bool outcome_parse(const char *name, enum outcome *outcome) {
+    for (size_t i = 0; i < COUNT_OF(outcomes); i++) {
+        if (text_equal(name, outcomes[i])) {
+            *outcome = (enum outcome)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool row_blocks(const struct row *row) {
+    return row->gates && row->verdict == VERDICT_REGRESSED;
+}
+
+double row_worsening(const struct row *row) {
+    if (!row->estimate.known)
+        return 0;
+    return row->higher_is_better ? -row->estimate.change : row->estimate.change;
+}
+
+static int compare_rows(const void *left, const void *right) {
+    const struct row *a = left;
+    const struct row *b = right;
+    int order = (verdicts[b->verdict].urgency + row_blocks(b)) -
+                (verdicts[a->verdict].urgency + row_blocks(a));
+    if (order == 0)
+        order = b->gates - a->gates;
+    if (order == 0)
+        order = (row_worsening(b) > row_worsening(a)) - (row_worsening(b) < row_worsening(a));
+    if (order == 0)
+        order = strcmp(a->name, b->name);
+    return order ? order : strcmp(a->metric, b->metric);
+}
+
+void comparison_sort(struct comparison *comparison) {
+    if (comparison->row_count)
+        qsort(comparison->rows, comparison->row_count, sizeof *comparison->rows, compare_rows);
+}
+
+size_t comparison_count(const struct comparison *comparison, enum verdict verdict) {
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        count += comparison->rows[i].verdict == verdict;
+    return count;
+}
