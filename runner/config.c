@@ -69,7 +69,8 @@ static bool check_suite_keys(struct arena *arena, const struct setting *map,
             ok = strings_add(arena, &keys, *option, err);
     }
     return ok && strings_add(arena, &keys, "inputs", err) &&
-           strings_add(arena, &keys, "timeout", err) && setting_check_map(map, keys.items, err);
+           strings_add(arena, &keys, "needs", err) && strings_add(arena, &keys, "timeout", err) &&
+           setting_check_map(map, keys.items, err);
 }
 
 static bool read_suite(struct arena *arena, const struct setting *map, double timeout,
@@ -90,6 +91,7 @@ static bool read_suite(struct arena *arena, const struct setting *map, double ti
         return fail_setting(err, map, "suite '%s' needs a 'worker', 'command' or 'harness' to run",
                             map->key);
     return setting_strings(arena, map, "inputs", &suite->inputs, err) &&
+           setting_strings(arena, map, "needs", &suite->needs, err) &&
            setting_duration(map, "timeout", &suite->timeout, err) &&
            (!suite->kind->check || suite->kind->check(suite, err));
 }
@@ -110,8 +112,14 @@ static bool read_suites(struct arena *arena, struct config *config, double timeo
 }
 
 static bool read_measure(struct config *config, double *timeout, struct error *err) {
-    static const char *const keys[] = {"samples", "processes", "timeout", "build_timeout", NULL};
+    static const char *const keys[] = {"samples",       "processes",    "timeout",
+                                       "build_timeout", "instructions", NULL};
     const struct setting *measure = setting_get(config->top, "measure");
+    bool counts = false;
+    if (!setting_bool(measure, "instructions", &counts, err))
+        return false;
+    if (setting_get(measure, "instructions"))
+        config->counting = counts ? COUNT_ALWAYS : COUNT_NEVER;
     return setting_check_map(measure, keys, err) &&
            setting_count(measure, "samples", 1, 100000, &config->samples, err) &&
            setting_count(measure, "processes", 1, 1000, &config->processes, err) &&

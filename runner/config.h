@@ -14,9 +14,14 @@ struct suite {
     const struct suite_kind *kind;
     const char *command;
     struct strings inputs;          /* data files; a difference makes the two sides incomparable */
+    struct strings needs;           /* programs; the suite is skipped where one is missing */
     double timeout;                 /* seconds for one process */
     const struct setting *settings; /* the suite's own map, for its kind's options */
 };
+
+/* When to count instructions. By default: where a threshold, a regression or a doubt calls for it,
+ * and always where a hardware counter makes it cheap. */
+enum counting { COUNT_AS_NEEDED, COUNT_ALWAYS, COUNT_NEVER };
 
 struct config {
     const struct setting *top; /* for the sections that other layers read */
@@ -32,6 +37,7 @@ struct config {
     size_t suite_count;
     unsigned samples;
     unsigned processes; /* 0: as each kind of suite prefers */
+    enum counting counting;
     struct policy policy;
     struct digest digest; /* of the text */
 };

@@ -62,3 +62,12 @@ bool site_prepare(struct site *site, struct arena *arena, const char *line,
 /* Adds one NAME=VALUE to prepared options. */
 bool site_set_variable(struct arena *arena, struct process_options *options, const char *assignment,
                        struct error *err);
+
+/* As site_prepare, with nothing left to chance, for counting: one layout and no padding. */
+bool site_prepare_steady(struct site *site, struct arena *arena, const char *line,
+                         struct process_options *options, struct error *err);
+/* Puts a program and its arguments, ending with NULL, in front of prepared options' command. */
+bool site_wrap(struct arena *arena, struct process_options *options, const char *const *wrapper,
+               struct error *err);
+/* Whether the placement of all the code that the suite's command runs is drawn at random. */
+bool site_has_layouts(const struct site *site);

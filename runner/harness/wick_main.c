@@ -1,0 +1,220 @@
+/* The worker's side of docs/protocol.md, and the quick timing of a program run by hand. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include "wick_session.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { REQUEST_DESCRIPTOR = 3, REPLY_DESCRIPTOR = 4 };
+
+static void *volatile heap_padding;
+
+/* Where data falls within a cache line or a page moves time, and would otherwise follow from
+ * whatever was allocated before. wick gives each process a padding of a random length. */
+__attribute__((constructor)) static void shift_heap(void) {
+    const char *padding = getenv("WICK_PADDING");
+    if (padding)
+        heap_padding = malloc(strlen(padding) + 1);
+}
+
+/* Memory given back to the kernel would be faulted in again during the next sample. */
+static void keep_freed_memory(void) {
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+    mallopt(M_MMAP_MAX, 0);
+#endif
+}
+
+static void reply_text(FILE *reply, const char *word, const char *text) {
+    fprintf(reply, "%s ", word);
+    for (; *text; text++)
+        fputc((unsigned char)*text < ' ' ? ' ' : *text, reply);
+    fputc('\n', reply);
+}
+
+/* In whole millionths, because the benchmark may have set a locale with a decimal comma. */
+static void reply_metric(FILE *reply, const char *metric_and_unit, double value) {
+    uint64_t whole = (uint64_t)value;
+    fprintf(reply, "metric %s %" PRIu64 ".%06u\n", metric_and_unit, whole,
+            (unsigned)((value - (double)whole) * 1e6));
+}
+
+static bool choose(struct wick_session *session, const char *name) {
+    size_t count;
+    const char *mistake;
+    const struct wick_benchmark *benchmarks = wick_benchmarks(&count, &mistake);
+    for (size_t i = 0; i < count && !session->benchmark; i++)
+        if (strcmp(benchmarks[i].name, name) == 0)
+            session->benchmark = &benchmarks[i];
+    if (!session->benchmark)
+        wick_fail(&session->timer, "there is no benchmark '%s'", name);
+    return session->benchmark != NULL;
+}
+
+/* Reads a number and the space after it. */
+static bool take_number(char **cursor, size_t *number) {
+    char *end;
+    *number = strtoul(*cursor, &end, 10);
+    if (end == *cursor || *end != ' ')
+        return false;
+    *cursor = end + 1;
+    return true;
+}
+
+static void answer_time(FILE *reply, struct wick_session *session, char *words) {
+    struct wick_timing timing = {0};
+    if (take_number(&words, &timing.batch) && take_number(&words, &timing.warmup) &&
+        take_number(&words, &timing.sample_count) && timing.sample_count)
+        timing.samples = calloc(timing.sample_count, sizeof *timing.samples);
+    if (!timing.samples)
+        wick_fail(&session->timer, "cannot take the samples asked for");
+    else if (choose(session, words))
+        wick_time(session, &timing);
+    if (timing.samples && !*session->failure) {
+        fprintf(reply, "cold %" PRIu64 "\nbatch %zu\n", timing.cold, timing.batch);
+        for (size_t i = 0; i < timing.sample_count; i++)
+            fprintf(reply, "sample %" PRIu64 "\n", timing.samples[i]);
+    }
+    free(timing.samples);
+}
+
+static void answer_inspect(FILE *reply, struct wick_session *session, const char *name) {
+    struct wick_heap_use use = {0};
+    if (choose(session, name))
+        wick_inspect(session, &use);
+    if (session->has_size)
+        reply_metric(reply, "size bytes", (double)session->size);
+    if (use.known) {
+        reply_metric(reply, "allocations count", use.allocations);
+        reply_metric(reply, "peak_heap bytes", (double)use.peak_bytes);
+    }
+    if (session->items)
+        fprintf(reply, "items %zu\n", session->items);
+    if (*session->library)
+        reply_text(reply, "library", session->library);
+    if (session->has_input)
+        fprintf(reply, "input %016" PRIx64 "\n", session->input);
+}
+
+static void answer_count(FILE *reply, struct wick_session *session, char *words) {
+    size_t calls;
+    if (!take_number(&words, &calls) || calls == 0) {
+        wick_fail(&session->timer, "cannot count the calls asked for");
+    } else if (choose(session, words)) {
+        double instructions = wick_count(session, calls);
+        fputs("marked\n", reply);
+        if (instructions >= 0)
+            reply_metric(reply, "instructions count", instructions);
+    }
+}
+
+static void answer(FILE *reply, char *request) {
+    struct wick_session session = {0};
+    size_t count;
+    const char *mistake;
+    const struct wick_benchmark *benchmarks = wick_benchmarks(&count, &mistake);
+    char *words = strchrnul(request, ' ');
+    if (*words)
+        *words++ = '\0';
+
+    if (mistake)
+        wick_fail(&session.timer, "%s", mistake);
+    else if (strcmp(request, "time") == 0)
+        answer_time(reply, &session, words);
+    else if (strcmp(request, "inspect") == 0)
+        answer_inspect(reply, &session, words);
+    else if (strcmp(request, "count") == 0)
+        answer_count(reply, &session, words);
+    else if (strcmp(request, "list") == 0)
+        for (size_t i = 0; i < count; i++)
+            reply_text(reply, "benchmark", benchmarks[i].name);
+
+    if (*session.failure)
+        reply_text(reply, "fail", session.failure);
+    fputs("end\n", reply);
+}
+
+static bool serve_requests(FILE *requests, FILE *reply) {
+    char *line = NULL;
+    size_t capacity = 0;
+    /* Nothing stays buffered while a benchmark runs, or a child that it forks would repeat it. */
+    bool ok = fputs("wick 1\n", reply) >= 0 && fflush(reply) == 0;
+    while (ok && getline(&line, &capacity, requests) > 0) {
+        line[strcspn(line, "\n")] = '\0';
+        answer(reply, line);
+        ok = fflush(reply) == 0 && !ferror(reply);
+    }
+    free(line);
+    return ok;
+}
+
+static FILE *open_private(int descriptor, const char *mode) {
+    return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? fdopen(descriptor, mode) : NULL;
+}
+
+static bool serve(void) {
+    FILE *requests = open_private(REQUEST_DESCRIPTOR, "r");
+    FILE *reply = open_private(REPLY_DESCRIPTOR, "w");
+    bool ok =
+        requests && reply && unsetenv("WICK_PROTOCOL") == 0 && serve_requests(requests, reply);
+    if (!ok)
+        perror("libwick: cannot talk to wick on descriptors 3 and 4");
+    if (requests)
+        fclose(requests);
+    return reply && fclose(reply) == 0 && ok;
+}
+
+static bool time_by_hand(const struct wick_benchmark *benchmark) {
+    enum { SAMPLES = 9 };
+    uint64_t samples[SAMPLES] = {0};
+    struct wick_timing timing = {.warmup = 1, .sample_count = SAMPLES, .samples = samples};
+    struct wick_heap_use use = {0};
+    struct wick_session session = {.benchmark = benchmark};
+    wick_inspect(&session, &use);
+    if (!*session.failure) {
+        session = (struct wick_session){.benchmark = benchmark};
+        wick_time(&session, &timing);
+    }
+    if (*session.failure) {
+        fprintf(stderr, "%s: %s\n", benchmark->name, session.failure);
+        return false;
+    }
+    uint64_t best = samples[0];
+    for (size_t i = 1; i < SAMPLES; i++)
+        best = samples[i] < best ? samples[i] : best;
+    return printf("%14.1f ns  %s\n", (double)best / (double)timing.batch, benchmark->name) > 0;
+}
+
+static bool run_by_hand(int argc, char **argv) {
+    size_t count;
+    const char *mistake;
+    const struct wick_benchmark *benchmarks = wick_benchmarks(&count, &mistake);
+    bool ok = true;
+    bool found = false;
+    for (size_t i = 0; !mistake && i < count; i++) {
+        bool wanted = argc < 2;
+        for (int word = 1; word < argc; word++)
+            wanted = wanted || fnmatch(argv[word], benchmarks[i].name, 0) == 0;
+        found = found || wanted;
+        if (wanted && !time_by_hand(&benchmarks[i]))
+            ok = false;
+    }
+    if (!found)
+        fprintf(stderr, "%s\n", mistake ? mistake : "no benchmark matches");
+    return fflush(stdout) == 0 && ok && found;
+}
+
+int wick_main(int argc, char **argv) {
+    keep_freed_memory();
+    bool ok = getenv("WICK_PROTOCOL") ? serve() : run_by_hand(argc, argv);
+    wick_forget_benchmarks();
+    return ok ? 0 : 2;
+}

@@ -1,0 +1,129 @@
+/* The list of benchmarks, and what a benchmark can say about itself. */
+#include "wick_session.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct wick_benchmark *benchmarks;
+static size_t benchmark_count;
+static char first_mistake[256];
+
+static void note_mistake(const char *problem, const char *name) {
+    if (!*first_mistake)
+        snprintf(first_mistake, sizeof first_mistake, "wick_add: %s: '%s'", problem, name);
+}
+
+static bool is_valid_name(const char *name) {
+    for (const char *c = name; *c; c++)
+        if ((unsigned char)*c < ' ')
+            return false;
+    return *name != '\0';
+}
+
+static bool make_room(void) {
+    bool is_full = (benchmark_count & (benchmark_count - 1)) == 0;
+    void *grown =
+        is_full ? realloc(benchmarks, (benchmark_count * 2 + 1) * sizeof *benchmarks) : benchmarks;
+    if (grown)
+        benchmarks = grown;
+    return grown != NULL;
+}
+
+void wick_add_with(const char *name, wick_function *function, void *context) {
+    if (!name || !function || !is_valid_name(name)) {
+        note_mistake("a benchmark needs a function and a printable name", name ? name : "");
+        return;
+    }
+    size_t size = strlen(name) + 1;
+    char *copy = make_room() ? malloc(size) : NULL;
+    if (!copy) {
+        note_mistake("out of memory", name);
+        return;
+    }
+    benchmarks[benchmark_count++] =
+        (struct wick_benchmark){memcpy(copy, name, size), function, context};
+}
+
+void wick_add(const char *name, wick_function *function) {
+    wick_add_with(name, function, NULL);
+}
+
+const struct wick_benchmark *wick_benchmarks(size_t *count, const char **mistake) {
+    *count = benchmark_count;
+    *mistake = *first_mistake ? first_mistake : NULL;
+    return benchmarks;
+}
+
+void wick_forget_benchmarks(void) {
+    while (benchmark_count)
+        free(benchmarks[--benchmark_count].name);
+    free(benchmarks);
+    benchmarks = NULL;
+}
+
+void *wick_context(const wick_timer *timer) {
+    return ((const struct wick_session *)timer)->benchmark->context;
+}
+
+bool wick_verifying(const wick_timer *timer) {
+    return ((const struct wick_session *)timer)->verifying;
+}
+
+void wick_fail(wick_timer *timer, const char *format, ...) {
+    struct wick_session *session = (struct wick_session *)timer;
+    timer->calls_left = 0;
+    session->finished = true;
+    if (*session->failure)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vsnprintf(session->failure, sizeof session->failure, format, arguments) <= 0)
+        snprintf(session->failure, sizeof session->failure, "failed");
+    va_end(arguments);
+}
+
+void wick_set_size(wick_timer *timer, size_t bytes) {
+    struct wick_session *session = (struct wick_session *)timer;
+    session->has_size = true;
+    session->size = bytes;
+}
+
+void wick_set_items(wick_timer *timer, size_t items) {
+    ((struct wick_session *)timer)->items = items;
+}
+
+void wick_set_library(wick_timer *timer, const char *name, const char *version) {
+    struct wick_session *session = (struct wick_session *)timer;
+    bool has_version = version && *version;
+    snprintf(session->library, sizeof session->library, "%s%s%s", name ? name : "",
+             has_version ? " " : "", has_version ? version : "");
+}
+
+/* FNV-1a. Stored fingerprints depend on it, so it cannot change. */
+void wick_input(wick_timer *timer, const void *bytes, size_t size) {
+    struct wick_session *session = (struct wick_session *)timer;
+    if (!session->verifying)
+        return;
+    if (!session->has_input)
+        session->input = 0xCBF29CE484222325;
+    session->has_input = true;
+    for (size_t i = 0; i < size; i++)
+        session->input = (session->input ^ ((const unsigned char *)bytes)[i]) * 0x100000001B3;
+}
+
+bool wick_next_batch(wick_timer *timer) {
+    struct wick_session *session = (struct wick_session *)timer;
+    size_t calls = session->finished ? 0 : session->step(session);
+    session->finished = calls == 0;
+    timer->calls_left = calls ? calls - 1 : 0;
+    return calls != 0;
+}
+
+void wick_run_session(struct wick_session *session) {
+    session->benchmark->function(&session->timer);
+    if (!session->finished)
+        wick_fail(&session->timer, "the function returned before its loop ended: "
+                                   "write while (wick_loop(t)) with no break or return");
+}

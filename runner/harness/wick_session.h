@@ -1,0 +1,69 @@
+/* libwick's insides. Every name starts with wick_, since this is linked into users' programs. */
+#ifndef WICK_SESSION_H
+#define WICK_SESSION_H
+
+#include "wick.h"
+
+struct wick_benchmark {
+    char *name;
+    wick_function *function;
+    void *context;
+};
+
+/* What heap_counter.c counts, under the symbol wick_heap_counts. */
+struct wick_heap {
+    size_t allocations;
+    ptrdiff_t live_bytes;
+    ptrdiff_t peak_bytes;
+};
+
+/* One call of a benchmark's function. */
+struct wick_session {
+    wick_timer timer; /* first, so that the timer leads back here */
+    const struct wick_benchmark *benchmark;
+    /* Called between batches: the number of calls in the next one, or 0 to end the loop. */
+    size_t (*step)(struct wick_session *session);
+    void *state; /* the step's own */
+    bool verifying;
+    bool finished;
+    char failure[512];
+
+    bool has_size;
+    size_t size;
+    size_t items;
+    char library[128];
+    bool has_input;
+    uint64_t input;
+};
+
+/* The registered benchmarks. `*mistake` is NULL unless a registration failed. */
+const struct wick_benchmark *wick_benchmarks(size_t *count, const char **mistake);
+void wick_forget_benchmarks(void);
+/* Calls the function; afterwards, `failure` is empty or says what went wrong. */
+void wick_run_session(struct wick_session *session);
+
+struct wick_timing {
+    size_t batch; /* 0: chosen, and filled in */
+    size_t warmup;
+    size_t sample_count;
+    uint64_t *samples; /* nanoseconds for each batch; the caller's */
+    uint64_t cold;
+};
+void wick_time(struct wick_session *session, struct wick_timing *timing);
+
+struct wick_heap_use {
+    bool known; /* only under heap_counter.c */
+    double allocations;
+    size_t peak_bytes;
+};
+void wick_inspect(struct wick_session *session, struct wick_heap_use *use);
+
+/* Instructions per call, or a negative number where there is no hardware counter. */
+double wick_count(struct wick_session *session, size_t calls);
+/* Called around the counted calls, for callgrind to find by name. */
+void wick_count_begin(void);
+void wick_count_end(void);
+
+uint64_t wick_now(void);
+
+#endif

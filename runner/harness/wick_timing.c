@@ -1,0 +1,123 @@
+/* The timed pass: a cold call, a choice of batch size, a warm-up, then the samples. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include "wick_session.h"
+
+#include <sys/resource.h>
+#include <time.h>
+
+/* A batch lasts at least this long, and at least this many readings of the clock. */
+enum { SHORTEST_BATCH_NS = 100000, CLOCK_READINGS_PER_BATCH = 200 };
+#define LARGEST_BATCH ((size_t)1 << 30)
+
+enum phase { STARTING, COLD, CHOOSING, WARMING, SAMPLING };
+
+struct progress {
+    struct wick_timing *timing;
+    enum phase phase;
+    size_t batches; /* done in this phase */
+    uint64_t wanted_ns;
+
+    long waits;
+    uint64_t cpu_start;
+    uint64_t start;
+};
+
+static uint64_t read_clock(clockid_t clock) {
+    struct timespec now;
+    if (clock_gettime(clock, &now) != 0)
+        return 0;
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t wick_now(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+/* How often the process has chosen to wait; -1 if that is not known. */
+static long count_waits(void) {
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) == 0 ? usage.ru_nvcsw : -1;
+}
+
+static void start_batch(struct progress *progress) {
+    progress->waits = count_waits();
+    progress->cpu_start = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    progress->start = wick_now();
+}
+
+/* Elapsed time, less any that a neighbour took. A batch that never chose to wait was running
+ * whenever it could, so its CPU time is what it would have taken alone. One that slept or read a
+ * file is charged in full. */
+static uint64_t end_batch(const struct progress *progress, uint64_t end) {
+    uint64_t elapsed = end - progress->start;
+    uint64_t cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID) - progress->cpu_start;
+    bool only_ran = progress->waits >= 0 && count_waits() == progress->waits;
+    return only_ran && cpu > 0 && cpu < elapsed ? cpu : elapsed;
+}
+
+static uint64_t shortest_batch_ns(void) {
+    uint64_t reading = UINT64_MAX;
+    for (int attempt = 0; attempt < 8; attempt++) {
+        uint64_t before = wick_now();
+        uint64_t cost = wick_now() - before;
+        reading = cost < reading ? cost : reading;
+    }
+    uint64_t wanted = reading * CLOCK_READINGS_PER_BATCH;
+    return wanted > SHORTEST_BATCH_NS ? wanted : SHORTEST_BATCH_NS;
+}
+
+static void enter(struct progress *progress, enum phase phase) {
+    progress->phase = phase == WARMING && progress->timing->warmup == 0 ? SAMPLING : phase;
+    progress->batches = 0;
+}
+
+/* Doubles the batch until it is long enough twice running, since once may be an interruption. */
+static void choose_batch(struct progress *progress, uint64_t elapsed) {
+    if (elapsed < progress->wanted_ns && progress->timing->batch < LARGEST_BATCH) {
+        progress->timing->batch *= 2;
+        progress->batches = 0;
+    } else if (++progress->batches == 2) {
+        enter(progress, WARMING);
+    }
+}
+
+static size_t step(struct wick_session *session) {
+    uint64_t end = wick_now();
+    struct progress *progress = session->state;
+    struct wick_timing *timing = progress->timing;
+    uint64_t elapsed = end_batch(progress, end);
+    switch (progress->phase) {
+    case STARTING:
+        enter(progress, COLD);
+        break;
+    case COLD:
+        timing->cold = elapsed;
+        enter(progress, timing->batch ? WARMING : CHOOSING);
+        timing->batch += timing->batch == 0;
+        break;
+    case CHOOSING:
+        choose_batch(progress, elapsed);
+        break;
+    case WARMING:
+        if (++progress->batches == timing->warmup)
+            enter(progress, SAMPLING);
+        break;
+    case SAMPLING:
+        timing->samples[progress->batches++] = elapsed;
+        if (progress->batches == timing->sample_count)
+            return 0;
+        break;
+    }
+    start_batch(progress);
+    return progress->phase == COLD ? 1 : timing->batch;
+}
+
+void wick_time(struct wick_session *session, struct wick_timing *timing) {
+    struct progress progress = {.timing = timing, .wanted_ns = shortest_batch_ns()};
+    session->step = step;
+    session->state = &progress;
+    wick_run_session(session);
+    session->state = NULL;
+}
