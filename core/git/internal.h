@@ -2,7 +2,7 @@
  * program's for repositories that libgit2 cannot open or would misread. */
 #pragma once
 
-#include "core/git.h"
+#include "core/git/files.h"
 
 #include <git2.h>
 
@@ -51,6 +51,12 @@ bool repo_resolve(struct repo *repo, struct arena *arena, const char *revision, 
 /* Copies of the names of the commit's tags. */
 bool repo_tags_at(struct repo *repo, struct arena *arena, const char *sha, struct strings *names,
                   struct error *err);
+
+/* The id that git would give the file or link at `path`. */
+bool disk_file_id(const char *path, enum file_kind kind, git_oid *id, struct error *err);
+/* Writes the submodule's files, and its own submodules', into `directory`. */
+bool submodule_checkout(struct repo *parent, const struct source_file *file, const char *directory,
+                        struct error *err);
 
 const char *library_message(void);
 #define fail_library(err, ...) \

@@ -17,7 +17,7 @@ struct build {
     /* Absolute, and of the same length for every build. Two open builds of the same tree may
      * share it. */
     const char *directory;
-    /* What benchmarks run with: the variant's variables, WICK_CFLAGS and WICK_LIBS. */
+    /* What benchmarks run with: the variant's variables, WICK_CFLAGS, WICK_LIBS, WICK_CODECS. */
     struct strings environment;
     const char *compiler; /* its version line; may be NULL */
     const char *flags;    /* may be NULL */
@@ -29,6 +29,7 @@ struct build {
     bool has_shared_libraries; /* the build made some; their layout is fixed */
     bool was_cached;
     struct cache_lease *lease;
+    struct cache_lease *kit_lease;
 };
 
 /* An open build is safe from eviction, also by other wick processes. A failed build's error ends

@@ -1,0 +1,29 @@
+/* Folders that are filled once and then found by a key, shared by every wick process of a user. */
+#pragma once
+
+#include "core/hash.h"
+#include "runner/build/cache_home.h"
+
+struct cache_order {
+    struct digest key;
+    bool refill; /* ignore what the cache holds */
+    /* Fills an empty folder. If it fails, or the process dies, nothing is kept. */
+    bool (*fill)(void *context, const char *directory, struct error *err);
+    void *context;
+};
+
+/* The right to use one folder, which is neither evicted nor refilled meanwhile. */
+struct cache_lease {
+    const char *directory; /* of the same length for every key */
+    bool was_cached;
+
+    struct arena arena;
+    struct cache_home home;
+    int locks;
+};
+
+/* Waits while another process fills the same key. The caller closes the lease. */
+bool cache_open(const struct cache_order *order, struct cache_lease **lease, struct error *err);
+/* Removes files that were added to the folder, and drops it with a warning if any were changed.
+ * Closing NULL is allowed. */
+void cache_close(struct cache_lease *lease);

@@ -1,0 +1,104 @@
+#include "runner/build/kit.h"
+
+#include "core/embedded.h"
+#include "core/files.h"
+#include "core/interrupt.h"
+#include "core/log.h"
+#include "core/process.h"
+
+extern const struct embedded_file harness_files[], codec_files[], kit_scripts[];
+
+static const struct {
+    const char *folder;
+    const struct embedded_file *files;
+} contents[] = {{"harness", harness_files}, {"codecs", codec_files}, {"scripts", kit_scripts}};
+
+struct kit_order {
+    struct arena *arena;
+    const struct variant *variant;
+    const char *compiler; /* NULL: sources alone */
+};
+
+static bool unpack(struct arena *arena, const char *folder, const struct embedded_file *files,
+                   struct error *err) {
+    if (!folder)
+        return fail_memory(err);
+    if (!directory_create(folder, err))
+        return false;
+    for (; files->name; files++) {
+        const char *path = path_join(arena, folder, files->name);
+        if (!path)
+            return fail_memory(err);
+        if (!file_write(path, files->data, embedded_size(files), err))
+            return false;
+    }
+    return true;
+}
+
+static bool fill_kit(void *context, const char *directory, struct error *err) {
+    const struct kit_order *order = context;
+    for (size_t i = 0; i < COUNT_OF(contents); i++)
+        if (!unpack(order->arena, path_join(order->arena, directory, contents[i].folder),
+                    contents[i].files, err))
+            return false;
+    if (!order->compiler)
+        return true;
+
+    struct process_options options = {
+        .argv = (const char *[]){"/bin/sh", "scripts/compile.sh", order->compiler, NULL},
+        .directory = directory,
+        .environment = order->variant->environment.items,
+        .output = OUTPUT_LOG,
+        .timeout = 600,
+    };
+    progress_update(0, 0, "compiling libwick with %s", order->compiler);
+    return process_capture(order->arena, &options, order->compiler, NULL, err);
+}
+
+static bool lease_kit(struct kit_order *order, const struct toolchain *toolchain,
+                      struct cache_lease **lease, struct error *err) {
+    struct hash hash;
+    hash_begin(&hash);
+    hash_add_text(&hash, order->compiler ? toolchain->c_system.hex : "sources");
+    for (size_t i = 0; i < COUNT_OF(contents); i++) {
+        for (const struct embedded_file *file = contents[i].files; file->name; file++) {
+            hash_add_text(&hash, file->name);
+            hash_add(&hash, file->data, embedded_size(file));
+        }
+    }
+    return cache_open(&(struct cache_order){hash_end(&hash), .fill = fill_kit, .context = order},
+                      lease, err);
+}
+
+bool kit_open(struct arena *arena, const struct toolchain *toolchain, const struct variant *variant,
+              bool wants_libwick, struct kit *kit, struct error *err) {
+    struct kit_order order = {arena, variant, wants_libwick ? toolchain->c_compiler : NULL};
+    *kit = (struct kit){0};
+    if (order.compiler && lease_kit(&order, toolchain, &kit->lease, err)) {
+        const char *counter = path_join(arena, kit->lease->directory, "lib/heap_counter.so");
+        kit->heap_counter = counter && file_exists(counter) ? counter : NULL;
+        return counter || fail_memory(err);
+    }
+    if (wants_libwick) {
+        kit->problem = order.compiler ? arena_text(arena, err->message)
+                                      : "there is no C compiler: install one, or set CC";
+        if (!kit->problem)
+            return fail_memory(err);
+    }
+    order.compiler = NULL;
+    return interrupt_check(err) && lease_kit(&order, toolchain, &kit->lease, err);
+}
+
+bool kit_add_variables(struct arena *arena, const struct kit *kit, struct strings *environment,
+                       struct error *err) {
+    const char *home = kit->lease->directory;
+    /* Function sections let the linker place each function; valgrind misreads some DWARF 5. */
+    const char *cflags =
+        arena_format(arena, "WICK_CFLAGS=-I%s/include -ffunction-sections -gdwarf-4", home);
+    /* Every word is an option, and -u makes their place on the command line immaterial. */
+    const char *libs =
+        arena_format(arena, "WICK_LIBS=-B%s/linkers/ -L%s/lib -Wl,-u,wick_main -lwick", home, home);
+    return strings_add(arena, environment, cflags, err) &&
+           strings_add(arena, environment, libs, err) &&
+           strings_add(arena, environment, arena_format(arena, "WICK_CODECS=%s/codecs", home), err);
+}

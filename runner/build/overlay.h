@@ -1,0 +1,9 @@
+/* `overlay`: files that every commit is built with, whatever it holds itself. */
+#pragma once
+
+#include "core/git/files.h"
+#include "runner/build/build.h"
+
+/* Lays the config's overlay over a sorted list of files, and leaves it sorted. */
+bool overlay_apply(struct arena *arena, const struct build_request *request,
+                   struct source_files *files, struct error *err);

@@ -1,0 +1,147 @@
+"""When a build is reused, and when it must not be."""
+
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+
+from build_support import DRIVERS, build, build_error, build_variants, config
+from support import environment
+
+# Without a C compiler there is no libwick to compile for each new cache.
+NO_COMPILER = {"CC": "false"}
+
+
+@pytest.fixture
+def cache(tmp_path):
+    return {"WICK_CACHE": tmp_path / "cache", **NO_COMPILER}
+
+
+def start(repo, env, *arguments):
+    return subprocess.Popen(
+        [DRIVERS / "build_driver", "HEAD", "HEAD", *arguments], cwd=repo.path, env=environment(env),
+        stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
+
+
+def wait_for(path):
+    deadline = time.monotonic() + 60
+    while not path.exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_what_makes_a_build_new(repo, cache, tmp_path):
+    tool = tmp_path / "bin/tool"
+    repo.write({tool: "#!/bin/sh\n"})
+    env = {**cache, "PATH": f"{tool.parent}:{os.environ['PATH']}"}
+    repo.commit({"source": "1", **config("tool $MODE")})
+    first = build(repo, env=env)
+    assert not first.cached
+
+    repo.commit(message="the same tree")
+    assert build(repo, env={**env, "GITHUB_RUN_ID": "7"}).cached
+    assert not build(repo, "HEAD", "--rebuild", env=env).cached
+    for change in [{"CFLAGS": "-O3"}, {"MODE": "fast"}, {"GOARCH": "386"}]:
+        other = build(repo, env={**env, **change})
+        assert not other.cached and len(other.directory) == len(first.directory)
+    for files in [{tool: "#!/bin/sh\n# upgraded\n"}, {"source": "2"}, config("tool")]:
+        repo.commit(files)
+        assert not build(repo, env=env).cached
+
+
+def test_each_variant_has_its_own_build_and_no_secret(repo, cache):
+    matrix = "matrix:\n  a: {LEVEL: one}\n  b: {LEVEL: two words}"
+    repo.commit(config('echo "$LEVEL$GITHUB_TOKEN$WICK_TOKEN" > built', matrix))
+    builds = build_variants(repo, "HEAD", 'cat built; echo "$LEVEL"',
+                            env={**cache, "GITHUB_TOKEN": "x", "WICK_TOKEN": "y"})
+    assert [each.output for each in builds] == ["one\none\n", "two words\ntwo words\n"]
+
+
+def test_a_failed_build_stops_shows_its_log_and_is_not_kept(repo, cache, tmp_path):
+    repo.commit(config(f"seq 5000\necho last words >&2\ntest -e {tmp_path}/fixed\necho too far"))
+    message = build_error(repo, env=cache)
+    assert "cannot build" in message and "last words" in message and "too far" not in message
+    assert not list(cache["WICK_CACHE"].rglob("checkout"))
+    (tmp_path / "fixed").touch()
+    assert not build(repo, env=cache).cached
+
+
+def test_a_build_that_hangs_or_needs_git_says_so(repo, cache):
+    repo.commit(config("sleep 600", "build_timeout: 100ms"))
+    assert "timed out" in build_error(repo, env=cache)
+    repo.commit(config("git describe --always"))
+    assert "no .git" in build_error(repo, env={**cache, "GIT_DIR": repo.path / ".git"})
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_build_is_not_used(repo, cache, tmp_path, ending):
+    started, go = tmp_path / "started", tmp_path / "go"
+    repo.commit(config(f"touch {started}\nuntil [ -e {go} ]; do sleep 0.01; done"))
+    process = start(repo, cache)
+    wait_for(started)
+    process.send_signal(ending)
+    process.wait()
+    go.touch()
+    process.communicate()
+    assert not build(repo, env=cache).cached
+
+
+def test_concurrent_processes_build_once(repo, cache, tmp_path):
+    repo.commit(config(f"echo x >> {tmp_path}/count; sleep 0.2; echo done > built"))
+    for process in [start(repo, cache, "cat built") for _ in range(4)]:
+        output, errors = process.communicate()
+        assert process.returncode == 0 and "done" in output, errors
+    assert (tmp_path / "count").read_text() == "x\n"
+
+
+def test_the_least_recently_used_build_is_evicted(repo, cache):
+    env = {**cache, "WICK_CACHE_SIZE": "10M"}
+    shas = [repo.commit({"n": str(n), **config("head -c 4000000 /dev/urandom > big")})
+            for n in range(3)]
+    one, two, _, three = [build(repo, shas[n], env=env) for n in (0, 1, 0, 2)]
+    assert [each.path.exists() for each in (one, two, three)] == [True, False, True]
+    assert "such as 500M" in build_error(repo, env={**cache, "WICK_CACHE_SIZE": "lots"})
+
+
+def test_an_open_build_is_neither_evicted_nor_rebuilt_in_place(repo, cache, tmp_path):
+    opened, go = tmp_path / "opened", tmp_path / "go"
+    repo.commit(config("echo $$ > built"))
+    holder = start(repo, cache, f"was=$(cat built); touch {opened}\n"
+                   f"until [ -e {go} ]; do sleep 0.01; done; grep -x $was built")
+    try:
+        wait_for(opened)
+        rebuilt = build(repo, "HEAD", "--rebuild", env={**cache, "WICK_CACHE_SIZE": "0"})
+        assert not rebuilt.cached and not rebuilt.path.exists()
+    finally:
+        go.touch()
+    _, errors = holder.communicate()
+    assert holder.returncode == 0, errors
+
+
+def test_what_a_benchmark_writes_does_not_reach_later_runs(repo, cache):
+    repo.commit({"input": "pristine", **config("true")})
+    assert "warning" not in build(repo, "HEAD", "mkdir memo; touch memo/x a", env=cache).log
+    again = build(repo, "HEAD", "ls", env=cache)
+    assert again.cached and again.output.split() == ["input", "wick.yml"]
+
+    for spoiler in ["echo sorted > input", "rm input"]:
+        assert "input' was changed after its build" in build(repo, "HEAD", spoiler, env=cache).log
+        assert build(repo, "HEAD", "cat input", env=cache).output == "pristine"
+
+    build(repo, env=cache).path.joinpath("input").write_text("as by a run that was killed")
+    assert build(repo, "HEAD", "cat input", env=cache).output == "pristine"
+
+
+def test_the_cache_finds_a_place_without_white_space(repo, tmp_path):
+    repo.commit(config())
+    env = {"WICK_CACHE": None, "XDG_CACHE_HOME": None, "HOME": tmp_path, "TMPDIR": tmp_path}
+    assert build(repo, env=env).path.is_relative_to(tmp_path / ".cache/wick")
+    env["XDG_CACHE_HOME"] = tmp_path / "xdg"
+    assert build(repo, env=env).path.is_relative_to(tmp_path / "xdg/wick")
+
+    env.update(WICK_CACHE=tmp_path / "a b", XDG_CACHE_HOME=tmp_path / "c d")
+    built, private = build(repo, env=env), tmp_path / f"wick-{os.geteuid()}"
+    assert built.path.is_relative_to(private) and private.stat().st_mode & 0o77 == 0
+    assert "ignoring WICK_CACHE" in built.log
