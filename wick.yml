@@ -1,0 +1,9 @@
+# wick's own benchmarks: the codec matrix (docs/codecs.md).
+# Jansson, libcbor and FlatBuffers join in when they are installed.
+build: sh runner/codecs/matrix/build.sh --require cjson,protobuf-c,msgpack-c,libxml2
+suites:
+  codecs:
+    worker: ./matrix
+  node:
+    worker: node --single-threaded-gc runner/codecs/node/json_worker.mjs ./matrix
+    needs: node
