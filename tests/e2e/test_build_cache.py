@@ -69,7 +69,7 @@ def test_a_failed_build_stops_shows_its_log_and_is_not_kept(repo, cache, tmp_pat
 
 
 def test_a_build_that_hangs_or_needs_git_says_so(repo, cache):
-    repo.commit(config("sleep 600", "build_timeout: 100ms"))
+    repo.commit(config("sleep 600", "measure: {build_timeout: 100ms}"))
     assert "timed out" in build_error(repo, env=cache)
     repo.commit(config("git describe --always"))
     assert "no .git" in build_error(repo, env={**cache, "GIT_DIR": repo.path / ".git"})
