@@ -118,7 +118,7 @@ static bool take_match(struct entries *among, const struct entry *entry) {
     return false;
 }
 
-static bool add(struct arena *arena, struct acceptances *list, struct acceptance acceptance,
+bool acceptances_add(struct arena *arena, struct acceptances *list, struct acceptance acceptance,
                 struct error *err) {
     struct acceptance *item = ARENA_APPEND(arena, list->items, list->count);
     if (!item)
@@ -144,11 +144,11 @@ bool acceptances_load(struct repo *repo, struct arena *arena, const char *base, 
 
     struct acceptances all = {0};
     for (size_t i = 0; i < list->count; i++)
-        if (!add(arena, &all, list->items[i], err))
+        if (!acceptances_add(arena, &all, list->items[i], err))
             return false;
     for (size_t i = 0; i < after.count; i++)
         if (!take_match(&before, &after.items[i]) &&
-            !add(arena, &all, after.items[i].acceptance, err))
+            !acceptances_add(arena, &all, after.items[i].acceptance, err))
             return false;
     *list = all;
     return true;

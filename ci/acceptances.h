@@ -13,6 +13,10 @@
 bool acceptances_load(struct repo *repo, struct arena *arena, const char *base, const char *head,
                       struct acceptances *list, struct error *err);
 
+/* For a list that is empty, or that this file's functions made. */
+bool acceptances_add(struct arena *arena, struct acceptances *list, struct acceptance acceptance,
+                     struct error *err);
+
 /* Adds the entries to the end of the working tree's file, and keeps what is there as it is. */
 bool acceptances_append(struct repo *repo, const struct acceptances *entries, struct error *err);
 
