@@ -16,7 +16,7 @@ struct instruction_request {
     const char *base_name; /* as in struct subject */
     const char *head_name;
     const char *title; /* the benchmark's full name */
-    uint64_t calls;    /* how many to count, the same on both sides */
+    uint64_t calls;    /* how many to count, the same on both sides; 0: choose */
     bool explain;      /* also find the causes and draw the flame graph, which takes callgrind */
 };
 
@@ -27,6 +27,7 @@ struct instruction_counts {
     struct cause *causes; /* largest change first */
     size_t cause_count;
     const char *flame_graph; /* SVG; may be NULL */
+    const char *unexplained; /* why counts came without the causes asked for; may be NULL */
 };
 
 /* A missing tool or a suite that cannot be counted is no error: see `unavailable`. */
