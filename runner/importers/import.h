@@ -2,10 +2,16 @@
  * time is METRIC_TIME. Nothing here touches a file, the repository or the store. */
 #pragma once
 
-#include "core/run.h"
+#include "core/comparison.h"
 
 /* Far above real files. docs/importing.md states them. */
-enum { IMPORT_SIZE_LIMIT = 256 << 20, IMPORT_DEPTH_LIMIT = 64, IMPORT_NAME_LIMIT = 4096 };
+enum {
+    IMPORT_SIZE_LIMIT = 256 << 20,
+    IMPORT_DEPTH_LIMIT = 64,
+    IMPORT_NAME_LIMIT = 4096,
+    IMPORT_RESULT_LIMIT = 2000000, /* measurements */
+    IMPORT_VALUE_LIMIT = 40000000, /* of JSON */
+};
 
 /* The formats whose tools can be told which benchmarks to run. */
 #define IMPORT_GOOGLE_BENCHMARK "google-benchmark"
@@ -22,6 +28,7 @@ struct import_options {
     /* Which way is better, for metrics whose file and unit leave it open. */
     enum direction better;
     const char *unit; /* for values that the file gives none; may be NULL */
+    char decimal_mark; /* of a CSV: '.' or ','; 0: tell it from the values */
     /* How many CPUs the tool could use; 0: not known. Go adds "-8" to its names only on more than
      * one, so without this a lone "BenchmarkSort/size-8" is ambiguous. */
     unsigned cpu_count;
@@ -29,10 +36,10 @@ struct import_options {
 
 /* One sitting at one commit, as far as the file tells. */
 struct imported_run {
-    /* Its id, source and commit.sha are set only by wick's own export. A failed benchmark is a
+    /* Its id and source are set only by wick's own export. A failed benchmark is a
      * measurement with a `failure` and no samples. */
     struct run run;
-    const char *revision; /* the commit as the file names it; NULL when it does not */
+    const char *revision; /* the commit as the file names it; may be NULL */
     unsigned line;        /* where the file names it; 0: not known */
     /* For each measurement, its benchmark's name as the tool's own filter knows it, not escaped:
      * "BM_Parse/64", "BenchmarkParse/small" (no package, no "-8"), "tests/test_a.py::test_b[1]". */
@@ -46,6 +53,8 @@ struct import {
     bool is_history;
     struct imported_run *runs; /* at least one, and each has measurements */
     size_t run_count;
+    struct comparison *comparisons; /* only wick's own export has any */
+    size_t comparison_count;
     struct strings warnings;
 };
 
