@@ -108,7 +108,8 @@ bool job_export(struct job *job, const char *revisions, bool as_csv, struct buff
         return false;
     if (as_csv)
         export_csv_header(out);
-    bool ok = as_csv ? write_runs(&exporting, revisions, err) : write_json(&exporting, revisions, err);
+    bool ok =
+        as_csv ? write_runs(&exporting, revisions, err) : write_json(&exporting, revisions, err);
     arena_release(&exporting.arena);
     if (ok && exporting.run_count == 0 && (revisions || job->filter))
         return fail(err, "no stored result matches: `wick history` lists what there is");

@@ -127,8 +127,9 @@ bool conversion_find(struct arena *arena, const char *unit, struct conversion *c
         *conversion = (struct conversion){DIMENSION_TIME, UNIT_NS, METRIC_TIME, fmax(time / 1e3, 1),
                                           fmax(1e3 / time, 1)};
     else if (bytes)
-        *conversion = (struct conversion){
-            DIMENSION_BYTES, UNIT_BYTES, per.length ? METRIC_ALLOCATED_BYTES : METRIC_SIZE, bytes, 1};
+        *conversion =
+            (struct conversion){DIMENSION_BYTES, UNIT_BYTES,
+                                per.length ? METRIC_ALLOCATED_BYTES : METRIC_SIZE, bytes, 1};
     else if (is_among(amount, "allocs|allocations"))
         *conversion = (struct conversion){DIMENSION_COUNT, UNIT_COUNT, METRIC_ALLOCATIONS, 1, 1};
     return true;

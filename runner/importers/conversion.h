@@ -8,7 +8,13 @@
 #define METRIC_ALLOCATED_BYTES "allocated_bytes"
 #define METRIC_VALUE "value"
 
-enum dimension { DIMENSION_OTHER, DIMENSION_TIME, DIMENSION_BYTES, DIMENSION_COUNT, DIMENSION_RATE };
+enum dimension {
+    DIMENSION_OTHER,
+    DIMENSION_TIME,
+    DIMENSION_BYTES,
+    DIMENSION_COUNT,
+    DIMENSION_RATE
+};
 
 struct conversion {
     enum dimension dimension;

@@ -23,5 +23,6 @@ struct csv_rows {
 
 /* False at the end of the text. */
 bool csv_next_row(struct csv_rows *rows);
-/* Lends a cell, without the blanks around it unless it is quoted. "" beyond the row or the limit. */
+/* Lends a cell, without the blanks around it unless it is quoted. "" beyond the row or the limit.
+ */
 char *csv_cell_at(const struct csv_rows *rows, size_t column);

@@ -89,7 +89,8 @@ static void read_formats(struct reader *reader, const cJSON *documents) {
         if (!is_allowed(reader, importer) || (documents != NULL) != (importer->read_json != NULL) ||
             (importer->stands_alone && reader->import->format))
             continue;
-        if (documents ? !read_documents(reader, importer, documents) : !read_lines(reader, importer))
+        if (documents ? !read_documents(reader, importer, documents)
+                      : !read_lines(reader, importer))
             continue;
         if (!reader->import->format)
             reader->import->format = importer->name;

@@ -27,7 +27,7 @@ struct import_options {
     const char *format; /* NULL: detect it */
     /* Which way is better, for metrics whose file and unit leave it open. */
     enum direction better;
-    const char *unit; /* for values that the file gives none; may be NULL */
+    const char *unit;  /* for values that the file gives none; may be NULL */
     char decimal_mark; /* of a CSV: '.' or ','; 0: tell it from the values */
     /* How many CPUs the tool could use; 0: not known. Go adds "-8" to its names only on more than
      * one, so without this a lone "BenchmarkSort/size-8" is ambiguous. */

@@ -61,8 +61,8 @@ static size_t *add_run(struct reader *reader, const char *revision) {
 void results_select_run(struct reader *reader, const char *key, const char *revision) {
     struct results *results = reader->results;
     void *unkeyed = NULL;
-    void **slot = key ? slot_of(reader, &results->runs, (struct index_key){NULL, revision, key})
-                      : &unkeyed;
+    void **slot =
+        key ? slot_of(reader, &results->runs, (struct index_key){NULL, revision, key}) : &unkeyed;
     if (!reader->ok)
         return;
     if (!*slot)
@@ -129,7 +129,8 @@ void results_select_new(struct reader *reader, struct benchmark_name name) {
         return;
     name.name = reader_format(reader, "%s #%u", first->name.name, first->occurrences);
     name.selector = first->name.selector;
-    reader_warn(reader, "'%s' is listed again, and kept apart as '%s'", first->name.name, name.name);
+    reader_warn(reader, "'%s' is listed again, and kept apart as '%s'", first->name.name,
+                name.name);
     results_select_new(reader, name);
 }
 
@@ -213,7 +214,8 @@ void samples_add(struct reader *reader, struct samples *samples, double value) {
     if (!isfinite(value) || (value < 0 && samples->conversion.dimension == DIMENSION_TIME))
         samples->unusable_count++;
     else
-        reader->ok = measurement_add_sample(reader->arena, &samples->measurement, value, reader->err);
+        reader->ok =
+            measurement_add_sample(reader->arena, &samples->measurement, value, reader->err);
 }
 
 void results_add(struct reader *reader, struct metric metric, double value) {
@@ -244,7 +246,8 @@ static void publish(struct reader *reader, const struct benchmark *benchmark,
 /* A benchmark has failed when its time, or every one of its metrics, has no usable value. */
 static bool lacks_values(const struct benchmark *benchmark) {
     bool has_any = false;
-    for (const struct samples *samples = benchmark->first_metric; samples; samples = samples->next) {
+    for (const struct samples *samples = benchmark->first_metric; samples;
+         samples = samples->next) {
         const struct measurement *measurement = &samples->measurement;
         bool has_result = measurement->sample_count || measurement->failure;
         if (!has_result && text_equal(measurement->metric, METRIC_TIME))

@@ -9,11 +9,11 @@
 
 #include <string.h>
 
-enum { CONSOLE_WIDTH = 80, RULE_LENGTH = 40 };
+enum { CONSOLE_WIDTH = 80, WRAPPED_WIDTH = 35, RULE_LENGTH = 40 };
 
 enum row_kind { ROW_TEXT, ROW_COUNTS, ROW_TIMES };
 
-struct row {
+struct table_row {
     enum row_kind kind;
     char *name; /* what stands before the numbers */
     double time;
@@ -32,7 +32,7 @@ struct state {
     size_t name_width; /* of the first column */
     struct buffer name;
     bool name_continues; /* its next part follows without a blank */
-    unsigned rows; /* with numbers, of the benchmark being read */
+    unsigned rows;       /* with numbers, of the benchmark being read */
     double mean;
     const char *unit;
 };
@@ -54,9 +54,9 @@ static bool is_time_unit(const char *word) {
 }
 
 /* Reads a copy of the line from the right, since a name may hold numbers too. */
-static struct row parse_row(struct reader *reader, char *line) {
+static struct table_row parse_row(struct reader *reader, char *line) {
     char *copy = reader_allocated(reader, arena_text(reader->arena, line));
-    struct row row = {ROW_TEXT, line, 0, NULL};
+    struct table_row row = {ROW_TEXT, line, 0, NULL};
     if (!copy)
         return row;
     char *end = copy + strlen(copy);
@@ -66,11 +66,11 @@ static struct row parse_row(struct reader *reader, char *line) {
     if (!is_time_unit(words[5]) || !text_to_number(words[4], &row.time))
         return row;
     if (text_consists_of(words[3], DIGITS) && text_consists_of(words[2], DIGITS)) {
-        row = (struct row){ROW_COUNTS, line, row.time, words[5]};
+        row = (struct table_row){ROW_COUNTS, line, row.time, words[5]};
         line[words[2] - copy] = '\0';
     } else if (is_time_unit(words[3]) && is_time_unit(words[1]) &&
                text_to_number(words[0], &row.time)) {
-        row = (struct row){ROW_TIMES, line, row.time, words[1]};
+        row = (struct table_row){ROW_TIMES, line, row.time, words[1]};
         line[words[0] - copy] = '\0';
     }
     return row;
@@ -84,7 +84,7 @@ static void add_to_name(struct state *state, char *text) {
         return;
     if (state->name.size && !state->name_continues)
         buffer_add_char(&state->name, ' ');
-    bool is_hyphenated = length + 2 >= state->name_width && part[length - 1] == '-';
+    bool is_hyphenated = length >= WRAPPED_WIDTH && part[length - 1] == '-';
     buffer_add(&state->name, part, length - is_hyphenated);
     state->name_continues = strchr("/\\-.=&+*", part[length - 1]) != NULL;
 }
@@ -109,7 +109,11 @@ static void end_benchmark(struct state *state) {
 
 static void read_failure(struct state *state, char *line, char *failure) {
     const char *reason = reader_copy(state->reader, text_trim(failure));
+    /* In a table with one row a benchmark, the two counts stand between the name and this. */
     *failure = '\0';
+    char *gap = strstr(line, "    ");
+    if (gap)
+        *gap = '\0';
     add_to_name(state, line);
     select_benchmark(state);
     results_fail(state->reader, reason);
@@ -124,7 +128,7 @@ static void read_row(struct state *state, char *line) {
         read_failure(state, line, failure);
         return;
     }
-    struct row row = parse_row(state->reader, line);
+    struct table_row row = parse_row(state->reader, line);
     if (row.kind == ROW_TEXT) {
         size_t length = strlen(text_trim(line));
         if (length && length <= state->name_width && (is_padded || !state->is_padded))

@@ -58,7 +58,8 @@ static void start_element(void *context, const xmlChar *name, const xmlChar *pre
     state->silent_chunks = 0;
     state->reader->line = state->first_line + (unsigned)xmlSAX2GetLineNumber(state->parser) - 1;
     if (state->depth == IMPORT_DEPTH_LIMIT) {
-        reader_refuse(state->reader, "XML is nested over the limit of %d levels", IMPORT_DEPTH_LIMIT);
+        reader_refuse(state->reader, "XML is nested over the limit of %d levels",
+                      IMPORT_DEPTH_LIMIT);
         xmlStopParser(state->parser);
         return;
     }
@@ -115,7 +116,8 @@ static void read_report(struct reader *reader, const char *text) {
         .serror = (xmlStructuredErrorFunc)ignore_error,
     };
     struct state state = {.reader = reader, .first_line = reader->line};
-    state.parser = reader_allocated(reader, xmlCreatePushParserCtxt(&handler, &state, NULL, 0, NULL));
+    state.parser =
+        reader_allocated(reader, xmlCreatePushParserCtxt(&handler, &state, NULL, 0, NULL));
     if (!state.parser)
         return;
     xmlCtxtUseOptions(state.parser, XML_PARSE_NONET | XML_PARSE_NOENT);

@@ -113,7 +113,8 @@ static void read_date(struct table *table, struct commit *commit) {
         commit->date = (int64_t)seconds;
     if (*text && !commit->date && !table->warned_of_date) {
         table->warned_of_date = true;
-        reader_warn(table->reader, "dates such as '%s' are left out: write them as 2026-01-31", text);
+        reader_warn(table->reader, "dates such as '%s' are left out: write them as 2026-01-31",
+                    text);
     }
 }
 
@@ -217,8 +218,9 @@ static void read_text(struct reader *reader) {
                       csv_column_title(table.header.ambiguous));
     if (table.header.width > CSV_COLUMN_LIMIT)
         reader_refuse(reader, "over the limit of %d columns", CSV_COLUMN_LIMIT);
-    table.rows = (struct csv_rows){
-        .cursor = reader->cursor, .separator = table.header.separator, .next_line = reader->line + 1};
+    table.rows = (struct csv_rows){.cursor = reader->cursor,
+                                   .separator = table.header.separator,
+                                   .next_line = reader->line + 1};
     if (reader->ok)
         table.decimal_mark = find_decimal_mark(table);
     while (reader->ok && csv_next_row(&table.rows))

@@ -89,7 +89,8 @@ static void select_benchmark(struct state *state, const char *printed) {
     }
     const char *package = state->package ? state->package : "";
     struct benchmark_name name = {
-        .name = reader_format(reader, "%s%s%.*s", package, *package ? "." : "", (int)length, printed),
+        .name =
+            reader_format(reader, "%s%s%.*s", package, *package ? "." : "", (int)length, printed),
         .selector = reader_format(reader, "%.*s", (int)selector_length, printed),
     };
     results_select(reader, name);

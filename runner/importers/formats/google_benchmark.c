@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Numbers in a row that are neither times nor counters. */
-#define BOOKKEEPING                                                                      \
+#define BOOKKEEPING                                                                           \
     "family_index|per_family_instance_index|repetitions|repetition_index|threads|iterations|" \
     "real_time|cpu_time"
 

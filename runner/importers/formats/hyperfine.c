@@ -26,8 +26,9 @@ static void check_exit_codes(struct reader *reader, const cJSON *codes) {
         double status = json_value(code);
         if (status == 0)
             continue;
-        results_fail(reader, isnan(status) ? "ended by a signal"
-                                           : reader_format(reader, "exited with status %g", status));
+        results_fail(reader, isnan(status)
+                                 ? "ended by a signal"
+                                 : reader_format(reader, "exited with status %g", status));
         return;
     }
 }

@@ -5,7 +5,8 @@
 
 static void select_benchmark(struct reader *reader, const cJSON *entry) {
     const char *method = json_require_text(reader, entry, "benchmark");
-    const char *name = reader_format(reader, "%s/%s", method, json_require_text(reader, entry, "mode"));
+    const char *name =
+        reader_format(reader, "%s/%s", method, json_require_text(reader, entry, "mode"));
     name = json_add_parameters(reader, name, json_get(entry, "params"));
     double threads = json_value(json_get(entry, "threads"));
     if (threads > 1)
@@ -41,7 +42,8 @@ static void read_metric(struct reader *reader, const cJSON *json, struct metric 
     cJSON_ArrayForEach (fork, forks) {
         const cJSON *iteration;
         cJSON_ArrayForEach (iteration, fork) {
-            add_value(reader, metric, histograms ? histogram_mean(iteration) : json_value(iteration));
+            add_value(reader, metric,
+                      histograms ? histogram_mean(iteration) : json_value(iteration));
             count++;
         }
     }

@@ -5,7 +5,8 @@
 static void read_context(struct reader *reader, const cJSON *document) {
     const cJSON *cpu = json_get(json_get(document, "machine_info"), "cpu");
     const char *brand = json_get_text(cpu, "brand_raw");
-    results_set_machine(reader, brand ? brand : json_get_text(cpu, "brand"), json_get(cpu, "count"));
+    results_set_machine(reader, brand ? brand : json_get_text(cpu, "brand"),
+                        json_get(cpu, "count"));
 
     struct run *run = results_run(reader);
     run->measured_at = timestamp_parse(json_get_text(document, "datetime"));
@@ -28,7 +29,10 @@ static void read_json(struct reader *reader, const cJSON *document) {
         results_select_new(reader, (struct benchmark_name){.name = name});
         const cJSON *stats = json_get(benchmark, "stats");
         const cJSON *median = json_get(stats, "median");
-        results_add_list(reader, (struct metric){.unit = "s"}, json_get(stats, "data"),
+        /* People shorten the list of rounds by hand, and then only the median is right. */
+        const cJSON *data = json_get(stats, "data");
+        bool is_abridged = cJSON_GetArraySize(data) < json_value(json_get(stats, "rounds"));
+        results_add_list(reader, (struct metric){.unit = "s"}, is_abridged ? NULL : data,
                          median ? median : json_get(stats, "mean"));
     }
 }
