@@ -217,3 +217,20 @@ void phrase_testbed(struct buffer *out, const struct testbed *testbed) {
     if (testbed->niceness && out->size > start)
         buffer_format(out, ", niceness %d", testbed->niceness);
 }
+
+void phrase_compiler(struct buffer *out, const struct testbed *testbed) {
+    size_t start = out->size;
+    add_fact(out, start, "", testbed->compiler);
+    add_fact(out, start, "", testbed->flags);
+}
+
+/* The end is kept because a log has its news there, and a name what tells it from the next. */
+void phrase_shorten(struct buffer *out, const char *text, size_t limit) {
+    size_t length = strlen(text);
+    if (length <= limit) {
+        buffer_add_text(out, text);
+        return;
+    }
+    buffer_add(out, text, text_fit(text, limit / 2));
+    buffer_format(out, " … %s", text + text_fit(text, length - limit / 2));
+}

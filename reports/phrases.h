@@ -22,3 +22,7 @@ struct quantity_text phrase_number(size_t number);
 struct quantity_text phrase_count(size_t count, const char *noun);
 /* "AMD EPYC 7763, 4 cores, 15.6 GiB, ...": as much as is known, unescaped. */
 void phrase_testbed(struct buffer *out, const struct testbed *testbed);
+/* The compiler and its flags, likewise. */
+void phrase_compiler(struct buffer *out, const struct testbed *testbed);
+/* Appends the text, unescaped, with its middle cut out if it is over about `limit` bytes. */
+void phrase_shorten(struct buffer *out, const char *text, size_t limit);

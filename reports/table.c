@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "reports/markdown.h"
+#include "reports/phrases.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -31,8 +32,12 @@ struct table_line {
 };
 
 static const char *keep_printable(struct table *table, const char *text) {
+    struct buffer shortened = {0};
     struct buffer printable = {0};
-    text_add_printable(&printable, text);
+    phrase_shorten(&shortened, text, table->longest_cell ? table->longest_cell : SIZE_MAX);
+    text_add_printable(&printable, buffer_text(&shortened));
+    printable.failed |= shortened.failed;
+    buffer_release(&shortened);
     const char *kept = buffer_finish(&printable, &table->arena);
     table->failed |= !kept;
     return kept ? kept : "";

@@ -19,6 +19,7 @@ struct table {
     size_t column_count;
     struct table_line *lines;
     size_t line_count;
+    size_t longest_cell; /* bytes; longer text loses its middle. 0: no limit */
     bool failed;
 };
 

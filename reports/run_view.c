@@ -1,0 +1,266 @@
+#include "reports/run_view.h"
+
+#include "core/text.h"
+#include "reports/candle.h"
+#include "reports/phrases.h"
+#include "reports/ranking.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* In a longer table, a blank line separates the families of names. */
+enum { LONGEST_PLAIN_TABLE = 20 };
+
+/* These share one table, with a row for each benchmark. Any other metric has its own. */
+static const struct {
+    const char *metric;
+    const char *title;
+} exact_columns[] = {
+    {METRIC_SIZE, "size"},
+    {METRIC_ALLOCATIONS, "allocations"},
+    {METRIC_PEAK_HEAP, "peak heap"},
+    {METRIC_INSTRUCTIONS, "instructions"},
+};
+
+enum { EXACT_COLUMNS = COUNT_OF(exact_columns) };
+
+/* EXACT_COLUMNS when it has none. */
+static size_t exact_column_of(const struct measurement *measurement) {
+    for (size_t i = 0; i < EXACT_COLUMNS && measurement->sample_count == 1; i++)
+        if (text_equal(measurement->metric, exact_columns[i].metric))
+            return i;
+    return EXACT_COLUMNS;
+}
+
+/* Which table a measurement goes in: time first, the exact metrics last. */
+static int compare_tables(const struct measurement *one, const struct measurement *other) {
+    bool one_is_exact = exact_column_of(one) < EXACT_COLUMNS;
+    bool other_is_exact = exact_column_of(other) < EXACT_COLUMNS;
+    if (one_is_exact || other_is_exact)
+        return one_is_exact - other_is_exact;
+    int order = text_equal(other->metric, METRIC_TIME) - text_equal(one->metric, METRIC_TIME);
+    return order ? order : strcmp(one->metric, other->metric);
+}
+
+static int compare_measurements(const void *left, const void *right) {
+    const struct measurement *one = *(const struct measurement *const *)left;
+    const struct measurement *other = *(const struct measurement *const *)right;
+    int order = compare_tables(one, other);
+    return order ? order : strverscmp(one->name, other->name);
+}
+
+/* A family shares the first two parts of its names, or the first where there are only two. */
+static bool starts_family(const char *name, const char *previous) {
+    size_t length = strcspn(name, "/");
+    const char *second = name[length] ? strchr(name + length + 1, '/') : NULL;
+    if (second)
+        length = (size_t)(second - name);
+    return name[length] && strncmp(name, previous, length + 1) != 0;
+}
+
+static void begin_row(struct table *table, const struct measurement *const *list, size_t index,
+                      size_t count) {
+    if (index > 0 && count > LONGEST_PLAIN_TABLE &&
+        starts_family(list[index]->name, list[index - 1]->name))
+        table_heading(table, STYLE_PLAIN, "%s", "");
+    table_row(table);
+    table_cell(table, STYLE_PLAIN, list[index]->name);
+}
+
+static void add_quantity(struct table *table, enum style style, bool known, double value,
+                         const char *unit) {
+    table_cell(table, style, known ? units_format(value, unit).text : NULL);
+}
+
+static bool fill_sampled(struct table *table, const struct measurement *const *list, size_t count,
+                         struct error *err) {
+    static const char *const titles[] = {"median", "low", "open", "close", "high"};
+    table_column(table, COLUMN_CODE, "benchmark");
+    for (size_t i = 0; i < COUNT_OF(titles); i++)
+        table_column(table, COLUMN_NUMBER, titles[i]);
+    table_column(table, COLUMN_CODE, "candle");
+    table_column(table, COLUMN_NUMBER, "cold");
+    table_column(table, COLUMN_NUMBER, "per item");
+    for (size_t i = 0; i < count; i++) {
+        const struct measurement *item = list[i];
+        struct summary summary;
+        if (!measurement_summarise(item, &summary, err))
+            return false;
+        const double ohlc[] = {summary.low, summary.open, summary.close, summary.high};
+        bool is_list = item->items > 1 && !item->higher_is_better;
+        begin_row(table, list, i, count);
+        add_quantity(table, STYLE_BOLD, true, summary.value, item->unit);
+        for (size_t j = 0; j < COUNT_OF(ohlc); j++)
+            add_quantity(table, STYLE_DIM, summary.count > 1, ohlc[j], item->unit);
+        table_cell(table, STYLE_PLAIN, candle_draw(&summary).text);
+        add_quantity(table, STYLE_DIM, item->cold > 0, item->cold, item->unit);
+        add_quantity(table, STYLE_PLAIN, is_list, is_list ? summary.value / item->items : 0,
+                     item->unit);
+    }
+    return true;
+}
+
+static void fill_exact(struct table *table, const struct measurement *const *list, size_t count) {
+    table_column(table, COLUMN_CODE, "benchmark");
+    for (size_t i = 0; i < EXACT_COLUMNS; i++)
+        table_column(table, COLUMN_NUMBER, exact_columns[i].title);
+    table_column(table, COLUMN_NUMBER, "size per item");
+    for (size_t first = 0, next = 0; first < count; first = next) {
+        const struct measurement *cells[EXACT_COLUMNS + 1] = {0};
+        for (; next < count && text_equal(list[next]->name, list[first]->name); next++)
+            cells[exact_column_of(list[next])] = list[next];
+        begin_row(table, list, first, count / (next - first));
+        for (size_t i = 0; i < EXACT_COLUMNS; i++)
+            table_cell(table, STYLE_PLAIN,
+                       cells[i] ? units_format(cells[i]->samples[0], cells[i]->unit).text : NULL);
+        const struct measurement *size = cells[0];
+        if (size && size->items > 1)
+            add_quantity(table, STYLE_PLAIN, true, size->samples[0] / size->items, size->unit);
+    }
+}
+
+static struct run_section *add_section(struct run_view *view, const char *title) {
+    struct run_section *section =
+        title ? ARENA_APPEND(&view->arena, view->sections, view->section_count) : NULL;
+    if (section)
+        section->title = title;
+    return section;
+}
+
+/* `list` holds the measurements of one table. */
+static bool add_results(struct run_view *view, const struct measurement *const *list, size_t count,
+                        struct error *err) {
+    bool exact = exact_column_of(list[0]) < EXACT_COLUMNS;
+    const char *title = exact ? "Counts for each operation" : list[0]->metric;
+    if (text_equal(title, METRIC_TIME))
+        title = "Time for each operation";
+    else if (list[0]->higher_is_better)
+        title = arena_format(&view->arena, "%s (higher is better)", title);
+    struct run_section *section = add_section(view, title);
+    if (!section)
+        return fail_memory(err);
+    if (!exact)
+        return fill_sampled(&section->table, list, count, err);
+    fill_exact(&section->table, list, count);
+    return true;
+}
+
+static bool add_all_results(struct run_view *view, const struct measurements *all,
+                            struct error *err) {
+    const struct measurement **list = arena_alloc(&view->arena, all->count + 1, sizeof *list);
+    size_t count = 0;
+    if (!list)
+        return fail_memory(err);
+    for (size_t i = 0; i < all->count; i++) {
+        const char *library = all->items[i].library;
+        if (all->items[i].sample_count > 0)
+            list[count++] = &all->items[i];
+        if (library && !strings_contain(&view->libraries, library) &&
+            !strings_add(&view->arena, &view->libraries, library, err))
+            return false;
+    }
+    qsort(list, count, sizeof *list, compare_measurements);
+    for (size_t first = 0, next = 0; first < count; first = next) {
+        while (next < count && compare_tables(list[first], list[next]) == 0)
+            next++;
+        if (!add_results(view, list + first, next - first, err))
+            return false;
+    }
+    return true;
+}
+
+/* The suite is named only where another has a codec of the same name. */
+static void add_entrant_name(struct buffer *out, const struct ranking *ranking,
+                             const struct entrant *entrant) {
+    bool ambiguous = false;
+    for (size_t i = 0; i < ranking->entrant_count; i++)
+        ambiguous |= text_equal(ranking->entrants[i].codec, entrant->codec) &&
+                     !text_equal(ranking->entrants[i].suite, entrant->suite);
+    if (ambiguous)
+        buffer_format(out, "%s/", entrant->suite);
+    buffer_add_text(out, entrant->codec);
+    if (*entrant->mode)
+        buffer_format(out, " (%s)", entrant->mode);
+}
+
+static void add_rank(struct table *table, unsigned rank) {
+    table_cell(table, STYLE_DIM, rank ? phrase_number(rank).text : NULL);
+}
+
+static void add_score(struct table *table, const struct ranking *ranking,
+                      const struct entrant *entrant, enum score score) {
+    double value = entrant->scores[score];
+    const char *unit = score == SCORE_SIZE ? UNIT_BYTES : UNIT_NS;
+    bool known = value > 0;
+    bool per_item = known && ranking->items > 0;
+    add_quantity(table, entrant->ranks[score] == 1 ? STYLE_GOOD : STYLE_PLAIN, known, value, unit);
+    if (known) {
+        double ratio = value / ranking->best[score];
+        table_cell_format(table, STYLE_DIM, "%.*f×", (ratio < 9.995) + (ratio < 99.95), ratio);
+    } else {
+        table_cell(table, STYLE_DIM, NULL);
+    }
+    add_quantity(table, STYLE_DIM, per_item, per_item ? value / ranking->items : 0, unit);
+}
+
+static void add_score_columns(struct table *table, const char *title) {
+    table_column(table, COLUMN_NUMBER, title);
+    table_column(table, COLUMN_NUMBER, "vs best");
+    table_column(table, COLUMN_NUMBER, "per item");
+}
+
+static void fill_ranking(struct table *table, const struct ranking *ranking) {
+    table_column(table, COLUMN_NUMBER, "#");
+    table_column(table, COLUMN_CODE, "codec");
+    add_score_columns(table, "encode");
+    add_score_columns(table, "decode");
+    add_score_columns(table, "size");
+    table_column(table, COLUMN_NUMBER, "by size");
+    for (size_t i = 0; i < ranking->entrant_count; i++) {
+        const struct entrant *entrant = &ranking->entrants[i];
+        struct buffer name = {0};
+        add_entrant_name(&name, ranking, entrant);
+        table_row(table);
+        add_rank(table, entrant->ranks[SCORE_ROUND_TRIP]);
+        table_cell(table, STYLE_PLAIN, buffer_text(&name));
+        add_score(table, ranking, entrant, SCORE_ENCODE);
+        add_score(table, ranking, entrant, SCORE_DECODE);
+        add_score(table, ranking, entrant, SCORE_SIZE);
+        add_rank(table, entrant->ranks[SCORE_SIZE]);
+        table->failed |= name.failed;
+        buffer_release(&name);
+    }
+}
+
+static bool add_ranking(struct run_view *view, const struct ranking *ranking, struct error *err) {
+    struct buffer title = {0};
+    buffer_format(&title, "Codecs on %s", ranking->fixture);
+    if (*ranking->variant)
+        buffer_format(&title, " with %s", ranking->variant);
+    if (ranking->items > 0 && ranking->items < 1e15)
+        buffer_format(&title, " (%s)", phrase_count((size_t)ranking->items, "item").text);
+    buffer_add_text(&title, ", fastest round trip first");
+    struct run_section *section = add_section(view, buffer_finish(&title, &view->arena));
+    if (!section)
+        return fail_memory(err);
+    fill_ranking(&section->table, ranking);
+    return true;
+}
+
+bool run_view_build(const struct run *run, struct run_view *view, struct error *err) {
+    struct rankings rankings;
+    *view = (struct run_view){0};
+    if (!add_all_results(view, &run->measurements, err) ||
+        !rankings_of(&view->arena, run, &rankings, err))
+        return false;
+    for (size_t i = 0; i < rankings.count; i++)
+        if (rankings.items[i].entrant_count > 1 && !add_ranking(view, &rankings.items[i], err))
+            return false;
+    return true;
+}
+
+void run_view_release(struct run_view *view) {
+    for (size_t i = 0; i < view->section_count; i++)
+        table_release(&view->sections[i].table);
+    arena_release(&view->arena);
+}
