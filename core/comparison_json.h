@@ -17,6 +17,10 @@ bool comparison_read_json(struct arena *arena, const cJSON *json, struct compari
 bool comparison_read_file(struct arena *arena, const char *path, struct comparison *comparison,
                           struct error *err);
 
+/* The same, and gives the parsed file, which the caller deletes even after a failure. */
+bool comparison_read_document(struct arena *arena, const char *path, struct comparison *comparison,
+                              cJSON **document, struct error *err);
+
 /* One entry of "benchmarks". */
 void row_write_json(struct buffer *out, const struct row *row);
 /* Adds "value", "low", "open", "close", "high", "mean" and "samples" to the open object. */

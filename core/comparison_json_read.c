@@ -266,14 +266,21 @@ bool comparison_read_json(struct arena *arena, const cJSON *json, struct compari
     return read_without_drift(arena, drift, comparison->drift, err) || fail_within(err, "drift");
 }
 
+bool comparison_read_document(struct arena *arena, const char *path, struct comparison *comparison,
+                              cJSON **document, struct error *err) {
+    struct buffer text = {0};
+    *document = NULL;
+    bool ok = file_read(path, LARGEST_REPORT, &text, err) &&
+              json_parse(buffer_text(&text), text.size, path, document, err) &&
+              (comparison_read_json(arena, *document, comparison, err) || fail_within(err, "%s", path));
+    buffer_release(&text);
+    return ok;
+}
+
 bool comparison_read_file(struct arena *arena, const char *path, struct comparison *comparison,
                           struct error *err) {
-    struct buffer text = {0};
-    cJSON *json = NULL;
-    bool ok = file_read(path, LARGEST_REPORT, &text, err) &&
-              json_parse(buffer_text(&text), text.size, path, &json, err) &&
-              (comparison_read_json(arena, json, comparison, err) || fail_within(err, "%s", path));
-    cJSON_Delete(json);
-    buffer_release(&text);
+    cJSON *document;
+    bool ok = comparison_read_document(arena, path, comparison, &document, err);
+    cJSON_Delete(document);
     return ok;
 }

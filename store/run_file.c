@@ -1,0 +1,170 @@
+#include "store/run_file.h"
+
+#include "core/run_json.h"
+#include "core/samples.h"
+#include "core/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#define MAGIC "wick-run "
+
+enum { VERSION = 1, GZIP_WINDOW = 16 + MAX_WBITS, MOST_SAMPLES = 32 << 20 };
+
+/* Runs deflate or inflate until it stops, and returns its last status. */
+static int pump(z_stream *stream, int (*step)(z_stream *, int), int flush, struct buffer *out,
+                size_t limit) {
+    unsigned char chunk[16384];
+    int status = Z_OK;
+    while (status == Z_OK && out->size <= limit && !out->failed) {
+        stream->next_out = chunk;
+        stream->avail_out = sizeof chunk;
+        status = step(stream, flush);
+        buffer_add(out, chunk, sizeof chunk - stream->avail_out);
+    }
+    return status;
+}
+
+static bool compress_into(struct buffer *out, const struct buffer *contents, struct error *err) {
+    z_stream stream = {.next_in = (const unsigned char *)contents->data, .avail_in = contents->size};
+    if (deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY))
+        return fail_memory(err);
+    int status = pump(&stream, deflate, Z_FINISH, out, SIZE_MAX);
+    deflateEnd(&stream);
+    return buffer_check(out, err) && (status == Z_STREAM_END || fail(err, "cannot compress"));
+}
+
+static bool add_description(struct buffer *out, const struct run *run, struct error *err) {
+    struct run bare = *run;
+    struct buffer json = {0};
+    bare.measurements.items = calloc(run->measurements.count + 1, sizeof(struct measurement));
+    if (!bare.measurements.items)
+        return fail_memory(err);
+    for (size_t i = 0; i < run->measurements.count; i++) {
+        bare.measurements.items[i] = run->measurements.items[i];
+        bare.measurements.items[i].sample_count = 0;
+    }
+    run_write_json(&json, NULL, &bare);
+    buffer_format(out, MAGIC "%d\n%s\n", VERSION, buffer_text(&json));
+    out->failed |= json.failed;
+    buffer_release(&json);
+    free(bare.measurements.items);
+    return true;
+}
+
+/* The sizes stand together, apart from the samples, because they compress and samples do not. */
+static void add_samples(struct buffer *out, const struct measurements *list) {
+    struct buffer packed = {0};
+    for (size_t i = 0; i < list->count; i++) {
+        size_t start = packed.size;
+        samples_pack(&packed, list->items[i].samples, list->items[i].sample_count);
+        buffer_format(out, "%s%zu", i > 0 ? " " : "", packed.size - start);
+    }
+    buffer_add_char(out, '\n');
+    buffer_add(out, buffer_text(&packed), packed.size);
+    out->failed |= packed.failed;
+    buffer_release(&packed);
+}
+
+bool run_file_write(struct buffer *out, const struct run *run, struct error *err) {
+    struct buffer contents = {0};
+    bool ok = add_description(&contents, run, err);
+    add_samples(&contents, &run->measurements);
+    ok = ok && buffer_check(&contents, err) &&
+         (contents.size <= LARGEST_RUN_FILE ||
+          fail(err, "the run is over %d MiB", LARGEST_RUN_FILE >> 20)) &&
+         compress_into(out, &contents, err);
+    buffer_release(&contents);
+    return ok;
+}
+
+static bool inflate_into(struct buffer *out, const void *bytes, size_t size, struct error *err) {
+    z_stream stream = {.next_in = bytes, .avail_in = size};
+    if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)
+        return fail_memory(err);
+    int status = pump(&stream, inflate, Z_NO_FLUSH, out, LARGEST_RUN_FILE);
+    inflateEnd(&stream);
+    if (!buffer_check(out, err))
+        return false;
+    if (size > LARGEST_RUN_FILE || out->size > LARGEST_RUN_FILE)
+        return fail(err, "it holds over %d MiB", LARGEST_RUN_FILE >> 20);
+    return (status == Z_STREAM_END && stream.avail_in == 0) ||
+           fail(err, "it is damaged: not gzip, cut short, or with a wrong checksum");
+}
+
+struct cursor {
+    char *at;
+    char *end;
+};
+
+/* Ends the next line in place; NULL when there is none. */
+static char *take_line(struct cursor *cursor) {
+    char *line = cursor->at;
+    char *newline = line < cursor->end ? memchr(line, '\n', (size_t)(cursor->end - line)) : NULL;
+    if (!newline)
+        return NULL;
+    *newline = '\0';
+    cursor->at = newline + 1;
+    return line;
+}
+
+static bool read_version(struct cursor *cursor, struct error *err) {
+    const char *line = take_line(cursor);
+    double version;
+    if (!line || !text_starts_with(line, MAGIC) || !text_to_number(line + strlen(MAGIC), &version))
+        return fail(err, "it is not a run file");
+    return version == VERSION ||
+           fail(err, "it has format version %g: upgrade wick to read it", version);
+}
+
+static bool read_description(struct arena *arena, struct cursor *cursor, struct run *run,
+                             struct error *err) {
+    const char *line = take_line(cursor);
+    cJSON *json = NULL;
+    if (!line)
+        return fail(err, "it is cut short");
+    bool ok = json_parse(line, strlen(line), "its description", &json, err) &&
+              run_read_json(arena, json, run, err);
+    cJSON_Delete(json);
+    return ok;
+}
+
+static bool read_samples(struct arena *arena, struct cursor *cursor, struct measurements *list,
+                         struct error *err) {
+    char *sizes = take_line(cursor);
+    size_t total = 0;
+    for (size_t i = 0; sizes && i < list->count; i++) {
+        struct measurement *item = &list->items[i];
+        size_t size = strtoul(sizes, &sizes, 10);
+        if (size > (size_t)(cursor->end - cursor->at))
+            return fail(err, "it is cut short");
+        if (!samples_unpack(arena, cursor->at, size, &item->samples, &item->sample_count, err))
+            return false;
+        cursor->at += size;
+        if ((total += item->sample_count) > MOST_SAMPLES)
+            return fail(err, "it holds over %d samples", MOST_SAMPLES);
+        for (size_t j = 0; j < item->sample_count; j++)
+            if (!isfinite(item->samples[j]))
+                return fail(err, "a sample is not a finite number");
+    }
+    return (sizes && !*sizes && cursor->at == cursor->end) ||
+           fail(err, "its samples do not match its measurements");
+}
+
+bool run_file_read(struct arena *arena, const void *bytes, size_t size, struct run *run,
+                   struct error *err) {
+    struct buffer contents = {0};
+    bool ok = inflate_into(&contents, bytes, size, err) &&
+              (contents.size > 0 || fail(err, "it is empty"));
+    if (ok) {
+        struct cursor cursor = {contents.data, contents.data + contents.size};
+        ok = read_version(&cursor, err) && read_description(arena, &cursor, run, err) &&
+             read_samples(arena, &cursor, &run->measurements, err);
+    }
+    buffer_release(&contents);
+    return ok;
+}
