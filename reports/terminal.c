@@ -52,29 +52,3 @@ size_t terminal_width(const char *text) {
         width += character_width(character);
     return width;
 }
-
-static bool is_space(uint32_t character) {
-    return character == ' ' || character == '\t' || character == 0xA0 || character == 0x1680 ||
-           (character >= 0x2000 && character <= 0x200A) || character == 0x202F ||
-           character == 0x205F || character == 0x3000;
-}
-
-/* The runner reads "::" after any leading white space, and "##[" anywhere. */
-void terminal_disarm(struct buffer *out, size_t start) {
-    const char *text = buffer_text(out) + start;
-    if (out->failed || (!strstr(text, "::") && !strstr(text, "##[")))
-        return;
-    struct buffer safe = {0};
-    bool line_is_blank = true;
-    uint32_t character;
-    for (size_t size; (size = text_decode(text, &character)) > 0; text += size) {
-        buffer_add(&safe, text, size);
-        if ((line_is_blank && text_starts_with(text, "::")) || text_starts_with(text, "##["))
-            buffer_add_char(&safe, ' ');
-        line_is_blank = character == '\n' || (line_is_blank && is_space(character));
-    }
-    buffer_truncate(out, start);
-    buffer_add_text(out, buffer_text(&safe));
-    out->failed |= safe.failed;
-    buffer_release(&safe);
-}

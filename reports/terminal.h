@@ -11,6 +11,3 @@ void terminal_add(struct buffer *out, bool colour, enum style style, const char 
 void terminal_add_lines(struct buffer *out, const char *indent, const char *text);
 /* The columns that printable text takes. */
 size_t terminal_width(const char *text);
-/* Rewrites what follows the first `start` bytes so that GitHub Actions finds no workflow command
- * in it. */
-void terminal_disarm(struct buffer *out, size_t start);

@@ -75,7 +75,6 @@ static void add_failure(struct buffer *out, const char *name, const char *reason
 
 static bool write_run(struct buffer *out, const struct run *run,
                       const struct render_options *options, struct error *err) {
-    size_t start = out->size;
     struct run_view view;
     bool ok = run_view_build(run, &view, err);
     (void)options;
@@ -101,7 +100,6 @@ static bool write_run(struct buffer *out, const struct run *run,
         table_write_markdown(out, &view.sections[i].table);
     }
     run_view_release(&view);
-    terminal_disarm(out, start);
     return ok;
 }
 
@@ -323,7 +321,6 @@ static bool write_page(struct buffer *out, size_t start, const struct subject *s
         buffer_format(out, "\n**%s left out** to fit; the JSON report has them all.\n",
                       phrase_count(page.left_out, "result").text);
     add_testbed(out, &comparison->testbed);
-    terminal_disarm(out, start);
     return out->size - start <= limit;
 }
 

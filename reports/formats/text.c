@@ -22,10 +22,9 @@ static struct buffer *new_draft(struct page *page) {
     return &page->draft;
 }
 
-static void finish_page(struct page *page, size_t start) {
+static void finish_page(struct page *page) {
     page->out->failed |= page->draft.failed;
     buffer_release(&page->draft);
-    terminal_disarm(page->out, start);
 }
 
 static void add_line(struct page *page, enum style style, const char *text) {
@@ -101,7 +100,6 @@ static void add_run_failures(struct page *page, const struct measurements *measu
 static bool write_run(struct buffer *out, const struct run *run,
                       const struct render_options *options, struct error *err) {
     struct page page = {out, options->colour, {0}};
-    size_t start = out->size;
     struct run_view view;
     bool ok = run_view_build(run, &view, err);
     add_commit(&page, "commit", &run->commit, "");
@@ -117,7 +115,7 @@ static bool write_run(struct buffer *out, const struct run *run,
     if (run->measurements.count == 0)
         add_title(&page, STYLE_PLAIN, "No results.");
     run_view_release(&view);
-    finish_page(&page, start);
+    finish_page(&page);
     return ok;
 }
 
@@ -255,7 +253,6 @@ static void add_verdict(struct page *page, const struct comparison *comparison) 
 static bool write_comparison(struct buffer *out, const struct comparison *comparison,
                              const struct render_options *options, struct error *err) {
     struct page page = {out, options->colour, {0}};
-    size_t start = out->size;
     struct arena arena = {0};
     struct comparison_view view;
     bool ok = comparison_view_build(&arena, comparison, &view, err);
@@ -268,7 +265,7 @@ static bool write_comparison(struct buffer *out, const struct comparison *compar
         add_verdict(&page, comparison);
     }
     arena_release(&arena);
-    finish_page(&page, start);
+    finish_page(&page);
     return ok;
 }
 
