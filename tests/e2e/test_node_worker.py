@@ -1,0 +1,76 @@
+"""The Node.js worker."""
+
+import json
+import shutil
+import statistics
+
+import pytest
+
+from codec_matrix import Worker, ask, documented
+from support import ROOT, rows
+
+pytest_plugins = ["codec_matrix"]
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("node"), reason="needs node")]
+
+FOLDER = ROOT / "runner/codecs/node"
+
+
+@pytest.fixture
+def node(matrix):
+    return Worker("node", FOLDER / "json_worker.mjs", *matrix.command)
+
+
+def test_it_has_the_fixtures_of_the_c_codecs(matrix, node):
+    assert node.names() == [name.replace("cjson", "node-json") for name in matrix.names()
+                            if name.startswith("cjson/")]
+    for cell in ["documents/encode", "beers/decode", "game-varied/decode"]:
+        (ours,) = node.inspect([f"node-json/{cell}"]).values()
+        (theirs,) = matrix.inspect([f"cjson/{cell}"]).values()
+        assert float(ours["metric"].split()[-1]) == float(theirs["metric"].split()[-1])
+        assert ours.get("items") == theirs.get("items")
+        assert ours["library"].startswith("Node.js ")
+
+
+def test_it_follows_the_protocol(node):
+    name = "node-json/simple/decode"
+    (chosen, asked, unknown, absent), _ = ask(
+        node.command, [f"time 0 1 2 {name}", f"time 7 1 2 {name}", "later", "inspect x"])
+    assert [line.split()[0] for line in chosen] == ["cold", "batch", "sample", "sample"]
+    assert int(chosen[1].split()[1]) >= 1 and asked[1] == "batch 7"
+    assert unknown == [] and absent == ["fail there is no benchmark 'x'"]
+
+
+def test_it_takes_a_users_file(node, tmp_path):
+    (tmp_path / "my data.json").write_text('[ {"a": 1}, null ]')
+    worker = node.given("--json", tmp_path / "my data.json")
+    reply = worker.inspect(worker.names())["node-json/my data/encode"]
+    assert reply["metric"] == "size bytes 14" and reply["items"] == "2"
+
+
+def test_a_collection_stays_out_of_the_samples(tmp_path):
+    """On a scripted clock, where a call takes 1 ms and every third also collects, for 1 s."""
+    (tmp_path / "worker.mjs").write_text(f"""
+        import {{ serve }} from {json.dumps(str(FOLDER / "wick_worker.mjs"))};
+        let now = 0n, calls = 0;
+        process.hrtime.bigint = () => now;
+        const operation = () => {{
+          now += 1000000n;
+          if (++calls % 3 === 0) {{ gc({{ type: "minor" }}); now += 1000000000n; }}
+        }};
+        serve(new Map([["x", () => ({{ operation }})]]));""")
+    (reply,), _ = ask(["node", "--expose-gc", tmp_path / "worker.mjs"], ["time 1 0 30 x"])
+    samples = [int(line.split()[1]) for line in reply if line.startswith("sample")]
+    assert len(samples) == 30 and statistics.mean(samples) == 1e6
+
+
+def test_the_documented_suites_run(repo):
+    (suite,) = [block for block in documented("codecs.md", "yaml") if "json_worker" in block]
+    repo.commit({
+        "wick.yml": 'build: CFLAGS=-O0 sh "$WICK_CODECS/build.sh" --only cjson\n'
+                    f"samples: 10\nprocesses: 1\n{suite}"
+                    "  codecs: {worker: ./matrix}\n  own: {worker: node own.mjs}\n",
+        "own.mjs": documented("codecs.md", "js")[0]})
+    measured = rows(repo.json("run", "--filter", "*/simple/encode", "--filter", "own/*"))
+    assert set(measured) == {"node/node-json/simple/encode", "codecs/cjson/simple/encode",
+                             "codecs/cjson-prealloc/simple/encode", "own/sort"}
+    assert all(row["samples"] == 10 and row["value"] > 0 for row in measured.values())
