@@ -40,6 +40,14 @@ is_listed() {
     return 1
 }
 
+is_source() {
+    case $1 in
+    -*) ;;
+    *.c | *.cc | *.cpp | *.cxx) return 0 ;;
+    esac
+    return 1
+}
+
 program=matrix only='' required=''
 while [ $# -gt 0 ]; do
     case $1 in
@@ -68,7 +76,8 @@ fi
 parts=$program.build
 mkdir -p "$parts"
 
-: "${CC:=cc}" "${CFLAGS=-O2}" "${CXXFLAGS=$CFLAGS}" "${LDFLAGS=}" "${WICK_CFLAGS=}"
+: "${CC:=cc}" "${CFLAGS=-O2}" "${LDFLAGS=}" "${WICK_CFLAGS=}"
+: "${CXXFLAGS=$(printf '%s\n' "$CFLAGS" | sed 's/-std=[^ ]*//g')}"
 # The C++ compiler of the same family, so that a variant need set CC alone.
 case $CC in
 *clang*) : "${CXX:=${CC%clang*}clang++${CC##*clang}}" ;;
@@ -174,19 +183,21 @@ compile_own() {
         case $previous in -l | -L) previous='' && continue ;; esac
         previous=$word
         case $word in
-        *.c | *.cc | *.cpp | *.cxx | *.o | *.a | *.so | *.so.* | -l* | -L* | -Wl,*) ;;
-        *) set -- "$@" "$word" ;;
+        -l* | -L* | -Wl,* | [!-]*.o | [!-]*.a | [!-]*.so | [!-]*.so.*) ;;
+        *) is_source "$word" || set -- "$@" "$word" ;;
         esac
     done
     compile "$own_source" "$@"
 }
 
+# An adapter brings its own main.
 has_main=false
 for argument; do
-    case $argument in
-    *.c | *.cc | *.cpp | *.cxx) compile_own "$argument" "$@" && has_main=true ;;
-    *.o | *.a) has_main=true ;;
-    esac
+    if is_source "$argument"; then
+        compile_own "$argument" "$@"
+        has_main=true
+    fi
+    case $argument in *.o | *.a) has_main=true ;; esac
 done
 $has_main || compile "$driver/matrix_main.c"
 
@@ -205,10 +216,7 @@ fi
 # The link takes our objects, then the caller's arguments other than the sources.
 for argument; do
     shift
-    case $argument in
-    *.c | *.cc | *.cpp | *.cxx) ;;
-    *) set -- "$@" "$argument" ;;
-    esac
+    is_source "$argument" || set -- "$@" "$argument"
 done
 for object in $objects; do
     set -- "$parts/$object.o" "$@"

@@ -124,7 +124,7 @@ function reply(lines) {
  */
 export function serve(benchmarks) {
   if (!process.env.WICK_PROTOCOL) {
-    process.stderr.write("this is a wick worker: name it as the `worker:` of a suite in wick.yml\n");
+    process.stderr.write("this is a wick worker: name it as a `worker:` in wick.yml\n");
     process.exitCode = 2;
     return;
   }
