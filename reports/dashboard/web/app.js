@@ -41,7 +41,7 @@ function singlePageData() {
  * @param {string | undefined} section
  */
 function drawFrame(overview, section) {
-  const hasMatrix = overview.series.some((series) => MATRIX_NAME.test(series.name));
+  const hasMatrix = overview.matrix_commits.length > 0;
   setContent(frame.tabs, [...PAGES]
     .filter(([key, page]) => page.tab && (key !== 'matrix' || hasMatrix))
     .map(([key, page]) =>

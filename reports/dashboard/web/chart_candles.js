@@ -6,6 +6,7 @@
  * @property {Candle} candle as drawn
  * @property {Candle} raw
  * @property {Testbed} testbed
+ * @property {number} group
  * @property {Change[]} changes
  */
 
@@ -73,7 +74,7 @@ function drawChanges(canvas, points, quantity) {
     } else {
       strokePath(canvas, colour, [[x, area.y + 18], [x, area.y + area.h - 24]], [5, 3]);
     }
-    write(`${size > 0 ? '▲' : '▼'} ${formatChange(size)}${change.drift ? ' drift' : ''}`, x, colour);
+    write(changeArrow(size) + (change.drift ? ' drift' : ''), x, colour);
   }
 }
 
@@ -101,8 +102,11 @@ function drawCandles(canvas, points) {
     }
   };
   fillBetween(pitch < 4 ? 'faint' : 'wick', 1, 'low', 'high');
-  strokePath(canvas, 'wick',
-    indices.map((index) => [canvas.x(index), y(points[index].candle.value)]));
+  // Values compare only within a group, so no line joins one to another.
+  for (const group of distinct(indices.map((index) => points[index].group))) {
+    strokePath(canvas, 'wick', indices.filter((index) => points[index].group === group)
+      .map((index) => [canvas.x(index), y(points[index].candle.value)]));
+  }
   fillBetween('mark', bodyWidth, 'open', 'close');
   if (pitch >= 6) fillBetween('median', bodyWidth, 'value', 'value');
 }
@@ -127,15 +131,14 @@ function candleReach(points) {
  * @param {(point: TrendPoint) => Content} details
  */
 function candleChart(points, quantity, byRelease, details) {
-  /** @param {number} index */
-  const sha = (index) => shortSha(points[index].commit.sha);
   return new ZoomChart({
     description: `${quantity.name} over ${formatCount(points.length, 'commit')}`,
     values: points.map(({ candle }) => candle.value),
     unit: quantity.unit,
     mustShow: (first, last) => candleReach(points.slice(first, last + 1)),
-    label: (index) => (byRelease ? commitTitle(points[index].commit) : sha(index)),
-    key: sha,
+    label: (index) => (byRelease ? commitTitle(points[index].commit)
+      : shortSha(points[index].commit.sha)),
+    key: (index) => points[index].commit.sha,
     details: (index) => details(points[index]),
     selected: points.length - 1,
     draw: (canvas) => {

@@ -67,11 +67,10 @@ function candleText(candle, unit) {
 /**
  * A candle on its side. A wick that leaves the scale ends in an arrow.
  * @param {Scale} scale
- * @param {Candle} candle
- * @param {string} unit
+ * @param {Result} candle
  */
-function candleCell(scale, candle, unit) {
-  return markCell(scale, candleText(candle, unit),
+function candleCell(scale, candle) {
+  return markCell(scale, candleText(candle, candle.unit),
     spanMark(scale, [0, candle.value], 8, 14, 'faint'),
     spanMark(scale, [candle.low, candle.high], 14.25, 1.5, 'wick'),
     spanMark(scale, [candle.open, candle.close], 8, 14, 'solid'),

@@ -94,19 +94,19 @@ function scatterChart(points, across, up) {
 
 /**
  * The few samples far above the rest share the last bar, so that they leave room for the shape.
- * @param {Result} result
+ * @param {SampledResult} result
  */
 function histogramChart(result) {
   const barCount = 48;
-  const reach = result.close + Math.max(6 * (result.close - result.open), result.close * 0.02);
-  const [low, high] = axisRange([result.low, Math.min(result.high, Math.max(reach, result.close))],
-    false);
+  const reach = result.close
+    + Math.max(6 * (result.close - result.open), Math.abs(result.close) / 50);
+  const [low, high] = axisRange([result.low, Math.min(result.high, reach)], false);
   const barWidth = (high - low) / barCount;
   const counts = new Array(barCount).fill(0);
-  for (const sample of result.samples) {
+  for (const sample of result.values) {
     counts[Math.min(barCount - 1, Math.floor((sample - low) / barWidth))] += 1;
   }
-  const beyond = result.samples.filter((sample) => sample > high).length;
+  const beyond = result.values.filter((sample) => sample > high).length;
   const title = metricTitle(result.metric)
     + (beyond ? ` (the last bar holds ${formatCount(beyond, 'higher sample')})` : '');
   return planeChart(`Distribution of the samples: ${candleText(result, result.unit)}`, title,

@@ -93,7 +93,7 @@ class ZoomChart {
       ...this.appearance(width),
       ...this.ranges(),
       labels: ['index', 'value'],
-      plotter: (event) => this.paint(event),
+      plotter: this.paint.bind(this),
       // The range selector would otherwise turn dragging into panning.
       interactionModel: { ...Library.defaultInteractionModel, ...this.interactions() },
       zoomCallback: (from, to) => this.show(Math.ceil(from), Math.floor(to)),

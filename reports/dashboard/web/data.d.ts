@@ -3,7 +3,7 @@
 interface Commit {
   sha: string;
   subject?: string | null;
-  date: number;
+  date?: number;
   tags?: string[];
 }
 
@@ -43,7 +43,7 @@ interface Change {
   /** The first commit at the new level. */
   commit: Commit;
   /** The last commit at the old level, unless it is the parent of `commit`. */
-  after: Commit | null;
+  after?: Commit;
   /** How many commits have been measured since. */
   age: number;
 }
@@ -55,9 +55,11 @@ interface Overview {
   generated: number;
   commit_count: number;
   release_count: number;
-  head: Commit | null;
-  /** The commits that have a file under data/results, newest first. */
-  sampled: Commit[];
+  /** A change counts as recent for this many measured commits. */
+  recent_commits: number;
+  head?: Commit;
+  /** The commits that have a file under data/matrix, the latest first. */
+  matrix_commits: Commit[];
   series: SeriesSummary[];
   comparisons: ComparisonSummary[];
 }
@@ -65,8 +67,8 @@ interface Overview {
 interface SeriesSummary extends Quantity {
   id: string;
   value: number;
-  /** The commit of `value`. */
-  sha: string;
+  /** The commit of `value`, if that is not the head. */
+  last_seen?: string;
   recent: number[];
   /** The last few, newest first. */
   changes: Change[];
@@ -74,7 +76,7 @@ interface SeriesSummary extends Quantity {
 
 interface ComparisonSummary {
   id: string;
-  base: Commit;
+  base: string;
   head: Commit;
   verdict: string;
   measured_at: number;
@@ -99,6 +101,8 @@ interface Track {
   high?: number[];
   ratio?: (number | null)[];
   testbed: number[];
+  /** Values compare only within a group. */
+  group: number[];
 }
 
 /** data/series/ID.js */
@@ -107,39 +111,48 @@ interface Series extends Quantity {
   testbeds: Testbed[];
   commits: Track;
   releases: Track;
+  /** The SHAs that data/samples/ID.js holds. */
+  sampled: string[];
+  /** Newest first. */
   changes: Change[];
 }
 
 /** data/releases.js */
 interface Releases {
   releases: Commit[];
-  series: (Quantity & { values: (number | null)[]; changes: (number | null)[] })[];
+  /** The smallest change that is reported. */
+  threshold: number;
+  series: (Quantity & { cells: [value: number | null, change: number | null][] })[];
 }
 
-/** data/results/SHA.js */
-interface Results {
-  commit: Commit;
-  measured_at: number;
-  testbed: Testbed;
-  results: Result[];
-  failures: { name: string; reason: string }[];
-}
-
+/** 0 and null mean "not known". */
 interface Result extends Quantity, Candle {
-  mean: number;
-  samples: number[];
-  cold?: number;
-  items?: number;
-  library?: string;
+  id: string;
+  cold: number;
+  items: number;
+  library: string | null;
 }
 
-/** data/comparisons/ID.js: the output of `wick compare --format json`. */
+/** data/samples/ID.js holds a list of these as "results", the latest first. */
+interface SampledResult extends Result {
+  commit: Commit;
+  testbed: Testbed;
+  values: number[];
+}
+
+/** data/matrix/SHA.js */
+interface Matrix {
+  testbed: Testbed;
+  results: (Result & { failure: string | null })[];
+}
+
+/** data/comparisons/ID.js holds this as "comparison": what `wick compare` gives as JSON. */
 interface Comparison {
   verdict: string;
-  base: string;
-  head: string;
-  base_commit: Commit;
-  head_commit: Commit;
+  base: string | null;
+  head: string | null;
+  base_commit?: Commit;
+  head_commit?: Commit;
   head_is_dirty: boolean;
   paired: boolean;
   measured_at: number;
@@ -155,7 +168,8 @@ interface Comparison {
 interface ComparisonRow extends Quantity {
   verdict: string;
   change: number | null;
-  interval: [number | null, number | null] | null;
+  interval: [number | null, number | null];
+  infinite_change?: '+' | '-';
   rounds: number;
   threshold: number;
   gates: boolean;
@@ -169,7 +183,7 @@ interface ComparisonRow extends Quantity {
 interface Cause {
   function: string;
   file?: string | null;
-  line?: number;
+  line?: number | null;
   base: number;
   head: number;
 }

@@ -46,21 +46,6 @@ async function loadOverview() {
 }
 
 /**
- * The results of the commit that the view names, else those of `fallback`.
- * @param {Overview} overview
- * @param {string} fallback
- * @returns {Promise<Results>}
- */
-function loadResults(overview, fallback) {
-  const sha = viewSetting('commit') ?? fallback;
-  if (!overview.sampled.some((commit) => commit.sha === sha)) {
-    throw new Error(`This report no longer holds the samples of ${shortSha(sha)}. `
-      + '“wick export” gives those of any commit.');
-  }
-  return loadData('results', sha);
-}
-
-/**
  * @template T
  * @param {T[]} items
  */

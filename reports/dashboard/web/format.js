@@ -51,12 +51,17 @@ function formatChange(fraction) {
 }
 
 /** @param {number} fraction */
+function changeArrow(fraction) {
+  return `${fraction > 0 ? '▲' : '▼'} ${formatChange(fraction)}`;
+}
+
+/** @param {number} fraction */
 function formatPercent(fraction) {
   return `${Number((fraction * 100).toPrecision(3))}%`;
 }
 
 /** @param {number} seconds since 1970; 0 when not known */
-function formatDate(seconds) {
+function formatDate(seconds = 0) {
   const date = new Date(seconds * 1000);
   if (!seconds || Number.isNaN(date.getTime())) return '';
   return date.toLocaleDateString('en-GB', { day: 'numeric', month: 'short', year: 'numeric' });

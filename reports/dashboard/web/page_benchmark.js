@@ -1,8 +1,8 @@
 // One benchmark at one commit: its samples, their distribution and the testbed.
 
-/** @param {Result} result */
+/** @param {SampledResult} result */
 function samplesChart(result) {
-  const { samples, unit } = result;
+  const { values: samples, unit } = result;
   return new ZoomChart({
     description: `${formatCount(samples.length, 'sample')} in the order taken`,
     values: samples,
@@ -32,7 +32,7 @@ function samplesChart(result) {
   }).element;
 }
 
-/** @param {Result} result */
+/** @param {SampledResult} result */
 function resultTiles(result) {
   /** @param {number} value */
   const show = (value) => formatValue(value, result.unit);
@@ -41,9 +41,9 @@ function resultTiles(result) {
     label: 'Median',
     value: show(result.value),
     detail: items && items > 1 ? `${show(result.value / items)} for each of ${items} items`
-      : formatCount(result.samples.length, 'sample'),
+      : formatCount(result.values.length, 'sample'),
   }];
-  if (result.samples.length > 1) {
+  if (result.values.length > 1) {
     figures.push(
       { label: 'Open', value: show(result.open), detail: `low ${show(result.low)}` },
       { label: 'Close', value: show(result.close), detail: `high ${show(result.high)}` });
@@ -55,42 +55,34 @@ function resultTiles(result) {
   return tiles(figures);
 }
 
-/**
- * @param {Results} results
- * @param {Result} result
- */
-function rawDataButtons({ commit, testbed }, result) {
+/** @param {SampledResult} result */
+function rawDataButtons(result) {
+  const { commit } = result;
   const file = `${result.name}-${result.metric}-${shortSha(commit.sha)}`;
   return [
     downloadButton('Download CSV', `${file}.csv`, () => toCsv([
       ['commit', 'benchmark', 'value', 'unit', 'metric'],
-      ...result.samples.map((value) =>
+      ...result.values.map((value) =>
         [commit.sha, result.name, value, result.unit, result.metric])])),
-    downloadButton('Download JSON', `${file}.json`,
-      () => `${JSON.stringify({ commit: commit.sha, testbed, ...result })}\n`),
+    downloadButton('Download JSON', `${file}.json`, () => `${JSON.stringify(result)}\n`),
   ];
 }
 
 /** @param {Overview} overview */
 async function benchmarkPage(overview) {
-  const wanted = viewSetting('name');
-  const latest = seriesInView(overview).summary?.sha ?? overview.head?.sha ?? '';
-  const results = await loadResults(overview, latest);
-  const siblings = results.results.filter((row) => row.name === wanted);
-  const metrics = metricsOf(siblings);
-  const result = siblings.find((row) => row.metric === viewChoice('metric', metrics));
-  const commitChoice = commitMenu(overview.sampled, results.commit.sha);
-  if (!result) {
-    const failure = results.failures.find((row) => row.name === wanted);
-    return [pageHeading(benchmarkName(wanted ?? '')), controls(commitChoice),
-      emptyNote(failure ? `It failed at this commit: ${failure.reason}`
-        : 'It was not measured at this commit.')];
-  }
-  const several = result.samples.length > 1;
+  const { summary, metrics } = seriesInView(overview);
+  /** @type {{results: SampledResult[]}} */
+  const { results } = await loadData('samples', summary.id);
+  const wanted = viewSetting('commit') ?? results[0].commit.sha;
+  const result = results.find((row) => row.commit.sha === wanted) ?? results[0];
+  const several = result.values.length > 1;
   return [
     ...benchmarkHeading(result, 'benchmark'),
-    controls(metricChoice(metrics), commitChoice, several && axisChoice(),
-      rawDataButtons(results, result)),
+    controls(metricChoice(metrics), commitMenu(results.map((row) => row.commit), result.commit.sha),
+      several && axisChoice(), rawDataButtons(result)),
+    result.commit.sha !== wanted && html('p', { class: 'notice' },
+      `This report holds no samples of ${shortSha(wanted)}, so these are the latest. `,
+      html('code', {}, 'wick export'), ' gives those of any commit.'),
     resultTiles(result),
     several && card('Every sample, in the order taken',
       'The band runs from open to close. Spikes at even intervals point to periodic work.',
@@ -98,10 +90,9 @@ async function benchmarkPage(overview) {
     html('div', { class: 'pair' },
       several && card('Distribution', 'Samples in each range; the line is the median.',
         histogramChart(result)),
-      card('Testbed', '', testbedFacts(results.testbed), factList([
+      card('Testbed', '', testbedFacts(result.testbed), factList([
         ['Library', result.library],
-        ['Commit', commitLine(results.commit)],
-        ['Measured', formatDate(results.measured_at)],
+        ['Commit', commitLine(result.commit)],
       ]))),
   ];
 }

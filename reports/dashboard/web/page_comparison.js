@@ -37,7 +37,7 @@ function comparisonsPage(overview) {
     { title: 'Verdict', cell: (row) => verdictPill(row.verdict) },
     {
       title: 'Commits', class: 'wide',
-      cell: (row) => [shaLink(row.base.sha), ' → ', shaLink(row.head.sha)],
+      cell: (row) => [shaLink(row.base), ' → ', shaLink(row.head.sha)],
     },
     { title: 'Regressed', class: 'wide number', cell: (row) => String(row.regressed) },
     { title: 'Improved', class: 'wide number', cell: (row) => String(row.improved) },
@@ -50,8 +50,17 @@ function comparisonsPage(overview) {
  * @param {ComparisonRow} row
  * @returns {[number, number] | null}
  */
-function intervalOf({ interval }) {
-  return interval && [interval[0] ?? -Infinity, interval[1] ?? Infinity];
+function intervalOf(row) {
+  const change = changeOf(row);
+  if (change === null) return null;
+  if (!Number.isFinite(change)) return [change, change];
+  return [row.interval[0] ?? -Infinity, row.interval[1] ?? Infinity];
+}
+
+/** @param {ComparisonRow} row */
+function changeOf(row) {
+  if (!row.infinite_change) return row.change;
+  return row.infinite_change === '+' ? Infinity : -Infinity;
 }
 
 /**
@@ -109,7 +118,7 @@ function intervalsTable(rows) {
     {
       title: 'Change',
       class: 'number',
-      cell: (row) => [formatChange(row.change),
+      cell: (row) => [formatChange(changeOf(row)),
         html('small', {}, row.rounds > 0 && intervalOf(row)?.map(formatChange).join(' to '))],
     },
     {
@@ -183,8 +192,8 @@ function comparisonView(comparison) {
   return [
     pageHeading(['Comparison ', verdictPill(comparison.verdict)], counts.join(' · ')),
     html('section', { class: 'card' }, factList([
-      ['Base', commitLine(comparison.base_commit)],
-      ['Head', [commitLine(comparison.head_commit),
+      ['Base', comparison.base_commit && commitLine(comparison.base_commit)],
+      ['Head', comparison.head_commit && [commitLine(comparison.head_commit),
         comparison.head_is_dirty && ' (with uncommitted changes)']],
       ['Measured', [formatDate(comparison.measured_at),
         comparison.paired ? 'in paired rounds' : 'from stored results, not side by side']
@@ -201,5 +210,6 @@ function comparisonView(comparison) {
 }
 
 async function comparisonPage() {
-  return comparisonView(await loadData('comparisons', viewSetting('id') ?? ''));
+  const { comparison } = await loadData('comparisons', viewSetting('id') ?? '');
+  return comparisonView(comparison);
 }

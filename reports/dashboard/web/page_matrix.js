@@ -68,7 +68,7 @@ function candlesCard(entries, direction, sha) {
         cell: ({ label, result }) =>
           html('a', { href: samplesAddress(result, sha), title: result.library }, label),
       },
-      { title: axisCell(scale), class: 'chart', cell: (row) => candleCell(scale, row.result, 'ns') },
+      { title: axisCell(scale), class: 'chart', cell: (row) => candleCell(scale, row.result) },
       { title: 'Median', class: 'number', cell: ({ result }) => formatValue(result.value, 'ns') },
       {
         title: 'vs best',
@@ -94,7 +94,7 @@ function candlesCard(entries, direction, sha) {
 function barsCard(entries, { title, caption, unit, columns, values }) {
   const rows = entries.map((entry) => ({ label: entry.label, bars: values(entry) }))
     .filter(({ bars }) => bars.some((bar) => bar !== undefined))
-    .sort((one, other) => (one.bars[0] ?? one.bars[1] ?? 0) - (other.bars[0] ?? other.bars[1] ?? 0));
+    .sort((one, other) => (one.bars[0] ?? Infinity) - (other.bars[0] ?? Infinity));
   if (!rows.length) return null;
   const scale = chosenScale(rows.flatMap(({ bars }) => bars.map((bar) => bar ?? 0)), unit,
     matrixTickCount());
@@ -166,12 +166,25 @@ function tradeOffCard(entries) {
     scatterChart(points, { title: 'encoded size', unit: 'bytes' }, { title: 'time', unit: 'ns' }));
 }
 
+/** @param {{label: string, direction: 'encode' | 'decode', result: Result}[]} cells */
+function matrixEntries(cells) {
+  /** @type {Map<string, Entry>} */
+  const byLabel = new Map();
+  for (const { label, direction, result } of cells) {
+    const entry = byLabel.get(label) ?? { label, encode: new Map(), decode: new Map() };
+    entry[direction].set(result.metric, result);
+    byLabel.set(label, entry);
+  }
+  return [...byLabel.values()];
+}
+
 /** @param {Overview} overview */
 async function matrixPage(overview) {
-  const newest = overview.sampled.find((commit) => overview.series
-    .some((series) => series.sha === commit.sha && MATRIX_NAME.test(series.name)));
-  if (!newest) throw new Error('This report holds no codec matrix.');
-  const { commit, testbed, results, failures } = await loadResults(overview, newest.sha);
+  const commits = overview.matrix_commits;
+  const commit = commits.find(({ sha }) => sha === viewSetting('commit')) ?? commits[0];
+  if (!commit) throw new Error('This report holds no codec matrix.');
+  /** @type {Matrix} */
+  const { testbed, results } = await loadData('matrix', commit.sha);
   const cells = results.flatMap((result) => {
     const place = parseMatrixName(result.name);
     return place ? [{ ...place, result }] : [];
@@ -181,24 +194,16 @@ async function matrixPage(overview) {
   const fixture = viewChoice('fixture', fixtures);
   const variants = distinct(cells.map((cell) => cell.variant));
   const variant = viewChoice('variant', variants);
-
-  /** @type {Map<string, Entry>} */
-  const byLabel = new Map();
-  for (const { label, direction, result, ...place } of cells) {
-    if (place.fixture !== fixture || place.variant !== variant) continue;
-    const entry = byLabel.get(label) ?? { label, encode: new Map(), decode: new Map() };
-    entry[direction].set(result.metric, result);
-    byLabel.set(label, entry);
-  }
-  const entries = [...byLabel.values()];
+  const shown = cells.filter((cell) => cell.fixture === fixture && cell.variant === variant);
+  const entries = matrixEntries(shown.filter(({ result }) => !result.failure));
   return [
     pageHeading('Codec matrix', commitLine(commit), ` · ${testbedTitle(testbed)}`),
     controls(choice('Fixture', 'fixture', fixtures.map((key) => [key, key])),
       menu('Variant', 'variant', variants.map((key) => [key, key || 'no variant'])),
       choice('Axis', 'axis', [['zero', 'From zero'], ['log', 'Logarithmic']]),
-      commitMenu(overview.sampled, commit.sha)),
-    failures.filter((failure) => parseMatrixName(failure.name)?.fixture === fixture)
-      .map((failure) => html('p', { class: 'notice worse' }, `${failure.name}: ${failure.reason}`)),
+      commitMenu(commits, commit.sha)),
+    shown.map(({ result }) => result.failure
+      && html('p', { class: 'notice worse' }, `${result.name} failed: ${result.failure}`)),
     entries.length ? html('div', { class: 'pair' },
       DIRECTIONS.map((direction) => candlesCard(entries, direction, commit.sha)),
       barsCard(entries, SIZE_CARD), tradeOffCard(entries),

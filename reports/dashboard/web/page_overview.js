@@ -1,7 +1,5 @@
 // The overview: the latest state, and recent changes, worst first.
 
-const RECENT_COMMITS = 50;
-
 /** @typedef {{series: SeriesSummary, change: Change}} SeriesChange */
 
 /** @param {SeriesChange} item */
@@ -9,9 +7,11 @@ function changeWorsening({ series, change }) {
   return worsening(series, change.change ?? Infinity);
 }
 
-/** @param {SeriesSummary[]} allSeries */
-function recentChanges(allSeries) {
-  const reach = viewSetting('changes') === 'all' ? Infinity : RECENT_COMMITS;
+/**
+ * @param {SeriesSummary[]} allSeries
+ * @param {number} reach in commits
+ */
+function recentChanges(allSeries, reach) {
   return allSeries
     .flatMap((series) => series.changes.map((change) => ({ series, change })))
     .filter(({ change }) => change.age < reach)
@@ -53,13 +53,16 @@ function overviewTiles(overview, changes) {
   ]);
 }
 
-/** @param {SeriesChange[]} changes */
-function changesCard(changes) {
+/**
+ * @param {Overview} overview
+ * @param {SeriesChange[]} changes
+ */
+function changesCard(overview, changes) {
   const table = dataTable(changes, [
     {
       title: 'Benchmark',
       cell: ({ series, change }) =>
-        [trendLink(series, { at: shortSha(change.commit.sha) }), metricTag(series)],
+        [trendLink(series, { at: change.commit.sha }), metricTag(series)],
     },
     { title: 'Change', cell: ({ series, change }) => changePill(series, change.change) },
     { title: 'Commit', class: 'wide', cell: ({ change }) => changePlace(change) },
@@ -69,7 +72,7 @@ function changesCard(changes) {
   ], 8);
   return card('Recent changes', 'Lasting changes of level, worst first.',
     controls(choice('Reach', 'changes',
-      [['recent', `Last ${RECENT_COMMITS} commits`], ['all', 'Further back']])),
+      [['recent', `Last ${overview.recent_commits} commits`], ['all', 'Further back']])),
     changes.length ? table : emptyNote('No lasting change was found.'));
 }
 
@@ -85,8 +88,11 @@ function latestCard(allSeries) {
     dataTable(shown, [
       {
         title: 'Benchmark',
-        cell: (series) => (hasHistory ? trendLink(series)
-          : html('a', { href: samplesAddress(series) }, benchmarkName(series.name))),
+        cell: (series) => [
+          html('a', { href: hasHistory ? trendAddress(series) : samplesAddress(series) },
+            benchmarkName(series.name)),
+          series.last_seen
+            && html('small', {}, `last measured at ${shortSha(series.last_seen)}`)],
       },
       hasHistory && { title: 'Trend', class: 'spark-cell', cell: (row) => sparkline(row.recent) },
       { title: 'Latest', class: 'number', cell: (row) => formatValue(row.value, row.unit) },
@@ -101,12 +107,13 @@ function latestCard(allSeries) {
 
 /** @param {Overview} overview */
 function overviewPage(overview) {
-  if (!overview.head) {
+  if (!overview.head || !overview.series.length) {
     return [pageHeading(overview.project), emptyNote('Nothing on the main line has been measured. ',
       'Run ', html('code', {}, 'wick run HEAD'), ', then write this report again.')];
   }
   const found = overview.series.filter((row) => matchesSearch(`${row.name} ${row.metric}`));
-  const changes = recentChanges(found);
+  const changes = recentChanges(found,
+    viewSetting('changes') === 'all' ? Infinity : overview.recent_commits);
   const searching = Boolean(viewSetting('q'));
   const hasHistory = overview.commit_count > 1;
   const date = formatDate(overview.head.date);
@@ -116,7 +123,7 @@ function overviewPage(overview) {
     !hasHistory && !searching && emptyNote('One commit makes no trend yet. ',
       html('code', {}, "wick run --tags 'v*'"), ' or ', html('code', {}, 'wick run A..B'),
       ' measures the past.'),
-    hasHistory && (!searching || changes.length > 0) && changesCard(changes),
+    hasHistory && (!searching || changes.length > 0) && changesCard(overview, changes),
     latestCard(found),
   ];
 }

@@ -1,26 +1,26 @@
 // The table of releases by benchmark.
 
 const RELEASES_AT_FIRST = 8;
-/** A smaller difference between two releases is shown without emphasis. */
-const NOTABLE_CHANGE = 0.02;
 
 /**
  * @param {Releases['series'][number]} series
  * @param {number} index
+ * @param {number} threshold a smaller change is shown without emphasis
  */
-function releaseCell(series, index) {
-  const change = series.changes[index];
-  const notable = change !== null && Math.abs(change) >= NOTABLE_CHANGE;
-  const tone = notable && (worsening(series, change) > 0 ? 'worse' : 'better');
-  const arrow = notable ? `${change > 0 ? '▲' : '▼'} ` : '';
-  return html('span', { class: `release ${tone || ''}`, title: notable && changeWord(series, change) },
-    formatValue(series.values[index], series.unit),
-    html('small', {}, change !== null && arrow + formatChange(change)));
+function releaseCell(series, index, threshold) {
+  const [value, change] = series.cells[index];
+  const text = formatValue(value, series.unit);
+  if (change === null || Math.abs(change) < threshold) {
+    return html('span', { class: 'release' }, text,
+      html('small', {}, change !== null && formatChange(change)));
+  }
+  return html('span', { class: `release ${worsening(series, change) > 0 ? 'worse' : 'better'}` },
+    text, html('small', {}, `${formatChange(change)} ${changeWord(series, change)}`));
 }
 
 async function releasesPage() {
   /** @type {Releases} */
-  const { releases, series } = await loadData('releases');
+  const { releases, series, threshold } = await loadData('releases');
   if (!releases.length) {
     return [pageHeading('Releases'), emptyNote('No tag has been measured. ',
       html('code', {}, "wick run --tags 'v*'"), ' measures them all.')];
@@ -35,7 +35,8 @@ async function releasesPage() {
     ...newestFirst.map((index) => ({
       title: repositoryLink(`commit/${releases[index].sha}`, commitTitle(releases[index])),
       class: 'number',
-      cell: (/** @type {Releases['series'][number]} */ row) => releaseCell(row, index),
+      cell: (/** @type {Releases['series'][number]} */ row) =>
+        releaseCell(row, index, threshold),
     })),
   ]);
   return [

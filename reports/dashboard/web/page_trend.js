@@ -8,6 +8,7 @@ function seriesInView(overview) {
   const siblings = overview.series.filter((series) => series.name === viewSetting('name'));
   const metrics = metricsOf(siblings);
   const summary = siblings.find((series) => series.metric === viewChoice('metric', metrics));
+  if (!summary) throw new Error(`This report has no benchmark “${viewSetting('name') ?? ''}”.`);
   return { summary, metrics };
 }
 
@@ -60,6 +61,7 @@ function trendPoints(series, track, commits, shown) {
       candle: candleAt(track, index, shown === 'ratio' && ratio ? ratio / track.value[index] : 1),
       raw: candleAt(track, index, 1),
       testbed: series.testbeds[track.testbed[index]],
+      group: track.group[index],
       changes: track === series.commits
         ? series.changes.filter((change) => change.commit.sha === commits[at].sha) : [],
     };
@@ -94,14 +96,13 @@ function trendChoices(series) {
 }
 
 /**
- * @param {Overview} overview
  * @param {Series} series
  * @param {TrendPoint} point
  * @param {boolean} byRatio
  */
-function pointDetails(overview, series, point, byRatio) {
+function pointDetails(series, point, byRatio) {
   const { commit, raw } = point;
-  const hasSamples = overview.sampled.some((sampled) => sampled.sha === commit.sha);
+  const hasSamples = series.sampled.includes(commit.sha);
   return [
     html('p', {}, html('strong', { class: 'figure' },
       formatValue(point.candle.value, byRatio ? 'ratio' : series.unit, 4)),
@@ -116,8 +117,8 @@ function pointDetails(overview, series, point, byRatio) {
 /** @param {Series} series */
 function changePointsCard(series) {
   /** @param {Change} change */
-  const address = (change) => trendAddress(series, { at: shortSha(change.commit.sha) });
-  const table = dataTable([...series.changes].reverse(), [
+  const address = (change) => trendAddress(series, { at: change.commit.sha });
+  const table = dataTable(series.changes, [
     {
       title: 'Change',
       cell: (change) => html('a', { href: address(change) }, changePill(series, change.change)),
@@ -148,7 +149,6 @@ function readmeCard(series) {
 /** @param {Overview} overview */
 async function trendPage(overview) {
   const { summary, metrics } = seriesInView(overview);
-  if (!summary) throw new Error(`“${viewSetting('name') ?? ''}” has no trend in this report.`);
   /** @type {[Series, Commits]} */
   const [series, commits] = await Promise.all([loadData('series', summary.id),
     loadData('commits')]);
@@ -157,6 +157,9 @@ async function trendPage(overview) {
   const byRatio = shown === 'ratio';
   const caption = [
     byRatio && 'Each commit is timed beside a reference commit, so the machine cancels out.',
+    points.length < series[over].at.length
+      && `${series[over].at.length - points.length} more have ${byRatio ? 'only raw results'
+        : 'results from other testbeds'}.`,
     series[over].low && 'A candle’s body holds the middle 60% of the samples; its wick, all.',
   ].filter(Boolean).join(' ');
   /** @param {TrendPoint} point */
@@ -171,7 +174,7 @@ async function trendPage(overview) {
     card(`${byRatio ? 'Relative to the reference' : 'Measured'}, over `
       + formatCount(points.length, over === 'commits' ? 'commit' : 'release'), caption,
     candleChart(points, { ...series, unit: byRatio ? 'ratio' : series.unit }, over === 'releases',
-      (point) => pointDetails(overview, series, point, byRatio))),
+      (point) => pointDetails(series, point, byRatio))),
     changePointsCard(series),
     readmeCard(series),
   ];

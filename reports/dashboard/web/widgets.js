@@ -224,7 +224,7 @@ function changePlace(change) {
 function changePill(quantity, change) {
   const size = change ?? Infinity;
   return html('span', { class: `pill ${worsening(quantity, size) > 0 ? 'worse' : 'better'}` },
-    `${size > 0 ? '▲' : '▼'} ${formatChange(size)} ${changeWord(quantity, size)}`);
+    `${changeArrow(size)} ${changeWord(quantity, size)}`);
 }
 
 /** @param {Testbed} testbed */
@@ -263,6 +263,6 @@ function toCsv(rows) {
   /** @param {string | number | null} field */
   const quote = (field) => (typeof field === 'string'
     // The apostrophe keeps a spreadsheet from running a name as a formula.
-    ? `"${field.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"` : field ?? '');
+    ? `"${field.replace(/^[' ]*[=+\-@\t\r\n]/, "'$&").replaceAll('"', '""')}"` : field ?? '');
   return rows.map((row) => `${row.map(quote).join(',')}\n`).join('');
 }

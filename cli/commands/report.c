@@ -1,0 +1,68 @@
+#include "ci/dashboard/project.h"
+#include "ci/history/history.h"
+#include "cli/command.h"
+#include "core/files.h"
+#include "core/json.h"
+#include "core/log.h"
+
+static bool choose_folder(struct invocation *invocation, const char **folder, struct error *err) {
+    *folder = flag_value(invocation, "--out");
+    if (*folder)
+        return true;
+    if (!job_state_directory(&invocation->job, folder, err))
+        return false;
+    *folder = path_join(&invocation->job.arena, *folder, "site");
+    return *folder || fail_memory(err);
+}
+
+static bool print_path(struct invocation *invocation, const char *folder, struct error *err) {
+    struct buffer *out = &invocation->out;
+    const char *index = path_join(&invocation->job.arena, folder, "index.html");
+    if (!index)
+        return fail_memory(err);
+    if (invocation->render.format == FORMAT_JSON) {
+        json_begin_object(out, NULL);
+        json_number(out, "schema", 1);
+        json_text(out, "path", index);
+        json_end_object(out);
+    } else {
+        buffer_add_text(out, index);
+    }
+    buffer_add_char(out, '\n');
+    return true;
+}
+
+static bool report(struct invocation *invocation, struct error *err) {
+    struct job *job = &invocation->job;
+    struct history history;
+    struct dashboard dashboard = {
+        .history = &history,
+        .filter = job->filter,
+        .project = flag_value(invocation, "--title"),
+        .repository_url = flag_value(invocation, "--repository-url"),
+    };
+    const char *folder;
+    if (!dashboard_name_project(job, &dashboard, err) || !choose_folder(invocation, &folder, err) ||
+        !job_store(job, &dashboard.store, err) ||
+        !job_history(job, &job->arena, flag_value(invocation, "--branch"), &history, err))
+        return false;
+    if (!history.commit_count)
+        log_warning("the main line has no results: measure it with 'wick run', fetch them with "
+                    "'wick sync', or name another line with --branch");
+    return dashboard_write_folder(&dashboard, folder, err) && print_path(invocation, folder, err);
+}
+
+const struct command report_command = {
+    .name = "report",
+    .arguments = "",
+    .summary = "write the dashboard, a static site, and print its path",
+    .flags =
+        (const struct flag[]){
+            {"--out", "DIR", "where to write it (default: .wick/site)"},
+            {"--branch", "REV", "the line of commits to show (default: the default branch)"},
+            {"--title", "TEXT", "the project's name (default: the repository's)"},
+            {"--repository-url", "URL", "where commits link to (default: from origin)"},
+            {0},
+        },
+    .run = report,
+};

@@ -1,0 +1,46 @@
+/* The dashboard's data files, whose shapes web/data.d.ts describes. Each is a script that passes
+ * one JSON object to wickData, because a page on file:// may load scripts but may not fetch. */
+#pragma once
+
+#include "core/comparison.h"
+#include "core/json.h"
+#include "reports/dashboard/series_facts.h"
+
+/* Each appends one whole file; the caller checks the buffer. */
+void data_commits(struct buffer *out, const struct history *history);
+void data_comparison(struct buffer *out, const struct comparison *comparison);
+void data_series(struct buffer *out, const struct history *history, const struct series *series);
+/* The samples behind the points that data_sampled_points chooses. */
+bool data_samples(struct buffer *out, const struct history *history, const struct series *series,
+                  struct error *err);
+/* The run's codec benchmarks, of those that match `filter`. */
+bool data_matrix(struct buffer *out, const struct run *run, const char *filter, struct error *err);
+
+/* Whether the name is SUITE/CODEC/FIXTURE/OPERATION. */
+bool is_matrix_name(const char *name);
+
+/* Keeping every sample would make a site of gigabytes. These are the points that people look at:
+ * the newest, both sides of the last changes, and the last releases. */
+enum { SAMPLED_NEWEST = 10, SAMPLED_CHANGES = 3, SAMPLED_RELEASES = 4 };
+enum { MOST_SAMPLED = SAMPLED_NEWEST + 2 * SAMPLED_CHANGES + SAMPLED_RELEASES };
+struct sampled_points {
+    const struct point *items[MOST_SAMPLED];
+    size_t count;
+};
+/* The latest comes first. */
+struct sampled_points data_sampled_points(const struct history *history,
+                                          const struct series *series);
+
+/* The pieces that the files share. data_begin opens the object, and data_end closes it. */
+void data_begin(struct buffer *out);
+void data_end(struct buffer *out);
+/* Six digits, which is finer than any chart and a third of the bytes. */
+void data_add_rounded(struct buffer *out, const char *key, double number);
+void data_add_commit(struct buffer *out, const char *key, const struct commit *commit);
+/* "releases": the commit of each, with that one tag. */
+void data_add_releases(struct buffer *out, const struct history *history);
+/* "id", "name", "metric", "unit" and "higher_is_better". */
+void data_add_key(struct buffer *out, const struct series_key *key);
+/* "changes": the recent ones, and older ones to make up `least` if there are that many. */
+void data_add_changes(struct buffer *out, const struct history *history,
+                      const struct series *series, size_t least);

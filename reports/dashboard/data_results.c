@@ -1,0 +1,104 @@
+/* The files that hold single measurements: a series' samples, and a commit's codec matrix. */
+#include "core/comparison_json.h"
+#include "core/run_json.h"
+#include "core/policy.h"
+#include "reports/dashboard/data.h"
+
+#include <fnmatch.h>
+
+bool is_matrix_name(const char *name) {
+    return fnmatch("*/*/*/encode*", name, FNM_PATHNAME) == 0 ||
+           fnmatch("*/*/*/decode*", name, FNM_PATHNAME) == 0;
+}
+
+static void choose(struct sampled_points *chosen, const struct point *point) {
+    for (size_t i = 0; i < chosen->count; i++)
+        if (chosen->items[i]->raw.commit == point->raw.commit)
+            return;
+    chosen->items[chosen->count++] = point;
+}
+
+struct sampled_points data_sampled_points(const struct history *history,
+                                          const struct series *series) {
+    struct sampled_points chosen = {0};
+    for (size_t i = 1; i <= series->point_count && i <= SAMPLED_NEWEST; i++)
+        choose(&chosen, &series->points[series->point_count - i]);
+    for (size_t i = 1; i <= series->change_count && i <= SAMPLED_CHANGES; i++) {
+        const struct change *change = &series->changes[series->change_count - i];
+        choose(&chosen, &series->points[change->to]);
+        choose(&chosen, &series->points[change->from]);
+    }
+    size_t releases = 0;
+    for (size_t i = history->release_count; i-- > 0 && releases < SAMPLED_RELEASES;) {
+        if (series->releases[i].raw.summary.count) {
+            choose(&chosen, &series->releases[i]);
+            releases++;
+        }
+    }
+    return chosen;
+}
+
+static void add_result(struct buffer *out, const struct series_key *key,
+                       const struct measurement *measurement, const struct summary *summary) {
+    data_add_key(out, key);
+    summary_write_json(out, summary);
+    json_number(out, "cold", measurement->cold);
+    json_number(out, "items", measurement->items);
+    json_text(out, "library", measurement->library);
+}
+
+static bool add_sampled(struct buffer *out, const struct history *history,
+                        const struct series_key *key, const struct raw_point *point,
+                        struct error *err) {
+    struct arena arena = {0};
+    struct measurement measurement;
+    bool ok = history->load_measurement(history, &arena, key, point, &measurement, err);
+    if (ok) {
+        json_begin_object(out, NULL);
+        add_result(out, key, &measurement, &point->summary);
+        data_add_commit(out, "commit", &history->commits[point->commit].commit);
+        testbed_write_json(out, "testbed", &history->testbeds[point->testbed]);
+        json_begin_array(out, "values");
+        for (size_t i = 0; i < measurement.sample_count; i++)
+            json_number(out, NULL, measurement.samples[i]);
+        json_end_array(out);
+        json_end_object(out);
+    }
+    arena_release(&arena);
+    return ok;
+}
+
+bool data_samples(struct buffer *out, const struct history *history, const struct series *series,
+                  struct error *err) {
+    struct sampled_points sampled = data_sampled_points(history, series);
+    data_begin(out);
+    json_begin_array(out, "results");
+    for (size_t i = 0; i < sampled.count; i++)
+        if (!add_sampled(out, history, &series->key, &sampled.items[i]->raw, err))
+            return false;
+    json_end_array(out);
+    data_end(out);
+    return true;
+}
+
+bool data_matrix(struct buffer *out, const struct run *run, const char *filter, struct error *err) {
+    data_begin(out);
+    testbed_write_json(out, "testbed", &run->testbed);
+    json_begin_array(out, "results");
+    for (size_t i = 0; i < run->measurements.count; i++) {
+        const struct measurement *item = &run->measurements.items[i];
+        struct series_key key = {item->name, item->metric, item->unit, item->higher_is_better};
+        struct summary summary;
+        if (!is_matrix_name(item->name) || !benchmark_matches(filter, item->name))
+            continue;
+        if (!measurement_summarise(item, &summary, err))
+            return false;
+        json_begin_object(out, NULL);
+        add_result(out, &key, item, &summary);
+        json_text(out, "failure", item->failure);
+        json_end_object(out);
+    }
+    json_end_array(out);
+    data_end(out);
+    return true;
+}

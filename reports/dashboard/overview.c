@@ -1,0 +1,146 @@
+#include "reports/dashboard/overview.h"
+
+#include "core/clock.h"
+#include "reports/dashboard/images.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    SPARKLINE_POINTS = 40,
+    /* Shared out among the series, so that the first page stays light in a large project. */
+    OLDER_CHANGES = 600,
+};
+
+static void add_summary(struct buffer *out, const struct history *history,
+                        const struct series *series) {
+    const struct point *points[SPARKLINE_POINTS];
+    size_t count = series_recent(history, series, points, COUNT_OF(points));
+    const struct raw_point *latest = &series_latest(history, series)->raw;
+
+    json_begin_object(out, NULL);
+    data_add_key(out, &series->key);
+    data_add_rounded(out, "value", latest->summary.value);
+    if (history->commits[latest->commit].place == PLACE_MAIN &&
+        latest->commit != history_head(history))
+        json_text(out, "last_seen", history->commits[latest->commit].commit.sha);
+    json_begin_array(out, "recent");
+    for (size_t i = 0; i < count; i++)
+        data_add_rounded(out, NULL, points[i]->value);
+    json_end_array(out);
+    data_add_changes(out, history, series, 1 + OLDER_CHANGES / history->key_count);
+    json_end_object(out);
+}
+
+static void add_release_row(struct buffer *out, const struct history *history,
+                            const struct series *series) {
+    const struct point *previous = NULL;
+    size_t start = out->size;
+    json_begin_object(out, NULL);
+    data_add_key(out, &series->key);
+    json_begin_array(out, "cells");
+    for (size_t i = 0; i < history->release_count; i++) {
+        const struct point *point = &series->releases[i];
+        bool measured = point->raw.summary.count > 0;
+        bool compares = measured && previous && previous->group == point->group;
+        json_begin_array(out, NULL);
+        data_add_rounded(out, NULL, measured ? point->value : NAN);
+        data_add_rounded(out, NULL, compares ? point->value / previous->value - 1 : NAN);
+        json_end_array(out);
+        previous = measured ? point : previous;
+    }
+    json_end_array(out);
+    json_end_object(out);
+    if (!previous)
+        buffer_truncate(out, start);
+}
+
+/* The matrix is offered at the sampled commits of whichever codec benchmark was measured last. */
+static void note_matrix_commits(struct overview *overview, const struct series *series) {
+    struct sampled_points sampled = data_sampled_points(overview->history, series);
+    if (overview->matrix_commit_count &&
+        overview->matrix_commits[0] >= sampled.items[0]->raw.commit)
+        return;
+    overview->matrix_commit_count = sampled.count;
+    for (size_t i = 0; i < sampled.count; i++)
+        overview->matrix_commits[i] = sampled.items[i]->raw.commit;
+}
+
+void overview_add_series(struct overview *overview, const struct series *series) {
+    const struct history *history = overview->history;
+    add_summary(&overview->series, history, series);
+    add_release_row(&overview->release_rows, history, series);
+    if (change_worsening(&series->key, series_recent_change(history, series)) > 0)
+        overview->recently_worse++;
+    if (is_matrix_name(series->key.name))
+        note_matrix_commits(overview, series);
+}
+
+void overview_add_comparison(struct overview *overview, const struct comparison *comparison) {
+    struct buffer *out = &overview->comparisons;
+    json_begin_object(out, NULL);
+    json_text(out, "id", comparison->id.hex);
+    json_text(out, "base", comparison->base.sha);
+    data_add_commit(out, "head", &comparison->head);
+    json_text(out, "verdict", outcome_name(comparison->outcome));
+    json_number(out, "measured_at", (double)comparison->measured_at);
+    json_number(out, "regressed", (double)comparison_count(comparison, VERDICT_REGRESSED));
+    json_number(out, "improved", (double)comparison_count(comparison, VERDICT_IMPROVED));
+    json_end_object(out);
+}
+
+bool overview_check(const struct overview *overview, struct error *err) {
+    return buffer_check(&overview->series, err) && buffer_check(&overview->release_rows, err) &&
+           buffer_check(&overview->comparisons, err);
+}
+
+void overview_release(struct overview *overview) {
+    buffer_release(&overview->series);
+    buffer_release(&overview->release_rows);
+    buffer_release(&overview->comparisons);
+}
+
+static void add_array(struct buffer *out, const char *key, const struct buffer *items) {
+    json_begin_array(out, key);
+    buffer_add_text(out, buffer_text(items));
+    json_end_array(out);
+}
+
+void overview_write(struct buffer *out, const struct overview *overview) {
+    const struct history *history = overview->history;
+    data_begin(out);
+    json_text(out, "project", overview->project);
+    json_text(out, "repository", overview->repository_url);
+    json_number(out, "generated", (double)clock_unix());
+    json_number(out, "recent_commits", RECENT_COMMITS);
+    json_number(out, "commit_count", (double)history->commit_count);
+    json_number(out, "release_count", (double)history->release_count);
+    if (history->commit_count)
+        data_add_commit(out, "head", &history->commits[history_head(history)].commit);
+    json_begin_array(out, "matrix_commits");
+    for (size_t i = 0; i < overview->matrix_commit_count; i++)
+        data_add_commit(out, NULL, &history->commits[overview->matrix_commits[i]].commit);
+    json_end_array(out);
+    add_array(out, "series", &overview->series);
+    add_array(out, "comparisons", &overview->comparisons);
+    data_end(out);
+}
+
+void overview_write_releases(struct buffer *out, const struct overview *overview) {
+    data_begin(out);
+    json_number(out, "threshold", overview->history->threshold);
+    data_add_releases(out, overview->history);
+    add_array(out, "series", &overview->release_rows);
+    data_end(out);
+}
+
+void overview_write_badge(struct buffer *out, const struct overview *overview) {
+    char worse[48];
+    snprintf(worse, sizeof worse, "%zu worse", overview->recently_worse);
+    if (overview->recently_worse)
+        image_badge(out, "performance", worse, TONE_WORSE);
+    else if (overview->series.size)
+        image_badge(out, "performance", "none worse", TONE_BETTER);
+    else
+        image_badge(out, "performance", "no results", TONE_NEUTRAL);
+}

@@ -1,0 +1,32 @@
+/* The files that sum up every series. They are gathered one series at a time, so that no more than
+ * one is ever in memory. */
+#pragma once
+
+#include "reports/dashboard/data.h"
+
+/* Set the first three fields and zero the rest. */
+struct overview {
+    const struct history *history;
+    const char *project;
+    const char *repository_url; /* may be NULL */
+
+    /* The items of three JSON arrays. */
+    struct buffer series;
+    struct buffer release_rows;
+    struct buffer comparisons;
+    size_t recently_worse; /* how many series, over their recent changes together */
+    /* Indices in history.commits of those whose codec matrix is shown, the latest first. */
+    size_t matrix_commits[MOST_SAMPLED];
+    size_t matrix_commit_count;
+};
+
+/* The series must have a latest point. */
+void overview_add_series(struct overview *overview, const struct series *series);
+void overview_add_comparison(struct overview *overview, const struct comparison *comparison);
+bool overview_check(const struct overview *overview, struct error *err);
+void overview_release(struct overview *overview);
+
+/* Each appends one whole file. */
+void overview_write(struct buffer *out, const struct overview *overview);
+void overview_write_releases(struct buffer *out, const struct overview *overview);
+void overview_write_badge(struct buffer *out, const struct overview *overview);
