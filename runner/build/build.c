@@ -157,7 +157,8 @@ static bool describe(struct arena *arena, const struct plan *plan, struct build 
     const char *layouts = path_join(arena, directory, HAS_LAYOUTS);
     const char *shared_libraries = path_join(arena, directory, HAS_SHARED_LIBRARIES);
     build->directory = path_join(arena, directory, CHECKOUT);
-    if (!layouts || !shared_libraries || !build->directory)
+    build->launcher = path_join(arena, plan->kit.lease->directory, "launcher");
+    if (!layouts || !shared_libraries || !build->directory || !build->launcher)
         return fail_memory(err);
     build->environment = plan->environment;
     build->compiler = plan->toolchain.version;

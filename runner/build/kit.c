@@ -6,7 +6,7 @@
 #include "core/log.h"
 #include "core/process.h"
 
-extern const struct embedded_file harness_files[], codec_files[], kit_scripts[];
+extern const struct embedded_file harness_files[], codec_files[], kit_scripts[], launcher_files[];
 
 static const struct {
     const char *folder;
@@ -41,6 +41,11 @@ static bool fill_kit(void *context, const char *directory, struct error *err) {
         if (!unpack(order->arena, path_join(order->arena, directory, contents[i].folder),
                     contents[i].files, err))
             return false;
+    const char *launcher = path_join(order->arena, directory, "launcher");
+    if (!launcher)
+        return fail_memory(err);
+    if (!file_write_executable(launcher, launcher_files->data, embedded_size(launcher_files), err))
+        return false;
     if (!order->compiler)
         return true;
 
@@ -60,6 +65,7 @@ static bool lease_kit(struct kit_order *order, const struct toolchain *toolchain
     struct hash hash;
     hash_begin(&hash);
     hash_add_text(&hash, order->compiler ? toolchain->c_system.hex : "sources");
+    hash_add(&hash, launcher_files->data, embedded_size(launcher_files));
     for (size_t i = 0; i < COUNT_OF(contents); i++) {
         for (const struct embedded_file *file = contents[i].files; file->name; file++) {
             hash_add_text(&hash, file->name);

@@ -94,16 +94,20 @@ def test_a_32_bit_build(repo, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_harmless_edit_changes_no_alignment(repo):
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_a_harmless_edit_changes_no_alignment(repo, linker):
+    needs(f"ld.{linker}")
+    command = f"cc -fuse-ld={linker} {LINE}"
+
     def alignments(files):
-        repo.commit({**SOURCES, **config(f"cc {LINE}"), **files})
+        repo.commit({**SOURCES, **config(command), **files})
         return [[address(program, function) % 64 for function in ("work", "first", "second", "main")]
                 for program in layouts(build(repo))]
 
     before = alignments({})
     assert len({(first - second) % 64 for _, first, second, _ in before}) > 1
     assert alignments({"lib.c": SECOND + UNUSED + FIRST}) == before
-    assert alignments(config(f"cc {LINE}".replace("bench.c lib.c", "lib.c bench.c"))) == before
+    assert alignments(config(command.replace("bench.c lib.c", "lib.c bench.c"))) == before
 
 
 def test_layouts_find_a_shared_library_beside_them(repo):

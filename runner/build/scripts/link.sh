@@ -52,12 +52,17 @@ link_layout() {
         esac
         set -- "$@" "$argument"
     done <"$folder/arguments"
-    "$linker" "$@" --sort-section=name -o "$folder/$layout"
+    case $0 in
+    *.lld) set -- "$@" --no-warn-symbol-ordering --symbol-ordering-file="$folder/order" ;;
+    *) set -- "$@" --sort-section=name ;;
+    esac
+    "$linker" "$@" -o "$folder/$layout"
 }
 
 make_layouts() {
     list_arguments "$@" >"$folder/arguments" && find_program || return
     nm "$program" >"$folder/symbols"
+    : >"$folder/order"
     assemble_function_pads || return
     for each in 0 1 2 3 4 5 6 7; do
         link_layout $each || return

@@ -3,11 +3,12 @@
 #
 # mode=objects:   QUARTER-SIZE.s, to go before an object file or a library.
 # mode=functions: LAYOUT.s, with a pad for each function in nm's output. It has the name of the
-#                 function's own section, so sorting sections by name puts it just before.
+#                 function's own section, so sorting sections by name puts it just before. lld
+#                 orders by symbols instead, which are listed in the file `order`.
 
 function pad(file, section, kind, lines, quarter) {
     printf ".section %s,%s\n.balign 64\n", section, kind > file
-    printf ".skip %d\n", 64 * lines + 16 * quarter > file
+    printf "%s.skip %d\n", label, 64 * lines + 16 * quarter > file
 }
 
 function code_pad(file, section, lines, quarter) {
@@ -66,7 +67,9 @@ BEGIN {
 }
 
 $2 ~ /^[tTW]$/ && $3 ~ /^[A-Za-z0-9_.$]+$/ && !seen[$3]++ {
+    label = "wick_pad_" NR ": "
     write_function_pads(".text." $3)
+    print "wick_pad_" NR "\n" $3 > "order"
 }
 
 END {

@@ -1,0 +1,78 @@
+/* launcher RUNS PROGRAM [ARGUMENT...]: runs a program RUNS times, or until it fails. For each run
+ * it writes "WAIT_STATUS ERRNO WALL_NS CPU_NS PEAK_RSS_BYTES" to descriptor 4, where ERRNO says
+ * why the program could not start.
+ *
+ * Linux counts the memory that a process had before its exec into its peak, so a child of wick
+ * could never look smaller than wick. A fork of this program holds a few pages. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { REQUEST = 3, REPLY = 4 };
+
+/* Written by the child, so that the fork is not timed. */
+struct shared {
+    long long started;
+    int failure;
+};
+
+static long long now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+static long long nanoseconds(struct timeval time) {
+    return time.tv_sec * 1000000000LL + time.tv_usec * 1000LL;
+}
+
+/* The program's wait status, or -1 with errno set. */
+static int run_once(char **command, volatile struct shared *shared, FILE *reply) {
+    pid_t pid = fork();
+    if (pid < 0)
+        return -1;
+    if (pid == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        shared->started = now();
+        execvp(command[0], command);
+        shared->failure = errno;
+        _exit(127);
+    }
+
+    int status;
+    struct rusage usage;
+    if (wait4(pid, &status, 0, &usage) < 0)
+        return -1;
+    long long wall = now() - shared->started;
+    fprintf(reply, "%d %d %lld %lld %lld\n", status, shared->failure, wall,
+            nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), usage.ru_maxrss * 1024LL);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 3) {
+        fputs("usage: launcher RUNS PROGRAM [ARGUMENT...]\n", stderr);
+        return 2;
+    }
+    close(REQUEST);
+    struct shared *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    /* Buffered, so that wick is not woken between runs. */
+    FILE *reply = fcntl(REPLY, F_SETFD, FD_CLOEXEC) == 0 ? fdopen(REPLY, "w") : NULL;
+    int status = shared != MAP_FAILED && reply ? 0 : -1;
+    for (long runs = strtol(argv[1], NULL, 10); status == 0 && runs > 0; runs--)
+        status = run_once(argv + 2, shared, reply);
+    if (status < 0 || fclose(reply) != 0) {
+        perror("wick's launcher");
+        return 2;
+    }
+    return 0;
+}

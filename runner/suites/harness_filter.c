@@ -1,0 +1,114 @@
+/* A tool is told through its environment where it can be, since that passes through scripts. */
+#include "runner/suites/harness_filter.h"
+
+#include "core/text.h"
+#include "runner/importers/import.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Beyond this, regular expression engines and the kernel begin to refuse a filter. */
+enum { LONGEST_FILTER = 16000 };
+
+/* "^a$|^b$". Go matches each level of a name by itself, and so needs `slash` to be "$/^". */
+static void add_expression(struct buffer *out, const struct strings *selectors, const char *slash) {
+    for (size_t i = 0; i < selectors->count; i++) {
+        buffer_add_text(out, i ? "|^" : "^");
+        for (const char *at = selectors->items[i]; *at; at++) {
+            if (strchr("\\.[()*+?{|^$", *at))
+                buffer_add_char(out, '\\');
+            if (*at == '/')
+                buffer_add_text(out, slash);
+            else
+                buffer_add_char(out, *at);
+        }
+        buffer_add_char(out, '$');
+    }
+}
+
+static const char *make_expression(struct arena *arena, const struct strings *selectors,
+                                   const char *slash) {
+    struct buffer expression = {0};
+    add_expression(&expression, selectors, slash);
+    return buffer_finish(&expression, arena);
+}
+
+static bool filter_google_benchmark(struct arena *arena, const struct strings *selectors,
+                                    struct harness_filter *filter, struct error *err) {
+    struct buffer setting = {0};
+    buffer_add_text(&setting, "BENCHMARK_FILTER=");
+    add_expression(&setting, selectors, "/");
+    return strings_add(arena, &filter->environment, buffer_finish(&setting, arena), err);
+}
+
+/* -k takes parts of names. Parameters that it cannot spell are left out, which selects more. */
+static bool filter_pytest(struct arena *arena, const struct strings *selectors,
+                          struct harness_filter *filter, struct error *err) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.[]";
+    const char *others = getenv("PYTEST_ADDOPTS");
+    struct buffer setting = {0};
+    buffer_add_text(&setting, "PYTEST_ADDOPTS=-k '");
+    for (size_t i = 0; i < selectors->count; i++) {
+        const char *name = selectors->items[i], *parameters = strchrnul(name, '[');
+        for (const char *colons; (colons = strstr(name, "::")) && colons < parameters;)
+            name = colons + 2;
+        buffer_format(&setting, "%s%.*s", i ? " or " : "", (int)strspn(name, plain), name);
+    }
+    buffer_format(&setting, "' %s", others ? others : "");
+    return strings_add(arena, &filter->environment, buffer_finish(&setting, arena), err);
+}
+
+/* Go needs its flag on the line, where the last one wins. That takes a line that ends in Go's. */
+static bool filter_go(struct arena *arena, const struct strings *selectors,
+                      struct harness_filter *filter, struct error *err) {
+    const char *flag = strstr(filter->line, " -bench");
+    if (!flag)
+        flag = strstr(filter->line, " -test.bench");
+    if (!flag)
+        return true;
+    size_t length = strlen(filter->line);
+    while (strchr(" \t\n", filter->line[length - 1]))
+        length--;
+    if (flag + strcspn(flag, ";&|<>#\n") < filter->line + length || strstr(flag, " -args"))
+        return true;
+    const char *expression = make_expression(arena, selectors, "$/^");
+    if (!expression)
+        return fail_memory(err);
+    struct buffer line = {0};
+    buffer_format(&line, "%.*s -test.bench=", (int)length, filter->line);
+    text_add_shell_word(&line, expression);
+    filter->line = buffer_finish(&line, arena);
+    return filter->line || fail_memory(err);
+}
+
+static const struct {
+    const char *format;
+    bool (*apply)(struct arena *arena, const struct strings *selectors,
+                  struct harness_filter *filter, struct error *err);
+} tools[] = {
+    {IMPORT_GOOGLE_BENCHMARK, filter_google_benchmark},
+    {IMPORT_PYTEST_BENCHMARK, filter_pytest},
+    {IMPORT_GO, filter_go},
+};
+
+bool harness_filter_make(struct arena *arena, const char *line, const char *format,
+                         const struct strings *selectors, struct harness_filter *filter,
+                         struct error *err) {
+    *filter = (struct harness_filter){.line = line};
+    const char *slash = text_equal(format, IMPORT_GO) ? "$/^" : "/";
+    const char *expression = selectors ? make_expression(arena, selectors, slash) : ".";
+    if (!expression)
+        return fail_memory(err);
+    if (!selectors || strlen(expression) > LONGEST_FILTER)
+        return strings_add(arena, &filter->environment, "WICK_FILTER=.", err);
+
+    /* For a command that passes the filter on by itself. */
+    if (!strings_add(arena, &filter->environment, arena_format(arena, "WICK_FILTER=%s", expression),
+                     err))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        if (text_equal(format, tools[i].format))
+            return tools[i].apply(arena, selectors, filter, err);
+    return true;
+}
