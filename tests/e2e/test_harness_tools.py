@@ -1,0 +1,122 @@
+"""Google Benchmark, Go and pytest-benchmark, live. Each has a benchmark `grows`, which a commit
+makes ten times slower, and one named `steady`. Each logs the benchmarks that it runs to $CALLS."""
+
+import subprocess
+import sys
+
+import pytest
+
+from support import rows
+
+pytestmark = pytest.mark.slow
+
+GOOGLE_BENCHMARK = {
+    "wick.yml": """
+build: c++ -O1 $WICK_CFLAGS bench.cc -lbenchmark $WICK_LIBS -o bench
+suites:
+  s: {harness: ./bench --benchmark_format=json --benchmark_min_time=0.002}
+""",
+    "bench.cc": """
+#include <benchmark/benchmark.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include "steps"
+static void spin(benchmark::State &state, const char *name, int steps) {
+    FILE *calls = fopen(getenv("CALLS"), "a");
+    fprintf(calls, "%s\\n", name);
+    fclose(calls);
+    for (auto _ : state)
+        for (int i = 0; i < steps; i++) benchmark::DoNotOptimize(i);
+}
+template <typename T> void grows(benchmark::State &state) { spin(state, "grows", STEPS); }
+static void steady(benchmark::State &state) { spin(state, "steady", 1000); }
+BENCHMARK(grows<int *>)->Arg(8)->UseRealTime();
+BENCHMARK(steady);
+BENCHMARK_MAIN();
+""",
+}
+
+GO = {
+    "wick.yml": """
+build: go test -c -o bench.test
+suites:
+  s: {harness: ./bench.test -test.run=NONE -test.bench=. -test.benchtime=1000x}
+""",
+    "go.mod": "module example\ngo 1.18\n",
+    "spin_test.go": """package example
+import ("os"; "testing")
+var sink int
+func spin(b *testing.B, name string, steps int) {
+    calls, _ := os.OpenFile(os.Getenv("CALLS"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0600)
+    calls.WriteString(name + "\\n")
+    calls.Close()
+    b.ResetTimer()
+    for n := 0; n < b.N*steps; n++ { sink += n }
+}
+func BenchmarkSpin(b *testing.B) {
+    b.Run("grows(size-8)", func(b *testing.B) { spin(b, "grows", steps) })
+    b.Run("steady", func(b *testing.B) { spin(b, "steady", 1000) })
+}
+""",
+}
+
+PYTEST = {
+    "wick.yml": f"""
+matrix:
+  quick: {{PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1"}}
+suites:
+  s:
+    harness: {sys.executable} -m pytest -p pytest_benchmark.plugin --benchmark-json=results.json
+      --benchmark-max-time=0.002
+    output: results.json
+""",
+    "conftest.py": """
+def pytest_benchmark_generate_machine_info():
+    return {}  # describing the CPU takes a second
+""",
+    "test_spin.py": """
+import os
+import pytest
+from steps import STEPS
+def spin(benchmark, name, steps):
+    with open(os.environ["CALLS"], "a") as calls:
+        print(name, file=calls)
+    benchmark(sum, range(steps))
+@pytest.mark.parametrize("shape", ["a b::c"])
+def test_grows(benchmark, shape): spin(benchmark, "grows", STEPS)
+def test_steady(benchmark): spin(benchmark, "steady", 1000)
+""",
+}
+
+# The project, the file that sets the work, and a command that succeeds where the tool is installed.
+TOOLS = {
+    "google-benchmark": (GOOGLE_BENCHMARK, "steps", "#define STEPS {}\n",
+                         "echo '#include <benchmark/export.h>' | c++ -xc++ -E -"),
+    "go": (GO, "steps.go", "package example\nconst steps = {}\n", "go version"),
+    "pytest-benchmark": (PYTEST, "steps.py", "STEPS = {}\n",
+                         f"{sys.executable} -c 'import pytest_benchmark'"),
+}
+
+# Wide enough for a busy machine to settle in the fewest rounds.
+GATE = "gate: {threshold: 200%}\nmeasure: {instructions: false}\n"
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_a_real_slowdown_is_caught_and_unchanged_code_passes(repo, tmp_path, tool):
+    files, steps_file, steps, probe = TOOLS[tool]
+    if subprocess.run(probe, shell=True, capture_output=True).returncode:
+        pytest.skip(f"{tool} is not installed")
+    repo.commit({**files, "wick.yml": files["wick.yml"] + GATE, steps_file: steps.format(1000)})
+    repo.commit({steps_file: steps.format(10000)})
+    calls = tmp_path / "calls"
+    env = {"CALLS": calls, "GOCACHE": tmp_path / "go", "PYTEST_ADDOPTS": None}
+
+    report = repo.json("compare", "HEAD^", "HEAD", status=1, env=env)
+    assert sorted(("grows" in name, row["verdict"]) for name, row in rows(report).items()) == [
+        (False, "unchanged"), (True, "regressed")]
+
+    calls.unlink()
+    report = repo.json("compare", "HEAD", "HEAD", "--filter", "*grows*", env=env)
+    assert report["verdict"] == "pass" and len(rows(report)) == 1
+    log = calls.read_text().split()
+    assert log.count("steady") < log.count("grows") / 2, "only the first process runs everything"
