@@ -88,7 +88,10 @@ static bool enter(struct arena *arena, struct rankings *rankings,
     struct entrant *entrant = ranking ? entrant_for(arena, ranking, &name) : NULL;
     if (!entrant)
         return fail_memory(err);
-    entrant->scores[is_time ? name.operation : SCORE_SIZE] = fmax(summary.value, 0);
+    /* A decoder's size is that of its input, which counts only when it has no encoder. */
+    enum score score = is_time ? name.operation : SCORE_SIZE;
+    if (name.operation == SCORE_ENCODE || entrant->scores[score] == 0)
+        entrant->scores[score] = fmax(summary.value, 0);
     if (measurement->items > 1)
         ranking->items = measurement->items;
     return true;

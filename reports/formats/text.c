@@ -128,7 +128,7 @@ static void add_note(struct table *table, const struct group *group, size_t inde
     while (sharing <= index && text_equal(note, group->rows[index - sharing]->note))
         sharing++;
     if (sharing > 1)
-        table_remark(table, "the %zu above: %s", sharing, note);
+        table_remark(table, "these %zu: %s", sharing, note);
     else
         table_remark(table, "%s", note);
 }
