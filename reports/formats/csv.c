@@ -44,9 +44,7 @@ static bool write_run(struct buffer *out, const struct run *run,
     return true;
 }
 
-static void add_rows(struct buffer *out, const struct comparison *comparison, const char *against) {
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        const struct row *row = &comparison->rows[i];
+static void add_row(struct buffer *out, const struct comparison *comparison, const struct row *row, const char *against) {
         csv_text(out, row->name);
         csv_text(out, row->metric);
         csv_text(out, row->unit);
@@ -69,7 +67,15 @@ static void add_rows(struct buffer *out, const struct comparison *comparison, co
         csv_text(out, comparison->base.sha);
         csv_text(out, comparison->head.sha);
         csv_end_row(out);
+}
+
+static void add_rows(struct buffer *out, const struct comparison *comparison, const char *against) {
+    for (size_t i = 0; i < comparison->errors.count; i++) {
+        struct row error = {.verdict = VERDICT_FAILED, .gates = true, .note = comparison->errors.items[i]};
+        add_row(out, comparison, &error, against);
     }
+    for (size_t i = 0; i < comparison->row_count; i++)
+        add_row(out, comparison, &comparison->rows[i], against);
 }
 
 static bool write_comparison(struct buffer *out, const struct comparison *comparison,

@@ -156,6 +156,12 @@ def test_csv_keeps_text_and_makes_no_formula():
     assert records[0]["head"] == HEAD and None not in records[0]
 
 
+def test_csv_shows_errors_and_drift():
+    records = list(csv.DictReader(io.StringIO(render(full_comparison(), "csv"))))
+    assert (records[0]["verdict"], records[0]["note"]) == ("failed", "the build failed")
+    assert (records[-1]["benchmark"], records[-1]["against"]) == ("s/creep", "anchor")
+
+
 def test_the_comment_folds_the_unchanged_and_says_how_to_reproduce():
     text = render(comparison([row("s/it's slow", "regressed", 0.2), row("s/same")]), "markdown")
     shown, folded = text.split("<details>")

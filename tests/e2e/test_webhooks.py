@@ -250,7 +250,7 @@ def check_teams(request):
     return text
 
 
-@pytest.mark.parametrize("padding", ["", "&<\\é" * 500])
+@pytest.mark.parametrize("padding", ["", "&<\\é" * 500], ids=["short", "long"])
 @pytest.mark.parametrize("check", [check_json, check_slack, check_discord, check_teams])
 def test_each_flavour_keeps_to_its_limits_and_escapes(listener, notify, check, padding):
     names = [" ".join(AWKWARD[i % 4::4]) + padding + str(i) for i in range(500)]
