@@ -1,12 +1,12 @@
 #include "ci/job.h"
 
+#include "ci/webhook/target.h"
 #include "core/files.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { LARGEST_CONFIG = 1 << 20 };
-static const char CONFIG_NAME[] = "wick.yml";
 
 void job_release(struct job *job) {
     if (job->store)
@@ -59,22 +59,23 @@ bool job_store(struct job *job, struct store **store, struct error *err) {
 /* `*name` is what messages call the file; NULL when there is none. */
 static bool read_config(struct job *job, struct arena *arena, const char *sha, struct buffer *text,
                         const char **name, struct error *err) {
+    const char *file = job->config_in_repo ? job->config_in_repo : "wick.yml";
     *name = job->config_path;
     if (job->config_path)
         return file_read(job->config_path, LARGEST_CONFIG, text, err);
     if (!sha) {
-        const char *path = path_join(arena, root_or_here(job), CONFIG_NAME);
+        const char *path = path_join(arena, root_or_here(job), file);
         if (!path)
             return fail_memory(err);
-        *name = file_exists(path) ? CONFIG_NAME : NULL;
+        *name = file_exists(path) ? file : NULL;
         return !*name || file_read(path, LARGEST_CONFIG, text, err);
     }
     struct repo *repo;
     bool found;
-    if (!job_repo(job, &repo, err) || !repo_read_file(repo, sha, CONFIG_NAME, text, &found, err))
+    if (!job_repo(job, &repo, err) || !repo_read_file(repo, sha, file, text, &found, err))
         return false;
-    *name = found ? CONFIG_NAME : NULL;
-    return text->size <= LARGEST_CONFIG || fail(err, "'%s' is larger than 1 MiB", CONFIG_NAME);
+    *name = found ? file : NULL;
+    return text->size <= LARGEST_CONFIG || fail(err, "'%s' is larger than 1 MiB", file);
 }
 
 static bool locate_config(struct arena *arena, const char *path, struct config *config,
@@ -98,6 +99,7 @@ bool job_config(struct job *job, struct arena *arena, const char *sha, const str
         struct config *parsed = ARENA_NEW(arena, struct config);
         ok = (parsed || fail_memory(err)) &&
              config_parse(arena, name, buffer_text(&text), text.size, parsed, err) &&
+             webhooks_check(parsed->top, err) &&
              (!job->config_path || locate_config(arena, job->config_path, parsed, err));
         if (ok) {
             parsed->digest = hash_bytes(text.data, text.size);

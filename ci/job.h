@@ -13,6 +13,8 @@ struct job {
     const char *db_path;
     const char *filter;
     bool rebuild;
+    /* If set, each commit's file at this path from the root is read in place of wick.yml. */
+    const char *config_in_repo;
 
     struct repo *repo;
     struct store *store;

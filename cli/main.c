@@ -23,7 +23,8 @@ static bool dispatch(int argc, char **argv, struct invocation *invocation, struc
     const struct command *command;
     if (sodium_init() < 0)
         return fail(err, "cannot start libsodium");
-    if (!interrupt_install(err) || !arguments_parse(argc, argv, invocation, &command, err))
+    if (!interrupt_install(err) || !process_hide_secrets(err) ||
+        !arguments_parse(argc, argv, invocation, &command, err))
         return false;
     if (flag_given(invocation, "--version")) {
         buffer_add_text(&invocation->out, "wick " WICK_VERSION "\n");

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +54,17 @@ bool outcome_parse(const char *name, enum outcome *outcome) {
         }
     }
     return false;
+}
+
+double relative_change(double base, double head) {
+    if (base == 0)
+        return head == 0 ? 0 : copysign(INFINITY, head);
+    return (head - base) / fabs(base);
+}
+
+struct estimate exact_estimate(double base, double head) {
+    double change = relative_change(base, head);
+    return (struct estimate){true, change, change, change};
 }
 
 bool row_blocks(const struct row *row) {

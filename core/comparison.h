@@ -87,6 +87,11 @@ bool verdict_parse(const char *name, enum verdict *verdict);
 const char *outcome_name(enum outcome outcome);
 bool outcome_parse(const char *name, enum outcome *outcome);
 
+/* head/base - 1: 0 when they are equal, and otherwise infinite for a base of 0. */
+double relative_change(double base, double head);
+/* The estimate for values that have no noise. */
+struct estimate exact_estimate(double base, double head);
+
 /* Whether this row fails the gate as a regression. */
 bool row_blocks(const struct row *row);
 /* The change with its sign turned so that positive is worse; 0 when not known. */

@@ -1,6 +1,5 @@
 #include "core/policy.h"
 
-#include "core/run.h"
 #include "core/text.h"
 #include "core/units.h"
 
@@ -111,21 +110,46 @@ struct limit policy_limit(const struct policy *policy, const char *name, const c
     for (size_t i = 0; i < policy->rule_count; i++) {
         const struct threshold_rule *rule = &policy->rules[i];
         if (text_equal(rule->metric, metric) && benchmark_matches(rule->pattern, name)) {
+            limit.has_rule = true;
             limit.gates = rule->gates;
             limit.threshold = rule->gates ? rule->threshold : policy->threshold;
         }
     }
+    limit.ceiling = limit.threshold;
     for (size_t i = 0; i < policy->acceptances.count; i++) {
         const struct acceptance *entry = &policy->acceptances.items[i];
         if ((!entry->metric || text_equal(entry->metric, metric)) &&
-            benchmark_matches(entry->pattern, name) &&
-            (!limit.acceptance || entry->amount > limit.acceptance->amount))
+            benchmark_matches(entry->pattern, name)) {
             limit.acceptance = entry;
+            limit.ceiling = (1 + limit.ceiling) * (1 + entry->amount) - 1;
+        }
     }
-    limit.ceiling = limit.threshold;
-    if (limit.acceptance)
-        limit.ceiling = (1 + limit.acceptance->amount) * (1 + limit.threshold) - 1;
     return limit;
+}
+
+void limit_raise(struct limit *limit, double threshold) {
+    if (threshold > limit->threshold) {
+        limit->ceiling = (1 + limit->ceiling) * (1 + threshold) / (1 + limit->threshold) - 1;
+        limit->threshold = threshold;
+    }
+}
+
+enum verdict limit_judge(const struct limit *limit, struct estimate estimate,
+                         bool higher_is_better) {
+    /* 102 against 100 is not over 2%, whatever floating point makes of it. */
+    const double slack = 1e-9;
+    double least = higher_is_better ? -estimate.high : estimate.low;
+    double most = higher_is_better ? -estimate.low : estimate.high;
+    if (!estimate.known)
+        return VERDICT_INCONCLUSIVE;
+    if (least > limit->ceiling + slack)
+        return VERDICT_REGRESSED;
+    if (most < -limit->threshold - slack)
+        return VERDICT_IMPROVED;
+    if (most <= limit->threshold + slack)
+        return VERDICT_UNCHANGED;
+    return limit->acceptance && most <= limit->ceiling + slack ? VERDICT_ACCEPTED
+                                                               : VERDICT_INCONCLUSIVE;
 }
 
 const char *policy_current_name(struct arena *arena, const struct policy *policy,

@@ -1,6 +1,7 @@
 /* What the gate lets through: the `gate` and `aliases` sections of wick.yml, and acceptances. */
 #pragma once
 
+#include "core/comparison.h"
 #include "core/setting.h"
 
 /* Later rules win. */
@@ -45,16 +46,22 @@ struct policy {
 /* What applies to one metric of one benchmark. */
 struct limit {
     bool gates;
+    bool has_rule; /* wick.yml says whether this metric gates */
     double threshold;
-    /* The worsening that blocks: the threshold, on top of any accepted amount. */
+    /* The worsening that blocks: the threshold, on top of all accepted amounts. */
     double ceiling;
-    const struct acceptance *acceptance; /* may be NULL */
+    const struct acceptance *acceptance; /* the last that applies; may be NULL */
 };
 
 /* Reads the top of a wick.yml; NULL gives the defaults. */
 bool policy_read(struct arena *arena, const struct setting *top, struct policy *policy,
                  struct error *err);
 struct limit policy_limit(const struct policy *policy, const char *name, const char *metric);
+/* Raises the threshold to at least `threshold`, and the ceiling with it. */
+void limit_raise(struct limit *limit, double threshold);
+/* Where an interval lies: regressed, improved, unchanged, accepted, or else inconclusive. */
+enum verdict limit_judge(const struct limit *limit, struct estimate estimate,
+                         bool higher_is_better);
 /* Today's name for a benchmark, through any chain of aliases. Keeps an "@variant" suffix. NULL
  * when memory runs out. */
 const char *policy_current_name(struct arena *arena, const struct policy *policy, const char *name);

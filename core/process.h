@@ -52,8 +52,9 @@ void process_result_release(struct process_result *result);
 bool process_capture(struct arena *arena, const struct process_options *options, const char *what,
                      char **output, struct error *err);
 
-/* Keeps one more of wick's environment variables from every later child. */
-bool process_withhold(const char *name, struct error *err);
+/* Moves the secrets out of the environment block that /proc/PID/environ shows to children. getenv
+ * still finds them. Called once, by main. */
+bool process_hide_secrets(struct error *err);
 
 /* The niceness that measured children ask for. */
 enum { MEASURED_NICENESS = -10 };

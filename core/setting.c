@@ -13,6 +13,16 @@ const struct setting *setting_get(const struct setting *map, const char *key) {
     return NULL;
 }
 
+bool setting_equal(const struct setting *one, const struct setting *other) {
+    if (!one || !other)
+        return one == other;
+    bool equal = one->kind == other->kind && text_equal(one->key, other->key) &&
+                 text_equal(one->text, other->text) && one->child_count == other->child_count;
+    for (size_t i = 0; equal && i < one->child_count; i++)
+        equal = setting_equal(&one->children[i], &other->children[i]);
+    return equal;
+}
+
 bool setting_check_map(const struct setting *map, const char *const *known, struct error *err) {
     if (!map || map->kind == SETTING_EMPTY)
         return true;

@@ -19,6 +19,9 @@ struct setting {
 /* NULL when `map` is NULL, is no map, or has no value for the key. */
 const struct setting *setting_get(const struct setting *map, const char *key);
 
+/* Whether two trees say the same. Either may be NULL. */
+bool setting_equal(const struct setting *one, const struct setting *other);
+
 /* Fails unless `map` is NULL, empty, or a map with no keys but `known` (which ends with NULL;
  * a NULL `known` allows any). The message names the nearest valid key. */
 bool setting_check_map(const struct setting *map, const char *const *known, struct error *err);

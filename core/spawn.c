@@ -12,14 +12,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char *const secrets[] = {"WICK_WEBHOOK_URL", "WICK_WEBHOOK_SECRET", "WICK_TOKEN",
-                                      "GITHUB_TOKEN"};
-static struct arena withheld_memory;
-static struct strings withheld;
+static bool is_secret(const char *entry) {
+    return text_starts_with(entry, "WICK_WEBHOOK_") || text_starts_with(entry, "WICK_TOKEN=") ||
+           text_starts_with(entry, "GITHUB_TOKEN=");
+}
 
-bool process_withhold(const char *name, struct error *err) {
-    return strings_contain(&withheld, name) ||
-           strings_add(&withheld_memory, &withheld, arena_text(&withheld_memory, name), err);
+bool process_hide_secrets(struct error *err) {
+    for (char **entry = environ; *entry; entry++) {
+        if (!is_secret(*entry))
+            continue;
+        char *original = *entry;
+        char *copy = strdup(original);
+        if (!copy)
+            return fail_memory(err);
+        *entry = copy;
+        memset(original, 0, strlen(original));
+    }
+    return true;
 }
 
 /* Whether any of the NAME or NAME=VALUE entries is about the same variable as `entry`. */
@@ -45,9 +54,7 @@ static bool prepare_environment(struct arena *arena, const char *const *changes,
     while (changes && changes[count])
         count++;
     for (char **entry = environ; *entry; entry++) {
-        bool dropped = is_named_in(*entry, secrets, COUNT_OF(secrets)) ||
-                       is_named_in(*entry, withheld.items, withheld.count) ||
-                       is_named_in(*entry, changes, count);
+        bool dropped = is_secret(*entry) || is_named_in(*entry, changes, count);
         if (!dropped && !strings_add(arena, out, *entry, err))
             return false;
     }

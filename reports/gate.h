@@ -13,3 +13,7 @@ bool gate_judge(struct arena *arena, const struct policy *policy, struct compari
 /* Sorts the rows and sets the outcome from their verdicts, the errors and the drift. Having no
  * benchmark in common is an error. */
 bool gate_conclude(struct arena *arena, struct comparison *comparison, struct error *err);
+
+/* The two halves of gate_judge for one shard, which may well have nothing in common. */
+void gate_judge_rows(const struct policy *policy, struct comparison *comparison);
+void gate_conclude_part(struct comparison *comparison);

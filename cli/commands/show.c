@@ -1,0 +1,39 @@
+#include "ci/known_commit.h"
+#include "cli/command.h"
+
+static void keep_matching(struct measurements *measurements, const char *filter) {
+    size_t kept = 0;
+    for (size_t i = 0; i < measurements->count; i++)
+        if (benchmark_matches(filter, measurements->items[i].name))
+            measurements->items[kept++] = measurements->items[i];
+    measurements->count = kept;
+}
+
+static bool run(struct invocation *invocation, struct error *err) {
+    struct job *job = &invocation->job;
+    const char *revision = argument_at(invocation, 0) ? argument_at(invocation, 0) : "HEAD";
+    struct commit commit;
+    struct store *store;
+    struct run run;
+    if (!job_find_commit(job, &job->arena, revision, &commit, NULL, err) ||
+        !job_store(job, &store, err) ||
+        !store_load_commit(store, &job->arena, commit.sha, &run, err))
+        return false;
+    if (run.measurements.count == 0)
+        return fail(
+            err,
+            "no results for '%s' (%s): measure it with 'wick run', or fetch them with 'wick sync'",
+            revision, sha_shorten(commit.sha).text);
+    keep_matching(&run.measurements, job->filter);
+    if (run.measurements.count == 0)
+        return fail(err, "no result of '%s' matches the filter '%s'", revision, job->filter);
+    return render_run(&invocation->out, &run, invocation->render, err);
+}
+
+const struct command show_command = {
+    .name = "show",
+    .arguments = "[REV]",
+    .summary = "show the recorded results of a commit (default HEAD)",
+    .most_arguments = 1,
+    .run = run,
+};

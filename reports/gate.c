@@ -1,0 +1,83 @@
+#include "reports/gate.h"
+
+static void judge_row(const struct policy *policy, struct row *row) {
+    struct limit limit = policy_limit(policy, row->name, row->metric);
+    limit_raise(&limit, row->threshold);
+    row->gates = limit.gates || (row->gates && !limit.has_rule);
+    row->threshold = limit.threshold;
+    if (row->verdict != VERDICT_INCONCLUSIVE)
+        return;
+    row->verdict = limit_judge(&limit, row->estimate, row->higher_is_better);
+    if (row->verdict == VERDICT_ACCEPTED)
+        row->note = limit.acceptance->reason;
+    else if (row->verdict == VERDICT_REGRESSED && limit.acceptance && !row->note)
+        row->note = "this is more than was accepted";
+}
+
+void gate_judge_rows(const struct policy *policy, struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->row_count; i++)
+        judge_row(policy, &comparison->rows[i]);
+}
+
+bool gate_judge(struct arena *arena, const struct policy *policy, struct comparison *comparison,
+                struct error *err) {
+    gate_judge_rows(policy, comparison);
+    return gate_conclude(arena, comparison, err);
+}
+
+static enum outcome worse_of(enum outcome one, enum outcome other) {
+    static const int severity[] = {[OUTCOME_PASS] = 0,
+                                   [OUTCOME_INCONCLUSIVE] = 1,
+                                   [OUTCOME_REGRESSION] = 2,
+                                   [OUTCOME_ERROR] = 3};
+    return severity[one] > severity[other] ? one : other;
+}
+
+static enum outcome outcome_of_row(const struct row *row) {
+    if (row->verdict == VERDICT_FAILED)
+        return OUTCOME_ERROR;
+    if (row_blocks(row))
+        return OUTCOME_REGRESSION;
+    return row->gates && row->verdict == VERDICT_INCONCLUSIVE ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS;
+}
+
+/* A comparison with the anchor has a say only through its rows that gate. */
+static enum outcome outcome_of_drift(const struct comparison *drift) {
+    enum outcome outcome = OUTCOME_PASS;
+    for (size_t i = 0; drift && i < drift->row_count; i++)
+        if (drift->rows[i].gates)
+            outcome = worse_of(outcome, outcome_of_row(&drift->rows[i]));
+    return outcome;
+}
+
+void gate_conclude_part(struct comparison *comparison) {
+    comparison_sort(comparison);
+    enum outcome outcome =
+        comparison->errors.count ? OUTCOME_ERROR : outcome_of_drift(comparison->drift);
+    for (size_t i = 0; i < comparison->row_count; i++)
+        outcome = worse_of(outcome, outcome_of_row(&comparison->rows[i]));
+    comparison->outcome = outcome;
+}
+
+bool gate_conclude(struct arena *arena, struct comparison *comparison, struct error *err) {
+    static const char NOTHING_COMPARED[] =
+        "nothing was compared: the data of every benchmark differs between the two sides";
+    gate_conclude_part(comparison);
+    size_t shared = comparison->row_count - comparison_count(comparison, VERDICT_ADDED) -
+                    comparison_count(comparison, VERDICT_REMOVED);
+    if (comparison->outcome == OUTCOME_ERROR)
+        return true;
+    if (shared == 0) {
+        comparison->outcome = OUTCOME_ERROR;
+        return strings_add(
+            arena, &comparison->errors,
+            "the two sides have no benchmark in common: check --filter, give renamed "
+            "ones an alias, or use 'overlay' to run new ones on the base",
+            err);
+    }
+    if (shared > comparison_count(comparison, VERDICT_INCOMPARABLE))
+        return true;
+    comparison->outcome = worse_of(comparison->outcome, OUTCOME_INCONCLUSIVE);
+    return strings_contain(&comparison->notes, NOTHING_COMPARED) ||
+           strings_add(arena, &comparison->notes, NOTHING_COMPARED, err);
+}

@@ -1,0 +1,43 @@
+/* One benchmark of one build, and what has been measured of it so far.
+ *
+ * A benchmark that fails is not an error of these functions: it gets a `failure`, and the others go
+ * on. They fail when memory runs out or wick is interrupted. */
+#pragma once
+
+#include "runner/suite.h"
+
+struct benchmark {
+    const char *name; /* suite/name@variant */
+    struct site *site;
+    struct subject subject;
+    const char *failure;
+
+    const char *suite_input; /* fingerprint of the suite's `inputs` */
+    const char *input;       /* the benchmark's own fingerprint */
+    const char *library;
+    double items;
+    struct measurements exact;   /* from the untimed passes */
+    struct measurements sampled; /* every sample of every process */
+    struct measurement cold;     /* one sample for each process */
+    struct measurements latest;  /* the last process's alone, in the scratch arena */
+    double sample_seconds;       /* how long one sample takes; 0 until known */
+};
+
+/* The untimed pass. */
+bool benchmark_inspect(struct arena *arena, struct benchmark *benchmark, struct error *err);
+
+/* Starts one process for benchmarks of one site: several only if its kind measures together. */
+bool benchmarks_observe(struct arena *arena, struct arena *scratch,
+                        struct benchmark *const *benchmarks, size_t count, struct sampling sampling,
+                        struct error *err);
+
+/* `wanted`, or as many samples as one process can take well within its timeout. */
+unsigned benchmark_affordable_samples(const struct benchmark *benchmark, unsigned wanted);
+/* How many batches to run between the cold call and the first sample. */
+unsigned benchmark_warmup(const struct benchmark *benchmark);
+
+bool benchmark_add_exact(struct arena *arena, struct benchmark *benchmark, const char *metric,
+                         const char *unit, double value, struct error *err);
+/* Appends its results, or its failure, in the form that a run keeps. */
+bool benchmark_report(struct arena *arena, const struct benchmark *benchmark,
+                      struct measurements *out, struct error *err);

@@ -1,0 +1,135 @@
+#include "runner/measure/machine.h"
+
+#include "core/files.h"
+#include "core/interrupt.h"
+#include "core/process.h"
+#include "core/text.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* The columns of a "cpu" line in /proc/stat. */
+enum { IDLE_COLUMN = 3, STEAL_COLUMN = 7, COLUMNS = 8 };
+
+/* NULL where the kernel does not offer the file. */
+static char *read_system_file(struct arena *arena, const char *path) {
+    struct buffer text = {0};
+    struct error ignored;
+    if (path && file_read(path, 16 << 20, &text, &ignored))
+        return buffer_finish(&text, arena);
+    buffer_release(&text);
+    return NULL;
+}
+
+/* Arm kernels give no model name, only a part number. */
+static const char *read_cpu_model(struct arena *arena, const char *architecture) {
+    char *cursor = read_system_file(arena, "/proc/cpuinfo");
+    for (char *line; (line = text_next_line(&cursor));) {
+        char *colon = strchr(line, ':');
+        if (colon && text_starts_with(line, "model name"))
+            return arena_text(arena, text_trim(colon + 1));
+        if (colon && text_starts_with(line, "CPU part"))
+            return arena_format(arena, "%s part %s", architecture, text_trim(colon + 1));
+    }
+    return arena_text(arena, architecture);
+}
+
+static void read_columns(char *text, uint64_t columns[COLUMNS]) {
+    for (size_t i = 0; i < COLUMNS; i++)
+        columns[i] = strtoull(text, &text, 10);
+}
+
+struct cpu_ticks machine_ticks(void) {
+    struct arena arena = {0};
+    struct cpu_ticks ticks = {0};
+    char *text = read_system_file(&arena, "/proc/stat");
+    if (text && text_starts_with(text, "cpu ")) {
+        uint64_t columns[COLUMNS];
+        read_columns(text + strlen("cpu "), columns);
+        for (size_t i = 0; i < COLUMNS; i++)
+            ticks.total += columns[i];
+        ticks.stolen = columns[STEAL_COLUMN];
+    }
+    arena_release(&arena);
+    return ticks;
+}
+
+static void add_idle_ticks(int64_t idle[CPU_SETSIZE], int sign) {
+    struct arena arena = {0};
+    char *cursor = read_system_file(&arena, "/proc/stat");
+    for (char *line; (line = text_next_line(&cursor)) && text_starts_with(line, "cpu");) {
+        unsigned long cpu = line[3] == ' ' ? CPU_SETSIZE : strtoul(line + 3, &line, 10);
+        uint64_t columns[COLUMNS];
+        if (cpu < CPU_SETSIZE) {
+            read_columns(line, columns);
+            idle[cpu] += sign * (int64_t)columns[IDLE_COLUMN];
+        }
+    }
+    arena_release(&arena);
+}
+
+/* Among equally idle CPUs, the last: the first usually takes the most interrupts. */
+static bool choose_cpu(const cpu_set_t *allowed, int *chosen, struct error *err) {
+    int64_t idle[CPU_SETSIZE] = {0};
+    add_idle_ticks(idle, -1);
+    if (!interrupt_sleep(0.03, err))
+        return false;
+    add_idle_ticks(idle, 1);
+    *chosen = -1;
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, allowed) && (*chosen < 0 || idle[cpu] + 1 >= idle[*chosen]))
+            *chosen = cpu;
+    return true;
+}
+
+static bool try_pinning(struct testbed *testbed, struct error *err) {
+    cpu_set_t allowed;
+    cpu_set_t one;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return true;
+    if (!choose_cpu(&allowed, &testbed->pinned_cpu, err))
+        return false;
+    CPU_ZERO(&one);
+    CPU_SET(testbed->pinned_cpu, &one);
+    testbed->pinned = sched_setaffinity(0, sizeof one, &one) == 0;
+    return !testbed->pinned || sched_setaffinity(0, sizeof allowed, &allowed) == 0 ||
+           fail_errno(err, "cannot restore the CPU affinity");
+}
+
+static bool try_priority(struct testbed *testbed, struct error *err) {
+    errno = 0;
+    int own = getpriority(PRIO_PROCESS, 0);
+    if (errno)
+        return true;
+    bool granted = setpriority(PRIO_PROCESS, 0, MEASURED_NICENESS) == 0;
+    testbed->niceness = granted ? MEASURED_NICENESS : own;
+    return !granted || setpriority(PRIO_PROCESS, 0, own) == 0 ||
+           fail_errno(err, "cannot restore the priority");
+}
+
+bool machine_probe(struct arena *arena, struct testbed *testbed, struct error *err) {
+    struct utsname system;
+    if (uname(&system) != 0)
+        return fail_errno(err, "cannot name the kernel");
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    long pages = sysconf(_SC_PHYS_PAGES);
+    *testbed = (struct testbed){
+        .cpu = read_cpu_model(arena, system.machine),
+        .cores = cores > 0 ? (unsigned)cores : 0,
+        .memory_bytes = pages > 0 ? (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE) : 0,
+        .kernel = arena_format(arena, "%s %s", system.sysname, system.release)};
+    if (!testbed->cpu || !testbed->kernel)
+        return fail_memory(err);
+    if (!try_pinning(testbed, err) || !try_priority(testbed, err))
+        return false;
+    char *governor = read_system_file(
+        arena, arena_format(arena, "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor",
+                            testbed->pinned_cpu));
+    testbed->governor = governor ? text_trim(governor) : NULL;
+    return true;
+}

@@ -1,0 +1,114 @@
+#include "runner/measure/round.h"
+
+#include "core/text.h"
+
+#include <math.h>
+
+enum {
+    FEWEST_SAMPLES = 3,
+    WATCHFUL_SAMPLES = 12, /* enough calls in a row to meet one that is slow every tenth time */
+    FEWEST_LONG_SAMPLES = 30,
+    MOST_LONG_SAMPLES = 300,
+};
+/* Starting a process costs about this much, so sampling for less saves little. */
+static const double ROUND_SECONDS = 2e-3;
+static const double LONG_ROUND_SECONDS = 30e-3;
+
+static double clamp(double value, double least, double most) {
+    return fmax(least, fmin(most, value));
+}
+
+/* Both sides get the same, so that neither has more tries at a good time. */
+static struct sampling plan_sampling(const struct pair *pair) {
+    const struct benchmark *slower = pair->head ? pair->head : pair->base;
+    if (pair->base && pair->base->sample_seconds > slower->sample_seconds)
+        slower = pair->base;
+    double seconds = fmax(slower->sample_seconds, 1e-9);
+    double samples = clamp(ROUND_SECONDS / seconds, FEWEST_SAMPLES, WATCHFUL_SAMPLES);
+    if (pair->tail.state == TAIL_TESTING)
+        samples = clamp(LONG_ROUND_SECONDS / seconds, FEWEST_LONG_SAMPLES, MOST_LONG_SAMPLES);
+    else if (pair->turns == 2 || pair->turns == 5)
+        samples = WATCHFUL_SAMPLES;
+    return (struct sampling){benchmark_warmup(slower),
+                             benchmark_affordable_samples(slower, (unsigned)samples)};
+}
+
+static bool observe_side(struct arena *arena, struct arena *scratch, struct pair *const *pairs,
+                         size_t count, bool is_head, struct sampling sampling, struct error *err) {
+    struct benchmark **benchmarks = arena_alloc(scratch, count, sizeof *benchmarks);
+    if (!benchmarks)
+        return fail_memory(err);
+    size_t present = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct benchmark *benchmark = is_head ? pairs[i]->head : pairs[i]->base;
+        if (benchmark && !benchmark->failure)
+            benchmarks[present++] = benchmark;
+    }
+    return benchmarks_observe(arena, scratch, benchmarks, present, sampling, err);
+}
+
+/* Each side chooses its own batch at first. From then on both use the smaller. */
+static bool agree_on_batch(struct pair *pair) {
+    struct subject *base = &pair->base->subject;
+    struct subject *head = &pair->head->subject;
+    bool agreed = base->batch == head->batch || pair->turns > 1;
+    base->batch = head->batch = base->batch < head->batch ? base->batch : head->batch;
+    return agreed;
+}
+
+/* Time leads. A benchmark that reports none is gated on its first metric instead. */
+static struct series *add_series(struct arena *arena, const struct policy *policy,
+                                 struct pair *pair, const struct measurement *measurement) {
+    struct series fresh = {.metric = arena_text(arena, measurement->metric),
+                           .higher_is_better = measurement->higher_is_better,
+                           .limit = policy_limit(policy, pair->name, measurement->metric),
+                           .verdict = VERDICT_INCONCLUSIVE};
+    bool is_timed = measurements_find(&pair->head->latest, pair->head->name, METRIC_TIME);
+    if (!is_timed && pair->series_count == 0 && !fresh.limit.has_rule)
+        fresh.limit.gates = policy_limit(policy, pair->name, METRIC_TIME).gates;
+
+    struct series *slot =
+        fresh.metric ? ARENA_APPEND(arena, pair->series, pair->series_count) : NULL;
+    if (slot && text_equal(fresh.metric, METRIC_TIME)) {
+        *slot = pair->series[0];
+        slot = pair->series;
+    }
+    if (slot)
+        *slot = fresh;
+    return slot;
+}
+
+static bool record_changes(struct arena *arena, const struct policy *policy, struct pair *pair,
+                           struct error *err) {
+    for (size_t i = 0; i < pair->head->latest.count; i++) {
+        const struct measurement *head = &pair->head->latest.items[i];
+        const struct measurement *base =
+            measurements_find(&pair->base->latest, pair->base->name, head->metric);
+        if (!base || !text_equal(base->unit, head->unit))
+            continue;
+        struct series *series = pair_series(pair, head->metric);
+        if (!series && !(series = add_series(arena, policy, pair, head)))
+            return fail_memory(err);
+        if (series->rounds < MOST_ROUNDS &&
+            !series_add(arena, series, relative_change(best_sample(base), best_sample(head)), err))
+            return false;
+    }
+    return true;
+}
+
+bool round_run(struct arena *arena, struct arena *scratch, const struct policy *policy,
+               struct random *random, struct pair *const *pairs, size_t count, struct error *err) {
+    struct sampling sampling = plan_sampling(pairs[0]);
+    bool head_first = random_below(random, 2);
+    if (!observe_side(arena, scratch, pairs, count, head_first, sampling, err) ||
+        !observe_side(arena, scratch, pairs, count, !head_first, sampling, err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        struct pair *pair = pairs[i];
+        pair->turns++;
+        if (pair_is_comparable(pair) && agree_on_batch(pair) &&
+            !record_changes(arena, policy, pair, err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,152 @@
+#include "runner/measure/side.h"
+
+#include "core/files.h"
+#include "core/interrupt.h"
+#include "core/text.h"
+#include "runner/measure/inputs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool side_build(struct arena *arena, struct build_request request, struct side *side,
+                struct error *err) {
+    const struct config *config = request.config;
+    *side = (struct side){.config = config, .random = random_fresh()};
+    if (config->suite_count == 0)
+        return fail(err, "%s has no suites: add one, such as 'suites: {main: {worker: ./bench}}'",
+                    config->top->file);
+    side->builds = arena_alloc(arena, config->variant_count, sizeof *side->builds);
+    if (!side->builds)
+        return fail_memory(err);
+    for (; side->build_count < config->variant_count; side->build_count++) {
+        request.variant = &config->variants[side->build_count];
+        if (!build_open(arena, &request, &side->builds[side->build_count], err))
+            return false;
+    }
+    return true;
+}
+
+void side_close(struct side *side) {
+    while (side->build_count)
+        build_close(&side->builds[--side->build_count]);
+}
+
+static int compare_names(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static bool check_names(struct arena *arena, const struct strings *names, struct error *err) {
+    if (names->count == 0)
+        return fail(err, "it lists no benchmarks");
+    const char **sorted = arena_copy(arena, names->items, names->count, sizeof *sorted);
+    if (!sorted)
+        return fail_memory(err);
+    qsort(sorted, names->count, sizeof *sorted, compare_names);
+    for (size_t i = 1; i < names->count; i++)
+        if (text_equal(sorted[i - 1], sorted[i]))
+            return fail(err, "it has two benchmarks named '%s': rename one", sorted[i]);
+    return true;
+}
+
+static const char *with_variant(struct arena *arena, const char *name, const char *variant) {
+    return name && variant ? arena_format(arena, "%s@%s", name, variant) : name;
+}
+
+static bool add_broken(struct arena *arena, struct side *side, const struct suite *suite,
+                       const char *variant, struct error *err) {
+    struct broken_suite broken = {with_variant(arena, suite->name, variant), suite, variant,
+                                  arena_text(arena, err->message)};
+    struct broken_suite *slot = ARENA_APPEND(arena, side->broken, side->broken_count);
+    if (!slot || !broken.name || !broken.reason)
+        return fail_memory(err);
+    *slot = broken;
+    return interrupt_check(err);
+}
+
+static bool list_site(struct arena *arena, struct side *side, struct site *site,
+                      const char *variant, struct error *err) {
+    const struct suite *suite = site->suite;
+    struct strings names = {0};
+    const char *input;
+    if (!inputs_fingerprint(arena, site, &input, err) ||
+        !suite->kind->list(site, arena, &names, err) || !check_names(arena, &names, err))
+        return add_broken(arena, side, suite, variant, err);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name =
+            with_variant(arena, arena_format(arena, "%s/%s", suite->name, names.items[i]), variant);
+        struct benchmark *benchmark = ARENA_APPEND(arena, side->benchmarks, side->benchmark_count);
+        if (!name || !benchmark)
+            return fail_memory(err);
+        *benchmark = (struct benchmark){
+            .name = name, .site = site, .subject = {.name = names.items[i]}, .suite_input = input};
+    }
+    return true;
+}
+
+bool side_list_suite(struct arena *arena, struct side *side, const struct suite *suite,
+                     const struct testbed *testbed, struct error *err) {
+    for (size_t i = 0; i < suite->needs.count; i++)
+        if (!path_find_program(arena, suite->needs.items[i]))
+            return strings_add(arena, &side->notes,
+                               arena_format(arena, "suite '%s' was skipped: '%s' is not installed",
+                                            suite->name, suite->needs.items[i]),
+                               err);
+    for (size_t i = 0; i < side->build_count; i++) {
+        struct site *site = ARENA_NEW(arena, struct site);
+        if (!site)
+            return fail_memory(err);
+        *site = (struct site){.suite = suite,
+                              .build = &side->builds[i],
+                              .cpu = testbed->pinned ? testbed->pinned_cpu : -1,
+                              .random = &side->random,
+                              .arena = arena};
+        if (!list_site(arena, side, site, side->config->variants[i].name, err))
+            return false;
+    }
+    return true;
+}
+
+bool suite_may_match(const struct suite *suite, const char *filter) {
+    if (!filter)
+        return true;
+    size_t literal = strcspn(filter, "*?[\\/");
+    return strncmp(filter, suite->name, literal) == 0 &&
+           (filter[literal] != '/' || suite->name[literal] == '\0');
+}
+
+bool side_list(struct arena *arena, struct side *side, const struct testbed *testbed,
+               const char *filter, struct error *err) {
+    for (size_t i = 0; i < side->config->suite_count; i++) {
+        const struct suite *suite = &side->config->suites[i];
+        if (suite_may_match(suite, filter) && !side_list_suite(arena, side, suite, testbed, err))
+            return false;
+    }
+    return true;
+}
+
+/* One build's text as it is; several as "variant: text; variant: text". */
+static void add_detail(struct buffer *out, const struct side *side, size_t index,
+                       const char *text) {
+    if (!text || !*text)
+        return;
+    if (side->build_count > 1)
+        buffer_format(out, "%s%s: ", out->size ? "; " : "", side->config->variants[index].name);
+    buffer_add_text(out, text);
+}
+
+bool side_describe_toolchain(struct arena *arena, const struct side *side, struct testbed *testbed,
+                             struct error *err) {
+    struct buffer compilers = {0};
+    struct buffer flags = {0};
+    for (size_t i = 0; i < side->build_count; i++) {
+        add_detail(&compilers, side, i, side->builds[i].compiler);
+        add_detail(&flags, side, i, side->builds[i].flags);
+    }
+    const char *all_compilers = buffer_finish(&compilers, arena);
+    const char *all_flags = buffer_finish(&flags, arena);
+    if (!all_compilers || !all_flags)
+        return fail_memory(err);
+    testbed->compiler = *all_compilers ? all_compilers : NULL;
+    testbed->flags = *all_flags ? all_flags : NULL;
+    return true;
+}

@@ -1,0 +1,42 @@
+/* One commit, built in every variant, and its benchmarks. */
+#pragma once
+
+#include "runner/measure/benchmark.h"
+
+/* A suite that could not say what its benchmarks are. */
+struct broken_suite {
+    const char *name; /* suite@variant */
+    const struct suite *suite;
+    const char *variant; /* may be NULL */
+    const char *reason;
+};
+
+struct side {
+    const struct config *config;
+    struct build *builds; /* one for each variant */
+    size_t build_count;
+    struct random random;
+    struct benchmark *benchmarks; /* in the order listed */
+    size_t benchmark_count;
+    struct broken_suite *broken;
+    size_t broken_count;
+    struct strings notes;
+};
+
+/* Builds each variant of the request's config. Close the side whether or not this succeeds. */
+bool side_build(struct arena *arena, struct build_request request, struct side *side,
+                struct error *err);
+void side_close(struct side *side);
+
+/* Adds a suite's benchmarks in every variant, or notes why there are none. */
+bool side_list_suite(struct arena *arena, struct side *side, const struct suite *suite,
+                     const struct testbed *testbed, struct error *err);
+/* Lists the config's suites, but for those that `filter` (may be NULL) cannot match. */
+bool side_list(struct arena *arena, struct side *side, const struct testbed *testbed,
+               const char *filter, struct error *err);
+/* Whether `filter` could match any benchmark of the suite. */
+bool suite_may_match(const struct suite *suite, const char *filter);
+
+/* Fills in the testbed's compiler and flags. */
+bool side_describe_toolchain(struct arena *arena, const struct side *side, struct testbed *testbed,
+                             struct error *err);

@@ -1,0 +1,27 @@
+/* Slow calls, which a process's best sample hides.
+ *
+ * Ordinary rounds keep watch: they note how far each side's average lies above its best. If the
+ * head's lies further by enough to matter, long rounds follow, whose averages get a sequential
+ * test of their own. Only that test can block. */
+#pragma once
+
+#include "runner/measure/series.h"
+
+enum tail_state { TAIL_WATCHING, TAIL_TESTING, TAIL_DISMISSED, TAIL_SETTLED };
+
+struct tail {
+    enum tail_state state;
+    size_t samples;
+    double base_sum; /* of each sample over its process's best */
+    double head_sum;
+    int lead; /* long rounds over the threshold, less those under it */
+    struct series averages;
+};
+
+/* Takes one round's times. `typical` is the series of best times, already up to date. */
+bool tail_add(struct arena *arena, struct tail *tail, const struct series *typical,
+              const struct measurement *base, const struct measurement *head,
+              struct standards standards, struct error *err);
+
+/* The best of one process's samples. */
+double best_sample(const struct measurement *measurement);
