@@ -5,10 +5,12 @@
 #include "core/log.h"
 #include "core/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct checkout {
@@ -17,6 +19,7 @@ struct checkout {
     const char *directory;
     struct arena arena;
     bool by_program; /* git writes the files that come from commits */
+    bool as_listed;
 };
 
 static bool is_blob(const struct source_file *file) {
@@ -137,16 +140,20 @@ static bool copy_contents(struct checkout *checkout, const struct source_file *f
     return ok;
 }
 
-/* The copy is hashed again, since the caller may keep it under the hash of the list. */
 static bool copy_from_disk(struct checkout *checkout, const struct source_file *file,
                            struct error *err) {
     const char *target;
     git_oid id;
+    struct stat status;
+    if (lstat(file->disk_path, &status) != 0 && errno == ENOENT) {
+        checkout->as_listed = false;
+        return true;
+    }
     if (!clear_place(checkout, file, &target, err) || !copy_contents(checkout, file, target, err) ||
         !disk_file_id(target, file->kind, &id, err))
         return false;
-    return git_oid_streq(&id, file->id) == 0 ||
-           fail(err, "'%s' changed while wick was reading it: run wick again", file->disk_path);
+    checkout->as_listed &= git_oid_streq(&id, file->id) == 0;
+    return true;
 }
 
 /* Whatever the user's settings, git is to write every file, and nothing else. */
@@ -263,10 +270,12 @@ static bool write_all(struct checkout *checkout, struct error *err) {
 }
 
 bool repo_checkout(struct repo *repo, const struct source_files *files, const char *directory,
-                   struct error *err) {
-    struct checkout checkout = {.repo = repo, .files = files, .directory = directory};
+                   bool *as_listed, struct error *err) {
+    struct checkout checkout = {
+        .repo = repo, .files = files, .directory = directory, .as_listed = true};
     bool ok = directory_create(directory, err) && choose_writer(&checkout, err) &&
               write_all(&checkout, err);
+    *as_listed = checkout.as_listed;
     arena_release(&checkout.arena);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "core/files.h"
 #include "core/git/internal.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 
 #include <errno.h>
@@ -192,10 +193,6 @@ static bool add_working_path(struct repo *repo, struct arena *arena, const char 
     return source_files_add_from_disk(arena, files, path, disk_path, err);
 }
 
-static int by_text(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static bool list_working_tree(struct repo *repo, struct arena *arena, struct source_files *files,
                               struct error *err) {
     struct source_files head = {0};
@@ -203,15 +200,10 @@ static bool list_working_tree(struct repo *repo, struct arena *arena, struct sou
     if ((repo_has_commit(repo, "HEAD") && !list_commit(repo, arena, "HEAD", &head, err)) ||
         !repo_changed_paths(repo, arena, &changed, err))
         return false;
-    if (!changed.count) {
-        *files = head;
-        return true;
-    }
 
-    qsort(changed.items, changed.count, sizeof *changed.items, by_text);
+    strings_sort(&changed);
     for (size_t i = 0; i < head.count; i++)
-        if (!bsearch(&head.items[i].path, changed.items, changed.count, sizeof *changed.items,
-                     by_text) &&
+        if (!strings_contain_sorted(&changed, head.items[i].path) &&
             !source_files_add(arena, files, head.items[i], err))
             return false;
     for (size_t i = 0; i < changed.count; i++) {

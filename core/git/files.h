@@ -37,6 +37,7 @@ const struct source_file *source_files_find(const struct source_files *files, co
 bool repo_list_files(struct repo *repo, struct arena *arena, const char *sha,
                      struct source_files *files, struct error *err);
 /* Writes the files into a new folder, given by its absolute path, as git would check them out:
- * with submodules, LFS files and line endings. Fetches what is missing. */
+ * with submodules, LFS files and line endings. Fetches what is missing. `*as_listed` is false when
+ * a file on the disk has changed since it was listed, as a log does; it is copied as it is now. */
 bool repo_checkout(struct repo *repo, const struct source_files *files, const char *directory,
-                   struct error *err);
+                   bool *as_listed, struct error *err);

@@ -1,5 +1,6 @@
 /* Running the git program. */
 #include "core/git/internal.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 
 #include <stdlib.h>
@@ -15,35 +16,27 @@ const char *const git_location_variables[] = {
     NULL,
 };
 
-static bool add_all(struct arena *arena, struct strings *list, const char *const *items,
-                    struct error *err) {
-    for (; items && *items; items++)
-        if (!strings_add(arena, list, *items, err))
-            return false;
-    return true;
-}
-
 static bool make_command(const struct repo *repo, struct arena *arena, const char *const *arguments,
                          struct strings *argv, struct error *err) {
     /* Housekeeping in the background would be cut short when git's process group is ended. */
-    if (!add_all(arena, argv, ARGUMENTS("git", "-c", "gc.auto=0", "-c", "maintenance.auto=false"),
-                 err))
+    if (!strings_add_all(arena, argv,
+                         ARGUMENTS("git", "-c", "gc.auto=0", "-c", "maintenance.auto=false"), err))
         return false;
     if (repo->vouched_for &&
         !(strings_add(arena, argv, "-c", err) &&
           strings_add(arena, argv, arena_format(arena, "safe.directory=%s", repo->root), err)))
         return false;
-    return add_all(arena, argv, arguments, err);
+    return strings_add_all(arena, argv, arguments, err);
 }
 
 static bool make_environment(const struct repo *repo, struct arena *arena,
                              const char *const *changes, struct strings *environment,
                              struct error *err) {
-    if (!add_all(arena, environment, git_location_variables, err) ||
-        !add_all(arena, environment,
-                 ARGUMENTS("GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0",
-                           "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C"),
-                 err))
+    if (!strings_add_all(arena, environment, git_location_variables, err) ||
+        !strings_add_all(arena, environment,
+                         ARGUMENTS("GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0",
+                                   "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C"),
+                         err))
         return false;
     /* A submodule's git directory may name a working tree that is gone. */
     if (repo->bare &&
@@ -51,8 +44,8 @@ static bool make_environment(const struct repo *repo, struct arena *arena,
           strings_add(arena, environment, arena_format(arena, "GIT_WORK_TREE=%s", repo->root),
                       err)))
         return false;
-    return add_all(arena, environment, repo->git_environment, err) &&
-           add_all(arena, environment, changes, err);
+    return strings_add_all(arena, environment, repo->git_environment, err) &&
+           strings_add_all(arena, environment, changes, err);
 }
 
 void repo_set_git_environment(struct repo *repo, const char *const *environment) {

@@ -232,10 +232,11 @@ bool submodule_checkout(struct repo *parent, const struct source_file *file, con
     struct submodule module = {.parent = parent, .file = file};
     struct source_files files;
     struct error ignored;
+    bool as_listed;
     bool ok = open_clone(&module, err);
     if (ok && module.clone)
         ok = repo_list_files(module.clone, &module.arena, file->id, &files, err) &&
-             repo_checkout(module.clone, &files, directory, err);
+             repo_checkout(module.clone, &files, directory, &as_listed, err);
     repo_close(module.clone);
     if (module.scratch)
         path_remove(module.scratch, &ignored);

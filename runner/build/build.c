@@ -4,6 +4,7 @@
 #include "core/files.h"
 #include "core/interrupt.h"
 #include "core/log.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 #include "runner/build/kit.h"
 #include "runner/build/layouts.h"
@@ -25,14 +26,6 @@ struct plan {
     struct strings environment;
 };
 
-static bool add_all(struct arena *arena, struct strings *list, const char *const *items,
-                    struct error *err) {
-    for (; items && *items; items++)
-        if (!strings_add(arena, list, *items, err))
-            return false;
-    return true;
-}
-
 /* The causes that a log does not name, since they lie in how wick builds. */
 static void add_advice(const struct plan *plan, const char *log, struct error *err) {
     if (plan->kit.problem && (strstr(log, "wick.h") || strstr(log, "-lwick")))
@@ -47,8 +40,8 @@ static bool run_command(struct plan *plan, const char *directory, const char *ch
     const struct config *config = plan->request->config;
     struct strings environment = {0};
     /* The ceiling hides any repository that the cache happens to lie in. */
-    if (!add_all(arena, &environment, git_location_variables, err) ||
-        !add_all(arena, &environment, plan->environment.items, err) ||
+    if (!strings_add_all(arena, &environment, git_location_variables, err) ||
+        !strings_add_all(arena, &environment, plan->environment.items, err) ||
         !strings_add(arena, &environment,
                      arena_format(arena, "GIT_CEILING_DIRECTORIES=%s", directory), err) ||
         !strings_add(arena, &environment, arena_format(arena, "WICK_LAYOUTS=%s", layouts), err))
@@ -89,7 +82,7 @@ static bool has_shared_libraries(const struct walk *checkout) {
     return false;
 }
 
-static bool fill_build(void *context, const char *directory, struct error *err) {
+static bool fill_build(void *context, const char *directory, bool *reusable, struct error *err) {
     struct plan *plan = context;
     struct arena *arena = &plan->arena;
     struct walk checkout = {.root = path_join(arena, directory, CHECKOUT)};
@@ -97,7 +90,7 @@ static bool fill_build(void *context, const char *directory, struct error *err) 
     if (!checkout.root || !layouts)
         return fail_memory(err);
     progress_update(0, 0, "checking out %s", plan->title);
-    if (!repo_checkout(plan->request->repo, &plan->files, checkout.root, err))
+    if (!repo_checkout(plan->request->repo, &plan->files, checkout.root, reusable, err))
         return false;
     if (!plan->request->config->build)
         return true;
@@ -147,7 +140,7 @@ static bool make_plan(struct arena *arena, struct plan *plan, struct error *err)
            toolchain_find(arena, request->config->build, variant, &plan->toolchain, err) &&
            kit_open(arena, &plan->toolchain, variant, wants_libwick(request->config), &plan->kit,
                     err) &&
-           add_all(arena, &plan->environment, variant->environment.items, err) &&
+           strings_add_all(arena, &plan->environment, variant->environment.items, err) &&
            kit_add_variables(arena, &plan->kit, &plan->environment, err);
 }
 

@@ -148,8 +148,10 @@ static bool is_intact(struct cache_lease *lease, bool alone) {
 
 static bool fill(const struct cache_order *order, const char *directory, struct error *err) {
     struct error ignored;
+    bool reusable = true;
     if (remove_folder(directory, err) && directory_create(directory, err) &&
-        order->fill(order->context, directory, err) && seal_write(directory, err))
+        order->fill(order->context, directory, &reusable, err) &&
+        (!reusable || seal_write(directory, err)))
         return true;
     remove_folder(directory, &ignored);
     return false;

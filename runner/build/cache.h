@@ -7,8 +7,9 @@
 struct cache_order {
     struct digest key;
     bool refill; /* ignore what the cache holds */
-    /* Fills an empty folder. If it fails, or the process dies, nothing is kept. */
-    bool (*fill)(void *context, const char *directory, struct error *err);
+    /* Fills an empty folder. If it fails, or the process dies, nothing is kept. It clears
+     * `*reusable` when the contents do not answer to the key: they then serve this lease alone. */
+    bool (*fill)(void *context, const char *directory, bool *reusable, struct error *err);
     void *context;
 };
 

@@ -35,7 +35,8 @@ static bool unpack(struct arena *arena, const char *folder, const struct embedde
     return true;
 }
 
-static bool fill_kit(void *context, const char *directory, struct error *err) {
+static bool fill_kit(void *context, const char *directory, bool *reusable, struct error *err) {
+    (void)reusable;
     const struct kit_order *order = context;
     for (size_t i = 0; i < COUNT_OF(contents); i++)
         if (!unpack(order->arena, path_join(order->arena, directory, contents[i].folder),

@@ -3,6 +3,7 @@
 #include "core/files.h"
 #include "core/interrupt.h"
 #include "core/process.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 #include "runner/build/recipe.h"
 
@@ -171,10 +172,6 @@ static struct digest identify_c_system(const struct recipe *recipe, const char *
     return hash_end(&hash);
 }
 
-static int by_text(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* The variables that build tools read, and any that the command mentions. */
 static bool hash_environment(struct hash *hash, const struct recipe *recipe, struct error *err) {
     struct strings relevant = {0};
@@ -188,8 +185,7 @@ static bool hash_environment(struct hash *hash, const struct recipe *recipe, str
             !strings_add(recipe->arena, &relevant, *assignment, err))
             return false;
     }
-    if (relevant.items)
-        qsort(relevant.items, relevant.count, sizeof *relevant.items, by_text);
+    strings_sort(&relevant);
     for (size_t i = 0; i < relevant.count; i++)
         hash_add_text(hash, relevant.items[i]);
     for (size_t i = 0; i < recipe->variant->environment.count; i++)

@@ -36,7 +36,8 @@ def sit_hyperfine(folder, runs):
                     "--export-json", folder / "out.json", "/bin/true"],
                    check=True, capture_output=True)
     elapsed = time.monotonic_ns() - start
-    return runs, json.loads((folder / "out.json").read_text())["results"][0]["median"] * 1e9, elapsed
+    (result,) = json.loads((folder / "out.json").read_text())["results"]
+    return runs, result["median"] * 1e9, elapsed
 
 
 def per_run(short, long):

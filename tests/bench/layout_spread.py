@@ -116,8 +116,9 @@ def main():
 
     print(f"| Spread over {EDITS} edits | As linked | Mean of the layouts | Floor |\n|-|-|-|-|")
     for index, workload in enumerate(WORKLOADS):
-        linked, floor = [[times[edit, kind][index] for edit in edits] for kind in ("linked", "floor")]
-        means = [statistics.mean(times[edit, layout][index] for layout in layouts) for edit in edits]
+        time = {name: row[index] for name, row in times.items()}
+        linked, floor = [[time[edit, kind] for edit in edits] for kind in ("linked", "floor")]
+        means = [statistics.mean(time[edit, layout] for layout in layouts) for edit in edits]
         print(f"| {workload} | {spread(linked)} | {spread(means)} | {spread(floor)} |")
 
 

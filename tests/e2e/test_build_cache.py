@@ -145,3 +145,12 @@ def test_the_cache_finds_a_place_without_white_space(repo, tmp_path):
     built, private = build(repo, env=env), tmp_path / f"wick-{os.geteuid()}"
     assert built.path.is_relative_to(private) and private.stat().st_mode & 0o77 == 0
     assert "ignoring WICK_CACHE" in built.log
+
+
+def test_a_snapshot_that_changes_as_it_is_taken_is_used_once(repo, cache):
+    """As when wick's own log goes to a file in the working tree."""
+    repo.commit({"cc": f'#!/bin/sh\necho more >> "{repo.path}/log"\n', **config("true")})
+    (repo.path.parent / "cc").symlink_to(repo.path / "cc")
+    repo.write({"log": ""})
+    built = build(repo, ".", "cat log", env={**cache, "CC": repo.path.parent / "cc"})
+    assert "more" in built.output and not built.path.exists()

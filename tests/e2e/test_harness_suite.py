@@ -26,7 +26,8 @@ def calls(tmp_path, monkeypatch):
 def commit(repo, times, line="./tool -test.bench=.", more="", status=0, tool=TOOL):
     return repo.commit({
         "tool": tool, "status": str(status),
-        "results": "".join(f"Benchmark{name} 100 {ns} ns/op 8 B/op\n" for name, ns in times.items()),
+        "results": "".join(f"Benchmark{name} 100 {ns} ns/op 8 B/op\n"
+                           for name, ns in times.items()),
         "wick.yml": f"suites:\n  h: {{harness: {json.dumps(line)}, {more}}}\n"})
 
 

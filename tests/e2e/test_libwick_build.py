@@ -101,7 +101,7 @@ def test_a_harmless_edit_changes_no_alignment(repo, linker):
 
     def alignments(files):
         repo.commit({**SOURCES, **config(command), **files})
-        return [[address(program, function) % 64 for function in ("work", "first", "second", "main")]
+        return [[address(program, name) % 64 for name in ("work", "first", "second", "main")]
                 for program in layouts(build(repo))]
 
     before = alignments({})
