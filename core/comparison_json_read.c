@@ -29,8 +29,7 @@ static bool read_text(struct arena *arena, const cJSON *object, const char *key,
 
 static bool require_text(struct arena *arena, const cJSON *object, const char *key,
                          const char **text, struct error *err) {
-    return read_text(arena, object, key, text, err) &&
-           (*text || fail(err, "'%s' is missing", key));
+    return read_text(arena, object, key, text, err) && (*text || fail(err, "'%s' is missing", key));
 }
 
 static bool to_number(const cJSON *value, const char *key, double *number, struct error *err) {
@@ -270,9 +269,10 @@ bool comparison_read_document(struct arena *arena, const char *path, struct comp
                               cJSON **document, struct error *err) {
     struct buffer text = {0};
     *document = NULL;
-    bool ok = file_read(path, LARGEST_REPORT, &text, err) &&
-              json_parse(buffer_text(&text), text.size, path, document, err) &&
-              (comparison_read_json(arena, *document, comparison, err) || fail_within(err, "%s", path));
+    bool ok =
+        file_read(path, LARGEST_REPORT, &text, err) &&
+        json_parse(buffer_text(&text), text.size, path, document, err) &&
+        (comparison_read_json(arena, *document, comparison, err) || fail_within(err, "%s", path));
     buffer_release(&text);
     return ok;
 }

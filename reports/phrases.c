@@ -142,8 +142,9 @@ static void add_error(struct buffer *out, const struct comparison *comparison,
     size_t failed = comparison_count(comparison, VERDICT_FAILED);
     buffer_add_text(out, "Error: ");
     if (failed == 1 && add_name) {
-        const struct row *row = tally_of(comparison, VERDICT_FAILED, true).worst;
-        add_name(out, (row ? row : tally_of(comparison, VERDICT_FAILED, false).worst)->name);
+        for (size_t i = 0; i < comparison->row_count; i++)
+            if (comparison->rows[i].verdict == VERDICT_FAILED)
+                add_name(out, comparison->rows[i].name);
         buffer_add_text(out, " failed");
     } else if (failed > 0) {
         buffer_format(out, "%s failed", phrase_count(failed, "benchmark").text);

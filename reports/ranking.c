@@ -73,7 +73,8 @@ static bool enter(struct arena *arena, struct rankings *rankings,
                   const struct measurement *measurement, struct error *err) {
     bool is_time =
         text_equal(measurement->metric, METRIC_TIME) && text_equal(measurement->unit, UNIT_NS);
-    if (measurement->sample_count == 0 || !(is_time || text_equal(measurement->metric, METRIC_SIZE)))
+    if (measurement->sample_count == 0 ||
+        !(is_time || text_equal(measurement->metric, METRIC_SIZE)))
         return true;
     char *copy = arena_text(arena, measurement->name);
     struct codec_name name;

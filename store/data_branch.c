@@ -165,7 +165,8 @@ static bool pack_run(struct sync *sync, struct arena *arena, const char *id,
     struct run run;
     struct error why;
     *file = (struct branch_file){.path = path_of(arena, id)};
-    bool ok = (file->path || fail_memory(err)) && store_load_run(sync->store, &scratch, id, &run, err);
+    bool ok =
+        (file->path || fail_memory(err)) && store_load_run(sync->store, &scratch, id, &run, err);
     if (ok && run_file_write(&bytes, &run, &why)) {
         file->size = bytes.size;
         file->bytes = buffer_finish(&bytes, arena);
@@ -249,8 +250,10 @@ static bool exchange_until_done(struct sync *sync, bool fetch_only, struct error
             return false;
         failures = text_equal(old_tip, sync->branch.tip) && races > 0 ? failures + 1 : 0;
         if (races == MOST_RACES || failures == MOST_FAILURES)
-            return fail(err, "cannot push to branch '%s', so the new runs stay in the local "
-                             "store: %s", sync->branch.name, refusal.message);
+            return fail(err,
+                        "cannot push to branch '%s', so the new runs stay in the local "
+                        "store: %s",
+                        sync->branch.name, refusal.message);
     }
 }
 

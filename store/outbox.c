@@ -44,10 +44,11 @@ bool outbox_due(struct store *store, struct arena *arena, const char *target, in
 
 bool outbox_claim(struct store *store, const struct outbox_message *message, int64_t now,
                   int64_t until, bool *claimed, struct error *err) {
-    bool ok = sql_run(store, "UPDATE outbox SET due_at = ? WHERE target = ? AND uid = ? AND due_at <= ?",
-                      SQL_VALUES(sql_integer(until), sql_text(message->target),
-                                 sql_text(message->id), sql_integer(now)),
-                      err);
+    bool ok =
+        sql_run(store, "UPDATE outbox SET due_at = ? WHERE target = ? AND uid = ? AND due_at <= ?",
+                SQL_VALUES(sql_integer(until), sql_text(message->target), sql_text(message->id),
+                           sql_integer(now)),
+                err);
     *claimed = ok && sql_changes(store) > 0;
     return ok;
 }
@@ -70,9 +71,9 @@ bool outbox_expire(struct store *store, int64_t cutoff, size_t *dropped, struct 
     return ok;
 }
 
-bool outbox_count(struct store *store, size_t *count, struct error *err) {
+bool outbox_count(struct store *store, const char *target, size_t *count, struct error *err) {
     int64_t rows = 0;
-    bool ok = sql_get_integer(store, "SELECT count(*) FROM outbox", NULL, &rows, err);
+    bool ok = sql_get_integer(store, "SELECT count(*) FROM outbox WHERE target = coalesce(?, target)", SQL_VALUES(sql_text(target)), &rows, err);
     *count = (size_t)rows;
     return ok;
 }

@@ -24,8 +24,8 @@ bool outbox_postpone(struct store *store, const struct outbox_message *message, 
 bool outbox_remove(struct store *store, const struct outbox_message *message, struct error *err);
 /* Drops the messages made before `cutoff`. */
 bool outbox_expire(struct store *store, int64_t cutoff, size_t *dropped, struct error *err);
-/* Over all targets. */
-bool outbox_count(struct store *store, size_t *count, struct error *err);
+/* A NULL target counts those of all. */
+bool outbox_count(struct store *store, const char *target, size_t *count, struct error *err);
 
 /* That an audience was told of a finding, such as one benchmark's regression, at a commit. */
 struct announcement {

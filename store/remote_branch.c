@@ -30,7 +30,8 @@ static bool run_git(struct arena *arena, const struct remote_branch *branch,
     if (!what || (input && input->failed))
         return fail_memory(err);
     struct process_result result;
-    bool ok = repo_run_git(branch->repo, &options, &result, err) && process_check(&result, what, err);
+    bool ok =
+        repo_run_git(branch->repo, &options, &result, err) && process_check(&result, what, err);
     output->size = result.output.size;
     output->text = buffer_finish(&result.output, arena);
     process_result_release(&result);
@@ -50,8 +51,10 @@ bool remote_branch_check(struct arena *arena, const struct remote_branch *branch
     return is_location ||
            run_git(arena, branch, WORDS("remote", "get-url", "--", branch->remote), NULL, &output,
                    err) ||
-           fail(err, "there is no remote '%s': add it with 'git remote add', or name another with "
-                     "--remote", branch->remote);
+           fail(err,
+                "there is no remote '%s': add it with 'git remote add', or name another with "
+                "--remote",
+                branch->remote);
 }
 
 bool remote_branch_fetch(struct arena *arena, struct remote_branch *branch, struct error *err) {
@@ -60,15 +63,16 @@ bool remote_branch_fetch(struct arena *arena, struct remote_branch *branch, stru
     hash_add_text(&hash, branch->remote);
     hash_add_text(&hash, branch->name);
     const char *local = arena_format(arena, "refs/wick/%.12s", hash_end(&hash).hex);
-    const char *refspec = local ? arena_format(arena, "+refs/heads/%s:%s", branch->name, local) : NULL;
+    const char *refspec =
+        local ? arena_format(arena, "+refs/heads/%s:%s", branch->name, local) : NULL;
     struct git_output output;
     if (!refspec)
         return fail_memory(err);
     /* Without --no-filter, a partial clone would come back for each file in turn. */
     if (!run_git(arena, branch,
-                 WORDS("fetch", "--quiet", "--no-tags", "--no-prune", "--no-filter", "--refmap=",
-                       "--no-recurse-submodules", "--no-write-fetch-head", "--", branch->remote,
-                       refspec),
+                 WORDS("fetch", "--quiet", "--no-tags", "--no-prune", "--no-filter",
+                       "--refmap=", "--no-recurse-submodules", "--no-write-fetch-head", "--",
+                       branch->remote, refspec),
                  NULL, &output, err)) {
         branch->tip = NULL;
         return strcasestr(err->message, "couldn't find remote ref") != NULL;
@@ -86,8 +90,8 @@ bool remote_branch_list(struct arena *arena, const struct remote_branch *branch,
     *count = 0;
     if (!branch->tip)
         return true;
-    if (!run_git(arena, branch, WORDS("ls-tree", "-r", "-l", "-z", "--full-tree", branch->tip), NULL,
-                 &output, err))
+    if (!run_git(arena, branch, WORDS("ls-tree", "-r", "-l", "-z", "--full-tree", branch->tip),
+                 NULL, &output, err))
         return false;
     /* Each entry is "MODE TYPE OBJECT SIZE<tab>PATH". */
     for (char *next = output.text; next < output.text + output.size;) {
@@ -113,14 +117,15 @@ bool remote_branch_read(struct arena *arena, const struct remote_branch *branch,
     struct git_output output;
     for (size_t i = 0; i < count; i++)
         buffer_format(&objects, "%s\n", files[i].object);
-    bool ok = run_git(arena, branch, WORDS("cat-file", "--batch=%(objecttype)"), &objects, &output,
-                      err);
+    bool ok =
+        run_git(arena, branch, WORDS("cat-file", "--batch=%(objecttype)"), &objects, &output, err);
     buffer_release(&objects);
     const char *header = "blob\n";
     for (size_t i = 0, at = 0; ok && i < count; i++) {
         size_t next = at + strlen(header) + files[i].size + 1;
         if (next > output.size || !text_starts_with(output.text + at, header))
-            return fail(err, "git cannot read '%s': check the clone with 'git fsck'", files[i].path);
+            return fail(err, "git cannot read '%s': check the clone with 'git fsck'",
+                        files[i].path);
         files[i].bytes = output.text + at + strlen(header);
         at = next;
     }
@@ -151,7 +156,8 @@ bool remote_branch_push(struct arena *arena, const struct remote_branch *branch,
     struct buffer script = {0};
     struct git_output output;
     write_commit(&script, branch, files, count, message);
-    bool ok = run_git(arena, branch, WORDS("fast-import", "--quiet", "--done"), &script, &output, err);
+    bool ok =
+        run_git(arena, branch, WORDS("fast-import", "--quiet", "--done"), &script, &output, err);
     buffer_release(&script);
     if (!ok)
         return false;

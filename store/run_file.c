@@ -30,7 +30,8 @@ static int pump(z_stream *stream, int (*step)(z_stream *, int), int flush, struc
 }
 
 static bool compress_into(struct buffer *out, const struct buffer *contents, struct error *err) {
-    z_stream stream = {.next_in = (const unsigned char *)contents->data, .avail_in = contents->size};
+    z_stream stream = {.next_in = (const unsigned char *)contents->data,
+                       .avail_in = contents->size};
     if (deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY))
         return fail_memory(err);
     int status = pump(&stream, deflate, Z_FINISH, out, SIZE_MAX);

@@ -105,8 +105,8 @@ bool announce_test(struct job *job, const struct target *target, struct error *e
     struct buffer event = {0};
     struct delivery_failure failure;
     event_write_test(&event, origin_of(job, NULL));
-    bool ok = buffer_check(&event, err) &&
-              deliver_event(target, id, buffer_text(&event), &failure, err);
+    bool ok =
+        buffer_check(&event, err) && deliver_event(target, id, buffer_text(&event), &failure, err);
     buffer_release(&event);
     return ok;
 }

@@ -162,7 +162,8 @@ static bool deliver_message(struct store *store, const struct target *target,
     }
     log_warning("%s; the message waits for the next run or 'wick notify'", why.message);
     *reachable = failure.kind != FAILURE_UNREACHABLE;
-    int64_t due = failure.retry_after > LONGEST_PAUSE ? clock_unix() + lround(failure.retry_after) : 0;
+    int64_t due =
+        failure.retry_after > LONGEST_PAUSE ? clock_unix() + lround(failure.retry_after) : 0;
     return outbox_postpone(store, message, due, err);
 }
 
@@ -172,8 +173,8 @@ static bool deliver_to(struct store *store, const struct target *target,
     struct outbox_message *messages;
     size_t count;
     bool reachable = true;
-    bool ok =
-        outbox_due(store, &arena, target->name, clock_unix(), MOST_MESSAGES, &messages, &count, err);
+    bool ok = outbox_due(store, &arena, target->name, clock_unix(), MOST_MESSAGES, &messages,
+                         &count, err);
     for (size_t i = 0; ok && reachable && i < count; i++)
         ok = interrupt_sleep(i > 0 ? target->flavour->pause : 0, err) &&
              deliver_message(store, target, &messages[i], totals, &reachable, err);
@@ -189,8 +190,17 @@ bool deliver_outbox(struct store *store, const struct targets *targets,
     if (totals->dropped > 0)
         log_warning("dropped %s that could not be delivered in %d days",
                     phrase_count(totals->dropped, "webhook message").text, DAYS_KEPT);
-    for (size_t i = 0; i < targets->count; i++)
-        if (targets->items[i].url && !deliver_to(store, &targets->items[i], totals, err))
+    size_t addressed = 0;
+    for (size_t i = 0; i < targets->count; i++) {
+        const struct target *target = &targets->items[i];
+        size_t left = 0;
+        if (target->url && !(deliver_to(store, target, totals, err) &&
+                             outbox_count(store, target->name, &left, err)))
             return false;
-    return outbox_count(store, &totals->waiting, err);
+        addressed += left;
+    }
+    if (!outbox_count(store, NULL, &totals->waiting, err))
+        return false;
+    totals->stranded = totals->waiting > addressed ? totals->waiting - addressed : 0;
+    return true;
 }

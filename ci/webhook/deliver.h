@@ -22,7 +22,8 @@ bool deliver_event(const struct target *target, const char *id, const char *even
 struct delivery_totals {
     size_t delivered;
     size_t dropped;
-    size_t waiting; /* afterwards, also for targets that have no URL here */
+    size_t waiting;  /* afterwards */
+    size_t stranded; /* those of the waiting whose targets have no URL here */
 };
 
 /* Sends what is due, oldest first. A failed delivery is logged and counted; only trouble with the

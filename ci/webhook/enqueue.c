@@ -117,8 +117,8 @@ static bool consider_comparison(struct letter *letter, enum event_kind kind,
     /* Drift stays for as long as its anchor does, so that is its place. */
     const struct comparison *drift = kind == EVENT_REGRESSION ? comparison->drift : NULL;
     struct finding drifted = {.kind = kind, .nearby = &nowhere};
-    if (drift && !(drifted.place = arena_format(letter->arena, "%s..",
-                                                drift->base.sha ? drift->base.sha : "")))
+    if (drift && !(drifted.place =
+                       arena_format(letter->arena, "%s..", drift->base.sha ? drift->base.sha : "")))
         return fail_memory(err);
     size_t count = 0;
     if (!consider_rows(letter, comparison, finding, &count, err) ||
@@ -175,7 +175,8 @@ static bool tell_changes(struct letter letter, const struct announced_change *ch
         struct finding finding = {
             .kind = EVENT_CHANGE_POINT,
             .name = change->name,
-            .metric = arena_format(letter.arena, "%s%c", change->metric, change->change < 0 ? '-' : '+'),
+            .metric =
+                arena_format(letter.arena, "%s%c", change->metric, change->change < 0 ? '-' : '+'),
             .place = change->sha,
             .nearby = &change->nearby,
         };

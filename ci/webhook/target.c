@@ -58,7 +58,8 @@ static bool fail_at(const struct setting *setting, struct error *err) {
 
 static bool read_entry(struct arena *arena, const struct setting *map, struct target *target,
                        struct error *err) {
-    static const char *const keys[] = {"url_env", "secret_env", "format", "events", "timeout", NULL};
+    static const char *const keys[] = {"url_env", "secret_env", "format",
+                                       "events",  "timeout",    NULL};
     const char *format = NULL;
     struct strings events = {0};
     *target = new_target(map->key);

@@ -70,10 +70,11 @@ static bool deliver(struct invocation *invocation, const struct targets *targets
     else
         buffer_format(&invocation->out, "Delivered %s; %zu waiting.\n",
                       phrase_count(totals.delivered, "message").text, totals.waiting);
-    size_t undelivered = totals.waiting + totals.dropped;
+    /* What waits for some other webhook is no fault in the delivery of a report. */
+    size_t undelivered = totals.waiting + totals.dropped - (comparison ? totals.stranded : 0);
     return undelivered == 0 ||
            fail(err, "%s not delivered%s", phrase_count(undelivered, "message").text,
-                targets_have_url(targets) ? "" : ": " HOW_TO_SET);
+                totals.stranded > 0 ? ": " HOW_TO_SET : "");
 }
 
 /* GitHub goes first, since it checks that a fork's report is about the fork's own commits. */

@@ -44,34 +44,36 @@ static bool write_run(struct buffer *out, const struct run *run,
     return true;
 }
 
-static void add_row(struct buffer *out, const struct comparison *comparison, const struct row *row, const char *against) {
-        csv_text(out, row->name);
-        csv_text(out, row->metric);
-        csv_text(out, row->unit);
-        csv_text(out, verdict_name(row->verdict));
-        add_known(out, row->estimate.known, row->estimate.change);
-        add_known(out, row->estimate.known, row->estimate.low);
-        add_known(out, row->estimate.known, row->estimate.high);
-        csv_number(out, row->rounds);
-        add_known(out, row->base.count > 0, row->base.value);
-        add_ohlc(out, &row->base);
-        add_known(out, row->head.count > 0, row->head.value);
-        add_ohlc(out, &row->head);
-        csv_number(out, row->threshold);
-        add_flag(out, row->gates);
-        add_known(out, row->tail.known, row->tail.change);
-        csv_text(out, row->cause_count > 0 ? row->causes[0].function : NULL);
-        csv_text(out, row->note);
-        csv_text(out, against);
-        add_flag(out, comparison->paired);
-        csv_text(out, comparison->base.sha);
-        csv_text(out, comparison->head.sha);
-        csv_end_row(out);
+static void add_row(struct buffer *out, const struct comparison *comparison, const struct row *row,
+                    const char *against) {
+    csv_text(out, row->name);
+    csv_text(out, row->metric);
+    csv_text(out, row->unit);
+    csv_text(out, verdict_name(row->verdict));
+    add_known(out, row->estimate.known, row->estimate.change);
+    add_known(out, row->estimate.known, row->estimate.low);
+    add_known(out, row->estimate.known, row->estimate.high);
+    csv_number(out, row->rounds);
+    add_known(out, row->base.count > 0, row->base.value);
+    add_ohlc(out, &row->base);
+    add_known(out, row->head.count > 0, row->head.value);
+    add_ohlc(out, &row->head);
+    csv_number(out, row->threshold);
+    add_flag(out, row->gates);
+    add_known(out, row->tail.known, row->tail.change);
+    csv_text(out, row->cause_count > 0 ? row->causes[0].function : NULL);
+    csv_text(out, row->note);
+    csv_text(out, against);
+    add_flag(out, comparison->paired);
+    csv_text(out, comparison->base.sha);
+    csv_text(out, comparison->head.sha);
+    csv_end_row(out);
 }
 
 static void add_rows(struct buffer *out, const struct comparison *comparison, const char *against) {
     for (size_t i = 0; i < comparison->errors.count; i++) {
-        struct row error = {.verdict = VERDICT_FAILED, .gates = true, .note = comparison->errors.items[i]};
+        struct row error = {
+            .verdict = VERDICT_FAILED, .gates = true, .note = comparison->errors.items[i]};
         add_row(out, comparison, &error, against);
     }
     for (size_t i = 0; i < comparison->row_count; i++)

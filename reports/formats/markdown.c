@@ -193,9 +193,10 @@ static void add_messages(struct page *page, const struct strings *messages, bool
         buffer_add_char(page->out, '\n');
     }
     if (messages->count > page->most_messages)
-        buffer_format(page->out, "\n%s left out.\n",
-                      phrase_count(messages->count - page->most_messages,
-                                   are_errors ? "error" : "note").text);
+        buffer_format(
+            page->out, "\n%s left out.\n",
+            phrase_count(messages->count - page->most_messages, are_errors ? "error" : "note")
+                .text);
 }
 
 static void add_problems(struct page *page, const struct comparison *comparison,
@@ -339,7 +340,8 @@ static void write_fitted(struct buffer *out, const struct subject *subject,
         return;
     buffer_truncate(out, start);
     phrase_verdict(out, subject->comparison, NULL);
-    buffer_format(out, " %s left out.\n", phrase_count(subject->comparison->row_count, "result").text);
+    buffer_format(out, " %s left out.\n",
+                  phrase_count(subject->comparison->row_count, "result").text);
     buffer_truncate(out, start + options->byte_limit);
 }
 

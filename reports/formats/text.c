@@ -1,6 +1,6 @@
 /* The text format. What matters most comes last, where a terminal leaves it in view. */
-#include "core/clock.h"
 #include "core/text.h"
+#include "core/clock.h"
 #include "reports/comparison_view.h"
 #include "reports/formats/formats.h"
 #include "reports/run_view.h"
@@ -68,7 +68,8 @@ static void add_libraries(struct page *page, const struct strings *libraries) {
     const char *label = "libraries";
     struct buffer *draft = new_draft(page);
     for (size_t i = 0; i < libraries->count; i++) {
-        if (draft->size > 0 && draft->size + strlen(libraries->items[i]) > LINE_WIDTH - LABEL_WIDTH) {
+        if (draft->size > 0 &&
+            draft->size + strlen(libraries->items[i]) > LINE_WIDTH - LABEL_WIDTH) {
             add_fact(page, label);
             label = "";
             new_draft(page);
@@ -170,7 +171,8 @@ static void add_overview(struct page *page, const struct comparison_view *view, 
     view_begin_overview(&table);
     for (enum group_kind kind = GROUP_BLOCKING; kind < GROUP_COUNT; kind++) {
         bool is_steady = is_drift && kind >= GROUP_ADDED;
-        add_group(page, &table, view, &view->groups[kind], is_steady ? MOST_STEADY_DRIFT : SIZE_MAX);
+        add_group(page, &table, view, &view->groups[kind],
+                  is_steady ? MOST_STEADY_DRIFT : SIZE_MAX);
     }
     buffer_add_text(page->out, table.line_count > 0 && !is_drift ? "\n" : "");
     table_write_text(page->out, &table, INDENT, page->colour);

@@ -76,7 +76,8 @@ def test_text_is_aligned_and_coloured_only_when_asked():
 
 
 def test_a_large_suite_takes_a_line_for_each_benchmark():
-    rows = [row(f"s/b{i}", metric=metric) for i in range(150) for metric in ["time", *EXACT_METRICS]]
+    rows = [row(f"s/b{i}", metric=metric) for i in range(150)
+            for metric in ["time", *EXACT_METRICS]]
     rows[1] = row("s/b0", "regressed", 0.5, "size")
     text = render(comparison(rows, "pass"), "text")
     assert len(text.splitlines()) < 170 and "and 599 results of size" in text
@@ -108,7 +109,8 @@ def test_the_verdict_in_a_sentence(document, sentence):
 def test_json_has_the_fixed_fields_and_reads_back_unchanged():
     written = render(full_comparison(), "json")
     report = json.loads(written)
-    assert [report[key] for key in ("schema", "base", "head", "verdict")] == [1, BASE, HEAD, "error"]
+    assert (report["schema"], report["verdict"]) == (1, "error")
+    assert (report["base"], report["head"]) == (BASE, HEAD)
     entries = {entry["name"]: entry for entry in report["benchmarks"]}
     for entry in entries.values():
         assert {"metric", "unit", "verdict", "change", "interval", "rounds", "base",
@@ -151,7 +153,8 @@ def test_csv_keeps_text_and_makes_no_formula():
     names = formulas + ['say "a,b"', "two\nlines"]
     text = render(comparison([row(name, "improved", -0.25) for name in names], "pass"), "csv")
     records = list(csv.DictReader(io.StringIO(text, newline="")))
-    assert [record["benchmark"] for record in records] == ["'" + name for name in formulas] + names[-2:]
+    guarded = ["'" + name for name in formulas]
+    assert [record["benchmark"] for record in records] == guarded + names[-2:]
     assert records[0]["change"] == "-0.25" and float(records[0]["head_value"]) == 750000
     assert records[0]["head"] == HEAD and None not in records[0]
 
@@ -192,8 +195,8 @@ def test_no_markup_or_mention_gets_through(text):
 @pytest.mark.parametrize("regressed", [3, 5000])
 @pytest.mark.parametrize("limit", [65000, 3000])
 def test_five_thousand_benchmarks_fit_and_the_rest_are_counted(regressed, limit):
-    rows = [row(f"s/bench-{i}", "regressed", 0.1 + i / 1e4) if i < regressed else row(f"s/bench-{i}")
-            for i in range(5000)]
+    rows = [row(f"s/bench-{i}", "regressed", 0.1 + i / 1e4) if i < regressed
+            else row(f"s/bench-{i}") for i in range(5000)]
     text = render(comparison(rows), "markdown", limit)
     assert 0.9 * limit < len(text.encode()) <= limit
     listed = re.findall(r"^\| `s/bench-(\d+)`", text, re.M)

@@ -112,6 +112,15 @@ def test_a_wrong_url_loses_nothing(listener, notify):
     assert len(listener.requests) == 1
 
 
+def test_a_message_waits_for_its_own_webhook(repo, listener, notify):
+    repo.write({"wick.yml": SCRIPTED_CONFIG + "webhooks:\n  team: {url_env: WICK_WEBHOOK_A}\n"})
+    listener.replies = [Reply(400)]
+    notify(SLOWER, status=2, WICK_WEBHOOK_A=listener.url, WICK_WEBHOOK_URL=None)
+    assert "Delivered 1 message; 1 waiting" in notify(SLOWER)
+    assert "a variable that 'webhooks' in wick.yml names" in notify(status=2)
+    assert "Delivered 1 message; 0 waiting" in notify(WICK_WEBHOOK_A=listener.url)
+
+
 def test_a_redirect_is_not_followed(listener, notify):
     listener.replies = [Reply(307, {"Location": listener.url + "/elsewhere"})]
     assert "redirect" in notify(SLOWER, status=2) and len(listener.requests) == 1

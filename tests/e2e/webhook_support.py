@@ -26,7 +26,8 @@ class Request(namedtuple("Request", "path headers body at")):
     def is_signed_with(self, key):
         signed = f"{self.headers['webhook-id']}.{self.headers['webhook-timestamp']}.".encode()
         digest = hmac.digest(key, signed + self.body, hashlib.sha256)
-        return "v1," + base64.b64encode(digest).decode() in self.headers["webhook-signature"].split()
+        signature = "v1," + base64.b64encode(digest).decode()
+        return signature in self.headers["webhook-signature"].split()
 
 
 class Handler(BaseHTTPRequestHandler):
