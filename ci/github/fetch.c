@@ -65,23 +65,12 @@ static bool git(struct repo *repo, struct arena *arena, const char *const *argv,
     return ok;
 }
 
-static bool is_shallow(struct repo *repo, struct arena *arena, bool *shallow, struct error *err) {
-    char *answer;
-    if (!git(repo, arena, (const char *[]){"rev-parse", "--is-shallow-repository", NULL}, &answer,
-             err))
-        return false;
-    *shallow = text_starts_with(answer, "true");
-    return true;
-}
-
 /* `depth` applies only to a shallow clone, so that a full one stays full. `other` may be NULL. */
 static bool fetch(struct repo *repo, struct arena *arena, const char *depth, const char *wanted,
                   const char *other, struct error *err) {
-    bool shallow;
-    if (!is_shallow(repo, arena, &shallow, err))
-        return false;
+    const char *reach = repo_is_shallow(repo) ? depth : "--quiet";
     const char *argv[] = {"fetch",  "--no-tags", "--no-recurse-submodules",
-                          "--no-auto-gc", shallow ? depth : "--quiet", "origin",
+                          "--no-auto-gc", reach, "origin",
                           wanted,   other,       NULL};
     log_info("fetching %s", wanted);
     if (!git(repo, arena, argv, NULL, err))
@@ -138,11 +127,10 @@ bool fetch_merge_base(struct repo *repo, struct arena *arena, const char *one, c
                       const char **sha, struct error *err) {
     static const char *const steps[] = {"--deepen=32", "--deepen=512", "--unshallow"};
     for (size_t step = 0;; step++) {
-        bool shallow, certain = false;
-        if (!repo_merge_base(repo, arena, one, other, sha, err) ||
-            !is_shallow(repo, arena, &shallow, err))
+        bool certain = false;
+        if (!repo_merge_base(repo, arena, one, other, sha, err))
             return false;
-        if (!shallow || step == COUNT_OF(steps))
+        if (!repo_is_shallow(repo) || step == COUNT_OF(steps))
             return true;
         if (*sha && !merge_base_is_certain(repo, arena, one, other, *sha, &certain, err))
             return false;

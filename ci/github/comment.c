@@ -1,0 +1,130 @@
+#include "ci/github/comment.h"
+
+#include "ci/github/slowdowns.h"
+#include "core/text.h"
+
+#include <string.h>
+
+/* A comment starts with these two lines, ahead of any text that a benchmark could supply. */
+#define MARKER "<!-- wick report \"%s\" -->"
+#define SLOWDOWNS_START "<!-- wick slowdowns 1 "
+#define SLOWDOWNS_END " -->"
+
+enum { LONGEST_BODY = 65000, MOST_ATTEMPTS = 3 };
+
+struct search {
+    struct api *api;
+    struct arena *arena;
+    const char *marker;
+    const char *author;
+    bool asked_login;
+    cJSON *user; /* the token's own */
+};
+
+/* Only a personal token may ask who it is, so a refusal is normal. */
+static const char *own_login(struct search *search) {
+    if (!search->asked_login) {
+        struct api_reply reply;
+        struct error ignored;
+        struct api_call call = {.path = "/user", .from_root = true};
+        if (api_send(search->api, search->arena, &call, &reply, &ignored))
+            search->user = reply.json;
+        search->asked_login = true;
+    }
+    return json_get_text(search->user, "login");
+}
+
+static bool is_ours(const cJSON *comment, void *context) {
+    struct search *search = context;
+    const char *body = json_get_text(comment, "body");
+    const char *login = json_get_text(json_get(comment, "user"), "login");
+    return body && login && text_starts_with(body, search->marker) &&
+           (text_equal(login, search->author) || text_equal(login, own_login(search)));
+}
+
+/* `rest` follows the marker. */
+static bool read_slowdowns(struct arena *arena, const char *rest, const char **slowdowns,
+                           struct error *err) {
+    rest += strspn(rest, "\r\n");
+    if (!text_starts_with(rest, SLOWDOWNS_START))
+        return true;
+    rest += strlen(SLOWDOWNS_START);
+    size_t length = strcspn(rest, " \r\n");
+    if (length > LONGEST_SLOWDOWNS || !text_starts_with(rest + length, SLOWDOWNS_END))
+        return true;
+    return (*slowdowns = arena_slice(arena, rest, length)) || fail_memory(err);
+}
+
+bool comment_find(struct api *api, struct arena *arena, struct comment_place place,
+                  struct comment *comment, struct error *err) {
+    struct search search = {.api = api,
+                            .arena = arena,
+                            .marker = arena_format(arena, MARKER, place.name),
+                            .author = place.author};
+    *comment = (struct comment){0};
+    if (!search.marker)
+        return fail_memory(err);
+    cJSON *found;
+    bool ok = api_find(api, arena, arena_format(arena, "/issues/%u/comments", place.pull), is_ours,
+                       &search, &found, err);
+    if (ok && found) {
+        comment->id = json_get_number(found, "id", 0);
+        ok = read_slowdowns(arena, json_get_text(found, "body") + strlen(search.marker),
+                            &comment->slowdowns, err);
+    }
+    cJSON_Delete(found);
+    cJSON_Delete(search.user);
+    return ok;
+}
+
+/* The request's JSON. The old slowdowns stay when the label is held to them, and when an error
+ * may have hidden the new ones. */
+static bool write_request(struct arena *arena, const struct report *report, const char *slowdowns,
+                          const char *link, const char **request, struct error *err) {
+    bool keeps_old = report->label_limited || report->comparison.outcome == OUTCOME_ERROR;
+    if (!keeps_old && !slowdowns_encode(arena, &report->comparison, &slowdowns, err))
+        return false;
+    struct buffer body = {0}, json = {0};
+    buffer_format(&body, MARKER "\n", report->name);
+    if (slowdowns)
+        buffer_format(&body, SLOWDOWNS_START "%s" SLOWDOWNS_END "\n", slowdowns);
+    buffer_add_char(&body, '\n');
+    bool ok = report_write_markdown(&body, report, link, LONGEST_BODY - body.size, err);
+    json_begin_object(&json, NULL);
+    json_text(&json, "body", buffer_text(&body));
+    json_end_object(&json);
+    buffer_release(&body);
+    *request = buffer_finish(&json, arena);
+    return ok && (*request || fail_memory(err));
+}
+
+/* Each attempt lists the comments anew: a POST whose answer was lost may have made one, and the
+ * one to update may just have been deleted. */
+static bool post(struct api *api, struct arena *arena, struct comment_place place,
+                 const struct report *report, const char *link, struct error *err) {
+    for (unsigned attempt = 1;; attempt++) {
+        struct comment old;
+        struct api_call call = {0};
+        if (!comment_find(api, arena, place, &old, err) ||
+            !write_request(arena, report, old.slowdowns, link, &call.body, err))
+            return false;
+        bool exists = old.id > 0;
+        call.method = exists ? "PATCH" : "POST";
+        call.path = exists ? arena_format(arena, "/issues/comments/%.0f", old.id)
+                           : arena_format(arena, "/issues/%u/comments", place.pull);
+        call.not_twice = !exists;
+        struct api_reply reply;
+        if (api_send(api, arena, &call, &reply, err))
+            return true;
+        if (attempt == MOST_ATTEMPTS || !(exists ? reply.status == 404 : reply.uncertain))
+            return false;
+    }
+}
+
+bool comment_post(struct api *api, struct comment_place place, const struct report *report,
+                  const char *link, struct error *err) {
+    struct arena scratch = {0};
+    bool ok = post(api, &scratch, place, report, link, err);
+    arena_release(&scratch);
+    return ok || fail_within(err, "cannot post the comment (it needs `pull-requests: write`)");
+}

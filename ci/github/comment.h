@@ -1,0 +1,23 @@
+/* A configuration's one comment on a pull request, known by a hidden marker and by its author. */
+#pragma once
+
+#include "ci/github/api.h"
+#include "ci/github/saved.h"
+
+struct comment_place {
+    unsigned pull;
+    const char *name;   /* of the configuration */
+    const char *author; /* a login; the token's own also counts, where GitHub tells it */
+};
+
+struct comment {
+    double id;             /* 0: there is no comment yet */
+    const char *slowdowns; /* as in slowdowns.h; may be NULL */
+};
+
+bool comment_find(struct api *api, struct arena *arena, struct comment_place place,
+                  struct comment *comment, struct error *err);
+
+/* Updates the comment, or creates it. `link` may be NULL. */
+bool comment_post(struct api *api, struct comment_place place, const struct report *report,
+                  const char *link, struct error *err);

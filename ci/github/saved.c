@@ -1,0 +1,159 @@
+#include "ci/github/saved.h"
+
+#include "core/comparison_json.h"
+#include "core/files.h"
+#include "core/text.h"
+#include "reports/dashboard/single_page.h"
+#include "reports/render.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LARGEST_REPORT = 256 << 20, LONGEST_FLAG = 500 };
+
+bool report_name_is_valid(const char *name) {
+    size_t length =
+        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-");
+    return name[length] == '\0' && length <= LONGEST_NAME;
+}
+
+void report_write_json(struct buffer *out, const struct report *report) {
+    comparison_write_json(out, NULL, &report->comparison);
+    if (out->failed)
+        return;
+    buffer_truncate(out, out->size - 1); /* reopens the object */
+    json_begin_object(out, "github");
+    json_text(out, "name", report->name);
+    json_text(out, "config", report->config);
+    json_text(out, "filter", report->filter);
+    json_number(out, "shard", report->shard);
+    json_number(out, "shards", report->shard_count);
+    json_bool(out, "strict", report->strict);
+    json_bool(out, "no_comment", report->no_comment);
+    json_bool(out, "no_baseline", report->no_baseline);
+    json_bool(out, "label_limited", report->label_limited);
+    json_end_object(out);
+    json_end_object(out);
+    buffer_add_char(out, '\n');
+}
+
+static bool read_flag(struct arena *arena, const cJSON *details, const char *key, const char **copy,
+                      struct error *err) {
+    const char *text = json_get_text(details, key);
+    if (text && strlen(text) > LONGEST_FLAG)
+        return fail(err, "'github.%s' is too long", key);
+    *copy = text ? arena_text(arena, text) : NULL;
+    return !text || *copy || fail_memory(err);
+}
+
+static bool read_shard(const cJSON *details, struct report *report, struct error *err) {
+    double shard = json_get_number(details, "shard", 0);
+    double count = json_get_number(details, "shards", 0);
+    if (shard != floor(shard) || count != floor(count) || count > MOST_SHARDS || shard > count ||
+        shard < (count != 0))
+        return fail(err, "'github.shard' is not one of 'github.shards'");
+    report->shard = (unsigned)shard;
+    report->shard_count = (unsigned)count;
+    return true;
+}
+
+bool report_read_details(struct arena *arena, const cJSON *document, struct report *report,
+                         struct error *err) {
+    const cJSON *details = json_get(document, "github");
+    report->strict = json_get_bool(details, "strict");
+    report->no_comment = json_get_bool(details, "no_comment");
+    report->no_baseline = json_get_bool(details, "no_baseline");
+    report->label_limited = json_get_bool(details, "label_limited");
+    if (!read_shard(details, report, err) ||
+        !read_flag(arena, details, "name", &report->name, err) ||
+        !read_flag(arena, details, "config", &report->config, err) ||
+        !read_flag(arena, details, "filter", &report->filter, err))
+        return false;
+    if (!report->name)
+        report->name = "";
+    return report_name_is_valid(report->name) || fail(err, "'github.name' is not a valid name");
+}
+
+bool report_load(struct arena *arena, const char *path, struct report *report, struct error *err) {
+    struct buffer text = {0};
+    cJSON *document = NULL;
+    bool ok = file_read(path, LARGEST_REPORT, &text, err) &&
+              json_parse(buffer_text(&text), text.size, path, &document, err) &&
+              ((comparison_read_json(arena, document, &report->comparison, err) &&
+                report_read_details(arena, document, report, err)) ||
+               fail_within(err, "%s", path));
+    cJSON_Delete(document);
+    buffer_release(&text);
+    return ok;
+}
+
+static void add_flag(struct buffer *out, const char *flag, const char *value) {
+    if (!value)
+        return;
+    buffer_format(out, " %s ", flag);
+    text_add_shell_word(out, value);
+}
+
+/* A test merge is on no branch, so a clone has to fetch it. */
+static void write_reproduction(struct buffer *out, const struct report *report) {
+    const char *base = report->comparison.base.sha, *head = report->comparison.head.sha;
+    if (report->no_baseline)
+        buffer_format(out, "git fetch origin %s\nwick run %s", head, sha_shorten(head).text);
+    else
+        buffer_format(out, "git fetch origin %s %s\nwick compare %s %s", base, head,
+                      sha_shorten(base).text, sha_shorten(head).text);
+    add_flag(out, "--config", report->config);
+    add_flag(out, "--filter", report->filter);
+}
+
+static void write_footer(struct buffer *out, const struct report *report, const char *link) {
+    buffer_add_text(out, "\n<sub>wick");
+    if (*report->name)
+        buffer_format(out, " · `%s`", report->name);
+    if (report->shard)
+        buffer_format(out, " · shard %u of %u", report->shard, report->shard_count);
+    if (link)
+        buffer_format(out, " · [log and full report](%s)", link);
+    buffer_add_text(out, "</sub>\n");
+}
+
+bool report_write_markdown(struct buffer *out, const struct report *report, const char *link,
+                           size_t limit, struct error *err) {
+    struct buffer reproduction = {0}, footer = {0};
+    write_reproduction(&reproduction, report);
+    write_footer(&footer, report, link);
+    struct render_options options = {.format = FORMAT_MARKDOWN,
+                                     .byte_limit = limit ? limit - footer.size : 0,
+                                     .reproduce = buffer_text(&reproduction)};
+    bool ok = buffer_check(&reproduction, err) && buffer_check(&footer, err) &&
+              render_comparison(out, &report->comparison, options, err);
+    buffer_add_text(out, buffer_text(&footer));
+    buffer_release(&reproduction);
+    buffer_release(&footer);
+    return ok && buffer_check(out, err);
+}
+
+/* Empties `text` for the next file. */
+static bool save_file(const char *directory, const char *name, struct buffer *text,
+                      struct error *err) {
+    struct arena scratch = {0};
+    const char *path = path_join(&scratch, directory, name);
+    bool ok = (path || fail_memory(err)) && buffer_check(text, err) &&
+              file_write(path, text->data, text->size, err);
+    buffer_truncate(text, 0);
+    arena_release(&scratch);
+    return ok;
+}
+
+bool report_save(const struct report *report, const char *directory, const char *repository_url,
+                 const char *run_url, struct error *err) {
+    struct buffer text = {0};
+    report_write_json(&text, report);
+    bool ok = save_file(directory, SAVED_REPORT_FILE, &text, err) &&
+              report_write_markdown(&text, report, run_url, 0, err) &&
+              save_file(directory, "report.md", &text, err) &&
+              dashboard_single_page(&text, &report->comparison, repository_url, err) &&
+              save_file(directory, "report.html", &text, err);
+    buffer_release(&text);
+    return ok;
+}
