@@ -27,7 +27,7 @@ unsigned event_read_number(const cJSON *object, const char *key) {
     return number >= 1 && number <= INT_MAX ? (unsigned)number : 0;
 }
 
-bool event_read_labels(struct arena *arena, const cJSON *pull, struct strings *labels,
+static bool read_labels(struct arena *arena, const cJSON *pull, struct strings *labels,
                        struct error *err) {
     const cJSON *label, *list = json_get(pull, "labels");
     cJSON_ArrayForEach (label, list) {
@@ -63,6 +63,8 @@ static bool read_pull_request(const struct reader *reader) {
     if (!event->pull)
         return fail(reader->err, "the event has no pull request number");
 
+    const char *source = json_get_text(json_get(json_get(pull, "head"), "repo"), "full_name");
+    event->is_fork = source && !text_equal(source, event_variable("GITHUB_REPOSITORY"));
     bool labelled = text_equal(json_get_text(reader->payload, "action"), "labeled");
     const char *added = labelled ? json_get_text(json_get(reader->payload, "label"), "name") : NULL;
     const char *base_branch = json_get_text(base, "ref");
@@ -72,7 +74,7 @@ static bool read_pull_request(const struct reader *reader) {
            keep(reader, base_branch ? base_branch : event_variable("GITHUB_BASE_REF"),
                 &event->base_branch) &&
            keep(reader, added, &event->added_label) &&
-           event_read_labels(reader->arena, pull, &event->labels, reader->err);
+           read_labels(reader->arena, pull, &event->labels, reader->err);
 }
 
 /* Only the queue's ref names the pull request: gh-readonly-queue/BRANCH/pr-NUMBER-SHA. */

@@ -27,6 +27,7 @@ struct event {
     bool tip_only;               /* a run that no push started */
 
     unsigned pull; /* the pull request's number */
+    bool is_fork;
     struct strings labels;
     const char *added_label; /* the one whose arrival started the job */
 
@@ -39,8 +40,5 @@ bool event_read(struct arena *arena, struct event *event, struct error *err);
 
 /* The value of an environment variable; NULL when it is unset or empty. */
 const char *event_variable(const char *name);
-/* Appends the names of a pull request's labels, as the payload and the API give them. */
-bool event_read_labels(struct arena *arena, const cJSON *pull, struct strings *labels,
-                       struct error *err);
 /* object[key] as a pull request's number; 0 when it is none. */
 unsigned event_read_number(const cJSON *object, const char *key);

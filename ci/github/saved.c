@@ -90,47 +90,38 @@ bool report_load(struct arena *arena, const char *path, struct report *report, s
 static void add_flag(struct buffer *out, const char *flag, const char *value) {
     if (!value)
         return;
-    buffer_format(out, " %s ", flag);
+    buffer_format(out, "%s%s ", out->size ? " " : "", flag);
     text_add_shell_word(out, value);
 }
 
-/* A test merge is on no branch, so a clone has to fetch it. */
-static void write_reproduction(struct buffer *out, const struct report *report) {
-    const char *base = report->comparison.base.sha, *head = report->comparison.head.sha;
-    if (report->no_baseline)
-        buffer_format(out, "git fetch origin %s\nwick run %s", head, sha_shorten(head).text);
-    else
-        buffer_format(out, "git fetch origin %s %s\nwick compare %s %s", base, head,
-                      sha_shorten(base).text, sha_shorten(head).text);
-    add_flag(out, "--config", report->config);
-    add_flag(out, "--filter", report->filter);
-}
-
-static void write_footer(struct buffer *out, const struct report *report, const char *link) {
-    buffer_add_text(out, "\n<sub>wick");
-    if (*report->name)
-        buffer_format(out, " · `%s`", report->name);
+static void write_title(struct buffer *out, const struct report *report) {
+    buffer_add_text(out, report->name);
     if (report->shard)
-        buffer_format(out, " · shard %u of %u", report->shard, report->shard_count);
-    if (link)
-        buffer_format(out, " · [log and full report](%s)", link);
-    buffer_add_text(out, "</sub>\n");
+        buffer_format(out, "%sshard %u of %u", out->size ? ", " : "", report->shard,
+                      report->shard_count);
 }
 
 bool report_write_markdown(struct buffer *out, const struct report *report, const char *link,
                            size_t limit, struct error *err) {
-    struct buffer reproduction = {0}, footer = {0};
-    write_reproduction(&reproduction, report);
-    write_footer(&footer, report, link);
+    struct buffer title = {0}, setup = {0}, flags = {0};
+    write_title(&title, report);
+    /* A test merge is on no branch, so a clone has to fetch it. */
+    buffer_format(&setup, "git fetch origin %s %s", report->comparison.base.sha,
+                  report->comparison.head.sha);
+    add_flag(&flags, "--config", report->config);
+    add_flag(&flags, "--filter", report->filter);
     struct render_options options = {.format = FORMAT_MARKDOWN,
-                                     .byte_limit = limit ? limit - footer.size : 0,
-                                     .reproduce = buffer_text(&reproduction)};
-    bool ok = buffer_check(&reproduction, err) && buffer_check(&footer, err) &&
+                                     .byte_limit = limit,
+                                     .title = title.size ? title.data : NULL,
+                                     .link = link,
+                                     .reproduce_setup = setup.data,
+                                     .reproduce_flags = flags.data};
+    bool ok = buffer_check(&title, err) && buffer_check(&setup, err) && buffer_check(&flags, err) &&
               render_comparison(out, &report->comparison, options, err);
-    buffer_add_text(out, buffer_text(&footer));
-    buffer_release(&reproduction);
-    buffer_release(&footer);
-    return ok && buffer_check(out, err);
+    buffer_release(&title);
+    buffer_release(&setup);
+    buffer_release(&flags);
+    return ok;
 }
 
 /* Empties `text` for the next file. */

@@ -9,7 +9,7 @@ struct workflow_files {
     const char *summary;
 };
 
-/* Also takes the runner's files out of the environment, so that no build writes to them by the way. */
+/* Also takes the runner's files out of the environment, which builds and benchmarks inherit. */
 bool workflow_take_files(struct arena *arena, struct workflow_files *files, struct error *err);
 
 bool workflow_set_output(const struct workflow_files *files, const char *name, const char *value,

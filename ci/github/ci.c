@@ -1,0 +1,76 @@
+#include "ci/github/ci.h"
+
+#include "ci/github/session.h"
+#include "ci/github/status.h"
+#include "core/clock.h"
+#include "core/files.h"
+#include "core/log.h"
+#include "core/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+bool github_parse_shard(const char *text, struct ci_request *request, struct error *err) {
+    char *end = NULL;
+    unsigned long shard = isdigit((unsigned char)*text) ? strtoul(text, &end, 10) : 0;
+    bool has_count = shard && *end == '/' && isdigit((unsigned char)end[1]);
+    unsigned long count = has_count ? strtoul(end + 1, &end, 10) : 0;
+    if (!count || *end || shard > count || count > MOST_SHARDS)
+        return fail(err, "invalid shard '%s': write I/N, with I from 1 to N, and N at most %d", text,
+                    MOST_SHARDS);
+    request->shard = (unsigned)shard;
+    request->shard_count = (unsigned)count;
+    return true;
+}
+
+/* A failure travels as a report, so that it reaches everyone who waits for a verdict. */
+static bool report_failure(struct session *session, struct error *err) {
+    const struct event *event = &session->event;
+    const char *message = arena_text(session->arena, err->message);
+    struct report *report;
+    if (!session_add_report(session, &report, err))
+        return false;
+    report->comparison = (struct comparison){.id = hash_random(),
+                                             .base.sha = event->base ? event->base : event->head,
+                                             .head.sha = event->head,
+                                             .measured_at = clock_unix(),
+                                             .paired = true,
+                                             .outcome = OUTCOME_ERROR};
+    return strings_add(session->arena, &report->comparison.errors, message, err);
+}
+
+bool github_ci(struct job *job, const struct ci_request *request,
+               const struct comparison **comparison, struct error *err) {
+    struct session session;
+    *comparison = NULL;
+    if (!session_open(&session, job, request, err))
+        return false;
+    if (session.event.kind == EVENT_DELETION) {
+        log_info("the push deleted a branch or a tag: nothing to measure");
+        return true;
+    }
+    session_post_pending(&session);
+    const struct report *decisive;
+    if ((!session_judge(&session, err) && !report_failure(&session, err)) ||
+        !session_deliver(&session, &decisive, err))
+        return false;
+    *comparison = &decisive->comparison;
+    return true;
+}
+
+bool github_finish(struct job *job, const struct ci_request *request, struct error *err) {
+    struct session session;
+    if (!session_open(&session, job, request, err))
+        return false;
+    if (!session.api.url || !file_exists(session.pending_path))
+        return true;
+    struct buffer name = {0};
+    bool ok = file_read(session.pending_path, LONGEST_NAME, &name, err);
+    struct status_target target = {session.event.head, buffer_text(&name), session.event.run_url};
+    ok = ok &&
+         (report_name_is_valid(target.name) || fail(err, "'%s' is damaged", session.pending_path)) &&
+         status_post(&session.api, target, "error", "Error: the job ended before a verdict.", err) &&
+         path_remove(session.pending_path, err);
+    buffer_release(&name);
+    return ok;
+}

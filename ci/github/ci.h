@@ -1,0 +1,25 @@
+/* `wick ci`: the right thing for the current GitHub event. */
+#pragma once
+
+#include "ci/job.h"
+
+struct ci_request {
+    const char *name;  /* of the configuration; NULL: made from --config and --filter */
+    const char *out;   /* the folder for the report; NULL: .wick/report */
+    const char *merge; /* a folder of shards' reports to join, in place of measuring; may be NULL */
+    unsigned shard;    /* as in compare_request */
+    unsigned shard_count;
+    bool strict;
+};
+
+/* `*comparison` decides the exit status and lives in the job's arena; it is NULL when the event
+ * leaves nothing to do. Once the event is understood, every failure is reported to GitHub and
+ * gives a comparison with OUTCOME_ERROR. Trouble with GitHub itself changes no verdict. */
+bool github_ci(struct job *job, const struct ci_request *request,
+               const struct comparison **comparison, struct error *err);
+
+/* Turns the status that a killed `wick ci` left pending, if any, into an error. */
+bool github_finish(struct job *job, const struct ci_request *request, struct error *err);
+
+/* "2/3" */
+bool github_parse_shard(const char *text, struct ci_request *request, struct error *err);

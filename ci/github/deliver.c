@@ -1,0 +1,154 @@
+#include "ci/github/comment.h"
+#include "ci/github/session.h"
+#include "ci/github/status.h"
+#include "ci/webhook/announce.h"
+#include "core/files.h"
+#include "core/interrupt.h"
+#include "core/log.h"
+#include "core/text.h"
+
+#include <string.h>
+
+/* A shard leaves the status, the comment and the announcement to the merge. */
+static bool speaks(const struct session *session) {
+    return !session->request->shard;
+}
+
+static bool can_post(const struct session *session) {
+    return speaks(session) && session->api.url;
+}
+
+static void warn_unposted(const struct session *session, const struct error *trouble) {
+    if (session->event.is_fork)
+        log_info("%s; a fork's token is read-only, so the wick-forks workflow posts the report",
+                 trouble->message);
+    else
+        workflow_warn(trouble->message);
+}
+
+static struct status_target status_of(const struct session *session, const char *sha) {
+    return (struct status_target){sha, session->blank.name, session->event.run_url};
+}
+
+void session_post_pending(struct session *session) {
+    if (!can_post(session))
+        return;
+    const char *name = session->blank.name;
+    struct error trouble;
+    if (!file_write(session->pending_path, name, strlen(name), &trouble))
+        log_warning("%s", trouble.message);
+    /* If this fails, so will the final status, which gives the warning. */
+    if (!status_post(&session->api, status_of(session, session->event.head), "pending",
+                     "Measuring.", &trouble))
+        log_info("%s", trouble.message);
+}
+
+/* The event's own commit goes first: it is the one that is pending. Its status stands for the
+ * whole push, as the job's does. */
+static void post_statuses(struct session *session, const struct report *decisive) {
+    struct error trouble;
+    bool ok = status_post_verdict(&session->api, status_of(session, session->event.head), decisive,
+                                  &trouble);
+    if (ok || session->event.is_fork)
+        ok = path_remove(session->pending_path, &trouble) && ok;
+    for (size_t i = 0; ok && i + 1 < session->report_count && !interrupt_signal(); i++) {
+        const struct report *report = &session->reports[i];
+        ok = status_post_verdict(&session->api, status_of(session, report->comparison.head.sha),
+                                 report, &trouble);
+    }
+    if (!ok)
+        warn_unposted(session, &trouble);
+}
+
+/* A slow or repeated job must not replace the comment of a later push. */
+static bool is_outdated(struct session *session) {
+    struct api_call call = {.path = arena_format(session->arena, "/pulls/%u", session->event.pull)};
+    struct api_reply reply;
+    struct error ignored;
+    if (!api_send(&session->api, session->arena, &call, &reply, &ignored))
+        return false;
+    const char *current = json_get_text(json_get(reply.json, "head"), "sha");
+    bool outdated = current && !text_equal(current, session->event.head);
+    cJSON_Delete(reply.json);
+    return outdated;
+}
+
+static void post_comment(struct session *session, const struct report *report) {
+    struct comment_place place = {session->event.pull, report->name, session->settings.author};
+    struct error trouble;
+    if (session->event.kind != EVENT_PULL_REQUEST || report->no_comment || interrupt_signal())
+        return;
+    if (is_outdated(session))
+        log_info("the pull request has a newer commit, so its comment is left alone");
+    else if (!comment_post(&session->api, place, report, session->event.run_url, &trouble))
+        warn_unposted(session, &trouble);
+}
+
+static const char *artifact_name(struct arena *arena, const struct report *report) {
+    const char *dash = *report->name ? "-" : "";
+    return report->shard
+               ? arena_format(arena, "wick-shard-%u%s%s", report->shard, dash, report->name)
+               : arena_format(arena, "wick-report%s%s", dash, report->name);
+}
+
+static size_t count_blocking(const struct comparison *comparison) {
+    size_t count = comparison->drift ? count_blocking(comparison->drift) : 0;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        count += row_blocks(&comparison->rows[i]);
+    return count;
+}
+
+static bool set_outputs(struct session *session, const struct report *report, struct error *err) {
+    const struct comparison *comparison = &report->comparison;
+    struct arena *arena = session->arena;
+    const char *outputs[][2] = {
+        {"verdict", outcome_name(comparison->outcome)},
+        {"regressions", arena_format(arena, "%zu", count_blocking(comparison))},
+        {"base", comparison->base.sha},
+        {"head", comparison->head.sha},
+        {"report", path_join(arena, session->directory, SAVED_REPORT_FILE)},
+        {"artifact", artifact_name(arena, report)},
+    };
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        if (!outputs[i][1])
+            return fail_memory(err);
+        if (!workflow_set_output(&session->files, outputs[i][0], outputs[i][1], err))
+            return false;
+    }
+    return true;
+}
+
+/* The worst, and of those the newest. */
+static const struct report *find_decisive(const struct session *session) {
+    static const int severity[] = {[OUTCOME_PASS] = 0,
+                                   [OUTCOME_INCONCLUSIVE] = 1,
+                                   [OUTCOME_REGRESSION] = 2,
+                                   [OUTCOME_ERROR] = 3};
+    const struct report *worst = &session->reports[0];
+    for (size_t i = 1; i < session->report_count; i++)
+        if (severity[session->reports[i].comparison.outcome] >= severity[worst->comparison.outcome])
+            worst = &session->reports[i];
+    return worst;
+}
+
+bool session_deliver(struct session *session, const struct report **decisive, struct error *err) {
+    const struct event *event = &session->event;
+    const struct report *report = *decisive = find_decisive(session);
+    struct error trouble;
+    bool saved =
+        report_save(report, session->directory, event->repository_url, event->run_url, err) &&
+        set_outputs(session, report, err);
+    if (!workflow_add_summary(&session->files, session->reports, session->report_count,
+                              event->run_url, &trouble))
+        workflow_warn(trouble.message);
+    if (speaks(session))
+        workflow_annotate(&report->comparison);
+    if (can_post(session)) {
+        post_statuses(session, report);
+        post_comment(session, report);
+    }
+    for (size_t i = 0; speaks(session) && i < session->report_count && !interrupt_signal(); i++)
+        announce_comparison(session->job, session->config, &session->reports[i].comparison,
+                            event->run_url);
+    return saved;
+}

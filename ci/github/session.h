@@ -1,0 +1,49 @@
+/* The state of one `wick ci`, shared by its steps. Everything lives in the job's arena. */
+#pragma once
+
+#include "ci/github/api.h"
+#include "ci/github/ci.h"
+#include "ci/github/event.h"
+#include "ci/github/saved.h"
+#include "ci/github/settings.h"
+#include "ci/github/workflow.h"
+
+struct session {
+    struct job *job;
+    struct arena *arena;
+    const struct ci_request *request;
+    struct event event;
+    struct api api; /* its url is NULL when GitHub cannot be called */
+    struct workflow_files files;
+    const char *directory;    /* where the report is saved */
+    const char *pending_path; /* a file that exists while the status is pending */
+
+    /* The base's for a gate, so a pull request cannot change it; else the head's. May be NULL. */
+    const struct config *config;
+    struct github_settings settings;
+
+    struct report blank;    /* what every report starts as */
+    struct report *reports; /* one for each commit that was judged, oldest first */
+    size_t report_count;
+};
+
+bool session_open(struct session *session, struct job *job, const struct ci_request *request,
+                  struct error *err);
+/* Whether the head is not yet merged, and so is judged by the base's rules. */
+bool session_is_gate(const struct session *session);
+/* Appends a copy of `blank`. Earlier pointers into `reports` become stale. */
+bool session_add_report(struct session *session, struct report **report, struct error *err);
+
+/* judge.c: fills `reports`, by measuring or by joining the shards. */
+bool session_judge(struct session *session, struct error *err);
+
+/* label.c: what the accepting label lets through at `head`. Sets `*limited` when that is only the
+ * slowdowns that it was added for. */
+bool session_read_label(struct session *session, const char *head, struct acceptances *acceptances,
+                        bool *limited, struct error *err);
+
+/* deliver.c */
+void session_post_pending(struct session *session);
+/* Saves the reports, tells the runner, GitHub and the team, and gives the one that decides. Only
+ * a report that cannot be saved is a failure. */
+bool session_deliver(struct session *session, const struct report **decisive, struct error *err);

@@ -1,0 +1,150 @@
+#include "ci/github/shards.h"
+
+#include "ci/github/baseline.h"
+#include "core/files.h"
+#include "core/text.h"
+#include "reports/gate.h"
+
+#include <math.h>
+
+struct shards {
+    const char *name;
+    unsigned count;
+    const struct report *parts[MOST_SHARDS]; /* NULL where one is missing */
+};
+
+static bool load_from(struct arena *arena, const char *directory, struct shards *shards,
+                      struct error *err) {
+    const char *path = directory ? path_join(arena, directory, SAVED_REPORT_FILE) : NULL;
+    struct report *part = ARENA_NEW(arena, struct report);
+    if (!path || !part)
+        return fail_memory(err);
+    if (!file_exists(path))
+        return true;
+    if (!report_load(arena, path, part, err))
+        return false;
+    if (!part->shard || !text_equal(part->name, shards->name))
+        return true;
+    if (shards->count && part->shard_count != shards->count)
+        return fail(err, "'%s' is one of %u shards, but another is one of %u: give all the same N",
+                    path, part->shard_count, shards->count);
+    if (shards->parts[part->shard - 1])
+        return fail(err, "shard %u was saved twice: give each matrix of shards its own --name",
+                    part->shard);
+    shards->count = part->shard_count;
+    shards->parts[part->shard - 1] = part;
+    return true;
+}
+
+static bool load_all(struct arena *arena, const char *directory, struct shards *shards,
+                     struct error *err) {
+    struct strings names = {0};
+    if (directory_exists(directory) && !directory_list(arena, directory, &names, err))
+        return false;
+    for (size_t i = 0; i < names.count; i++)
+        if (!load_from(arena, path_join(arena, directory, names.items[i]), shards, err))
+            return false;
+    return load_from(arena, directory, shards, err) &&
+           (shards->count ||
+            fail(err,
+                 "every shard is missing from '%s': see the logs of their jobs, and give the "
+                 "merge the same --name, --config and --filter",
+                 directory));
+}
+
+static bool add_new_strings(struct arena *arena, struct strings *to, const struct strings *from,
+                            struct error *err) {
+    for (size_t i = 0; i < from->count; i++)
+        if (!strings_contain(to, from->items[i]) && !strings_add(arena, to, from->items[i], err))
+            return false;
+    return true;
+}
+
+static struct comparison without_results(const struct comparison *part) {
+    return (struct comparison){.id = hash_random(),
+                               .base = part->base,
+                               .head = part->head,
+                               .paired = true,
+                               .testbed = part->testbed,
+                               .anchor = part->anchor};
+}
+
+static bool add_part(struct arena *arena, struct comparison *whole, const struct comparison *part,
+                     struct error *err) {
+    for (size_t i = 0; i < part->row_count; i++) {
+        struct row *row = ARENA_APPEND(arena, whole->rows, whole->row_count);
+        if (!row)
+            return fail_memory(err);
+        *row = part->rows[i];
+    }
+    whole->seconds = fmax(whole->seconds, part->seconds);
+    if (part->measured_at > whole->measured_at)
+        whole->measured_at = part->measured_at;
+    if (part->drift && !whole->drift) {
+        if (!(whole->drift = ARENA_NEW(arena, struct comparison)))
+            return fail_memory(err);
+        *whole->drift = without_results(part->drift);
+        whole->anchor = part->anchor;
+    }
+    return add_new_strings(arena, &whole->notes, &part->notes, err) &&
+           add_new_strings(arena, &whole->errors, &part->errors, err) &&
+           (!part->drift || add_part(arena, whole->drift, part->drift, err));
+}
+
+static bool is_about(const struct comparison *part, const char *base, const char *head) {
+    return text_equal(part->head.sha, head) && (!base || text_equal(part->base.sha, base));
+}
+
+static bool add_shard(struct arena *arena, const struct report *part, const char *base,
+                      const char *head, struct report *whole, struct error *err) {
+    const struct comparison *from = &part->comparison;
+    struct comparison *to = &whole->comparison;
+    if (!is_about(from, base, head)) {
+        /* A shard that failed early did not get as far as choosing the commits. */
+        const char *why = from->errors.count ? from->errors.items[0]
+                                             : "it compared other commits: run all the jobs again";
+        return strings_add(arena, &to->errors, arena_format(arena, "shard %u: %s", part->shard, why),
+                           err);
+    }
+    if (!to->id.hex[0]) {
+        struct strings errors = to->errors;
+        *to = without_results(from);
+        to->errors = errors;
+    }
+    whole->strict |= part->strict;
+    whole->no_baseline |= part->no_baseline;
+    whole->label_limited |= part->label_limited;
+    if (from->testbed.cpu && !text_equal(from->testbed.cpu, to->testbed.cpu) &&
+        !strings_add(arena, &to->notes,
+                     arena_format(arena, "shard %u ran on %s", part->shard, from->testbed.cpu), err))
+        return false;
+    return add_part(arena, to, from, err);
+}
+
+bool shards_merge(struct arena *arena, const char *directory, const char *base, const char *head,
+                  struct report *report, struct error *err) {
+    struct shards shards = {.name = report->name};
+    struct comparison *whole = &report->comparison;
+    if (!load_all(arena, directory, &shards, err))
+        return false;
+    for (unsigned i = 0; i < shards.count; i++) {
+        const struct report *part = shards.parts[i];
+        bool ok = part ? add_shard(arena, part, base, head, report, err)
+                       : strings_add(arena, &whole->errors,
+                                     arena_format(arena,
+                                                  "shard %u of %u is missing: see its job's log, "
+                                                  "and run that job again",
+                                                  i + 1, shards.count),
+                                     err);
+        if (!ok)
+            return false;
+    }
+    if (!whole->id.hex[0])
+        return fail(err, "%s", whole->errors.items[0]);
+    if (report->no_baseline) {
+        baseline_missing_conclude(whole);
+        return true;
+    }
+    return (!whole->drift || gate_conclude(arena, whole->drift, err)) &&
+           gate_conclude(arena, whole, err);
+}
