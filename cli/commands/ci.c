@@ -1,0 +1,48 @@
+#include "ci/github/ci.h"
+#include "cli/command.h"
+#include "core/log.h"
+
+static const struct flag flags[] = {
+    {"--name", "NAME", "tells this configuration's comment and status from others"},
+    {"--out", "DIR", "where to save the report (default: .wick/report)"},
+    {"--shard", "I/N", "measure only part I of N, for a later --merge"},
+    {"--merge", "DIR", "give one verdict from the shards' reports in DIR"},
+    {"--finish", NULL, "only end the status that a killed run left pending"},
+    {0},
+};
+
+/* Unlike JSON, CSV has no way to keep a name exact and also keep it from being a command. */
+static bool defuse_csv(struct invocation *invocation, struct error *err) {
+    struct buffer defused = {0};
+    log_add_defused(&defused, buffer_text(&invocation->out));
+    buffer_release(&invocation->out);
+    invocation->out = defused;
+    return buffer_check(&defused, err);
+}
+
+static bool run(struct invocation *invocation, struct error *err) {
+    struct ci_request request = {.name = flag_value(invocation, "--name"),
+                                 .out = flag_value(invocation, "--out"),
+                                 .merge = flag_value(invocation, "--merge"),
+                                 .strict = flag_given(invocation, "--strict")};
+    const char *shard = flag_value(invocation, "--shard");
+    if (shard && request.merge)
+        return fail(err, "--shard and --merge exclude each other: merge in a job of its own");
+    if (shard && !github_parse_shard(shard, &request, err))
+        return false;
+    if (flag_given(invocation, "--finish"))
+        return github_finish(&invocation->job, &request, err);
+
+    const struct comparison *comparison;
+    return github_ci(&invocation->job, &request, &comparison, err) &&
+           (!comparison || conclude_with(invocation, comparison, err)) &&
+           (invocation->render.format != FORMAT_CSV || defuse_csv(invocation, err));
+}
+
+const struct command ci_command = {
+    .name = "ci",
+    .arguments = "",
+    .summary = "do the right thing for the current GitHub event",
+    .flags = flags,
+    .run = run,
+};
