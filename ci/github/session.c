@@ -95,6 +95,11 @@ bool session_is_gate(const struct session *session) {
     return session->event.kind == EVENT_PULL_REQUEST || session->event.kind == EVENT_MERGE_GROUP;
 }
 
+bool session_is_trend(const struct session *session) {
+    const struct event *event = &session->event;
+    return event->kind == EVENT_PUSH && text_equal(event->ref_name, event->default_branch);
+}
+
 bool session_add_report(struct session *session, struct report **report, struct error *err) {
     *report = ARENA_APPEND(session->arena, session->reports, session->report_count);
     if (!*report)

@@ -4,6 +4,7 @@
 #include "ci/github/api.h"
 #include "ci/github/ci.h"
 #include "ci/github/event.h"
+#include "ci/github/plan.h"
 #include "ci/github/saved.h"
 #include "ci/github/settings.h"
 #include "ci/github/workflow.h"
@@ -31,8 +32,15 @@ bool session_open(struct session *session, struct job *job, const struct ci_requ
                   struct error *err);
 /* Whether the head is not yet merged, and so is judged by the base's rules. */
 bool session_is_gate(const struct session *session);
+/* Whether the head is on the default branch. */
+bool session_is_trend(const struct session *session);
 /* Appends a copy of `blank`. Earlier pointers into `reports` become stale. */
 bool session_add_report(struct session *session, struct report **report, struct error *err);
+
+/* prepare.c: chooses the commits, fetches what measuring them needs, and reads the settings. */
+bool session_prepare(struct session *session, struct plan *plan, struct error *err);
+/* Exchanges results with the data branch, except in a gate. Trouble is a warning. */
+void session_sync(struct session *session, bool fetch_only);
 
 /* judge.c: fills `reports`, by measuring or by joining the shards. */
 bool session_judge(struct session *session, struct error *err);

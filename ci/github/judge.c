@@ -1,0 +1,138 @@
+#include "ci/github/baseline.h"
+#include "ci/github/session.h"
+#include "ci/github/shards.h"
+#include "ci/history/track.h"
+#include "core/interrupt.h"
+#include "core/log.h"
+
+static bool has_config(struct session *session, const char *sha) {
+    const struct config *config;
+    struct error damaged;
+    return !job_config(session->job, session->arena, sha, &config, &damaged) || config;
+}
+
+static bool compared_anything(const struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->row_count; i++)
+        if (comparison->rows[i].estimate.known)
+            return true;
+    return false;
+}
+
+static bool add_notes(struct session *session, struct report *report, const struct strings *notes,
+                      struct error *err) {
+    for (size_t i = 0; i < notes->count; i++)
+        if (!strings_add(session->arena, &report->comparison.notes, notes->items[i], err))
+            return false;
+    return true;
+}
+
+static bool add_error(struct session *session, struct report *report, struct error *err) {
+    report->comparison.outcome = OUTCOME_ERROR;
+    return strings_add(session->arena, &report->comparison.errors,
+                       arena_text(session->arena, err->message), err);
+}
+
+/* Only the default branch has a trend, and so a use for a reference commit. */
+static bool record(struct session *session, const char *sha, struct run *run, struct error *err) {
+    if (session_is_trend(session))
+        return track_commit(session->job, session->arena, sha, run, err);
+    return job_measure(session->job, session->arena, &(struct measure_request){.revision = sha}, run,
+                       err);
+}
+
+/* There is nothing to split, so the first shard does it all. */
+static bool judge_alone(struct session *session, const char *base, const char *head,
+                        struct report *report, struct error *err) {
+    struct repo *repo = session->job->repo;
+    struct run run = {0};
+    struct commit base_commit;
+    report->no_baseline = true;
+    bool measured = session->request->shard > 1
+                        ? repo_commit(repo, session->arena, head, &run.commit, err)
+                        : record(session, head, &run, err);
+    return measured && (!base || repo_commit(repo, session->arena, base, &base_commit, err)) &&
+           baseline_missing(session->arena, &run, base ? &base_commit : NULL,
+                            base ? "the base has no wick.yml, and these benchmarks do not run there"
+                                 : "there is no earlier commit to compare with",
+                            &report->comparison, err);
+}
+
+/* `*builds` tells whether the head can serve as the next base. */
+static bool judge_commit(struct session *session, const char *base, const char *head,
+                         struct report *report, bool *builds, struct error *err) {
+    *builds = true;
+    if (!base)
+        return judge_alone(session, NULL, head, report, err);
+
+    struct compare_request request = {.base = base,
+                                      .head = head,
+                                      .policy_from_base = session_is_gate(session),
+                                      .shard = session->request->shard,
+                                      .shard_count = session->request->shard_count};
+    struct comparison *comparison = &report->comparison;
+    enum compare_obstacle obstacle;
+    if (!session_read_label(session, head, &request.acceptances, &report->label_limited, err) ||
+        !job_compare(session->job, session->arena, &request, comparison, &obstacle, err))
+        return false;
+    *builds = obstacle != OBSTACLE_HEAD_BUILD;
+    if (!*builds)
+        return true;
+    if (comparison->outcome == OUTCOME_ERROR && !compared_anything(comparison) &&
+        !has_config(session, base))
+        return judge_alone(session, base, head, report, err);
+
+    struct run run;
+    if (session_is_gate(session) || session->request->shard || record(session, head, &run, err))
+        return true;
+    return interrupt_check(err) && add_error(session, report, err);
+}
+
+static bool judge_each(struct session *session, const struct plan *plan, struct error *err) {
+    const char *base = plan->base;
+    for (size_t i = 0; i < plan->heads.count; i++) {
+        const char *head = plan->heads.items[i];
+        if (i + 1 < plan->heads.count && !has_config(session, head)) {
+            log_info("%s has no wick.yml, and is left out", sha_shorten(head).text);
+            base = head;
+            continue;
+        }
+        struct report judged = session->blank, *report;
+        bool builds;
+        if (!judge_commit(session, base, head, &judged, &builds, err) ||
+            (!session->report_count && !add_notes(session, &judged, &plan->notes, err)) ||
+            !session_add_report(session, &report, err))
+            return false;
+        *report = judged;
+        if (builds)
+            base = head;
+    }
+    return true;
+}
+
+static bool merge_shards(struct session *session, const struct plan *plan, struct error *err) {
+    struct report merged = session->blank, *report;
+    const char *base = session_is_gate(session) ? plan->base : NULL;
+    if (!shards_merge(session->arena, session->request->merge, base, plan->heads.items[0], &merged,
+                      err) ||
+        !session_add_report(session, &report, err))
+        return false;
+    *report = merged;
+    return true;
+}
+
+bool session_judge(struct session *session, struct error *err) {
+    struct plan plan;
+    if (!session_prepare(session, &plan, err))
+        return false;
+    if (session->request->merge)
+        return merge_shards(session, &plan, err);
+
+    session_sync(session, true);
+    bool ok = judge_each(session, &plan, err);
+    session_sync(session, false);
+    if (ok && session_is_trend(session) && !session->request->shard)
+        for (size_t i = 0; i < session->report_count; i++)
+            announce_new_changes(session->job, session->reports[i].comparison.head.sha,
+                                 session->event.run_url);
+    return ok;
+}

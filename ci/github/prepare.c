@@ -1,0 +1,91 @@
+#include "ci/github/fetch.h"
+#include "ci/github/session.h"
+#include "core/interrupt.h"
+#include "core/log.h"
+#include "core/text.h"
+#include "store/data_branch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A --config file that is committed is the pull request's to edit, so it is read from each commit,
+ * as wick.yml is. */
+static bool follow_committed_config(struct job *job, struct repo *repo, struct error *err) {
+    char *absolute = job->config_path ? realpath(job->config_path, NULL) : NULL;
+    size_t root = strlen(repo_root(repo));
+    bool is_inside = absolute && text_starts_with(absolute, repo_root(repo)) && absolute[root] == '/';
+    const char *path = is_inside ? arena_text(&job->arena, absolute + root + 1) : NULL;
+    free(absolute);
+    if (!is_inside)
+        return true;
+
+    struct commit head;
+    struct buffer text = {0};
+    bool committed = false;
+    bool ok = (path || fail_memory(err)) && repo_commit(repo, &job->arena, "HEAD", &head, err) &&
+              repo_read_file(repo, head.sha, path, &text, &committed, err);
+    buffer_release(&text);
+    if (committed) {
+        job->config_in_repo = path;
+        job->config_path = NULL;
+    }
+    return ok;
+}
+
+static bool read_settings(struct session *session, const char *sha, const struct config **config,
+                          struct github_settings *settings, struct error *err) {
+    return job_config(session->job, session->arena, sha, config, err) &&
+           github_settings_read(*config, settings, err);
+}
+
+/* The head's section is only checked, so that no mistake in it is merged. A pull request that
+ * mends the base's must still get a verdict. */
+static bool prepare_gate(struct session *session, struct repo *repo, struct plan *plan,
+                         struct error *err) {
+    const struct config *head_config;
+    struct github_settings head_settings;
+    struct error trouble;
+    if (!plan_event(repo, session->arena, &session->event, 1, plan, err))
+        return false;
+    if (!read_settings(session, plan->base, &session->config, &session->settings, &trouble))
+        log_warning("using the default `github` settings: %s", trouble.message);
+    session->blank.no_comment = !session->settings.comment;
+    return read_settings(session, plan->heads.items[0], &head_config, &head_settings, err);
+}
+
+/* Shards compare a whole push as one, so that there is one report to merge. */
+static bool prepare_record(struct session *session, struct repo *repo, struct plan *plan,
+                           struct error *err) {
+    struct commit head;
+    if (!fetch_commit(repo, session->arena, session->event.head, &head, err) ||
+        !read_settings(session, head.sha, &session->config, &session->settings, err))
+        return false;
+    bool is_split = session->request->shard || session->request->merge;
+    return plan_event(repo, session->arena, &session->event,
+                      is_split ? 1 : session->settings.push_limit, plan, err);
+}
+
+bool session_prepare(struct session *session, struct plan *plan, struct error *err) {
+    struct repo *repo;
+    if (!job_repo(session->job, &repo, err))
+        return fail_within(err, "cannot read the checkout (run actions/checkout first)");
+    return fetch_use_job_token(repo, session->arena, err) &&
+           follow_committed_config(session->job, repo, err) &&
+           (session_is_gate(session) ? prepare_gate : prepare_record)(session, repo, plan, err);
+}
+
+void session_sync(struct session *session, bool fetch_only) {
+    if (session_is_gate(session) || !session->settings.sync || interrupt_signal())
+        return;
+    struct store *store;
+    struct sync_request request = {.fetch_only = fetch_only};
+    struct sync_result result;
+    struct error trouble;
+    if (job_store(session->job, &store, &trouble) &&
+        data_branch_sync(session->arena, session->job->repo, store, &request, &result, &trouble))
+        return;
+    error_prefix(&trouble, fetch_only ? "cannot read the history"
+                                      : "the results were not added to the history (it needs "
+                                        "`contents: write`)");
+    workflow_warn(trouble.message);
+}
