@@ -1,0 +1,71 @@
+"""Letting an intended slowdown through the gate."""
+
+from github.hub import SLOWER, TIMES, hub_fixture  # noqa: F401
+from support import SCRIPTED_CONFIG, rows
+
+LABEL = "wick-accept"
+
+
+def verdicts(job):
+    return {name: row["verdict"] for name, row in rows(job.report).items()}
+
+
+def test_the_label_covers_what_it_was_added_for_and_no_more(hub):
+    hub.start()
+    hub.ci(hub.propose(), status=1)
+    job = hub.ci(hub.pull_request(added=LABEL))
+    assert verdicts(job) == {"s/parse": "accepted", "s/print": "unchanged"}
+    assert "accepted" in hub.comment.lower()
+
+    assert verdicts(hub.ci(hub.propose(files={"README": "words"})))["s/parse"] == "accepted"
+    further = hub.propose({**TIMES, "parse": 1800})
+    for _ in range(2):  # the first run's comment must not raise the limit
+        assert verdicts(hub.ci(further, status=1))["s/parse"] == "regressed"
+    other = hub.ci(hub.propose({**SLOWER, "print": 2400}), status=1)
+    assert verdicts(other) == {"s/parse": "accepted", "s/print": "regressed"}
+
+    assert set(verdicts(hub.ci(hub.pull_request(added=LABEL))).values()) == {"accepted"}
+
+
+def test_a_failed_build_does_not_lift_the_limit(hub):
+    hub.start(files={"wick.yml": "build: test ! -f broken\n" + SCRIPTED_CONFIG})
+    hub.ci(hub.propose(added=LABEL))
+    hub.ci(hub.propose(files={"broken": ""}), status=2)
+    hub.ci(hub.propose({**TIMES, "parse": 1800}, {"broken": None}), status=1)
+
+
+def test_a_job_that_is_run_again_sees_the_current_labels(hub):
+    hub.start(files={"wick.yml": SCRIPTED_CONFIG + "github: {label: Slower on purpose}\n"})
+    unlabelled = hub.propose()
+    labelled = hub.pull_request(labels=["slower on purpose"])
+    hub.ci(unlabelled)
+    hub.pull_request(labels=[LABEL])
+    hub.ci(labelled, status=1)
+
+
+def test_the_payload_gives_the_label_when_there_is_no_api(hub):
+    hub.start()
+    job = hub.ci(hub.propose(labels=[LABEL]), env={"GITHUB_API_URL": None})
+    assert verdicts(job)["s/parse"] == "accepted"
+
+
+def test_the_label_follows_the_change_through_the_queue_and_onto_main(hub):
+    hub.start()
+    event = hub.propose(added=LABEL)
+    hub.ci(event)
+    assert verdicts(hub.ci(hub.merge_group()))["s/parse"] == "accepted"
+
+    hub.github.pulls[1].update(state="closed", merge_commit_sha=event.sha)
+    hub.dev.git("checkout", "-q", "-B", "main", event.sha)
+    assert verdicts(hub.ci(hub.push()))["s/parse"] == "accepted"
+    hub.dev.commit_times({**TIMES, "parse": 1800})
+    hub.ci(hub.push(), status=1)
+
+
+def test_a_committed_entry_lets_that_much_through(hub):
+    hub.start()
+    hub.dev.commit_times(SLOWER)
+    hub.dev.wick("accept", "s/parse", "--amount", "50%", "--reason", "checks its input now")
+    assert verdicts(hub.ci(hub.propose()))["s/parse"] == "accepted"
+    assert "checks its input now" in hub.comment
+    hub.ci(hub.propose({**TIMES, "parse": 1800}), status=1)
