@@ -66,6 +66,11 @@ runs:
     - name: Prepare
       id: prepare
       shell: bash
+      env:
+        CHECKOUT: ${{ inputs.path }}
+        HAS_WEBHOOK: ${{ inputs.webhook-url != '' }}
+        ANNOUNCES: ${{ inputs.mode == 'merge' || (inputs.mode == 'ci' && !inputs.shard) }}
+        CONFIGURATION: ${{ inputs.name }}/${{ inputs.config }}/${{ inputs.filter }}
       run: '"$GITHUB_ACTION_PATH/prepare"'
 
     - name: Restore wick
@@ -105,6 +110,14 @@ runs:
         run-id: ${{ github.event.workflow_run.id }}
         github-token: ${{ inputs.token }}
 
+    - name: Restore the announcements
+      if: steps.prepare.outputs.store-key
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ steps.prepare.outputs.store }}
+        key: ${{ steps.prepare.outputs.store-key }}
+        restore-keys: ${{ steps.prepare.outputs.store-prefix }}
+
     - name: Run wick
       id: wick
       if: inputs.mode != 'install'
@@ -132,6 +145,13 @@ runs:
         GITHUB_TOKEN: ${{ inputs.token }}
         DIRECTORY: ${{ steps.prepare.outputs.directory }}
       run: if [ -e "$DIRECTORY/pending" ]; then wick ci --finish --out "$DIRECTORY"; fi
+
+    - name: Cache the announcements
+      if: always() && steps.prepare.outputs.store-key && steps.wick.outputs.verdict
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ steps.prepare.outputs.store }}
+        key: ${{ steps.prepare.outputs.store-key }}
 
     - name: Upload the report
       if: always() && inputs.artifacts == 'true' && steps.wick.outputs.artifact

@@ -45,6 +45,7 @@ class Hub:
         self.github = GitHub(root / "hosted")
         self.action_root = ROOT
         self.extra_inputs = {}
+        self.cache = {}
         self.tips = {}
         # No test may install packages.
         self.shims = root / "shims"

@@ -194,17 +194,21 @@ class Job:
                       persist=inputs.get("persist-credentials") != "false")
 
     def actions_cache_restore(self, inputs):
-        saved = self.hub.root / "cache" / inputs["key"]
-        if self.hub.action_root == ROOT:  # spares every test a build of wick
-            saved.mkdir(parents=True, exist_ok=True)
-            if not (saved / "wick").exists():
-                (saved / "wick").symlink_to(WICK)
-        if saved.exists():
-            shutil.copytree(saved, inputs["path"], symlinks=True)
-        return {"cache-hit": "true" if saved.exists() else ""}
+        path, cache = Path(inputs["path"]), self.hub.cache
+        if self.hub.action_root == ROOT and "restore-keys" not in inputs:
+            path.mkdir()
+            (path / "wick").symlink_to(WICK)  # spares every test a build of wick
+            return {"cache-hit": "true"}
+        found = [key for key in cache if key.startswith(inputs.get("restore-keys", inputs["key"]))]
+        if found:
+            shutil.unpack_archive(cache[found[-1]], path.parent)
+        return {"cache-hit": str(inputs["key"] in cache).lower() if found else ""}
 
     def actions_cache_save(self, inputs):
-        shutil.copytree(inputs["path"], self.hub.root / "cache" / inputs["key"])
+        path, key = Path(inputs["path"]), inputs["key"]
+        assert key not in self.hub.cache
+        if path.exists():
+            self.hub.cache[key] = shutil.make_archive(self.root / key, "tar", path.parent, path.name)
 
     def actions_upload_artifact(self, inputs):
         assert not re.search(r'[":<>|*?\\/\r\n]', inputs["name"])

@@ -54,6 +54,7 @@ class GitHub:
         self.comments = []
         self.statuses = []
         self.hooks = []
+        self.hook_status = 200
         self.requests = []
         self.faults = []
         self.violations = []
@@ -224,8 +225,9 @@ class Handler(BaseHTTPRequestHandler):
         if self.path.startswith(f"/{REPOSITORY}.git/"):
             return self.serve_git(github, body)
         if self.path.startswith("/hook"):
-            github.hooks.append(json.loads(body))
-            return self.reply(200, b"ok", {})
+            if github.hook_status == 200:
+                github.hooks.append(json.loads(body))
+            return self.reply(github.hook_status, b"", {"Retry-After": 0})
         answer = github.answer(self.command, self.path, self.headers, body)
         if answer:
             self.reply(answer[0], json.dumps(answer[1]).encode(), answer[2])

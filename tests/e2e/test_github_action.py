@@ -1,0 +1,104 @@
+"""The composite Action and the workflows, run step by step."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from github.hub import SLOWER, TEMPLATES, TIMES, hub_fixture  # noqa: F401
+from github.runner import run_workflow
+from support import ROOT, Repo, rows
+
+WORKFLOW = TEMPLATES / "wick.yml"
+
+
+@pytest.mark.parametrize("workflow", [WORKFLOW, ROOT / ".github/workflows/wick.yml"],
+                         ids=["init", "ours"])
+def test_the_workflow_gates_and_records_with_its_own_permissions(hub, workflow):
+    hub.start()
+    event = hub.propose()
+    [gate] = run_workflow(hub, workflow, event).values()
+    assert gate.status == 1 and gate.outputs["verdict"] == "regression"
+    assert "+50.0%" in hub.comment and hub.github.states(event.head) == ["pending", "failure"]
+    uploaded = hub.artifacts(event.run_id) / gate.outputs["artifact"]
+    assert {path.name for path in uploaded.iterdir()} == {"report.json", "report.md", "report.html"}
+    assert Repo(gate.workspace).git("status", "--porcelain") == ""
+
+    hub.dev.git("checkout", "-q", "main")
+    hub.dev.commit()
+    [record] = run_workflow(hub, workflow, hub.push()).values()
+    assert record.status == 0 and hub.hosted("ls-tree", "-r", "wick-data")
+    assert "warning" not in gate.log + record.log
+
+
+def test_inputs_reach_wick_as_text(hub):
+    name = "$(touch made) `touch made` 'a\" b"
+    hub.start({name: 1000, **TIMES})
+    hub.extra_inputs = {"filter": f"s/{name}", "name": "odd", "strict": "true"}
+    [gate] = run_workflow(hub, WORKFLOW, hub.propose({name: 1000, **SLOWER})).values()
+    assert gate.status == 0 and list(rows(gate.report)) == [f"s/{name}"]
+    assert gate.outputs["artifact"] == "wick-report-odd"
+    assert not list(gate.root.rglob("made"))
+
+
+@pytest.mark.parametrize("name", ["mode", "strict"])
+def test_a_mistyped_input_fails_the_job(hub, name):
+    hub.start()
+    hub.extra_inputs = {name: "yes"}
+    [gate] = run_workflow(hub, WORKFLOW, hub.propose(TIMES)).values()
+    assert gate.status == 2 and f"the input '{name}'" in gate.log
+
+
+def test_a_status_that_wick_could_not_finish_is_finished_by_the_action(hub):
+    hub.start(files={"wick.yml": "build: kill -KILL $PPID\nsuites: {s: {worker: ./worker.sh}}\n"})
+    event = hub.propose()
+    [gate] = run_workflow(hub, WORKFLOW, event).values()
+    assert gate.status != 0 and not gate.outputs["verdict"]
+    assert hub.github.states(event.head) == ["pending", "error"]
+
+
+def test_an_announcement_waits_for_the_next_job_and_is_made_once(hub):
+    hub.start()
+    event = hub.propose()
+    secrets = {"WICK_WEBHOOK_URL": hub.github.url + "/hook"}
+    for hub.github.hook_status, delivered in [(503, 0), (200, 1), (200, 1)]:
+        run_workflow(hub, WORKFLOW, event, secrets)
+        assert len(hub.github.hooks) == delivered
+
+
+SMALL_PROJECT = """cmake_minimum_required(VERSION 3.18)
+project(small NONE)
+add_custom_target(wick COMMAND cp "${PROJECT_SOURCE_DIR}/cli/wick.sh" wick)
+"""
+
+
+@pytest.mark.slow
+def test_wick_is_built_once_for_each_version_of_its_sources(hub):
+    """With a small project in wick's place, so that the build takes no time."""
+    sources = Repo(hub.root / "action")
+    shutil.copytree(ROOT / "ci", sources.path / "ci")
+    sources.write({"CMakeLists.txt": SMALL_PROJECT, **{
+        f"{folder}/file": "" for folder in ("cmake", "core", "runner", "store", "reports")}})
+    hub.action_root = sources.path
+    hub.start()
+    event = hub.propose()
+    for version, builds in [(1, True), (1, False), (2, True)]:
+        sources.write({"cli/wick.sh": f"#!/bin/sh\necho version {version}\n"})
+        [gate] = run_workflow(hub, WORKFLOW, event).values()
+        assert gate.status == 0 and f"version {version}" in gate.log
+        assert ("Build files have been written" in gate.log) == builds
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on the PATH")
+def test_every_workflow_passes_actionlint(repo):
+    """In a copy where the templates use the local Action, so that its inputs are checked too."""
+    shutil.copytree(ROOT / ".github", repo.path / ".github")
+    shutil.copytree(ROOT / "ci/action", repo.path / "ci/action")
+    for path in TEMPLATES.iterdir():
+        text = path.read_text()
+        repo.write({f".github/workflows/template-{path.name}": text,
+                    f".github/workflows/local-{path.name}":
+                        text.replace("OWNER/wick/ci/action@main", "./ci/action")})
+    result = subprocess.run(["actionlint"], cwd=repo.path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
