@@ -25,7 +25,7 @@ bool github_parse_shard(const char *text, struct ci_request *request, struct err
 
 /* A failure travels as a report, so that it reaches everyone who waits for a verdict. */
 static bool report_failure(struct session *session, struct error *err) {
-    const struct event *event = &session->event;
+    const struct trigger *event = &session->event;
     const char *message = arena_text(session->arena, err->message);
     struct report *report;
     if (!session_add_report(session, &report, err))
@@ -45,7 +45,7 @@ bool github_ci(struct job *job, const struct ci_request *request,
     *comparison = NULL;
     if (!session_open(&session, job, request, err))
         return false;
-    if (session.event.kind == EVENT_DELETION) {
+    if (session.event.kind == TRIGGER_DELETION) {
         log_info("the push deleted a branch or a tag: nothing to measure");
         return true;
     }

@@ -76,7 +76,7 @@ static bool is_outdated(struct session *session) {
 static void post_comment(struct session *session, const struct report *report) {
     struct comment_place place = {session->event.pull, report->name, session->settings.author};
     struct error trouble;
-    if (session->event.kind != EVENT_PULL_REQUEST || report->no_comment || interrupt_signal())
+    if (session->event.kind != TRIGGER_PULL_REQUEST || report->no_comment || interrupt_signal())
         return;
     if (is_outdated(session))
         log_info("the pull request has a newer commit, so its comment is left alone");
@@ -132,7 +132,7 @@ static const struct report *find_decisive(const struct session *session) {
 }
 
 bool session_deliver(struct session *session, const struct report **decisive, struct error *err) {
-    const struct event *event = &session->event;
+    const struct trigger *event = &session->event;
     const struct report *report = *decisive = find_decisive(session);
     struct error trouble;
     bool saved =

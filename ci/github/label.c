@@ -36,16 +36,16 @@ static bool ask_github(struct session *session, const char *head, unsigned *pull
                          has_label, session, &found, err)) {
         return false;
     }
-    *pull = has_label(found, session) ? event_read_number(found, "number") : 0;
+    *pull = has_label(found, session) ? trigger_read_number(found, "number") : 0;
     cJSON_Delete(found);
     return true;
 }
 
 static unsigned find_labelled_pull(struct session *session, const char *head) {
-    const struct event *event = &session->event;
+    const struct trigger *event = &session->event;
     struct error trouble;
     unsigned pull;
-    if (session->api.url && (event->pull || event->kind == EVENT_PUSH)) {
+    if (session->api.url && (event->pull || event->kind == TRIGGER_PUSH)) {
         if (ask_github(session, head, &pull, &trouble))
             return pull;
         log_warning("cannot read the current labels (it needs `pull-requests: read`): %s",

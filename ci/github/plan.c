@@ -12,7 +12,7 @@
 struct planner {
     struct repo *repo;
     struct arena *arena;
-    const struct event *event;
+    const struct trigger *event;
     struct plan *plan;
     struct error *err;
 };
@@ -48,7 +48,7 @@ static bool find_fork_point(const struct planner *planner, const char *branch, c
 }
 
 static bool plan_checked_out_head(const struct planner *planner) {
-    const struct event *event = planner->event;
+    const struct trigger *event = planner->event;
     const char *base = NULL;
     if (!event->base_branch || !find_fork_point(planner, event->base_branch, &base)) {
         if (event->base_branch)
@@ -65,7 +65,7 @@ static bool plan_checked_out_head(const struct planner *planner) {
 }
 
 static bool plan_pull_request(const struct planner *planner) {
-    const struct event *event = planner->event;
+    const struct trigger *event = planner->event;
     struct commit head;
     if (!repo_commit(planner->repo, planner->arena, "HEAD", &head, planner->err))
         return false;
@@ -83,7 +83,7 @@ static bool plan_pull_request(const struct planner *planner) {
 
 /* Where the new commits start. `*sha` stays NULL when that cannot be known. */
 static bool find_push_start(const struct planner *planner, const char **sha) {
-    const struct event *event = planner->event;
+    const struct trigger *event = planner->event;
     struct commit before;
     if (event->base && need(planner, event->base, &before))
         return fetch_merge_base(planner->repo, planner->arena, event->head, before.sha, sha,
@@ -111,7 +111,7 @@ static bool plan_newest(const struct planner *planner, const char *sha, unsigned
 }
 
 static bool plan_push(const struct planner *planner, unsigned limit) {
-    const struct event *event = planner->event;
+    const struct trigger *event = planner->event;
     const char *start = NULL;
     if (event->tip_only)
         return plan_newest(planner, event->head, 1);
@@ -164,7 +164,7 @@ const char *plan_previous_release(const struct strings *tags, const char *tag) {
 }
 
 static bool plan_tag(const struct planner *planner) {
-    const struct event *event = planner->event;
+    const struct trigger *event = planner->event;
     struct strings tags = {0};
     struct commit tagged;
     if (!fetch_tag_names(planner->repo, planner->arena, &tags, planner->err) ||
@@ -184,16 +184,16 @@ static bool plan_tag(const struct planner *planner) {
                                           event->ref_name, previous));
 }
 
-bool plan_event(struct repo *repo, struct arena *arena, const struct event *event, unsigned limit,
+bool plan_event(struct repo *repo, struct arena *arena, const struct trigger *event, unsigned limit,
                 struct plan *plan, struct error *err) {
     const struct planner planner = {repo, arena, event, plan, err};
     struct commit head;
     *plan = (struct plan){0};
-    if (event->kind == EVENT_PULL_REQUEST)
+    if (event->kind == TRIGGER_PULL_REQUEST)
         return plan_pull_request(&planner);
     if (!need(&planner, event->head, &head))
         return false;
-    if (event->kind == EVENT_MERGE_GROUP)
+    if (event->kind == TRIGGER_MERGE_GROUP)
         return set_base(&planner, event->base) && add_head(&planner, event->head);
-    return event->kind == EVENT_TAG ? plan_tag(&planner) : plan_push(&planner, limit);
+    return event->kind == TRIGGER_TAG ? plan_tag(&planner) : plan_push(&planner, limit);
 }

@@ -1,7 +1,7 @@
 /* Which commits an event asks to have compared. */
 #pragma once
 
-#include "ci/github/event.h"
+#include "ci/github/trigger.h"
 #include "core/git.h"
 
 /* Every commit named here is present in the repository. */
@@ -13,7 +13,7 @@ struct plan {
 };
 
 /* `limit` is the most heads that a push gives. */
-bool plan_event(struct repo *repo, struct arena *arena, const struct event *event, unsigned limit,
+bool plan_event(struct repo *repo, struct arena *arena, const struct trigger *event, unsigned limit,
                 struct plan *plan, struct error *err);
 
 /* The release before `tag` among `tags`, or NULL: the highest lower version with the same text

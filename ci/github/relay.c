@@ -1,19 +1,19 @@
 #include "ci/github/relay.h"
 
 #include "ci/github/comment.h"
-#include "ci/github/event.h"
+#include "ci/github/trigger.h"
 #include "ci/github/settings.h"
 #include "ci/github/status.h"
 #include "core/log.h"
 #include "core/text.h"
 
 bool github_relay_wanted(void) {
-    return text_equal(event_variable("GITHUB_EVENT_NAME"), "workflow_run");
+    return text_equal(trigger_variable("GITHUB_EVENT_NAME"), "workflow_run");
 }
 
 /* Anyone can open a pull request with someone else's commit, so the SHA alone is not enough. */
 static bool started_the_run(const cJSON *pull, void *context) {
-    const struct event *event = context;
+    const struct trigger *event = context;
     const cJSON *head = json_get(pull, "head");
     const char *repository = json_get_text(json_get(head, "repo"), "full_name");
     return text_equal(json_get_text(head, "sha"), event->head) &&
@@ -21,7 +21,7 @@ static bool started_the_run(const cJSON *pull, void *context) {
            (!event->head_repository || text_equal(repository, event->head_repository));
 }
 
-static bool check_report(const struct report *report, const struct event *event,
+static bool check_report(const struct report *report, const struct trigger *event,
                          struct error *err) {
     const struct commit *head = &report->comparison.head;
     if (report->shard)
@@ -37,15 +37,15 @@ bool github_relay(struct job *job, const cJSON *document, const struct compariso
                   struct error *err) {
     struct arena *arena = &job->arena;
     struct report report = {.comparison = *comparison};
-    struct event event;
+    struct trigger event;
     struct api api;
     cJSON *pull;
-    if (!event_read(arena, &event, err) || !report_read_details(arena, document, &report, err) ||
+    if (!trigger_read(arena, &event, err) || !report_read_details(arena, document, &report, err) ||
         !check_report(&report, &event, err) || !api_open(&api, err))
         return false;
     if (!api_find(&api, arena, "/pulls", started_the_run, &event, &pull, err))
         return fail_within(err, "cannot list the pull requests");
-    struct comment_place place = {event_read_number(pull, "number"), report.name,
+    struct comment_place place = {trigger_read_number(pull, "number"), report.name,
                                   github_default_settings.author};
     cJSON_Delete(pull);
     if (!place.pull) {

@@ -75,9 +75,9 @@ bool session_open(struct session *session, struct job *job, const struct ci_requ
                   struct error *err) {
     *session = (struct session){
         .job = job, .arena = &job->arena, .request = request, .settings = github_default_settings};
-    if (!event_read(session->arena, &session->event, err))
+    if (!trigger_read(session->arena, &session->event, err))
         return false;
-    if (session->event.kind == EVENT_WORKFLOW_RUN)
+    if (session->event.kind == TRIGGER_WORKFLOW_RUN)
         return fail(err, "refusing to build in a workflow_run job, which has write access: post "
                          "the saved report with `wick notify FILE`");
     if (!fill_blank(session, err) || !create_directory(session, err) ||
@@ -92,12 +92,12 @@ bool session_open(struct session *session, struct job *job, const struct ci_requ
 }
 
 bool session_is_gate(const struct session *session) {
-    return session->event.kind == EVENT_PULL_REQUEST || session->event.kind == EVENT_MERGE_GROUP;
+    return session->event.kind == TRIGGER_PULL_REQUEST || session->event.kind == TRIGGER_MERGE_GROUP;
 }
 
 bool session_is_trend(const struct session *session) {
-    const struct event *event = &session->event;
-    return event->kind == EVENT_PUSH && text_equal(event->ref_name, event->default_branch);
+    const struct trigger *event = &session->event;
+    return event->kind == TRIGGER_PUSH && text_equal(event->ref_name, event->default_branch);
 }
 
 bool session_add_report(struct session *session, struct report **report, struct error *err) {

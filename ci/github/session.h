@@ -3,7 +3,7 @@
 
 #include "ci/github/api.h"
 #include "ci/github/ci.h"
-#include "ci/github/event.h"
+#include "ci/github/trigger.h"
 #include "ci/github/plan.h"
 #include "ci/github/saved.h"
 #include "ci/github/settings.h"
@@ -13,7 +13,7 @@ struct session {
     struct job *job;
     struct arena *arena;
     const struct ci_request *request;
-    struct event event;
+    struct trigger event;
     struct api api; /* its url is NULL when GitHub cannot be called */
     struct workflow_files files;
     const char *directory;    /* where the report is saved */

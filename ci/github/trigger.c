@@ -1,4 +1,4 @@
-#include "ci/github/event.h"
+#include "ci/github/trigger.h"
 
 #include "core/files.h"
 #include "core/run.h"
@@ -13,16 +13,16 @@ enum { PAYLOAD_LIMIT = 64 << 20 };
 struct reader {
     struct arena *arena;
     const cJSON *payload;
-    struct event *event;
+    struct trigger *event;
     struct error *err;
 };
 
-const char *event_variable(const char *name) {
+const char *trigger_variable(const char *name) {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
 }
 
-unsigned event_read_number(const cJSON *object, const char *key) {
+unsigned trigger_read_number(const cJSON *object, const char *key) {
     double number = json_get_number(object, key, 0);
     return number >= 1 && number <= INT_MAX ? (unsigned)number : 0;
 }
@@ -52,26 +52,26 @@ static bool keep_sha(const struct reader *reader, const char *sha, const char *w
 }
 
 static bool read_pull_request(const struct reader *reader) {
-    struct event *event = reader->event;
+    struct trigger *event = reader->event;
     const cJSON *pull = json_get(reader->payload, "pull_request");
     const cJSON *base = json_get(pull, "base");
-    event->kind = EVENT_PULL_REQUEST;
-    event->test_merge = event_variable("GITHUB_SHA");
-    event->pull = event_read_number(reader->payload, "number");
+    event->kind = TRIGGER_PULL_REQUEST;
+    event->test_merge = trigger_variable("GITHUB_SHA");
+    event->pull = trigger_read_number(reader->payload, "number");
     if (!event->pull)
-        event->pull = event_read_number(pull, "number");
+        event->pull = trigger_read_number(pull, "number");
     if (!event->pull)
         return fail(reader->err, "the event has no pull request number");
 
     const char *source = json_get_text(json_get(json_get(pull, "head"), "repo"), "full_name");
-    event->is_fork = source && !text_equal(source, event_variable("GITHUB_REPOSITORY"));
+    event->is_fork = source && !text_equal(source, trigger_variable("GITHUB_REPOSITORY"));
     bool labelled = text_equal(json_get_text(reader->payload, "action"), "labeled");
     const char *added = labelled ? json_get_text(json_get(reader->payload, "label"), "name") : NULL;
     const char *base_branch = json_get_text(base, "ref");
     return keep_sha(reader, json_get_text(json_get(pull, "head"), "sha"), "pull_request.head.sha",
                     &event->head) &&
            keep_sha(reader, json_get_text(base, "sha"), "pull_request.base.sha", &event->base) &&
-           keep(reader, base_branch ? base_branch : event_variable("GITHUB_BASE_REF"),
+           keep(reader, base_branch ? base_branch : trigger_variable("GITHUB_BASE_REF"),
                 &event->base_branch) &&
            keep(reader, added, &event->added_label) &&
            read_labels(reader->arena, pull, &event->labels, reader->err);
@@ -88,10 +88,10 @@ static unsigned queued_pull(const char *ref) {
 }
 
 static bool read_merge_group(const struct reader *reader) {
-    struct event *event = reader->event;
+    struct trigger *event = reader->event;
     const cJSON *group = json_get(reader->payload, "merge_group");
-    event->kind = EVENT_MERGE_GROUP;
-    event->pull = queued_pull(event_variable("GITHUB_REF"));
+    event->kind = TRIGGER_MERGE_GROUP;
+    event->pull = queued_pull(trigger_variable("GITHUB_REF"));
     return keep_sha(reader, json_get_text(group, "head_sha"), "merge_group.head_sha",
                     &event->head) &&
            keep_sha(reader, json_get_text(group, "base_sha"), "merge_group.base_sha", &event->base);
@@ -99,21 +99,21 @@ static bool read_merge_group(const struct reader *reader) {
 
 /* GITHUB_SHA is used because the payload's `after` is no commit for an annotated tag. */
 static bool read_ref(const struct reader *reader) {
-    struct event *event = reader->event;
-    const char *ref = event_variable("GITHUB_REF");
+    struct trigger *event = reader->event;
+    const char *ref = trigger_variable("GITHUB_REF");
     if (!ref)
         ref = json_get_text(reader->payload, "ref");
     bool is_tag = ref && text_starts_with(ref, "refs/tags/");
     if (!is_tag && !(ref && text_starts_with(ref, "refs/heads/")))
         return fail(reader->err, "GITHUB_REF names neither a branch nor a tag");
-    event->kind = is_tag ? EVENT_TAG : EVENT_PUSH;
+    event->kind = is_tag ? TRIGGER_TAG : TRIGGER_PUSH;
     return keep(reader, ref + strlen(is_tag ? "refs/tags/" : "refs/heads/"), &event->ref_name) &&
-           keep_sha(reader, event_variable("GITHUB_SHA"), "GITHUB_SHA", &event->head);
+           keep_sha(reader, trigger_variable("GITHUB_SHA"), "GITHUB_SHA", &event->head);
 }
 
 static bool read_push(const struct reader *reader) {
     if (json_get_bool(reader->payload, "deleted")) {
-        reader->event->kind = EVENT_DELETION;
+        reader->event->kind = TRIGGER_DELETION;
         return true;
     }
     const char *before = json_get_text(reader->payload, "before");
@@ -122,13 +122,13 @@ static bool read_push(const struct reader *reader) {
 }
 
 static bool read_release(const struct reader *reader) {
-    struct event *event = reader->event;
+    struct trigger *event = reader->event;
     const char *tag = json_get_text(json_get(reader->payload, "release"), "tag_name");
     if (!tag)
         return fail(reader->err, "the event has no 'release.tag_name'");
-    event->kind = EVENT_TAG;
+    event->kind = TRIGGER_TAG;
     return keep(reader, tag, &event->ref_name) &&
-           keep_sha(reader, event_variable("GITHUB_SHA"), "GITHUB_SHA", &event->head);
+           keep_sha(reader, trigger_variable("GITHUB_SHA"), "GITHUB_SHA", &event->head);
 }
 
 static bool read_manual_run(const struct reader *reader) {
@@ -137,9 +137,9 @@ static bool read_manual_run(const struct reader *reader) {
 }
 
 static bool read_workflow_run(const struct reader *reader) {
-    struct event *event = reader->event;
+    struct trigger *event = reader->event;
     const cJSON *run = json_get(reader->payload, "workflow_run");
-    event->kind = EVENT_WORKFLOW_RUN;
+    event->kind = TRIGGER_WORKFLOW_RUN;
     if (!text_equal(json_get_text(run, "event"), "pull_request"))
         return fail(reader->err, "the finished run was not for a pull request: run this job only "
                                  "if github.event.workflow_run.event == 'pull_request'");
@@ -172,10 +172,10 @@ static const struct {
 };
 
 static bool read_links(const struct reader *reader) {
-    struct event *event = reader->event;
-    const char *server = event_variable("GITHUB_SERVER_URL");
-    const char *repository = event_variable("GITHUB_REPOSITORY");
-    const char *run = event_variable("GITHUB_RUN_ID");
+    struct trigger *event = reader->event;
+    const char *server = trigger_variable("GITHUB_SERVER_URL");
+    const char *repository = trigger_variable("GITHUB_REPOSITORY");
+    const char *run = trigger_variable("GITHUB_RUN_ID");
     if (!server || !repository)
         return true;
     event->repository_url = arena_format(reader->arena, "%s/%s", server, repository);
@@ -199,10 +199,10 @@ static bool read_payload(const struct reader *reader, const char *name) {
                 name);
 }
 
-bool event_read(struct arena *arena, struct event *event, struct error *err) {
-    *event = (struct event){0};
-    const char *name = event_variable("GITHUB_EVENT_NAME");
-    const char *path = event_variable("GITHUB_EVENT_PATH");
+bool trigger_read(struct arena *arena, struct trigger *event, struct error *err) {
+    *event = (struct trigger){0};
+    const char *name = trigger_variable("GITHUB_EVENT_NAME");
+    const char *path = trigger_variable("GITHUB_EVENT_PATH");
     if (!name || !path)
         return fail(err, "GITHUB_EVENT_NAME or GITHUB_EVENT_PATH is not set: outside GitHub "
                          "Actions, use `wick compare BASE HEAD`");

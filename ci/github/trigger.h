@@ -3,18 +3,18 @@
 
 #include "core/json.h"
 
-enum event_kind {
-    EVENT_PULL_REQUEST,
-    EVENT_MERGE_GROUP,
-    EVENT_PUSH,     /* also a scheduled or manual run on a branch */
-    EVENT_TAG,      /* a pushed tag or a release */
-    EVENT_DELETION, /* of a branch or a tag */
-    EVENT_WORKFLOW_RUN,
+enum trigger_kind {
+    TRIGGER_PULL_REQUEST,
+    TRIGGER_MERGE_GROUP,
+    TRIGGER_PUSH,     /* also a scheduled or manual run on a branch */
+    TRIGGER_TAG,      /* a pushed tag or a release */
+    TRIGGER_DELETION, /* of a branch or a tag */
+    TRIGGER_WORKFLOW_RUN,
 };
 
 /* What does not apply to the kind is NULL or 0. Every SHA is well formed. */
-struct event {
-    enum event_kind kind;
+struct trigger {
+    enum trigger_kind kind;
     /* The commit that people look at, which carries the status: for a pull request, its head. */
     const char *head;
     const char *test_merge;
@@ -36,9 +36,9 @@ struct event {
 };
 
 /* Fails for an event that must not build anything, such as pull_request_target. */
-bool event_read(struct arena *arena, struct event *event, struct error *err);
+bool trigger_read(struct arena *arena, struct trigger *event, struct error *err);
 
 /* The value of an environment variable; NULL when it is unset or empty. */
-const char *event_variable(const char *name);
+const char *trigger_variable(const char *name);
 /* object[key] as a pull request's number; 0 when it is none. */
-unsigned event_read_number(const cJSON *object, const char *key);
+unsigned trigger_read_number(const cJSON *object, const char *key);
