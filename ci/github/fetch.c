@@ -163,3 +163,33 @@ bool fetch_tag(struct repo *repo, struct arena *arena, const char *name, struct 
     return (repo_has_commit(repo, ref) || fetch(repo, arena, "--depth=1", refspec, NULL, err)) &&
            repo_commit(repo, arena, ref, commit, err);
 }
+
+static int highest_first(const void *left, const void *right) {
+    return version_compare(*(const char *const *)right, *(const char *const *)left);
+}
+
+bool fetch_landmark(struct repo *repo, struct arena *arena, const char *wanted, const char *head,
+                    struct error *err) {
+    struct commit commit;
+    struct strings tags = {0};
+    if (sha_is_valid(wanted))
+        return fetch_commit(repo, arena, wanted, &commit, err);
+    if (!fetch_tag_names(repo, arena, &tags, err))
+        return false;
+    if (strings_contain(&tags, wanted))
+        return fetch_tag(repo, arena, wanted, &commit, err);
+
+    if (tags.count)
+        qsort(tags.items, tags.count, sizeof *tags.items, highest_first);
+    for (size_t i = 0; i < tags.count; i++) {
+        const char *shared;
+        if (!text_matches(wanted, tags.items[i]))
+            continue;
+        if (!fetch_tag(repo, arena, tags.items[i], &commit, err) ||
+            !fetch_merge_base(repo, arena, commit.sha, head, &shared, err))
+            return false;
+        if (text_equal(shared, commit.sha) && !text_equal(shared, head))
+            break;
+    }
+    return true;
+}

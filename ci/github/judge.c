@@ -71,7 +71,7 @@ static bool judge_commit(struct session *session, const char *base, const char *
                                       .shard_count = session->request->shard_count};
     struct comparison *comparison = &report->comparison;
     enum compare_obstacle obstacle;
-    if (!session_read_label(session, head, &request.acceptances, &report->label_limited, err) ||
+    if (!session_apply_label(session, &request, &report->label_limited, err) ||
         !job_compare(session->job, session->arena, &request, comparison, &obstacle, err))
         return false;
     *builds = obstacle != OBSTACLE_HEAD_BUILD;

@@ -7,6 +7,9 @@
 #include <math.h>
 #include <strings.h>
 
+/* When anything is accepted a verdict comes at once, but the amounts go on to limit later pushes. */
+static const double PRECISION = 0.02;
+
 /* GitHub's labels ignore case. */
 static bool is_accepting(const struct session *session, const char *label) {
     return label && strcasecmp(label, session->settings.label) == 0;
@@ -67,9 +70,10 @@ static const char *find_shown(struct session *session, unsigned pull) {
     return comment.slowdowns;
 }
 
-bool session_read_label(struct session *session, const char *head, struct acceptances *acceptances,
-                        bool *limited, struct error *err) {
-    unsigned pull = find_labelled_pull(session, head);
+bool session_apply_label(struct session *session, struct compare_request *request, bool *limited,
+                         struct error *err) {
+    struct acceptances *acceptances = &request->acceptances;
+    unsigned pull = find_labelled_pull(session, request->head);
     if (!pull)
         return true;
     const char *reason = arena_format(session->arena, "the label '%s' on pull request %u",
@@ -87,5 +91,6 @@ bool session_read_label(struct session *session, const char *head, struct accept
     if (!any)
         return fail_memory(err);
     *any = (struct acceptance){.pattern = "*", .amount = INFINITY, .reason = reason};
+    request->precision = PRECISION;
     return true;
 }

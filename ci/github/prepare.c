@@ -65,13 +65,28 @@ static bool prepare_record(struct session *session, struct repo *repo, struct pl
                       is_split ? 1 : session->settings.push_limit, plan, err);
 }
 
+/* Without its tags a checkout would seem to have no anchor, and drift would go unmeasured. */
+static bool fetch_anchor(struct session *session, struct repo *repo, const struct plan *plan,
+                         struct error *err) {
+    const struct policy *policy = session->config ? &session->config->policy : NULL;
+    if (!policy || !policy->anchor || session->request->merge ||
+        fetch_landmark(repo, session->arena, policy->anchor, plan->heads.items[0], err))
+        return true;
+    error_prefix(err, "cannot get the anchor '%s'", policy->anchor);
+    if (policy->anchor_blocks || interrupt_signal())
+        return false;
+    workflow_warn(err->message);
+    return true;
+}
+
 bool session_prepare(struct session *session, struct plan *plan, struct error *err) {
     struct repo *repo;
     if (!job_repo(session->job, &repo, err))
         return fail_within(err, "cannot read the checkout (run actions/checkout first)");
     return fetch_use_job_token(repo, session->arena, err) &&
            follow_committed_config(session->job, repo, err) &&
-           (session_is_gate(session) ? prepare_gate : prepare_record)(session, repo, plan, err);
+           (session_is_gate(session) ? prepare_gate : prepare_record)(session, repo, plan, err) &&
+           fetch_anchor(session, repo, plan, err);
 }
 
 void session_sync(struct session *session, bool fetch_only) {

@@ -45,10 +45,10 @@ void session_sync(struct session *session, bool fetch_only);
 /* judge.c: fills `reports`, by measuring or by joining the shards. */
 bool session_judge(struct session *session, struct error *err);
 
-/* label.c: what the accepting label lets through at `head`. Sets `*limited` when that is only the
- * slowdowns that it was added for. */
-bool session_read_label(struct session *session, const char *head, struct acceptances *acceptances,
-                        bool *limited, struct error *err);
+/* label.c: adds to the request what the accepting label lets through at its head. Sets `*limited`
+ * when that is only the slowdowns that the label was added for. */
+bool session_apply_label(struct session *session, struct compare_request *request, bool *limited,
+                         struct error *err);
 
 /* deliver.c */
 void session_post_pending(struct session *session);
