@@ -16,7 +16,8 @@ enum commit_place {
 struct history_commit {
     struct commit commit; /* where the date is not known, that of its first run */
     enum commit_place place;
-    /* Counts along the line, unmeasured commits too: neighbours differ by 1. */
+    /* Counts along the line, unmeasured commits too: neighbours differ by 1. A gap of unknown
+     * length counts as one commit. */
     size_t position;
 };
 
@@ -60,7 +61,7 @@ struct point {
 struct change {
     size_t from; /* in series.points: the last at the old level */
     size_t to;   /* the first at the new level */
-    /* How many commits after `from`, up to `to`, may have caused it: 1 unless there is a gap. */
+    /* How many commits after `from`, up to `to`, may have caused it, counted as positions are. */
     size_t suspects;
     double before; /* the two levels, in the series' unit */
     double after;
@@ -86,6 +87,7 @@ struct history {
     const char *branch;             /* the main branch; NULL without a repository */
     struct history_commit *commits; /* oldest first */
     size_t commit_count;
+    size_t left_out;          /* commits that have results, but are on other branches or lost */
     struct release *releases; /* the tags that have results, lowest version first */
     size_t release_count;
     struct testbed *testbeds; /* one for each testbed_key */
@@ -114,3 +116,8 @@ static inline const struct commit *series_commit(const struct history *history,
 static inline double change_worsening(const struct series_key *key, double change) {
     return key->higher_is_better ? -change : change;
 }
+
+/* Finds the changes and drifts among the series' points, each group on its own. load_series has
+ * done so already. */
+bool series_find_changes(const struct history *history, struct arena *arena, struct series *series,
+                         struct error *err);

@@ -82,18 +82,3 @@ bool store_each_result(struct store *store, int64_t benchmark, result_visitor *v
                     SQL_VALUES(sql_integer(benchmark)), read_result,
                     &(struct result_reader){visit, context}, err);
 }
-
-bool store_announced_changes(struct store *store, struct arena *arena, const char *name,
-                             const char *metric, struct strings *shas, struct error *err) {
-    *shas = (struct strings){0};
-    return sql_get_strings(store, arena,
-                           "SELECT sha FROM announced_changes WHERE name = ? AND metric = ?",
-                           SQL_VALUES(sql_text(name), sql_text(metric)), shas, err);
-}
-
-bool store_add_announced_change(struct store *store, const char *name, const char *metric,
-                                const char *sha, struct error *err) {
-    return sql_run(store,
-                   "INSERT OR IGNORE INTO announced_changes (name, metric, sha) VALUES (?, ?, ?)",
-                   SQL_VALUES(sql_text(name), sql_text(metric), sql_text(sha)), err);
-}

@@ -48,9 +48,3 @@ bool store_each_result(struct store *store, int64_t benchmark, result_visitor *v
 bool store_load_measurement(struct store *store, struct arena *arena, const char *run_id,
                             const char *name, const char *metric, struct measurement *measurement,
                             struct error *err);
-
-/* The commits at which a change in this metric of this benchmark has been announced. */
-bool store_announced_changes(struct store *store, struct arena *arena, const char *name,
-                             const char *metric, struct strings *shas, struct error *err);
-bool store_add_announced_change(struct store *store, const char *name, const char *metric,
-                                const char *sha, struct error *err);

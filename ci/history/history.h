@@ -9,6 +9,7 @@ struct history_request {
     struct repo *repo;           /* NULL: order by recorded parents, then by dates */
     const struct policy *policy; /* for its aliases; may be NULL */
     const char *branch;          /* any revision; NULL: the default branch */
+    const char *tags;            /* if set, the line is the tags that match, in version order */
     const char *filter;          /* a pattern for names; may be NULL */
     double threshold;            /* the smallest change to report; 0: the default */
 };
@@ -21,3 +22,6 @@ bool history_open(struct arena *arena, const struct history_request *request,
  * `branch` may be NULL. */
 bool job_history(struct job *job, struct arena *arena, const char *branch, struct history *history,
                  struct error *err);
+/* The request that job_history makes, for a caller that wants to change it first. */
+bool job_history_request(struct job *job, struct arena *arena, struct history_request *request,
+                         struct error *err);

@@ -83,11 +83,3 @@ CREATE TABLE comparisons (
     outcome TEXT NOT NULL,
     report TEXT NOT NULL -- JSON
 );
-
--- Change points that the webhooks have been told about.
-CREATE TABLE announced_changes (
-    name TEXT NOT NULL,
-    metric TEXT NOT NULL,
-    sha TEXT NOT NULL,
-    PRIMARY KEY (name, metric, sha)
-) WITHOUT ROWID;
