@@ -30,5 +30,4 @@ bool dashboard_each_file(const struct dashboard *dashboard, const struct file_si
 
 /* Writes the site, and removes the files that an earlier one left behind. It refuses a folder in
  * which it would replace what wick did not write. */
-bool dashboard_write_folder(const struct dashboard *dashboard, const char *path,
-                            struct error *err);
+bool dashboard_write_folder(const struct dashboard *dashboard, const char *path, struct error *err);

@@ -6,12 +6,9 @@ extern const struct embedded_file dashboard_scripts[], dashboard_styles[], dashb
     dashboard_icon[], dashboard_index[];
 
 const struct asset assets[] = {
-    {"index.html", "", dashboard_index},
-    {"icon.svg", "", dashboard_icon},
-    {"wick.css", "", dashboard_styles},
-    {"wick.js", "'use strict';\n", dashboard_scripts},
-    {"dygraph.min.js", "", dashboard_library},
-    {0},
+    {"index.html", "", dashboard_index},       {"icon.svg", "", dashboard_icon},
+    {"wick.css", "", dashboard_styles},        {"wick.js", "'use strict';\n", dashboard_scripts},
+    {"dygraph.min.js", "", dashboard_library}, {0},
 };
 
 bool asset_write(struct buffer *out, const char *name) {

@@ -17,7 +17,8 @@ struct series_id series_id(const struct series_key *key);
 const struct point *series_latest(const struct history *history, const struct series *series);
 /* Fills `points` with up to `limit` of the newest points that compare with the latest, oldest
  * first, and returns how many. The series must have a latest point. */
-size_t series_recent(const struct history *history, const struct series *series, const struct point **points, size_t limit);
+size_t series_recent(const struct history *history, const struct series *series,
+                     const struct point **points, size_t limit);
 
 /* Walks over the steps and drifts together, newest first:
  * `for (struct change_walk walk = {.series = s}; change_walk_next(&walk);)` */
