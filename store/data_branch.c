@@ -3,12 +3,12 @@
 #include "core/interrupt.h"
 #include "core/log.h"
 #include "core/random.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 #include "store/remote_branch.h"
 #include "store/run_file.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define DEFAULT_BRANCH "wick-data"
@@ -47,20 +47,6 @@ static const char *path_of(struct arena *arena, const char *id) {
     return arena_format(arena, RUN_FOLDER "%.2s/%s" RUN_SUFFIX, id, id);
 }
 
-static int compare_texts(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-static void sort_texts(struct strings *list) {
-    if (list->count > 0)
-        qsort(list->items, list->count, sizeof *list->items, compare_texts);
-}
-
-static bool is_among(const struct strings *sorted, const char *text) {
-    return sorted->count > 0 &&
-           bsearch(&text, sorted->items, sorted->count, sizeof *sorted->items, compare_texts);
-}
-
 static bool find_outgoing(struct sync *sync, struct survey *survey, const struct strings *remote,
                           struct strings *local, struct error *err) {
     struct arena *arena = &survey->arena;
@@ -71,7 +57,7 @@ static bool find_outgoing(struct sync *sync, struct survey *survey, const struct
         const char *path = path_of(arena, ids.items[i]);
         if (!strings_add(arena, local, path, err))
             return false;
-        if (!is_among(remote, path) && !strings_contain(&sync->skipped_paths, path) &&
+        if (!strings_contain_sorted(remote, path) && !strings_contain(&sync->skipped_paths, path) &&
             !strings_add(arena, &survey->outgoing, ids.items[i], err))
             return false;
     }
@@ -92,13 +78,14 @@ static bool take_survey(struct sync *sync, struct survey *survey, struct error *
     if (count > 0 && remote.count == 0 && !text_equal(sync->branch.name, DEFAULT_BRANCH))
         return fail(err, "branch '%s' holds files and no runs: name a new branch for the results",
                     sync->branch.name);
-    sort_texts(&remote);
+    strings_sort(&remote);
     if (!find_outgoing(sync, survey, &remote, &local, err))
         return false;
-    sort_texts(&local);
+    strings_sort(&local);
     survey->incoming = files;
     for (size_t i = 0; i < count; i++)
-        if (is_among(&remote, files[i].path) && !is_among(&local, files[i].path) &&
+        if (strings_contain_sorted(&remote, files[i].path) &&
+            !strings_contain_sorted(&local, files[i].path) &&
             !strings_contain(&sync->skipped_paths, files[i].path))
             files[survey->incoming_count++] = files[i];
     return true;

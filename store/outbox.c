@@ -73,7 +73,9 @@ bool outbox_expire(struct store *store, int64_t cutoff, size_t *dropped, struct 
 
 bool outbox_count(struct store *store, const char *target, size_t *count, struct error *err) {
     int64_t rows = 0;
-    bool ok = sql_get_integer(store, "SELECT count(*) FROM outbox WHERE target = coalesce(?, target)", SQL_VALUES(sql_text(target)), &rows, err);
+    bool ok =
+        sql_get_integer(store, "SELECT count(*) FROM outbox WHERE target = coalesce(?, target)",
+                        SQL_VALUES(sql_text(target)), &rows, err);
     *count = (size_t)rows;
     return ok;
 }

@@ -7,6 +7,15 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A comparison, or else change points. */
+struct news {
+    struct event_origin origin;
+    const struct comparison *comparison;
+    const struct strings *span;
+    const struct announced_change *changes;
+    size_t change_count;
+};
+
 /* One message in the making, for one target. */
 struct letter {
     struct store *store;
@@ -131,46 +140,32 @@ static bool consider_comparison(struct letter *letter, enum event_kind kind,
     return count > 0 || consider(letter, &whole, &is_news, err);
 }
 
-static bool tell_comparison(struct letter letter, const struct comparison *comparison,
-                            const struct strings *span, struct event_origin origin,
-                            struct error *err) {
+static bool tell_comparison(struct letter letter, const struct news *news, struct error *err) {
+    const struct comparison *comparison = news->comparison;
     for (enum event_kind kind = 0; kind <= EVENT_PASS; kind++) {
         if (!letter.target->wants[kind] || !event_applies(kind, comparison))
             continue;
-        if (!consider_comparison(&letter, kind, comparison, span, err))
+        if (!consider_comparison(&letter, kind, comparison, news->span, err))
             return false;
         if (!letter.has_news)
             return true;
         struct buffer event = {0};
-        event_write_comparison(&event, kind, comparison, origin);
+        event_write_comparison(&event, kind, comparison, news->origin);
         return post(&letter, &event, err);
     }
     return true;
 }
 
-bool enqueue_comparison(struct store *store, const struct targets *targets,
-                        const struct comparison *comparison, const struct strings *span,
-                        struct event_origin origin, struct error *err) {
-    if (!store_begin(store, err))
-        return false;
-    struct arena arena = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < targets->count; i++) {
-        struct letter letter = {.store = store, .arena = &arena, .target = &targets->items[i]};
-        ok = !letter.target->url || tell_comparison(letter, comparison, span, origin, err);
-    }
-    arena_release(&arena);
-    return store_end(store, ok, err);
-}
-
-static bool tell_changes(struct letter letter, const struct announced_change *changes, size_t count,
-                         struct event_origin origin, struct error *err) {
-    struct announced_change *news = arena_alloc(letter.arena, count + 1, sizeof *news);
-    size_t news_count = 0;
-    if (!news)
+static bool tell_changes(struct letter letter, const struct news *news, struct error *err) {
+    if (!letter.target->wants[EVENT_CHANGE_POINT])
+        return true;
+    struct announced_change *fresh =
+        arena_alloc(letter.arena, news->change_count + 1, sizeof *fresh);
+    size_t fresh_count = 0;
+    if (!fresh)
         return fail_memory(err);
-    for (size_t i = 0; i < count; i++) {
-        const struct announced_change *change = &changes[i];
+    for (size_t i = 0; i < news->change_count; i++) {
+        const struct announced_change *change = &news->changes[i];
         /* A step back, right after a step, is a change of its own. */
         struct finding finding = {
             .kind = EVENT_CHANGE_POINT,
@@ -186,27 +181,40 @@ static bool tell_changes(struct letter letter, const struct announced_change *ch
         if (!consider(&letter, &finding, &is_news, err))
             return false;
         if (is_news)
-            news[news_count++] = *change;
+            fresh[fresh_count++] = *change;
     }
     if (!letter.has_news)
         return true;
     struct buffer event = {0};
-    event_write_changes(&event, news, news_count, origin);
+    event_write_changes(&event, fresh, fresh_count, news->origin);
     return post(&letter, &event, err);
 }
 
-bool enqueue_changes(struct store *store, const struct targets *targets,
-                     const struct announced_change *changes, size_t count,
-                     struct event_origin origin, struct error *err) {
+static bool tell_all(struct store *store, const struct targets *targets, const struct news *news,
+                     struct error *err) {
     if (!store_begin(store, err))
         return false;
     struct arena arena = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < targets->count; i++) {
         struct letter letter = {.store = store, .arena = &arena, .target = &targets->items[i]};
-        if (letter.target->url && letter.target->wants[EVENT_CHANGE_POINT])
-            ok = tell_changes(letter, changes, count, origin, err);
+        if (letter.target->url)
+            ok = (news->comparison ? tell_comparison : tell_changes)(letter, news, err);
     }
     arena_release(&arena);
     return store_end(store, ok, err);
+}
+
+bool enqueue_comparison(struct store *store, const struct targets *targets,
+                        const struct comparison *comparison, const struct strings *span,
+                        struct event_origin origin, struct error *err) {
+    struct news news = {.origin = origin, .comparison = comparison, .span = span};
+    return tell_all(store, targets, &news, err);
+}
+
+bool enqueue_changes(struct store *store, const struct targets *targets,
+                     const struct announced_change *changes, size_t count,
+                     struct event_origin origin, struct error *err) {
+    struct news news = {.origin = origin, .changes = changes, .change_count = count};
+    return tell_all(store, targets, &news, err);
 }
