@@ -37,8 +37,10 @@ void results_start(struct reader *reader) {
 }
 
 static void **slot_of(struct reader *reader, struct name_index *index, struct index_key key) {
-    if (!*key.name)
+    if (!key.name || !*key.name) {
         reader_refuse(reader, "a benchmark or metric has no name");
+        return NULL;
+    }
     if (strnlen(key.name, IMPORT_NAME_LIMIT + 1) > IMPORT_NAME_LIMIT ||
         (key.scope && strnlen(key.scope, IMPORT_NAME_LIMIT + 1) > IMPORT_NAME_LIMIT))
         reader_refuse(reader, "the name '%.40s...' is over the limit of %d bytes", key.name,
@@ -78,6 +80,25 @@ struct run *results_run(struct reader *reader) {
     return results->run ? &reader->import->runs[*results->run].run : &no_run;
 }
 
+static struct benchmark_name tidy(struct reader *reader, struct benchmark_name name) {
+    const char *no_break = "\u00A0";
+    if (name.is_exact ||
+        (*name.name != ' ' && !text_ends_with(name.name, " ") && !strstr(name.name, no_break)))
+        return name;
+    char *tidied = reader_allocated(reader, arena_text(reader->arena, name.name));
+    if (!tidied)
+        return name;
+    char *end = tidied;
+    for (const char *next = name.name; *next;) {
+        bool is_no_break = text_starts_with(next, no_break);
+        *end++ = is_no_break ? ' ' : *next;
+        next += is_no_break ? strlen(no_break) : 1;
+    }
+    *end = '\0';
+    return (struct benchmark_name){text_trim(tidied), name.scope,
+                                   name.selector ? name.selector : name.name, true};
+}
+
 static void **benchmark_slot(struct reader *reader, struct benchmark_name name) {
     results_run(reader);
     return slot_of(reader, &reader->results->benchmarks,
@@ -85,7 +106,7 @@ static void **benchmark_slot(struct reader *reader, struct benchmark_name name) 
 }
 
 bool results_has(struct reader *reader, struct benchmark_name name) {
-    void **slot = benchmark_slot(reader, name);
+    void **slot = benchmark_slot(reader, tidy(reader, name));
     return slot && *slot;
 }
 
@@ -116,6 +137,7 @@ static struct benchmark *add_benchmark(struct reader *reader, struct benchmark_n
 }
 
 void results_select(struct reader *reader, struct benchmark_name name) {
+    name = tidy(reader, name);
     void **slot = benchmark_slot(reader, name);
     if (slot && !*slot)
         *slot = add_benchmark(reader, name);

@@ -19,6 +19,7 @@ struct benchmark_name {
     const char *name;
     const char *scope;    /* put before the name if another scope has the same name; may be NULL */
     const char *selector; /* as in struct imported_run; NULL: the name */
+    bool is_exact; /* else blanks around the name are dropped, and no-break spaces become spaces */
 };
 
 /* Values of a name that is selected again are further samples. */

@@ -24,8 +24,9 @@ static void read_json(struct reader *reader, const cJSON *document) {
 }
 
 static bool recognises_json(const cJSON *document) {
-    return json_entries_have(document, "name") &&
-           (json_entries_have(document, "value") || json_entries_have(document, "unit"));
+    return json_entries_have(document, "name") + json_entries_have(document, "value") +
+               json_entries_have(document, "unit") >=
+           2;
 }
 
 const struct importer action_custom_importer = {

@@ -173,7 +173,8 @@ static void read_result(struct table *table) {
     struct metric metric = {metric_name(cell(table, COLUMN_METRIC)), unit ? unit : UNIT_NS,
                             read_direction(table)};
     select_run(table);
-    results_select(reader, (struct benchmark_name){.name = cell(table, COLUMN_BENCHMARK)});
+    results_select(reader, (struct benchmark_name){.name = cell(table, COLUMN_BENCHMARK),
+                                                   .is_exact = *cell(table, COLUMN_RUN)});
     struct samples *samples = results_metric(reader, metric);
     samples_add(reader, samples, value);
     if (reader->ok && *failure)

@@ -56,7 +56,8 @@ static void read_json(struct reader *reader, const cJSON *document) {
 }
 
 static bool recognises_json(const cJSON *document) {
-    return json_entries_have(json_get(document, "results"), "command");
+    const cJSON *results = json_get(document, "results");
+    return json_entries_have(results, "command") || json_entries_have(results, "exit_codes");
 }
 
 const struct importer hyperfine_importer = {

@@ -1,0 +1,136 @@
+#include "ci/stored_comparison.h"
+
+#include "ci/acceptances.h"
+#include "ci/known_commit.h"
+#include "ci/stored_past.h"
+#include "ci/stored_rows.h"
+#include "core/interrupt.h"
+#include "core/text.h"
+#include "reports/gate.h"
+
+/* For the whole comparison, shared out among the rows that gate. */
+static const double FALSE_BLOCK_CHANCE = 0.01;
+
+bool job_has_stored_results(struct job *job, const char *revision, bool *has_results,
+                            struct error *err) {
+    struct store *store;
+    if (!job_store(job, &store, err))
+        return false;
+    struct arena scratch = {0};
+    struct commit commit;
+    struct error unknown;
+    struct strings ids = {0};
+    bool ok = !job_find_commit(job, &scratch, revision, &commit, NULL, &unknown) ||
+              store_run_ids(store, &scratch, commit.sha, &ids, err);
+    *has_results = ids.count > 0;
+    arena_release(&scratch);
+    return ok;
+}
+
+static bool load_side(struct job *job, struct arena *arena, const char *revision, struct run *run,
+                      struct error *err) {
+    struct store *store;
+    struct commit commit;
+    bool in_repository;
+    if (!job_find_commit(job, arena, revision, &commit, &in_repository, err) ||
+        !job_store(job, &store, err) || !store_load_commit(store, arena, commit.sha, run, err))
+        return false;
+    if (in_repository)
+        run->commit = commit;
+    return run->measurements.count > 0 ||
+           fail(err, "no results are stored for '%s': import or run it first", revision);
+}
+
+static bool load_policy(struct job *job, struct arena *arena, const struct compare_request *request,
+                        const char *base, const char *head, struct policy *policy,
+                        struct error *err) {
+    const struct config *config;
+    if (!job_config(job, arena, NULL, &config, err) ||
+        !policy_read(arena, config ? config->top : NULL, policy, err))
+        return false;
+    policy->acceptances = request->acceptances;
+    bool has_both =
+        job->repo && repo_has_commit(job->repo, base) && repo_has_commit(job->repo, head);
+    return !has_both || acceptances_load(job->repo, arena, base, head, &policy->acceptances, err);
+}
+
+/* Only time gates by default, so a benchmark without one could never fail. These rules come first,
+ * and wick.yml's win over them. */
+static bool gate_metrics(struct arena *arena, const struct strings *metrics, struct policy *policy,
+                         struct error *err) {
+    struct threshold_rule *rules =
+        arena_alloc(arena, metrics->count + policy->rule_count + 1, sizeof *rules);
+    if (!rules)
+        return fail_memory(err);
+    for (size_t i = 0; i < metrics->count; i++)
+        rules[i] = (struct threshold_rule){NULL, metrics->items[i], true, policy->threshold};
+    for (size_t i = 0; i < policy->rule_count; i++)
+        rules[metrics->count + i] = policy->rules[i];
+    policy->rules = rules;
+    policy->rule_count += metrics->count;
+    return true;
+}
+
+static bool can_block(const struct policy *policy, const struct row *row) {
+    return row->verdict == VERDICT_INCONCLUSIVE &&
+           policy_limit(policy, row->name, row->metric).gates;
+}
+
+static bool estimate_rows(struct arena *arena, struct store *store, const struct policy *policy,
+                          struct comparison *comparison, struct error *err) {
+    struct stored_past *past;
+    if (!stored_past_open(arena, store, policy, comparison, &past, err))
+        return false;
+    size_t gating_count = 0;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        gating_count += can_block(policy, &comparison->rows[i]);
+    double block_chance = FALSE_BLOCK_CHANCE / (double)(gating_count ? gating_count : 1);
+
+    size_t unfounded_count = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < comparison->row_count; i++) {
+        struct row *row = &comparison->rows[i];
+        if (row->verdict != VERDICT_INCONCLUSIVE)
+            continue;
+        struct arena scratch = {0};
+        struct past_results results;
+        bool lacks_history = false;
+        ok = interrupt_check(err) && stored_past_load(past, &scratch, row, &results, err) &&
+             stored_estimate(arena, results, block_chance, row, &lacks_history, err);
+        unfounded_count += lacks_history && can_block(policy, row);
+        arena_release(&scratch);
+    }
+    return ok && (unfounded_count == 0 ||
+                  strings_add(arena, &comparison->notes,
+                              arena_format(arena,
+                                           "%zu of %zu results have too little history to tell a "
+                                           "change from noise: import at least 4 other commits",
+                                           unfounded_count, gating_count),
+                              err));
+}
+
+bool job_compare_stored(struct job *job, struct arena *arena, const struct compare_request *request,
+                        struct comparison *comparison, struct error *err) {
+    struct run base;
+    struct run head;
+    struct policy policy;
+    if (!load_side(job, arena, request->base, &base, err) ||
+        !load_side(job, arena, request->head ? request->head : "HEAD", &head, err) ||
+        !load_policy(job, arena, request, base.commit.sha, head.commit.sha, &policy, err))
+        return false;
+    if (text_equal(base.commit.sha, head.commit.sha))
+        return fail(err, "both sides are commit %s: name two commits",
+                    sha_shorten(head.commit.sha).text);
+    *comparison = (struct comparison){
+        .id = hash_random(),
+        .base = base.commit,
+        .head = head.commit,
+        .measured_at = head.measured_at,
+        .testbed = head.testbed,
+    };
+    struct strings own_metrics = {0};
+    return stored_rows(arena, &policy, job->filter, &base, &head, comparison, &own_metrics, err) &&
+           gate_metrics(arena, &own_metrics, &policy, err) &&
+           estimate_rows(arena, job->store, &policy, comparison, err) &&
+           gate_judge(arena, &policy, comparison, err);
+}
