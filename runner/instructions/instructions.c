@@ -1,0 +1,189 @@
+#include "runner/instructions/instructions.h"
+
+#include "core/interrupt.h"
+#include "core/text.h"
+#include "runner/instructions/callgrind.h"
+#include "runner/instructions/causes.h"
+#include "runner/instructions/flame_graph.h"
+#include "runner/instructions/perf_event.h"
+#include "runner/suites/command.h"
+#include "runner/suites/worker.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PAGE_BYTES = 4096 };
+
+/* One benchmark on one side, and what has been found out about it. */
+struct target {
+    struct site *site;
+    const char *name;
+    const char *request; /* NULL for a command */
+    double hardware;     /* per operation; 0: no counter gave it */
+    bool is_marked;      /* callgrind can tell what to count */
+    struct profile profile;
+};
+
+enum counter instructions_counter(void) {
+    if (perf_event_works(perf_instructions))
+        return COUNTER_PERF_EVENT;
+    return callgrind_is_installed() ? COUNTER_CALLGRIND : COUNTER_NONE;
+}
+
+static size_t stack_bytes(const char *variable) {
+    return strlen(variable) + 1 + sizeof variable;
+}
+
+static bool is_set_by(const char *const *changes, const char *variable) {
+    for (; *changes; changes++)
+        if (strncmp(*changes, variable, strcspn(variable, "=") + 1) == 0)
+            return true;
+    return false;
+}
+
+/* The C library's string functions take other paths at other alignments. Filling the environment
+ * up to whole pages puts the stack at the same place in a page, whatever wick was started with. */
+static bool align_stack(struct arena *arena, struct process_options *options, struct error *err) {
+    size_t size = 0;
+    for (char **variable = environ; *variable; variable++)
+        size += is_set_by(options->environment, *variable) ? 0 : stack_bytes(*variable);
+    for (const char *const *change = options->environment; *change; change++)
+        size += is_set_by(change + 1, *change) ? 0 : stack_bytes(*change);
+    int length = (int)(PAGE_BYTES - size % PAGE_BYTES);
+    const char *padding = arena_format(arena, "WICK_PADDING=%0*d", length, 0);
+    return padding ? site_set_variable(arena, options, padding, err) : fail_memory(err);
+}
+
+/* Call it before each run. */
+static bool prepare(struct arena *arena, const struct target *target,
+                    struct process_options *options, struct error *err) {
+    struct site *site = target->site;
+    if ((!target->request && !command_suite_prepare(site, arena, err)) ||
+        !site_prepare_steady(site, arena, site->suite->command, options, err))
+        return false;
+    options->output = OUTPUT_DISCARD;
+    return align_stack(arena, options, err);
+}
+
+/* As many calls as one timed sample has, which makes the markers' own cost vanish. */
+static bool choose_calls(struct arena *arena, const struct target *target, uint64_t *calls,
+                         struct error *err) {
+    struct subject subject = {.name = target->name};
+    struct measurements unused = {0};
+    bool ok = worker_suite.observe(target->site, (struct subject *[]){&subject}, 1,
+                                   (struct sampling){.samples = 1}, arena, &unused, err);
+    *calls = subject.batch;
+    return ok;
+}
+
+static bool aim(struct arena *arena, struct target *target, uint64_t *calls, struct error *err) {
+    const struct suite_kind *kind = target->site->suite->kind;
+    target->profile = (struct profile){.checkout = target->site->build->directory, .operations = 1};
+    if (text_equal(kind->key, "command"))
+        return true;
+    if (kind != &worker_suite)
+        return fail(err, "a '%s' suite does not mark its timed region", kind->key);
+    if (!*calls && !choose_calls(arena, target, calls, err))
+        return false;
+    target->profile.operations = (double)*calls;
+    target->request = arena_format(arena, "count %" PRIu64 " %s", *calls, target->name);
+    return target->request || fail_memory(err);
+}
+
+/* Runs at full speed, and so finds out cheaply whether callgrind is worth starting. */
+static bool ask_worker(struct arena *arena, struct target *target, struct error *err) {
+    struct process_options options;
+    struct strings reply;
+    if (!prepare(arena, target, &options, err) ||
+        !worker_ask(arena, &options, target->request, &reply, err))
+        return false;
+    for (size_t i = 0; i < reply.count; i++) {
+        const char *value = worker_value(reply.items[i], "metric instructions count");
+        if (value && !(text_to_number(value, &target->hardware) && target->hardware > 0))
+            return fail(err, "the worker counted '%.60s' instructions", value);
+    }
+    target->is_marked = strings_contain(&reply, "marked");
+    return true;
+}
+
+static bool read_hardware(struct arena *arena, struct target *target, struct error *err) {
+    if (target->request)
+        return ask_worker(arena, target, err);
+    target->is_marked = true;
+    if (!perf_event_works(perf_instructions))
+        return true;
+    struct process_options options;
+    if (!prepare(arena, target, &options, err))
+        return false;
+    if (!perf_event_count(perf_instructions, &options, &target->hardware, err))
+        target->hardware = 0;
+    return interrupt_check(err);
+}
+
+static bool take_profile(struct arena *arena, struct target *target, struct error *err) {
+    struct process_options options;
+    if (!target->is_marked)
+        return fail(err, "the worker does not mark its timed region, as libwick does");
+    return prepare(arena, target, &options, err) &&
+           callgrind_run(arena, options, target->request, &target->profile, err);
+}
+
+/* Keeps a failure as a reason for the report, unless it was an interruption. */
+static bool give_reason(struct arena *arena, const char **reason, struct error *err) {
+    if (!interrupt_check(err))
+        return false;
+    *reason = arena_text(arena, err->message);
+    return *reason || fail_memory(err);
+}
+
+static bool compare(struct arena *arena, struct arena *scratch,
+                    const struct instruction_request *request, struct instruction_counts *counts,
+                    struct error *err) {
+    struct target base = {.site = request->base, .name = request->base_name};
+    struct target head = {.site = request->head, .name = request->head_name};
+    uint64_t calls = request->calls;
+    if (!aim(scratch, &base, &calls, err) || !aim(scratch, &head, &calls, err) ||
+        !read_hardware(scratch, &base, err) || !read_hardware(scratch, &head, err))
+        return give_reason(arena, &counts->unavailable, err);
+
+    /* Both sides always come from one counter. */
+    bool has_hardware = base.hardware > 0 && head.hardware > 0;
+    if (has_hardware) {
+        counts->base = base.hardware;
+        counts->head = head.hardware;
+        if (!request->explain)
+            return true;
+    }
+    if (!take_profile(scratch, &base, err) || !take_profile(scratch, &head, err))
+        return give_reason(arena, has_hardware ? &counts->unexplained : &counts->unavailable, err);
+    if (!has_hardware) {
+        counts->base = base.profile.total;
+        counts->head = head.profile.total;
+    }
+    return !request->explain || (causes_find(arena, &base.profile, &head.profile, &counts->causes,
+                                             &counts->cause_count, err) &&
+                                 flame_graph_draw(arena, request->title, &base.profile,
+                                                  &head.profile, &counts->flame_graph, err));
+}
+
+bool instructions_compare(struct arena *arena, const struct instruction_request *request,
+                          struct instruction_counts *counts, struct error *err) {
+    struct arena scratch = {0};
+    *counts = (struct instruction_counts){0};
+    bool ok = compare(arena, &scratch, request, counts, err);
+    arena_release(&scratch);
+    return ok;
+}
+
+bool instructions_count(struct arena *arena, struct site *site, const char *name, uint64_t calls,
+                        double *count, const char **unavailable, struct error *err) {
+    struct arena scratch = {0};
+    struct target target = {.site = site, .name = name};
+    bool counted = aim(&scratch, &target, &calls, err) && read_hardware(&scratch, &target, err) &&
+                   (target.hardware > 0 || take_profile(&scratch, &target, err));
+    *count = target.hardware > 0 ? target.hardware : target.profile.total;
+    *unavailable = NULL;
+    arena_release(&scratch);
+    return counted || give_reason(arena, unavailable, err);
+}
