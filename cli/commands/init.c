@@ -1,0 +1,45 @@
+#include "ci/init.h"
+#include "cli/command.h"
+#include "core/log.h"
+#include "reports/listing.h"
+
+static void list_files(struct listing *listing, const struct strings *paths, const char *status) {
+    for (size_t i = 0; i < paths->count; i++) {
+        listing_add(listing, status);
+        listing_add(listing, paths->items[i]);
+    }
+}
+
+static void advise(const struct init_result *result) {
+    unsigned step = 0;
+    if (!result->written.count) {
+        log_info("everything is there already; to start a file afresh, delete it first");
+        return;
+    }
+    log_info("next:");
+    for (size_t i = 0; i < result->notes.count; i++)
+        log_info("  %u. %s", ++step, result->notes.items[i]);
+    log_info("  %u. try it: 'wick compare HEAD' measures the working tree against HEAD", ++step);
+    log_info("  %u. commit the new files, and open a pull request", ++step);
+    log_info("  %u. on GitHub, make the job 'gate' a required check of %s", ++step, result->branch);
+}
+
+static bool init(struct invocation *invocation, struct error *err) {
+    struct init_result result;
+    if (!init_repository(&invocation->job, flag_value(invocation, "--action"), &result, err))
+        return false;
+    advise(&result);
+    struct listing listing = {.name = "files", .columns = (const char *[]){"status", "path", NULL}};
+    list_files(&listing, &result.written, "written");
+    list_files(&listing, &result.kept, "kept");
+    return listing_finish(&invocation->out, &listing, invocation->render, err);
+}
+
+const struct command init_command = {
+    .name = "init",
+    .summary = "write wick.yml, a first benchmark and the GitHub workflows",
+    .flags = (const struct flag[]){{"--action", "USES",
+                                    "wick's Action, as OWNER/REPOSITORY/ci/action@REF"},
+                                   {0}},
+    .run = init,
+};
