@@ -90,7 +90,7 @@ void image_series_badge(struct buffer *out, const struct history *history,
                         const struct series *series) {
     const struct series_key *key = &series->key;
     struct quantity_text value =
-        units_format(series_latest(history, series)->raw.summary.value, key->unit);
+        units_format(series_latest(history, series)->value, key->unit);
     double change = series_recent_change(history, series);
     if (change == 0) {
         image_badge(out, series_label(key).text, value.text, TONE_NEUTRAL);

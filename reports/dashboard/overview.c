@@ -20,7 +20,7 @@ static void add_summary(struct buffer *out, const struct history *history,
 
     json_begin_object(out, NULL);
     data_add_key(out, &series->key);
-    data_add_rounded(out, "value", latest->summary.value);
+    data_add_rounded(out, "value", points[count - 1]->value);
     if (history->commits[latest->commit].place == PLACE_MAIN &&
         latest->commit != history_head(history))
         json_text(out, "last_seen", history->commits[latest->commit].commit.sha);

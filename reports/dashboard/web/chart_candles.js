@@ -1,5 +1,8 @@
 // OHLC candles over commits, with tags and change points marked.
 
+/** Over a shorter time, the axis would repeat its dates, so it names commits instead. */
+const LEAST_SECONDS_FOR_DATES = 14 * 24 * 3600;
+
 /**
  * @typedef {object} TrendPoint
  * @property {Commit} commit
@@ -136,8 +139,12 @@ function candleChart(points, quantity, byRelease, details) {
     values: points.map(({ candle }) => candle.value),
     unit: quantity.unit,
     mustShow: (first, last) => candleReach(points.slice(first, last + 1)),
-    label: (index) => (byRelease ? commitTitle(points[index].commit)
-      : shortSha(points[index].commit.sha)),
+    label: (index, first, last) => {
+      const { commit } = points[index];
+      if (byRelease) return commitTitle(commit);
+      const seconds = (points[last].commit.date ?? 0) - (points[first].commit.date ?? 0);
+      return seconds > LEAST_SECONDS_FOR_DATES ? formatDate(commit.date) : shortSha(commit.sha);
+    },
     key: (index) => points[index].commit.sha,
     details: (index) => details(points[index]),
     selected: points.length - 1,

@@ -17,7 +17,7 @@
  * @property {number[]} values
  * @property {string} unit
  * @property {(first: number, last: number) => number[]} mustShow values the axis has to reach
- * @property {(index: number) => string} label under the axis
+ * @property {(index: number, first: number, last: number) => string} label under the axis
  * @property {(index: number) => string} key names an index in the address
  * @property {(canvas: Canvas) => void} draw
  * @property {(index: number) => Content} details
@@ -47,6 +47,7 @@ class ZoomChart {
     this.selected = this.pinned ?? Math.min(this.last, Math.max(this.first, options.selected));
     /** @type {import('dygraphs').default | undefined} */
     this.graph = undefined;
+    this.rememberTimer = 0;
 
     this.plot = html('div', { class: 'plot' });
     this.cursor = html('div', { class: 'cursor' });
@@ -61,7 +62,10 @@ class ZoomChart {
         this.zoomButtons()));
     this.select(this.selected);
     onWidth(frame, (width) => this.build(width));
-    pageCleanups.push(() => this.graph?.destroy());
+    pageCleanups.push(() => {
+      clearTimeout(this.rememberTimer);
+      this.graph?.destroy();
+    });
   }
 
   /** @param {string} setting */
@@ -117,7 +121,8 @@ class ZoomChart {
     return {
       width,
       height: this.plot.clientHeight,
-      rightGap: 2,
+      rightGap: 6,
+      xAxisHeight: 28,
       highlightCircleSize: 0,
       axisLabelFontSize: 11,
       axisLineColor: themeColour('line'),
@@ -135,20 +140,18 @@ class ZoomChart {
       axes: {
         x: {
           drawGrid: false,
+          axisLabelWidth: 80,
           /** @type {import('dygraphs').dygraphs.Ticker} */
           ticker: (from, to, pixels) => {
             const step = Math.ceil((to - from) / Math.max(1, pixels / 110));
-            const ticks = [];
-            for (let v = Math.ceil(from / step) * step; v <= to; v += step) {
-              if (v >= 0 && v <= this.lastIndex) ticks.push({ v, label: escapeMarkup(label(v)) });
-            }
-            return ticks;
+            return indicesFrom(this.first, this.last).filter((index) => index % step === 0)
+              .map((v) => ({ v, label: escapeMarkup(label(v, this.first, this.last)) }));
           },
         },
         y: {
           axisLabelWidth: 54,
           /** @type {import('dygraphs').dygraphs.Ticker} */
-          ticker: (low, high) => roundTicks(low, high, 6, UNIT_LADDERS.has(unit) ? unit : '')
+          ticker: (low, high) => roundTicks(low, high, 8, UNIT_LADDERS.has(unit) ? unit : '')
             .map((tick) => ({ v: tick.value, label: tick.label })),
         },
       },
@@ -197,11 +200,11 @@ class ZoomChart {
   pin(index) {
     this.pinned = index;
     this.select(index ?? this.selected);
-    rememberView({ at: index === null ? null : this.options.key(this.selected) });
+    this.rememberSoon();
   }
 
   /**
-   * Shows that many points from `first`, moved as far as needed to stay within the data.
+   * Shows these points, moved as far as needed to stay within the data.
    * @param {number} first
    * @param {number} last
    */
@@ -210,10 +213,18 @@ class ZoomChart {
     this.first = Math.min(this.lastIndex - span, Math.max(0, first));
     this.last = this.first + span;
     this.graph?.updateOptions(this.ranges());
-    rememberView({
-      from: this.first > 0 ? this.options.key(this.first) : null,
-      to: this.last < this.lastIndex ? this.options.key(this.last) : null,
-    });
+    this.rememberSoon();
+  }
+
+  /** Browsers limit how often the address may change, and a held key would pass that limit. */
+  rememberSoon() {
+    const { key } = this.options;
+    clearTimeout(this.rememberTimer);
+    this.rememberTimer = setTimeout(() => rememberView({
+      from: this.first > 0 ? key(this.first) : null,
+      to: this.last < this.lastIndex ? key(this.last) : null,
+      at: this.pinned === null ? null : key(this.selected),
+    }), 120);
   }
 
   /** @param {number} factor of the number of points in view */

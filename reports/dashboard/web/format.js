@@ -112,6 +112,15 @@ function changeWord(quantity, change) {
   return worse ? 'worse' : 'better';
 }
 
+/**
+ * "▲ 10.2% slower"
+ * @param {Quantity} quantity
+ * @param {number} change
+ */
+function changePhrase(quantity, change) {
+  return `${changeArrow(change).replace(/[+−]/, '')} ${changeWord(quantity, change)}`;
+}
+
 /** @param {Testbed} testbed */
 function testbedTitle(testbed) {
   const cores = testbed.cores ? formatCount(testbed.cores, 'core') : '';

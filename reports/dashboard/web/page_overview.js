@@ -83,7 +83,8 @@ function latestCard(allSeries) {
   const metric = viewChoice('metric', metrics);
   const shown = allSeries.filter((series) => series.metric === metric);
   const hasHistory = shown.some((series) => series.recent.length > 1);
-  return card('Latest results', 'The median at the newest commit that measured each benchmark.',
+  return card('Latest results',
+    'Medians. One that was timed beside a reference commit is corrected for its machine.',
     controls(metricChoice(metrics)),
     dataTable(shown, [
       {

@@ -15,7 +15,7 @@ function releaseCell(series, index, threshold) {
       html('small', {}, change !== null && formatChange(change)));
   }
   return html('span', { class: `release ${worsening(series, change) > 0 ? 'worse' : 'better'}` },
-    text, html('small', {}, `${formatChange(change)} ${changeWord(series, change)}`));
+    text, html('small', {}, changePhrase(series, change)));
 }
 
 async function releasesPage() {
@@ -44,7 +44,7 @@ async function releasesPage() {
     controls(metricChoice(metrics), releases.length > RELEASES_AT_FIRST && choice('Releases',
       'releases', [['latest', `Latest ${RELEASES_AT_FIRST}`], ['all', 'All']])),
     shown.length ? card('Medians, and the change from the release before',
-      'A change comes from paired ratios where there are any, and is left out across testbeds '
-      + 'where there are none.', table) : emptyNote('No benchmark matches this search.'),
+      'Results timed beside a reference commit are corrected for their machine. Others compare '
+      + 'only within one testbed.', table) : emptyNote('No benchmark matches this search.'),
   ];
 }

@@ -224,7 +224,7 @@ function changePlace(change) {
 function changePill(quantity, change) {
   const size = change ?? Infinity;
   return html('span', { class: `pill ${worsening(quantity, size) > 0 ? 'worse' : 'better'}` },
-    `${changeArrow(size)} ${changeWord(quantity, size)}`);
+    changePhrase(quantity, size));
 }
 
 /** @param {Testbed} testbed */
