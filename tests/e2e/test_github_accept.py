@@ -1,7 +1,7 @@
 """Letting an intended slowdown through the gate."""
 
-from github.hub import SLOWER, TIMES, hub_fixture  # noqa: F401
-from support import SCRIPTED_CONFIG, rows
+from github.hub import CONFIG, SLOWER, TIMES, hub_fixture  # noqa: F401
+from support import rows
 
 LABEL = "wick-accept"
 
@@ -28,14 +28,14 @@ def test_the_label_covers_what_it_was_added_for_and_no_more(hub):
 
 
 def test_a_failed_build_does_not_lift_the_limit(hub):
-    hub.start(files={"wick.yml": "build: test ! -f broken\n" + SCRIPTED_CONFIG})
+    hub.start(files={"wick.yml": "build: test ! -f broken\n" + CONFIG})
     hub.ci(hub.propose(added=LABEL))
     hub.ci(hub.propose(files={"broken": ""}), status=2)
     hub.ci(hub.propose({**TIMES, "parse": 1800}, {"broken": None}), status=1)
 
 
 def test_a_job_that_is_run_again_sees_the_current_labels(hub):
-    hub.start(files={"wick.yml": SCRIPTED_CONFIG + "github: {label: Slower on purpose}\n"})
+    hub.start(files={"wick.yml": CONFIG + "github: {label: Slower on purpose}\n"})
     unlabelled = hub.propose()
     labelled = hub.pull_request(labels=["slower on purpose"])
     hub.ci(unlabelled)

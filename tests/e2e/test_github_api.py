@@ -4,9 +4,8 @@ import time
 
 import pytest
 
-from github.hub import hub_fixture  # noqa: F401
+from github.hub import CONFIG, hub_fixture  # noqa: F401
 from github.server import BOT, PERSON, PERSONAL_TOKEN, READ_TOKEN, Fault
-from support import SCRIPTED_CONFIG
 
 MARKER = '<!-- wick report "" -->'
 
@@ -114,7 +113,7 @@ def test_a_renamed_repository_is_followed(hub, event):
 
 
 def test_the_comment_can_be_turned_off(hub):
-    hub.start(files={"wick.yml": SCRIPTED_CONFIG + "github: {comment: false}\n"})
+    hub.start(files={"wick.yml": CONFIG + "github: {comment: false}\n"})
     event = hub.propose()
     hub.ci(event, status=1)
     assert not hub.github.comments and hub.github.states(event.head) == ["pending", "failure"]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from github.hub import SLOWER, TIMES, hub_fixture  # noqa: F401
-from support import SCRIPTED_CONFIG, rows
+from github.hub import CONFIG, SLOWER, TIMES, hub_fixture  # noqa: F401
+from support import rows
 
 
 def test_a_regression_blocks_and_its_fix_passes_in_the_same_comment(hub):
@@ -98,7 +98,7 @@ def test_the_merge_queue_is_gated(hub):
 ], ids=["full", "both parents", "kept credentials", "sparse and partial"])
 def test_other_checkouts_work(hub, checkout):
     hub.start(files={"docs/page": "text", "lib/needed": "text",
-                     "wick.yml": "build: test -f lib/needed\n" + SCRIPTED_CONFIG})
+                     "wick.yml": "build: test -f lib/needed\n" + CONFIG})
     job = hub.job(hub.propose()).checkout(**checkout).wick("ci", status=1)
     assert (job.workspace / ".git/shallow").exists() == (checkout.get("depth") != 0)
 
@@ -122,23 +122,23 @@ def test_an_unreachable_base_is_an_error_that_names_the_fix(hub):
 
 @pytest.mark.parametrize("config", ["wick.yml", "bench/gate.yml"])
 def test_a_pull_request_cannot_loosen_its_own_gate(hub, config):
-    hub.start(files={config: SCRIPTED_CONFIG})
-    loose = SCRIPTED_CONFIG + "gate: {threshold: 90%}\ngithub: {label: bug, comment: false}\n"
+    hub.start(files={config: CONFIG})
+    loose = CONFIG + "gate: {threshold: 90%}\ngithub: {label: bug, comment: false}\n"
     event = hub.propose(files={config: loose}, labels=["bug"])
     hub.ci(event, "--config", config, status=1)
     assert f"--config {config}" in hub.comment
 
 
 def test_a_pull_request_cannot_drop_a_suite_unnoticed(hub):
-    hub.start(files={"wick.yml": SCRIPTED_CONFIG + "  dropped: {worker: ./worker.sh}\n"})
-    job = hub.job(hub.propose(TIMES, {"wick.yml": SCRIPTED_CONFIG})).checkout()
+    hub.start(files={"wick.yml": CONFIG + "  dropped: {worker: ./worker.sh}\n"})
+    job = hub.job(hub.propose(TIMES, {"wick.yml": CONFIG})).checkout()
     job.finish(job.start_wick("ci"))
     assert "dropped" in hub.comment.split("<details")[0]
 
 
 def test_a_mistake_in_the_settings_is_caught_before_it_is_merged(hub):
     hub.start()
-    event = hub.propose(TIMES, {"wick.yml": SCRIPTED_CONFIG + "github: {lable: fast}\n"})
+    event = hub.propose(TIMES, {"wick.yml": CONFIG + "github: {lable: fast}\n"})
     assert "'label'" in hub.ci(event, status=2).log
 
 
@@ -163,7 +163,7 @@ def test_the_pull_request_that_adds_wick_is_gated_where_the_base_can_be_measured
 
 
 def test_a_base_that_does_not_build_is_an_error(hub):
-    hub.start(files={"wick.yml": "build: test -f fixed\n" + SCRIPTED_CONFIG})
+    hub.start(files={"wick.yml": "build: test -f fixed\n" + CONFIG})
     event = hub.propose(TIMES, {"fixed": ""})
     hub.ci(event, status=2)
     assert hub.github.states(event.head) == ["pending", "error"]
@@ -193,7 +193,7 @@ def test_an_old_job_leaves_the_comment_of_a_newer_push(hub):
 def start_stuck_job(hub):
     """A job whose build has started and will not end."""
     started = hub.root / "started"
-    hub.start(files={"wick.yml": f"build: echo $$ >'{started}'; exec sleep 600\n" + SCRIPTED_CONFIG})
+    hub.start(files={"wick.yml": f"build: echo $$ >'{started}'; exec sleep 600\n" + CONFIG})
     job = hub.job(hub.propose()).checkout()
     process = job.start_wick("ci", "--name", "x")
     while not (started.exists() and started.read_text()):

@@ -1,8 +1,8 @@
 """`wick ci` on pushes, tags and releases."""
 
-from github.hub import SLOWER, TIMES, hub_fixture  # noqa: F401
+from github.hub import CONFIG, SLOWER, TIMES, hub_fixture  # noqa: F401
 from github.server import READ_TOKEN
-from support import SCRIPTED_CONFIG, Repo, rows
+from support import Repo, rows
 
 
 def recorded(hub, *shas):
@@ -39,7 +39,7 @@ def test_each_new_commit_is_recorded_and_compared_with_its_parent(hub):
 
 
 def test_commits_over_the_limit_cannot_hide_a_slowdown(hub):
-    before = start_on_main(hub, files={"wick.yml": SCRIPTED_CONFIG + "github: {push_limit: 2}\n"})
+    before = start_on_main(hub, files={"wick.yml": CONFIG + "github: {push_limit: 2}\n"})
     shas = [hub.dev.commit_times(SLOWER) for _ in range(4)]
     job = hub.ci(hub.push(), status=1)
     assert (job.outputs["base"], job.outputs["head"]) == (before, shas[2])
@@ -92,7 +92,7 @@ def test_a_force_push_whose_old_tip_is_gone(hub):
 
 
 def test_a_commit_that_does_not_build_is_an_error_and_the_next_is_still_judged(hub):
-    start_on_main(hub, files={"wick.yml": "build: test ! -f broken\n" + SCRIPTED_CONFIG})
+    start_on_main(hub, files={"wick.yml": "build: test ! -f broken\n" + CONFIG})
     broken = hub.dev.commit({"broken": ""})
     mended = hub.dev.commit_times(SLOWER, {"broken": None})
     job = hub.ci(hub.push(), status=2)
@@ -117,7 +117,7 @@ def test_history_that_cannot_be_pushed_is_a_warning(hub):
 
 
 def test_a_manual_run_judges_the_tip(hub):
-    parent = start_on_main(hub, files={"wick.yml": SCRIPTED_CONFIG + "github: {sync: false}\n"})
+    parent = start_on_main(hub, files={"wick.yml": CONFIG + "github: {sync: false}\n"})
     sha = hub.dev.commit()
     hub.push()
     assert hub.ci(hub.event("workflow_dispatch", sha, "refs/heads/main")).outputs["base"] == parent

@@ -4,12 +4,12 @@ import base64
 import copy
 import json
 import re
+import shutil
 
 import pytest
 
-from github.hub import TIMES, hub_fixture  # noqa: F401
+from github.hub import CONFIG, TIMES, hub_fixture  # noqa: F401
 from github.server import WRITE_TOKEN
-from support import SCRIPTED_CONFIG
 
 ODD_NAMES = ["@team #1 <img src=x> [link](page) | *bold*", "::add-mask::x ##[error]x 100%0A", "🚀`"]
 
@@ -37,7 +37,7 @@ def test_names_and_subjects_stay_text(hub, output):
 
 
 def test_build_logs_stay_text_and_no_secret_gets_anywhere(hub):
-    hub.start(files={"wick.yml": "build: sh build.sh\n" + SCRIPTED_CONFIG, "build.sh": ""})
+    hub.start(files={"wick.yml": "build: sh build.sh\n" + CONFIG, "build.sh": ""})
     script = "".join(f"echo '{line}'\n" for line in [*ODD_NAMES, "```", "@team"])
     script += "env | grep -i -e token -e webhook -e git_config -e github_output; exit 1\n"
     secrets = {"WICK_WEBHOOK_URL": hub.github.url + "/hook/private-part",
@@ -88,3 +88,32 @@ def test_causes_are_annotated_within_the_runners_limits(hub):
     assert [properties["line"] for _, properties, _ in lines] == [str(n) for n in range(10, 19)]
     assert lines[0][1]["file"] == "a%2Cb%3Ac%25.c"
     assert "50.0%25" in lines[0][2] and "ns::scan went from 100 to 300" in lines[0][2]
+
+
+BENCHMARK = """#include <wick.h>
+int checksum(int count);
+static void run(wick_timer *t) {
+    while (wick_loop(t)) wick_keep(checksum(200));
+}
+int main(int argc, char **argv) { wick_add("checksum", run); return wick_main(argc, argv); }
+"""
+LIBRARY = """int checksum(int count) {
+    volatile int sum = 0;
+    for (int i = 0; i < count * %d; i++) sum += i;
+    return sum;
+}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="causes need Valgrind")
+def test_a_real_slowdown_is_annotated_on_its_line(hub):
+    config = ("build: cc -O1 $WICK_CFLAGS bench.c src/sum.c $WICK_LIBS -o bench\n"
+              "suites: {c: {worker: ./bench}}\n")
+    hub.dev.commit({"wick.yml": config, "bench.c": BENCHMARK, "src/sum.c": LIBRARY % 1})
+    hub.push()
+    hub.dev.commit({"src/sum.c": LIBRARY % 20})
+    job = hub.ci(hub.pull_request(), status=1)
+    [(_, place, message)] = [command for command in job.commands if "file" in command[1]]
+    assert (place["file"], place["line"]) == ("src/sum.c", "3") and "checksum" in message
+    assert "src/sum.c" in hub.comment

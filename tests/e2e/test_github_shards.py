@@ -2,9 +2,9 @@
 
 import pytest
 
-from github.hub import TEMPLATES, hub_fixture  # noqa: F401
+from github.hub import CONFIG, TEMPLATES, hub_fixture  # noqa: F401
 from github.runner import run_workflow
-from support import SCRIPTED_CONFIG, rows
+from support import rows
 
 MANY = {f"case{number}": 1000 for number in range(9)}
 WORKFLOW = TEMPLATES / "wick-shards.yml"
@@ -79,7 +79,7 @@ def test_the_pull_request_that_adds_wick_can_be_sharded(hub):
 
 
 def test_drift_from_an_anchor_that_the_checkout_lacks_survives_the_merge(hub):
-    config = SCRIPTED_CONFIG + "gate: {anchor: {revision: 'v*', block: true}}\n"
+    config = CONFIG + "gate: {anchor: {revision: 'v*', block: true}}\n"
     hub.dev.commit_times(MANY, {"wick.yml": config})
     hub.dev.git("tag", "v1.0")
     hub.push("refs/tags/v1.0")

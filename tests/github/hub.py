@@ -8,10 +8,11 @@ import pytest
 
 from github.runner import Job
 from github.server import READ_TOKEN, REPOSITORY, WRITE_TOKEN, GitHub
-from support import ROOT, Repo
+from support import ROOT, SCRIPTED_CONFIG, Repo
 
 NO_COMMIT = "0" * 40
 TEMPLATES = ROOT / "ci/action/templates"
+CONFIG = "measure: {instructions: false}\n" + SCRIPTED_CONFIG  # profiling a script is slow
 TIMES = {"parse": 1000, "print": 2000}
 SLOWER = {**TIMES, "parse": 1500}
 
@@ -32,13 +33,19 @@ class Event:
         return self.payload["pull_request"]["head"]["sha"]
 
 
+class Clone(Repo):
+    def commit_times(self, times, files=None, message="change"):
+        config = {} if (self.path / "wick.yml").exists() else {"wick.yml": CONFIG}
+        return super().commit_times(times, {**config, **(files or {})}, message)
+
+
 class Hub:
     """`dev` is a developer's clone, and `origin` the hosted repository."""
 
     def __init__(self, root):
         self.root = root
         self.origin = root / "hosted" / f"{REPOSITORY}.git"
-        self.dev = Repo(root / "dev")
+        self.dev = Clone(root / "dev")
         self.dev.git("init", "-q", "--bare", "-b", "main", self.origin)
         self.dev.git("remote", "add", "origin", self.origin)
         self.hosted("config", "uploadpack.allowFilter", "true")
