@@ -16,8 +16,8 @@ bool github_parse_shard(const char *text, struct ci_request *request, struct err
     bool has_count = shard && *end == '/' && isdigit((unsigned char)end[1]);
     unsigned long count = has_count ? strtoul(end + 1, &end, 10) : 0;
     if (!count || *end || shard > count || count > MOST_SHARDS)
-        return fail(err, "invalid shard '%s': write I/N, with I from 1 to N, and N at most %d", text,
-                    MOST_SHARDS);
+        return fail(err, "invalid shard '%s': write I/N, with I from 1 to N, and N at most %d",
+                    text, MOST_SHARDS);
     request->shard = (unsigned)shard;
     request->shard_count = (unsigned)count;
     return true;
@@ -67,10 +67,11 @@ bool github_finish(struct job *job, const struct ci_request *request, struct err
     struct buffer name = {0};
     bool ok = file_read(session.pending_path, LONGEST_NAME, &name, err);
     struct status_target target = {session.event.head, buffer_text(&name), session.event.run_url};
-    ok = ok &&
-         (report_name_is_valid(target.name) || fail(err, "'%s' is damaged", session.pending_path)) &&
-         status_post(&session.api, target, "error", "Error: the job ended before a verdict.", err) &&
-         path_remove(session.pending_path, err);
+    ok =
+        ok &&
+        (report_name_is_valid(target.name) || fail(err, "'%s' is damaged", session.pending_path)) &&
+        status_post(&session.api, target, "error", "Error: the job ended before a verdict.", err) &&
+        path_remove(session.pending_path, err);
     buffer_release(&name);
     return ok;
 }

@@ -41,7 +41,8 @@ bool fetch_use_job_token(struct repo *repo, struct arena *arena, struct error *e
     unsigned long count = given ? strtoul(given, NULL, 10) : 0;
     struct strings changes = {0};
     for (size_t i = 0; i < COUNT_OF(values); i++, count++) {
-        const char *key = arena_format(arena, "GIT_CONFIG_KEY_%lu=http.%s/.extraheader", count, server);
+        const char *key =
+            arena_format(arena, "GIT_CONFIG_KEY_%lu=http.%s/.extraheader", count, server);
         const char *value = arena_format(arena, "GIT_CONFIG_VALUE_%lu=%s", count, values[i]);
         if (!strings_add(arena, &changes, key, err) || !strings_add(arena, &changes, value, err))
             return false;
@@ -69,9 +70,9 @@ static bool git(struct repo *repo, struct arena *arena, const char *const *argv,
 static bool fetch(struct repo *repo, struct arena *arena, const char *depth, const char *wanted,
                   const char *other, struct error *err) {
     const char *reach = repo_is_shallow(repo) ? depth : "--quiet";
-    const char *argv[] = {"fetch",  "--no-tags", "--no-recurse-submodules",
-                          "--no-auto-gc", reach, "origin",
-                          wanted,   other,       NULL};
+    const char *argv[] = {"fetch",        "--no-tags", "--no-recurse-submodules",
+                          "--no-auto-gc", reach,       "origin",
+                          wanted,         other,       NULL};
     log_info("fetching %s", wanted);
     if (!git(repo, arena, argv, NULL, err))
         return interrupt_check(err) && fail_within(err, "cannot fetch '%s' (" ADVICE ")", wanted);

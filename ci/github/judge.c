@@ -36,8 +36,8 @@ static bool add_error(struct session *session, struct report *report, struct err
 static bool record(struct session *session, const char *sha, struct run *run, struct error *err) {
     if (session_is_trend(session))
         return track_commit(session->job, session->arena, sha, run, err);
-    return job_measure(session->job, session->arena, &(struct measure_request){.revision = sha}, run,
-                       err);
+    return job_measure(session->job, session->arena, &(struct measure_request){.revision = sha},
+                       run, err);
 }
 
 /* There is nothing to split, so the first shard does it all. */

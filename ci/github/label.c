@@ -7,7 +7,8 @@
 #include <math.h>
 #include <strings.h>
 
-/* When anything is accepted a verdict comes at once, but the amounts go on to limit later pushes. */
+/* When anything is accepted a verdict comes at once, but the amounts go on to limit later pushes.
+ */
 static const double PRECISION = 0.02;
 
 /* GitHub's labels ignore case. */

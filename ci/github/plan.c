@@ -71,8 +71,9 @@ static bool plan_pull_request(const struct planner *planner) {
         return false;
     if (text_equal(head.sha, event->head))
         return plan_checked_out_head(planner);
-    bool is_test_merge = head.parents.count == 2 && (text_equal(head.sha, event->test_merge) ||
-                                                     text_equal(head.parents.items[1], event->head));
+    bool is_test_merge =
+        head.parents.count == 2 &&
+        (text_equal(head.sha, event->test_merge) || text_equal(head.parents.items[1], event->head));
     if (!is_test_merge)
         return fail(planner->err,
                     "the checkout is at %s, which is neither the head of pull request %u nor its "

@@ -13,7 +13,8 @@
 static bool follow_committed_config(struct job *job, struct repo *repo, struct error *err) {
     char *absolute = job->config_path ? realpath(job->config_path, NULL) : NULL;
     size_t root = strlen(repo_root(repo));
-    bool is_inside = absolute && text_starts_with(absolute, repo_root(repo)) && absolute[root] == '/';
+    bool is_inside =
+        absolute && text_starts_with(absolute, repo_root(repo)) && absolute[root] == '/';
     const char *path = is_inside ? arena_text(&job->arena, absolute + root + 1) : NULL;
     free(absolute);
     if (!is_inside)

@@ -1,9 +1,9 @@
 #include "ci/github/relay.h"
 
 #include "ci/github/comment.h"
-#include "ci/github/trigger.h"
 #include "ci/github/settings.h"
 #include "ci/github/status.h"
+#include "ci/github/trigger.h"
 #include "core/log.h"
 #include "core/text.h"
 

@@ -92,7 +92,8 @@ bool session_open(struct session *session, struct job *job, const struct ci_requ
 }
 
 bool session_is_gate(const struct session *session) {
-    return session->event.kind == TRIGGER_PULL_REQUEST || session->event.kind == TRIGGER_MERGE_GROUP;
+    return session->event.kind == TRIGGER_PULL_REQUEST ||
+           session->event.kind == TRIGGER_MERGE_GROUP;
 }
 
 bool session_is_trend(const struct session *session) {

@@ -3,10 +3,10 @@
 
 #include "ci/github/api.h"
 #include "ci/github/ci.h"
-#include "ci/github/trigger.h"
 #include "ci/github/plan.h"
 #include "ci/github/saved.h"
 #include "ci/github/settings.h"
+#include "ci/github/trigger.h"
 #include "ci/github/workflow.h"
 
 struct session {

@@ -103,8 +103,8 @@ static bool add_shard(struct arena *arena, const struct report *part, const char
         /* A shard that failed early did not get as far as choosing the commits. */
         const char *why = from->errors.count ? from->errors.items[0]
                                              : "it compared other commits: run all the jobs again";
-        return strings_add(arena, &to->errors, arena_format(arena, "shard %u: %s", part->shard, why),
-                           err);
+        return strings_add(arena, &to->errors,
+                           arena_format(arena, "shard %u: %s", part->shard, why), err);
     }
     if (!to->id.hex[0]) {
         struct strings errors = to->errors;
@@ -116,7 +116,8 @@ static bool add_shard(struct arena *arena, const struct report *part, const char
     whole->label_limited |= part->label_limited;
     if (from->testbed.cpu && !text_equal(from->testbed.cpu, to->testbed.cpu) &&
         !strings_add(arena, &to->notes,
-                     arena_format(arena, "shard %u ran on %s", part->shard, from->testbed.cpu), err))
+                     arena_format(arena, "shard %u ran on %s", part->shard, from->testbed.cpu),
+                     err))
         return false;
     return add_part(arena, to, from, err);
 }

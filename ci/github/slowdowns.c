@@ -34,8 +34,8 @@ static bool collect(struct arena *arena, const struct comparison *comparison,
         struct acceptance *entry = find(list, row);
         if (!entry && !(entry = ARENA_APPEND(arena, list->items, list->count)))
             return fail_memory(err);
-        *entry = (struct acceptance){row->name, row->metric, fmax(entry->amount, amount_of(row)),
-                                     NULL};
+        *entry =
+            (struct acceptance){row->name, row->metric, fmax(entry->amount, amount_of(row)), NULL};
     }
     return !comparison->drift || collect(arena, comparison->drift, list, err);
 }

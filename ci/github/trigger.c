@@ -28,7 +28,7 @@ unsigned trigger_read_number(const cJSON *object, const char *key) {
 }
 
 static bool read_labels(struct arena *arena, const cJSON *pull, struct strings *labels,
-                       struct error *err) {
+                        struct error *err) {
     const cJSON *label, *list = json_get(pull, "labels");
     cJSON_ArrayForEach (label, list) {
         const char *name = json_get_text(label, "name");

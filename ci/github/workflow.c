@@ -134,7 +134,8 @@ static void annotate_cause(const struct row *row, const struct cause *cause) {
     buffer_release(&message);
 }
 
-static bool is_new_place(const struct cause *cause, const struct cause *const *shown, size_t count) {
+static bool is_new_place(const struct cause *cause, const struct cause *const *shown,
+                         size_t count) {
     if (cause->head <= cause->base || !cause->line || !cause->file || cause->file[0] == '/')
         return false;
     for (size_t i = 0; i < count; i++)

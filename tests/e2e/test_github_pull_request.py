@@ -26,7 +26,7 @@ def test_a_regression_blocks_and_its_fix_passes_in_the_same_comment(hub):
     assert (job.outputs["verdict"], job.outputs["regressions"]) == ("regression", "1")
     assert [name for name, _, _ in job.commands] == ["error"]
     for text in (hub.comment, job.summary):
-        order = [text.index(part) for part in ("Regression", "+50.0%", "wick compare", "s/print")]
+        order = [text.index(part) for part in ("Regression", "+50.0%", "```sh", "s/print")]
         assert order == sorted(order)
     assert "s/parse" in Path(job.outputs["report"]).with_suffix(".html").read_text()
 
