@@ -1,36 +1,73 @@
 #include "ci/github/baseline.h"
 
 #include "core/clock.h"
+#include "core/text.h"
+#include "reports/gate.h"
 
-void baseline_missing_conclude(struct comparison *comparison) {
-    comparison_sort(comparison);
-    bool failed = comparison->errors.count || comparison_count(comparison, VERDICT_FAILED);
-    comparison->outcome = failed ? OUTCOME_ERROR : OUTCOME_INCONCLUSIVE;
+static struct row *find_twin(struct row *rows, size_t count, const struct row *row) {
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(rows[i].name, row->name) && text_equal(rows[i].metric, row->metric))
+            return &rows[i];
+    return NULL;
 }
 
-bool baseline_missing(struct arena *arena, const struct run *run, const struct commit *base,
-                      const char *why, struct comparison *comparison, struct error *err) {
+void baseline_conclude(struct comparison *comparison) {
+    size_t kept = 0;
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct row *row = &comparison->rows[i];
+        struct row *twin = find_twin(comparison->rows, kept, row);
+        if (!twin)
+            comparison->rows[kept++] = *row;
+        else if (twin->verdict == VERDICT_ADDED || row->verdict == VERDICT_FAILED)
+            *twin = *row;
+    }
+    comparison->row_count = kept;
+    gate_conclude_part(comparison);
+    if (comparison->outcome == OUTCOME_PASS)
+        comparison->outcome = OUTCOME_INCONCLUSIVE;
+}
+
+static bool add_row(struct arena *arena, struct comparison *comparison, struct row row,
+                    struct error *err) {
+    struct row *added = ARENA_APPEND(arena, comparison->rows, comparison->row_count);
+    if (!added)
+        return fail_memory(err);
+    *added = row;
+    return true;
+}
+
+static bool add_result(struct arena *arena, struct comparison *comparison,
+                       const struct measurement *result, struct error *err) {
+    struct row row = {.name = result->name,
+                      .metric = result->metric,
+                      .unit = result->unit,
+                      .higher_is_better = result->higher_is_better,
+                      .verdict = result->failure ? VERDICT_FAILED : VERDICT_ADDED,
+                      .note = result->failure};
+    return (result->failure || measurement_summarise(result, &row.head, err)) &&
+           add_row(arena, comparison, row, err);
+}
+
+bool baseline_missing(struct arena *arena, const struct run *run, struct comparison *comparison,
+                      struct error *err) {
+    const struct comparison attempt = *comparison;
     *comparison = (struct comparison){.id = hash_random(),
-                                      .base = base ? *base : run->commit,
+                                      .base = attempt.base.sha ? attempt.base : run->commit,
                                       .head = run->commit,
                                       .paired = true,
                                       .measured_at = clock_unix(),
                                       .testbed = run->testbed};
-    for (size_t i = 0; i < run->measurements.count; i++) {
-        const struct measurement *result = &run->measurements.items[i];
-        struct row *row = ARENA_APPEND(arena, comparison->rows, comparison->row_count);
-        if (!row)
-            return fail_memory(err);
-        *row = (struct row){.name = result->name,
-                            .metric = result->metric,
-                            .unit = result->unit,
-                            .higher_is_better = result->higher_is_better,
-                            .verdict = result->failure ? VERDICT_FAILED : VERDICT_ADDED,
-                            .note = result->failure};
-        if (!result->failure && !measurement_summarise(result, &row->head, err))
+    for (size_t i = 0; i < attempt.row_count; i++)
+        if (attempt.rows[i].estimate.known && attempt.rows[i].verdict != VERDICT_FAILED &&
+            !add_row(arena, comparison, attempt.rows[i], err))
             return false;
-    }
-    baseline_missing_conclude(comparison);
+    for (size_t i = 0; i < run->measurements.count; i++)
+        if (!add_result(arena, comparison, &run->measurements.items[i], err))
+            return false;
+    baseline_conclude(comparison);
     return strings_add(arena, &comparison->notes,
-                       arena_format(arena, "no baseline, so nothing was compared: %s", why), err);
+                       attempt.base.sha ? "no baseline for the added benchmarks: the base has no "
+                                          "wick.yml, and they do not run there"
+                                        : "no baseline: there is no earlier commit to compare with",
+                       err);
 }

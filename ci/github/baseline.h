@@ -4,8 +4,9 @@
 
 #include "core/comparison.h"
 
-/* Lists the run's results as added. `base` may be NULL, and `why` completes "no baseline: ". */
-bool baseline_missing(struct arena *arena, const struct run *run, const struct commit *base,
-                      const char *why, struct comparison *comparison, struct error *err);
-/* Sorts the rows of such a comparison and sets its outcome. */
-void baseline_missing_conclude(struct comparison *comparison);
+/* `comparison` is zeroed if there is no base, and else holds an attempt that failed on a base that
+ * has no wick.yml. The rows that it did judge are kept, and the rest of the run counts as added. */
+bool baseline_missing(struct arena *arena, const struct run *run, struct comparison *comparison,
+                      struct error *err);
+/* Concludes such a comparison, or shards of one, each of which lists the whole run. */
+void baseline_conclude(struct comparison *comparison);

@@ -1,11 +1,8 @@
 #include "ci/github/ci.h"
 
 #include "ci/github/session.h"
-#include "ci/github/status.h"
 #include "core/clock.h"
-#include "core/files.h"
 #include "core/log.h"
-#include "core/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -62,16 +59,6 @@ bool github_finish(struct job *job, const struct ci_request *request, struct err
     struct session session;
     if (!session_open(&session, job, request, err))
         return false;
-    if (!session.api.url || !file_exists(session.pending_path))
-        return true;
-    struct buffer name = {0};
-    bool ok = file_read(session.pending_path, LONGEST_NAME, &name, err);
-    struct status_target target = {session.event.head, buffer_text(&name), session.event.run_url};
-    ok =
-        ok &&
-        (report_name_is_valid(target.name) || fail(err, "'%s' is damaged", session.pending_path)) &&
-        status_post(&session.api, target, "error", "Error: the job ended before a verdict.", err) &&
-        path_remove(session.pending_path, err);
-    buffer_release(&name);
-    return ok;
+    session_finish_status(&session);
+    return true;
 }

@@ -18,7 +18,8 @@ struct ci_request {
 bool github_ci(struct job *job, const struct ci_request *request,
                const struct comparison **comparison, struct error *err);
 
-/* Turns the status that a killed `wick ci` left pending, if any, into an error. */
+/* Ends the status that an earlier `wick ci` left pending, if any: with its verdict if GitHub could
+ * not be reached, and with an error if it was killed. */
 bool github_finish(struct job *job, const struct ci_request *request, struct error *err);
 
 /* "2/3" */

@@ -7,7 +7,7 @@
 #include "core/log.h"
 #include "core/text.h"
 
-#include <string.h>
+enum { LARGEST_STATUS = 1 << 16 };
 
 /* A shard leaves the status, the comment and the announcement to the merge. */
 static bool speaks(const struct session *session) {
@@ -26,35 +26,64 @@ static void warn_unposted(const struct session *session, const struct error *tro
         workflow_warn(trouble->message);
 }
 
-static struct status_target status_of(const struct session *session, const char *sha) {
-    return (struct status_target){sha, session->blank.name, session->event.run_url};
+/* Leaves, and releases, the status that session_finish_status is to post. */
+static void leave_final_status(const struct session *session, struct buffer *status) {
+    struct error trouble;
+    if (!buffer_check(status, &trouble) ||
+        !file_write(session->pending_path, status->data, status->size, &trouble))
+        log_warning("%s", trouble.message);
+    buffer_release(status);
+}
+
+static void forget_final_status(const struct session *session) {
+    struct error trouble;
+    if (!path_remove(session->pending_path, &trouble))
+        log_warning("%s", trouble.message);
 }
 
 void session_post_pending(struct session *session) {
     if (!can_post(session))
         return;
-    const char *name = session->blank.name;
+    const char *name = session->blank.name, *link = session->event.run_url;
+    struct buffer if_killed = {0}, pending = {0};
+    status_write(&if_killed, name, "error", "Error: the job ended before a verdict.", link);
+    leave_final_status(session, &if_killed);
+
     struct error trouble;
-    if (!file_write(session->pending_path, name, strlen(name), &trouble))
-        log_warning("%s", trouble.message);
-    /* If this fails, so will the final status, which gives the warning. */
-    if (!status_post(&session->api, status_of(session, session->event.head), "pending",
-                     "Measuring.", &trouble))
-        log_info("%s", trouble.message);
+    status_write(&pending, name, "pending", "Measuring.", link);
+    session->is_pending = status_post(&session->api, session->event.head, &pending, &trouble);
+    buffer_release(&pending);
+    if (!session->is_pending)
+        log_info("%s", trouble.message); /* the final status warns, if it fails too */
 }
 
-/* The event's own commit goes first: it is the one that is pending. Its status stands for the
+void session_finish_status(struct session *session) {
+    if (!can_post(session) || !file_exists(session->pending_path))
+        return;
+    struct buffer status = {0};
+    struct error trouble;
+    if (file_read(session->pending_path, LARGEST_STATUS, &status, &trouble) &&
+        status_post(&session->api, session->event.head, &status, &trouble))
+        forget_final_status(session);
+    else
+        warn_unposted(session, &trouble);
+    buffer_release(&status);
+}
+
+/* The event's own commit goes first, as it is the one that is pending. Its status stands for a
  * whole push, as the job's does. */
 static void post_statuses(struct session *session, const struct report *decisive) {
+    const char *link = session->event.run_url;
+    struct buffer status = {0};
     struct error trouble;
-    bool ok = status_post_verdict(&session->api, status_of(session, session->event.head), decisive,
-                                  &trouble);
-    if (ok || session->event.is_fork)
-        ok = path_remove(session->pending_path, &trouble) && ok;
+    status_write_verdict(&status, decisive, link);
+    leave_final_status(session, &status);
+    bool ok = status_post_verdict(&session->api, session->event.head, decisive, link, &trouble);
+    if (ok || !session->is_pending)
+        forget_final_status(session);
     for (size_t i = 0; ok && i + 1 < session->report_count && !interrupt_signal(); i++) {
         const struct report *report = &session->reports[i];
-        ok = status_post_verdict(&session->api, status_of(session, report->comparison.head.sha),
-                                 report, &trouble);
+        ok = status_post_verdict(&session->api, report->comparison.head.sha, report, link, &trouble);
     }
     if (!ok)
         warn_unposted(session, &trouble);

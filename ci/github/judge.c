@@ -11,13 +11,6 @@ static bool has_config(struct session *session, const char *sha) {
     return !job_config(session->job, session->arena, sha, &config, &damaged) || config;
 }
 
-static bool compared_anything(const struct comparison *comparison) {
-    for (size_t i = 0; i < comparison->row_count; i++)
-        if (comparison->rows[i].estimate.known)
-            return true;
-    return false;
-}
-
 static bool add_notes(struct session *session, struct report *report, const struct strings *notes,
                       struct error *err) {
     for (size_t i = 0; i < notes->count; i++)
@@ -40,21 +33,13 @@ static bool record(struct session *session, const char *sha, struct run *run, st
                        run, err);
 }
 
-/* There is nothing to split, so the first shard does it all. */
-static bool judge_alone(struct session *session, const char *base, const char *head,
-                        struct report *report, struct error *err) {
-    struct repo *repo = session->job->repo;
-    struct run run = {0};
-    struct commit base_commit;
+/* Replaces the report's comparison, which failed or was never made, but keeps what it judged. */
+static bool judge_alone(struct session *session, const char *head, struct report *report,
+                        struct error *err) {
+    struct run run;
     report->no_baseline = true;
-    bool measured = session->request->shard > 1
-                        ? repo_commit(repo, session->arena, head, &run.commit, err)
-                        : record(session, head, &run, err);
-    return measured && (!base || repo_commit(repo, session->arena, base, &base_commit, err)) &&
-           baseline_missing(session->arena, &run, base ? &base_commit : NULL,
-                            base ? "the base has no wick.yml, and these benchmarks do not run there"
-                                 : "there is no earlier commit to compare with",
-                            &report->comparison, err);
+    return record(session, head, &run, err) &&
+           baseline_missing(session->arena, &run, &report->comparison, err);
 }
 
 /* `*builds` tells whether the head can serve as the next base. */
@@ -62,7 +47,7 @@ static bool judge_commit(struct session *session, const char *base, const char *
                          struct report *report, bool *builds, struct error *err) {
     *builds = true;
     if (!base)
-        return judge_alone(session, NULL, head, report, err);
+        return judge_alone(session, head, report, err);
 
     struct compare_request request = {.base = base,
                                       .head = head,
@@ -77,9 +62,8 @@ static bool judge_commit(struct session *session, const char *base, const char *
     *builds = obstacle != OBSTACLE_HEAD_BUILD;
     if (!*builds)
         return true;
-    if (comparison->outcome == OUTCOME_ERROR && !compared_anything(comparison) &&
-        !has_config(session, base))
-        return judge_alone(session, base, head, report, err);
+    if (comparison->outcome == OUTCOME_ERROR && !has_config(session, base))
+        return judge_alone(session, head, report, err);
 
     struct run run;
     if (session_is_gate(session) || session->request->shard || record(session, head, &run, err))

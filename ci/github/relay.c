@@ -54,8 +54,7 @@ bool github_relay(struct job *job, const cJSON *document, const struct compariso
         return true;
     }
 
-    struct status_target target = {event.head, report.name, event.run_url};
-    if (!status_post_verdict(&api, target, &report, err) ||
+    if (!status_post_verdict(&api, event.head, &report, event.run_url, err) ||
         (!report.no_comment && !comment_post(&api, place, &report, event.run_url, err)))
         return false;
     log_info("posted the report to pull request %u", place.pull);

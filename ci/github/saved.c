@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LARGEST_REPORT = 256 << 20, LONGEST_FLAG = 500 };
+enum { LARGEST_REPORT = 256 << 20, LONGEST_FLAG = 4000 };
 
 bool report_name_is_valid(const char *name) {
     size_t length =

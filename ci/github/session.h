@@ -17,7 +17,8 @@ struct session {
     struct api api; /* its url is NULL when GitHub cannot be called */
     struct workflow_files files;
     const char *directory;    /* where the report is saved */
-    const char *pending_path; /* a file that exists while the status is pending */
+    const char *pending_path; /* holds the final status until GitHub has it */
+    bool is_pending;
 
     /* The base's for a gate, so a pull request cannot change it; else the head's. May be NULL. */
     const struct config *config;
@@ -52,6 +53,7 @@ bool session_apply_label(struct session *session, struct compare_request *reques
 
 /* deliver.c */
 void session_post_pending(struct session *session);
+void session_finish_status(struct session *session);
 /* Saves the reports, tells the runner, GitHub and the team, and gives the one that decides. Only
  * a report that cannot be saved is a failure. */
 bool session_deliver(struct session *session, const struct report **decisive, struct error *err);

@@ -143,7 +143,7 @@ bool shards_merge(struct arena *arena, const char *directory, const char *base, 
     if (!whole->id.hex[0])
         return fail(err, "%s", whole->errors.items[0]);
     if (report->no_baseline) {
-        baseline_missing_conclude(whole);
+        baseline_conclude(whole);
         return true;
     }
     return (!whole->drift || gate_conclude(arena, whole->drift, err)) &&

@@ -4,15 +4,11 @@
 #include "ci/github/api.h"
 #include "ci/github/saved.h"
 
-struct status_target {
-    const char *sha;
-    const char *name; /* of the configuration */
-    const char *link; /* may be NULL */
-};
+/* These two append a status as JSON. `link` may be NULL. */
+void status_write(struct buffer *out, const char *name, const char *state, const char *description,
+                  const char *link);
+void status_write_verdict(struct buffer *out, const struct report *report, const char *link);
 
-/* `description` is ASCII, of at most 140 bytes. */
-bool status_post(struct api *api, struct status_target target, const char *state,
-                 const char *description, struct error *err);
-/* The final status, from the verdict. */
-bool status_post_verdict(struct api *api, struct status_target target, const struct report *report,
-                         struct error *err);
+bool status_post(struct api *api, const char *sha, const struct buffer *status, struct error *err);
+bool status_post_verdict(struct api *api, const char *sha, const struct report *report,
+                         const char *link, struct error *err);

@@ -7,7 +7,7 @@ static const struct flag flags[] = {
     {"--out", "DIR", "where to save the report (default: .wick/report)"},
     {"--shard", "I/N", "measure only part I of N, for a later --merge"},
     {"--merge", "DIR", "give one verdict from the shards' reports in DIR"},
-    {"--finish", NULL, "only end the status that a killed run left pending"},
+    {"--finish", NULL, "only end the status that an earlier run left pending"},
     {0},
 };
 

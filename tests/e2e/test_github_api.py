@@ -89,6 +89,15 @@ def test_an_outage_keeps_the_verdict(hub, event):
     assert len(hub.github.requests) < 25
 
 
+def test_a_verdict_that_github_missed_is_posted_by_finish(hub, event):
+    hub.github.faults += [Fault("POST", 201, after_effect=True), Fault("statuses", 503, times=4)]
+    job = hub.ci(event, status=1)
+    assert hub.github.states(event.head) == ["pending"]
+    hub.github.new_job()
+    job.wick("ci", "--finish")
+    assert hub.github.states(event.head) == ["pending", "failure"]
+
+
 def test_a_missing_permission_is_named_and_not_retried(hub, event):
     job = hub.ci(event, token=READ_TOKEN, status=1)
     warnings = " ".join(message for name, _, message in job.commands if name == "warning")

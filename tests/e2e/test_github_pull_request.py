@@ -156,10 +156,14 @@ def test_the_pull_request_that_adds_wick_is_not_blocked_and_not_a_silent_pass(hu
 
 
 def test_the_pull_request_that_adds_wick_is_gated_where_the_base_can_be_measured(hub):
-    hub.start(files={"wick.yml": ""})
+    hub.start()
     hub.dev.commit({"wick.yml": None})
     hub.dev.git("push", "-q", "origin", "HEAD:main")
-    hub.ci(hub.propose(), status=1)
+    files = {"wick.yml": CONFIG + "  new: {worker: ./new.sh}\n",
+             "new.sh": "#!/bin/sh\nexec ./worker.sh\n"}
+    found = rows(hub.ci(hub.propose(files=files), status=1).report)
+    assert (found["s/parse"]["verdict"], found["new/parse"]["verdict"]) == ("regressed", "added")
+    hub.ci(hub.propose(TIMES, {"new.sh": "#!/bin/sh\nexit 1\n"}), status=2)
 
 
 def test_a_base_that_does_not_build_is_an_error(hub):
@@ -212,7 +216,6 @@ def test_a_cancelled_job_finishes_its_status(hub):
 
 def test_the_status_of_a_killed_job_is_finished_afterwards(hub):
     job, process, build = start_stuck_job(hub)
-    os.kill(build, signal.SIGSTOP)
     process.kill()
     try:
         os.kill(build, signal.SIGKILL)

@@ -75,7 +75,7 @@ def test_the_pull_request_that_adds_wick_can_be_sharded(hub):
     shard(hub, event, "1/2")
     shard(hub, event, "2/2")
     merged = merge(hub, event).report
-    assert merged["verdict"] == "inconclusive" and len(rows(merged)) == len(MANY)
+    assert merged["verdict"] == "inconclusive" and len(merged["benchmarks"]) == len(MANY)
 
 
 def test_drift_from_an_anchor_that_the_checkout_lacks_survives_the_merge(hub):

@@ -208,7 +208,8 @@ class Job:
         path, key = Path(inputs["path"]), inputs["key"]
         assert key not in self.hub.cache
         if path.exists():
-            self.hub.cache[key] = shutil.make_archive(self.root / key, "tar", path.parent, path.name)
+            archive = self.root / key
+            self.hub.cache[key] = shutil.make_archive(archive, "tar", path.parent, path.name)
 
     def actions_upload_artifact(self, inputs):
         assert not re.search(r'[":<>|*?\\/\r\n]', inputs["name"])

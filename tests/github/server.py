@@ -85,7 +85,7 @@ class GitHub:
                 if (status["sha"], status["context"].lower()) == (sha, context.lower())]
 
     def answer(self, method, target, headers, body):
-        """(status, JSON, headers), or None to drop the connection."""
+        """(status, JSON, headers), or 0 to drop the connection."""
         with self._lock:
             line = f"{method} {target.removeprefix(self.prefix)}"
             self.requests.append(line)
@@ -97,7 +97,7 @@ class GitHub:
                 return (*reply, {})[:3]
             fault.times -= 1
             self._closed_until = time.monotonic() + fault.wait * self.time_scale
-            return (fault.status, {"message": fault.message}, fault.headers) if fault.status else None
+            return fault.status and (fault.status, {"message": fault.message}, fault.headers)
 
     def _check_manners(self, line, headers):
         expected = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
@@ -158,7 +158,8 @@ class GitHub:
         path = url.path.replace(f"repos/{REPOSITORY}", "repositories/1")
         links = [f'<{self.url}{path}?{urlencode({**query, "page": number})}>; rel="{name}"'
                  for name, number in pages.items() if 1 <= number <= last and number != page]
-        return 200, items[(page - 1) * size:page * size], {"link": ", ".join(links)} if links else {}
+        headers = {"link": ", ".join(links)} if links else {}
+        return 200, items[(page - 1) * size:page * size], headers
 
     def _open_pulls(self):
         return 200, [pull for pull in self.pulls.values() if pull["state"] == "open"]
@@ -176,7 +177,8 @@ class GitHub:
     def _create_comment(self, number, fields, user):
         if int(number) not in self.pulls:
             return NOT_FOUND
-        return self._refuse_body(fields) or (201, self.add_comment(int(number), fields["body"], user))
+        refusal = self._refuse_body(fields)
+        return refusal or (201, self.add_comment(int(number), fields["body"], user))
 
     def _update_comment(self, comment_id, fields, user):
         comment = next((c for c in self.comments if c["id"] == int(comment_id)), None)
