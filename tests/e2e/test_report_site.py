@@ -1,0 +1,129 @@
+"""The files that `wick report` writes. tests/browser shows them in a browser."""
+
+import json
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from sample_project import HOSTILE_NAME, SampleProject
+from support import wick
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return SampleProject(tmp_path_factory.mktemp("report") / "project")
+
+
+def read_data(site, name):
+    return json.loads((site / f"data/{name}.js").read_text()[len("wickData("):-len(");\n")])
+
+
+def files_in(site):
+    return {str(path.relative_to(site)) for path in site.rglob("*") if path.is_file()}
+
+
+def image_texts(path):
+    return [text.text for text in ElementTree.parse(path).findall(".//{*}text")]
+
+
+def test_each_file_can_be_made_alone_from_its_path(project):
+    def timeless(contents):
+        return re.sub(rb'"generated":\d+', b"", contents)
+
+    paths = [path for path in files_in(project.site) - {"wick-files.txt"}
+             if "codecs-" not in path and "evil-" not in path]
+    assert {path.rpartition("/")[0] for path in paths} == {
+        "", "badges", "charts", "data", "data/series", "data/samples", "data/matrix",
+        "data/comparisons"}
+    for path in paths:
+        alone = project.drive("file", path)
+        assert alone.returncode == 0, alone.stderr
+        assert timeless(alone.stdout) == timeless((project.site / path).read_bytes()), path
+
+
+@pytest.mark.parametrize("path", [
+    "", "../runs.json", "data/series/.js", "data/matrix/0.js", "data/comparisons/' OR 1.js",
+    "charts/status.svg", "badges/" + "x" * 500])
+def test_other_paths_are_not_found(project, path):
+    result = project.drive("file", path)
+    assert (result.returncode, result.stdout, result.stderr) == (1, b"", b"")
+
+
+def test_badges_and_charts_keep_their_names_and_state_the_change(project):
+    name = "s-parse-time-fbdc1319.svg"  # READMEs link to it
+    label, message = image_texts(project.site / "badges" / name)
+    assert label == "s/parse" and re.fullmatch(r"1\.\d\d .s \(\+(9\.9|10\.0)\d*%, worse\)", message)
+    assert any(text.startswith("+") for text in image_texts(project.site / "charts" / name))
+    assert image_texts(project.site / "badges/status.svg") == ["performance", "2 worse"]
+
+
+def test_images_hold_hostile_names_as_text(project):
+    images = list(project.site.glob("*/evil-*.svg"))
+    assert len(images) == 4
+    for image in images:
+        assert image_texts(image)[0].startswith(HOSTILE_NAME)
+
+
+def test_a_second_report_removes_only_its_own_stale_files(project, tmp_path):
+    project.wick("report", "--out", tmp_path)
+    (tmp_path / "CNAME").write_text("mine")
+    (tmp_path / "badges/mine.svg").write_text("mine")
+    project.wick("report", "--out", tmp_path, "--filter", "s/parse")
+
+    assert [row["name"] for row in read_data(tmp_path, "overview")["series"]] == ["s/parse"]
+    listed = set((tmp_path / "wick-files.txt").read_text().split())
+    assert files_in(tmp_path) - listed == {"CNAME", "badges/mine.svg", "wick-files.txt"}
+    assert not any("steady" in path or "matrix" in path for path in listed)
+
+
+def test_a_damaged_list_removes_nothing_outside_the_folder(project, tmp_path):
+    outside = tmp_path / "outside"
+    outside.write_text("mine")
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/wick-files.txt").write_text(f"../outside\r\n{outside}\n\ngone")
+    project.wick("report", "--out", tmp_path / "site")
+    assert outside.exists()
+
+
+def test_someone_elses_page_is_not_replaced(project, tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    assert "not written by wick" in project.wick("report", "--out", tmp_path, status=2).stderr
+    assert files_in(tmp_path) == {"index.html"} and (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_the_default_folder_leaves_the_tree_clean(project):
+    index = project.path / ".wick/site/index.html"
+    assert project.wick("report").stdout == f"{index}\n"
+    assert project.json("report")["path"] == str(index)
+    assert index.exists() and project.git("status", "--porcelain") == ""
+
+
+def test_a_database_is_enough_without_its_repository(project, tmp_path):
+    wick("report", "--out", "site", "--db", project.path / ".wick/wick.db", "--title", "Mine",
+         "--repository-url", "https://example.invalid/x/", cwd=tmp_path)
+    overview = read_data(tmp_path / "site", "overview")
+    assert (overview["project"], overview["repository"]) == ("Mine", "https://example.invalid/x")
+    assert "s/parse" in [row["name"] for row in overview["series"]]
+
+
+def test_an_address_that_is_not_http_is_refused(project):
+    result = project.wick("report", "--repository-url", "javascript:alert(1)", status=2)
+    assert "must start with https://" in result.stderr
+
+
+@pytest.mark.parametrize("remote, address", [
+    ("git@example.invalid:a/b.git", "https://example.invalid/a/b"),
+    ("ssh://git@example.invalid:2222/a/b.git", "https://example.invalid/a/b"),
+    ("https://user:secret@example.invalid:8443/a/b.git/", "https://example.invalid:8443/a/b"),
+    ("https://example.invalid/a/b?token=secret", "https://example.invalid/a/b"),
+    ("https://user:sec/ret@example.invalid/a/b", None),
+    ("/srv/git/b.git", None),
+    ("file:///srv/git/b.git", None),
+    ("../b", None),
+])
+def test_commit_links_come_from_origin_without_its_secrets(repo, remote, address):
+    repo.commit()
+    repo.git("remote", "add", "origin", remote)
+    repo.wick("report")
+    assert read_data(repo.path / ".wick/site", "overview")["repository"] == address
