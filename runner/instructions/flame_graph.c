@@ -61,18 +61,28 @@ static void add_costs(struct buffer *out, const double costs[2]) {
         buffer_format(out, " (%s)", units_format_change(head / base - 1).text);
 }
 
-static void add_label(struct buffer *out, const char *name, double x, unsigned y, double width) {
+/* Shown as an image, the graph has no tooltips, so a label also gives the change if it fits. */
+static void add_label(struct buffer *out, const struct frame *frame, double x, unsigned y,
+                      double width) {
     char label[WIDTH / 4];
     double room = floor((width - 2 * LABEL_INSET) / CHARACTER_WIDTH);
     if (room < 3)
         return;
-    bool is_cut = (double)strlen(name) > room;
-    size_t length = text_fit(name, (size_t)room - is_cut);
-    memcpy(label, name, length);
+    bool is_cut = (double)strlen(frame->function) > room;
+    size_t length = text_fit(frame->function, (size_t)room - is_cut);
+    memcpy(label, frame->function, length);
     label[length] = '\0';
     buffer_format(out, "<text x=\"%.1f\" y=\"%u\">", x + LABEL_INSET, y + ROW - 5);
     text_add_html(out, label);
-    buffer_add_text(out, is_cut ? "…</text>" : "</text>");
+
+    double base = frame->total[FRAME_BASE], head = frame->total[FRAME_HEAD];
+    struct quantity_text change =
+        base > 0 ? units_format_change(head / base - 1) : (struct quantity_text){"new"};
+    if (is_cut)
+        buffer_add_text(out, "…");
+    else if (fabs(head - base) >= 1e-4 * base && (double)(length + 1 + strlen(change.text)) <= room)
+        buffer_format(out, " %s", change.text);
+    buffer_add_text(out, "</text>");
 }
 
 static void draw_frame(struct canvas *canvas, const struct frame *frame, double x, unsigned row) {
@@ -91,7 +101,7 @@ static void draw_frame(struct canvas *canvas, const struct frame *frame, double 
                   y, width, ROW);
     add_colour(canvas, own_change(frame));
     buffer_add_text(out, "\"/>");
-    add_label(out, frame->function, x, y, width);
+    add_label(out, frame, x, y, width);
     buffer_add_text(out, "</g>\n");
 
     for (const struct frame *child = frame->children; child; child = child->next) {
@@ -118,7 +128,7 @@ static void draw_header(struct canvas *canvas, const char *title, const struct f
     buffer_format(out,
                   "</text>\n<text x=\"%d\" y=\"58\" fill=\"#555\">Red: the function's own "
                   "instructions grew. Blue: they shrank. Width: the larger side. Callers are "
-                  "below. Point at a frame for its counts.</text>\n",
+                  "below. Percentages include callees.</text>\n",
                   MARGIN);
 }
 
