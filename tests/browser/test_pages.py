@@ -29,7 +29,7 @@ def test_overview_shows_the_latest_of_each_metric(browser, site):
     latest = {row[0]: row[2] for row in browser.table("Latest")}
     assert latest["codecs/wordy/documents/encode"] == "8.00 µs"
     browser.click("size")
-    latest = {row[0]: row[2] for row in browser.table("Latest")}
+    latest = dict(browser.table("Latest"))
     assert latest["codecs/wordy/simple/encode"] == "90 B" and "s/steady" not in latest
 
 

@@ -136,7 +136,7 @@ def test_the_keyboard_is_enough(browser, site, project):
     for _ in range(12):
         if browser.driver.switch_to.active_element != browser.find(".zoom-chart"):
             browser.press(Keys.TAB)
-    browser.press(Keys.LEFT, Keys.LEFT, "+")
+    browser.press(Keys.END, Keys.LEFT, Keys.LEFT, "+")
     assert f"commit number {COMMITS - 3}" in browser.text(".readout")
     wait_for_link(browser, **{"from": project.shas[COMMITS // 2]})
     browser.press(Keys.HOME)

@@ -64,19 +64,36 @@ function changeOf(row) {
 }
 
 /**
- * One scale for all rows, wide enough for every change and threshold. A long interval may run
- * off its end.
+ * How far from zero the scale reaches when it shows only the thresholds' surroundings.
  * @param {ComparisonRow[]} rows
- * @returns {Scale}
  */
-function intervalScale(rows) {
+function nearReach(rows) {
+  return 5 * extent([0.01, ...rows.map((row) => row.threshold)])[1];
+}
+
+/**
+ * Wide enough for every change and threshold. A long interval may run off its end.
+ * @param {ComparisonRow[]} rows
+ * @returns {[number, number]}
+ */
+function wholeRange(rows) {
   const [least, most] = extent([-0.01, 0.01,
     ...rows.flatMap((row) => [row.change ?? 0, row.threshold, -row.threshold])]);
   const [lowest, highest] = extent(
     [least, most, ...rows.flatMap((row) => intervalOf(row) ?? []).filter(Number.isFinite)]);
   const span = most - least;
-  const scale = linearScale([Math.max(lowest, least - span / 2) - span * 0.06,
-    Math.min(highest, most + span / 2) + span * 0.06], 'ratio', innerWidth < 600 ? 4 : 6);
+  return [Math.max(lowest, least - span / 2) - span * 0.06,
+    Math.min(highest, most + span / 2) + span * 0.06];
+}
+
+/**
+ * @param {ComparisonRow[]} rows
+ * @returns {Scale}
+ */
+function intervalScale(rows) {
+  const reach = nearReach(rows) * 1.1;
+  const scale = linearScale(viewSetting('span') === 'near' ? [-reach, reach] : wholeRange(rows),
+    'ratio', innerWidth < 600 ? 4 : 6);
   const ticks = scale.ticks.map(({ value }) =>
     ({ value, label: `${value > 0 ? '+' : ''}${formatPercent(value)}`.replace('-', '−') }));
   return { ...scale, ticks };
@@ -141,10 +158,13 @@ function intervalsCard(title, comparison) {
     row.metric === 'time' || row.verdict !== 'unchanged' || row.gates;
   const found = comparison.benchmarks.filter((row) => matchesSearch(`${row.name} ${row.metric}`));
   const rows = viewSetting('rows') === 'all' ? found : found.filter(worthShowing);
-  return card(title, 'The dot is the change and the bar is its interval. A benchmark regresses '
-    + 'when its whole bar lies beyond the dashed threshold.',
-  !found.every(worthShowing)
-    && controls(choice('Rows', 'rows', [['main', 'Times and changes'], ['all', 'Every metric']])),
+  const thresholds = distinct(rows.filter((row) => row.gates).map((row) => row.threshold));
+  const dwarfed = rows.some((row) => Math.abs(row.change ?? 0) > 2 * nearReach(rows));
+  return card(title, 'The dot is the change, the bar its interval, and the dashed line the '
+    + `threshold${thresholds.length === 1 ? ` of ${formatPercent(thresholds[0])}` : ''}.`,
+  controls(
+    dwarfed && choice('Span', 'span', [['whole', 'Whole range'], ['near', 'Near threshold']]),
+    !found.every(worthShowing) && choice('Rows', 'rows', [['main', 'Main'], ['all', 'All rows']])),
   rows.length ? intervalsTable(rows) : emptyNote('No benchmark to show.'));
 }
 
