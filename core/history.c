@@ -1,9 +1,14 @@
 #include "core/history.h"
 
 #include "core/stats/changes.h"
+#include "core/text.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+bool unit_is_exact(const char *unit) {
+    return text_equal(unit, UNIT_BYTES) || text_equal(unit, UNIT_COUNT);
+}
 
 /* One group's points, drawn out of the series. */
 struct strand {

@@ -106,6 +106,9 @@ struct history {
     void *source; /* for those two */
 };
 
+/* Sizes and counts, which no machine changes, and which therefore need no reference. */
+bool unit_is_exact(const char *unit);
+
 /* The commit of series->points[index]. */
 static inline const struct commit *series_commit(const struct history *history,
                                                  const struct series *series, size_t index) {

@@ -82,3 +82,25 @@ bool store_each_result(struct store *store, int64_t benchmark, result_visitor *v
                     SQL_VALUES(sql_integer(benchmark)), read_result,
                     &(struct result_reader){visit, context}, err);
 }
+
+bool store_count_own_runs(struct store *store, const char *sha, size_t *count, struct error *err) {
+    int64_t found = 0;
+    bool ok = sql_get_integer(store, "SELECT count(*) FROM runs WHERE sha = ? AND source = ?",
+                              SQL_VALUES(sql_text(sha), sql_text(SOURCE_RUN)), &found, err);
+    *count = (size_t)found;
+    return ok;
+}
+
+#define LAST_OWN_RUN "source = '" SOURCE_RUN "' ORDER BY measured_at DESC, id DESC LIMIT 1"
+
+bool store_last_own_run(struct store *store, struct arena *arena, const char *sha, const char **id,
+                        struct error *err) {
+    struct strings ids = {0};
+    bool ok = sha ? sql_get_strings(store, arena,
+                                    "SELECT uid FROM runs WHERE sha = ? AND " LAST_OWN_RUN,
+                                    SQL_VALUES(sql_text(sha)), &ids, err)
+                  : sql_get_strings(store, arena, "SELECT uid FROM runs WHERE " LAST_OWN_RUN, NULL,
+                                    &ids, err);
+    *id = ids.count > 0 ? ids.items[0] : NULL;
+    return ok;
+}

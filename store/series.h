@@ -48,3 +48,9 @@ bool store_each_result(struct store *store, int64_t benchmark, result_visitor *v
 bool store_load_measurement(struct store *store, struct arena *arena, const char *run_id,
                             const char *name, const char *metric, struct measurement *measurement,
                             struct error *err);
+
+/* "Own" runs are those of `wick run`: neither imports nor sides of a comparison. */
+bool store_count_own_runs(struct store *store, const char *sha, size_t *count, struct error *err);
+/* The id of the newest at a commit (NULL: at any), or NULL. */
+bool store_last_own_run(struct store *store, struct arena *arena, const char *sha, const char **id,
+                        struct error *err);

@@ -24,7 +24,7 @@ struct loader {
     const struct history *history;
     const struct source *source;
     struct arena work;
-    bool counts_exactly; /* sizes and counts, which no machine changes */
+    bool counts_exactly;
 
     const struct member *member; /* being read */
     size_t next_run;
@@ -224,11 +224,10 @@ static bool make_points(const struct loader *loader, struct arena *arena, struct
 bool source_load_series(const struct history *history, struct arena *arena, size_t index,
                         struct series *series, struct error *err) {
     *series = (struct series){.key = history->keys[index]};
-    const char *unit = series->key.unit;
     struct loader loader = {
         .history = history,
         .source = history->source,
-        .counts_exactly = text_equal(unit, UNIT_BYTES) || text_equal(unit, UNIT_COUNT),
+        .counts_exactly = unit_is_exact(series->key.unit),
     };
     bool ok = read_results(&loader, index, err) && link_results(&loader, err) &&
               find_scales(&loader, err) && make_points(&loader, arena, series, err);

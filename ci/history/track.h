@@ -3,7 +3,8 @@
 
 #include "ci/job.h"
 
-/* As job_measure, against the reference commit that `history.reference` asks for. */
+/* As job_measure, against the reference commit that `history.reference` asks for. A shallow clone
+ * that lacks the reference fetches it from origin. */
 bool track_commit(struct job *job, struct arena *arena, const char *revision, struct run *run,
                   struct error *err);
 
@@ -11,3 +12,5 @@ bool track_commit(struct job *job, struct arena *arena, const char *revision, st
  * brought to light, each once. Call it after track_commit. Trouble is logged as a warning. `link`,
  * a page about the history, may be NULL. */
 void announce_new_changes(struct job *job, const char *sha, const char *link);
+/* The same for several commits that were just measured. */
+void announce_changes_from(struct job *job, const struct strings *shas, const char *link);

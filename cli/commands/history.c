@@ -1,0 +1,49 @@
+#include "ci/history/history.h"
+#include "cli/command.h"
+#include "core/log.h"
+#include "core/units.h"
+#include "reports/history/trends.h"
+
+static const struct flag flags[] = {
+    {"--branch", "REV", "follow this branch (default history.branch, or the default branch)"},
+    {"--tags", "GLOB", "follow the tags that match, in version order, instead of a branch"},
+    {"--metric", "NAME", "only this metric, such as time"},
+    {"--threshold", "PERCENT", "the smallest change to report (default history.threshold, 2%)"},
+    {0},
+};
+
+static bool run(struct invocation *invocation, struct error *err) {
+    struct job *job = &invocation->job;
+    struct history_request request;
+    if (!job_history_request(job, &job->arena, &request, err))
+        return false;
+    const char *branch = flag_value(invocation, "--branch");
+    const char *threshold = flag_value(invocation, "--threshold");
+    request.tags = flag_value(invocation, "--tags");
+    if (branch && request.tags)
+        return fail(err, "give either --branch or --tags");
+    if (branch && !request.repo)
+        return fail(err, "--branch needs a git repository");
+    if (branch)
+        request.branch = branch;
+    if (threshold && !(units_parse_percent(threshold, &request.threshold) && request.threshold > 0))
+        return fail(err, "'--threshold' must be a percentage such as 5%%, not '%s'", threshold);
+
+    struct history history;
+    if (!history_open(&job->arena, &request, &history, err))
+        return false;
+    if (history.commit_count + history.left_out == 0)
+        log_info("nothing is recorded yet: 'wick run A..B' measures a range of commits");
+    else if (history.key_count == 0 && job->filter)
+        log_warning("no benchmark matches the filter '%s'; names are suite/name", job->filter);
+    return render_history(&invocation->out, &history, flag_value(invocation, "--metric"),
+                          invocation->render, err);
+}
+
+const struct command history_command = {
+    .name = "history",
+    .arguments = "",
+    .summary = "show trends, change points and drift",
+    .flags = flags,
+    .run = run,
+};

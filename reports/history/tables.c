@@ -1,0 +1,199 @@
+/* A history for people: text and Markdown. */
+#include "core/text.h"
+#include "reports/history/writer.h"
+#include "reports/markdown.h"
+#include "reports/phrases.h"
+
+#include <math.h>
+
+enum { SPARK_WIDTH = 24, SPARK_SAMPLE = 15, LISTED_POINTS = 40, LONGEST_SUBJECT = 60 };
+/* A sparkline spans at least this fraction, so that mere noise looks flat. */
+static const double SPARK_LEAST_SPAN = 0.1;
+
+static void add_name_columns(struct table *table) {
+    table_column(table, COLUMN_CODE, "benchmark");
+    table_column(table, COLUMN_TEXT, "metric");
+}
+
+static void add_change_columns(struct table *table, const char *where) {
+    add_name_columns(table);
+    table_column(table, COLUMN_NUMBER, "change");
+    table_column(table, COLUMN_TEXT, "");
+    table_column(table, COLUMN_NUMBER, "before");
+    table_column(table, COLUMN_NUMBER, "after");
+    table_column(table, COLUMN_CODE, where);
+    table_column(table, COLUMN_TEXT, "subject");
+}
+
+static void begin(struct history_page *page) {
+    add_name_columns(&page->trends);
+    table_column(&page->trends, COLUMN_NUMBER, "commits");
+    table_column(&page->trends, COLUMN_CODE, "trend");
+    table_column(&page->trends, COLUMN_NUMBER, "first");
+    table_column(&page->trends, COLUMN_NUMBER, "latest");
+    table_column(&page->trends, COLUMN_TEXT, "basis");
+    add_change_columns(&page->changes, "commit");
+    add_change_columns(&page->drifts, "commits");
+    table_column(&page->points, COLUMN_CODE, "commit");
+    table_column(&page->points, COLUMN_NUMBER, "value");
+    table_column(&page->points, COLUMN_NUMBER, "raw");
+    table_column(&page->points, COLUMN_TEXT, "subject");
+}
+
+/* The median of a few points spread over [first, end). */
+static double typical_value(const struct series *series, size_t first, size_t end) {
+    double values[SPARK_SAMPLE];
+    size_t count = end - first < SPARK_SAMPLE ? end - first : SPARK_SAMPLE;
+    for (size_t i = 0; i < count; i++)
+        values[i] = series->points[first + i * (end - first) / count].value;
+    return stats_median(values, count);
+}
+
+static void add_sparkline(struct table *table, const struct series *series) {
+    static const char *const BARS[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    size_t count = series->point_count;
+    size_t width = count < SPARK_WIDTH ? count : SPARK_WIDTH;
+    double values[SPARK_WIDTH];
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < width; i++) {
+        values[i] = typical_value(series, i * count / width, (i + 1) * count / width);
+        low = fmin(low, values[i]);
+        high = fmax(high, values[i]);
+    }
+    double span = fmax(high - low, SPARK_LEAST_SPAN * fabs(low));
+    struct buffer line = {0};
+    for (size_t i = 0; i < width; i++) {
+        double height = span > 0 && isfinite(span) ? (values[i] - low) / span : 0;
+        buffer_add_text(&line, BARS[height > 0 ? lround(height * (COUNT_OF(BARS) - 1)) : 0]);
+    }
+    table->failed |= line.failed;
+    table_cell(table, STYLE_PLAIN, buffer_text(&line));
+    buffer_release(&line);
+}
+
+static const char *basis_of(const struct series *series) {
+    for (size_t i = 1; i < series->point_count; i++)
+        if (series->points[i].group != series->points[0].group)
+            return "mixed";
+    return series->linked ? "ratio" : "raw";
+}
+
+static void start_row(struct table *table, const struct series *series) {
+    table_row(table);
+    table_cell(table, STYLE_PLAIN, series->key.name);
+    table_cell(table, STYLE_DIM, series->key.metric);
+}
+
+static void add_value(struct table *table, const struct series *series, double value) {
+    table_cell(table, STYLE_PLAIN, units_format(value, series->key.unit).text);
+}
+
+static void add_subject(struct table *table, const struct commit *commit) {
+    const char *subject = commit->subject ? commit->subject : "";
+    size_t length = text_fit(subject, LONGEST_SUBJECT);
+    table_cell_format(table, STYLE_DIM, "%.*s%s", (int)length, subject, subject[length] ? "…" : "");
+}
+
+/* A commit's tag, or else its short SHA. */
+static const char *label_of(const struct commit *commit, struct short_sha *room) {
+    *room = sha_shorten(commit->sha);
+    return commit->tags.count > 0 ? commit->tags.items[0] : room->text;
+}
+
+static void add_changes(const struct history_page *page, struct table *table,
+                        const struct series *series, const struct change *changes, size_t count) {
+    for (const struct change *change = changes; change < changes + count; change++) {
+        const struct commit *from = series_commit(page->history, series, change->from);
+        const struct commit *to = series_commit(page->history, series, change->to);
+        bool worse = change_worsening(&series->key, change->change) > 0;
+        struct short_sha from_room, to_room;
+        start_row(table, series);
+        table_cell(table, worse ? STYLE_BAD : STYLE_GOOD, units_format_change(change->change).text);
+        table_cell(table, worse ? STYLE_BAD : STYLE_GOOD, worse ? "worse" : "better");
+        add_value(table, series, change->before);
+        add_value(table, series, change->after);
+        if (change->suspects == 1) {
+            table_cell(table, STYLE_PLAIN, sha_shorten(to->sha).text);
+            add_subject(table, to);
+        } else {
+            table_cell_format(table, STYLE_PLAIN, "%s..%s", label_of(from, &from_room),
+                              label_of(to, &to_room));
+        }
+    }
+}
+
+static void add_points(struct history_page *page, const struct series *series) {
+    size_t count = series->point_count;
+    for (size_t i = count > LISTED_POINTS ? count - LISTED_POINTS : 0; i < count; i++) {
+        const struct point *point = &series->points[i];
+        const struct commit *commit = series_commit(page->history, series, i);
+        struct short_sha room;
+        table_row(&page->points);
+        table_cell(&page->points, STYLE_PLAIN, label_of(commit, &room));
+        add_value(&page->points, series, point->value);
+        table_cell(&page->points, STYLE_DIM,
+                   series->linked ? units_format(point->raw.summary.value, series->key.unit).text
+                                  : NULL);
+        add_subject(&page->points, commit);
+    }
+}
+
+static void add(struct history_page *page, const struct series *series) {
+    start_row(&page->trends, series);
+    table_cell(&page->trends, STYLE_PLAIN, phrase_number(series->point_count).text);
+    add_sparkline(&page->trends, series);
+    add_value(&page->trends, series, series->points[0].value);
+    add_value(&page->trends, series, series->points[series->point_count - 1].value);
+    table_cell(&page->trends, STYLE_DIM, basis_of(series));
+    add_changes(page, &page->changes, series, series->changes, series->change_count);
+    add_changes(page, &page->drifts, series, series->drifts, series->drift_count);
+    if (page->single)
+        add_points(page, series);
+}
+
+static void write_section(struct history_page *page, const char *title, struct table *table) {
+    if (table->line_count > 0 && page->options.format == FORMAT_MARKDOWN) {
+        buffer_format(page->out, "### %s\n\n", title);
+        table_write_markdown(page->out, table);
+        buffer_add_char(page->out, '\n');
+    } else if (table->line_count > 0) {
+        terminal_add(page->out, page->options.colour, STYLE_BOLD, title);
+        buffer_add_char(page->out, '\n');
+        table_write_text(page->out, table, "  ", page->options.colour);
+        buffer_add_char(page->out, '\n');
+    }
+    page->out->failed |= table->failed;
+    table_release(table);
+}
+
+static void write_conclusion(struct history_page *page, size_t changes) {
+    const struct history *history = page->history;
+    struct buffer *out = page->out;
+    if (page->series_count == 0)
+        buffer_add_text(out, "No results");
+    else
+        buffer_format(out, "%s of at least %s in %s", phrase_count(changes, "change point").text,
+                      units_format_percent(history->threshold).text,
+                      phrase_count(page->series_count, "trend").text);
+    if (history->branch) {
+        buffer_add_text(out, " on ");
+        (page->options.format == FORMAT_MARKDOWN ? markdown_add_code
+                                                 : text_add_printable)(out, history->branch);
+    }
+    buffer_add_text(out, ".");
+    if (history->left_out > 0)
+        buffer_format(out, " Left out, as off this line: %s.",
+                      phrase_count(history->left_out, "measured commit").text);
+    buffer_add_char(out, '\n');
+}
+
+static void end(struct history_page *page) {
+    size_t changes = page->changes.line_count;
+    write_section(page, "Trends", &page->trends);
+    write_section(page, "Latest commits", &page->points);
+    write_section(page, "Change points", &page->changes);
+    write_section(page, "Drift", &page->drifts);
+    write_conclusion(page, changes);
+}
+
+const struct history_writer history_tables_writer = {begin, add, end};
