@@ -167,7 +167,7 @@ static bool measure_all(struct campaign *campaign, bool again, struct error *err
             !strings_add(&campaign->arena, &measured, target->sha, err))
             return false;
     }
-    if (measured.count > 0 && !interrupt_signal())
+    if (!interrupt_signal())
         announce_changes_from(campaign->job, &measured, NULL);
     return true;
 }

@@ -137,7 +137,7 @@ void announce_changes_from(struct job *job, const struct strings *shas, const ch
     struct error err;
     if (!job_config(job, &room.arena, NULL, &config, &err) || !gather_news(job, &room, shas, &err))
         log_warning("cannot look for new change points: %s", err.message);
-    else if (room.change_count > 0)
+    else /* also with no news, for what waits in the outbox */
         announce_changes(job, config, room.changes, room.change_count, link);
     arena_release(&room.arena);
 }
