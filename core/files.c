@@ -1,6 +1,7 @@
 #include "core/files.h"
 
 #include "core/hash.h"
+#include "core/string_lists.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -129,10 +130,6 @@ bool directory_create_temporary(struct arena *arena, const char **path, struct e
     return *path || fail_errno(err, "cannot create the temporary folder '%s'", pattern);
 }
 
-static int compare_names(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 bool directory_list(struct arena *arena, const char *path, struct strings *names,
                     struct error *err) {
     DIR *directory = opendir(path);
@@ -150,8 +147,7 @@ bool directory_list(struct arena *arena, const char *path, struct strings *names
             ok = strings_add(arena, names, arena_text(arena, entry->d_name), err);
     }
     closedir(directory);
-    if (ok && names->count)
-        qsort(names->items, names->count, sizeof *names->items, compare_names);
+    strings_sort(names);
     return ok;
 }
 

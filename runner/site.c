@@ -1,6 +1,7 @@
 #include "runner/suite.h"
 
 #include "core/files.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 
 #include <limits.h>
@@ -46,18 +47,10 @@ bool site_has_layouts(const struct site *site) {
            find_laid_out_program(site->build, site->suite->command);
 }
 
-static bool add_all(struct arena *arena, struct strings *list, const char *const *items,
-                    struct error *err) {
-    for (; items && *items; items++)
-        if (!strings_add(arena, list, *items, err))
-            return false;
-    return true;
-}
-
 static bool split_line(struct arena *arena, const char *line, struct strings *argv,
                        struct error *err) {
     if (needs_shell(line))
-        return add_all(arena, argv, (const char *[]){"/bin/sh", "-ec", line, NULL}, err);
+        return strings_add_all(arena, argv, (const char *[]){"/bin/sh", "-ec", line, NULL}, err);
     while (*(line += strspn(line, BLANKS))) {
         size_t length = strcspn(line, BLANKS);
         if (!strings_add(arena, argv, arena_slice(arena, line, length), err))
@@ -91,7 +84,7 @@ bool site_prepare(struct site *site, struct arena *arena, const char *line,
                   struct process_options *options, struct error *err) {
     size_t end = find_laid_out_program(site->build, line);
     if (end) {
-        unsigned layout = (unsigned)random_below(site->random, site->build->layout_count);
+        unsigned layout = site->layout % site->build->layout_count;
         line = arena_format(arena, "%.*s.wick-%u%s", (int)end, line, layout, line + end);
     }
     int length = (int)random_below(site->random, LONGEST_PADDING);
@@ -105,7 +98,7 @@ bool site_prepare(struct site *site, struct arena *arena, const char *line,
 bool site_set_variable(struct arena *arena, struct process_options *options, const char *assignment,
                        struct error *err) {
     struct strings environment = {0};
-    if (!add_all(arena, &environment, options->environment, err) ||
+    if (!strings_add_all(arena, &environment, options->environment, err) ||
         !strings_add(arena, &environment, assignment, err))
         return false;
     options->environment = environment.items;
@@ -115,7 +108,8 @@ bool site_set_variable(struct arena *arena, struct process_options *options, con
 bool site_wrap(struct arena *arena, struct process_options *options, const char *const *wrapper,
                struct error *err) {
     struct strings argv = {0};
-    if (!add_all(arena, &argv, wrapper, err) || !add_all(arena, &argv, options->argv, err))
+    if (!strings_add_all(arena, &argv, wrapper, err) ||
+        !strings_add_all(arena, &argv, options->argv, err))
         return false;
     options->argv = argv.items;
     return true;

@@ -9,7 +9,8 @@
 struct site {
     const struct suite *suite;
     const struct build *build;
-    int cpu; /* -1: not pinned */
+    int cpu;         /* -1: not pinned */
+    unsigned layout; /* which code layout runs next, counted round and round */
     struct random *random;
     struct arena *arena; /* lives as long as the site */
     void *state;         /* the kind's own, in that arena */
@@ -56,7 +57,7 @@ extern const struct suite_kind *const suite_kinds[];
 
 /* Options that run a shell line at the site, as a measured process: in the checkout, pinned, with
  * the suite's timeout, a random environment size and, where the line starts with a program that
- * has several layouts, a random one. A line with no shell syntax is run without a shell. */
+ * has several layouts, site.layout. A line with no shell syntax is run without a shell. */
 bool site_prepare(struct site *site, struct arena *arena, const char *line,
                   struct process_options *options, struct error *err);
 /* Adds one NAME=VALUE to prepared options. */
@@ -69,5 +70,5 @@ bool site_prepare_steady(struct site *site, struct arena *arena, const char *lin
 /* Puts a program and its arguments, ending with NULL, in front of prepared options' command. */
 bool site_wrap(struct arena *arena, struct process_options *options, const char *const *wrapper,
                struct error *err);
-/* Whether the placement of all the code that the suite's command runs is drawn at random. */
+/* Whether the placement of all the code that the suite's command runs varies with the layout. */
 bool site_has_layouts(const struct site *site);

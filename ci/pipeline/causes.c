@@ -43,10 +43,10 @@ static bool profile_worst(struct arena *arena, struct duel *duel,
 
 /* A threshold on instructions that cannot be checked must not pass in silence. */
 static bool report_missing_counts(struct arena *arena, const struct pair *pair,
-                                  const struct policy *policy, struct comparison *comparison,
-                                  struct error *err) {
+                                  const struct policy *policy, bool explain_all,
+                                  struct comparison *comparison, struct error *err) {
     struct limit limit = policy_limit(policy, pair->name, METRIC_INSTRUCTIONS);
-    if (!limit.gates ||
+    if (!(limit.gates || explain_all) ||
         measurements_find(&pair->head->exact, pair->head->name, METRIC_INSTRUCTIONS))
         return strings_contain(&comparison->notes, pair->count_note) ||
                strings_add(arena, &comparison->notes, pair->count_note, err);
@@ -58,7 +58,7 @@ static bool report_missing_counts(struct arena *arena, const struct pair *pair,
                         .unit = UNIT_COUNT,
                         .verdict = VERDICT_INCONCLUSIVE,
                         .threshold = limit.threshold,
-                        .gates = true,
+                        .gates = limit.gates,
                         .note = pair->count_note};
     return true;
 }
@@ -77,6 +77,8 @@ static void attach_causes(struct duel *duel, bool explain_all, struct comparison
                     "it runs no more instructions: look at memory access, branches or waiting";
             continue;
         }
+        if (explain_all)
+            row->note = pair->count_note;
         row->causes = pair->causes;
         row->cause_count =
             explain_all || pair->cause_count < CAUSES_SHOWN ? pair->cause_count : CAUSES_SHOWN;
@@ -97,6 +99,7 @@ bool report_with_causes(struct arena *arena, struct duel *duel, const struct pol
         attach_causes(duel, request->explain_all, comparison);
     for (size_t i = 0; ok && i < duel->pairs.count; i++)
         if (duel->pairs.items[i].count_note)
-            ok = report_missing_counts(arena, &duel->pairs.items[i], policy, comparison, err);
+            ok = report_missing_counts(arena, &duel->pairs.items[i], policy, request->explain_all,
+                                       comparison, err);
     return ok;
 }

@@ -23,7 +23,7 @@ static double reference_ratio(const struct pair *pair, const char *metric) {
         measurements_find(&pair->head->exact, pair->head->name, metric);
     double ratio = 0;
     if (series && series->estimate.known)
-        ratio = 1 + series->estimate.change;
+        ratio = 1 + pair_typical_change(pair, series);
     else if (base && head)
         ratio = 1 + relative_change(base->samples[0], head->samples[0]);
     return isfinite(ratio) && ratio > 0 ? ratio : 0;

@@ -121,11 +121,13 @@ unsigned benchmark_affordable_samples(const struct benchmark *benchmark, unsigne
     return (unsigned)fmax(1, fmin(wanted, affordable));
 }
 
+/* Branch predictors and clock speeds take some milliseconds to settle in a new process. A cold
+ * call that is longer than that has done the job by itself. */
 unsigned benchmark_warmup(const struct benchmark *benchmark) {
-    /* A long cold call has warmed the caches by itself. */
-    if (benchmark->sample_seconds > 5e-3)
-        return 0;
-    return benchmark->sample_seconds > 1e-3 ? 1 : 3;
+    const double settling_seconds = 4e-3;
+    if (benchmark->sample_seconds <= 0)
+        return 1;
+    return (unsigned)fmin(40, settling_seconds / benchmark->sample_seconds);
 }
 
 static bool report_all(struct arena *arena, const struct benchmark *benchmark,

@@ -137,3 +137,14 @@ struct series *pair_series(const struct pair *pair, const char *metric) {
             return &pair->series[i];
     return NULL;
 }
+
+const struct series *pair_governing(const struct pair *pair, const struct series *series) {
+    bool is_time = text_equal(series->metric, METRIC_TIME);
+    return is_time && pair->placement.governs ? &pair->placement.cycles : series;
+}
+
+double pair_typical_change(const struct pair *pair, const struct series *series) {
+    bool is_uneven = text_equal(series->metric, METRIC_TIME) && pair->placement.layouts &&
+                     pair->placement.is_uneven && pair->placement.cycles.rounds >= 3;
+    return (is_uneven ? &pair->placement.cycles : series)->estimate.change;
+}

@@ -1,6 +1,7 @@
 /* One benchmark on the two sides of a comparison. */
 #pragma once
 
+#include "runner/measure/placement.h"
 #include "runner/measure/side.h"
 #include "runner/measure/tail.h"
 
@@ -13,6 +14,7 @@ struct pair {
 
     struct series *series; /* one for each sampled metric of both sides; the main one first */
     size_t series_count;
+    struct placement placement; /* these two are about time */
     struct tail tail;
 
     bool was_counted; /* instruction counts were asked for */
@@ -51,3 +53,7 @@ bool pair_has_failed(const struct pair *pair);
 bool pair_is_comparable(const struct pair *pair);
 /* NULL when the metric is not sampled on both sides. */
 struct series *pair_series(const struct pair *pair, const char *metric);
+/* What the verdict on one of its series rests on: itself, or for time the cycles of layouts. */
+const struct series *pair_governing(const struct pair *pair, const struct series *series);
+/* The best single figure for the change, whether or not the verdict is settled. */
+double pair_typical_change(const struct pair *pair, const struct series *series);

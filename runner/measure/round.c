@@ -7,11 +7,12 @@
 enum {
     FEWEST_SAMPLES = 3,
     WATCHFUL_SAMPLES = 12, /* enough calls in a row to meet one that is slow every tenth time */
+    MOST_SAMPLES = 24,
     FEWEST_LONG_SAMPLES = 30,
     MOST_LONG_SAMPLES = 300,
 };
-/* Starting a process costs about this much, so sampling for less saves little. */
-static const double ROUND_SECONDS = 2e-3;
+/* Starting and warming a process costs more than this, so sampling for less saves little. */
+static const double ROUND_SECONDS = 3e-3;
 static const double LONG_ROUND_SECONDS = 30e-3;
 
 static double clamp(double value, double least, double most) {
@@ -24,11 +25,11 @@ static struct sampling plan_sampling(const struct pair *pair) {
     if (pair->base && pair->base->sample_seconds > slower->sample_seconds)
         slower = pair->base;
     double seconds = fmax(slower->sample_seconds, 1e-9);
-    double samples = clamp(ROUND_SECONDS / seconds, FEWEST_SAMPLES, WATCHFUL_SAMPLES);
+    double samples = clamp(ROUND_SECONDS / seconds, FEWEST_SAMPLES, MOST_SAMPLES);
     if (pair->tail.state == TAIL_TESTING)
         samples = clamp(LONG_ROUND_SECONDS / seconds, FEWEST_LONG_SAMPLES, MOST_LONG_SAMPLES);
     else if (pair->turns == 2 || pair->turns == 5)
-        samples = WATCHFUL_SAMPLES;
+        samples = fmax(samples, WATCHFUL_SAMPLES);
     return (struct sampling){benchmark_warmup(slower),
                              benchmark_affordable_samples(slower, (unsigned)samples)};
 }
@@ -41,8 +42,10 @@ static bool observe_side(struct arena *arena, struct arena *scratch, struct pair
     size_t present = 0;
     for (size_t i = 0; i < count; i++) {
         struct benchmark *benchmark = is_head ? pairs[i]->head : pairs[i]->base;
-        if (benchmark && !benchmark->failure)
-            benchmarks[present++] = benchmark;
+        if (!benchmark || benchmark->failure)
+            continue;
+        benchmark->site->layout = pairs[i]->turns;
+        benchmarks[present++] = benchmark;
     }
     return benchmarks_observe(arena, scratch, benchmarks, present, sampling, err);
 }
@@ -89,11 +92,22 @@ static bool record_changes(struct arena *arena, const struct policy *policy, str
         struct series *series = pair_series(pair, head->metric);
         if (!series && !(series = add_series(arena, policy, pair, head)))
             return fail_memory(err);
-        if (series->rounds < MOST_ROUNDS &&
-            !series_add(arena, series, relative_change(best_sample(base), best_sample(head)), err))
+        double change = relative_change(best_sample(base), best_sample(head));
+        if (!series_add(arena, series, change, err) ||
+            (text_equal(head->metric, METRIC_TIME) &&
+             !placement_add(arena, &pair->placement, change, err)))
             return false;
     }
     return true;
+}
+
+static unsigned shared_layouts(const struct pair *pair) {
+    if (!pair->base || !pair->head || !site_has_layouts(pair->base->site) ||
+        !site_has_layouts(pair->head->site))
+        return 0;
+    unsigned layouts = pair->head->site->build->layout_count;
+    return layouts == pair->base->site->build->layout_count && layouts <= MOST_LAYOUTS ? layouts
+                                                                                       : 0;
 }
 
 bool round_run(struct arena *arena, struct arena *scratch, const struct policy *policy,
@@ -105,7 +119,8 @@ bool round_run(struct arena *arena, struct arena *scratch, const struct policy *
         return false;
     for (size_t i = 0; i < count; i++) {
         struct pair *pair = pairs[i];
-        pair->turns++;
+        if (pair->turns++ == 0)
+            pair->placement.layouts = shared_layouts(pair);
         if (pair_is_comparable(pair) && agree_on_batch(pair) &&
             !record_changes(arena, policy, pair, err))
             return false;

@@ -57,8 +57,9 @@ static bool describe_change(struct arena *arena, const struct pair *pair, struct
             row->estimate = exact_estimate(row->base.value, row->head.value);
         return true;
     }
-    row->estimate = series->estimate;
     row->rounds = (unsigned)series->rounds;
+    series = pair_governing(pair, series);
+    row->estimate = series->estimate;
     row->gates = series->limit.gates;
     row->threshold = series->limit.threshold;
     if (!text_equal(row->metric, METRIC_TIME))

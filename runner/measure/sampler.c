@@ -61,6 +61,7 @@ static bool run_pass(struct sampler *sampler, unsigned pass, bool *worked, struc
         } while (first->site->suite->kind->measures_together && next < sampler->count &&
                  sampler->benchmarks[next]->site == first->site);
 
+        first->site->layout = pass;
         if (size)
             progress_update(sampler->done, sampler->total, "measuring %s", first->name);
         ok = ok && benchmarks_observe(sampler->arena, &scratch, group, size, sampling, err);

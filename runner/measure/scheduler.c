@@ -10,30 +10,41 @@
 
 /* What cannot block gets less patience. */
 enum { MOST_UNGATED_ROUNDS = 100, MOST_PRECISION_ROUNDS = 400 };
-/* The tail's part of the chance of a false block. */
+/* How a benchmark's chance of a false block is divided among its tests. */
+static const double ROUNDS_SHARE = 0.75;
+static const double CYCLES_SHARE = 0.15;
 static const double TAIL_SHARE = 0.1;
+/* The chances that either end of an interval is wrong. They add up to a 95% interval. */
+static const double ROUNDS_CLEAR_RATE = 0.02;
+static const double CYCLES_CLEAR_RATE = 0.005;
 
 struct scheduler {
     struct arena *arena;
     struct schedule *schedule;
     struct pairs *pairs;
     struct standards typical;
+    struct standards cycles;
     struct standards tail;
     size_t open_count;
 };
 
-static bool is_imprecise(const struct schedule *schedule, const struct series *series) {
-    struct estimate estimate = series->estimate;
-    return schedule->precision > 0 && series->rounds < MOST_PRECISION_ROUNDS &&
-           !((estimate.high - estimate.low) / 2 <= schedule->precision * (1 + estimate.change));
+static bool is_within(struct estimate estimate, double precision) {
+    return estimate.known &&
+           (estimate.high - estimate.low) / 2 <= precision * (1 + estimate.change);
+}
+
+static bool is_imprecise(const struct schedule *schedule, const struct pair *pair) {
+    return schedule->precision > 0 && pair->turns < MOST_PRECISION_ROUNDS &&
+           !is_within(pair->series[0].estimate, schedule->precision) &&
+           !is_within(pair->placement.cycles.estimate, schedule->precision);
 }
 
 static bool has_doubt(const struct pair *pair) {
-    const struct series *main = &pair->series[0];
+    const struct series *main = pair_governing(pair, &pair->series[0]);
     bool gates = false;
     bool doubt = pair->tail.state == TAIL_TESTING && main->verdict != VERDICT_REGRESSED;
     for (size_t i = 0; i < pair->series_count; i++) {
-        const struct series *series = &pair->series[i];
+        const struct series *series = pair_governing(pair, &pair->series[i]);
         gates = gates || series->limit.gates;
         bool matters = series == main || series->limit.gates;
         bool is_moot = series == main && pair->tail.state == TAIL_SETTLED;
@@ -49,28 +60,34 @@ static bool needs_round(const struct schedule *schedule, const struct pair *pair
     /* The first round may have gone on choosing a batch. After that, no metric is shared. */
     if (pair->series_count == 0)
         return pair->turns < 2;
-    return is_imprecise(schedule, &pair->series[0]) ||
-           (!schedule->only_precision && has_doubt(pair));
+    return is_imprecise(schedule, pair) || (!schedule->only_precision && has_doubt(pair));
+}
+
+static void judge_series(const struct scheduler *scheduler, struct pair *pair) {
+    for (size_t i = 0; i < pair->series_count; i++)
+        series_judge(&pair->series[i], scheduler->typical);
+    if (pair_series(pair, METRIC_TIME))
+        placement_judge(&pair->placement, pair_series(pair, METRIC_TIME), scheduler->cycles);
+}
+
+static const struct measurement *latest_time(const struct benchmark *benchmark) {
+    return measurements_find(&benchmark->latest, benchmark->name, METRIC_TIME);
 }
 
 static bool judge_pair(struct scheduler *scheduler, struct pair *pair, struct error *err) {
-    for (size_t i = 0; i < pair->series_count; i++)
-        series_judge(&pair->series[i], scheduler->typical);
-    struct series *time = pair_series(pair, METRIC_TIME);
-    if (!time || !pair_is_comparable(pair) || scheduler->schedule->only_precision)
+    const struct schedule *schedule = scheduler->schedule;
+    const struct series *time = pair_series(pair, METRIC_TIME);
+    judge_series(scheduler, pair);
+    if (!time || !pair_is_comparable(pair) || schedule->only_precision)
         return true;
-
-    if (scheduler->schedule->config && witness_is_due(pair)) {
-        if (!witness_hear(scheduler->arena, scheduler->schedule->config, pair, err))
+    if (schedule->config && schedule->config->counting != COUNT_NEVER && witness_is_due(pair)) {
+        if (!witness_hear(scheduler->arena, pair, err))
             return false;
-        series_judge(time, scheduler->typical);
+        judge_series(scheduler, pair);
     }
-    const struct measurement *base =
-        measurements_find(&pair->base->latest, pair->base->name, METRIC_TIME);
-    const struct measurement *head =
-        measurements_find(&pair->head->latest, pair->head->name, METRIC_TIME);
-    return !base || !head ||
-           tail_add(scheduler->arena, &pair->tail, time, base, head, scheduler->tail, err);
+    return !latest_time(pair->base) || !latest_time(pair->head) ||
+           tail_add(scheduler->arena, &pair->tail, pair_governing(pair, time),
+                    latest_time(pair->base), latest_time(pair->head), scheduler->tail, err);
 }
 
 static struct site *site_of(const struct benchmark *benchmark) {
@@ -136,11 +153,15 @@ static bool run_pass(struct scheduler *scheduler, unsigned pass, struct error *e
     return true;
 }
 
-static struct boundary *new_boundary(struct arena *arena, double error_rate) {
-    struct boundary *boundary = ARENA_NEW(arena, struct boundary);
-    if (boundary)
-        boundary->error_rate = error_rate;
-    return boundary;
+static bool make_standards(struct arena *arena, double block_rate, double clear_rate,
+                           struct standards *standards, struct error *err) {
+    *standards =
+        (struct standards){ARENA_NEW(arena, struct boundary), ARENA_NEW(arena, struct boundary)};
+    if (!standards->block || !standards->clear)
+        return fail_memory(err);
+    standards->block->error_rate = block_rate;
+    standards->clear->error_rate = clear_rate;
+    return true;
 }
 
 /* The chance of a false block is shared equally among the tests that could cause one. */
@@ -153,11 +174,11 @@ static bool set_standards(struct scheduler *scheduler, struct error *err) {
             tests += pair->series[k].limit.gates;
     }
     double each = scheduler->schedule->false_block_rate / fmax(tests, 1);
-    struct boundary *clear = new_boundary(scheduler->arena, FALSE_CLEAR_RATE);
-    scheduler->typical =
-        (struct standards){new_boundary(scheduler->arena, each * (1 - TAIL_SHARE)), clear};
-    scheduler->tail = (struct standards){new_boundary(scheduler->arena, each * TAIL_SHARE), clear};
-    return (clear && scheduler->typical.block && scheduler->tail.block) || fail_memory(err);
+    struct arena *arena = scheduler->arena;
+    return make_standards(arena, each * ROUNDS_SHARE, ROUNDS_CLEAR_RATE, &scheduler->typical,
+                          err) &&
+           make_standards(arena, each * CYCLES_SHARE, CYCLES_CLEAR_RATE, &scheduler->cycles, err) &&
+           make_standards(arena, each * TAIL_SHARE, ROUNDS_CLEAR_RATE, &scheduler->tail, err);
 }
 
 bool schedule_run(struct arena *arena, struct schedule *schedule, struct pairs *pairs,
@@ -166,8 +187,7 @@ bool schedule_run(struct arena *arena, struct schedule *schedule, struct pairs *
     bool ok = pairs_inspect(arena, pairs, err) && run_pass(&scheduler, 0, err) &&
               set_standards(&scheduler, err);
     for (size_t i = 0; ok && i < pairs->count; i++)
-        for (size_t k = 0; k < pairs->items[i].series_count; k++)
-            series_judge(&pairs->items[i].series[k], scheduler.typical);
+        judge_series(&scheduler, &pairs->items[i]);
     for (unsigned pass = 1; ok && scheduler.open_count; pass++) {
         ok = run_pass(&scheduler, pass, err);
         if (clock_seconds() > schedule->deadline)

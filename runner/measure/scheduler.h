@@ -5,8 +5,6 @@
 
 /* The chance of a false block that a whole comparison may take. */
 #define FALSE_BLOCK_RATE 0.01
-/* The chance, for each benchmark, that either end of its interval is wrong. */
-#define FALSE_CLEAR_RATE 0.02
 
 struct schedule {
     const struct policy *policy;

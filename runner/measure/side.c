@@ -2,10 +2,10 @@
 
 #include "core/files.h"
 #include "core/interrupt.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 #include "runner/measure/inputs.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 bool side_build(struct arena *arena, struct build_request request, struct side *side,
@@ -31,17 +31,13 @@ void side_close(struct side *side) {
         build_close(&side->builds[--side->build_count]);
 }
 
-static int compare_names(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static bool check_names(struct arena *arena, const struct strings *names, struct error *err) {
     if (names->count == 0)
         return fail(err, "it lists no benchmarks");
     const char **sorted = arena_copy(arena, names->items, names->count, sizeof *sorted);
     if (!sorted)
         return fail_memory(err);
-    qsort(sorted, names->count, sizeof *sorted, compare_names);
+    strings_sort(&(struct strings){sorted, names->count});
     for (size_t i = 1; i < names->count; i++)
         if (text_equal(sorted[i - 1], sorted[i]))
             return fail(err, "it has two benchmarks named '%s': rename one", sorted[i]);

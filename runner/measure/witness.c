@@ -53,27 +53,30 @@ bool witness_saw_same_work(const struct pair *pair) {
 }
 
 bool witness_is_due(const struct pair *pair) {
-    const struct series *time = pair_series(pair, METRIC_TIME);
-    bool is_stuck = time->verdict == VERDICT_INCONCLUSIVE && time->rounds >= ROUNDS_BEFORE_HEARING;
-    return !pair->was_counted && (time->verdict == VERDICT_REGRESSED || is_stuck) &&
-           time->limit.gates && time->limit.threshold < PLACEMENT_MARGIN &&
-           time->estimate.low <= PLACEMENT_MARGIN &&
-           !(site_has_layouts(pair->base->site) && site_has_layouts(pair->head->site));
+    const struct placement *placement = &pair->placement;
+    const struct series *rounds = pair_series(pair, METRIC_TIME);
+    const struct series *time = pair_governing(pair, rounds);
+    bool is_stuck =
+        time->verdict == VERDICT_INCONCLUSIVE && rounds->rounds >= ROUNDS_BEFORE_HEARING;
+    bool is_small =
+        time->limit.threshold < PLACEMENT_MARGIN && time->estimate.low <= PLACEMENT_MARGIN;
+    return !pair->was_counted && time->limit.gates &&
+           (time->verdict == VERDICT_REGRESSED || is_stuck) &&
+           (placement->governs || (is_small && (placement->layouts == 0 || placement->is_uneven)));
 }
 
-bool witness_hear(struct arena *arena, const struct config *config, struct pair *pair,
-                  struct error *err) {
-    if (config->counting == COUNT_NEVER)
-        return true;
+bool witness_hear(struct arena *arena, struct pair *pair, struct error *err) {
     if (!witness_count(arena, pair, false, err))
         return false;
     if (!witness_saw_same_work(pair))
         return true;
-    limit_raise(&pair_series(pair, METRIC_TIME)->limit, PLACEMENT_MARGIN);
-    pair->threshold_note =
-        arena_format(arena,
-                     "it runs no more instructions, and its code placement was not "
-                     "randomised, so only a slowdown over %s counts",
-                     units_format_percent(PLACEMENT_MARGIN).text);
+    struct limit *limit = &pair_series(pair, METRIC_TIME)->limit;
+    pair->placement.is_luck = true;
+    limit_raise(limit, PLACEMENT_MARGIN);
+    pair->threshold_note = arena_format(
+        arena, "it runs no more instructions, and %s, so only a slowdown over %s counts",
+        pair->placement.layouts ? "the difference depends on code placement"
+                                : "its build does not randomise code placement",
+        units_format_percent(limit->threshold).text);
     return pair->threshold_note || fail_memory(err);
 }

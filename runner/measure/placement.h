@@ -1,0 +1,27 @@
+/* Changes of time that depend on where the code happens to lie.
+ *
+ * Both sides of a round run the same layout, which takes placement out of the noise, and rounds go
+ * through the layouts in turn. But an edit that shifts a hot loop can lose in most layouts and win
+ * it all back in the rest. So a verdict on the rounds stands only if the average over the layouts
+ * agrees. Otherwise whole cycles of layouts become the observations. */
+#pragma once
+
+#include "runner/measure/series.h"
+
+enum { MOST_LAYOUTS = 10 };
+
+struct placement {
+    unsigned layouts; /* 0: the code's placement is not randomised */
+    double *logs;     /* log(head/base) of each round, in order */
+    size_t rounds;
+    struct series cycles;
+    bool governs;   /* the verdict is that of the cycles */
+    bool is_uneven; /* the layouts disagree on the change */
+    bool is_luck;   /* the work is the same, so unevenness alone proves no slowdown */
+};
+
+bool placement_add(struct arena *arena, struct placement *placement, double change,
+                   struct error *err);
+/* `rounds` is the series of the same changes, already judged. */
+void placement_judge(struct placement *placement, const struct series *rounds,
+                     struct standards standards);

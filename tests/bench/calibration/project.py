@@ -1,0 +1,71 @@
+"""The repository that the calibration measures: a base commit, and edits of it."""
+
+import random
+import re
+from pathlib import Path
+
+from support import Repo
+
+WORKLOADS = Path(__file__).parent / "workloads"
+PARTS = ["small.c", "heap.c", "long.c"]
+
+KNOBS = """#include "workload.h"
+#include <string.h>
+const char banner[] = "calibration{banner}";
+const unsigned scattered_per_mille = {scattered};
+const unsigned nap_ns = {nap_ns};
+static const struct {{ const char *name; unsigned percent; }} work[] = {{{work}}};
+unsigned work_percent(const char *name) {{
+    size_t i = 0;
+    while (strcmp(work[i].name, name) != 0)
+        i++;
+    return work[i].percent;
+}}
+"""
+
+
+class Project:
+    def __init__(self, path, workload_set):
+        self.repo = Repo(path)
+        self.sources = {f"set/{part}": (WORKLOADS / workload_set / part).read_text()
+                        for part in PARTS}
+        self.names = re.findall(r'\{"(\w+)", \w+, \w+\}', "".join(self.sources.values()))
+        self.base = self.commit("base")
+
+    def commit(self, message, work=None, scattered=0, nap_ns=1000, banner="", order=None,
+               sources=None, gate=""):
+        """A commit that differs from the base by these edits alone."""
+        percents = ", ".join(f'{{"{name}", {(work or {}).get(name, 100)}}}' for name in self.names)
+        order = " ".join(order or self.files())
+        files = {name: (WORKLOADS / name).read_text()
+                 for name in ["workload.h", "wick_main.c", "google_main.cc", "allocate.c"]}
+        files.update(self.sources)
+        files.update(sources or {})
+        files["knobs.c"] = KNOBS.format(
+            banner=banner, scattered=scattered, nap_ns=nap_ns, work=percents)
+        files["order"] = order
+        files["wick.yml"] = (
+            "build: cc -O2 $WICK_CFLAGS wick_main.c $(cat order) $WICK_LIBS -lcjson -o bench\n"
+            "suites:\n  w: {worker: ./bench}\n" + gate)
+        return self.repo.commit(files, message)
+
+    def files(self):
+        return ["knobs.c", "allocate.c", *self.sources]
+
+    def harmless_edit(self, seed):
+        """Moves code or data and changes no behaviour, in one of three ways."""
+        chance = random.Random(seed)
+        if seed % 3 == 0:
+            return self.commit("reorder the files",
+                               order=chance.sample(self.files(), len(self.files())))
+        if seed % 3 == 1:
+            return self.commit("lengthen a string", banner="!" * chance.randint(1, 300))
+        name = chance.choice(list(self.sources))
+        text = self.sources[name]
+        place = chance.choice([found.start() for found in re.finditer("^static uint64_t \\w+\\(",
+                                                                      text, re.MULTILINE)])
+        steps = "".join(f"x = x * {chance.randrange(3, 9999, 2)} ^ x >> 7; "
+                        for _ in range(chance.randint(1, 30)))
+        unused = f"uint64_t unused(uint64_t x) {{ {steps}return x; }}\n"
+        return self.commit("add an unused function",
+                           sources={name: text[:place] + unused + text[place:]})

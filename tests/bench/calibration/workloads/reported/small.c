@@ -1,0 +1,106 @@
+/* From tens of nanoseconds to tens of microseconds. */
+#include "../workload.h"
+
+#include <stdio.h>
+
+static uint64_t hash(unsigned percent) {
+    static uint64_t state = 1;
+    FOR_EACH_STEP(percent) {
+        for (int byte = 0; byte < 14; byte++)
+            state = (state ^ (unsigned char)"a short string"[byte]) * 0x100000001B3;
+    }
+    return state;
+}
+
+static uint64_t format(unsigned percent) {
+    static uint32_t seed = 1;
+    char text[64];
+    uint64_t length = 0;
+    FOR_EACH_STEP(percent) {
+        length += snprintf(text, sizeof text, "%u:%x", next_random(&seed), seed);
+    }
+    return length;
+}
+
+enum { KEYS = 4096, TEXT = 12000, SIDE = 48 };
+static uint32_t keys[KEYS];
+
+static void set_up_search(void) {
+    for (uint32_t i = 0; i < KEYS; i++)
+        keys[i] = i * 4096;
+}
+
+static uint64_t search(unsigned percent) {
+    static uint32_t seed = 1;
+    size_t found = 0;
+    FOR_EACH_STEP(percent) {
+        uint32_t wanted = next_random(&seed);
+        size_t low = 0;
+        for (size_t high = KEYS; low < high;) {
+            size_t middle = (low + high) / 2;
+            if (keys[middle] == wanted)
+                break;
+            if (keys[middle] < wanted)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        found += low;
+    }
+    return found;
+}
+
+static char text[TEXT * 2];
+
+static void set_up_tokens(void) {
+    uint32_t seed = 2;
+    for (size_t i = 0; i < sizeof text; i++)
+        text[i] = "abcdef0123  \"{},"[next_random(&seed) >> 20];
+}
+
+static uint64_t tokens(unsigned percent) {
+    uint64_t words = 0, number = 0, depth = 0;
+    int quoted = 0;
+    for (size_t i = 0; i < TEXT / 100 * percent; i++) {
+        char c = text[i];
+        if (c == '"')
+            quoted = !quoted;
+        else if (quoted)
+            words += c;
+        else if (c >= '0' && c <= '9')
+            number = number * 10 + (c - '0');
+        else if (c == '{' || c == '}')
+            depth += c == '{' ? 1 : -1;
+        else if (c != ' ')
+            words ^= number;
+    }
+    return words + number + depth;
+}
+
+static float left[200][SIDE], right[SIDE][SIDE], product[200][SIDE];
+
+static void set_up_matrix(void) {
+    for (int i = 0; i < 200 * SIDE; i++)
+        left[i / SIDE][i % SIDE] = right[i / SIDE % SIDE][i % SIDE] = (float)(i % 7);
+}
+
+static uint64_t matrix(unsigned percent) {
+    for (unsigned row = 0; row < percent; row++) {
+        for (int column = 0; column < SIDE; column++) {
+            float sum = 0;
+            for (int k = 0; k < SIDE; k++)
+                sum += left[row][k] * right[k][column];
+            product[row][column] = sum;
+        }
+    }
+    return (uint64_t)product[percent - 1][percent % SIDE];
+}
+
+const struct workload small_workloads[] = {
+    {"hash", NULL, hash},
+    {"format", NULL, format},
+    {"search", set_up_search, search},
+    {"tokens", set_up_tokens, tokens},
+    {"matrix", set_up_matrix, matrix},
+    {0},
+};
