@@ -161,7 +161,7 @@ def test_a_branch_announces_its_regression_once_but_news_gets_through(repo, list
     assert not is_announced(test_merge("second push"), row("s/a", "regressed", 0.22))
     assert is_announced(test_merge("another benchmark"), slow, row("s/b", "regressed", 0.1))
     assert is_announced(test_merge("much worse"), row("s/a", "regressed", 0.6))
-    repo.git("checkout", "-q", base)
+    repo.git("checkout", "-q", "--force", base)
     assert is_announced(test_merge("another branch"), slow)
 
 
