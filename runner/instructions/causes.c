@@ -1,6 +1,7 @@
 #include "runner/instructions/causes.h"
 
 #include "core/text.h"
+#include "runner/instructions/call_graph.h"
 #include "runner/instructions/lines.h"
 
 #include <math.h>
@@ -100,28 +101,56 @@ static bool pair_functions(struct arena *arena, const struct profile *const prof
     return true;
 }
 
-static bool locate(struct arena *scratch, const struct profile *const profiles[2],
-                   const struct function *function, struct line_cost *place, struct error *err) {
-    struct function_lines lines[2] = {{.checkout = profiles[BASE]->checkout},
-                                      {.checkout = profiles[HEAD]->checkout}};
+static bool add_own_lines(struct arena *arena, const struct function *function,
+                          struct function_lines lines[2], struct error *err) {
     for (size_t i = 0; i < function->entry_count; i++) {
         const struct context *context = function->entries[i].context;
         struct function_lines *side = &lines[function->entries[i].side];
         for (size_t j = 0; j < context->line_count; j++) {
-            struct line_cost *line = ARENA_APPEND(scratch, side->items, side->count);
+            struct line_cost *line = ARENA_APPEND(arena, side->items, side->count);
             if (!line)
                 return fail_memory(err);
             *line = context->lines[j];
         }
     }
-    if (!lines_find_change(lines[BASE], lines[HEAD], change_of(function) > 0 ? 1 : -1, place, err))
+    return true;
+}
+
+/* Among the function's own lines, or among those of the checkout that lead to it. */
+static bool find_line(struct arena *arena, const struct call_graph graphs[2],
+                      const struct function *function, bool among_callers, struct line_cost *place,
+                      struct error *err) {
+    struct function_lines lines[2] = {0};
+    for (enum side side = BASE; side <= HEAD; side++) {
+        lines[side].checkout = graphs[side].profile->checkout;
+        if (among_callers &&
+            !call_graph_find_callers(arena, &graphs[side], function->entries->context->function,
+                                     &lines[side].items, &lines[side].count, err))
+            return false;
+    }
+    return (among_callers || add_own_lines(arena, function, lines, err)) &&
+           lines_find_change(lines[BASE], lines[HEAD], change_of(function) > 0 ? 1 : -1, place, err);
+}
+
+static bool locate(struct arena *scratch, const struct call_graph graphs[2],
+                   const struct function *function, struct line_cost *place, struct error *err) {
+    if (!find_line(scratch, graphs, function, false, place, err))
         return false;
     /* With no line in the head, as for a function that is gone: its file, or its library. */
     const struct context *context = function->entries->context;
     if (!place->file)
         place->file = context->file;
-    if (!place->file && context->object && *context->object == '/')
+    if (!place->file && !is_in_checkout(context->object))
         place->file = context->object;
+    if (!place->file || is_in_checkout(place->file) || change_of(function) < 0)
+        return true;
+
+    /* When malloc grows, what has to be mended is the line that calls it. */
+    struct line_cost caller;
+    if (!find_line(scratch, graphs, function, true, &caller, err))
+        return false;
+    if (caller.file)
+        *place = caller;
     return true;
 }
 
@@ -152,14 +181,16 @@ bool causes_find(struct arena *arena, const struct profile *base, const struct p
 
     struct arena scratch = {0};
     struct functions functions = {0};
-    bool ok = pair_functions(&scratch, profiles, &functions, err);
+    struct call_graph graphs[2];
+    bool ok = pair_functions(&scratch, profiles, &functions, err) &&
+ call_graph_build(&scratch, base, &graphs[BASE], err) && call_graph_build(&scratch, head, &graphs[HEAD], err);
     if (ok && functions.count)
         qsort(functions.items, functions.count, sizeof *functions.items, by_change);
     for (size_t i = 0; ok && i < functions.count && *count < MOST_CAUSES; i++) {
         const struct function *function = &functions.items[i];
         struct line_cost place;
         if (matters(function, functions.items))
-            ok = locate(&scratch, profiles, function, &place, err) &&
+            ok = locate(&scratch, graphs, function, &place, err) &&
                  describe(arena, function, place, &(*causes)[(*count)++], err);
     }
     arena_release(&scratch);

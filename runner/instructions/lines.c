@@ -21,10 +21,6 @@ struct source_lines {
     size_t count;
 };
 
-static bool is_inside(const char *file) {
-    return file && *file != '/';
-}
-
 static int by_place(const void *left_item, const void *right_item) {
     const struct line_cost *left = left_item, *right = right_item;
     int order = strcmp(left->file ? left->file : "", right->file ? right->file : "");
@@ -33,7 +29,7 @@ static int by_place(const void *left_item, const void *right_item) {
 
 /* NULL for a file that cannot be read, whose lines are then matched by number. */
 static char *read_source(struct arena *arena, const char *checkout, const char *file) {
-    const char *path = is_inside(file) ? path_join(arena, checkout, file) : NULL;
+    const char *path = is_in_checkout(file) ? path_join(arena, checkout, file) : NULL;
     struct buffer contents = {0};
     struct error ignored;
     if (path && file_exists(path) && file_read(path, LARGEST_SOURCE, &contents, &ignored))
@@ -120,12 +116,12 @@ static void choose(const struct source_lines *base, const struct source_lines *h
     double largest[2] = {0}; /* outside and inside the checkout */
     for (size_t i = 0; i < head->count; i++) {
         const struct source_line *line = &head->items[i];
-        bool inside = is_inside(line->at.file);
+        bool inside = is_in_checkout(line->at.file);
         double change = direction * change_of(line, base, head);
         if (change <= largest[inside])
             continue;
         largest[inside] = change;
-        if (inside || !is_inside(found->file))
+        if (inside || !is_in_checkout(found->file))
             *found = line->at;
     }
 }

@@ -30,6 +30,7 @@ struct reader {
     const char *file;
     const char *line_file; /* differs from `file` in inlined code */
     long long line;
+    struct line_cost own_line; /* the function's latest in the checkout, past inlined libraries */
     size_t context;
     size_t callee;
     bool has_context, has_callee;
@@ -95,6 +96,7 @@ static bool enter_function(struct reader *reader, char *value, struct error *err
     struct context *context = &reader->profile->contexts[reader->context];
     context->object = reader->object;
     context->file = reader->line_file = reader->file;
+    reader->own_line = (struct line_cost){0};
     reader->has_context = true;
     return true;
 }
@@ -126,11 +128,13 @@ static bool read_assignment(struct reader *reader, const char *key, char *value,
 static bool add_cost(struct reader *reader, double count, struct error *err) {
     struct context *context = &reader->profile->contexts[reader->context];
     double cost = count / reader->profile->operations;
+    if (is_in_checkout(reader->line_file))
+        reader->own_line = (struct line_cost){reader->line_file, (unsigned)reader->line, 0};
     if (reader->in_call) {
         struct call *call = ARENA_APPEND(reader->arena, context->calls, context->call_count);
         if (!call)
             return fail_memory(err);
-        *call = (struct call){reader->callee, cost};
+        *call = (struct call){reader->callee, cost, reader->own_line.file, reader->own_line.line};
         reader->in_call = false;
         return true;
     }

@@ -10,9 +10,15 @@ struct line_cost {
     double cost;
 };
 
+static inline bool is_in_checkout(const char *file) {
+    return file && *file != '/';
+}
+
 struct call {
     size_t callee; /* an index into profile.contexts */
     double cost;   /* with all that the callee calls; recursion counts it once for each level */
+    const char *file; /* the line that makes it, if the caller has any in the checkout; else NULL */
+    unsigned line;
 };
 
 /* A function, as reached through one chain of callers. Many contexts may share a function. */

@@ -108,6 +108,19 @@ def test_one_percent_more_work_is_found_and_placed(repo, compiler):
     assert repo.git("status", "--porcelain") == ""
 
 
+def test_growth_in_a_library_is_placed_on_the_line_that_calls_it(repo):
+    def library(extra):
+        return {"src/lib.c": "#include <stdio.h>\nstatic char text[99];\n"
+                             'unsigned mix(void) { return snprintf(text, 99, "%f %f", .1, .2); }\n'
+                             f"unsigned scan(void) {{\n    return {extra};\n}}\n"}
+
+    repo.commit({**project(), **sources(), **library("0")})
+    repo.commit(library('snprintf(text, 99, "%f", .3)'))
+    cause = explain(repo)[0]["causes"][0]
+    assert cause["function"] not in ("scan", "mix")
+    assert (cause["file"], cause["line"]) == ("src/lib.c", 5)
+
+
 def test_every_format_names_the_cause_and_the_graph(repo, tmp_path):
     grow(repo, project())
     place = f"src/lib.c:{line_of(repo, 'src/lib.c', 'n = growing')}"
