@@ -8,8 +8,8 @@
 #include "core/text.h"
 #include "reports/gate.h"
 
-/* For the whole comparison, shared out among the rows that gate. */
-static const double FALSE_BLOCK_CHANCE = 0.01;
+static const char CONFIRM_ADVICE[] = "one unusually slow run looks like a regression too: to "
+                                     "confirm, measure the head again and import that";
 
 bool job_has_stored_results(struct job *job, const char *revision, bool *has_results,
                             struct error *err) {
@@ -54,26 +54,9 @@ static bool load_policy(struct job *job, struct arena *arena, const struct compa
     return !has_both || acceptances_load(job->repo, arena, base, head, &policy->acceptances, err);
 }
 
-/* Only time gates by default, so a benchmark without one could never fail. These rules come first,
- * and wick.yml's win over them. */
-static bool gate_metrics(struct arena *arena, const struct strings *metrics, struct policy *policy,
-                         struct error *err) {
-    struct threshold_rule *rules =
-        arena_alloc(arena, metrics->count + policy->rule_count + 1, sizeof *rules);
-    if (!rules)
-        return fail_memory(err);
-    for (size_t i = 0; i < metrics->count; i++)
-        rules[i] = (struct threshold_rule){NULL, metrics->items[i], true, policy->threshold};
-    for (size_t i = 0; i < policy->rule_count; i++)
-        rules[metrics->count + i] = policy->rules[i];
-    policy->rules = rules;
-    policy->rule_count += metrics->count;
-    return true;
-}
-
 static bool can_block(const struct policy *policy, const struct row *row) {
-    return row->verdict == VERDICT_INCONCLUSIVE &&
-           policy_limit(policy, row->name, row->metric).gates;
+    struct limit limit = policy_limit(policy, row->name, row->metric);
+    return row->verdict == VERDICT_INCONCLUSIVE && (limit.gates || (row->gates && !limit.has_rule));
 }
 
 static bool estimate_rows(struct arena *arena, struct store *store, const struct policy *policy,
@@ -84,7 +67,6 @@ static bool estimate_rows(struct arena *arena, struct store *store, const struct
     size_t gating_count = 0;
     for (size_t i = 0; i < comparison->row_count; i++)
         gating_count += can_block(policy, &comparison->rows[i]);
-    double block_chance = FALSE_BLOCK_CHANCE / (double)(gating_count ? gating_count : 1);
 
     size_t unfounded_count = 0;
     bool ok = true;
@@ -96,7 +78,7 @@ static bool estimate_rows(struct arena *arena, struct store *store, const struct
         struct past_results results;
         bool lacks_history = false;
         ok = interrupt_check(err) && stored_past_load(past, &scratch, row, &results, err) &&
-             stored_estimate(arena, results, block_chance, row, &lacks_history, err);
+             stored_estimate(arena, results, gating_count, row, &lacks_history, err);
         unfounded_count += lacks_history && can_block(policy, row);
         arena_release(&scratch);
     }
@@ -128,9 +110,9 @@ bool job_compare_stored(struct job *job, struct arena *arena, const struct compa
         .measured_at = head.measured_at,
         .testbed = head.testbed,
     };
-    struct strings own_metrics = {0};
-    return stored_rows(arena, &policy, job->filter, &base, &head, comparison, &own_metrics, err) &&
-           gate_metrics(arena, &own_metrics, &policy, err) &&
+    return stored_rows(arena, &policy, job->filter, &base, &head, comparison, err) &&
            estimate_rows(arena, job->store, &policy, comparison, err) &&
-           gate_judge(arena, &policy, comparison, err);
+           gate_judge(arena, &policy, comparison, err) &&
+           (comparison->outcome != OUTCOME_REGRESSION ||
+            strings_add(arena, &comparison->notes, CONFIRM_ADVICE, err));
 }

@@ -9,6 +9,7 @@
 /* How many results before the older side, and after the newer one, tell the noise. */
 enum { REACH = 64 };
 
+static const double FALSE_BLOCK_CHANCE = 0.01;
 /* As in a paired comparison, clearing a benchmark takes less evidence than blocking it. */
 static const double CLEAR_CHANCE = 0.05;
 /* Without a history: a shared machine's speed moves by up to this factor between two jobs. */
@@ -103,6 +104,12 @@ static struct margins margins_of(const struct window *window, const struct row *
             (struct margins){noise_bound(noise, block_chance), noise_bound(noise, CLEAR_CHANCE)};
     else if (!window->changes_machine && !window->is_linear)
         margins = (struct margins){log(ASSUMED_NOISE), log(ASSUMED_NOISE)};
+    /* A short history has not yet shown its spikes, so the assumption fades instead of ending. */
+    bool is_exact = noise.spread == 0 && !text_equal(row->unit, UNIT_NS);
+    if (noise.count >= NOISE_LEAST_COUNT && !window->is_linear && !is_exact) {
+        double weight = pow((double)NOISE_LEAST_COUNT / (double)noise.count, 3);
+        margins.blocking = fmax(margins.blocking, weight * log(ASSUMED_NOISE));
+    }
     /* Times that were rounded to whole ns can differ by one, however steady they have been. */
     if (window->is_whole && text_equal(row->unit, UNIT_NS)) {
         double least = fmin(row->base.value, row->head.value);
@@ -137,12 +144,12 @@ static const char *describe(struct arena *arena, const struct window *window, co
     if (window->is_linear && row->base.value == 0)
         return arena_format(arena, "noise from %zu earlier differences", noise.count);
     double spread = fabs(as_change(window, row->base.value, noise.spread));
-    return arena_format(arena, "its history moves by %s from run to run%s",
+    return arena_format(arena, "history varies by %s from run to run%s",
                         units_format_percent(round(spread * 1000) / 1000).text,
                         window->changes_machine ? " when the machine changes" : "");
 }
 
-bool stored_estimate(struct arena *arena, struct past_results past, double block_chance,
+bool stored_estimate(struct arena *arena, struct past_results past, size_t gating_count,
                      struct row *row, bool *lacks_history, struct error *err) {
     struct window window = window_of(past);
     window.is_linear = window.is_linear || row->base.value <= 0 || row->head.value <= 0;
@@ -153,6 +160,7 @@ bool stored_estimate(struct arena *arena, struct past_results past, double block
     if (!ok)
         return false;
     *lacks_history = noise.count < NOISE_LEAST_COUNT;
+    double block_chance = FALSE_BLOCK_CHANCE / (double)(gating_count ? gating_count : 1);
     row->estimate = estimate_of(&window, row, margins_of(&window, row, noise, block_chance));
     row->note = describe(arena, &window, row, noise);
     return row->note || fail_memory(err);

@@ -19,7 +19,7 @@ struct past_results {
     size_t count;
 };
 
-/* Sets the row's estimate and note, from its two summaries. `block_chance` is this row's share of
- * the chance of a false block. `*lacks_history` tells that the interval rests on no history. */
-bool stored_estimate(struct arena *arena, struct past_results past, double block_chance,
+/* Sets the row's estimate and note, from its two summaries. The chance of a false block is shared
+ * among `gating_count` rows. `*lacks_history` tells that the interval rests on no history. */
+bool stored_estimate(struct arena *arena, struct past_results past, size_t gating_count,
                      struct row *row, bool *lacks_history, struct error *err);

@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* More distinct metrics than any real suite has; each becomes a rule that every row consults. */
-enum { OWN_METRIC_LIMIT = 256 };
-
 /* A measurement of either side. */
 struct entry {
     const char *name;
@@ -122,8 +119,7 @@ static struct overview overview_of(struct entries benchmark) {
 }
 
 static bool add_benchmark(struct arena *arena, struct entries benchmark,
-                          struct comparison *comparison, struct strings *own_metrics,
-                          struct error *err) {
+                          struct comparison *comparison, struct error *err) {
     struct overview overview = overview_of(benchmark);
     const struct entry *end = benchmark.items + benchmark.count;
     bool shares_metric = false;
@@ -136,12 +132,10 @@ static bool add_benchmark(struct arena *arena, struct entries benchmark,
         /* A failed benchmark has lost its other metrics; they were not removed. */
         if (!sides[1] && overview.has_failed[1])
             continue;
-        const char *metric = first->measurement->metric;
-        bool is_own = !overview.has_time && own_metrics->count < OWN_METRIC_LIMIT &&
-                      !strings_contain(own_metrics, metric);
-        if (!add_row(arena, first, sides[0], sides[1], comparison, err) ||
-            (is_own && !strings_add(arena, own_metrics, metric, err)))
+        if (!add_row(arena, first, sides[0], sides[1], comparison, err))
             return false;
+        /* Only time gates by default, so a benchmark without one could never fail. */
+        comparison->rows[comparison->row_count - 1].gates = !overview.has_time;
     }
     const struct measurement *base = overview.of_side[0];
     const struct measurement *head = overview.of_side[1];
@@ -155,7 +149,7 @@ static bool add_benchmark(struct arena *arena, struct entries benchmark,
 
 bool stored_rows(struct arena *arena, const struct policy *policy, const char *filter,
                  const struct run *base, const struct run *head, struct comparison *comparison,
-                 struct strings *own_metrics, struct error *err) {
+                 struct error *err) {
     struct entries all = {0};
     if (!add_side(arena, policy, filter, base, false, &all, err) ||
         !add_side(arena, policy, filter, head, true, &all, err))
@@ -165,8 +159,7 @@ bool stored_rows(struct arena *arena, const struct policy *policy, const char *f
     for (size_t first = 0, end = 0; first < all.count; first = end) {
         while (end < all.count && text_equal(all.items[end].name, all.items[first].name))
             end++;
-        if (!add_benchmark(arena, (struct entries){all.items + first, end - first}, comparison,
-                           own_metrics, err))
+        if (!add_benchmark(arena, (struct entries){all.items + first, end - first}, comparison, err))
             return false;
     }
     return true;

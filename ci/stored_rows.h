@@ -5,8 +5,7 @@
 #include "core/policy.h"
 
 /* Matches the two sides by today's names. A row that can be judged is VERDICT_INCONCLUSIVE, with
- * no estimate yet. Units that do not convert are an error of the comparison. `own_metrics` gets
- * the metrics of the benchmarks that have no time. */
+ * no estimate yet. Units that do not convert are an error of the comparison. */
 bool stored_rows(struct arena *arena, const struct policy *policy, const char *filter,
                  const struct run *base, const struct run *head, struct comparison *comparison,
-                 struct strings *own_metrics, struct error *err);
+                 struct error *err);

@@ -1,0 +1,62 @@
+/* Reads histories from stdin, each as BENCHMARKS COMMITS and then every benchmark's times, and
+ * prints whether comparing the last two commits blocks. */
+#include "ci/stored_estimate.h"
+#include "core/text.h"
+#include "reports/gate.h"
+
+#include <stdio.h>
+
+static bool read_number(double *number) {
+    char word[64];
+    return scanf("%63s", word) == 1 && text_to_number(word, number);
+}
+
+static bool read_row(struct arena *arena, size_t benchmarks, size_t commits, struct row *row,
+                     struct error *err) {
+    struct past_results past = {arena_alloc(arena, commits, sizeof *past.items), commits};
+    if (!past.items)
+        return fail_memory(err);
+    for (size_t i = 0; i < commits; i++)
+        if (!read_number(&past.items[i].value))
+            return fail(err, "expected a time");
+    past.items[commits - 2].side = SIDE_BASE;
+    past.items[commits - 1].side = SIDE_HEAD;
+    *row = (struct row){
+        .name = "benchmark",
+        .metric = METRIC_TIME,
+        .unit = UNIT_NS,
+        .verdict = VERDICT_INCONCLUSIVE,
+        .base.value = past.items[commits - 2].value,
+        .head.value = past.items[commits - 1].value,
+    };
+    bool lacks_history;
+    return stored_estimate(arena, past, benchmarks, row, &lacks_history, err);
+}
+
+static bool judge(struct arena *arena, size_t benchmarks, size_t commits, struct error *err) {
+    struct policy policy;
+    struct comparison comparison = {.rows = arena_alloc(arena, benchmarks, sizeof(struct row)),
+                                    .row_count = benchmarks};
+    if (!comparison.rows)
+        return fail_memory(err);
+    for (size_t i = 0; i < benchmarks; i++)
+        if (!read_row(arena, benchmarks, commits, &comparison.rows[i], err))
+            return false;
+    return policy_read(arena, NULL, &policy, err) && gate_judge(arena, &policy, &comparison, err) &&
+           (puts(comparison.outcome == OUTCOME_REGRESSION ? "blocks" : "passes") != EOF ||
+            fail_errno(err, "cannot write"));
+}
+
+int main(void) {
+    struct error err;
+    bool ok = true;
+    for (double benchmarks, commits;
+         ok && read_number(&benchmarks) && read_number(&commits) && commits >= 2;) {
+        struct arena arena = {0};
+        ok = judge(&arena, (size_t)benchmarks, (size_t)commits, &err);
+        arena_release(&arena);
+    }
+    if (!ok)
+        (void)fprintf(stderr, "%s\n", err.message);
+    return !ok;
+}
