@@ -25,8 +25,9 @@ unsigned work_percent(const char *name) {{
 
 
 class Project:
-    def __init__(self, path, workload_set):
-        self.repo = Repo(path)
+    def __init__(self, folder, workload_set):
+        self.folder = folder
+        self.repo = Repo(folder / "repository")
         self.sources = {f"set/{part}": (WORKLOADS / workload_set / part).read_text()
                         for part in PARTS}
         self.names = re.findall(r'\{"(\w+)", \w+, \w+\}', "".join(self.sources.values()))

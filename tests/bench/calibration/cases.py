@@ -1,0 +1,103 @@
+"""The trials. Each yields one record for every comparison that it makes."""
+
+import functools
+import math
+
+from calibration import peers
+from calibration.neighbour import neighbour
+from support import rows
+
+INSTRUCTIONS_GATE = "gate:\n  metrics: {instructions: 0.5%}\n"
+
+
+def compare(project, head, planted=None, busy=False, metric="time"):
+    """`planted` says which slowdown each benchmark was given."""
+    with neighbour(project.folder, busy):
+        report = project.repo.json("compare", project.base, head, status=None, timeout=1200)
+    assert report["verdict"] != "error", report
+    found = {name.removeprefix("w/"): row for name, row in rows(report, metric).items()}
+    yield {"rule": "wick", "busy": busy, "planted": planted or {}, "seconds": report["seconds"],
+           "verdict": report["verdict"],
+           "slower": [name for name, row in found.items() if row["verdict"] == "regressed"],
+           "changes": {name: row["change"] for name, row in found.items()},
+           "rounds": {name: row["rounds"] for name, row in found.items()}}
+
+
+def same(project, index, busy=False):
+    yield from compare(project, project.commit(f"nothing {index}"), busy=busy)
+
+
+def harmless(project, index):
+    for record in compare(project, project.harmless_edit(index)):
+        yield {**record, "harmless": True}
+
+
+def rotated(names, index, count):
+    return [names[(index * count + i) % len(names)] for i in range(count)]
+
+
+def more_work(project, index, busy=False):
+    """Benchmarks are judged one by one, so one commit can carry several trials."""
+    chosen = rotated(project.names, index, 7)
+    work = {name: 105 if busy or i % 2 == index % 2 else 103 for i, name in enumerate(chosen)}
+    planted = {name: f"{percent - 100}% more work" for name, percent in work.items()}
+    yield from compare(project, project.commit("more work", work=work), planted, busy)
+
+
+@functools.cache
+def same_instructions_commit(project):
+    """Finds how much scattering and sleep make 10% on this machine."""
+    scattered = 50
+    for _ in range(3):
+        change = peers.true_change(project, project.commit("probe", scattered=scattered), "gather")
+        scattered = min(1000, math.ceil(scattered * 0.1 / max(change, 0.01)))
+    nap_ns = min(peers.time_once(peers.build(project, project.base), "nap") for _ in range(9))
+    return project.commit("same instructions", scattered=scattered, nap_ns=1000 + int(nap_ns / 10))
+
+
+def same_instructions(project, index):
+    if "gather" in project.names:
+        planted = {"gather": "10% by memory order", "nap": "10% by a sleep"}
+        yield from compare(project, same_instructions_commit(project), planted)
+
+
+def more_instructions(project, index):
+    work = {name: 101 for name in rotated(project.names, index, 7)}
+    head = project.commit("more instructions", work=work, gate=INSTRUCTIONS_GATE)
+    yield from compare(project, head, dict.fromkeys(work, "1% more instructions"),
+                       metric="instructions")
+
+
+def peer(project, index, rule, busy=False, with_harmless=False):
+    """The same base serves the same source, 5% more work everywhere, and a harmless edit."""
+    heads = [project.base, project.commit("more work", work=dict.fromkeys(project.names, 105))]
+    extras = [{}, {"planted": dict.fromkeys(project.names, "5% more work")}]
+    if with_harmless:
+        heads.append(project.harmless_edit(index))
+        extras.append({"harmless": True})
+    for head in heads:
+        peers.build(project, head, google=rule is peers.google_benchmark)
+    with neighbour(project.folder, busy):
+        slower, seconds = rule(project, heads)
+    for names, extra in zip(slower, extras):
+        yield {"rule": rule.__name__, "busy": busy, "planted": {}, "seconds": seconds,
+               "verdict": "regression" if names else "pass", "slower": names, **extra}
+
+
+def case(trial, full, quick, **options):
+    return {"run": functools.partial(trial, **options), "full": full, "quick": quick}
+
+
+CASES = {
+    "same": case(same, 100, 3),
+    "same-busy": case(same, 100, 2, busy=True),
+    "harmless": case(harmless, 100, 3),
+    "work": case(more_work, 30, 2),
+    "work-busy": case(more_work, 15, 1, busy=True),
+    "same-instructions": case(same_instructions, 20, 1),
+    "instructions": case(more_instructions, 3, 1),
+    "ten": case(peer, 20, 1, rule=peers.ten_then_ten, with_harmless=True),
+    "ten-busy": case(peer, 10, 1, rule=peers.ten_then_ten, busy=True),
+    "google": case(peer, 1, 0, rule=peers.google_benchmark),
+    "google-busy": case(peer, 1, 0, rule=peers.google_benchmark, busy=True),
+}

@@ -1,0 +1,64 @@
+"""The records, counted, as a Markdown table."""
+
+import statistics
+
+RULES = {"wick": "wick", "google_benchmark": "Google Benchmark, compare.py",
+         "ten_then_ten": "10 runs then 10, Mann-Whitney"}
+
+
+def out_of(hits, total):
+    return f"{hits} of {total}" if total else "not run"
+
+
+def outcomes(verdict):
+    return lambda records: out_of(sum(r["verdict"] == verdict for r in records), len(records))
+
+
+def falsely_slower(benchmark_count):
+    def count(records):
+        wrong = sum(name not in r["planted"] for r in records for name in r["slower"])
+        return out_of(wrong, sum(benchmark_count - len(r["planted"]) for r in records))
+    return count
+
+
+def caught(kind):
+    def count(records):
+        trials = [(r, name) for r in records for name in r["planted"] if r["planted"][name] == kind]
+        text = out_of(sum(name in r["slower"] for r, name in trials), len(trials))
+        sizes = [r["changes"][name] for r, name in trials if r.get("changes", {}).get(name)]
+        return text + (f" (median {statistics.median(sizes):+.1%})" if sizes else "")
+    return count
+
+
+def seconds(records):
+    return f"{statistics.median(r['seconds'] for r in records):.1f} s" if records else "not run"
+
+
+def table(records, benchmark_count):
+    def where(busy, harmless=False, planted=False):
+        return [r for r in records if (r["busy"], r.get("harmless", False), bool(r["planted"]))
+                == (busy, harmless, planted)]
+
+    idle, busy = where(False, planted=True), where(True, planted=True)
+    lines = [
+        ("Same source, idle: blocked", where(False), outcomes("regression")),
+        ("Same source, idle: inconclusive", where(False), outcomes("inconclusive")),
+        ("Same source, neighbour: blocked", where(True), outcomes("regression")),
+        ("Same source, neighbour: inconclusive", where(True), outcomes("inconclusive")),
+        ("Harmless edit: blocked", where(False, harmless=True), outcomes("regression")),
+        ("Harmless edit: inconclusive", where(False, harmless=True), outcomes("inconclusive")),
+        ("Unchanged benchmarks called slower, all cases", records, falsely_slower(benchmark_count)),
+        ("5% more work, idle: caught", idle, caught("5% more work")),
+        ("5% more work, neighbour: caught", busy, caught("5% more work")),
+        ("3% more work, idle: caught", idle, caught("3% more work")),
+        ("10% slower by memory order: caught", idle, caught("10% by memory order")),
+        ("10% slower by a sleep: caught", idle, caught("10% by a sleep")),
+        ("1% more instructions: caught", idle, caught("1% more instructions")),
+        ("Median measuring time, same source, idle", where(False), seconds),
+        ("Median measuring time, same source, neighbour", where(True), seconds),
+    ]
+    text = [f"| Case | {' | '.join(RULES.values())} |", "|---" * (len(RULES) + 1) + "|"]
+    for title, chosen, count in lines:
+        cells = [count([r for r in chosen if r["rule"] == rule]) for rule in RULES]
+        text.append(f"| {title} | {' | '.join(cells)} |")
+    return "\n".join(text)
