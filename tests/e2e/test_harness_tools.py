@@ -3,6 +3,7 @@ makes ten times slower, and one named `steady`. Each logs the benchmarks that it
 
 import subprocess
 import sys
+from itertools import groupby
 
 import pytest
 
@@ -67,12 +68,14 @@ matrix:
 suites:
   s:
     harness: {sys.executable} -m pytest -p pytest_benchmark.plugin --benchmark-json=results.json
-      --benchmark-max-time=0.002
+      --benchmark-max-time=0.002 --benchmark-min-time=0.0002 --assert=plain
     output: results.json
 """,
     "conftest.py": """
 def pytest_benchmark_generate_machine_info():
     return {}  # describing the CPU takes a second
+def pytest_benchmark_generate_commit_info():
+    return {}
 """,
     "test_spin.py": """
 import os
@@ -98,7 +101,7 @@ TOOLS = {
 }
 
 # Wide enough for a busy machine to settle in the fewest rounds.
-GATE = "gate: {threshold: 200%}\nmeasure: {instructions: false}\n"
+GATE = "gate: {threshold: 200%}\nmeasure: {instructions: false, processes: 2}\n"
 
 
 @pytest.mark.parametrize("tool", TOOLS)
@@ -116,7 +119,6 @@ def test_a_real_slowdown_is_caught_and_unchanged_code_passes(repo, tmp_path, too
         (False, "unchanged"), (True, "regressed")]
 
     calls.unlink()
-    report = repo.json("compare", "HEAD", "HEAD", "--filter", "*grows*", env=env)
-    assert report["verdict"] == "pass" and len(rows(report)) == 1
-    log = calls.read_text().split()
-    assert log.count("steady") < log.count("grows") / 2, "only the first process runs everything"
+    assert len(rows(repo.json("run", "--filter", "*grows*", env=env))) == 1
+    ran = [name for name, _ in groupby(calls.read_text().split())]
+    assert ran == ["grows", "steady", "grows"], "only the first process runs everything"
