@@ -30,7 +30,7 @@ void arena_release(struct arena *arena) {
 }
 
 static struct arena_block *add_block(struct arena *arena, size_t needed) {
-    bool is_large = needed >= BLOCK_SIZE / 4;
+    bool is_large = needed > BLOCK_SIZE / 4;
     size_t size = is_large ? needed : BLOCK_SIZE;
     struct arena_block *block = calloc(1, sizeof *block + size);
     if (!block)

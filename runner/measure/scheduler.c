@@ -60,7 +60,8 @@ static bool needs_round(const struct schedule *schedule, const struct pair *pair
     /* The first round may have gone on choosing a batch. After that, no metric is shared. */
     if (pair->series_count == 0)
         return pair->turns < 2;
-    return is_imprecise(schedule, pair) || (!schedule->only_precision && has_doubt(pair));
+    return pair->series[0].rounds < schedule->least_rounds || is_imprecise(schedule, pair) ||
+           (!schedule->only_precision && has_doubt(pair));
 }
 
 static void judge_series(const struct scheduler *scheduler, struct pair *pair) {

@@ -10,7 +10,8 @@ struct schedule {
     const struct policy *policy;
     const struct config *config; /* says when to count instructions; NULL: never */
     double false_block_rate;
-    double deadline;      /* on clock_seconds; every benchmark gets one round regardless */
+    double deadline; /* on clock_seconds; every benchmark gets one round regardless */
+    unsigned least_rounds;
     unsigned most_rounds; /* 0: MOST_ROUNDS */
     double precision;     /* if set, also go on until the interval is within this of its middle */
     bool only_precision;  /* no verdict is wanted */

@@ -1,0 +1,161 @@
+"""`wick compare` on scripted times."""
+
+import pytest
+
+from support import SCRIPTED_CONFIG, rows
+
+
+def verdicts(report, metric="time"):
+    return {name: row["verdict"] for name, row in rows(report, metric).items()}
+
+
+def compare(repo, *flags, status=0):
+    return repo.json("compare", "HEAD~1", "HEAD", *flags, status=status)
+
+
+def test_every_kind_of_row(repo):
+    base = repo.commit_times({"slower": 1000, "same": 1000, "faster": 1000, "gone": 1000})
+    head = repo.commit_times({"slower": 1200, "same": 1020, "faster": 900, "new": 1000})
+    report = compare(repo, status=1)
+    assert [report[key] for key in ["schema", "base", "head", "verdict"]] \
+        == [1, base, head, "regression"]
+    assert verdicts(report) == {"s/slower": "regressed", "s/same": "unchanged", "s/new": "added",
+                                "s/faster": "improved", "s/gone": "removed"}
+    worst = report["benchmarks"][0]
+    assert worst["change"] == pytest.approx(0.2) and worst["interval"] == pytest.approx([0.2, 0.2])
+    assert (worst["base"]["value"], worst["head"]["value"]) == (1000, 1200)
+    assert rows(report)["s/same"]["rounds"] < worst["rounds"] < 20
+    assert rows(repo.json("show", base))["s/slower"]["value"] == 1000
+
+
+def test_the_working_tree_is_compared_but_never_filed(repo):
+    repo.commit_times({"a": 1000})
+    repo.write({"times": "1500\ta\n"})
+    assert rows(repo.json("compare", "HEAD", status=1))["s/a"]["change"] == 0.5
+    assert rows(repo.json("show"))["s/a"]["high"] == 1000
+
+
+def test_thresholds_by_name(repo):
+    config = SCRIPTED_CONFIG + "gate:\n  benchmarks: {'s/loose*': 30%, s/free: off}\n"
+    repo.commit_times({"loose/a": 1000, "free": 1000}, {"wick.yml": config})
+    repo.commit_times({"loose/a": 1200, "free": 9000})
+    assert verdicts(compare(repo)) == {"s/loose/a": "unchanged", "s/free": "regressed"}
+
+
+def test_other_metrics_block_only_with_a_threshold(repo):
+    repo.commit_times({"a": 1000}, {"facts": "metric size bytes 100\ta\n"})
+    repo.commit({"facts": "metric size bytes 110\ta\n"})
+    assert verdicts(compare(repo), "size") == {"s/a": "regressed"}
+    repo.write({"wick.yml": SCRIPTED_CONFIG + "gate:\n  metrics: {size: 5%}\n"})
+    assert compare(repo, status=1)["verdict"] == "regression"
+
+
+def test_a_threshold_that_cannot_be_checked_is_no_pass(repo):
+    config = SCRIPTED_CONFIG + "gate:\n  metrics: {instructions: 1%}\n"
+    repo.commit_times({"a": 1000}, {"wick.yml": config})
+    repo.commit()
+    assert verdicts(compare(repo, "--strict", status=3), "instructions") == {"s/a": "inconclusive"}
+
+
+def test_a_spent_budget_is_inconclusive(repo):
+    repo.commit_times({"a": 1000}, {"wick.yml": SCRIPTED_CONFIG + "gate: {budget: 1ms}\n"})
+    repo.commit()
+    assert verdicts(compare(repo, "--strict", status=3)) == {"s/a": "inconclusive"}
+    assert "inconclusive" in repo.wick("compare", "HEAD~1", "HEAD").stderr
+    assert compare(repo, "--budget", "10m")["verdict"] == "pass"
+
+
+def test_changed_data_is_incomparable(repo):
+    repo.commit_times({"a": 1000, "b": 1000}, {"facts": "input one\ta\n"})
+    repo.commit_times({"a": 2000, "b": 1000}, {"facts": "input two\ta\n"})
+    assert verdicts(compare(repo)) == {"s/a": "incomparable", "s/b": "unchanged"}
+
+
+def test_a_changed_input_file_leaves_nothing_to_compare(repo):
+    config = "suites:\n  s: {worker: ./worker.sh, inputs: ['data/*.json']}\n"
+    repo.commit_times({"a": 1000}, {"wick.yml": config, "data/x.json": "[1]"})
+    repo.commit_times({"a": 2000}, {"data/x.json": "[1, 2]"})
+    report = compare(repo)
+    assert report["verdict"] == "inconclusive" and verdicts(report) == {"s/a": "incomparable"}
+
+
+def test_a_rename_needs_an_alias(repo):
+    repo.commit_times({"old": 1000})
+    repo.commit_times({"new": 1300})
+    assert "no benchmark in common" in repo.wick("compare", "HEAD~1", "HEAD", status=2).stderr
+    repo.write({"wick.yml": SCRIPTED_CONFIG + "aliases: {s/old: s/new}\n"})
+    assert verdicts(compare(repo, "--filter", "s/new", status=1)) == {"s/new": "regressed"}
+
+
+@pytest.mark.parametrize("side", ["base", "head"])
+def test_a_crash_on_either_side_is_an_error_that_keeps_the_rest(repo, side):
+    repo.commit_times({"a": "crash" if side == "base" else 1000, "b": 1000})
+    repo.commit_times({"a": "crash" if side == "head" else 1000, "b": 1500})
+    report = compare(repo, status=2)
+    assert report["verdict"] == "error" and f"at the {side}" in rows(report)["s/a"]["note"]
+    assert verdicts(report) == {"s/a": "failed", "s/b": "regressed"}
+
+
+def test_a_broken_suite_is_an_error_not_a_removal(repo):
+    config = SCRIPTED_CONFIG + "  t: {worker: ./other.sh}\n"
+    repo.commit_times({"a": 1}, {"wick.yml": config, "other.sh": "#!/bin/sh\nexec ./worker.sh\n"})
+    repo.commit({"other.sh": None})
+    report = compare(repo, status=2)
+    assert verdicts(report) == {"s/a": "unchanged"} and "suite 't' failed" in report["errors"][0]
+
+
+def test_a_failed_build_is_an_error_report(repo):
+    repo.commit_times({"a": 1}, {"wick.yml": "build: cat needed\n" + SCRIPTED_CONFIG})
+    repo.commit({"needed": ""})
+    report = compare(repo, status=2)
+    assert report["verdict"] == "error" and "needed" in report["errors"][0]
+
+
+def test_each_side_is_built_by_its_own_config(repo):
+    for ns in 1000, 2000:
+        config = f"build: printf '{ns}\\ta\\n' >times\n" + SCRIPTED_CONFIG
+        repo.commit_times({}, {"wick.yml": config})
+    assert rows(compare(repo, status=1))["s/a"]["change"] == 1
+
+
+def test_a_broken_config_at_the_base_can_be_repaired(repo):
+    repo.commit_times({"a": 1}, {"wick.yml": "sweets: {}\n"})
+    repo.commit({"wick.yml": SCRIPTED_CONFIG})
+    assert "used for both sides" in compare(repo)["notes"][0]
+
+
+def creep(repo, anchor):
+    config = SCRIPTED_CONFIG + f"gate:\n  anchor: {anchor}\n"
+    for step in range(11):
+        repo.commit_times({"a": round(1000 * 1.008 ** step)}, {"wick.yml": config})
+        if step in (0, 2):
+            repo.git("tag", {0: "v1.9", 2: "v1.10"}[step])
+
+
+def test_creep_is_reported_against_the_latest_tag(repo):
+    creep(repo, "'v*'")
+    report = compare(repo)
+    assert report["verdict"] == "pass" and report["anchor"] == "v1.10"
+    assert rows(report["drift"])["s/a"]["change"] == pytest.approx(1083 / 1016 - 1)
+
+
+@pytest.mark.parametrize("threshold, status", [("5%", 1), ("10%", 0)])
+def test_creep_blocks_when_configured(repo, threshold, status):
+    creep(repo, f"{{revision: v1.9, block: true, threshold: {threshold}}}")
+    assert verdicts(compare(repo, status=status)) == {"s/a": "unchanged"}
+
+
+@pytest.mark.parametrize("blocks, status, where", [("false", 0, "notes"), ("true", 2, "errors")])
+def test_a_missing_anchor_is_never_silent(repo, blocks, status, where):
+    config = SCRIPTED_CONFIG + f"gate:\n  anchor: {{revision: v9, block: {blocks}}}\n"
+    repo.commit_times({"a": 1}, {"wick.yml": config})
+    repo.commit()
+    assert "anchor 'v9'" in compare(repo, status=status)[where][0]
+
+
+def test_names_stay_text_in_a_workflow_log(repo):
+    repo.commit_times({"##[error]x\x1b[2J": 1000})
+    repo.commit_times({"##[error]x\x1b[2J": "fail"}, message="::error::subject")
+    result = repo.wick("compare", "HEAD~1", "HEAD", status=2, env={"GITHUB_ACTIONS": "true"})
+    log = result.stdout + result.stderr
+    assert "error]x" in log and "##[" not in log and "\x1b" not in log

@@ -1,0 +1,144 @@
+"""Real C benchmarks: gross slowdowns on the real clock, and fine ones on a scripted clock."""
+
+import pytest
+
+from support import rows
+from webhook_support import KEY, Listener
+
+CONFIG = """build: cc -O2 $WICK_CFLAGS bench.c $WICK_LIBS -o bench
+suites:
+  c: {worker: ./bench}
+"""
+
+# The program's own clock_gettime takes the place of libc's, so time passes only by spend().
+SCRIPTED_CLOCK = """
+#include <time.h>
+static unsigned long long now = 1;
+static void spend(unsigned long long ns) { now += ns; }
+int clock_gettime(clockid_t clock, struct timespec *time) {
+    *time = (struct timespec){now / 1000000000, now % 1000000000};
+    return 0;
+}
+"""
+
+
+def program(benchmarks, prelude="", clock=SCRIPTED_CLOCK):
+    functions = "".join(f"static void {name}(wick_timer *t) {{ {body} }}\n"
+                        for name, body in benchmarks.items())
+    adds = "".join(f'wick_add("{name}", {name}); ' for name in benchmarks)
+    return {"wick.yml": CONFIG, "bench.c": (
+        "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n#include <wick.h>\n"
+        f"{clock}{prelude}\n{functions}"
+        f"int main(int argc, char **argv) {{ {adds}return wick_main(argc, argv); }}\n")}
+
+
+def without_counts(files):
+    return {**files, "wick.yml": files["wick.yml"] + "measure: {instructions: false}\n"}
+
+
+@pytest.mark.slow
+def test_a_slower_function_is_named_blocked_and_posted(repo):
+    def version(steps):
+        mix = ("static __attribute__((noinline)) unsigned long mix_%s(unsigned long x) {"
+               " for (int i = 0; i < %d; i++) x = (x ^ x >> 7) * 0x9E3779B1; return x; }\n")
+        loop = "unsigned long x = 1; while (wick_loop(t)) wick_keep(x = mix_%s(x));"
+        files = program({name: loop % name for name in ["grows", "stays"]},
+                        mix % ("grows", steps) + mix % ("stays", 5000), clock="")
+        return {**files, "wick.yml": CONFIG + "gate: {threshold: 25%}\n"}
+
+    repo.commit(version(5000))
+    repo.commit(version(15000))
+    with Listener() as listener:
+        report = repo.json("compare", "HEAD~1", "HEAD", status=1, env=listener.environment())
+    assert [name for name, row in rows(report).items() if row["verdict"] == "regressed"] \
+        == ["c/grows"]
+    assert rows(report)["c/grows"]["causes"][0]["function"].startswith("mix_grows")
+    (request,) = listener.requests
+    assert request.is_signed_with(KEY) and b"c/grows" in request.body
+
+
+def test_only_the_loop_is_timed_and_the_cold_call_is_apart(repo):
+    repo.commit(program({"a": """
+        spend(5000000); int calls = 0;
+        while (wick_loop(t)) spend(calls++ ? 25 : 7000);
+        puts("sample 1"); fputs("end\\n", stderr); spend(5000000);"""}))
+    row = rows(repo.json("run"))["c/a"]
+    assert (row["low"], row["high"], row["cold"], row["samples"]) == (25, 25, 7000, 250)
+
+
+def test_the_untimed_pass_counts_the_heap_of_the_loop_alone(repo):
+    repo.commit(program({"a": """
+        void *kept = malloc(1 << 20); wick_keep(kept);
+        wick_set_size(t, 42); wick_set_items(t, 6); wick_set_library(t, "lib", "1.2");
+        while (wick_loop(t)) {
+            void *one = malloc(1000), *two = calloc(30, 100);
+            wick_keep(one); wick_keep(two); free(one); free(two); spend(100000);
+        }"""}))
+    report = repo.json("run")
+    assert rows(report, "size")["c/a"]["value"] == 42
+    assert rows(report, "allocations")["c/a"]["value"] == 2
+    assert 4000 <= rows(report, "peak_heap")["c/a"]["value"] < 4064
+    assert (rows(report)["c/a"]["items"], rows(report)["c/a"]["library"]) == (6, "lib 1.2")
+
+
+def test_misuse_of_the_loop_fails_that_benchmark(repo):
+    repo.commit(program({
+        "never": "",
+        "leaves": "while (wick_loop(t)) break;",
+        "wrong": 'if (wick_verifying(t)) wick_fail(t, "lost %s", "it"); while (wick_loop(t)) {}'}))
+    stderr = repo.wick("run", status=2).stderr
+    assert stderr.count("before its loop ended") == 2 and "c/wrong: lost it" in stderr
+
+
+def test_a_sleep_is_charged_in_full(repo):
+    files = program({"a": "while (wick_loop(t)) usleep(2000);"}, clock="")
+    repo.commit({**files, "wick.yml": CONFIG + "measure: {samples: 10}\n"})
+    assert rows(repo.json("run"))["c/a"]["low"] >= 2e6
+
+
+def test_different_data_is_incomparable(repo):
+    for data in "one", "two":
+        repo.commit(program({"a": f'wick_input(t, "{data}", 3); while (wick_loop(t)) spend(900);'}))
+    assert rows(repo.json("compare", "HEAD~1", "HEAD"))["c/a"]["verdict"] == "incomparable"
+
+
+@pytest.mark.parametrize("ns", [50, 30_000, 20_000_000])
+def test_one_call_in_ten_three_times_slower_blocks(repo, ns):
+    for factor in 1, 3:
+        body = f"int n = 0; while (wick_loop(t)) spend({ns}ULL * (++n % 10 ? 1 : {factor}));"
+        repo.commit(without_counts(program({"a": body})))
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]
+    assert row["change"] == pytest.approx(0.2, abs=0.02)
+
+
+def by_layout(times):
+    """A benchmark whose time depends on which layout runs, as its program's name tells."""
+    return program({"a": f"""
+        extern char *program_invocation_name;
+        static const int times[] = {{{", ".join(map(str, times))}}};
+        int ns = times[program_invocation_name[__builtin_strlen(program_invocation_name) - 1] % 8];
+        while (wick_loop(t)) spend(ns * 1000);"""})
+
+
+@pytest.mark.parametrize("head, verdict", [
+    ([110, 120, 130, 100] * 2, "unchanged"),  # slower in six layouts of eight
+    ([137, 105, 116, 126] * 2, "regressed"),  # faster in six of eight, and 5% slower in all
+])
+def test_a_shifted_loop_is_judged_over_all_layouts(repo, head, verdict):
+    repo.commit(without_counts(by_layout([100, 110, 120, 130] * 2)))
+    repo.commit(without_counts(by_layout(head)))
+    assert rows(repo.json("compare", "HEAD~1", "HEAD", status=None))["c/a"]["verdict"] == verdict
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ns, steps, verdict", [
+    (103, 1000, "unchanged"), (103, 1030, "regressed"), (110, 1000, "regressed")])
+def test_with_one_layout_equal_instructions_excuse_a_small_difference(repo, ns, steps, verdict):
+    config = CONFIG.replace("-o bench", "-o built && cp built bench && echo >>bench")
+    for time, work in (100, 1000), (ns, steps):
+        body = (f"while (wick_loop(t)) {{ spend({time}000); "
+                f"for (int i = 0; i < {work}; i++) wick_keep(i); }}")
+        repo.commit({**program({"a": body}), "wick.yml": config})
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=None))["c/a"]
+    assert row["verdict"] == verdict
+    assert verdict == "regressed" or "does not randomise code placement" in row["note"]

@@ -1,0 +1,127 @@
+#include "unit.h"
+
+#include "core/json.h"
+#include "core/policy.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "runner/config.h"
+
+#include <math.h>
+#include <string.h>
+
+static void candles_take_the_ranks_of_the_definition(void **state) {
+    (void)state;
+    static const struct {
+        size_t count;
+        double open, median, close;
+    } cases[] = {{250, 50, 125.5, 200}, {15, 3, 8, 12}, {7, 2, 4, 6}, {2, 1, 1.5, 2}, {1, 1, 1, 1}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        double values[250];
+        for (size_t k = 0; k < cases[i].count; k++)
+            values[k] = (double)(cases[i].count - k);
+        struct summary summary = stats_summarise(values, cases[i].count);
+        assert_true(summary.low == 1 && summary.high == (double)cases[i].count);
+        assert_true(summary.open == cases[i].open && summary.close == cases[i].close);
+        assert_true(summary.value == cases[i].median);
+    }
+}
+
+static void quantities_keep_three_digits(void **state) {
+    (void)state;
+    assert_string_equal(units_format(1234567, "ns").text, "1.23 ms");
+    assert_string_equal(units_format(999.7, "ns").text, "1.00 µs");
+    assert_string_equal(units_format(0.314, "ns").text, "0.314 ns");
+    assert_string_equal(units_format(12, "bytes").text, "12 B");
+    assert_string_equal(units_format(4608, "bytes").text, "4.50 KiB");
+    assert_string_equal(units_format(1.2e6, "ops/s").text, "1.20M ops/s");
+    assert_string_equal(units_format(NAN, "ns").text, "-");
+    assert_string_equal(units_format_change(-0.00001).text, "+0.00%");
+    assert_string_equal(units_format_change(0.1234).text, "+12.3%");
+}
+
+static void json_is_exact_and_valid(void **state) {
+    (void)state;
+    struct buffer out = {0};
+    json_begin_array(&out, NULL);
+    json_number(&out, NULL, 9007199254740991);
+    json_number(&out, NULL, 0.1 + 0.2);
+    json_number(&out, NULL, INFINITY);
+    json_text(&out, NULL, "é\"\xff</script>##[");
+    json_end_array(&out);
+    assert_string_equal(out.data, "[9007199254740991,0.30000000000000004,null,"
+                                  "\"é\\\"\\ufffd\\u003c/script>#\\u0023[\"]");
+    buffer_release(&out);
+
+    cJSON *document;
+    struct error err;
+    assert_false(json_parse("{}\n x", 5, "file", &document, &err));
+    assert_string_equal(err.message, "file:2: unexpected text after the JSON document");
+}
+
+static void text_is_cut_between_characters(void **state) {
+    (void)state;
+    assert_int_equal(text_fit("aé€", 2), 1);
+    assert_int_equal(text_fit("aé€", 5), 3);
+    assert_int_equal(text_fit("aé€", 99), 6);
+}
+
+static void lists_stay_terminated_as_they_grow(void **state) {
+    (void)state;
+    struct arena arena = {0};
+    struct strings list = {0};
+    struct error err;
+    for (size_t i = 0; i < 3000; i++) {
+        assert_true(strings_add(&arena, &list, arena_format(&arena, "%zu", i), &err));
+        assert_null(list.items[list.count]);
+    }
+    assert_string_equal(list.items[2999], "2999");
+    assert_null(arena_alloc(&arena, SIZE_MAX / 2, 4));
+    arena_release(&arena);
+}
+
+static void thresholds_go_by_metric_and_name(void **state) {
+    (void)state;
+    static const char text[] = "gate:\n"
+                               "  threshold: 3%\n"
+                               "  metrics: {size: 0%}\n"
+                               "  benchmarks:\n"
+                               "    'a/*': 10%\n"
+                               "    a/noisy: {time: off, allocations: 1%}\n";
+    struct arena arena = {0};
+    struct config config;
+    struct error err;
+    assert_true(config_parse(&arena, "wick.yml", text, strlen(text), &config, &err));
+    const struct policy *policy = &config.policy;
+    assert_true(policy_limit(policy, "b/x", "time").threshold == 0.03);
+    assert_true(policy_limit(policy, "a/x/y", "time").threshold == 0.10);
+    assert_false(policy_limit(policy, "a/noisy@gcc", "time").gates);
+    assert_true(policy_limit(policy, "a/noisy", "allocations").gates);
+    assert_false(policy_limit(policy, "a/x", "allocations").gates);
+    assert_true(policy_limit(policy, "a/x", "size").gates);
+    arena_release(&arena);
+}
+
+static void verdicts_follow_the_interval_and_the_direction(void **state) {
+    (void)state;
+    struct limit limit = {.gates = true, .threshold = 0.02, .ceiling = 0.02};
+    assert_int_equal(limit_judge(&limit, exact_estimate(100, 102), false), VERDICT_UNCHANGED);
+    assert_int_equal(limit_judge(&limit, exact_estimate(100, 103), false), VERDICT_REGRESSED);
+    assert_int_equal(limit_judge(&limit, exact_estimate(100, 103), true), VERDICT_IMPROVED);
+    assert_int_equal(limit_judge(&limit, exact_estimate(0, 1), false), VERDICT_REGRESSED);
+    assert_int_equal(limit_judge(&limit, exact_estimate(0, 0), false), VERDICT_UNCHANGED);
+    assert_int_equal(limit_judge(&limit, (struct estimate){true, 0.05, 0.01, 0.09}, false),
+                     VERDICT_INCONCLUSIVE);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(candles_take_the_ranks_of_the_definition),
+        cmocka_unit_test(quantities_keep_three_digits),
+        cmocka_unit_test(json_is_exact_and_valid),
+        cmocka_unit_test(text_is_cut_between_characters),
+        cmocka_unit_test(lists_stay_terminated_as_they_grow),
+        cmocka_unit_test(thresholds_go_by_metric_and_name),
+        cmocka_unit_test(verdicts_follow_the_interval_and_the_direction),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
