@@ -36,6 +36,11 @@ def synthetic_noises(random):
     return [np.exp(noise) for noise in logs]
 
 
+def read_histories(folder):
+    return {f"{path.parent.name}/{path.stem}": np.loadtxt(path, delimiter=",", skiprows=1)[:, 1]
+            for path in sorted(folder.rglob("*.csv"))}
+
+
 def noise_of(history):
     """Each value over the median of its 15 neighbours, itself among them."""
     return np.array([value / np.median(history[max(0, index - 7):index + 8])

@@ -10,17 +10,17 @@
 
 #include <math.h>
 
-enum { NARROWEST_WINDOW = 8, LOCAL_REACH = 12, WANDER_LAG = 8 };
+enum { NARROWEST_WINDOW = 8, LOCAL_REACH = 12, WANDER_LAG = 14 };
 /* Rank scores. One at which a window is worth a closer look, one that proposes a step, and what
  * the square of one that keeps a step must have beyond twice the log of the series' length. */
 static const double GLANCE_SCORE = 1.5;
 static const double PROPOSING_SCORE = 2.8;
 static const double KEEPING_MARGIN = 3;
 /* A step that is not clean is this many times the level's own wandering. */
-static const double WANDER_HEIGHT = 5;
+static const double WANDER_HEIGHT = 6;
 /* By how much distant values can differ more than neighbours by luck, times the root of the
  * number of pairs. */
-static const double WANDER_LUCK = 3;
+static const double WANDER_LUCK = 2;
 
 struct boundary {
     size_t at; /* the first value after it */

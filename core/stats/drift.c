@@ -9,7 +9,7 @@
  * wandering in the scatter that a drift has to stand out from. */
 enum { MOST_BLOCKS = 24, FEWEST_BLOCKS = 6, SHORTEST_RAMP = 2 };
 /* A drift is this many times the scatter of the blocks around it. */
-static const double DRIFT_HEIGHT = 7;
+static const double DRIFT_HEIGHT = 5;
 
 struct blocks {
     double medians[MOST_BLOCKS];

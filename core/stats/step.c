@@ -16,7 +16,7 @@ static const double CLEAN_CHANCE = 0.01;
 static const double CLEAN_SEPARATION = 5;
 /* In units of the noise's variance: by how much a slope must fit better than a jump, and how much
  * a jump must add to a slope to count in spite of it. */
-static const double SLOPE_MARGIN = 6;
+static const double SLOPE_MARGIN = 2;
 static const double JUMP_MARGIN = 16;
 
 struct cut cut_narrow(struct cut cut, size_t reach) {
