@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 export default [
-  { ignores: ['build*/', '.wick/'] },
+  { ignores: ['build*/', '.wick/', 'tests/e2e/import_samples/'] },
   js.configs.recommended,
   {
     rules: {

@@ -42,6 +42,7 @@ def codec_measurements(noise):
                                   library=f"{codec} 1.0")
                 yield measurement(name, [size * items / 100], "size", "bytes")
                 yield measurement(name, [factor * items], "allocations", "count")
+    yield measurement("codecs/tiny/documents/encode-stream", timings(1500, noise))
     yield measurement("codecs/lossy/documents/decode", [], failure=f"lost a field {HOSTILE}")
 
 
@@ -72,7 +73,8 @@ def run_at(index, shas):
         "commit": {"sha": shas[index], "parents": shas[max(0, index - 1):index],
                    "subject": subject_at(index)},
         "measured_at": 1_700_000_000 + index, "reference": shas[0], "measurements": measurements,
-        "testbed": {"cpu": f"Slow CPU {HOSTILE}" if index % 2 else "Fast CPU", "cores": 4},
+        "testbed": {"cpu": f"Slow CPU {HOSTILE}" if index % 2 else "Fast CPU", "cores": 4,
+                    "kernel": f"Linux 6.{index}"},
     }
 
 

@@ -6,6 +6,7 @@
 #include "reports/dashboard/assets.h"
 #include "reports/dashboard/images.h"
 #include "reports/dashboard/overview.h"
+#include "store/run_testbed.h"
 
 #include <stdio.h>
 
@@ -21,15 +22,35 @@ static const struct path_form COMPARISON_PATH = {"data/comparisons/", ".js"};
 static const struct path_form MATRIX_PATH = {"data/matrix/", ".js"};
 static const char COMMITS_PATH[] = "data/commits.js";
 
+static bool write_samples(struct buffer *out, const struct dashboard *dashboard,
+                          const struct series *series, struct error *err) {
+    const struct history *history = dashboard->history;
+    struct sampled_points points = data_sampled_points(history, series);
+    struct sampled_result results[MOST_SAMPLED];
+    struct arena arena = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < points.count; i++) {
+        const struct raw_point *point = &points.items[i]->raw;
+        results[i].point = point;
+        ok = history->load_measurement(history, &arena, &series->key, point,
+                                       &results[i].measurement, err) &&
+             store_load_testbed(dashboard->store, &arena, point->run_id, &results[i].testbed, err);
+    }
+    if (ok)
+        data_samples(out, history, &series->key, results, points.count);
+    arena_release(&arena);
+    return ok;
+}
+
 /* The files that every series has. Only the samples need more than the series itself. */
 static const struct series_file {
     struct path_form path;
     void (*write)(struct buffer *, const struct history *, const struct series *);
-    bool (*load_and_write)(struct buffer *, const struct history *, const struct series *,
+    bool (*load_and_write)(struct buffer *, const struct dashboard *, const struct series *,
                            struct error *);
 } series_files[] = {
     {{"data/series/", ".js"}, .write = data_series},
-    {{"data/samples/", ".js"}, .load_and_write = data_samples},
+    {{"data/samples/", ".js"}, .load_and_write = write_samples},
     {{"badges/", ".svg"}, .write = image_series_badge},
     {{"charts/", ".svg"}, .write = image_series_chart},
 };
@@ -55,11 +76,11 @@ static struct path make_path(const struct path_form *form, const char *name) {
 }
 
 static bool write_series_file(struct buffer *out, const struct series_file *file,
-                              const struct history *history, const struct series *series,
+                              const struct dashboard *dashboard, const struct series *series,
                               struct error *err) {
     if (file->load_and_write)
-        return file->load_and_write(out, history, series, err);
-    file->write(out, history, series);
+        return file->load_and_write(out, dashboard, series, err);
+    file->write(out, dashboard->history, series);
     return true;
 }
 
@@ -117,7 +138,7 @@ static bool visit_series(struct walk *walk, size_t index, struct error *err) {
         return true;
     overview_add_series(&walk->overview, &series);
     for (size_t i = 0; walk->sink && i < COUNT_OF(series_files); i++)
-        if (!write_series_file(&walk->file, &series_files[i], history, &series, err) ||
+        if (!write_series_file(&walk->file, &series_files[i], walk->dashboard, &series, err) ||
             !emit(walk, make_path(&series_files[i].path, series_id(&series.key).text).text, err))
             return false;
     return true;
@@ -212,7 +233,7 @@ static bool find_series_file(struct walk *walk, const char *path, struct buffer 
             if (!history->load_series(history, &walk->arena, k, &series, err))
                 return false;
             *found = series_latest(history, &series) != NULL;
-            return !*found || write_series_file(out, file, history, &series, err);
+            return !*found || write_series_file(out, file, walk->dashboard, &series, err);
         }
     }
     return true;

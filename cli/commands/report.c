@@ -32,6 +32,16 @@ static bool print_path(struct invocation *invocation, const char *folder, struct
     return true;
 }
 
+/* Someone who has measured only the branch they are on expects to see it. */
+static bool open_history(struct job *job, const char *branch, struct history *history,
+                         struct error *err) {
+    if (!job_history(job, &job->arena, branch, history, err))
+        return false;
+    if (history->commit_count || branch || !job->repo || !repo_has_commit(job->repo, "HEAD"))
+        return true;
+    return job_history(job, &job->arena, "HEAD", history, err);
+}
+
 static bool report(struct invocation *invocation, struct error *err) {
     struct job *job = &invocation->job;
     struct history history;
@@ -44,7 +54,7 @@ static bool report(struct invocation *invocation, struct error *err) {
     const char *folder;
     if (!dashboard_name_project(job, &dashboard, err) || !choose_folder(invocation, &folder, err) ||
         !job_store(job, &dashboard.store, err) ||
-        !job_history(job, &job->arena, flag_value(invocation, "--branch"), &history, err))
+        !open_history(job, flag_value(invocation, "--branch"), &history, err))
         return false;
     if (!history.commit_count)
         log_warning("the main line has no results: measure it with 'wick run', fetch them with "

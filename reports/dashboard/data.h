@@ -10,9 +10,14 @@
 void data_commits(struct buffer *out, const struct history *history);
 void data_comparison(struct buffer *out, const struct comparison *comparison);
 void data_series(struct buffer *out, const struct history *history, const struct series *series);
-/* The samples behind the points that data_sampled_points chooses. */
-bool data_samples(struct buffer *out, const struct history *history, const struct series *series,
-                  struct error *err);
+/* One of the points that data_sampled_points chooses, with what lies behind it. */
+struct sampled_result {
+    const struct raw_point *point;
+    struct measurement measurement;
+    struct testbed testbed;
+};
+void data_samples(struct buffer *out, const struct history *history, const struct series_key *key,
+                  const struct sampled_result *results, size_t count);
 /* The run's codec benchmarks, of those that match `filter`. */
 bool data_matrix(struct buffer *out, const struct run *run, const char *filter, struct error *err);
 

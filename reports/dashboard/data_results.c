@@ -47,38 +47,23 @@ static void add_result(struct buffer *out, const struct series_key *key,
     json_text(out, "library", measurement->library);
 }
 
-static bool add_sampled(struct buffer *out, const struct history *history,
-                        const struct series_key *key, const struct raw_point *point,
-                        struct error *err) {
-    struct arena arena = {0};
-    struct measurement measurement;
-    bool ok = history->load_measurement(history, &arena, key, point, &measurement, err);
-    if (ok) {
+void data_samples(struct buffer *out, const struct history *history, const struct series_key *key,
+                  const struct sampled_result *results, size_t count) {
+    data_begin(out);
+    json_begin_array(out, "results");
+    for (const struct sampled_result *result = results; result < results + count; result++) {
         json_begin_object(out, NULL);
-        add_result(out, key, &measurement, &point->summary);
-        data_add_commit(out, "commit", &history->commits[point->commit].commit);
-        testbed_write_json(out, "testbed", &history->testbeds[point->testbed]);
+        add_result(out, key, &result->measurement, &result->point->summary);
+        data_add_commit(out, "commit", &history->commits[result->point->commit].commit);
+        testbed_write_json(out, "testbed", &result->testbed);
         json_begin_array(out, "values");
-        for (size_t i = 0; i < measurement.sample_count; i++)
-            json_number(out, NULL, measurement.samples[i]);
+        for (size_t i = 0; i < result->measurement.sample_count; i++)
+            json_number(out, NULL, result->measurement.samples[i]);
         json_end_array(out);
         json_end_object(out);
     }
-    arena_release(&arena);
-    return ok;
-}
-
-bool data_samples(struct buffer *out, const struct history *history, const struct series *series,
-                  struct error *err) {
-    struct sampled_points sampled = data_sampled_points(history, series);
-    data_begin(out);
-    json_begin_array(out, "results");
-    for (size_t i = 0; i < sampled.count; i++)
-        if (!add_sampled(out, history, &series->key, &sampled.items[i]->raw, err))
-            return false;
     json_end_array(out);
     data_end(out);
-    return true;
 }
 
 bool data_matrix(struct buffer *out, const struct run *run, const char *filter, struct error *err) {

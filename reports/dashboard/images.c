@@ -89,8 +89,7 @@ void image_badge(struct buffer *out, const char *label, const char *message, enu
 void image_series_badge(struct buffer *out, const struct history *history,
                         const struct series *series) {
     const struct series_key *key = &series->key;
-    struct quantity_text value =
-        units_format(series_latest(history, series)->value, key->unit);
+    struct quantity_text value = units_format(series_latest(history, series)->value, key->unit);
     double change = series_recent_change(history, series);
     if (change == 0) {
         image_badge(out, series_label(key).text, value.text, TONE_NEUTRAL);

@@ -6,16 +6,19 @@
 #include <math.h>
 #include <stdio.h>
 
-enum {
-    SPARKLINE_POINTS = 40,
-    /* Shared out among the series, so that the first page stays light in a large project. */
-    OLDER_CHANGES = 600,
-};
+enum { SHORTEST_SPARKLINE = 10, LONGEST_SPARKLINE = 40 };
+/* Shared out among the series, so that the first page stays light in a large project. */
+enum { ALL_SPARKLINE_POINTS = 16000, ALL_OLDER_CHANGES = 600 };
+
+static size_t sparkline_length(const struct history *history) {
+    size_t length = SHORTEST_SPARKLINE + ALL_SPARKLINE_POINTS / history->key_count;
+    return length < LONGEST_SPARKLINE ? length : LONGEST_SPARKLINE;
+}
 
 static void add_summary(struct buffer *out, const struct history *history,
                         const struct series *series) {
-    const struct point *points[SPARKLINE_POINTS];
-    size_t count = series_recent(history, series, points, COUNT_OF(points));
+    const struct point *points[LONGEST_SPARKLINE];
+    size_t count = series_recent(history, series, points, sparkline_length(history));
     const struct raw_point *latest = &series_latest(history, series)->raw;
 
     json_begin_object(out, NULL);
@@ -28,7 +31,7 @@ static void add_summary(struct buffer *out, const struct history *history,
     for (size_t i = 0; i < count; i++)
         data_add_rounded(out, NULL, points[i]->value);
     json_end_array(out);
-    data_add_changes(out, history, series, 1 + OLDER_CHANGES / history->key_count);
+    data_add_changes(out, history, series, 1 + ALL_OLDER_CHANGES / history->key_count);
     json_end_object(out);
 }
 

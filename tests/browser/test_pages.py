@@ -60,6 +60,8 @@ def test_matrix_sets_the_codecs_side_by_side(browser, site):
     assert browser.text(".notice").endswith(f"failed: lost a field {HOSTILE}")
     assert all("is better" in caption for caption in browser.texts(".card header p"))
 
+    browser.click("With streams")
+    assert list(numbers("Encode")) == ["tiny", "tiny (stream)", "wordy"]
     browser.click("simple")
     assert numbers("Size")["tiny"] == ["30 B", "40 B"]
     assert "per item" not in browser.text()
@@ -77,7 +79,10 @@ def test_benchmark_page_shows_every_sample_and_the_testbed(browser, site):
     assert f"sample {SPIKE_EVERY} of {SAMPLES}" in browser.text(".readout")
     bars = browser.texts(".plane rect title")
     assert sum(int(bar.split()[0]) for bar in bars) == SAMPLES
-    assert f"Slow CPU {HOSTILE}" in browser.text(".facts")
+    assert {f"Slow CPU {HOSTILE}", f"Linux 6.{COMMITS - 1}"} <= set(browser.texts(".facts dd"))
+    browser.find("select option:nth-child(3)").click()
+    browser.settle()
+    assert f"Linux 6.{COMMITS - 3}" in browser.texts(".facts dd")
 
 
 def test_samples_of_a_commit_that_is_not_kept_are_not_passed_off(browser, site, project):

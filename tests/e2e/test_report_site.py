@@ -107,6 +107,16 @@ def test_a_database_is_enough_without_its_repository(project, tmp_path):
     assert "s/parse" in [row["name"] for row in overview["series"]]
 
 
+def test_the_current_branch_is_shown_when_the_main_one_has_no_results(repo):
+    repo.commit()
+    repo.git("checkout", "-q", "-b", "topic")
+    sha = repo.commit_times({"parse": 1000})
+    repo.wick("run")
+    repo.wick("report")
+    assert read_data(repo.path / ".wick/site", "overview")["head"]["sha"] == sha
+    assert "no results" in repo.wick("report", "--branch", "main").stderr
+
+
 def test_an_address_that_is_not_http_is_refused(project):
     result = project.wick("report", "--repository-url", "javascript:alert(1)", status=2)
     assert "must start with https://" in result.stderr

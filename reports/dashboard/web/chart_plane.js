@@ -1,6 +1,6 @@
 // Charts with two axes and no zoom: the scatter plot and the histogram.
 
-const PLANE = { height: 280, left: 58, right: 22, top: 12, bottom: 42 };
+const PLANE = { height: 340, left: 58, right: 22, top: 12, bottom: 42 };
 
 /**
  * @typedef {object} Plane
@@ -19,7 +19,7 @@ const PLANE = { height: 280, left: 58, right: 22, top: 12, bottom: 42 };
 function planeChart(description, xTitle, makeXScale, yScale, drawMarks) {
   const holder = html('div', { class: 'plane' });
   onWidth(holder, (width) => {
-    const xScale = makeXScale(Math.max(2, Math.floor(width / 100)));
+    const xScale = makeXScale(Math.max(2, Math.floor(width / 80)));
     const [right, bottom] = [width - PLANE.right, PLANE.height - PLANE.bottom];
     /** @type {Plane} */
     const plane = {
@@ -75,7 +75,7 @@ function scatterChart(points, across, up) {
   return planeChart(`${up.title} against ${across.title}. ${points.map(describe).join('; ')}`,
     across.title,
     (tickCount) => chosenScale(points.map((point) => point.x), across.unit, tickCount),
-    chosenScale(points.map((point) => point.y), up.unit, 5),
+    chosenScale(points.map((point) => point.y), up.unit, 7),
     (plane) => {
       const taken = points.map(({ x, y }) => ({ x: plane.x(x) - 5, y: plane.y(y), width: 10 }));
       return points.map((point) => {

@@ -14,7 +14,10 @@ function parseMatrixName(benchmark) {
   const [, codec, fixture, direction, manner, variant = ''] = MATRIX_NAME.exec(benchmark) ?? [];
   if (!codec) return null;
   const label = manner ? `${codec} (${manner.slice(1)})` : codec;
-  return { label, fixture, direction: DIRECTIONS[direction === 'encode' ? 0 : 1], variant };
+  const streams = manner === '-stream';
+  return {
+    label, fixture, direction: DIRECTIONS[direction === 'encode' ? 0 : 1], variant, streams,
+  };
 }
 
 /**
@@ -37,13 +40,25 @@ function bothWays(entry, metric, read = (result) => result.value) {
   });
 }
 
+/**
+ * The size, unless the entry is another way to use a codec and writes the same number of bytes.
+ * @param {Entry} entry
+ * @param {Entry[]} entries
+ */
+function ownSize(entry, entries) {
+  const size = encodedSize(entry);
+  const repeats = entries.some((other) =>
+    other !== entry && entry.label.startsWith(other.label) && encodedSize(other) === size);
+  return repeats ? undefined : size;
+}
+
 /** @param {Result} result */
 function perItem(result) {
   return result.items && result.items > 1 ? result.value / result.items : undefined;
 }
 
 function matrixTickCount() {
-  return innerWidth < 600 ? 2 : 4;
+  return innerWidth < 600 ? 3 : 5;
 }
 
 /**
@@ -58,9 +73,10 @@ function candlesCard(entries, direction, sha) {
   }).sort((one, other) => one.result.value - other.result.value);
   if (!rows.length) return null;
   const scale = chosenScale(rows.flatMap(({ result }) =>
-    [result.low, Math.min(result.high, result.close * 1.25)]), 'ns', matrixTickCount());
+    [result.low, Math.min(result.high, result.value * 1.5)]), 'ns', matrixTickCount());
   const best = rows[0].result.value;
-  return card(direction === 'encode' ? 'Encode' : 'Decode', 'Time for one call; lower is better.',
+  return card(direction === 'encode' ? 'Encode' : 'Decode',
+    'Time for one call; lower is better.',
     dataTable(rows, [
       {
         title: 'Codec',
@@ -84,7 +100,7 @@ function candlesCard(entries, direction, sha) {
  * @property {string} caption
  * @property {string} unit
  * @property {string[]} columns one for each bar of a row
- * @property {(entry: Entry) => (number | undefined)[]} values
+ * @property {(entry: Entry, entries: Entry[]) => (number | undefined)[]} values
  */
 
 /**
@@ -92,7 +108,7 @@ function candlesCard(entries, direction, sha) {
  * @param {BarsCard} chart
  */
 function barsCard(entries, { title, caption, unit, columns, values }) {
-  const rows = entries.map((entry) => ({ label: entry.label, bars: values(entry) }))
+  const rows = entries.map((entry) => ({ label: entry.label, bars: values(entry, entries) }))
     .filter(({ bars }) => bars.some((bar) => bar !== undefined))
     .sort((one, other) => (one.bars[0] ?? Infinity) - (other.bars[0] ?? Infinity));
   if (!rows.length) return null;
@@ -115,8 +131,8 @@ const SIZE_CARD = {
   caption: 'As encoded, and as base64 for a channel that takes only text',
   unit: 'bytes',
   columns: ['Bytes', 'Base64'],
-  values: (entry) => {
-    const size = encodedSize(entry);
+  values: (entry, entries) => {
+    const size = ownSize(entry, entries);
     return size === undefined ? [] : [size, 4 * Math.ceil(size / 3)];
   },
 };
@@ -130,8 +146,8 @@ const DETAIL_CARDS = [
   {
     title: 'Size per item', caption: 'For each record of the list', unit: 'bytes',
     columns: ['Bytes'],
-    values: (entry) => {
-      const [size, items] = [encodedSize(entry), entry.encode.get('time')?.items ?? 0];
+    values: (entry, entries) => {
+      const [size, items] = [ownSize(entry, entries), entry.encode.get('time')?.items ?? 0];
       return size !== undefined && items > 1 ? [size / items] : [];
     },
   },
@@ -195,11 +211,15 @@ async function matrixPage(overview) {
   const variants = distinct(cells.map((cell) => cell.variant));
   const variant = viewChoice('variant', variants);
   const shown = cells.filter((cell) => cell.fixture === fixture && cell.variant === variant);
-  const entries = matrixEntries(shown.filter(({ result }) => !result.failure));
+  const withStreams = viewSetting('streams') === 'yes' || shown.every((cell) => cell.streams);
+  const entries = matrixEntries(
+    shown.filter((cell) => !cell.result.failure && (withStreams || !cell.streams)));
   return [
     pageHeading('Codec matrix', commitLine(commit), ` · ${testbedTitle(testbed)}`),
     controls(choice('Fixture', 'fixture', fixtures.map((key) => [key, key])),
       menu('Variant', 'variant', variants.map((key) => [key, key || 'no variant'])),
+      shown.some((cell) => cell.streams)
+        && choice('Streams', 'streams', [['no', 'In memory'], ['yes', 'With streams']]),
       choice('Axis', 'axis', [['zero', 'From zero'], ['log', 'Logarithmic']]),
       commitMenu(commits, commit.sha)),
     shown.map(({ result }) => result.failure
