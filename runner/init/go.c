@@ -7,7 +7,7 @@
 
 #define MANIFEST "(^|/)go\\.mod$"
 
-static const char COMPILE[] = "go test -c -trimpath -o wick.test";
+static const char COMPILE[] = "go test -c -o wick.test";
 static const char RUN[] = "./wick.test -test.run=NONE -test.bench=. -test.benchtime=20ms "
                           "-test.benchmem";
 
