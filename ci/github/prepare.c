@@ -50,6 +50,7 @@ static bool prepare_gate(struct session *session, struct repo *repo, struct plan
         return false;
     if (!read_settings(session, plan->base, &session->config, &session->settings, &trouble))
         log_warning("using the default `github` settings: %s", trouble.message);
+    session->blank.label = session->settings.label;
     session->blank.no_comment = !session->settings.comment;
     return read_settings(session, plan->heads.items[0], &head_config, &head_settings, err);
 }

@@ -4,12 +4,13 @@
 #include "core/files.h"
 #include "core/text.h"
 #include "reports/dashboard/single_page.h"
+#include "reports/markdown.h"
 #include "reports/render.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { LARGEST_REPORT = 256 << 20, LONGEST_FLAG = 4000 };
+enum { LARGEST_REPORT = 256 << 20, LONGEST_TEXT = 4000 };
 
 bool report_name_is_valid(const char *name) {
     size_t length =
@@ -26,6 +27,7 @@ void report_write_json(struct buffer *out, const struct report *report) {
     json_text(out, "name", report->name);
     json_text(out, "config", report->config);
     json_text(out, "filter", report->filter);
+    json_text(out, "label", report->label);
     json_number(out, "shard", report->shard);
     json_number(out, "shards", report->shard_count);
     json_bool(out, "strict", report->strict);
@@ -37,10 +39,10 @@ void report_write_json(struct buffer *out, const struct report *report) {
     buffer_add_char(out, '\n');
 }
 
-static bool read_flag(struct arena *arena, const cJSON *details, const char *key, const char **copy,
+static bool read_text(struct arena *arena, const cJSON *details, const char *key, const char **copy,
                       struct error *err) {
     const char *text = json_get_text(details, key);
-    if (text && strlen(text) > LONGEST_FLAG)
+    if (text && strlen(text) > LONGEST_TEXT)
         return fail(err, "'github.%s' is too long", key);
     *copy = text ? arena_text(arena, text) : NULL;
     return !text || *copy || fail_memory(err);
@@ -65,9 +67,10 @@ bool report_read_details(struct arena *arena, const cJSON *document, struct repo
     report->no_baseline = json_get_bool(details, "no_baseline");
     report->label_limited = json_get_bool(details, "label_limited");
     if (!read_shard(details, report, err) ||
-        !read_flag(arena, details, "name", &report->name, err) ||
-        !read_flag(arena, details, "config", &report->config, err) ||
-        !read_flag(arena, details, "filter", &report->filter, err))
+        !read_text(arena, details, "name", &report->name, err) ||
+        !read_text(arena, details, "config", &report->config, err) ||
+        !read_text(arena, details, "label", &report->label, err) ||
+        !read_text(arena, details, "filter", &report->filter, err))
         return false;
     if (!report->name)
         report->name = "";
@@ -101,17 +104,29 @@ static void write_title(struct buffer *out, const struct report *report) {
                       report->shard_count);
 }
 
+static void write_advice(struct buffer *out, const struct report *report) {
+    if (!report->label || report->shard || report->comparison.outcome != OUTCOME_REGRESSION)
+        return;
+    buffer_format(out, "\nIf this is intended, commit what `wick accept` writes, or %s the label ",
+                  report->label_limited ? "remove" : "add");
+    markdown_add_code(out, report->label);
+    buffer_add_text(out, report->label_limited
+                             ? " and add it again: it covers only what it was added for.\n"
+                             : ".\n");
+}
+
 bool report_write_markdown(struct buffer *out, const struct report *report, const char *link,
                            size_t limit, struct error *err) {
-    struct buffer title = {0}, setup = {0}, flags = {0};
+    struct buffer title = {0}, setup = {0}, flags = {0}, advice = {0};
     write_title(&title, report);
+    write_advice(&advice, report);
     /* A test merge is on no branch, so a clone has to fetch it. */
     buffer_format(&setup, "git fetch origin %s %s", report->comparison.base.sha,
                   report->comparison.head.sha);
     add_flag(&flags, "--config", report->config);
     add_flag(&flags, "--filter", report->filter);
     struct render_options options = {.format = FORMAT_MARKDOWN,
-                                     .byte_limit = limit,
+                                     .byte_limit = limit > advice.size ? limit - advice.size : limit,
                                      .title = title.size ? title.data : NULL,
                                      .link = link,
                                      .reproduce_setup = setup.data,
@@ -121,7 +136,10 @@ bool report_write_markdown(struct buffer *out, const struct report *report, cons
     buffer_release(&title);
     buffer_release(&setup);
     buffer_release(&flags);
-    return ok;
+    buffer_add_text(out, buffer_text(&advice));
+    out->failed |= advice.failed;
+    buffer_release(&advice);
+    return ok && buffer_check(out, err);
 }
 
 /* Empties `text` for the next file. */

@@ -117,6 +117,8 @@ static void annotate_verdict(const struct comparison *comparison) {
     phrase_verdict(&message, comparison, text_add_printable);
     if (comparison->errors.count)
         buffer_format(&message, "\n%s", comparison->errors.items[0]);
+    else if (comparison->outcome == OUTCOME_INCONCLUSIVE && comparison->notes.count)
+        buffer_format(&message, "\n%s", comparison->notes.items[0]);
     annotate(comparison->outcome == OUTCOME_INCONCLUSIVE ? "warning" : "error", NULL,
              buffer_text(&message));
     buffer_release(&message);

@@ -13,6 +13,7 @@ def verdicts(job):
 def test_the_label_covers_what_it_was_added_for_and_no_more(hub):
     hub.start()
     hub.ci(hub.propose(), status=1)
+    assert f"add the label `{LABEL}`" in hub.comment
     job = hub.ci(hub.pull_request(added=LABEL))
     assert verdicts(job) == {"s/parse": "accepted", "s/print": "unchanged"}
     assert "accepted" in hub.comment.lower()
@@ -21,6 +22,7 @@ def test_the_label_covers_what_it_was_added_for_and_no_more(hub):
     further = hub.propose({**TIMES, "parse": 1800})
     for _ in range(2):  # the first run's comment must not raise the limit
         assert verdicts(hub.ci(further, status=1))["s/parse"] == "regressed"
+    assert "add it again" in hub.comment
     other = hub.ci(hub.propose({**SLOWER, "print": 2400}), status=1)
     assert verdicts(other) == {"s/parse": "accepted", "s/print": "regressed"}
 
