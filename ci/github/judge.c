@@ -115,8 +115,6 @@ bool session_judge(struct session *session, struct error *err) {
     bool ok = judge_each(session, &plan, err);
     session_sync(session, false);
     if (ok && session_is_trend(session) && !session->request->shard)
-        for (size_t i = 0; i < session->report_count; i++)
-            announce_new_changes(session->job, session->reports[i].comparison.head.sha,
-                                 session->event.run_url);
+        announce_changes_from(session->job, &plan.heads, session->event.run_url);
     return ok;
 }

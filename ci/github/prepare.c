@@ -1,5 +1,6 @@
 #include "ci/github/fetch.h"
 #include "ci/github/session.h"
+#include "ci/history/settings.h"
 #include "core/interrupt.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -81,6 +82,20 @@ static bool fetch_anchor(struct session *session, struct repo *repo, const struc
     return true;
 }
 
+/* track_commit fetches a reference that is a SHA, but not one that is a tag. */
+static bool fetch_reference(struct session *session, struct repo *repo, struct error *err) {
+    struct history_settings history;
+    if (!session_is_trend(session))
+        return true;
+    if (!history_settings_read(session->config, &history, err))
+        return false;
+    if (!text_equal(history.reference, REFERENCE_AUTO) &&
+        !text_equal(history.reference, REFERENCE_NONE) &&
+        !fetch_landmark(repo, session->arena, history.reference, session->event.head, err))
+        log_warning("cannot get 'history.reference': %s", err->message);
+    return interrupt_check(err);
+}
+
 bool session_prepare(struct session *session, struct plan *plan, struct error *err) {
     struct repo *repo;
     if (!job_repo(session->job, &repo, err))
@@ -88,7 +103,7 @@ bool session_prepare(struct session *session, struct plan *plan, struct error *e
     return fetch_use_job_token(repo, session->arena, err) &&
            follow_committed_config(session->job, repo, err) &&
            (session_is_gate(session) ? prepare_gate : prepare_record)(session, repo, plan, err) &&
-           fetch_anchor(session, repo, plan, err);
+           fetch_anchor(session, repo, plan, err) && fetch_reference(session, repo, err);
 }
 
 void session_sync(struct session *session, bool fetch_only) {

@@ -116,6 +116,20 @@ def test_history_that_cannot_be_pushed_is_a_warning(hub):
     assert any("contents: write" in message for _, _, message in job.commands)
 
 
+def test_fresh_machines_share_one_trend_against_a_tagged_reference(hub):
+    start_on_main(hub, files={"wick.yml": CONFIG + "history: {reference: v1.0}\n"})
+    hub.dev.git("tag", "v1.0")
+    hub.push("refs/tags/v1.0")
+    shas = []
+    for times, status in [(TIMES, 0), (TIMES, 0), (SLOWER, 1)]:
+        shas.append(hub.dev.commit_times(times))
+        assert "warning" not in hub.ci(hub.push(), status=status).log
+    hub.dev.wick("sync")
+    points = rows(hub.dev.json("history"))["s/parse"]["points"]
+    assert [(point["commit"], point["value"]) for point in points][-3:] == list(
+        zip(shas, [1000, 1000, 1500]))
+
+
 def test_a_manual_run_judges_the_tip(hub):
     parent = start_on_main(hub, files={"wick.yml": CONFIG + "github: {sync: false}\n"})
     sha = hub.dev.commit()
