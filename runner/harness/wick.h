@@ -51,8 +51,8 @@ void wick_set_library(wick_timer *timer, const char *name, const char *version);
 /* Adds data to the benchmark's fingerprint. Sides whose fingerprints differ are incomparable. */
 void wick_input(wick_timer *timer, const void *bytes, size_t size);
 
-/* For wick_loop alone: ends one batch and starts the next. */
-bool wick_next_batch(wick_timer *timer);
+/* For wick_loop alone: ends one batch and gives the number of calls in the next, or 0. */
+size_t wick_next_batch(wick_timer *timer);
 
 /* True while the operation should run once more. */
 static inline __attribute__((always_inline)) bool wick_loop(wick_timer *timer) {
@@ -60,8 +60,11 @@ static inline __attribute__((always_inline)) bool wick_loop(wick_timer *timer) {
     /* The barrier stops the compiler from hoisting the operation out of the loop. Standing between
      * the load and the store, it still lets the count travel in a register. */
     __asm__ __volatile__("" : : : "memory");
-    if (__builtin_expect(left == 0, 0))
-        return wick_next_batch(timer);
+    if (__builtin_expect(left == 0, 0)) {
+        left = wick_next_batch(timer);
+        if (left == 0)
+            return false;
+    }
     timer->calls_left = left - 1;
     return true;
 }

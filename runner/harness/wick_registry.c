@@ -113,12 +113,11 @@ void wick_input(wick_timer *timer, const void *bytes, size_t size) {
         session->input = (session->input ^ ((const unsigned char *)bytes)[i]) * 0x100000001B3;
 }
 
-bool wick_next_batch(wick_timer *timer) {
+size_t wick_next_batch(wick_timer *timer) {
     struct wick_session *session = (struct wick_session *)timer;
     size_t calls = session->finished ? 0 : session->step(session);
     session->finished = calls == 0;
-    timer->calls_left = calls ? calls - 1 : 0;
-    return calls != 0;
+    return calls;
 }
 
 void wick_run_session(struct wick_session *session) {

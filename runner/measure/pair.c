@@ -144,7 +144,7 @@ const struct series *pair_governing(const struct pair *pair, const struct series
 }
 
 double pair_typical_change(const struct pair *pair, const struct series *series) {
-    bool is_uneven = text_equal(series->metric, METRIC_TIME) && pair->placement.layouts &&
-                     pair->placement.is_uneven && pair->placement.cycles.rounds >= 3;
+    bool is_uneven = text_equal(series->metric, METRIC_TIME) && pair->placement.is_uneven &&
+                     pair->placement.cycles.rounds >= 3;
     return (is_uneven ? &pair->placement.cycles : series)->estimate.change;
 }

@@ -3,16 +3,20 @@
  * Both sides of a round run the same layout, which takes placement out of the noise, and rounds go
  * through the layouts in turn. But an edit that shifts a hot loop can lose in most layouts and win
  * it all back in the rest. So a verdict on the rounds stands only if the average over the layouts
- * agrees. Otherwise whole cycles of layouts become the observations. */
+ * agrees. Otherwise whole cycles of layouts become the observations.
+ *
+ * Cycles also settle what rounds cannot when these fall into two camps, as they do on a machine
+ * where the second process of a round is always the slower. */
 #pragma once
 
 #include "runner/measure/series.h"
 
-enum { MOST_LAYOUTS = 10 };
+/* Rounds in a cycle: one for each layout. */
+enum { CYCLE = 8 };
 
 struct placement {
-    unsigned layouts; /* 0: the code's placement is not randomised */
-    double *logs;     /* log(head/base) of each round, in order */
+    bool is_randomised;
+    double *logs; /* log(head/base) of each round, in order */
     size_t rounds;
     struct series cycles;
     bool governs;   /* the verdict is that of the cycles */

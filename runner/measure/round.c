@@ -101,13 +101,9 @@ static bool record_changes(struct arena *arena, const struct policy *policy, str
     return true;
 }
 
-static unsigned shared_layouts(const struct pair *pair) {
-    if (!pair->base || !pair->head || !site_has_layouts(pair->base->site) ||
-        !site_has_layouts(pair->head->site))
-        return 0;
-    unsigned layouts = pair->head->site->build->layout_count;
-    return layouts == pair->base->site->build->layout_count && layouts <= MOST_LAYOUTS ? layouts
-                                                                                       : 0;
+static bool has_layouts(const struct benchmark *benchmark) {
+    return benchmark && site_has_layouts(benchmark->site) &&
+           benchmark->site->build->layout_count == CYCLE;
 }
 
 bool round_run(struct arena *arena, struct arena *scratch, const struct policy *policy,
@@ -120,7 +116,7 @@ bool round_run(struct arena *arena, struct arena *scratch, const struct policy *
     for (size_t i = 0; i < count; i++) {
         struct pair *pair = pairs[i];
         if (pair->turns++ == 0)
-            pair->placement.layouts = shared_layouts(pair);
+            pair->placement.is_randomised = has_layouts(pair->base) && has_layouts(pair->head);
         if (pair_is_comparable(pair) && agree_on_batch(pair) &&
             !record_changes(arena, policy, pair, err))
             return false;

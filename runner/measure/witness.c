@@ -62,7 +62,8 @@ bool witness_is_due(const struct pair *pair) {
         time->limit.threshold < PLACEMENT_MARGIN && time->estimate.low <= PLACEMENT_MARGIN;
     return !pair->was_counted && time->limit.gates &&
            (time->verdict == VERDICT_REGRESSED || is_stuck) &&
-           (placement->governs || (is_small && (placement->layouts == 0 || placement->is_uneven)));
+           (placement->is_randomised ? placement->governs || (is_small && placement->is_uneven)
+                                     : is_small);
 }
 
 bool witness_hear(struct arena *arena, struct pair *pair, struct error *err) {
@@ -75,8 +76,8 @@ bool witness_hear(struct arena *arena, struct pair *pair, struct error *err) {
     limit_raise(limit, PLACEMENT_MARGIN);
     pair->threshold_note = arena_format(
         arena, "it runs no more instructions, and %s, so only a slowdown over %s counts",
-        pair->placement.layouts ? "the difference depends on code placement"
-                                : "its build does not randomise code placement",
+        pair->placement.is_randomised ? "the difference depends on code placement"
+                                      : "its build does not randomise code placement",
         units_format_percent(limit->threshold).text);
     return pair->threshold_note || fail_memory(err);
 }
