@@ -119,7 +119,7 @@ static bool take_match(struct entries *among, const struct entry *entry) {
 }
 
 bool acceptances_add(struct arena *arena, struct acceptances *list, struct acceptance acceptance,
-                struct error *err) {
+                     struct error *err) {
     struct acceptance *item = ARENA_APPEND(arena, list->items, list->count);
     if (!item)
         return fail_memory(err);

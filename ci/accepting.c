@@ -52,8 +52,10 @@ static bool is_wanted(const struct accept_request *request, const struct row *ro
 }
 
 /* What is left of a slowdown after the entries that count already; 0 if nothing. */
-static double remainder_of(double amount, const struct acceptances *counted, const struct row *row) {
-    double accepted = policy_limit(&(struct policy){.acceptances = *counted}, row->name, row->metric).ceiling;
+static double remainder_of(double amount, const struct acceptances *counted,
+                           const struct row *row) {
+    double accepted =
+        policy_limit(&(struct policy){.acceptances = *counted}, row->name, row->metric).ceiling;
     if (accepted >= amount)
         return 0;
     return fmax(0, ceil(((1 + amount) / (1 + accepted) - 1) / STEP - 1e-6) * STEP);
