@@ -67,10 +67,11 @@ def test_the_documented_suites_run(repo):
     (suite,) = [block for block in documented("codecs.md", "yaml") if "json_worker" in block]
     repo.commit({
         "wick.yml": 'build: CFLAGS=-O0 sh "$WICK_CODECS/build.sh" --only cjson\n'
-                    f"samples: 10\nprocesses: 1\n{suite}"
+                    f"measure: {{samples: 10, processes: 1}}\n{suite}"
                     "  codecs: {worker: ./matrix}\n  own: {worker: node own.mjs}\n",
         "own.mjs": documented("codecs.md", "js")[0]})
-    measured = rows(repo.json("run", "--filter", "*/simple/encode", "--filter", "own/*"))
+    measured = rows(repo.json("run", "--filter", "*/simple/encode"))
+    measured |= rows(repo.json("run", "--filter", "own/*"))
     assert set(measured) == {"node/node-json/simple/encode", "codecs/cjson/simple/encode",
                              "codecs/cjson-prealloc/simple/encode", "own/sort"}
     assert all(row["samples"] == 10 and row["value"] > 0 for row in measured.values())

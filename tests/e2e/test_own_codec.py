@@ -11,7 +11,7 @@ from support import ROOT, rows
 
 pytestmark = pytest.mark.slow
 
-QUICK = "samples: 10\nprocesses: 1\n"
+QUICK = "measure: {samples: 10, processes: 1}\n"
 
 
 @pytest.fixture
