@@ -122,9 +122,9 @@ static bool note_ignored(struct job *job, struct init_result *result, struct err
     for (size_t i = 0; i < result->written.count; i++) {
         const char *path = result->written.items[i];
         if (!source_files_find(&visible, path, strlen(path)) &&
-            !strings_add(&job->arena, &result->notes,
-                         arena_format(&job->arena, "git ignores %s: add it with 'git add -f'", path),
-                         err))
+            !strings_add(
+                &job->arena, &result->notes,
+                arena_format(&job->arena, "git ignores %s: add it with 'git add -f'", path), err))
             return false;
     }
     return true;

@@ -23,7 +23,8 @@ static bool is_taken(const struct explanation *explanation, size_t before, const
 
 static const char *choose_path(struct arena *arena, const struct explanation *explanation,
                                size_t index, const char *folder) {
-    char *stem = arena_format(arena, "%.*s", LONGEST_STEM, explanation->comparison->rows[index].name);
+    char *stem =
+        arena_format(arena, "%.*s", LONGEST_STEM, explanation->comparison->rows[index].name);
     if (!stem)
         return NULL;
     for (char *at = stem; *at; at++)

@@ -38,8 +38,8 @@ static bool init(struct invocation *invocation, struct error *err) {
 const struct command init_command = {
     .name = "init",
     .summary = "write wick.yml, a first benchmark and the GitHub workflows",
-    .flags = (const struct flag[]){{"--action", "USES",
-                                    "wick's Action, as OWNER/REPOSITORY/ci/action@REF"},
-                                   {0}},
+    .flags =
+        (const struct flag[]){
+            {"--action", "USES", "wick's Action, as OWNER/REPOSITORY/ci/action@REF"}, {0}},
     .run = init,
 };

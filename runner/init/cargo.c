@@ -43,7 +43,8 @@ static const char *bench_name(struct draft *draft, const char *crate, const char
     const char *section = manifest && quoted ? draft_read(draft, manifest) : "";
     while ((section = strstr(section, "[[bench]]"))) {
         const char *end = strstr(++section, "\n[");
-        const char *text = end ? arena_slice(draft->arena, section, (size_t)(end - section)) : section;
+        const char *text =
+            end ? arena_slice(draft->arena, section, (size_t)(end - section)) : section;
         struct strings names = {0};
         struct error ignored;
         if (text && strstr(text, quoted) &&
@@ -76,7 +77,8 @@ static bool add_target(struct draft *draft, const char *crate, const char *file,
     const char *run = arena_format(draft->arena, "%s%s", cargo,
                                    strstr(text, "criterion_main!") ? CRITERION_FLAGS : "");
     bool is_new;
-    return add_build(draft, crate, arena_format(draft->arena, "%s --no-run", cargo), &is_new, err) &&
+    return add_build(draft, crate, arena_format(draft->arena, "%s --no-run", cargo), &is_new,
+                     err) &&
            (!is_new ||
             draft_add_suite(draft, name,
                             (const char *[]){"harness", draft_in_folder(draft, crate, run), NULL},
@@ -105,12 +107,12 @@ static bool start(struct draft *draft, struct error *err) {
     return draft_add_starter(draft, draft_path(draft, crate, "examples/wick_bench.rs"), "", err) &&
            add_build(draft, crate, "cargo build --release " TARGET_DIR " --example wick_bench",
                      &is_new, err) &&
-           draft_add_suite(
-               draft, "bench",
-               (const char *[]){"harness",
-                                draft_in_folder(draft, crate, "./target/release/examples/wick_bench"),
-                                NULL},
-               err);
+           draft_add_suite(draft, "bench",
+                           (const char *[]){"harness",
+                                            draft_in_folder(draft, crate,
+                                                            "./target/release/examples/wick_bench"),
+                                            NULL},
+                           err);
 }
 
 const struct project_kind cargo_project = {

@@ -31,9 +31,10 @@ static bool configure_line(struct draft *draft, const char **line, struct error 
     if (!draft_search(draft, "(^|/)CMakeLists\\.txt$|\\.cmake$", NULL, &lists, err))
         return false;
     for (size_t i = 0; i < lists.count; i++)
-        if (!pattern_collect(draft->arena,
-                             "^[ \t]*[a-z_]*option[ \t]*\\([ \t\n]*([A-Za-z0-9_]*(BENCH|[Bb]ench)[A-Za-z0-9_]*)",
-                             draft_read(draft, lists.items[i]), &options, err))
+        if (!pattern_collect(
+                draft->arena,
+                "^[ \t]*[a-z_]*option[ \t]*\\([ \t\n]*([A-Za-z0-9_]*(BENCH|[Bb]ench)[A-Za-z0-9_]*)",
+                draft_read(draft, lists.items[i]), &options, err))
             return false;
     *line = "cmake -S . -B " FOLDER " -DCMAKE_BUILD_TYPE=Release";
     for (size_t i = 0; *line && i < options.count; i++) {
@@ -117,9 +118,11 @@ static bool ask_cmake(struct survey *survey, const char *configure, struct error
 /* A target is most often named after its source. `err` says why CMake was no help. */
 static bool guess(struct survey *survey, struct error *err) {
     struct draft *draft = survey->draft;
-    const char *note = arena_format(
-        draft->arena, "check the targets and paths in wick.yml: they are guesses, as CMake could "
-                      "not list the benchmarks: %s", err->message);
+    const char *note =
+        arena_format(draft->arena,
+                     "check the targets and paths in wick.yml: they are guesses, as CMake could "
+                     "not list the benchmarks: %s",
+                     err->message);
     if (!interrupt_check(err) || !draft_add(draft, &draft->plan->notes, note, err))
         return false;
     survey->targets = survey->programs = (struct strings){0};

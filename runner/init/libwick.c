@@ -162,9 +162,10 @@ static bool find(struct draft *draft, struct error *err) {
         if (!add_program(draft, draft_stem(draft, mains.items[i]), mains.items[i], err))
             return false;
     return !mains.count ||
-           draft_add(draft, &draft->plan->notes,
-                     "`build` was worked out from #include lines: give it the flags of your release",
-                     err);
+           draft_add(
+               draft, &draft->plan->notes,
+               "`build` was worked out from #include lines: give it the flags of your release",
+               err);
 }
 
 static bool start(struct draft *draft, struct error *err) {

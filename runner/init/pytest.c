@@ -4,7 +4,8 @@
 
 #define OUTPUT "wick-pytest.json"
 
-static const char TAKES_FIXTURE[] = "def +test[A-Za-z0-9_]* *\\((([^)]|\n)*[ ,\n\t])?benchmark[,:) ]";
+static const char TAKES_FIXTURE[] =
+    "def +test[A-Za-z0-9_]* *\\((([^)]|\n)*[ ,\n\t])?benchmark[,:) ]";
 
 /* The project's addopts may hold --benchmark-skip, coverage or parallel workers. */
 static const char RUN[] = "python3 -m pytest -q -o addopts= -p no:cacheprovider --benchmark-only "
@@ -13,9 +14,9 @@ static const char RUN[] = "python3 -m pytest -q -o addopts= -p no:cacheprovider 
 static bool add_setup(struct draft *draft, struct error *err) {
     struct strings *setup = &draft->plan->setup;
     bool has_requirements = strings_contain(&draft->paths, "requirements.txt");
-    bool is_package = strings_contain(&draft->paths, "setup.py") ||
-                      pattern_matches("^\\[(project|build-system)\\]",
-                                      draft_read(draft, "pyproject.toml"));
+    bool is_package =
+        strings_contain(&draft->paths, "setup.py") ||
+        pattern_matches("^\\[(project|build-system)\\]", draft_read(draft, "pyproject.toml"));
     const char *install =
         arena_format(draft->arena, "\"$RUNNER_TEMP/venv/bin/pip\" install pytest-benchmark%s%s",
                      has_requirements ? " -r requirements.txt" : "", is_package ? " ." : "");
@@ -40,7 +41,8 @@ static bool add_suite(struct draft *draft, const struct strings *files, struct e
         line.failed = line.failed || !word;
         buffer_format(&line, " %s", word ? word : "");
     }
-    const char *settings[] = {"harness", buffer_finish(&line, draft->arena), "output", OUTPUT, NULL};
+    const char *settings[] = {"harness", buffer_finish(&line, draft->arena), "output", OUTPUT,
+                              NULL};
     return draft_add_suite(draft, "python", settings, err) && add_setup(draft, err) &&
            draft_add(draft, &draft->plan->notes,
                      "python3 needs pytest-benchmark and your dependencies. If your package has "

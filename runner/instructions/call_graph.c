@@ -4,7 +4,8 @@
 
 enum { DEEPEST_SEARCH = 2000 };
 
-static bool cut_cycles(struct arena *arena, struct call_graph *graph, size_t index, unsigned depth) {
+static bool cut_cycles(struct arena *arena, struct call_graph *graph, size_t index,
+                       unsigned depth) {
     const struct context *context = &graph->profile->contexts[index];
     struct call_node *node = &graph->nodes[index];
     node->state = NODE_OPEN;
@@ -51,7 +52,8 @@ static void add_up(struct call_graph *graph) {
         const struct context *context = &graph->profile->contexts[index];
         double total = context->own;
         for (size_t j = 0; j < context->call_count; j++)
-            total += call_graph_share(graph, index, j) * graph->nodes[context->calls[j].callee].total;
+            total +=
+                call_graph_share(graph, index, j) * graph->nodes[context->calls[j].callee].total;
         graph->nodes[index].total = total;
     }
 }

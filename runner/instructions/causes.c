@@ -129,7 +129,8 @@ static bool find_line(struct arena *arena, const struct call_graph graphs[2],
             return false;
     }
     return (among_callers || add_own_lines(arena, function, lines, err)) &&
-           lines_find_change(lines[BASE], lines[HEAD], change_of(function) > 0 ? 1 : -1, place, err);
+           lines_find_change(lines[BASE], lines[HEAD], change_of(function) > 0 ? 1 : -1, place,
+                             err);
 }
 
 static bool locate(struct arena *scratch, const struct call_graph graphs[2],
@@ -183,7 +184,8 @@ bool causes_find(struct arena *arena, const struct profile *base, const struct p
     struct functions functions = {0};
     struct call_graph graphs[2];
     bool ok = pair_functions(&scratch, profiles, &functions, err) &&
- call_graph_build(&scratch, base, &graphs[BASE], err) && call_graph_build(&scratch, head, &graphs[HEAD], err);
+              call_graph_build(&scratch, base, &graphs[BASE], err) &&
+              call_graph_build(&scratch, head, &graphs[HEAD], err);
     if (ok && functions.count)
         qsort(functions.items, functions.count, sizeof *functions.items, by_change);
     for (size_t i = 0; ok && i < functions.count && *count < MOST_CAUSES; i++) {

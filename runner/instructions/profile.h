@@ -15,8 +15,8 @@ static inline bool is_in_checkout(const char *file) {
 }
 
 struct call {
-    size_t callee; /* an index into profile.contexts */
-    double cost;   /* with all that the callee calls; recursion counts it once for each level */
+    size_t callee;    /* an index into profile.contexts */
+    double cost;      /* with all that the callee calls; recursion counts it once for each level */
     const char *file; /* the line that makes it, if the caller has any in the checkout; else NULL */
     unsigned line;
 };

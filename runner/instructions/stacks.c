@@ -29,8 +29,8 @@ static struct frame *child_named(struct arena *arena, struct frame *parent, cons
     return child;
 }
 
-static bool unfold(const struct unfolding *unfolding, size_t index, double share, struct frame *parent,
-                   unsigned depth) {
+static bool unfold(const struct unfolding *unfolding, size_t index, double share,
+                   struct frame *parent, unsigned depth) {
     const struct call_graph *graph = &unfolding->graph;
     const struct context *context = &graph->profile->contexts[index];
     double total = share * graph->nodes[index].total;
@@ -46,8 +46,8 @@ static bool unfold(const struct unfolding *unfolding, size_t index, double share
     if (total < SMALLEST_SHARE * graph->profile->total || depth == DEEPEST_STACK)
         return true;
     for (size_t i = 0; i < context->call_count; i++)
-        if (!unfold(unfolding, context->calls[i].callee, share * call_graph_share(graph, index, i), frame,
-                    depth + 1))
+        if (!unfold(unfolding, context->calls[i].callee, share * call_graph_share(graph, index, i),
+                    frame, depth + 1))
             return false;
     return true;
 }
@@ -75,7 +75,8 @@ bool stacks_unfold(struct arena *arena, const struct profile *base, const struct
         return fail_memory(err);
     /* With a space, it is no C function's name. */
     (*root)->function = "all stacks";
-    if (!add_side(arena, base, FRAME_BASE, *root, err) || !add_side(arena, head, FRAME_HEAD, *root, err))
+    if (!add_side(arena, base, FRAME_BASE, *root, err) ||
+        !add_side(arena, head, FRAME_HEAD, *root, err))
         return false;
     while (only_passes_through(*root))
         *root = (*root)->children;

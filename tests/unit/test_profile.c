@@ -16,7 +16,8 @@ static struct error err;
 static bool try_reading(const char *body, struct profile *profile) {
     *profile = (struct profile){.checkout = "/checkout", .operations = 1};
     char *text = arena_format(
-        &arena, "# callgrind format\ncmd: sh -c a\nb\npart: 1\npositions: line\nevents: Ir\n%s", body);
+        &arena, "# callgrind format\ncmd: sh -c a\nb\npart: 1\npositions: line\nevents: Ir\n%s",
+        body);
     return profile_add(&arena, profile, text, &err);
 }
 
@@ -35,8 +36,11 @@ static void follows_compressed_names_and_relative_lines(void **state) {
                                         "fi=(2)\n7 8\nfe=(1)\n+6 16\n"
                                         "fl=(2)\nfn=(2)\n102 50\ntotals: 81\n");
     const struct context *outer = &profile.contexts[0];
-    static const struct line_cost expected[] = {
-        {"src/a.c", 10, 1}, {"src/a.c", 12, 2}, {"src/a.c", 11, 4}, {"b.h", 7, 8}, {"src/a.c", 13, 16}};
+    static const struct line_cost expected[] = {{"src/a.c", 10, 1},
+                                                {"src/a.c", 12, 2},
+                                                {"src/a.c", 11, 4},
+                                                {"b.h", 7, 8},
+                                                {"src/a.c", 13, 16}};
     assert_int_equal(outer->line_count, COUNT_OF(expected));
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         assert_string_equal(outer->lines[i].file, expected[i].file);
@@ -71,17 +75,21 @@ static void refuses_damaged_output(void **state) {
 static void names_do_not_depend_on_the_build(void **state) {
     (void)state;
     static const char *const functions[][2] = {
-        {"f.constprop.0.isra.0'g", "f"}, {"f.cold", "f"},
-        {"memcpy@@GLIBC_2.14", "memcpy"}, {"a::b(int) [clone .part.0]", "a::b(int)"},
+        {"f.constprop.0.isra.0'g", "f"},      {"f.cold", "f"},
+        {"memcpy@@GLIBC_2.14", "memcpy"},     {"a::b(int) [clone .part.0]", "a::b(int)"},
         {"main.coldStart", "main.coldStart"}, {"0x0000000000001234'f", NULL}};
-    static const char *const files[][2] = {
-        {"/checkout/build/../src/./a.c", "src/a.c"}, {"/checkout2/a.c", "/checkout2/a.c"},
-        {"/checkout/../a.c", "/a.c"}, {"./malloc/./malloc/malloc.c", NULL},
-        {"../a.c", NULL}, {"???", NULL}};
+    static const char *const files[][2] = {{"/checkout/build/../src/./a.c", "src/a.c"},
+                                           {"/checkout2/a.c", "/checkout2/a.c"},
+                                           {"/checkout/../a.c", "/a.c"},
+                                           {"./malloc/./malloc/malloc.c", NULL},
+                                           {"../a.c", NULL},
+                                           {"???", NULL}};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        assert_true(text_equal(name_of_function(arena_text(&arena, functions[i][0])), functions[i][1]));
+        assert_true(
+            text_equal(name_of_function(arena_text(&arena, functions[i][0])), functions[i][1]));
     for (size_t i = 0; i < COUNT_OF(files); i++)
-        assert_true(text_equal(name_of_file(arena_text(&arena, files[i][0]), "/checkout"), files[i][1]));
+        assert_true(
+            text_equal(name_of_file(arena_text(&arena, files[i][0]), "/checkout"), files[i][1]));
 }
 
 static void tells_namesakes_apart_but_follows_a_move(void **state) {
@@ -112,11 +120,11 @@ static double sum_of_own(const struct frame *frame) {
 
 static void recursion_counts_each_instruction_once(void **state) {
     (void)state;
-    struct profile profile =
-        profile_of("fn=(1) odd\n1 30\ncfn=(2) even\ncalls=9 1\n1 900\ncfn=(4) leaf\ncalls=1 1\n1 6\n"
-                   "fn=(2)\n1 40\ncfn=(1)\ncalls=9 1\n1 950\ncfn=(2)\ncalls=2 1\n1 70\n"
-                   "fn=(3) main\n1 2\ncfn=(2)\ncalls=1 1\n1 76\ncfn=(4)\ncalls=1 1\n1 2\n"
-                   "fn=(4)\n1 8\ntotals: 80\n");
+    struct profile profile = profile_of(
+        "fn=(1) odd\n1 30\ncfn=(2) even\ncalls=9 1\n1 900\ncfn=(4) leaf\ncalls=1 1\n1 6\n"
+        "fn=(2)\n1 40\ncfn=(1)\ncalls=9 1\n1 950\ncfn=(2)\ncalls=2 1\n1 70\n"
+        "fn=(3) main\n1 2\ncfn=(2)\ncalls=1 1\n1 76\ncfn=(4)\ncalls=1 1\n1 2\n"
+        "fn=(4)\n1 8\ntotals: 80\n");
     struct frame *root;
     assert_true(stacks_unfold(&arena, &profile, &profile, &root, &err));
     assert_string_equal(root->function, "main");
