@@ -35,6 +35,7 @@ struct search {
     double *values; /* logarithms, if all the values are positive */
     size_t count;
     bool logarithmic;
+    int exponent; /* otherwise they are divided by 2 to this power, so that no square overflows */
     double minimum;
     bool *starts; /* whether a boundary is proposed before each value */
     /* The first and the last stand for the ends of the series. */
@@ -43,8 +44,20 @@ struct search {
     double *scratch;
 };
 
+static void rescale(struct search *search) {
+    double largest = 0;
+    search->logarithmic = true;
+    for (size_t i = 0; i < search->count; i++) {
+        search->logarithmic &= search->values[i] > 0;
+        largest = fmax(largest, fabs(search->values[i]));
+    }
+    frexp(largest, &search->exponent);
+    for (double *value = search->values; value < search->values + search->count; value++)
+        *value = search->logarithmic ? log(*value) : ldexp(*value, -search->exponent);
+}
+
 static double restore(const struct search *search, double level) {
-    return search->logarithmic ? exp(level) : level;
+    return search->logarithmic ? exp(level) : ldexp(level, search->exponent);
 }
 
 static bool is_large_enough(const struct search *search, double before, double after) {
@@ -130,7 +143,7 @@ static void judge(struct search *search, size_t index) {
     boundary->plausible = stands_out && !brief && cut.split - cut.start > 1 &&
                           cut.end - cut.split > 1 &&
                           is_large_enough(search, boundary->step.before, boundary->step.after) &&
-                          (boundary->clean || !step_is_gradual(cut));
+                          !step_is_gradual(cut);
 }
 
 /* Half the mean square of the differences between values `lag` apart, with no boundary between
@@ -239,7 +252,6 @@ bool changes_find(const double *values, size_t count, double minimum, struct shi
     struct search search = {
         .values = arena_copy(&arena, values, count, sizeof *values),
         .count = count,
-        .logarithmic = true,
         .minimum = minimum,
         .starts = arena_alloc(&arena, count + 1, sizeof(bool)),
         .boundaries = arena_alloc(&arena, count + 1, sizeof(struct boundary)),
@@ -247,10 +259,7 @@ bool changes_find(const double *values, size_t count, double minimum, struct shi
     };
     bool ok = search.values && search.starts && search.boundaries && search.scratch;
     if (ok) {
-        for (size_t i = 0; i < count; i++)
-            search.logarithmic &= values[i] > 0;
-        for (size_t i = 0; search.logarithmic && i < count; i++)
-            search.values[i] = log(values[i]);
+        rescale(&search);
         propose(&search);
         prune(&search);
         report_all(&search, shifts, shift_count);

@@ -1,11 +1,11 @@
 #!/usr/bin/python3
 """Change points: wick beside asv and ruptures, on series whose truth is known.
 
-    micromamba create -y -p PEERS -c conda-forge asv ruptures matplotlib-base
+    micromamba create -y -p PEERS -c conda-forge asv ruptures=1.1.10 matplotlib-base
     PEERS/bin/python tests/bench/change_points.py [--histories DIR] [--plot FILE]
 
 The noise is drawn from the real histories in DIR (CSV files of `index,value`, at any depth), or
-else from synthetic kinds. wick's constants were chosen on the synthetic kinds with seed 1, so only
+else from synthetic kinds. wick's constants were chosen on the synthetic kinds, so only
 real noise is a fair test. Changes under 2% are ignored for every detector.
 """
 

@@ -60,7 +60,7 @@ def test_release_notes(repo):
     versions = {"v1": ({"up": 100, "down": 100, "same": 5, "gone": 1}, 10, 30),
                 "v2": ({"up": 150, "down": 50, "same": 5, "new|": 1}, 20, 15)}
     for tag, (times, up, down) in versions.items():
-        repo.write({"facts": f"size {up}\tup\nsize {down}\tdown\n"})
+        repo.write({"facts": f"metric size bytes {up}\tup\nmetric size bytes {down}\tdown\n"})
         commit_series(repo, [times])
         repo.git("tag", tag)
     notes = repo.wick("release", "v1", "v2").stdout
