@@ -49,7 +49,7 @@ def visit(site, page, **settings):
         start = time.monotonic()
         browser.open((site / "index.html").as_uri(), page, **settings)
         seconds = time.monotonic() - start
-        assert browser.complaints() == [] and browser.texts("tbody tr"), "the page is broken"
+        assert browser.complaints() == [] and browser.texts(".spark, canvas"), "the page is broken"
         files = {Path(unquote(urlsplit(url).path))
                  for url in browser.requests() if url.startswith("file:")}
     finally:

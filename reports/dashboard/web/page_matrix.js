@@ -73,7 +73,8 @@ function candlesCard(entries, direction, sha) {
   }).sort((one, other) => one.result.value - other.result.value);
   if (!rows.length) return null;
   const scale = chosenScale(rows.flatMap(({ result }) =>
-    [result.low, Math.min(result.high, result.value * 1.5)]), 'ns', matrixTickCount());
+    [result.low, result.close, Math.min(result.high, result.value * 1.5)]), 'ns',
+  matrixTickCount());
   const best = rows[0].result.value;
   return card(direction === 'encode' ? 'Encode' : 'Decode',
     'Time for one call; lower is better.',
