@@ -13,7 +13,7 @@
 #pragma weak dlsym
 
 /* Several calls average over inputs that rotate; a slow operation gets one. */
-enum { INSPECTED_CALLS = 16, SLOW_CALL_NS = 20000000 };
+enum { INSPECTED_CALLS = 16, SLOW_CALL_NS = 5000000 };
 
 struct inspection {
     volatile struct wick_heap *heap;

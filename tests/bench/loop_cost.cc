@@ -32,6 +32,19 @@ static void call(benchmark::State &state) {
 }
 BENCHMARK(call);
 
+static void empty_keep_running(benchmark::State &state) {
+    const int value = 1;
+    while (state.KeepRunning())
+        benchmark::DoNotOptimize(value);
+}
+BENCHMARK(empty_keep_running);
+
+static void call_keep_running(benchmark::State &state) {
+    while (state.KeepRunning())
+        benchmark::DoNotOptimize(small_function(1));
+}
+BENCHMARK(call_keep_running);
+
 int main(int argc, char **argv) {
     if (argc > 1) {
         benchmark::Initialize(&argc, argv);

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
-"""The cost of one turn of wick_loop, beside Google Benchmark's `for (auto _ : state)`.
+"""The cost of one turn of wick_loop, beside Google Benchmark's two loops.
 
-Both loops are in one program, aligned alike, and take turns on one CPU.
+All three are in one program, aligned alike, and take turns on one CPU.
 """
 
 import json
@@ -23,7 +23,8 @@ def google_time(program, name):
 
 
 def main():
-    print("| Compiler | Loop body | wick_loop | Google Benchmark | Ratio |\n|---|---|---|---|---|")
+    print("| Compiler | Loop body | `wick_loop` | `for (auto _ : state)` | `KeepRunning()` |")
+    print("|---|---|---|---|---|")
     for compiler in ["gcc", "clang"]:
         with tempfile.TemporaryDirectory() as folder:
             program = Path(folder) / "loops"
@@ -32,10 +33,11 @@ def main():
                  Path(__file__).with_suffix(".cc"), *HARNESS.glob("wick_*.c"), "-lbenchmark",
                  "-lstdc++", "-lm", "-pthread", "-o", program], check=True)
             for name in ["empty", "call"]:
-                pairs = [(time_once(program, name), google_time(program, name)) for _ in range(21)]
-                ours, theirs = (statistics.median(side) for side in zip(*pairs))
-                print(f"| {compiler} | {name} | {ours:.2f} ns | {theirs:.2f} ns "
-                      f"| {ours / theirs:.2f} |")
+                turns = [(time_once(program, name), google_time(program, name),
+                          google_time(program, f"{name}_keep_running")) for _ in range(15)]
+                ours, *theirs = (statistics.median(times) for times in zip(*turns))
+                cells = " | ".join(f"{ns:.2f} ns (ratio {ours / ns:.2f})" for ns in theirs)
+                print(f"| {compiler} | {name} | {ours:.2f} ns | {cells} |")
 
 
 if __name__ == "__main__":

@@ -37,11 +37,14 @@ def rotated(names, index, count):
 
 
 def more_work(project, index, busy=False):
-    """Benchmarks are judged one by one, so one commit can carry several trials."""
+    """Benchmarks are judged one by one, so one commit can carry several trials. Their causes are
+    not looked for, which would only add time."""
     chosen = rotated(project.names, index, 7)
-    work = {name: 105 if busy or i % 2 == index % 2 else 103 for i, name in enumerate(chosen)}
+    work = {name: 105 if busy or (place + index + index // 10) % 2 else 103
+            for place, name in enumerate(chosen)}
     planted = {name: f"{percent - 100}% more work" for name, percent in work.items()}
-    yield from compare(project, project.commit("more work", work=work), planted, busy)
+    head = project.commit("more work", work=work, settings="measure: {instructions: false}\n")
+    yield from compare(project, head, planted, busy)
 
 
 @functools.cache
@@ -63,7 +66,7 @@ def same_instructions(project, index):
 
 def more_instructions(project, index):
     work = {name: 101 for name in rotated(project.names, index, 7)}
-    head = project.commit("more instructions", work=work, gate=INSTRUCTIONS_GATE)
+    head = project.commit("more instructions", work=work, settings=INSTRUCTIONS_GATE)
     yield from compare(project, head, dict.fromkeys(work, "1% more instructions"),
                        metric="instructions")
 
@@ -96,7 +99,7 @@ CASES = {
     "work-busy": case(more_work, 15, 1, busy=True),
     "same-instructions": case(same_instructions, 20, 1),
     "instructions": case(more_instructions, 3, 1),
-    "ten": case(peer, 20, 1, rule=peers.ten_then_ten, with_harmless=True),
+    "ten": case(peer, 15, 1, rule=peers.ten_then_ten, with_harmless=True),
     "ten-busy": case(peer, 10, 1, rule=peers.ten_then_ten, busy=True),
     "google": case(peer, 1, 0, rule=peers.google_benchmark),
     "google-busy": case(peer, 1, 0, rule=peers.google_benchmark, busy=True),

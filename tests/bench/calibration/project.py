@@ -34,7 +34,7 @@ class Project:
         self.base = self.commit("base")
 
     def commit(self, message, work=None, scattered=0, nap_ns=1000, banner="", order=None,
-               sources=None, gate=""):
+               sources=None, settings=""):
         """A commit that differs from the base by these edits alone."""
         percents = ", ".join(f'{{"{name}", {(work or {}).get(name, 100)}}}' for name in self.names)
         order = " ".join(order or self.files())
@@ -47,7 +47,7 @@ class Project:
         files["order"] = order
         files["wick.yml"] = (
             "build: cc -O2 $WICK_CFLAGS wick_main.c $(cat order) $WICK_LIBS -lcjson -o bench\n"
-            "suites:\n  w: {worker: ./bench}\n" + gate)
+            "suites:\n  w: {worker: ./bench}\n" + settings)
         return self.repo.commit(files, message)
 
     def files(self):

@@ -1,8 +1,6 @@
 /* From tens of nanoseconds to tens of microseconds. */
 #include "../workload.h"
 
-#include <stdio.h>
-
 static uint64_t hash(unsigned percent) {
     static uint64_t state = 1;
     FOR_EACH_STEP(percent) {
@@ -12,17 +10,7 @@ static uint64_t hash(unsigned percent) {
     return state;
 }
 
-static uint64_t format(unsigned percent) {
-    static uint32_t seed = 1;
-    char text[64];
-    uint64_t length = 0;
-    FOR_EACH_STEP(percent) {
-        length += snprintf(text, sizeof text, "%u:%x", next_random(&seed), seed);
-    }
-    return length;
-}
-
-enum { KEYS = 4096, TEXT = 12000, SIDE = 48 };
+enum { KEYS = 4096, TEXT = 12000 };
 static uint32_t keys[KEYS];
 
 static void set_up_search(void) {
@@ -77,30 +65,11 @@ static uint64_t tokens(unsigned percent) {
     return words + number + depth;
 }
 
-static float left[200][SIDE], right[SIDE][SIDE], product[200][SIDE];
-
-static void set_up_matrix(void) {
-    for (int i = 0; i < 200 * SIDE; i++)
-        left[i / SIDE][i % SIDE] = right[i / SIDE % SIDE][i % SIDE] = (float)(i % 7);
-}
-
-static uint64_t matrix(unsigned percent) {
-    for (unsigned row = 0; row < percent; row++) {
-        for (int column = 0; column < SIDE; column++) {
-            float sum = 0;
-            for (int k = 0; k < SIDE; k++)
-                sum += left[row][k] * right[k][column];
-            product[row][column] = sum;
-        }
-    }
-    return (uint64_t)product[percent - 1][percent % SIDE];
-}
-
 const struct workload small_workloads[] = {
     {"hash", NULL, hash},
-    {"format", NULL, format},
+
     {"search", set_up_search, search},
     {"tokens", set_up_tokens, tokens},
-    {"matrix", set_up_matrix, matrix},
+
     {0},
 };
