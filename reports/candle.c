@@ -67,7 +67,7 @@ static struct candle_text draw(struct scale scale, const struct summary *upper,
 }
 
 struct candle_text candle_draw(const struct summary *summary) {
-    const double step = 0.025;
+    const double step = 0.05;
     const int cells_below_median = 4;
     if (!is_drawable(summary))
         return (struct candle_text){{0}};

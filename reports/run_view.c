@@ -8,8 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In a longer table, a blank line separates the families of names. */
-enum { LONGEST_PLAIN_TABLE = 20 };
+enum { SHORTEST_FAMILY = 6 };
 
 /* These share one table, with a row for each benchmark. Any other metric has its own. */
 static const struct {
@@ -58,10 +57,19 @@ static bool starts_family(const char *name, const char *previous) {
     return name[length] && strncmp(name, previous, length + 1) != 0;
 }
 
+/* Blank lines between the families of names help only where those are long. */
+static bool wants_gaps(const struct measurement *const *list, size_t count) {
+    size_t names = 1, families = 1;
+    for (size_t i = 1; i < count; i++) {
+        names += !text_equal(list[i]->name, list[i - 1]->name);
+        families += starts_family(list[i]->name, list[i - 1]->name);
+    }
+    return names >= SHORTEST_FAMILY * families;
+}
+
 static void begin_row(struct table *table, const struct measurement *const *list, size_t index,
-                      size_t count) {
-    if (index > 0 && count > LONGEST_PLAIN_TABLE &&
-        starts_family(list[index]->name, list[index - 1]->name))
+                      bool with_gaps) {
+    if (with_gaps && index > 0 && starts_family(list[index]->name, list[index - 1]->name))
         table_heading(table, STYLE_PLAIN, "%s", "");
     table_row(table);
     table_cell(table, STYLE_PLAIN, list[index]->name);
@@ -75,6 +83,7 @@ static void add_quantity(struct table *table, enum style style, bool known, doub
 static bool fill_sampled(struct table *table, const struct measurement *const *list, size_t count,
                          struct error *err) {
     static const char *const titles[] = {"median", "low", "open", "close", "high"};
+    bool with_gaps = wants_gaps(list, count);
     table_column(table, COLUMN_CODE, "benchmark");
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         table_column(table, COLUMN_NUMBER, titles[i]);
@@ -88,7 +97,7 @@ static bool fill_sampled(struct table *table, const struct measurement *const *l
             return false;
         const double ohlc[] = {summary.low, summary.open, summary.close, summary.high};
         bool is_list = item->items > 1 && !item->higher_is_better;
-        begin_row(table, list, i, count);
+        begin_row(table, list, i, with_gaps);
         add_quantity(table, STYLE_BOLD, true, summary.value, item->unit);
         for (size_t j = 0; j < COUNT_OF(ohlc); j++)
             add_quantity(table, STYLE_DIM, summary.count > 1, ohlc[j], item->unit);
@@ -101,6 +110,7 @@ static bool fill_sampled(struct table *table, const struct measurement *const *l
 }
 
 static void fill_exact(struct table *table, const struct measurement *const *list, size_t count) {
+    bool with_gaps = wants_gaps(list, count);
     table_column(table, COLUMN_CODE, "benchmark");
     for (size_t i = 0; i < EXACT_COLUMNS; i++)
         table_column(table, COLUMN_NUMBER, exact_columns[i].title);
@@ -109,7 +119,7 @@ static void fill_exact(struct table *table, const struct measurement *const *lis
         const struct measurement *cells[EXACT_COLUMNS + 1] = {0};
         for (; next < count && text_equal(list[next]->name, list[first]->name); next++)
             cells[exact_column_of(list[next])] = list[next];
-        begin_row(table, list, first, count / (next - first));
+        begin_row(table, list, first, with_gaps);
         for (size_t i = 0; i < EXACT_COLUMNS; i++)
             table_cell(table, STYLE_PLAIN,
                        cells[i] ? units_format(cells[i]->samples[0], cells[i]->unit).text : NULL);

@@ -65,7 +65,7 @@ def test_a_longer_candle_means_more_jitter():
     lines = {line.split()[0]: line for line in render(run([steady, jittery]), "text").splitlines()
              if line}
     assert lines["s/steady"].count("█") == 1 and "›" not in lines["s/steady"]
-    assert lines["s/jittery"].count("█") > 4 and "›" in lines["s/jittery"]
+    assert lines["s/jittery"].count("█") > 2 and "›" in lines["s/jittery"]
 
 
 def test_odd_values_and_names_do_not_spoil_the_table():
