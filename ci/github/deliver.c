@@ -83,7 +83,8 @@ static void post_statuses(struct session *session, const struct report *decisive
         forget_final_status(session);
     for (size_t i = 0; ok && i + 1 < session->report_count && !interrupt_signal(); i++) {
         const struct report *report = &session->reports[i];
-        ok = status_post_verdict(&session->api, report->comparison.head.sha, report, link, &trouble);
+        ok =
+            status_post_verdict(&session->api, report->comparison.head.sha, report, link, &trouble);
     }
     if (!ok)
         warn_unposted(session, &trouble);

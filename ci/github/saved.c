@@ -126,7 +126,8 @@ bool report_write_markdown(struct buffer *out, const struct report *report, cons
     add_flag(&flags, "--config", report->config);
     add_flag(&flags, "--filter", report->filter);
     struct render_options options = {.format = FORMAT_MARKDOWN,
-                                     .byte_limit = limit > advice.size ? limit - advice.size : limit,
+                                     .byte_limit =
+                                         limit > advice.size ? limit - advice.size : limit,
                                      .title = title.size ? title.data : NULL,
                                      .link = link,
                                      .reproduce_setup = setup.data,

@@ -15,7 +15,7 @@ struct report {
     const char *config; /* --config and --filter, for the command that reproduces it; may be NULL */
     const char *filter;
     const char *label; /* the accepting one, for a pull request; else NULL */
-    unsigned shard; /* from 1; 0 for a whole report */
+    unsigned shard;    /* from 1; 0 for a whole report */
     unsigned shard_count;
     bool strict;
     bool no_comment;

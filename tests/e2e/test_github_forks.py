@@ -70,7 +70,7 @@ def test_a_report_for_an_outdated_commit_is_dropped(hub, event):
     (lambda report: report["github"].update(name='" --> @team'), "not a valid name"),
     (lambda report: report["github"].update(shard=1, shards=2), "only shard 1 of 2"),
     (lambda report: report["github"].update(shard=-1), "github.shard"),
-    (lambda report: report.update(verdict="great"), "verdict"),
+    (lambda report: report.update(verdict="great"), "not a comparison"),
 ], ids=["other commit", "name", "shard", "bad shard", "verdict"])
 def test_a_report_that_does_not_check_out_is_refused(hub, event, edit, complaint):
     run_gate(hub, event)
