@@ -77,8 +77,8 @@ def test_wick_is_built_once_for_each_version_of_its_sources(hub):
     """With a small project in wick's place, so that the build takes no time."""
     sources = Repo(hub.root / "action")
     shutil.copytree(ROOT / "ci", sources.path / "ci")
-    sources.write({"CMakeLists.txt": SMALL_PROJECT, **{
-        f"{folder}/file": "" for folder in ("cmake", "core", "runner", "store", "reports")}})
+    folders = ("cmake", "core", "runner", "fixtures", "store", "reports")
+    sources.write({"CMakeLists.txt": SMALL_PROJECT, **{f"{name}/file": "" for name in folders}})
     hub.action_root = sources.path
     hub.start()
     event = hub.propose()
