@@ -40,7 +40,9 @@ static bool add_build(struct draft *draft, const char *crate, const char *comman
 static const char *bench_name(struct draft *draft, const char *crate, const char *path) {
     const char *manifest = draft_path(draft, crate, "Cargo.toml");
     const char *quoted = arena_format(draft->arena, "\"%s\"", path);
-    const char *section = manifest && quoted ? draft_read(draft, manifest) : "";
+    if (!manifest || !quoted)
+        return NULL;
+    const char *section = draft_read(draft, manifest);
     while ((section = strstr(section, "[[bench]]"))) {
         const char *end = strstr(++section, "\n[");
         const char *text =

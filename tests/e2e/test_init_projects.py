@@ -67,7 +67,8 @@ BENCHMARK_MAIN();
 GO_LIBRARY = {
     "go.mod": "module example.invalid/sum\n\ngo 1.19\n",
     "sum/sum.go": "package sum\nvar Total int\n"
-                  "func Sum() { total := 1\nfor i := 0; i < WORK; i++ { total = total*total + i }\nTotal = total }\n",
+                  "func Sum() { total := 1\n"
+                  "for i := 0; i < WORK; i++ { total = total*total + i }\nTotal = total }\n",
 }
 GO = {**GO_LIBRARY, "sum/sum_test.go": """package sum
 import "testing"
