@@ -46,7 +46,8 @@ static bool search_group(const struct history *history, struct arena *arena, str
         }
     }
     size_t found;
-    bool ok = changes_find(strand->values, strand->count, history->threshold, strand->shifts, &found);
+    bool ok =
+        changes_find(strand->values, strand->count, history->threshold, strand->shifts, &found);
     for (size_t i = 0; ok && i < found; i++)
         ok = add_shift(arena, strand, strand->shifts[i], series);
     return ok;

@@ -151,7 +151,8 @@ static uint64_t get_bits(struct bit_reader *reader, unsigned count) {
     reader->damaged |= count > reader->end - reader->position;
     uint64_t value = 0;
     for (; count > 0 && !reader->damaged; count--, reader->position++)
-        value = value << 1 | (reader->bytes[reader->position / 8] >> (7 - reader->position % 8) & 1);
+        value =
+            value << 1 | (reader->bytes[reader->position / 8] >> (7 - reader->position % 8) & 1);
     return value;
 }
 
@@ -191,7 +192,8 @@ bool samples_unpack(struct arena *arena, const void *bytes, size_t size, double 
     if (reader.damaged || claimed > reader.end - reader.position)
         return fail(err, "the packed samples are damaged");
     if (packing != PACKING_DECIMAL && packing != PACKING_DOUBLES)
-        return fail(err, "the samples are packed in an unknown way (%u): a newer wick may read them",
+        return fail(err,
+                    "the samples are packed in an unknown way (%u): a newer wick may read them",
                     (unsigned)packing);
 
     *count = claimed;

@@ -144,7 +144,8 @@ bool store_add_run(struct store *store, const struct run *run, bool *added, stru
     if (!run->id.hex[0] || !run->commit.sha)
         return fail(err, "a run cannot be recorded without an id and a commit");
     bool is_new = false;
-    bool ok = store_begin(store, err) && store_end(store, insert_run(store, run, &is_new, err), err);
+    bool ok =
+        store_begin(store, err) && store_end(store, insert_run(store, run, &is_new, err), err);
     if (added)
         *added = ok && is_new;
     return ok;

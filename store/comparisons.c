@@ -9,18 +9,18 @@ static bool insert_report(struct store *store, const struct comparison *comparis
     comparison_write_json(&report, NULL, comparison);
     /* A comparison that was given no id must not be taken for one that is already there. */
     struct digest id = comparison->id.hex[0] ? comparison->id : hash_random();
-    bool ok = buffer_check(&report, err) &&
-              sql_run(store,
-                      "INSERT INTO comparisons (uid, base, head, head_subject, head_is_dirty, "
-                      "measured_at, outcome, report) VALUES (?, ?, ?, ?, ?, ?, ?, ?) "
-                      "ON CONFLICT (uid) DO NOTHING",
-                      SQL_VALUES(sql_text(id.hex), sql_text(comparison->base.sha),
-                                 sql_text(comparison->head.sha), sql_text(comparison->head.subject),
-                                 sql_integer(comparison->head_is_dirty),
-                                 sql_integer(comparison->measured_at),
-                                 sql_text(outcome_name(comparison->outcome)),
-                                 sql_text(buffer_text(&report))),
-                      err);
+    bool ok =
+        buffer_check(&report, err) &&
+        sql_run(
+            store,
+            "INSERT INTO comparisons (uid, base, head, head_subject, head_is_dirty, "
+            "measured_at, outcome, report) VALUES (?, ?, ?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (uid) DO NOTHING",
+            SQL_VALUES(sql_text(id.hex), sql_text(comparison->base.sha),
+                       sql_text(comparison->head.sha), sql_text(comparison->head.subject),
+                       sql_integer(comparison->head_is_dirty), sql_integer(comparison->measured_at),
+                       sql_text(outcome_name(comparison->outcome)), sql_text(buffer_text(&report))),
+            err);
     buffer_release(&report);
     return ok;
 }
@@ -30,7 +30,8 @@ static bool insert_comparison(struct store *store, const struct comparison *comp
     const struct run *base = comparison->base_run;
     const struct run *head = comparison->head_is_dirty ? NULL : comparison->head_run;
     return (!base || store_add_run(store, base, NULL, err)) &&
-           (!head || store_add_run(store, head, NULL, err)) && insert_report(store, comparison, err);
+           (!head || store_add_run(store, head, NULL, err)) &&
+           insert_report(store, comparison, err);
 }
 
 bool store_add_comparison(struct store *store, const struct comparison *comparison,
@@ -64,11 +65,11 @@ static bool read_entry(sqlite3_stmt *row, void *context, struct error *err) {
 bool store_list_comparisons(struct store *store, struct arena *arena, size_t limit,
                             struct comparison_entry **entries, size_t *count, struct error *err) {
     struct lister lister = {.arena = arena};
-    bool ok = sql_each(store,
-                       "SELECT uid, base, head, head_subject, head_is_dirty, measured_at, outcome "
-                       "FROM comparisons ORDER BY measured_at DESC, id DESC LIMIT ?",
-                       SQL_VALUES(sql_integer(limit ? (int64_t)limit : -1)), read_entry, &lister,
-                       err);
+    bool ok =
+        sql_each(store,
+                 "SELECT uid, base, head, head_subject, head_is_dirty, measured_at, outcome "
+                 "FROM comparisons ORDER BY measured_at DESC, id DESC LIMIT ?",
+                 SQL_VALUES(sql_integer(limit ? (int64_t)limit : -1)), read_entry, &lister, err);
     *entries = lister.entries;
     *count = lister.count;
     return ok;

@@ -5,8 +5,9 @@
 #define MEASUREMENT_COLUMNS BENCHMARK_COLUMNS ", cold, reference_ratio, failure, samples"
 #define FROM_MEASUREMENTS \
     " FROM runs JOIN measurements ON run = runs.id JOIN benchmarks ON benchmark = benchmarks.id "
-#define SELECT_HEADING \
-    "SELECT " RUN_COLUMNS ", " TESTBED_COLUMNS " FROM runs JOIN testbeds ON testbed = testbeds.id "
+#define SELECT_HEADING                                                                  \
+    "SELECT " RUN_COLUMNS ", " TESTBED_COLUMNS " FROM runs JOIN testbeds ON testbed = " \
+                                               "testbeds.id "
 /* Which of a commit's runs speaks for it. */
 #define BEST_RUN_FIRST "source IS '" SOURCE_COMPARE "', measured_at DESC, runs.id DESC"
 
@@ -84,15 +85,14 @@ bool store_load_commit(struct store *store, struct arena *arena, const char *sha
     /* A ratio to any other reference than the heading's is left out. */
     return sql_each(store, SELECT_HEADING "WHERE sha = ? ORDER BY " BEST_RUN_FIRST " LIMIT 1",
                     SQL_VALUES(sql_text(sha)), read_heading, &loader, err) &&
-           sql_each(store,
-                    "SELECT " BENCHMARK_COLUMNS
-                    ", cold, reference_ratio * (reference IS ?), failure, samples FROM ("
-                    "SELECT *, measurements.id AS position, row_number() OVER ("
-                    "PARTITION BY name, metric ORDER BY " BEST_RUN_FIRST
-                    ") AS choice" FROM_MEASUREMENTS
-                    "WHERE sha = ?) WHERE choice = 1 ORDER BY position",
-                    SQL_VALUES(sql_text(run->reference), sql_text(sha)), read_measurement, &loader,
-                    err);
+           sql_each(
+               store,
+               "SELECT " BENCHMARK_COLUMNS
+               ", cold, reference_ratio * (reference IS ?), failure, samples FROM ("
+               "SELECT *, measurements.id AS position, row_number() OVER ("
+               "PARTITION BY name, metric ORDER BY " BEST_RUN_FIRST ") AS choice" FROM_MEASUREMENTS
+               "WHERE sha = ?) WHERE choice = 1 ORDER BY position",
+               SQL_VALUES(sql_text(run->reference), sql_text(sha)), read_measurement, &loader, err);
 }
 
 bool store_load_measurement(struct store *store, struct arena *arena, const char *run_id,

@@ -3,8 +3,7 @@
 
 #include "store/sql.h"
 
-#define RUN_COLUMNS \
-    "uid, sha, parents, subject, committed_at, tags, measured_at, source, reference"
+#define RUN_COLUMNS "uid, sha, parents, subject, committed_at, tags, measured_at, source, reference"
 enum { RUN_COLUMN_COUNT = 9 };
 
 #define TESTBED_COLUMNS \

@@ -96,11 +96,11 @@ bool store_count_own_runs(struct store *store, const char *sha, size_t *count, s
 bool store_last_own_run(struct store *store, struct arena *arena, const char *sha, const char **id,
                         struct error *err) {
     struct strings ids = {0};
-    bool ok = sha ? sql_get_strings(store, arena,
-                                    "SELECT uid FROM runs WHERE sha = ? AND " LAST_OWN_RUN,
-                                    SQL_VALUES(sql_text(sha)), &ids, err)
-                  : sql_get_strings(store, arena, "SELECT uid FROM runs WHERE " LAST_OWN_RUN, NULL,
-                                    &ids, err);
+    bool ok =
+        sha ? sql_get_strings(store, arena, "SELECT uid FROM runs WHERE sha = ? AND " LAST_OWN_RUN,
+                              SQL_VALUES(sql_text(sha)), &ids, err)
+            : sql_get_strings(store, arena, "SELECT uid FROM runs WHERE " LAST_OWN_RUN, NULL, &ids,
+                              err);
     *id = ids.count > 0 ? ids.items[0] : NULL;
     return ok;
 }

@@ -179,7 +179,8 @@ static bool search_between_ends(struct search *search, struct error *err) {
         worse += is_worse(row);
         if (is_worse(row) && outranks(row, worst))
             worst = row;
-        if (row->verdict == VERDICT_INCONCLUSIVE && (row->gates || metric) && outranks(row, doubtful))
+        if (row->verdict == VERDICT_INCONCLUSIVE && (row->gates || metric) &&
+            outranks(row, doubtful))
             doubtful = row;
     }
     if (!worst && failed)

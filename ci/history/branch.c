@@ -11,7 +11,8 @@ static bool look_up(struct repo *repo, struct arena *arena, const char *prefix, 
     if (!reference)
         return fail_memory(err);
     struct commit commit = {0};
-    bool ok = !repo_has_commit(repo, reference) || repo_commit(repo, arena, reference, &commit, err);
+    bool ok =
+        !repo_has_commit(repo, reference) || repo_commit(repo, arena, reference, &commit, err);
     *sha = commit.sha;
     return ok;
 }

@@ -64,7 +64,8 @@ static bool describe_runs(struct arena *arena, struct source *source, struct his
             bsearch(&stored->testbed, catalogue->testbeds, catalogue->testbed_count,
                     sizeof *testbed, compare_to_testbed);
         if (!testbed)
-            return fail(err, "the database is damaged: run '%s' has no testbed", stored->run.id.hex);
+            return fail(err, "the database is damaged: run '%s' has no testbed",
+                        stored->run.id.hex);
         source->runs[i] = (struct run_facts){
             .stored = stored,
             .node = (size_t)(timeline_find(timeline, stored->run.commit.sha) - timeline->nodes),

@@ -11,7 +11,7 @@ struct kin {
     struct kin *child;  /* while walking: the way back down */
     struct kin *tip;    /* of a root: where its path ends */
     size_t depth;
-    int64_t date; /* never before its parent's, whatever the committer's clock said */
+    int64_t date;    /* never before its parent's, whatever the committer's clock said */
     int64_t arrival; /* likewise: settles equal dates by the order of recording */
 };
 

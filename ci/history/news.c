@@ -49,7 +49,8 @@ static bool is_another_change(const struct series *series, const struct change *
 static bool add_if_new(struct newsroom *room, const struct series *now, const struct series *then,
                        const struct change *change, struct error *err) {
     size_t first = change->to > NEARBY ? change->to - NEARBY : 0;
-    size_t last = change->to + NEARBY < now->point_count ? change->to + NEARBY : now->point_count - 1;
+    size_t last =
+        change->to + NEARBY < now->point_count ? change->to + NEARBY : now->point_count - 1;
     for (size_t i = 0; i < then->change_count; i++) {
         size_t commit = then->points[then->changes[i].to].raw.commit;
         if (commit >= now->points[first].raw.commit && commit <= now->points[last].raw.commit &&

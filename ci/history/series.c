@@ -3,6 +3,7 @@
 #include "core/stats/links.h"
 #include "core/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 struct result {
@@ -153,14 +154,20 @@ static const struct result *choose_result(const struct loader *loader, const str
     return best;
 }
 
+/* Nine digits: 1100 is not to come out of a chain of ratios as 1100.0000000000002. */
+static double tidy(double value) {
+    double scale = pow(10, 8 - floor(log10(fabs(value))));
+    return scale >= 1 && isfinite(scale) ? round(value * scale) / scale : value;
+}
+
 static struct point make_point(const struct loader *loader, const struct result *first,
                                const struct result *end) {
     const struct result *chosen = choose_result(loader, first, end);
     struct point point = {.raw = raw_point_of(loader, chosen)};
     struct linked_level linked = loader->levels[chosen->run->node];
     if (linked.level > 0) {
-        point.ratio = linked.level;
-        point.value = linked.level * loader->scales[linked.chain];
+        point.ratio = tidy(linked.level);
+        point.value = tidy(linked.level * loader->scales[linked.chain]);
         point.group = linked.chain;
         return point;
     }

@@ -175,9 +175,9 @@ static bool place_line(struct timeline *timeline, struct repo *repo, const char 
 
 static bool place_without_repository(struct timeline *timeline, struct error *err) {
     bool *eligible = all_but(timeline, &(struct strings){0});
-    return eligible ? lineage_place(timeline, (struct lineage_request){eligible, PLACE_MAIN, NULL},
-                                    err)
-                    : fail_memory(err);
+    return eligible
+               ? lineage_place(timeline, (struct lineage_request){eligible, PLACE_MAIN, NULL}, err)
+               : fail_memory(err);
 }
 
 static int compare_releases(const void *left, const void *right, void *context) {
@@ -208,6 +208,7 @@ static bool gather_releases(struct timeline *timeline, const char *pattern, stru
         qsort_r(all, count, sizeof *all, compare_releases, timeline->nodes);
     struct history *history = timeline->history;
     history->releases = all;
+    history->release_count = 0;
     for (size_t i = 0; i < count; i++)
         if (i == 0 || strcmp(all[i].tag, all[history->release_count - 1].tag) != 0)
             all[history->release_count++] = all[i];

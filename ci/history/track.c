@@ -47,14 +47,14 @@ static bool is_at_hand(struct repo *repo, const char *revision) {
         return true;
     if (!repo_is_shallow(repo) || !sha_is_valid(revision))
         return false;
-    struct process_options options = {
-        .argv = (const char *const[]){"fetch", "--quiet", "--no-tags", "--depth=1", "origin",
-                                      revision, NULL},
-        .timeout = FETCH_TIMEOUT_SECONDS};
+    struct process_options options = {.argv = (const char *const[]){"fetch", "--quiet", "--no-tags",
+                                                                    "--depth=1", "origin", revision,
+                                                                    NULL},
+                                      .timeout = FETCH_TIMEOUT_SECONDS};
     struct process_result result = {0};
     struct error err;
-    if (!repo_run_git(repo, &options, &result, &err) || !process_check(&result, "git fetch", &err) ||
-        !repo_refresh(repo, &err))
+    if (!repo_run_git(repo, &options, &result, &err) ||
+        !process_check(&result, "git fetch", &err) || !repo_refresh(repo, &err))
         log_warning("cannot fetch the reference %s: %s", sha_shorten(revision).text, err.message);
     process_result_release(&result);
     return repo_has_commit(repo, revision);

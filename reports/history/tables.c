@@ -51,6 +51,7 @@ static double typical_value(const struct series *series, size_t first, size_t en
 
 static void add_sparkline(struct table *table, const struct series *series) {
     static const char *const BARS[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const size_t top = COUNT_OF(BARS) - 1;
     size_t count = series->point_count;
     size_t width = count < SPARK_WIDTH ? count : SPARK_WIDTH;
     double values[SPARK_WIDTH];
@@ -64,7 +65,7 @@ static void add_sparkline(struct table *table, const struct series *series) {
     struct buffer line = {0};
     for (size_t i = 0; i < width; i++) {
         double height = span > 0 && isfinite(span) ? (values[i] - low) / span : 0;
-        buffer_add_text(&line, BARS[height > 0 ? lround(height * (COUNT_OF(BARS) - 1)) : 0]);
+        buffer_add_text(&line, BARS[height > 0 ? lround(height * (double)top) : 0]);
     }
     table->failed |= line.failed;
     table_cell(table, STYLE_PLAIN, buffer_text(&line));

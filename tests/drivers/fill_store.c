@@ -24,7 +24,8 @@ struct plan {
 };
 
 static double true_time(size_t commit, size_t benchmark) {
-    return 1000.0 * (double)(1 + benchmark) * ((commit + 37 * benchmark) / STEP_EVERY % 2 ? 1.1 : 1);
+    return 1000.0 * (double)(1 + benchmark) *
+           ((commit + 37 * benchmark) / STEP_EVERY % 2 ? 1.1 : 1);
 }
 
 static bool add_measurement(struct plan *plan, struct arena *arena, size_t benchmark, size_t commit,
