@@ -138,3 +138,13 @@ def test_export_of_a_part(repo):
     assert part["id"] != whole["id"]
     failed = repo.wick("export", "--filter", "z", status=2)
     assert "no stored result matches" in failed.stderr and not failed.stdout
+
+
+def test_measured_runs_and_comparisons_travel_in_the_json(repo, tmp_path):
+    repo.commit_times({"a": 100})
+    repo.commit_times({"a": 200})
+    repo.wick("compare", "HEAD~1", "HEAD", status=1)
+    export = repo.wick("export").stdout
+    assert [entry["verdict"] for entry in json.loads(export)["comparisons"]] == ["regression"]
+    import_text(tmp_path, export)
+    assert wick("export", cwd=tmp_path).stdout == export

@@ -41,7 +41,7 @@ static void read_values(struct reader *reader, const cJSON *row) {
     const cJSON *field;
     cJSON_ArrayForEach (field, row) {
         const char *key = field->string;
-        if (!(cJSON_IsNumber(field) || cJSON_IsNull(field)) ||
+        if (!key || !(cJSON_IsNumber(field) || cJSON_IsNull(field)) ||
             text_is_among(key, strlen(key), BOOKKEEPING))
             continue;
         if (text_is_among(key, strlen(key), METRIC_TIME "|" METRIC_THROUGHPUT))
