@@ -159,7 +159,8 @@ bool stored_rows(struct arena *arena, const struct policy *policy, const char *f
     for (size_t first = 0, end = 0; first < all.count; first = end) {
         while (end < all.count && text_equal(all.items[end].name, all.items[first].name))
             end++;
-        if (!add_benchmark(arena, (struct entries){all.items + first, end - first}, comparison, err))
+        if (!add_benchmark(arena, (struct entries){all.items + first, end - first}, comparison,
+                           err))
             return false;
     }
     return true;

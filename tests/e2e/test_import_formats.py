@@ -266,3 +266,8 @@ def test_a_name_that_is_listed_twice_stays_apart(tmp_path):
 ])
 def test_a_refusal_names_its_cause(tmp_path, text, message):
     assert message in read(tmp_path, text)["error"]
+
+
+def test_criterion_messages_in_one_array(tmp_path):
+    text = "[" + ",".join(sample("criterion.ndjson").splitlines()) + "]"
+    assert values_read(read(tmp_path, text)) == EXPECTED["criterion.ndjson"][1]

@@ -1,6 +1,7 @@
 /* BenchmarkDotNet's JSON exporters, brief or full. Times are always in ns. */
 #include "runner/importers/importer.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *full_name(struct reader *reader, const cJSON *benchmark) {
@@ -48,9 +49,9 @@ static void read_benchmark(struct reader *reader, const cJSON *benchmark) {
                      json_get(statistics, "OriginalValues"),
                      median ? median : json_get(statistics, "Mean"));
     const cJSON *allocated = json_get(json_get(benchmark, "Memory"), "BytesAllocatedPerOperation");
-    if (cJSON_IsNumber(allocated))
+    if (!isnan(json_value(allocated)))
         results_add(reader, (struct metric){METRIC_ALLOCATED_BYTES, UNIT_BYTES, DIRECTION_LOWER},
-                    allocated->valuedouble);
+                    json_value(allocated));
 }
 
 static void read_json(struct reader *reader, const cJSON *document) {

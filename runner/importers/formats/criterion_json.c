@@ -12,7 +12,7 @@ static void add_throughput(struct reader *reader, const cJSON *throughput, doubl
                     json_value(json_get(throughput, "per_iteration")) * 1e9 / nanoseconds);
 }
 
-static void read_json(struct reader *reader, const cJSON *message) {
+static void read_message(struct reader *reader, const cJSON *message) {
     results_select_new(reader,
                        (struct benchmark_name){.name = json_require_text(reader, message, "id")});
     const cJSON *typical = json_get(message, "typical");
@@ -29,12 +29,29 @@ static void read_json(struct reader *reader, const cJSON *message) {
     /* A measured value is the total of its iterations. */
     for (; value && count; value = value->next, count = count->next)
         samples_add(reader, samples, json_value(value) / json_value(count));
-    if (text_equal(unit, UNIT_NS) && isfinite(estimate))
-        add_throughput(reader, cJSON_GetArrayItem(json_get(message, "throughput"), 0), estimate);
+    if (reader->ok && samples->conversion.dimension == DIMENSION_TIME && isfinite(estimate))
+        add_throughput(reader, cJSON_GetArrayItem(json_get(message, "throughput"), 0),
+                       conversion_apply(&samples->conversion, estimate));
+}
+
+static bool is_result(const cJSON *message) {
+    return text_equal(json_get_text(message, "reason"), "benchmark-complete");
+}
+
+/* `jq --slurp` makes one array of the messages. */
+static void read_json(struct reader *reader, const cJSON *document) {
+    if (is_result(document)) {
+        read_message(reader, document);
+        return;
+    }
+    const cJSON *message;
+    cJSON_ArrayForEach (message, document)
+        if (is_result(message))
+            read_message(reader, message);
 }
 
 static bool recognises_json(const cJSON *document) {
-    return text_equal(json_get_text(document, "reason"), "benchmark-complete");
+    return is_result(document) || json_entries_have(document, "reason");
 }
 
 const struct importer criterion_json_importer = {

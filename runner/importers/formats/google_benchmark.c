@@ -3,12 +3,13 @@
 #include "runner/importers/importer.h"
 #include "runner/importers/timestamps.h"
 
+#include <math.h>
 #include <string.h>
 
-/* Numbers in a row that are neither times nor counters. */
+/* Fields of a row that may look like numbers, and are no counters. */
 #define BOOKKEEPING                                                                           \
     "family_index|per_family_instance_index|repetitions|repetition_index|threads|iterations|" \
-    "real_time|cpu_time"
+    "real_time|cpu_time|name|run_name|label"
 
 static const struct {
     const char *key;
@@ -41,7 +42,7 @@ static void read_values(struct reader *reader, const cJSON *row) {
     const cJSON *field;
     cJSON_ArrayForEach (field, row) {
         const char *key = field->string;
-        if (!key || !(cJSON_IsNumber(field) || cJSON_IsNull(field)) ||
+        if (!key || (isnan(json_value(field)) && !cJSON_IsNull(field)) ||
             text_is_among(key, strlen(key), BOOKKEEPING))
             continue;
         if (text_is_among(key, strlen(key), METRIC_TIME "|" METRIC_THROUGHPUT))

@@ -1,6 +1,7 @@
 /* JMH's `-rf json`. Each measured iteration of each fork is a sample. */
 #include "runner/importers/importer.h"
 
+#include <math.h>
 #include <string.h>
 
 static void select_benchmark(struct reader *reader, const cJSON *entry) {
@@ -65,7 +66,7 @@ static void read_secondary(struct reader *reader, const cJSON *json) {
     else if (text_is_among(metric.name, strlen(metric.name), METRIC_TIME "|" METRIC_THROUGHPUT))
         metric.name = reader_format(reader, "secondary_%s", metric.name);
     /* A profiler that only prints, such as `stack`, has "NaN" for a score. */
-    if (cJSON_IsNumber(json_get(json, "score")))
+    if (!isnan(json_value(json_get(json, "score"))))
         read_metric(reader, json, metric);
 }
 
