@@ -15,11 +15,11 @@ def sha(number):
     return f"{number + 1:04x}" * 10
 
 
-def store(folder, series, unit="ns", *arguments):
+def store(folder, series, unit="ns"):
     """Imports {name: [value at each commit]}. A value may be text with a unit, or None."""
     lines = [f"{sha(number)},{name},{value}" for name, values in series.items()
              for number, value in enumerate(values) if value is not None]
-    import_text(folder, "\n".join(["commit,benchmark,value", *lines, ""]), "--unit", unit, *arguments)
+    import_text(folder, "\n".join(["commit,benchmark,value", *lines, ""]), "--unit", unit)
 
 
 def compare(folder, base, head, *arguments, status=0):
