@@ -26,20 +26,20 @@ MEGABYTE = 1e6
 
 
 def write_site(folder):
-    """Gives the seconds and the peak resident bytes of `wick report`."""
+    """Gives the seconds, the CPU seconds and the peak resident bytes of `wick report`."""
     start = time.monotonic()
     process = subprocess.Popen([WICK, "report", "--db", "wick.db", "--out", "site"], cwd=folder,
                                stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, "wick report failed"
-    return time.monotonic() - start, usage.ru_maxrss * 1024
+    return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
 
 
 def seconds_to_parse(site):
-    start = time.monotonic()
+    start = time.process_time()
     for path in site.glob("data/**/*.js"):
         json.loads(path.read_text()[len("wickData("):-len(");\n")])
-    return time.monotonic() - start
+    return time.process_time() - start
 
 
 def visit(site, page, **settings):
@@ -63,13 +63,14 @@ def measure(commits, benchmarks):
         site = folder / "site"
         subprocess.run([BUILD / "tests/fill_store", folder / "wick.db", str(commits),
                         str(benchmarks)], check=True)
-        seconds, memory = write_site(folder)
+        seconds, cpu_seconds, memory = write_site(folder)
         first_seconds, first_bytes = visit(site, "")
         trend_seconds, trend_bytes = visit(site, "trend", name="suite0/benchmark000")
         on_disk = sum(path.stat().st_size for path in site.rglob("*") if path.is_file())
         return {
             "wick report, s": seconds,
-            "over Python's parsing of its output": seconds / seconds_to_parse(site),
+            "wick report, CPU s": cpu_seconds,
+            "CPU over Python's to parse its output": cpu_seconds / seconds_to_parse(site),
             "peak memory, MB": memory / MEGABYTE,
             "site on disk, MB": on_disk / MEGABYTE,
             "first page, MB": first_bytes / MEGABYTE,
