@@ -10,6 +10,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_ADDRESS__
+/* libgit2 1.5 leaks PCRE's match data whenever it looks for a repository's extensions. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
+    return "leak:libpcre2-8\n";
+}
+#endif
+
 const char *library_message(void) {
     const git_error *last = git_error_last();
     return last && last->message ? last->message : "libgit2 gave no reason";
