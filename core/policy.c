@@ -105,11 +105,14 @@ bool benchmark_matches(const char *pattern, const char *name) {
     return text_matches(pattern, plain);
 }
 
-struct limit policy_limit(const struct policy *policy, const char *name, const char *metric) {
-    struct limit limit = {.gates = text_equal(metric, METRIC_TIME), .threshold = policy->threshold};
+/* The rules are those for `ruling_metric`, and the acceptances those for `metric`. */
+static struct limit find_limit(const struct policy *policy, const char *name, const char *metric,
+                               const char *ruling_metric) {
+    struct limit limit = {.gates = text_equal(ruling_metric, METRIC_TIME),
+                          .threshold = policy->threshold};
     for (size_t i = 0; i < policy->rule_count; i++) {
         const struct threshold_rule *rule = &policy->rules[i];
-        if (text_equal(rule->metric, metric) && benchmark_matches(rule->pattern, name)) {
+        if (text_equal(rule->metric, ruling_metric) && benchmark_matches(rule->pattern, name)) {
             limit.has_rule = true;
             limit.gates = rule->gates;
             limit.threshold = rule->gates ? rule->threshold : policy->threshold;
@@ -125,6 +128,15 @@ struct limit policy_limit(const struct policy *policy, const char *name, const c
         }
     }
     return limit;
+}
+
+struct limit policy_limit(const struct policy *policy, const char *name, const char *metric) {
+    return find_limit(policy, name, metric, metric);
+}
+
+struct limit policy_main_limit(const struct policy *policy, const char *name, const char *metric) {
+    struct limit own = policy_limit(policy, name, metric);
+    return own.has_rule ? own : find_limit(policy, name, metric, METRIC_TIME);
 }
 
 void limit_raise(struct limit *limit, double threshold) {

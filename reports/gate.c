@@ -1,9 +1,12 @@
 #include "reports/gate.h"
 
+#include "core/text.h"
+
 static void judge_row(const struct policy *policy, struct row *row) {
-    struct limit limit = policy_limit(policy, row->name, row->metric);
+    struct limit limit =
+        (row->gates ? policy_main_limit : policy_limit)(policy, row->name, row->metric);
     limit_raise(&limit, row->threshold);
-    row->gates = limit.gates || (row->gates && !limit.has_rule);
+    row->gates = limit.gates;
     row->threshold = limit.threshold;
     if (row->verdict != VERDICT_INCONCLUSIVE)
         return;
@@ -23,6 +26,32 @@ bool gate_judge(struct arena *arena, const struct policy *policy, struct compari
                 struct error *err) {
     gate_judge_rows(policy, comparison);
     return gate_conclude(arena, comparison, err);
+}
+
+static bool rule_applies(const struct threshold_rule *rule, const struct comparison *comparison) {
+    bool is_time = text_equal(rule->metric, METRIC_TIME);
+    for (size_t i = 0; i < comparison->row_count; i++)
+        if ((is_time || text_equal(comparison->rows[i].metric, rule->metric)) &&
+            benchmark_matches(rule->pattern, comparison->rows[i].name))
+            return true;
+    return false;
+}
+
+bool gate_note_idle_rules(struct arena *arena, const struct policy *policy,
+                          struct comparison *comparison, struct error *err) {
+    for (size_t i = 0; i < policy->rule_count; i++) {
+        const struct threshold_rule *rule = &policy->rules[i];
+        if (rule->gates && !rule_applies(rule, comparison) &&
+            !strings_add(
+                arena, &comparison->notes,
+                arena_format(
+                    arena,
+                    "the gate's threshold for '%s' of '%s' matches no result: check its spelling",
+                    rule->metric, rule->pattern ? rule->pattern : "*"),
+                err))
+            return false;
+    }
+    return true;
 }
 
 static enum outcome worse_of(enum outcome one, enum outcome other) {

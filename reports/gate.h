@@ -5,8 +5,8 @@
 #include "core/policy.h"
 
 /* Judges every row that has an estimate and is VERDICT_INCONCLUSIVE, from where its interval lies
- * against the policy. A row's own threshold is kept where it is higher than the policy's. Then
- * calls gate_conclude. */
+ * against the policy. A row's own threshold is kept where it is higher than the policy's, and one
+ * that already gates is its benchmark's main metric. Then calls gate_conclude. */
 bool gate_judge(struct arena *arena, const struct policy *policy, struct comparison *comparison,
                 struct error *err);
 
@@ -17,3 +17,7 @@ bool gate_conclude(struct arena *arena, struct comparison *comparison, struct er
 /* The two halves of gate_judge for one shard, which may well have nothing in common. */
 void gate_judge_rows(const struct policy *policy, struct comparison *comparison);
 void gate_conclude_part(struct comparison *comparison);
+
+/* Adds a note for each rule that gates nothing in a whole comparison, as a misspelt one would. */
+bool gate_note_idle_rules(struct arena *arena, const struct policy *policy,
+                          struct comparison *comparison, struct error *err);

@@ -30,7 +30,6 @@ def environment(extra=None):
         if name == "WICK_CACHE" or not name.startswith(("GITHUB_", "WICK_", "GIT_", "RUNNER_"))
     }
     values.update(GIT_ENVIRONMENT)
-    values["LSAN_OPTIONS"] = f"suppressions='{ROOT}/tests/leaks.supp':print_suppressions=0"
     values.update(extra or {})
     return {name: str(value) for name, value in values.items() if value is not None}
 

@@ -40,6 +40,7 @@ bool anchor_policy(struct arena *arena, const struct policy *policy, struct poli
         return fail_memory(err);
     for (size_t i = 0; i < out->rule_count; i++)
         if (!out->rules[i].pattern && text_equal(out->rules[i].metric, METRIC_TIME))
-            out->rules[i].threshold = policy->anchor_threshold;
+            out->rules[i] =
+                (struct threshold_rule){NULL, METRIC_TIME, true, policy->anchor_threshold};
     return true;
 }

@@ -190,7 +190,16 @@ static bool compare_with_anchor(const struct contest *contest, struct comparison
             err);
     comparison->anchor = name;
     comparison->drift = drift;
-    return true;
+    size_t apart = comparison_count(drift, VERDICT_ADDED) +
+                   comparison_count(drift, VERDICT_REMOVED) +
+                   comparison_count(drift, VERDICT_INCOMPARABLE);
+    return apart < drift->row_count || contest->request->shard_count ||
+           strings_add(arena, &comparison->notes,
+                       arena_format(arena,
+                                    "no benchmark can be compared with the anchor '%s', so drift "
+                                    "was not measured: move the anchor",
+                                    name),
+                       err);
 }
 
 static bool run_contest(struct contest *contest, struct comparison *comparison, struct error *err) {
@@ -207,7 +216,10 @@ static bool run_contest(struct contest *contest, struct comparison *comparison, 
     contest->budget = request->budget > 0 ? request->budget : contest->policy.budget;
     contest->false_block_rate = FALSE_BLOCK_RATE / fmax(request->shard_count, 1) /
                                 (has_anchor && contest->policy.anchor_blocks ? 2 : 1);
+    bool is_whole = !contest->job->filter && !request->shard_count && !request->explain_all;
     return hold_duel(contest, &base, comparison, err) &&
+           (!is_whole || comparison->errors.count ||
+            gate_note_idle_rules(contest->arena, &contest->policy, comparison, err)) &&
            (!has_anchor || contest->obstacle || compare_with_anchor(contest, comparison, err));
 }
 

@@ -91,6 +91,18 @@ bool duel_report_sides(struct arena *arena, const struct duel *duel, struct comp
     return true;
 }
 
+/* A threshold on a metric that the head no longer reports was not checked. */
+static void doubt_lost_metrics(const struct duel *duel, struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        struct row *row = &comparison->rows[i];
+        if (row->gates && row->verdict == VERDICT_REMOVED &&
+            pairs_find(&duel->pairs, row->name)->head) {
+            row->verdict = VERDICT_INCONCLUSIVE;
+            row->note = "it has a threshold, but the head does not report it";
+        }
+    }
+}
+
 bool duel_report_rows(struct arena *arena, const struct duel *duel, const struct policy *policy,
                       struct comparison *comparison, struct error *err) {
     comparison->rows = NULL;
@@ -99,6 +111,7 @@ bool duel_report_rows(struct arena *arena, const struct duel *duel, const struct
         if (!pair_add_rows(arena, &duel->pairs.items[i], comparison, err))
             return false;
     gate_judge_rows(policy, comparison);
+    doubt_lost_metrics(duel, comparison);
     comparison_sort(comparison);
     return true;
 }

@@ -12,14 +12,14 @@
 /* Weak, so that programs link without -ldl, and statically. */
 #pragma weak dlsym
 
-/* Several calls average over inputs that rotate; a slow operation gets one. */
-enum { INSPECTED_CALLS = 16, SLOW_CALL_NS = 5000000 };
+/* Several calls average over inputs that rotate. The number is fixed, so that both sides of a
+ * comparison count the same calls. */
+enum { INSPECTED_CALLS = 8 };
 
 struct inspection {
     volatile struct wick_heap *heap;
     size_t steps;
-    size_t calls;
-    uint64_t start;
+
     size_t allocations_before;
     ptrdiff_t live_before;
     struct wick_heap_use *use;
@@ -30,12 +30,8 @@ static size_t inspect_step(struct wick_session *session) {
     struct inspection *state = session->state;
     volatile struct wick_heap *heap = state->heap;
     size_t calls_made = state->steps++;
-    if (calls_made == 0) {
-        state->start = wick_now();
+    if (calls_made == 0)
         return 1;
-    }
-    if (calls_made == 1)
-        state->calls = wick_now() - state->start > SLOW_CALL_NS ? 1 : INSPECTED_CALLS;
     if (!heap)
         return 0;
 
@@ -45,12 +41,12 @@ static size_t inspect_step(struct wick_session *session) {
         state->use->peak_bytes = (size_t)(heap->peak_bytes - state->live_before);
     state->live_before = heap->live_bytes;
     heap->peak_bytes = state->live_before;
-    if (calls_made <= state->calls)
+    if (calls_made <= INSPECTED_CALLS)
         return 1;
 
     state->use->known = true;
     state->use->allocations =
-        (double)(heap->allocations - state->allocations_before) / (double)state->calls;
+        (double)(heap->allocations - state->allocations_before) / INSPECTED_CALLS;
     return 0;
 }
 

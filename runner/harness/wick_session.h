@@ -64,6 +64,4 @@ double wick_count(struct wick_session *session, size_t calls);
 void wick_count_begin(void);
 void wick_count_end(void);
 
-uint64_t wick_now(void);
-
 #endif

@@ -31,7 +31,7 @@ static uint64_t read_clock(clockid_t clock) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-uint64_t wick_now(void) {
+static uint64_t now_ns(void) {
     return read_clock(CLOCK_MONOTONIC);
 }
 
@@ -44,7 +44,7 @@ static long count_waits(void) {
 static void start_batch(struct progress *progress) {
     progress->waits = count_waits();
     progress->cpu_start = read_clock(CLOCK_PROCESS_CPUTIME_ID);
-    progress->start = wick_now();
+    progress->start = now_ns();
 }
 
 /* Elapsed time, less any that a neighbour took. A batch that never chose to wait was running
@@ -60,8 +60,8 @@ static uint64_t end_batch(const struct progress *progress, uint64_t end) {
 static uint64_t shortest_batch_ns(void) {
     uint64_t reading = UINT64_MAX;
     for (int attempt = 0; attempt < 8; attempt++) {
-        uint64_t before = wick_now();
-        uint64_t cost = wick_now() - before;
+        uint64_t before = now_ns();
+        uint64_t cost = now_ns() - before;
         reading = cost < reading ? cost : reading;
     }
     uint64_t wanted = reading * CLOCK_READINGS_PER_BATCH;
@@ -84,7 +84,7 @@ static void choose_batch(struct progress *progress, uint64_t elapsed) {
 }
 
 static size_t step(struct wick_session *session) {
-    uint64_t end = wick_now();
+    uint64_t end = now_ns();
     struct progress *progress = session->state;
     struct wick_timing *timing = progress->timing;
     uint64_t elapsed = end_batch(progress, end);

@@ -67,8 +67,8 @@ static struct series *add_series(struct arena *arena, const struct policy *polic
                            .limit = policy_limit(policy, pair->name, measurement->metric),
                            .verdict = VERDICT_INCONCLUSIVE};
     bool is_timed = measurements_find(&pair->head->latest, pair->head->name, METRIC_TIME);
-    if (!is_timed && pair->series_count == 0 && !fresh.limit.has_rule)
-        fresh.limit.gates = policy_limit(policy, pair->name, METRIC_TIME).gates;
+    if (!is_timed && pair->series_count == 0)
+        fresh.limit = policy_main_limit(policy, pair->name, measurement->metric);
 
     struct series *slot =
         fresh.metric ? ARENA_APPEND(arena, pair->series, pair->series_count) : NULL;

@@ -9,12 +9,18 @@
 
 enum tail_state { TAIL_WATCHING, TAIL_TESTING, TAIL_DISMISSED, TAIL_SETTLED };
 
+/* How far one side's samples lie above their process's best, as a fraction, summed. */
+struct excess {
+    double sum;
+    double worst_round;
+};
+
 struct tail {
     enum tail_state state;
     size_t samples;
-    double base_sum; /* of each sample over its process's best */
-    double head_sum;
-    int lead; /* long rounds over the threshold, less those under it */
+    struct excess base;
+    struct excess head;
+    int lead; /* long rounds that showed costly slow calls, less those that did not */
     struct series averages;
 };
 

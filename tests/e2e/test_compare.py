@@ -159,3 +159,29 @@ def test_names_stay_text_in_a_workflow_log(repo):
     result = repo.wick("compare", "HEAD~1", "HEAD", status=2, env={"GITHUB_ACTIONS": "true"})
     log = result.stdout + result.stderr
     assert "error]x" in log and "##[" not in log and "\x1b" not in log
+
+
+def test_a_gated_metric_that_is_lost_or_misspelt_is_not_silent(repo):
+    config = SCRIPTED_CONFIG + "gate:\n  metrics: {size: 0%, alocations: 0%}\n"
+    repo.commit_times({"a": 1000}, {"wick.yml": config, "facts": "metric size bytes 100\ta\n"})
+    repo.commit({"facts": None})
+    report = compare(repo, "--strict", status=3)
+    assert verdicts(report, "size") == {"s/a": "inconclusive"}
+    assert "'alocations'" in report["notes"][0]
+
+
+def test_an_anchor_blocks_although_the_step_gate_is_off(repo):
+    repo.commit_times({"a": 1000})
+    repo.git("tag", "v1")
+    repo.commit_times({"a": 2000}, {"wick.yml": SCRIPTED_CONFIG + (
+        "gate: {threshold: off, anchor: {revision: v1, block: true, threshold: 5%}}\n")})
+    assert compare(repo, status=1)["verdict"] == "regression"
+
+
+@pytest.mark.parametrize("threshold, status", [("20%", 0), ("1%", 1)])
+def test_a_throughput_stands_in_for_time(repo, threshold, status):
+    config = f"suites:\n  h: {{harness: cat out}}\ngate:\n  benchmarks: {{'h/*': {threshold}}}\n"
+    for value in 1000, 950 if status == 0 else 985:
+        result = f'[{{"name": "a", "unit": "ops/s", "value": {value}}}]'
+        repo.commit({"wick.yml": config, "out": result})
+    assert compare(repo, status=status)["benchmarks"][0]["gates"]

@@ -99,10 +99,7 @@ def test_the_merge_queue_is_gated(hub):
 def test_other_checkouts_work(hub, checkout):
     hub.start(files={"docs/page": "text", "lib/needed": "text",
                      "wick.yml": "build: test -f lib/needed\n" + CONFIG})
-    # libgit2 1.5 leaks its pattern matcher's data when it opens a repository with extensions.
-    (hub.root / "leaks").write_text("leak:libpcre2\n")
-    known_leak = {"LSAN_OPTIONS": f"suppressions={hub.root / 'leaks'}:print_suppressions=0"}
-    job = hub.job(hub.propose()).checkout(**checkout).wick("ci", status=1, env=known_leak)
+    job = hub.job(hub.propose()).checkout(**checkout).wick("ci", status=1)
     assert (job.workspace / ".git/shallow").exists() == (checkout.get("depth") != 0)
 
 

@@ -142,3 +142,13 @@ def test_with_one_layout_equal_instructions_excuse_a_small_difference(repo, ns, 
     row = rows(repo.json("compare", "HEAD~1", "HEAD", status=None))["c/a"]
     assert row["verdict"] == verdict
     assert verdict == "regressed" or "does not randomise code placement" in row["note"]
+
+
+def test_one_hiccup_at_the_base_does_not_excuse_slow_calls(repo, tmp_path):
+    hiccup = f'!wick_verifying(t) && n == 9 && unlink("{tmp_path}/once") == 0 ? 30 : 1'
+    for factor in hiccup, "n % 10 ? 1 : 3":
+        body = f"for (int n = 1; wick_loop(t); n++) spend(1000000 * ({factor}));"
+        repo.commit(without_counts(program({"a": body})))
+    (tmp_path / "once").touch()
+    repo.wick("compare", "HEAD~1", "HEAD", status=1)
+    assert not (tmp_path / "once").exists()
