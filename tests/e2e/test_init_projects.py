@@ -129,7 +129,9 @@ def run(repo, tmp_path):
     """`wick run` with the config as written, but for how often it starts the tool."""
     config = tmp_path / "brief.yml"
     config.write_text((repo.path / "wick.yml").read_text() + "measure: {processes: 1}\n")
-    ((name, row),) = rows(repo.json("run", "--config", config, env=PATH)).items()
+    # With an earlier commit in its database, it would also measure the two in paired rounds.
+    db = tmp_path / f"{repo.git('rev-parse', 'HEAD')}.db"
+    ((name, row),) = rows(repo.json("run", "--config", config, "--db", db, env=PATH)).items()
     assert row["value"] > 0
     return name, row["value"]
 
