@@ -13,10 +13,15 @@
 static const double REFERENCE_PRECISION = 0.015;
 enum { MOST_REFERENCE_ROUNDS = 120 };
 
+/* Pairing gets a minute, or three times what the run took so far, within the gate's budget. */
+static double reference_seconds(const struct run *run, const struct policy *policy) {
+    return fmin(policy->budget, fmax(60, 3 * (double)(clock_unix() - run->measured_at)));
+}
+
 static double reference_ratio(const struct pair *pair, const char *metric) {
     if (!pair || !pair_is_comparable(pair))
         return 0;
-    const struct series *series = pair_series(pair, metric);
+    const struct round_series *series = pair_series(pair, metric);
     const struct measurement *base =
         measurements_find(&pair->base->exact, pair->base->name, metric);
     const struct measurement *head =
@@ -48,7 +53,7 @@ static bool pair_with_reference(struct job *job, struct arena *arena, struct due
         return false;
     struct schedule schedule = {.policy = policy,
                                 .false_block_rate = FALSE_BLOCK_RATE,
-                                .deadline = clock_seconds() + policy->budget,
+                                .deadline = clock_seconds() + reference_seconds(run, policy),
                                 .most_rounds = MOST_REFERENCE_ROUNDS,
                                 .precision = REFERENCE_PRECISION,
                                 .only_precision = true,

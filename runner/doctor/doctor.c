@@ -15,7 +15,7 @@ enum { ASSUMED_BENCHMARKS = 50 };
 
 /* A slowdown is blocked once the whole interval clears the threshold. The noise can put the
  * interval a width lower than it should be, so this much is caught even then. */
-static double smallest_detectable(const struct series *series) {
+static double smallest_detectable(const struct round_series *series) {
     struct boundary block = {.error_rate = FALSE_BLOCK_RATE / ASSUMED_BENCHMARKS};
     double low = sequential_lower_bound(&block, series->changes, series->rounds);
     return series->limit.threshold + series->estimate.high - low;
@@ -25,7 +25,7 @@ static bool summarise(struct arena *arena, const struct pairs *pairs, struct che
                       struct error *err) {
     for (size_t i = 0; i < pairs->count; i++) {
         const struct pair *pair = &pairs->items[i];
-        const struct series *time = pair_series(pair, METRIC_TIME);
+        const struct round_series *time = pair_series(pair, METRIC_TIME);
         const char *failure = pair->head->failure ? pair->head->failure : pair->base->failure;
         if (failure || !time)
             return fail(err, "the trial of '%s' failed: %s", pair->name,

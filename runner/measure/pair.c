@@ -131,19 +131,20 @@ bool pair_is_comparable(const struct pair *pair) {
            may_be_same(pair->base->suite_input, pair->head->suite_input);
 }
 
-struct series *pair_series(const struct pair *pair, const char *metric) {
+struct round_series *pair_series(const struct pair *pair, const char *metric) {
     for (size_t i = 0; i < pair->series_count; i++)
         if (text_equal(pair->series[i].metric, metric))
             return &pair->series[i];
     return NULL;
 }
 
-const struct series *pair_governing(const struct pair *pair, const struct series *series) {
+const struct round_series *pair_governing(const struct pair *pair,
+                                          const struct round_series *series) {
     bool is_time = text_equal(series->metric, METRIC_TIME);
     return is_time && pair->placement.governs ? &pair->placement.cycles : series;
 }
 
-double pair_typical_change(const struct pair *pair, const struct series *series) {
+double pair_typical_change(const struct pair *pair, const struct round_series *series) {
     bool is_uneven = text_equal(series->metric, METRIC_TIME) && pair->placement.is_uneven &&
                      pair->placement.cycles.rounds >= 3;
     return (is_uneven ? &pair->placement.cycles : series)->estimate.change;

@@ -12,7 +12,7 @@ struct pair {
     bool is_open;           /* it needs more rounds */
     unsigned turns;         /* rounds started, also those that were not counted */
 
-    struct series *series; /* one for each sampled metric of both sides; the main one first */
+    struct round_series *series; /* one for each sampled metric of both sides; the main one first */
     size_t series_count;
     struct placement placement; /* these two are about time */
     struct tail tail;
@@ -52,8 +52,9 @@ bool pair_has_failed(const struct pair *pair);
 /* Whether both sides have it, neither has failed, and their data is the same. */
 bool pair_is_comparable(const struct pair *pair);
 /* NULL when the metric is not sampled on both sides. */
-struct series *pair_series(const struct pair *pair, const char *metric);
+struct round_series *pair_series(const struct pair *pair, const char *metric);
 /* What the verdict on one of its series rests on: itself, or for time the cycles of layouts. */
-const struct series *pair_governing(const struct pair *pair, const struct series *series);
+const struct round_series *pair_governing(const struct pair *pair,
+                                          const struct round_series *series);
 /* The best single figure for the change, whether or not the verdict is settled. */
-double pair_typical_change(const struct pair *pair, const struct series *series);
+double pair_typical_change(const struct pair *pair, const struct round_series *series);

@@ -33,7 +33,7 @@ static double balanced_change(const struct placement *placement, double *scatter
     return expm1(average);
 }
 
-static bool agrees(const struct series *rounds, double balanced, bool is_luck) {
+static bool agrees(const struct round_series *rounds, double balanced, bool is_luck) {
     if (rounds->verdict == VERDICT_REGRESSED)
         return balanced > rounds->limit.ceiling;
     if (rounds->verdict == VERDICT_IMPROVED && balanced >= -rounds->limit.threshold)
@@ -41,7 +41,7 @@ static bool agrees(const struct series *rounds, double balanced, bool is_luck) {
     return is_luck || balanced <= rounds->limit.ceiling;
 }
 
-void placement_judge(struct placement *placement, const struct series *rounds,
+void placement_judge(struct placement *placement, const struct round_series *rounds,
                      struct standards standards) {
     placement->governs = false;
     if (placement->rounds < CYCLE)

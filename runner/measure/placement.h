@@ -18,7 +18,7 @@ struct placement {
     bool is_randomised;
     double *logs; /* log(head/base) of each round, in order */
     size_t rounds;
-    struct series cycles;
+    struct round_series cycles;
     bool governs;   /* the verdict is that of the cycles */
     bool is_uneven; /* the layouts disagree on the change */
     bool is_luck;   /* the work is the same, so unevenness alone proves no slowdown */
@@ -27,5 +27,5 @@ struct placement {
 bool placement_add(struct arena *arena, struct placement *placement, double change,
                    struct error *err);
 /* `rounds` is the series of the same changes, already judged. */
-void placement_judge(struct placement *placement, const struct series *rounds,
+void placement_judge(struct placement *placement, const struct round_series *rounds,
                      struct standards standards);

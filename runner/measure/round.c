@@ -60,17 +60,17 @@ static bool agree_on_batch(struct pair *pair) {
 }
 
 /* Time leads. A benchmark that reports none is gated on its first metric instead. */
-static struct series *add_series(struct arena *arena, const struct policy *policy,
-                                 struct pair *pair, const struct measurement *measurement) {
-    struct series fresh = {.metric = arena_text(arena, measurement->metric),
-                           .higher_is_better = measurement->higher_is_better,
-                           .limit = policy_limit(policy, pair->name, measurement->metric),
-                           .verdict = VERDICT_INCONCLUSIVE};
+static struct round_series *add_series(struct arena *arena, const struct policy *policy,
+                                       struct pair *pair, const struct measurement *measurement) {
+    struct round_series fresh = {.metric = arena_text(arena, measurement->metric),
+                                 .higher_is_better = measurement->higher_is_better,
+                                 .limit = policy_limit(policy, pair->name, measurement->metric),
+                                 .verdict = VERDICT_INCONCLUSIVE};
     bool is_timed = measurements_find(&pair->head->latest, pair->head->name, METRIC_TIME);
     if (!is_timed && pair->series_count == 0)
         fresh.limit = policy_main_limit(policy, pair->name, measurement->metric);
 
-    struct series *slot =
+    struct round_series *slot =
         fresh.metric ? ARENA_APPEND(arena, pair->series, pair->series_count) : NULL;
     if (slot && text_equal(fresh.metric, METRIC_TIME)) {
         *slot = pair->series[0];
@@ -89,7 +89,7 @@ static bool record_changes(struct arena *arena, const struct policy *policy, str
             measurements_find(&pair->base->latest, pair->base->name, head->metric);
         if (!base || !text_equal(base->unit, head->unit))
             continue;
-        struct series *series = pair_series(pair, head->metric);
+        struct round_series *series = pair_series(pair, head->metric);
         if (!series && !(series = add_series(arena, policy, pair, head)))
             return fail_memory(err);
         double change = relative_change(best_sample(base), best_sample(head));

@@ -35,8 +35,8 @@ static bool add_failure(struct arena *arena, const struct pair *pair, struct com
 }
 
 /* The tail decides when it has blocked, or was still in doubt when the typical call had passed. */
-static bool describe_tail(struct arena *arena, const struct pair *pair, const struct series *time,
-                          struct row *row, struct error *err) {
+static bool describe_tail(struct arena *arena, const struct pair *pair,
+                          const struct round_series *time, struct row *row, struct error *err) {
     enum tail_state state = pair->tail.state;
     if ((state != TAIL_SETTLED && state != TAIL_TESTING) || time->verdict == VERDICT_REGRESSED)
         return true;
@@ -50,7 +50,7 @@ static bool describe_tail(struct arena *arena, const struct pair *pair, const st
 
 static bool describe_change(struct arena *arena, const struct pair *pair, struct row *row,
                             struct error *err) {
-    const struct series *series = pair_series(pair, row->metric);
+    const struct round_series *series = pair_series(pair, row->metric);
     row->verdict = VERDICT_INCONCLUSIVE;
     if (!series) {
         if (measurements_find(&pair->head->exact, pair->head->name, row->metric))

@@ -40,11 +40,11 @@ static bool is_imprecise(const struct schedule *schedule, const struct pair *pai
 }
 
 static bool has_doubt(const struct pair *pair) {
-    const struct series *main = pair_governing(pair, &pair->series[0]);
+    const struct round_series *main = pair_governing(pair, &pair->series[0]);
     bool gates = false;
     bool doubt = pair->tail.state == TAIL_TESTING && main->verdict != VERDICT_REGRESSED;
     for (size_t i = 0; i < pair->series_count; i++) {
-        const struct series *series = pair_governing(pair, &pair->series[i]);
+        const struct round_series *series = pair_governing(pair, &pair->series[i]);
         gates = gates || series->limit.gates;
         bool matters = series == main || series->limit.gates;
         bool is_moot = series == main && pair->tail.state == TAIL_SETTLED;
@@ -77,7 +77,7 @@ static const struct measurement *latest_time(const struct benchmark *benchmark) 
 
 static bool judge_pair(struct scheduler *scheduler, struct pair *pair, struct error *err) {
     const struct schedule *schedule = scheduler->schedule;
-    const struct series *time = pair_series(pair, METRIC_TIME);
+    const struct round_series *time = pair_series(pair, METRIC_TIME);
     judge_series(scheduler, pair);
     if (!time || !pair_is_comparable(pair) || schedule->only_precision)
         return true;

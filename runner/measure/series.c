@@ -5,7 +5,8 @@
 /* Under an acceptance nothing can block, but "unchanged" is still worth a little effort. */
 enum { ROUNDS_BEFORE_ACCEPTING = 60 };
 
-bool series_add(struct arena *arena, struct series *series, double change, struct error *err) {
+bool series_add(struct arena *arena, struct round_series *series, double change,
+                struct error *err) {
     if (!ARENA_APPEND(arena, series->changes, series->rounds))
         return fail_memory(err);
     size_t place = series->rounds - 1;
@@ -15,7 +16,7 @@ bool series_add(struct arena *arena, struct series *series, double change, struc
     return true;
 }
 
-static struct estimate estimate_with(const struct series *series, struct boundary *low,
+static struct estimate estimate_with(const struct round_series *series, struct boundary *low,
                                      struct boundary *high) {
     const double *changes = series->changes;
     size_t rounds = series->rounds;
@@ -29,7 +30,7 @@ static struct estimate estimate_with(const struct series *series, struct boundar
 
 /* The end that could block is held to the blocking standard for as long as it could. That only
  * widens the interval, so it keeps the coverage of the clearing standard. */
-void series_judge(struct series *series, struct standards standards) {
+void series_judge(struct round_series *series, struct standards standards) {
     bool higher = series->higher_is_better;
     series->estimate = estimate_with(series, standards.clear, standards.clear);
     series->verdict = limit_judge(&series->limit, series->estimate, higher);
@@ -40,7 +41,7 @@ void series_judge(struct series *series, struct standards standards) {
     }
 }
 
-bool series_is_settled(const struct series *series) {
+bool series_is_settled(const struct round_series *series) {
     if (series->verdict != VERDICT_ACCEPTED)
         return series->verdict != VERDICT_INCONCLUSIVE;
     double least = series->higher_is_better ? -series->estimate.high : series->estimate.low;

@@ -10,7 +10,7 @@ struct standards {
     struct boundary *clear;
 };
 
-struct series {
+struct round_series {
     const char *metric;
     bool higher_is_better;
     struct limit limit;
@@ -21,7 +21,7 @@ struct series {
 };
 
 /* For a series with fewer than MOST_ROUNDS. */
-bool series_add(struct arena *arena, struct series *series, double change, struct error *err);
-void series_judge(struct series *series, struct standards standards);
+bool series_add(struct arena *arena, struct round_series *series, double change, struct error *err);
+void series_judge(struct round_series *series, struct standards standards);
 /* Whether more rounds are unlikely to change the verdict. */
-bool series_is_settled(const struct series *series);
+bool series_is_settled(const struct round_series *series);

@@ -38,21 +38,21 @@ static void watch(struct tail *tail, const struct measurement *base,
 }
 
 /* Whether the head's slow calls cost more than the base's, and enough to cross the threshold. */
-static bool is_costly(const struct series *typical, double base_excess, double head_excess) {
+static bool is_costly(const struct round_series *typical, double base_excess, double head_excess) {
     double spread = (1 + head_excess) / (1 + base_excess);
     return spread - 1 > typical->limit.threshold / 2 &&
            (1 + typical->estimate.change) * spread - 1 > typical->limit.ceiling;
 }
 
 /* Also without each side's worst round, so that one hiccup at the base excuses nothing. */
-static bool is_suspect(const struct tail *tail, const struct series *typical) {
+static bool is_suspect(const struct tail *tail, const struct round_series *typical) {
     double samples = fmax((double)tail->samples, 1);
     return is_costly(typical, tail->base.sum / samples, tail->head.sum / samples) ||
            is_costly(typical, (tail->base.sum - tail->base.worst_round) / samples,
                      (tail->head.sum - tail->head.worst_round) / samples);
 }
 
-bool tail_add(struct arena *arena, struct tail *tail, const struct series *typical,
+bool tail_add(struct arena *arena, struct tail *tail, const struct round_series *typical,
               const struct measurement *base, const struct measurement *head,
               struct standards standards, struct error *err) {
     watch(tail, base, head);

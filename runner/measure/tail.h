@@ -21,11 +21,11 @@ struct tail {
     struct excess base;
     struct excess head;
     int lead; /* long rounds that showed costly slow calls, less those that did not */
-    struct series averages;
+    struct round_series averages;
 };
 
 /* Takes one round's times. `typical` is the series of best times, already up to date. */
-bool tail_add(struct arena *arena, struct tail *tail, const struct series *typical,
+bool tail_add(struct arena *arena, struct tail *tail, const struct round_series *typical,
               const struct measurement *base, const struct measurement *head,
               struct standards standards, struct error *err);
 

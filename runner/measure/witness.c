@@ -54,8 +54,8 @@ bool witness_saw_same_work(const struct pair *pair) {
 
 bool witness_is_due(const struct pair *pair) {
     const struct placement *placement = &pair->placement;
-    const struct series *rounds = pair_series(pair, METRIC_TIME);
-    const struct series *time = pair_governing(pair, rounds);
+    const struct round_series *rounds = pair_series(pair, METRIC_TIME);
+    const struct round_series *time = pair_governing(pair, rounds);
     bool is_stuck =
         time->verdict == VERDICT_INCONCLUSIVE && rounds->rounds >= ROUNDS_BEFORE_HEARING;
     bool is_small =
