@@ -48,6 +48,33 @@ bool benchmark_inspect(struct arena *arena, struct benchmark *benchmark, struct 
     return ok;
 }
 
+static double shortest_of(const double *samples, size_t count) {
+    double shortest = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        shortest = fmin(shortest, samples[i]);
+    return shortest;
+}
+
+/* Large data takes many calls to reach the caches. Samples that are still falling, in more
+ * processes than not, show that the warm-up is too short. */
+static void watch_warming(struct benchmark *benchmark, const struct measurement *time) {
+    enum { MOST_DOUBLINGS = 3, SIGNS_TO_DOUBLE = 2 };
+    size_t third = time->sample_count / 3;
+    if (third == 0 || benchmark->doublings == MOST_DOUBLINGS)
+        return;
+    double early = shortest_of(time->samples, third);
+    double late = shortest_of(time->samples + time->sample_count - third, third);
+    benchmark->warming_signs += early > 1.08 * late ? 1 : -(benchmark->warming_signs > 0);
+    if (benchmark->warming_signs == SIGNS_TO_DOUBLE) {
+        benchmark->doublings++;
+        benchmark->warming_signs = 1;
+    }
+}
+
+double benchmark_patience(const struct benchmark *benchmark) {
+    return 1U << benchmark->doublings;
+}
+
 static bool absorb(struct arena *arena, struct arena *scratch, struct benchmark *benchmark,
                    const struct measurement *fresh, struct error *err) {
     if (fresh->failure)
@@ -69,14 +96,14 @@ static bool absorb(struct arena *arena, struct arena *scratch, struct benchmark 
     latest->name = benchmark->name;
     all->higher_is_better = fresh->higher_is_better;
 
-    double shortest = INFINITY;
-    for (size_t i = 0; i < fresh->sample_count; i++) {
-        shortest = fmin(shortest, fresh->samples[i]);
+    for (size_t i = 0; i < fresh->sample_count; i++)
         if (!measurement_add_sample(arena, all, fresh->samples[i], err))
             return false;
+    if (text_equal(fresh->metric, METRIC_TIME)) {
+        double calls = fmax(1, (double)benchmark->subject.batch);
+        benchmark->sample_seconds = shortest_of(fresh->samples, fresh->sample_count) * 1e-9 * calls;
+        watch_warming(benchmark, fresh);
     }
-    if (text_equal(fresh->metric, METRIC_TIME))
-        benchmark->sample_seconds = shortest * 1e-9 * fmax(1, (double)benchmark->subject.batch);
     return fresh->cold <= 0 || measurement_add_sample(arena, &benchmark->cold, fresh->cold, err);
 }
 
@@ -127,7 +154,8 @@ unsigned benchmark_warmup(const struct benchmark *benchmark) {
     const double settling_seconds = 4e-3;
     if (benchmark->sample_seconds <= 0)
         return 1;
-    return (unsigned)fmin(40, settling_seconds / benchmark->sample_seconds);
+    return (unsigned)(benchmark_patience(benchmark) *
+                      fmin(40, settling_seconds / benchmark->sample_seconds));
 }
 
 static bool report_all(struct arena *arena, const struct benchmark *benchmark,

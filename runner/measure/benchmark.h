@@ -21,6 +21,8 @@ struct benchmark {
     struct measurement cold;     /* one sample for each process */
     struct measurements latest;  /* the last process's alone, in the scratch arena */
     double sample_seconds;       /* how long one sample takes; 0 until known */
+    unsigned doublings;          /* of its processes' length, as it proved slow to warm up */
+    int warming_signs;
 };
 
 /* The untimed pass. */
@@ -35,6 +37,9 @@ bool benchmarks_observe(struct arena *arena, struct arena *scratch,
 unsigned benchmark_affordable_samples(const struct benchmark *benchmark, unsigned wanted);
 /* How many batches to run between the cold call and the first sample. */
 unsigned benchmark_warmup(const struct benchmark *benchmark);
+
+/* How many times longer than usual its processes should be. */
+double benchmark_patience(const struct benchmark *benchmark);
 
 bool benchmark_add_exact(struct arena *arena, struct benchmark *benchmark, const char *metric,
                          const char *unit, double value, struct error *err);

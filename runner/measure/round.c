@@ -21,17 +21,21 @@ static double clamp(double value, double least, double most) {
 
 /* Both sides get the same, so that neither has more tries at a good time. */
 static struct sampling plan_sampling(const struct pair *pair) {
-    const struct benchmark *slower = pair->head ? pair->head : pair->base;
-    if (pair->base && pair->base->sample_seconds > slower->sample_seconds)
-        slower = pair->base;
-    double seconds = fmax(slower->sample_seconds, 1e-9);
-    double samples = clamp(ROUND_SECONDS / seconds, FEWEST_SAMPLES, MOST_SAMPLES);
+    struct benchmark harder = *(pair->head ? pair->head : pair->base);
+    if (pair->base) {
+        harder.sample_seconds = fmax(harder.sample_seconds, pair->base->sample_seconds);
+        if (pair->base->doublings > harder.doublings)
+            harder.doublings = pair->base->doublings;
+    }
+    double seconds = fmax(harder.sample_seconds, 1e-9);
+    double samples = fmax(FEWEST_SAMPLES, benchmark_patience(&harder) *
+                                              fmin(ROUND_SECONDS / seconds, MOST_SAMPLES));
     if (pair->tail.state == TAIL_TESTING)
         samples = clamp(LONG_ROUND_SECONDS / seconds, FEWEST_LONG_SAMPLES, MOST_LONG_SAMPLES);
     else if (pair->turns == 2 || pair->turns == 5)
         samples = fmax(samples, WATCHFUL_SAMPLES);
-    return (struct sampling){benchmark_warmup(slower),
-                             benchmark_affordable_samples(slower, (unsigned)samples)};
+    return (struct sampling){benchmark_warmup(&harder),
+                             benchmark_affordable_samples(&harder, (unsigned)samples)};
 }
 
 static bool observe_side(struct arena *arena, struct arena *scratch, struct pair *const *pairs,

@@ -152,3 +152,10 @@ def test_one_hiccup_at_the_base_does_not_excuse_slow_calls(repo, tmp_path):
     (tmp_path / "once").touch()
     repo.wick("compare", "HEAD~1", "HEAD", status=1)
     assert not (tmp_path / "once").exists()
+
+
+def test_a_benchmark_that_warms_up_slowly_gets_longer(repo):
+    repo.commit(program({"a": """
+        for (int n = 0; wick_loop(t); n++) spend(500000 + (n < 30 ? 30 - n : 0) * 50000);"""}))
+    row = rows(repo.json("run"))["c/a"]
+    assert row["value"] == 500000 and row["high"] > 1e6
