@@ -37,6 +37,7 @@ void error_set_errno(struct error *err, const char *format, ...) {
 void error_prefix(struct error *err, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    compose(err, err->message, format, arguments);
+    struct error inner = *err;
+    compose(err, inner.message, format, arguments);
     va_end(arguments);
 }

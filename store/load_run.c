@@ -7,7 +7,7 @@
     " FROM runs JOIN measurements ON run = runs.id JOIN benchmarks ON benchmark = benchmarks.id "
 #define SELECT_HEADING                                                                  \
     "SELECT " RUN_COLUMNS ", " TESTBED_COLUMNS " FROM runs JOIN testbeds ON testbed = " \
-                                               "testbeds.id "
+    "testbeds.id "
 /* Which of a commit's runs speaks for it. */
 #define BEST_RUN_FIRST "source IS '" SOURCE_COMPARE "', measured_at DESC, runs.id DESC"
 

@@ -95,8 +95,8 @@ bool pairs_match(struct arena *arena, struct side *base, struct side *head,
         return false;
     for (size_t i = 0; i < all.count; i++) {
         struct pair pair = all.items[i];
-        bool is_orphan = (!pair.base && is_broken_on(base, pair.head)) ||
-                         (!pair.head && is_broken_on(head, pair.base));
+        bool is_orphan = (pair.head && !pair.base && is_broken_on(base, pair.head)) ||
+                         (pair.base && !pair.head && is_broken_on(head, pair.base));
         pair.is_open = true;
         if (!is_orphan && benchmark_matches(selection.filter, pair.name) &&
             is_in_shard(pair.name, selection) && !add_pair(arena, pairs, pair, err))
