@@ -124,17 +124,20 @@ static bool send_to(struct api *api, struct arena *arena, const struct api_call 
                     const char *url, struct api_reply *reply, struct error *err) {
     for (unsigned attempt = 0;; attempt++) {
         *reply = (struct api_reply){0};
+        api->is_unavailable = true;
         if (!wait_for_turn(api, call->method != NULL, err))
             return false;
         struct http_response response = {.body = ""};
         bool ok = exchange(api, arena, call, url, &response, err);
         reply->status = response.status;
+        api->is_unavailable = !ok;
         if (ok)
             return call->method || read_reply(arena, &response, reply, err);
 
         reply->uncertain = response.status == 0 || response.status >= 500;
         double wait = reply->uncertain ? fmax(ldexp(1, (int)attempt), http_retry_after(&response))
                                        : rate_limit_wait(&response, attempt);
+        api->is_unavailable = wait >= 0;
         if (wait < 0)
             return false;
         api->next_request = clock_seconds() + wait * api->time_scale;

@@ -10,6 +10,7 @@ struct api {
     double time_scale; /* multiplies every wait */
     double next_write; /* on the monotonic clock */
     double next_request;
+    bool is_unavailable; /* the last call ended in an outage or a rate limit, not in an answer */
 };
 
 /* From GITHUB_API_URL, GITHUB_REPOSITORY and GITHUB_TOKEN. There is nothing to close. */

@@ -46,6 +46,10 @@ bool github_ci(struct job *job, const struct ci_request *request,
         log_info("the push deleted a branch or a tag: nothing to measure");
         return true;
     }
+    if (session.event.kind == TRIGGER_MERGED) {
+        log_info("pull request %u is merged already: its report is left alone", session.event.pull);
+        return true;
+    }
     session_post_pending(&session);
     const struct report *decisive;
     if ((!session_judge(&session, err) && !report_failure(&session, err)) ||

@@ -145,8 +145,15 @@ bool fetch_merge_base(struct repo *repo, struct arena *arena, const char *one, c
 bool fetch_tag_names(struct repo *repo, struct arena *arena, struct strings *names,
                      struct error *err) {
     char *lines;
-    if (!list_remote(repo, arena, TAG_PREFIX "*", &lines, err))
-        return false;
+    if (!list_remote(repo, arena, TAG_PREFIX "*", &lines, err)) {
+        /* A full checkout brought the tags along, and so needs no token. */
+        if (repo_is_shallow(repo) || !interrupt_check(err))
+            return false;
+        log_warning("origin cannot be asked for its tags, so those of the checkout are used");
+        if (!git(repo, arena, (const char *[]){"ls-remote", "--refs", "--tags", ".", NULL}, &lines,
+                 err))
+            return false;
+    }
     for (char *line; (line = text_next_line(&lines));) {
         const char *ref = strstr(line, "\t" TAG_PREFIX);
         if (ref && !strings_add(arena, names, ref + strlen("\t" TAG_PREFIX), err))

@@ -18,7 +18,7 @@ bool fetch_branch(struct repo *repo, struct arena *arena, const char *branch, co
 bool fetch_merge_base(struct repo *repo, struct arena *arena, const char *one, const char *other,
                       const char **sha, struct error *err);
 
-/* Appends the names of origin's tags. */
+/* Appends the names of origin's tags; in a full clone that cannot ask origin, of its own. */
 bool fetch_tag_names(struct repo *repo, struct arena *arena, struct strings *names,
                      struct error *err);
 /* Fetches a tag unless it is there, and reads its commit. */

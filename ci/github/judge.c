@@ -1,9 +1,11 @@
+#include "ci/acceptances.h"
 #include "ci/github/baseline.h"
 #include "ci/github/session.h"
 #include "ci/github/shards.h"
 #include "ci/history/track.h"
 #include "core/interrupt.h"
 #include "core/log.h"
+#include "core/text.h"
 
 static bool has_config(struct session *session, const char *sha) {
     const struct config *config;
@@ -42,6 +44,16 @@ static bool judge_alone(struct session *session, const char *head, struct report
            baseline_missing(session->arena, &run, &report->comparison, err);
 }
 
+/* What `wick accept` wrote is often committed after the slowdown, and pushed along with it. A
+ * damaged file is the error of the commit that holds it. */
+static void accept_from_later_commits(struct session *session, struct compare_request *request) {
+    struct error trouble;
+    if (!session_is_gate(session) && !text_equal(request->head, session->event.head) &&
+        !acceptances_load(session->job->repo, session->arena, request->head, session->event.head,
+                          &request->acceptances, &trouble))
+        log_warning("%s", trouble.message);
+}
+
 /* `*builds` tells whether the head can serve as the next base. */
 static bool judge_commit(struct session *session, const char *base, const char *head,
                          struct report *report, bool *builds, struct error *err) {
@@ -56,8 +68,10 @@ static bool judge_commit(struct session *session, const char *base, const char *
                                       .shard_count = session->request->shard_count};
     struct comparison *comparison = &report->comparison;
     enum compare_obstacle obstacle;
-    if (!session_apply_label(session, &request, &report->label_limited, err) ||
-        !job_compare(session->job, session->arena, &request, comparison, &obstacle, err))
+    if (!session_apply_label(session, &request, &report->label_limited, err))
+        return false;
+    accept_from_later_commits(session, &request);
+    if (!job_compare(session->job, session->arena, &request, comparison, &obstacle, err))
         return false;
     *builds = obstacle != OBSTACLE_HEAD_BUILD;
     if (!*builds)

@@ -61,14 +61,20 @@ static unsigned find_labelled_pull(struct session *session, const char *head) {
     return 0;
 }
 
-/* The slowdowns in the comment, or NULL. */
-static const char *find_shown(struct session *session, unsigned pull) {
+/* `*shown` is the slowdowns in the comment, or NULL. False when an outage hides them. */
+static bool find_shown(struct session *session, unsigned pull, const char **shown) {
     struct comment_place place = {pull, session->blank.name, session->settings.author};
     struct comment comment = {0};
     struct error trouble;
-    if (session->api.url && !comment_find(&session->api, session->arena, place, &comment, &trouble))
-        log_warning("cannot read which slowdowns the label was added for: %s", trouble.message);
-    return comment.slowdowns;
+    if (!session->api.url || !session->settings.comment ||
+        comment_find(&session->api, session->arena, place, &comment, &trouble)) {
+        *shown = comment.slowdowns;
+        return true;
+    }
+    error_prefix(&trouble, "cannot read which slowdowns the label was added for, so it accepts %s",
+                 session->api.is_unavailable ? "none until the job is run again" : "any");
+    workflow_warn(trouble.message);
+    return !session->api.is_unavailable;
 }
 
 bool session_apply_label(struct session *session, struct compare_request *request, bool *limited,
@@ -83,7 +89,11 @@ bool session_apply_label(struct session *session, struct compare_request *reques
         return fail_memory(err);
 
     bool just_added = is_accepting(session, session->event.added_label);
-    const char *shown = just_added ? NULL : find_shown(session, pull);
+    const char *shown = NULL;
+    if (!just_added && !find_shown(session, pull, &shown)) {
+        *limited = true;
+        return true;
+    }
     *limited = shown != NULL;
     if (shown)
         return slowdowns_decode(session->arena, shown, reason, acceptances, err) ||

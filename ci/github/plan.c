@@ -50,9 +50,10 @@ static bool find_fork_point(const struct planner *planner, const char *branch, c
 static bool plan_checked_out_head(const struct planner *planner) {
     const struct trigger *event = planner->event;
     const char *base = NULL;
-    if (!event->base_branch || !find_fork_point(planner, event->base_branch, &base)) {
-        if (event->base_branch)
-            log_warning("using the base named in the event: %s", planner->err->message);
+    if (event->base_branch && !find_fork_point(planner, event->base_branch, &base))
+        log_warning("using the base named in the event: %s", planner->err->message);
+    /* Once the branch holds the head, that would be compared with itself. */
+    if (!base || text_equal(base, event->head)) {
         struct commit stated;
         if (!need(planner, event->base, &stated) ||
             !fetch_merge_base(planner->repo, planner->arena, event->head, stated.sha, &base,

@@ -55,7 +55,7 @@ static bool read_pull_request(const struct reader *reader) {
     struct trigger *event = reader->event;
     const cJSON *pull = json_get(reader->payload, "pull_request");
     const cJSON *base = json_get(pull, "base");
-    event->kind = TRIGGER_PULL_REQUEST;
+    event->kind = json_get_bool(pull, "merged") ? TRIGGER_MERGED : TRIGGER_PULL_REQUEST;
     event->test_merge = trigger_variable("GITHUB_SHA");
     event->pull = trigger_read_number(reader->payload, "number");
     if (!event->pull)

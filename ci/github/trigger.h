@@ -9,6 +9,7 @@ enum trigger_kind {
     TRIGGER_PUSH,     /* also a scheduled or manual run on a branch */
     TRIGGER_TAG,      /* a pushed tag or a release */
     TRIGGER_DELETION, /* of a branch or a tag */
+    TRIGGER_MERGED,   /* about a pull request that is merged already, as for a late label */
     TRIGGER_WORKFLOW_RUN,
 };
 

@@ -1,6 +1,7 @@
 """Letting an intended slowdown through the gate."""
 
 from github.hub import CONFIG, SLOWER, TIMES, hub_fixture  # noqa: F401
+from github.server import Fault
 from support import rows
 
 LABEL = "wick-accept"
@@ -71,3 +72,22 @@ def test_a_committed_entry_lets_that_much_through(hub):
     assert verdicts(hub.ci(hub.propose()))["s/parse"] == "accepted"
     assert "checks its input now" in hub.comment
     hub.ci(hub.propose({**TIMES, "parse": 1800}), status=1)
+
+
+def test_an_outage_does_not_lift_the_limit(hub):
+    hub.start()
+    hub.ci(hub.propose(added=LABEL))
+    further = hub.propose({**TIMES, "parse": 1800})
+    hub.github.faults.append(Fault("GET .*/comments", 503, times=4))
+    assert "until the job is run again" in hub.ci(further, status=1).log
+    hub.ci(further, status=1)
+
+
+def test_an_entry_covers_an_earlier_commit_of_the_same_push(hub):
+    hub.start()
+    hub.dev.git("checkout", "-q", "main")
+    slow = hub.dev.commit_times(SLOWER)
+    hub.dev.wick("accept", "s/parse", "--amount", "50%", "--reason", "checks its input now")
+    hub.dev.commit()
+    assert "checks its input now" in hub.ci(hub.push()).summary
+    assert hub.github.states(slow) == ["success"]

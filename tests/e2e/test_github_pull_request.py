@@ -73,6 +73,23 @@ def test_a_checked_out_head_is_compared_with_the_merge_base(hub):
     assert (job.outputs["base"], job.outputs["head"]) == (fork_point, event.head)
 
 
+def test_a_head_that_has_reached_the_base_branch_is_not_compared_with_itself(hub):
+    base = hub.start()
+    event = hub.propose()
+    hub.dev.git("push", "-q", "origin", "HEAD:main")
+    assert hub.job(event).checkout(event.head).wick("ci", status=1).outputs["base"] == base
+
+
+def test_a_label_on_a_merged_pull_request_leaves_its_report_alone(hub):
+    hub.start()
+    event = hub.propose(added="released")
+    event.sha = hub.dev.commit(message="squashed")
+    event.ref = hub.push("refs/heads/topic").ref
+    event.payload["pull_request"].update(state="closed", merged=True)
+    assert "merged already" in hub.ci(event).log
+    assert not hub.github.requests
+
+
 def test_a_checkout_of_something_else_is_an_error(hub):
     base = hub.start()
     event = hub.propose()

@@ -156,3 +156,14 @@ def test_a_release_is_compared_with_the_release_before_it(hub):
     first = hub.ci(hub.push("refs/tags/v1.2.0"))
     assert rows(first.report)["s/parse"]["verdict"] == "added"
     assert "no release before" in first.summary
+
+
+def test_a_full_checkout_finds_the_previous_release_without_a_token(hub):
+    shas = []
+    for tag, times in [("v1", TIMES), ("v2", SLOWER)]:
+        shas.append(hub.dev.commit_times(times))
+        hub.dev.git("tag", tag)
+        event = hub.push(f"refs/tags/{tag}")
+    job = hub.job(event).checkout(depth=0)
+    Repo(job.workspace).git("tag", "v1", shas[0])
+    assert job.wick("ci", status=1, env={"GITHUB_TOKEN": None}).outputs["base"] == shas[0]
