@@ -1,6 +1,7 @@
 # wick's own benchmarks: the codec matrix (docs/codecs.md).
 # Jansson, libcbor and FlatBuffers join in when they are installed.
-build: sh runner/codecs/matrix/build.sh --require cjson,protobuf-c,msgpack-c,libxml2
+# CFLAGS is here so that results record it; take it out to vary it in a `matrix`.
+build: CFLAGS=-O2 sh runner/codecs/matrix/build.sh --require cjson,protobuf-c,msgpack-c,libxml2
 suites:
   codecs:
     worker: ./matrix
