@@ -5,31 +5,16 @@ The yardstick for this machine is `git log` over the same commits. The store has
 the change points are checked too.
 """
 
-import argparse
 import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from support import BUILD, WICK, Repo, environment  # noqa: E402
-
-
-def prepare(folder, commits, benchmarks):
-    repo = Repo(folder)
-    stream = "".join(f"commit refs/heads/main\ncommitter test <test@example.invalid> "
-                     f"{1600000000 + 3600 * index} +0000\ndata 6\nchange\n"
-                     for index in range(commits))
-    subprocess.run(["git", "fast-import", "--quiet"], input=stream, text=True, cwd=folder,
-                   env=environment(), check=True)
-    shas = repo.git("rev-list", "--reverse", "main")
-    (folder / "shas").write_text(shas)
-    subprocess.run([BUILD / "tests/fill_store", ".wick/wick.db", str(commits), str(benchmarks),
-                    "shas"], cwd=folder, check=True)
-    return shas.split()
+from long_history import long_history, parse_options  # noqa: E402
+from support import WICK, environment  # noqa: E402
 
 
 def cost(folder, command, repeats):
@@ -55,10 +40,9 @@ def check_changes(text, shas, benchmarks):
     return f"{len(found & truth):,} of {len(truth):,} steps found, {len(found - truth)} false"
 
 
-def measure(commits, benchmarks):
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        shas = prepare(folder, commits, benchmarks)
+def measure(commits, benchmarks, keep):
+    with long_history(commits, benchmarks, keep) as folder:
+        shas = (folder / "shas").read_text().split()
         log, _ = cost(folder, ["git", "log", "main"], 9)
         one, _ = cost(folder, [WICK, "history", "--filter=suite0/benchmark000", "--format=json"], 9)
         every, memory = cost(folder, [WICK, "history"], 3)
@@ -72,12 +56,9 @@ def measure(commits, benchmarks):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--commits", type=int, default=10_000)
-    parser.add_argument("--benchmarks", type=int, default=200)
-    options = parser.parse_args()
-    small = measure(options.commits // 10, options.benchmarks)
-    large = measure(options.commits, options.benchmarks)
+    options = parse_options(__doc__)
+    small = measure(options.commits // 10, options.benchmarks, options.keep)
+    large = measure(options.commits, options.benchmarks, options.keep)
     print(f"\n| | {options.commits // 10:,} commits | {options.commits:,} | growth |")
     print("|---|--:|--:|--:|")
     for title, value in large.items():

@@ -1,12 +1,11 @@
 """The cost of `wick report` on a long history, and of opening the site in Chromium.
 
-    /usr/bin/python3 tests/bench/site_scale.py [--commits 10000] [--benchmarks 200]
+    /usr/bin/python3 tests/bench/site_scale.py [--commits 10000] [--benchmarks 200] [--keep DIR]
 
 It also runs at a tenth of the commits, to show how the time grows. As a yardstick for this
 machine, Python reads the site's data files with its json module.
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -20,15 +19,16 @@ TESTS = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(TESTS), str(TESTS / "browser")]
 
 from chromium import Browser  # noqa: E402
-from support import BUILD, WICK  # noqa: E402
+from long_history import long_history, parse_options  # noqa: E402
+from support import WICK  # noqa: E402
 
 MEGABYTE = 1e6
 
 
-def write_site(folder):
+def write_site(folder, site):
     """Gives the seconds, the CPU seconds and the peak resident bytes of `wick report`."""
     start = time.monotonic()
-    process = subprocess.Popen([WICK, "report", "--db", "wick.db", "--out", "site"], cwd=folder,
+    process = subprocess.Popen([WICK, "report", "--out", site], cwd=folder,
                                stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, "wick report failed"
@@ -57,13 +57,10 @@ def visit(site, page, **settings):
     return seconds, sum(path.stat().st_size for path in files)
 
 
-def measure(commits, benchmarks):
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        site = folder / "site"
-        subprocess.run([BUILD / "tests/fill_store", folder / "wick.db", str(commits),
-                        str(benchmarks)], check=True)
-        seconds, cpu_seconds, memory = write_site(folder)
+def measure(commits, benchmarks, keep):
+    with long_history(commits, benchmarks, keep) as folder, tempfile.TemporaryDirectory() as name:
+        site = Path(name) / "site"
+        seconds, cpu_seconds, memory = write_site(folder, site)
         first_seconds, first_bytes = visit(site, "")
         trend_seconds, trend_bytes = visit(site, "trend", name="suite0/benchmark000")
         on_disk = sum(path.stat().st_size for path in site.rglob("*") if path.is_file())
@@ -81,12 +78,9 @@ def measure(commits, benchmarks):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--commits", type=int, default=10_000)
-    parser.add_argument("--benchmarks", type=int, default=200)
-    options = parser.parse_args()
+    options = parse_options(__doc__)
     sizes = (options.commits // 10, options.commits)
-    small, large = (measure(commits, options.benchmarks) for commits in sizes)
+    small, large = (measure(commits, options.benchmarks, options.keep) for commits in sizes)
     print(f"| {options.benchmarks} benchmarks | {sizes[0]:,} commits | {sizes[1]:,} | ratio |")
     print("|---|--:|--:|--:|")
     for title in large:
