@@ -19,13 +19,22 @@ static bool read_testbed(sqlite3_stmt *row, void *context, struct error *err) {
 
 static bool read_run(sqlite3_stmt *row, void *context, struct error *err) {
     struct cataloguer *into = context;
-    struct stored_run *stored =
-        ARENA_APPEND(into->arena, into->catalogue->runs, into->catalogue->run_count);
-    if (!stored)
-        return fail_memory(err);
+    struct stored_run *stored = &into->catalogue->runs[into->catalogue->run_count++];
     stored->number = sqlite3_column_int64(row, 0);
     stored->testbed = sqlite3_column_int64(row, 1);
     return row_read_run(row, 2, into->arena, &stored->run, err);
+}
+
+/* Counted first, since growing so large an array takes longer than filling it. */
+static bool read_runs(struct store *store, struct cataloguer *into, struct error *err) {
+    int64_t count = 0;
+    if (!sql_get_integer(store, "SELECT count(*) FROM runs", NULL, &count, err))
+        return false;
+    into->catalogue->runs = arena_alloc(into->arena, (size_t)count, sizeof(struct stored_run));
+    if (!into->catalogue->runs)
+        return fail_memory(err);
+    return sql_each(store, "SELECT id, testbed, " RUN_COLUMNS " FROM runs ORDER BY id LIMIT ?",
+                    SQL_VALUES(sql_integer(count)), read_run, into, err);
 }
 
 static bool read_benchmark(sqlite3_stmt *row, void *context, struct error *err) {
@@ -43,8 +52,7 @@ bool store_catalogue(struct store *store, struct arena *arena, struct catalogue 
     *catalogue = (struct catalogue){0};
     struct cataloguer into = {arena, catalogue};
     /* Runs come first: whatever another process adds meanwhile, all that they refer to is read. */
-    return sql_each(store, "SELECT id, testbed, " RUN_COLUMNS " FROM runs ORDER BY id", NULL,
-                    read_run, &into, err) &&
+    return read_runs(store, &into, err) &&
            sql_each(store, "SELECT id, " TESTBED_COLUMNS " FROM testbeds ORDER BY id", NULL,
                     read_testbed, &into, err) &&
            sql_each(store,

@@ -66,6 +66,8 @@ static void offer_tip(struct kin *kin) {
 static void grow_trees(const struct timeline *timeline, struct lineage_request request,
                        struct kin *family) {
     for (size_t i = 0; i < timeline->node_count; i++) {
+        if (!request.eligible[i])
+            continue;
         const struct node *parent = timeline_find(timeline, first_parent(&timeline->nodes[i]));
         family[i].node = &timeline->nodes[i];
         if (parent && request.eligible[parent - timeline->nodes])

@@ -10,14 +10,19 @@ static int compare_texts(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static int compare_to_node(const void *sha, const void *node) {
-    return strcmp(sha, ((const struct node *)node)->commit.sha);
+/* Where the SHA's node is, or would go. */
+static struct node **slot_of(const struct timeline *timeline, const char *sha) {
+    size_t slot = 0;
+    for (const char *c = sha; *c; c++)
+        slot = 31 * slot + (unsigned char)*c;
+    slot %= timeline->slot_count;
+    while (timeline->slots[slot] && strcmp(timeline->slots[slot]->commit.sha, sha) != 0)
+        slot = (slot + 1) % timeline->slot_count;
+    return &timeline->slots[slot];
 }
 
 struct node *timeline_find(const struct timeline *timeline, const char *sha) {
-    return sha ? bsearch(sha, timeline->nodes, timeline->node_count, sizeof *timeline->nodes,
-                         compare_to_node)
-               : NULL;
+    return sha ? *slot_of(timeline, sha) : NULL;
 }
 
 void timeline_place(struct timeline *timeline, struct node *node, enum commit_place place,
@@ -75,12 +80,16 @@ static bool gather_nodes(struct timeline *timeline, const struct catalogue *cata
 
     timeline->nodes = arena_alloc(timeline->arena, count, sizeof *timeline->nodes);
     timeline->history->commits = arena_alloc(timeline->arena, count, sizeof(struct history_commit));
-    if (!timeline->nodes || !timeline->history->commits)
+    timeline->slot_count = 2 * count + 1;
+    timeline->slots = arena_alloc(timeline->arena, timeline->slot_count, sizeof *timeline->slots);
+    if (!timeline->nodes || !timeline->history->commits || !timeline->slots)
         return fail_memory(err);
     for (size_t i = 0; i < count; i++)
         if (i == 0 || strcmp(shas[i], shas[i - 1]) != 0)
             timeline->nodes[timeline->node_count++] =
                 (struct node){.commit.sha = shas[i], .index = NOWHERE};
+    for (size_t i = 0; i < timeline->node_count; i++)
+        *slot_of(timeline, timeline->nodes[i].commit.sha) = &timeline->nodes[i];
     for (size_t i = 0; i < catalogue->run_count; i++)
         if (!learn_from_run(timeline, &catalogue->runs[i], err))
             return false;

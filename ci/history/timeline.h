@@ -18,6 +18,8 @@ struct timeline {
     struct arena *arena;
     struct node *nodes; /* by SHA */
     size_t node_count;
+    struct node **slots; /* a hash table of the nodes, at most half full */
+    size_t slot_count;
     struct history *history;
 };
 

@@ -18,11 +18,18 @@ static int start_walk(git_revwalk *walk, const char *exclude, const char *tip) {
     return 0;
 }
 
+/* A walk reads each commit once, so caching them is waste; and git's own walks trust the hashes. */
+static void read_with_care(int careful) {
+    git_libgit2_opts(GIT_OPT_ENABLE_CACHING, careful);
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, careful);
+}
+
 static bool walk_with_library(struct repo *repo, struct arena *arena, const char *exclude,
                               const char *tip, struct strings *shas, struct error *err) {
     git_revwalk *walk = NULL;
     git_oid id;
     bool ok = true;
+    read_with_care(false);
     int status = git_revwalk_new(&walk, repo->library);
     if (status == 0)
         status = start_walk(walk, exclude, tip);
@@ -31,6 +38,7 @@ static bool walk_with_library(struct repo *repo, struct arena *arena, const char
     if (ok && status != GIT_ITEROVER)
         ok = fail_library(err, "cannot read the history of %s", tip);
     git_revwalk_free(walk);
+    read_with_care(true);
     return ok;
 }
 

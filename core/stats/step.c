@@ -1,8 +1,7 @@
 #include "core/stats/step.h"
 
-#include "core/stats/summary.h"
-
 #include <math.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,10 +26,37 @@ struct cut cut_narrow(struct cut cut, size_t reach) {
     return cut;
 }
 
+/* What sorting would put at `rank`, by Hoare's selection. It leaves no greater value before it. */
+static double select_rank(double *values, size_t count, size_t rank) {
+    ptrdiff_t wanted = (ptrdiff_t)rank;
+    for (ptrdiff_t low = 0, high = (ptrdiff_t)count - 1; low < high;) {
+        double pivot = values[wanted];
+        ptrdiff_t up = low, down = high;
+        while (up <= down) {
+            while (values[up] < pivot)
+                up++;
+            while (values[down] > pivot)
+                down--;
+            if (up <= down) {
+                double swapped = values[up];
+                values[up++] = values[down];
+                values[down--] = swapped;
+            }
+        }
+        low = down < wanted ? up : low;
+        high = up > wanted ? down : high;
+    }
+    return values[wanted];
+}
+
 static double median_between(const double *values, size_t start, size_t end) {
     double copy[MOST_VALUES];
-    memcpy(copy, values + start, (end - start) * sizeof *copy);
-    return stats_median(copy, end - start);
+    size_t count = end - start;
+    if (count == 0)
+        return 0;
+    memcpy(copy, values + start, count * sizeof *copy);
+    double upper = select_rank(copy, count, count / 2);
+    return count % 2 ? upper : select_rank(copy, count / 2, count / 2 - 1) / 2 + upper / 2;
 }
 
 struct step step_levels(struct cut cut) {
@@ -44,12 +70,11 @@ static double level_at(struct cut cut, struct step step, size_t index) {
 
 /* The distance from their own level that this share of the values keep within. */
 static double spread(struct cut cut, struct step step, double share) {
-    double distances[MOST_VALUES];
+    double distances[MOST_VALUES] = {0};
     size_t count = cut.end - cut.start;
     for (size_t i = cut.start; i < cut.end; i++)
         distances[i - cut.start] = fabs(cut.values[i] - level_at(cut, step, i));
-    stats_sort(distances, count);
-    return distances[(size_t)(share * (double)count)];
+    return select_rank(distances, count, (size_t)(share * (double)count));
 }
 
 struct ranked {
