@@ -74,6 +74,20 @@ def test_branches_and_lost_commits_stay_out(repo, file):
     assert "nowhere" in repo.wick("history", "--branch", "nowhere", status=2).stderr
 
 
+def test_the_branch_setting_chooses_the_line_unless_a_flag_does(repo, file):
+    main = commits(repo, 2)
+    repo.git("checkout", "-q", "-b", "develop")
+    later = repo.commit(message="later")
+    repo.git("checkout", "-q", "main")
+    import_values(repo.path, [*main, later], [1] * 3, file)
+    repo.write({"wick.yml": SCRIPTED_CONFIG + "history: {branch: develop}\n"})
+    assert repo.json("history")["branch"] == "develop"
+    assert commits_of(trend(repo.path)["points"]) == main + [later]
+    assert commits_of(trend(repo.path, "--branch", "main")["points"]) == main
+    repo.write({"wick.yml": SCRIPTED_CONFIG + "history: {branch: nowhere}\n"})
+    assert "nowhere" in repo.wick("history", status=2).stderr
+
+
 def test_tags_sort_as_versions_also_off_the_main_branch(repo, file):
     first, second = commits(repo, 2)
     repo.git("checkout", "-q", "-b", "release", first)
