@@ -134,7 +134,8 @@ static bool answer(struct search *search, enum bisection_answer kind, size_t goo
 /* Where small losses add up, the commit that tips them over the threshold is not to blame. There
  * may still be a large step later, which the second pass finds. */
 static bool find_step(struct search *search, struct error *err) {
-    size_t refuted = 0;
+    size_t refuted = 0, doubted_good = 0, doubted_bad = 0;
+    struct row doubted = {0};
     for (int pass = 0; pass < 2; pass++) {
         size_t good, bad;
         if (!narrow(search, pass == 1, &good, &bad, err))
@@ -150,8 +151,16 @@ static bool find_step(struct search *search, struct error *err) {
         if (is_worse(&step))
             return answer(search, bad == good + 1 ? BISECTION_COMMIT : BISECTION_RANGE, good, bad,
                           &step, err);
+        if (step.verdict == VERDICT_INCONCLUSIVE) {
+            doubted = step;
+            doubted_good = good;
+            doubted_bad = bad;
+        }
         refuted = bad;
     }
+    /* A step that was too close to call is no evidence of a gradual loss. */
+    if (doubted_bad > 0)
+        return answer(search, BISECTION_INCONCLUSIVE, doubted_good, doubted_bad, &doubted, err);
     return answer(search, BISECTION_GRADUAL, 0, search->last, &search->target, err);
 }
 

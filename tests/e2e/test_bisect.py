@@ -3,7 +3,7 @@
 import csv
 import io
 
-from history_support import commit_series
+from history_support import WORKER, commit_series
 
 
 def bisect(repo, values):
@@ -27,6 +27,24 @@ def test_no_difference(repo):
     shas, report = bisect(repo, [100, 150, 100])
     assert (report["commit"], report["answer"]) == (None, "no difference")
     assert repo.wick("bisect", shas[0], shas[2]).stdout.startswith("No difference")
+
+
+def test_a_spent_budget_is_inconclusive(repo):
+    shas = commit_series(repo, [100, 100])
+    report = repo.json("bisect", *shas, "--budget=1ms")
+    assert (report["commit"], report["answer"]) == (None, "inconclusive")
+    text = repo.wick("bisect", *shas, "--budget=1ms", "--strict", status=3).stdout
+    assert text.startswith("Inconclusive")
+
+
+def test_a_step_that_is_too_close_to_call_is_no_gradual_loss(repo, tmp_path):
+    flip = 'echo >>"$FLIP"; value=$((1 + $(wc -l <"$FLIP") / 5 % 2 * 20000))\n'
+    (good,) = commit_series(repo, [100])
+    repo.commit({"worker.sh": WORKER.replace("case $value in", flip + "case $value in")})
+    (bad,) = commit_series(repo, [200])
+    report = repo.json("bisect", good, bad, "--budget=2s", env={"FLIP": tmp_path / "flip"})
+    assert (report["commit"], report["answer"]) == (None, "inconclusive")
+    assert report["comparisons"] > 1
 
 
 def test_small_losses_that_add_up_blame_nobody(repo):
