@@ -14,9 +14,20 @@ static bool needs_escape(const char *text, uint32_t character) {
            character == 0x2029 || character == 0xFFFD || (character == '#' && text[1] == '[');
 }
 
+static size_t count_plain(const char *text) {
+    size_t count = 0;
+    for (char c; (c = text[count]) >= ' ' && c <= '~'; count++)
+        if (c == '"' || c == '\\' || c == '<' || c == '#')
+            break;
+    return count;
+}
+
 static void add_string(struct buffer *out, const char *text) {
     uint32_t character;
+    size_t plain = count_plain(text);
     buffer_add_char(out, '"');
+    buffer_add(out, text, plain);
+    text += plain;
     for (size_t length; (length = text_decode(text, &character)); text += length) {
         if (character == '"' || character == '\\')
             buffer_format(out, "\\%c", *text);
@@ -73,7 +84,36 @@ void json_text(struct buffer *out, const char *key, const char *text) {
         buffer_add_text(out, "null");
 }
 
+/* Writes units / 10^places backwards from `end`, and returns where it starts. */
+static char *write_decimal(char *end, uint64_t units, int places) {
+    for (int written = 0; units > 0 || written <= places; written++, units /= 10) {
+        if (places > 0 && written == places)
+            *--end = '.';
+        *--end = (char)('0' + units % 10);
+    }
+    return end;
+}
+
+/* What "%.15g" gives for most numbers, at a fraction of its cost. Returns false for the rest. */
+static bool add_short_number(struct buffer *out, const char *key, double number) {
+    if (signbit(number) || (number > 0 && number < 1e-4))
+        return false;
+    double scale = 1;
+    for (int places = 0; round(number * scale) < 1e15; places++) {
+        double units = round(number * scale);
+        if (units / scale == number) {
+            char digits[32] = {0};
+            json_raw(out, key, write_decimal(&digits[sizeof digits - 1], (uint64_t)units, places));
+            return true;
+        }
+        scale *= 10;
+    }
+    return false;
+}
+
 void json_number(struct buffer *out, const char *key, double number) {
+    if (add_short_number(out, key, number))
+        return;
     char digits[32] = "null";
     for (int precision = 15; isfinite(number) && precision <= 17; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, number);

@@ -3,6 +3,8 @@
 import csv
 import io
 
+import pytest
+
 from history_support import WORKER, commit_series
 
 
@@ -37,6 +39,7 @@ def test_a_spent_budget_is_inconclusive(repo):
     assert text.startswith("Inconclusive")
 
 
+@pytest.mark.slow
 def test_a_step_that_is_too_close_to_call_is_no_gradual_loss(repo, tmp_path):
     flip = 'echo >>"$FLIP"; value=$((1 + $(wc -l <"$FLIP") / 5 % 2 * 20000))\n'
     (good,) = commit_series(repo, [100])
