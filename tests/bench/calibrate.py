@@ -2,7 +2,7 @@
 """How often wick's verdict is wrong, and how long it takes, beside two common rules.
 
 Real comparisons of real commits, idle and beside a neighbour. wick's defaults were chosen on the
-`tuning` workloads; figures are reported on the others. The full run takes about an hour.
+`tuning` workloads; figures are reported on the others. The full run takes about two hours.
 """
 
 import argparse
