@@ -2,6 +2,7 @@
  * it may replace or remove, and leaves alone whatever else people keep there. */
 #include "ci/dashboard/dashboard.h"
 #include "core/files.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 
 #include <errno.h>
@@ -20,20 +21,6 @@ struct folder {
     struct strings written;
 };
 
-static int compare_paths(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-static void sort_paths(struct strings *paths) {
-    if (paths->count)
-        qsort(paths->items, paths->count, sizeof *paths->items, compare_paths);
-}
-
-static bool has_path(const struct strings *sorted, const char *path) {
-    return sorted->count &&
-           bsearch(&path, sorted->items, sorted->count, sizeof path, compare_paths);
-}
-
 static bool read_list(struct folder *folder, struct error *err) {
     struct buffer text = {0};
     if (file_exists(folder->list_path) && !file_read(folder->list_path, LARGEST_LIST, &text, err)) {
@@ -48,7 +35,7 @@ static bool read_list(struct folder *folder, struct error *err) {
         if (*line && *line != '/' && !strstr(line, "..") &&
             !strings_add(&folder->arena, &folder->earlier, line, err))
             return false;
-    sort_paths(&folder->earlier);
+    strings_sort(&folder->earlier);
     return true;
 }
 
@@ -68,15 +55,15 @@ static bool take_file(void *context, const char *name, const struct buffer *cont
     if (!parent)
         return fail_memory(err);
     return directory_create(parent, err) &&
-           (has_path(&folder->earlier, name) || claim(folder, name, path, err)) &&
+           (strings_contain_sorted(&folder->earlier, name) || claim(folder, name, path, err)) &&
            file_write(path, buffer_text(contents), contents->size, err) &&
            strings_add(&folder->arena, &folder->written, arena_text(&folder->arena, name), err);
 }
 
 static bool remove_stale_files(struct folder *folder, struct error *err) {
-    sort_paths(&folder->written);
+    strings_sort(&folder->written);
     for (size_t i = 0; i < folder->earlier.count; i++) {
-        if (has_path(&folder->written, folder->earlier.items[i]))
+        if (strings_contain_sorted(&folder->written, folder->earlier.items[i]))
             continue;
         const char *path = path_join(&folder->arena, folder->path, folder->earlier.items[i]);
         if (!path)

@@ -1,14 +1,11 @@
 #include "ci/history/timeline.h"
 
 #include "ci/history/branch.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static int compare_texts(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
 
 /* Where the SHA's node is, or would go. */
 static struct node **slot_of(const struct timeline *timeline, const char *sha) {
@@ -76,7 +73,7 @@ static bool gather_nodes(struct timeline *timeline, const struct catalogue *cata
         if (run->reference && !text_equal(run->reference, last_reference))
             last_reference = shas[count++] = run->reference;
     }
-    qsort(shas, count, sizeof *shas, compare_texts);
+    strings_sort(&(struct strings){shas, count});
 
     timeline->nodes = arena_alloc(timeline->arena, count, sizeof *timeline->nodes);
     timeline->history->commits = arena_alloc(timeline->arena, count, sizeof(struct history_commit));

@@ -79,10 +79,6 @@ void announce_comparison(struct job *job, const struct config *config,
         warn(&err);
 }
 
-void announce_waiting(struct job *job, const struct config *config) {
-    announce_comparison(job, config, NULL, NULL);
-}
-
 void announce_changes(struct job *job, const struct config *config,
                       const struct announced_change *changes, size_t count, const char *link) {
     struct targets targets;

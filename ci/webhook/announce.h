@@ -15,8 +15,6 @@ void announce_comparison(struct job *job, const struct config *config,
 /* Announces those that have not been announced before, in one message. */
 void announce_changes(struct job *job, const struct config *config,
                       const struct announced_change *changes, size_t count, const char *link);
-/* Only retries; for commands that have nothing to announce. */
-void announce_waiting(struct job *job, const struct config *config);
 
 /* As announce_comparison, for a caller whose whole task is the delivery. With a NULL comparison it
  * only retries. */
