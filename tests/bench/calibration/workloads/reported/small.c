@@ -10,7 +10,7 @@ static uint64_t hash(unsigned percent) {
     return state;
 }
 
-enum { KEYS = 4096, TEXT = 12000 };
+enum { KEYS = 4096, TEXT = 1 << 18, SCANNED = 12000 };
 static uint32_t keys[KEYS];
 
 static void set_up_search(void) {
@@ -38,7 +38,7 @@ static uint64_t search(unsigned percent) {
     return found;
 }
 
-static char text[TEXT * 2];
+static char text[TEXT];
 
 static void set_up_tokens(void) {
     uint32_t seed = 2;
@@ -46,11 +46,14 @@ static void set_up_tokens(void) {
         text[i] = "abcdef0123  \"{},"[next_random(&seed) >> 20];
 }
 
+/* Each call goes on where the last one stopped. A branch predictor learns a short text by heart,
+ * and then 5% more of it takes no more time. */
 static uint64_t tokens(unsigned percent) {
+    static size_t at;
     uint64_t words = 0, number = 0, depth = 0;
     int quoted = 0;
-    for (size_t i = 0; i < TEXT / 100 * percent; i++) {
-        char c = text[i];
+    for (unsigned i = 0; i < SCANNED / 100 * percent; i++) {
+        char c = text[at++ % TEXT];
         if (c == '"')
             quoted = !quoted;
         else if (quoted)
@@ -67,9 +70,7 @@ static uint64_t tokens(unsigned percent) {
 
 const struct workload small_workloads[] = {
     {"hash", NULL, hash},
-
     {"search", set_up_search, search},
     {"tokens", set_up_tokens, tokens},
-
     {0},
 };
