@@ -1,0 +1,471 @@
+openapi: 3.1.0
+info:
+  title: wick serve
+  version: "1"
+  description: >
+    Benchmark results by project. Fields may be added to any object. Times of day are seconds since
+    1970. Every GET also answers HEAD.
+servers:
+  - url: ../..
+security:
+  - token: []
+  - {}
+
+paths:
+  /api/v1/projects/{project}/runs:
+    parameters:
+      - $ref: "#/components/parameters/project"
+    get:
+      operationId: listRuns
+      summary: The runs without their measurements, in the order of their arrival
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - name: commit
+          in: query
+          description: A SHA, or at least four digits of its start.
+          schema: {type: string, pattern: "^[0-9a-f]{4,64}$"}
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                required: [runs]
+                properties:
+                  runs: {type: array, items: {$ref: "#/components/schemas/RunHeading"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "410": {$ref: "#/components/responses/StaleCursor"}
+        5XX: {$ref: "#/components/responses/Failed"}
+    post:
+      operationId: addRuns
+      summary: Store a run, or a whole export
+      description: All of it is on disk before the answer, or none of it. Repeating it is harmless.
+      security:
+        - token: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - $ref: "#/components/schemas/Run"
+                - $ref: "#/components/schemas/Export"
+          application/gzip: {}
+      responses: &upload
+        "200": {$ref: "#/components/responses/AlreadyThere"}
+        "201": {$ref: "#/components/responses/Added"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "408": {$ref: "#/components/responses/TooSlow"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/WrongType"}
+        5XX: {$ref: "#/components/responses/Failed"}
+
+  /api/v1/projects/{project}/runs/{id}:
+    parameters:
+      - $ref: "#/components/parameters/project"
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getRun
+      summary: One run with its samples
+      responses:
+        "200":
+          description: JSON, or with "Accept application/gzip" the run file of the data branch.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+            application/gzip: {}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        5XX: {$ref: "#/components/responses/Failed"}
+
+  /api/v1/projects/{project}/benchmarks:
+    parameters:
+      - $ref: "#/components/parameters/project"
+    get:
+      operationId: listBenchmarks
+      summary: Each name and metric once, in the order in which they were first seen
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page. The unit and direction are those last introduced.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                required: [benchmarks]
+                properties:
+                  benchmarks: {type: array, items: {$ref: "#/components/schemas/Benchmark"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "410": {$ref: "#/components/responses/StaleCursor"}
+        5XX: {$ref: "#/components/responses/Failed"}
+
+  /api/v1/projects/{project}/comparisons:
+    parameters:
+      - $ref: "#/components/parameters/project"
+    get:
+      operationId: listComparisons
+      summary: The comparisons without their benchmarks, in the order of their arrival
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                required: [comparisons]
+                properties:
+                  comparisons: {type: array, items: {$ref: "#/components/schemas/ComparisonHeading"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "410": {$ref: "#/components/responses/StaleCursor"}
+        5XX: {$ref: "#/components/responses/Failed"}
+    post:
+      operationId: addComparison
+      summary: Store the output of `wick compare --format json`
+      description: One without an id is given a hash of its contents. Its two sides are sent as runs.
+      security:
+        - token: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Comparison"}
+      responses: *upload
+
+  /api/v1/projects/{project}/comparisons/{id}:
+    parameters:
+      - $ref: "#/components/parameters/project"
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getComparison
+      summary: One comparison, as `wick compare --format json` writes it
+      responses:
+        "200":
+          description: The comparison.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Comparison"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        5XX: {$ref: "#/components/responses/Failed"}
+
+  /api/v1/openapi.yaml:
+    get:
+      operationId: getDescription
+      summary: This file
+      security: []
+      responses:
+        "200": {description: The description., content: {application/yaml: {}}}
+
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether the server can read its database
+      security: []
+      responses:
+        "200":
+          description: It can.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [status]
+                properties:
+                  status: {const: ok}
+        5XX: {$ref: "#/components/responses/Failed"}
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Counters for Prometheus, none of which names a project
+      security: []
+      responses:
+        "200": {description: The text format., content: {text/plain: {}}}
+
+  /:
+    get:
+      operationId: getFrontPage
+      summary: Links to the public projects
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Html"}
+
+  /server.css:
+    get:
+      operationId: getStyle
+      summary: The style of the front page and the sign-in form
+      security: []
+      responses:
+        "200": {description: The style sheet., content: {text/css: {}}}
+
+  /projects/{project}:
+    parameters:
+      - $ref: "#/components/parameters/project"
+    get:
+      operationId: findDashboard
+      summary: Adds the closing slash
+      security: []
+      responses:
+        "303": {$ref: "#/components/responses/ToDashboard"}
+        "404": {$ref: "#/components/responses/NotFound"}
+
+  /projects/{project}/sign-in:
+    parameters:
+      - $ref: "#/components/parameters/project"
+    get:
+      operationId: getSignIn
+      summary: The form that signs in, or out
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Html"}
+        "404": {$ref: "#/components/responses/NotFound"}
+    post:
+      operationId: signIn
+      summary: Trade a token for a cookie that opens the dashboard and nothing else
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              required: [token]
+              properties:
+                token: {type: string}
+      responses:
+        "303": {$ref: "#/components/responses/ToDashboard"}
+        "401": {$ref: "#/components/responses/Html"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+
+  /projects/{project}/sign-out:
+    parameters:
+      - $ref: "#/components/parameters/project"
+    post:
+      operationId: signOut
+      summary: Drop the cookie
+      security: []
+      responses:
+        "303": {$ref: "#/components/responses/ToDashboard"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+
+components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+      description: From `wick token create`. A public project is read without one.
+    signedIn:
+      type: apiKey
+      in: cookie
+      name: wick_session
+
+  parameters:
+    project:
+      name: project
+      in: path
+      required: true
+      schema: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"}
+    id:
+      name: id
+      in: path
+      required: true
+      schema: {$ref: "#/components/schemas/Id"}
+    limit:
+      name: limit
+      in: query
+      description: A page of very large items may hold fewer. Go by `more`.
+      schema: {type: integer, minimum: 1, maximum: 1000, default: 100}
+    cursor:
+      name: cursor
+      in: query
+      description: The `cursor` of an earlier page. Without it, the list starts at its beginning.
+      schema: {type: string}
+
+  responses:
+    Added:
+      description: Something was new.
+      content: &receipt
+        application/json:
+          schema: {$ref: "#/components/schemas/Receipt"}
+    AlreadyThere: {description: Nothing was new., content: *receipt}
+    Invalid:
+      description: A parameter or the body is malformed, or nested too deeply.
+      content: &error
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+    NoToken:
+      description: The token is missing, unknown or revoked. The project may or may not exist.
+      content: *error
+    Forbidden: {description: "The token may not write, or another site sent the form.", content: *error}
+    NotFound: {description: "There is no such thing, or the token is another project's.", content: *error}
+    TooSlow: {description: The request did not arrive in time., content: *error}
+    Conflict: {description: An id is already stored with other contents., content: *error}
+    StaleCursor:
+      description: The cursor is not from this store, as after a restore. Start again without it.
+      content: *error
+    TooLarge: {description: "The body is too large, as sent or once unpacked.", content: *error}
+    WrongType: {description: The Content-Type or Content-Encoding is not understood., content: *error}
+    Failed: {description: The server is full or has failed. Try again later., content: *error}
+    Html: {description: A page., content: {text/html: {}}}
+    ToDashboard: {description: On to the dashboard.}
+
+  schemas:
+    Id: {type: string, pattern: "^[0-9a-f]{32}$"}
+    Sha: {type: string, pattern: "^[0-9a-f]{40}([0-9a-f]{24})?$"}
+    ShaOrNull: {oneOf: [{$ref: "#/components/schemas/Sha"}, {type: "null"}]}
+    Outcome: {enum: [pass, regression, inconclusive, error]}
+    Error:
+      type: object
+      required: [schema, error]
+      properties:
+        schema: {const: 1}
+        error: {type: string, minLength: 1}
+    Page:
+      type: object
+      required: [schema, cursor, more]
+      properties:
+        schema: {const: 1}
+        cursor:
+          type: [string, "null"]
+          description: >
+            Where this page ends; null at the start of an empty list. That of the last page gives,
+            at any later time, what has arrived since.
+        more: {type: boolean}
+    Receipt:
+      type: object
+      required: [schema, runs, comparisons]
+      properties:
+        schema: {const: 1}
+        runs: &received
+          type: array
+          items:
+            type: object
+            required: [id, added]
+            properties:
+              id: {$ref: "#/components/schemas/Id"}
+              added: {type: boolean}
+        comparisons: *received
+    Commit:
+      type: object
+      required: [sha]
+      properties:
+        sha: {$ref: "#/components/schemas/Sha"}
+        parents: {type: array, items: {$ref: "#/components/schemas/Sha"}}
+        subject: {type: string}
+        date: {type: integer}
+        tags: {type: array, items: {type: string}}
+    Testbed:
+      type: object
+      properties:
+        cpu: {type: string}
+        cores: {type: integer}
+        memory_bytes: {type: integer}
+        kernel: {type: string}
+        governor: {type: string}
+        compiler: {type: string}
+        flags: {type: string}
+        pinned: {type: boolean}
+        pinned_cpu: {type: integer}
+        niceness: {type: integer}
+    Benchmark:
+      type: object
+      required: [name, metric, unit]
+      properties:
+        name: {type: string, minLength: 1}
+        metric: {type: string, minLength: 1}
+        unit: {type: string}
+        higher_is_better: {type: boolean}
+    Measurement:
+      $ref: "#/components/schemas/Benchmark"
+      properties:
+        samples: {type: array, items: {type: number}}
+        cold: {type: number}
+        items: {type: number}
+        library: {type: string}
+        input: {type: string}
+        failure: {type: string}
+        reference_ratio: {type: number, minimum: 0}
+    RunHeading:
+      type: object
+      required: [id, commit]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        commit: {$ref: "#/components/schemas/Commit"}
+        measured_at: {type: integer}
+        source: {type: [string, "null"]}
+        reference: {$ref: "#/components/schemas/ShaOrNull"}
+    Run:
+      $ref: "#/components/schemas/RunHeading"
+      required: [schema, testbed, measurements]
+      properties:
+        schema: {const: 1}
+        testbed: {$ref: "#/components/schemas/Testbed"}
+        measurements: {type: array, items: {$ref: "#/components/schemas/Measurement"}}
+    Export:
+      description: The output of `wick export --format json`.
+      type: object
+      required: [schema, runs]
+      properties:
+        schema: {const: 1}
+        runs: {type: array, items: {$ref: "#/components/schemas/Run"}}
+        comparisons: {type: array, items: {$ref: "#/components/schemas/Comparison"}}
+    ComparisonHeading:
+      type: object
+      required: [id, base, head, verdict, measured_at]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        base: {$ref: "#/components/schemas/ShaOrNull"}
+        head: {$ref: "#/components/schemas/ShaOrNull"}
+        head_subject: {type: [string, "null"]}
+        head_is_dirty: {type: boolean}
+        verdict: {$ref: "#/components/schemas/Outcome"}
+        measured_at: {type: integer}
+    Comparison:
+      type: object
+      required: [schema, verdict, benchmarks]
+      properties:
+        schema: {const: 1}
+        id: {oneOf: [{$ref: "#/components/schemas/Id"}, {type: "null"}]}
+        base: {$ref: "#/components/schemas/ShaOrNull"}
+        head: {$ref: "#/components/schemas/ShaOrNull"}
+        base_commit: {$ref: "#/components/schemas/Commit"}
+        head_commit: {$ref: "#/components/schemas/Commit"}
+        verdict: {$ref: "#/components/schemas/Outcome"}
+        measured_at: {type: integer}
+        testbed: {$ref: "#/components/schemas/Testbed"}
+        errors: {type: array, items: {type: string}}
+        notes: {type: array, items: {type: string}}
+        drift: {$ref: "#/components/schemas/Comparison"}
+        benchmarks:
+          type: array
+          items:
+            $ref: "#/components/schemas/Benchmark"
+            required: [verdict]
+            properties:
+              verdict:
+                enum: [regressed, improved, unchanged, inconclusive, accepted, added, removed,
+                       incomparable, failed]
+              change: {type: [number, "null"]}
+              interval: {type: array, minItems: 2, maxItems: 2, items: {type: [number, "null"]}}
+              rounds: {type: integer}
+              base: {type: [object, "null"]}
+              head: {type: [object, "null"]}
