@@ -94,6 +94,7 @@ bool job_config(struct job *job, struct arena *arena, const char *sha, const str
     struct buffer text = {0};
     const char *name = NULL;
     *config = NULL;
+    sha = sha ? sha : job->checkout;
     bool ok = read_config(job, arena, sha, &text, &name, err);
     if (ok && name) {
         struct config *parsed = ARENA_NEW(arena, struct config);

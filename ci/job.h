@@ -15,6 +15,10 @@ struct job {
     bool rebuild;
     /* If set, each commit's file at this path from the root is read in place of wick.yml. */
     const char *config_in_repo;
+    /* For a clone that nobody keeps up to date. If set, these SHAs stand in for HEAD and the
+     * working tree, and for the tip of the branch that the history follows. */
+    const char *checkout;
+    const char *main_tip;
 
     struct repo *repo;
     struct store *store;
@@ -38,6 +42,7 @@ struct measure_request {
     /* If set, each benchmark is also measured in paired rounds against this revision, which gives
      * run.reference and the reference ratios. */
     const char *reference;
+    bool skip_recording;
 };
 
 /* Builds, measures and records one commit. A benchmark that fails is a measurement with a

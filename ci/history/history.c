@@ -152,7 +152,7 @@ bool job_history_request(struct job *job, struct arena *arena, struct history_re
         !history_settings_read(config, &settings, err))
         return false;
     request->policy = config ? &config->policy : NULL;
-    request->branch = settings.branch;
+    request->branch = job->main_tip ? job->main_tip : settings.branch;
     request->threshold = settings.threshold;
     return true;
 }

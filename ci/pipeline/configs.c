@@ -24,9 +24,10 @@ struct checkout_state {
 static bool read_state(struct job *job, struct arena *arena, struct checkout_state *state,
                        struct error *err) {
     struct repo *repo;
+    const char *head = job->checkout ? job->checkout : "HEAD";
     *state = (struct checkout_state){0};
     if (!job_repo(job, &repo, err) || !job_config(job, arena, NULL, &state->working, err) ||
-        (repo_has_commit(repo, "HEAD") && !repo_commit(repo, arena, "HEAD", &state->head, err)))
+        (repo_has_commit(repo, head) && !repo_commit(repo, arena, head, &state->head, err)))
         return false;
     state->committed = state->head.sha ? config_if_valid(job, arena, state->head.sha) : NULL;
     state->is_edited = state->working && !is_same(state->working, state->committed);

@@ -103,7 +103,7 @@ bool job_measure(struct job *job, struct arena *arena, const struct measure_requ
               repo_commit(repo, arena, request->revision, &run->commit, err) &&
               job_store(job, &store, err) &&
               measure(job, arena, &duel, request->reference, run, err) &&
-              store_add_run(store, run, NULL, err);
+              (request->skip_recording || store_add_run(store, run, NULL, err));
     duel_close(&duel);
     return ok;
 }
