@@ -43,6 +43,7 @@ struct measure_request {
      * run.reference and the reference ratios. */
     const char *reference;
     bool skip_recording;
+    enum run_line line;
 };
 
 /* Builds, measures and records one commit. A benchmark that fails is a measurement with a

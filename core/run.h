@@ -64,12 +64,21 @@ struct measurements {
 #define SOURCE_COMPARE "compare" /* one side of a comparison */
 #define SOURCE_IMPORT "import:"  /* followed by the format's name */
 
+/* Where a commit stood when it was measured, for a history that has no repository to ask. The
+ * numbers are stored. */
+enum run_line {
+    LINE_UNKNOWN = 0,
+    LINE_MAIN = 1, /* among the first parents of the main branch */
+    LINE_SIDE = 2,
+};
+
 /* One sitting at one commit. Runs are never changed, only added. */
 struct run {
     struct digest id; /* random; for an import, a hash of its contents */
     struct commit commit;
     int64_t measured_at;
     const char *source;
+    enum run_line line;
     struct testbed testbed;
     const char *reference; /* the SHA that reference_ratio is relative to */
     struct measurements measurements;

@@ -6,6 +6,8 @@
 
 enum { RUN_SCHEMA = 1 };
 
+static const char *const LINE_NAMES[] = {[LINE_MAIN] = "main", [LINE_SIDE] = "side"};
+
 /* The largest whole number that a JSON reader is sure to keep exactly. */
 #define LARGEST_EXACT 9007199254740992.0
 
@@ -73,6 +75,7 @@ void run_write_json(struct buffer *out, const char *key, const struct run *run) 
     commit_write_json(out, "commit", &run->commit);
     write_known_number(out, "measured_at", (double)run->measured_at);
     write_known_text(out, "source", run->source);
+    write_known_text(out, "line", LINE_NAMES[run->line]);
     testbed_write_json(out, "testbed", &run->testbed);
     write_known_text(out, "reference", run->reference);
     json_begin_array(out, "measurements");
@@ -263,6 +266,16 @@ static void read_id(struct fields *fields, struct digest *id) {
         reject(fields, "id", "32 hexadecimal digits");
 }
 
+static enum run_line read_line(struct fields *fields) {
+    const char *name = read_text(fields, "line");
+    for (enum run_line line = LINE_MAIN; name && line <= LINE_SIDE; line++)
+        if (strcmp(name, LINE_NAMES[line]) == 0)
+            return line;
+    if (name)
+        reject(fields, "line", "\"main\" or \"side\"");
+    return LINE_UNKNOWN;
+}
+
 bool run_read_json(struct arena *arena, const cJSON *json, struct run *run, struct error *err) {
     *run = (struct run){0};
     struct fields fields = fields_of(arena, json, "run", err);
@@ -274,6 +287,7 @@ bool run_read_json(struct arena *arena, const cJSON *json, struct run *run, stru
     read_id(&fields, &run->id);
     run->measured_at = read_whole(&fields, "measured_at", -LARGEST_EXACT, LARGEST_EXACT);
     run->source = read_text(&fields, "source");
+    run->line = read_line(&fields);
     run->reference = read_sha(&fields, "reference");
     if (!fields.ok || !commit_read_json(arena, json_get(json, "commit"), &run->commit, err))
         return false;

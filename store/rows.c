@@ -31,6 +31,8 @@ bool row_read_run(sqlite3_stmt *row, int first, struct arena *arena, struct run 
     snprintf(run->id.hex, sizeof run->id.hex, "%s", id ? id : "");
     run->commit.date = sqlite3_column_int64(row, first + 4);
     run->measured_at = sqlite3_column_int64(row, first + 6);
+    int line = sqlite3_column_int(row, first + 9);
+    run->line = line == LINE_MAIN || line == LINE_SIDE ? (enum run_line)line : LINE_UNKNOWN;
     return read_required(row, first + 1, arena, &run->commit.sha, err) &&
            read_lines(row, first + 2, arena, &run->commit.parents, err) &&
            sql_column_text(row, first + 3, arena, &run->commit.subject, err) &&

@@ -3,8 +3,9 @@
 
 #include "store/sql.h"
 
-#define RUN_COLUMNS "uid, sha, parents, subject, committed_at, tags, measured_at, source, reference"
-enum { RUN_COLUMN_COUNT = 9 };
+#define RUN_COLUMNS \
+    "uid, sha, parents, subject, committed_at, tags, measured_at, source, reference, line"
+enum { RUN_COLUMN_COUNT = 10 };
 
 #define TESTBED_COLUMNS \
     "cpu, cores, memory_bytes, kernel, governor, compiler, flags, pinned, pinned_cpu, niceness"

@@ -93,12 +93,38 @@ static bool apply_migrations(struct store *store, struct error *err) {
     return run_script(store, stamp, err);
 }
 
+static void close_database(struct store *store) {
+    for (size_t i = 0; i < store->prepared_count; i++)
+        sqlite3_finalize(store->prepared[i].statement);
+    store->prepared = NULL;
+    store->prepared_count = 0;
+    sqlite3_close(store->database);
+}
+
+/* An older file that may not be written is read through a temporary copy, which refuses writes as
+ * the file would. */
+static bool migrate_copy(struct store *store, struct error *err) {
+    sqlite3 *copy = NULL;
+    sqlite3_backup *backup = sqlite3_open("", &copy) == SQLITE_OK
+                                 ? sqlite3_backup_init(copy, "main", store->database, "main")
+                                 : NULL;
+    bool copied = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+    sqlite3_backup_finish(backup);
+    close_database(store);
+    store->database = copy;
+    return (copied || sql_fail(store, err)) && apply_migrations(store, err) &&
+           run_script(store, "PRAGMA query_only = ON", err);
+}
+
 static bool migrate(struct store *store, struct error *err) {
     int64_t version;
     if (!read_version(store, &version, err))
         return false;
-    return version == latest_version() ||
-           (store_begin(store, err) && store_end(store, apply_migrations(store, err), err));
+    if (version == latest_version())
+        return true;
+    if (sqlite3_db_readonly(store->database, "main") == 1)
+        return migrate_copy(store, err);
+    return store_begin(store, err) && store_end(store, apply_migrations(store, err), err);
 }
 
 /* The journal stays SQLite's default. A write-ahead log fails on network file systems, and loses
@@ -134,9 +160,7 @@ bool store_open(const char *path, struct store **store, struct error *err) {
 void store_close(struct store *store) {
     if (!store)
         return;
-    for (size_t i = 0; i < store->prepared_count; i++)
-        sqlite3_finalize(store->prepared[i].statement);
-    sqlite3_close(store->database);
+    close_database(store);
     arena_release(&store->arena);
     free(store);
 }

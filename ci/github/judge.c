@@ -2,6 +2,7 @@
 #include "ci/github/baseline.h"
 #include "ci/github/session.h"
 #include "ci/github/shards.h"
+#include "ci/history/settings.h"
 #include "ci/history/track.h"
 #include "core/interrupt.h"
 #include "core/log.h"
@@ -27,12 +28,24 @@ static bool add_error(struct session *session, struct report *report, struct err
                        arena_text(session->arena, err->message), err);
 }
 
+/* A job's checkout may hold no branch but its own, so the event is asked. */
+static enum run_line line_of(const struct session *session) {
+    const struct trigger *event = &session->event;
+    struct history_settings history;
+    struct error ignored;
+    if (!history_settings_read(session->config, &history, &ignored))
+        return LINE_UNKNOWN;
+    const char *main_branch = history.branch ? history.branch : event->default_branch;
+    return event->kind == TRIGGER_PUSH && text_equal(event->ref_name, main_branch) ? LINE_MAIN
+                                                                                   : LINE_SIDE;
+}
+
 /* Only the default branch has a trend, and so a use for a reference commit. */
 static bool record(struct session *session, const char *sha, struct run *run, struct error *err) {
+    struct measure_request request = {.revision = sha, .line = line_of(session)};
     if (session_is_trend(session))
-        return track_commit(session->job, session->arena, sha, run, err);
-    return job_measure(session->job, session->arena, &(struct measure_request){.revision = sha},
-                       run, err);
+        return track_commit_on(session->job, session->arena, sha, request.line, run, err);
+    return job_measure(session->job, session->arena, &request, run, err);
 }
 
 /* Replaces the report's comparison, which failed or was never made, but keeps what it judged. */

@@ -79,3 +79,28 @@ bool branch_find(struct repo *repo, struct arena *arena, const char *wanted, str
     branch->name = "HEAD";
     return look_up(repo, arena, "", "HEAD", &branch->tip, err);
 }
+
+static bool leads_to(struct repo *repo, struct arena *arena, const char *sha, const char *tip,
+                     bool *leads, struct error *err) {
+    struct strings line = {0};
+    bool ok = text_equal(sha, tip) || repo_first_parents(repo, arena, NULL, tip, &line, err);
+    *leads = text_equal(sha, tip) || strings_contain(&line, sha);
+    return ok;
+}
+
+enum run_line branch_line_of(struct repo *repo, const char *wanted, const char *sha) {
+    struct arena arena = {0};
+    struct error ignored;
+    struct branch branch;
+    const char *pushed = NULL;
+    bool is_main = false, is_local = false;
+    bool known = branch_find(repo, &arena, wanted, &branch, &ignored) &&
+                 !text_equal(branch.name, "HEAD") &&
+                 look_up(repo, &arena, "refs/remotes/origin/", branch.name, &pushed, &ignored) &&
+                 leads_to(repo, &arena, sha, pushed ? pushed : branch.tip, &is_main, &ignored) &&
+                 (is_main || leads_to(repo, &arena, sha, branch.tip, &is_local, &ignored));
+    arena_release(&arena);
+    if (is_main)
+        return LINE_MAIN;
+    return known && !is_local && !repo_is_shallow(repo) ? LINE_SIDE : LINE_UNKNOWN;
+}

@@ -1,5 +1,6 @@
-/* First parents join the eligible commits into trees. The longest path of each tree is taken for a
- * stretch of the main line, and the stretches are merged by date. */
+/* First parents join the eligible commits into trees. One path of each tree is taken for a
+ * stretch of the main line, and the stretches are merged by date. It is the longest through the
+ * commit that was last seen at the end of the main branch, or the longest of all if none was. */
 #include "ci/history/timeline.h"
 
 #include <stdlib.h>
@@ -10,6 +11,8 @@ struct kin {
     struct kin *root;   /* NULL until the depth is known */
     struct kin *child;  /* while walking: the way back down */
     struct kin *tip;    /* of a root: where its path ends */
+    struct kin *landmark; /* the nearest that was seen on the main branch: itself or an ancestor */
+    bool overtaken;       /* of a landmark: another one descends from it */
     size_t depth;
     int64_t date;    /* never before its parent's, whatever the committer's clock said */
     int64_t arrival; /* likewise: settles equal dates by the order of recording */
@@ -41,6 +44,12 @@ static void find_depth(struct kin *kin) {
         step->depth = parent ? parent->depth + 1 : 0;
         step->date = later(step->node->commit.date, parent ? parent->date : INT64_MIN);
         step->arrival = later(step->node->first_run, parent ? parent->arrival : 0);
+        step->landmark = parent ? parent->landmark : NULL;
+        if (step->node->seen_on_main) {
+            if (step->landmark)
+                step->landmark->overtaken = true;
+            step->landmark = step;
+        }
     }
 }
 
@@ -54,12 +63,28 @@ static int compare_age(const void *left, const void *right) {
     return (a->depth > b->depth) - (a->depth < b->depth);
 }
 
-/* A commit that was only ever compared may be a pull request, so it ends no path. */
+/* Two landmarks on different paths are the two sides of a force push. */
+static bool is_later_landmark(const struct kin *one, const struct kin *other) {
+    if (!one || !other)
+        return one != NULL;
+    const struct stored_run *a = one->node->seen_on_main;
+    const struct stored_run *b = other->node->seen_on_main;
+    return a->run.measured_at != b->run.measured_at ? a->run.measured_at > b->run.measured_at
+                                                    : a->number > b->number;
+}
+
+static bool is_better_tip(struct kin *kin, struct kin *tip) {
+    if (kin->landmark != tip->landmark)
+        return is_later_landmark(kin->landmark, tip->landmark);
+    return kin->depth != tip->depth ? kin->depth > tip->depth : compare_age(&kin, &tip) > 0;
+}
+
+/* A commit that was only ever compared may be a pull request, so it ends no path. Nor does one of
+ * a side branch, though a later commit of the main branch may show that it was merged. */
 static void offer_tip(struct kin *kin) {
-    struct kin *tip = kin->root->tip;
-    bool longer = !tip || kin->depth > tip->depth ||
-                  (kin->depth == tip->depth && compare_age(&kin, &tip) > 0);
-    if (kin->node->in_earnest && longer)
+    bool may_end = kin->landmark == kin || kin->node->in_earnest;
+    if (may_end && !(kin->landmark && kin->landmark->overtaken) &&
+        (!kin->root->tip || is_better_tip(kin, kin->root->tip)))
         kin->root->tip = kin;
 }
 
@@ -73,12 +98,12 @@ static void grow_trees(const struct timeline *timeline, struct lineage_request r
         if (parent && request.eligible[parent - timeline->nodes])
             family[i].parent = &family[parent - timeline->nodes];
     }
-    for (size_t i = 0; i < timeline->node_count; i++) {
-        if (request.eligible[i]) {
+    for (size_t i = 0; i < timeline->node_count; i++)
+        if (request.eligible[i])
             find_depth(&family[i]);
+    for (size_t i = 0; i < timeline->node_count; i++)
+        if (request.eligible[i])
             offer_tip(&family[i]);
-        }
-    }
     const struct node *known = timeline_find(timeline, request.known_tip);
     if (known && request.eligible[known - timeline->nodes]) {
         struct kin *tip = &family[known - timeline->nodes];

@@ -2,6 +2,7 @@
  * later points, so a reference is kept for as long as it serves. */
 #include "ci/history/track.h"
 
+#include "ci/history/branch.h"
 #include "ci/history/settings.h"
 #include "core/history.h"
 #include "core/interrupt.h"
@@ -17,6 +18,7 @@ struct tracker {
     struct job *job;
     struct arena *arena;
     const char *sha;
+    enum run_line line;
     struct run previous; /* of the nearest commit that wick has measured; zeroed if none */
 };
 
@@ -97,6 +99,8 @@ static bool choose_reference(struct tracker *tracker, const char **reference, st
 static bool measure(struct tracker *tracker, const char *sha, const char *reference,
                     struct run *run, struct error *err) {
     struct measure_request request = {.revision = sha, .reference = reference};
+    if (text_equal(sha, tracker->sha))
+        request.line = tracker->line;
     return job_measure(tracker->job, tracker->arena, &request, run, err);
 }
 
@@ -149,8 +153,8 @@ static bool track_against(struct tracker *tracker, const char *revision, struct 
            measure(tracker, tracker->sha, reference.sha, run, err);
 }
 
-bool track_commit(struct job *job, struct arena *arena, const char *revision, struct run *run,
-                  struct error *err) {
+bool track_commit_on(struct job *job, struct arena *arena, const char *revision,
+                     enum run_line line, struct run *run, struct error *err) {
     struct repo *repo;
     struct store *store;
     struct commit commit;
@@ -161,10 +165,17 @@ bool track_commit(struct job *job, struct arena *arena, const char *revision, st
     struct history_settings settings;
     if (!read_settings(&tracker, &settings, err))
         return false;
+    const char *branch = job->main_tip ? job->main_tip : settings.branch;
+    tracker.line = line != LINE_UNKNOWN ? line : branch_line_of(repo, branch, commit.sha);
     if (strcmp(settings.reference, REFERENCE_NONE) == 0)
         return measure(&tracker, commit.sha, NULL, run, err);
     return find_previous(&tracker, err) &&
            (strcmp(settings.reference, REFERENCE_AUTO) == 0
                 ? track_automatically(&tracker, run, err)
                 : track_against(&tracker, settings.reference, run, err));
+}
+
+bool track_commit(struct job *job, struct arena *arena, const char *revision, struct run *run,
+                  struct error *err) {
+    return track_commit_on(job, arena, revision, LINE_UNKNOWN, run, err);
 }

@@ -7,6 +7,10 @@
  * that lacks the reference fetches it from origin. */
 bool track_commit(struct job *job, struct arena *arena, const char *revision, struct run *run,
                   struct error *err);
+/* The same for a caller that knows better than the clone whether the commit is on the main
+ * branch. LINE_UNKNOWN asks the clone. */
+bool track_commit_on(struct job *job, struct arena *arena, const char *revision,
+                     enum run_line line, struct run *run, struct error *err);
 
 /* Posts, through the webhooks, the change points on the main branch that the results of `sha`
  * brought to light, each once. Call it after track_commit. Trouble is logged as a warning. `link`,

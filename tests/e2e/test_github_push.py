@@ -35,6 +35,8 @@ def test_each_new_commit_is_recorded_and_compared_with_its_parent(hub):
     assert job.summary.count(slow[:7]) > 1 and last[:7] in job.summary
     assert len(hub.github.hooks) == 1 and slow in str(hub.github.hooks[0])
     assert recorded(hub, first, slow, last) == [first, slow, last]
+    runs = Repo(hub.root / "reader").json("export")["runs"]
+    assert {run["line"] for run in runs if run["source"] == "run"} == {"main"}
     assert not hub.github.comments
 
 

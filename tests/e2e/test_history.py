@@ -5,8 +5,8 @@ import io
 
 import pytest
 
-from history_support import (commits_of, import_runs, import_values, made_up_sha, recorded_run,
-                             trend)
+from history_support import (QUICK_CONFIG, commit_series, commits_of, import_runs, import_values,
+                             made_up_sha, recorded_run, trend)
 from support import SCRIPTED_CONFIG, Repo, wick
 
 STEP = [100, 101, 99, 100, 100.5, 120, 121, 119, 120, 120.5]
@@ -118,6 +118,44 @@ def test_without_a_repository_parents_come_before_dates(folder, file):
     after_gap = recorded_run(made_up_sha(12), 120, parent=made_up_sha(11), date=3000)
     import_runs(folder, [after_gap, lost, proposed, *runs[::-1]], file)
     assert commits_of(trend(folder)["points"]) == [made_up_sha(n) for n in [*range(10), 12]]
+
+
+def branch_of(names, parent, line, measured_at):
+    """Runs at made-up commits that follow `parent`."""
+    return [{**recorded_run(made_up_sha(name), 500, parent=made_up_sha(before)),
+             "line": line, "measured_at": measured_at}
+            for name, before in zip(names, [parent, *names])]
+
+
+def test_without_a_repository_the_runs_say_where_the_main_branch_is(folder, file):
+    def line_after(runs):
+        import_runs(folder, runs, file)
+        return commits_of(trend(folder)["points"])
+
+    def shas(names):
+        return [made_up_sha(name) for name in names]
+
+    assert line_after(branch_of("bcde", "a", "main", 10)) == shas("bcde")
+    sides = branch_of("fg", "e", "side", 20) + branch_of("h", "unmeasured", "side", 20)
+    assert line_after(sides + branch_of("ijklmn", "c", None, 20)) == shas("bcde")
+    assert line_after(branch_of("o", "f", "main", 30)) == shas("bcdefo"), "a fast-forward"
+    assert line_after(branch_of("p", "b", "main", 40)) == shas("bp"), "a force push"
+    assert line_after(branch_of("a", "root", "main", 50)) == shas("abp"), "a backfill"
+    assert line_after(branch_of("q", "p", None, 1)) == shas("abpq")
+
+
+def test_a_run_records_whether_its_commit_was_on_the_main_branch(repo):
+    def line_of(value):
+        sha, = commit_series(repo, [value], QUICK_CONFIG + "history: {reference: none}\n")
+        repo.wick("run")
+        run, = (run for run in repo.json("export")["runs"] if run["commit"]["sha"] == sha)
+        return run.get("line")
+
+    assert line_of(100) == "main"
+    repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    assert line_of(101) is None, "it has not been pushed"
+    repo.git("switch", "-q", "-c", "topic")
+    assert line_of(102) == "side"
 
 
 def test_parents_in_a_circle_end(folder, file):

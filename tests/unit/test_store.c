@@ -1,11 +1,13 @@
 #include "unit.h"
 
+#include "core/embedded.h"
 #include "core/files.h"
 #include "core/run_json.h"
 #include "store/store.h"
 
 #include <math.h>
 #include <signal.h>
+#include <sqlite3.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -204,6 +206,32 @@ static void a_full_or_read_only_database_says_so(void **state) {
     expect_child_succeeded();
 }
 
+static bool read_an_older_file(void) {
+    if (geteuid() == 0 && setuid(65534) != 0)
+        return false;
+    struct run loaded, added = new_run(SOURCE_RUN, 2, 1);
+    return store_open(path, &store, &err) && store_load_run(store, &arena, "old", &loaded, &err) &&
+           !store_add_run(store, &added, NULL, &err) && strstr(err.message, "read-only");
+}
+
+static void an_older_database_is_read_though_it_cannot_be_migrated(void **state) {
+    (void)state;
+    extern const struct embedded_file store_migrations[];
+    const char *contents =
+        "PRAGMA application_id = 0x7769636b; PRAGMA user_version = 1;"
+        "INSERT INTO testbeds VALUES (1, '', 0, 0, '', '', '', '', 0, 0, 0);"
+        "INSERT INTO runs VALUES (1, 'old', '" SHA "', '', '', 0, '', 0, 'run', 1, NULL)";
+    sqlite3 *older;
+    path = path_join(&arena, folder, "older.db");
+    assert_int_equal(sqlite3_open(path, &older), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(older, store_migrations[0].data, NULL, NULL, NULL), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(older, contents, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(older);
+    assert_int_equal(chmod(folder, 0755) | chmod(path, 0444), 0);
+    start_child(read_an_older_file);
+    expect_child_succeeded();
+}
+
 /* Opens a copy with one byte of SQLite's header changed. */
 static void expect_refusal(size_t offset, const char *words) {
     struct buffer bytes = {0};
@@ -235,6 +263,7 @@ int main(void) {
         STORE_TEST(a_failed_write_leaves_nothing),
         STORE_TEST(many_writers_create_and_share_one_file),
         STORE_TEST(a_full_or_read_only_database_says_so),
+        STORE_TEST(an_older_database_is_read_though_it_cannot_be_migrated),
         STORE_TEST(a_damaged_newer_or_foreign_database_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
