@@ -87,6 +87,7 @@ struct history {
     const char *branch;             /* the main branch; NULL without a repository */
     struct history_commit *commits; /* oldest first */
     size_t commit_count;
+    size_t run_count;         /* all that the store had */
     size_t left_out;          /* commits that have results, but are on other branches or lost */
     struct release *releases; /* the tags that have results, lowest version first */
     size_t release_count;

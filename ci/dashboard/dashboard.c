@@ -10,8 +10,6 @@
 
 #include <stdio.h>
 
-enum { LISTED_COMPARISONS = 100 };
-
 /* The paths of one kind of file: the folder, a name, the ending. */
 struct path_form {
     const char *folder;
@@ -149,7 +147,7 @@ static bool visit_comparison(struct walk *walk, const char *id, struct error *er
     arena_release(&walk->arena);
     if (!store_load_comparison(walk->dashboard->store, &walk->arena, id, &comparison, err))
         return false;
-    overview_add_comparison(&walk->overview, &comparison);
+    overview_write_comparison(&walk->overview.comparisons, &comparison);
     if (!walk->sink)
         return true;
     data_comparison(&walk->file, &comparison);
@@ -177,6 +175,19 @@ static bool visit_all(struct walk *walk, struct error *err) {
     return ok && overview_check(&walk->overview, err);
 }
 
+bool dashboard_overview_files(const struct overview *overview, const struct file_sink *sink,
+                              struct error *err) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(overview_files); i++) {
+        struct buffer file = {0};
+        overview_files[i].write(&file, overview);
+        ok = buffer_check(&file, err) &&
+             sink->take(sink->context, overview_files[i].path, &file, err);
+        buffer_release(&file);
+    }
+    return ok;
+}
+
 static bool emit_summaries(struct walk *walk, struct error *err) {
     const struct history *history = walk->dashboard->history;
     for (size_t i = 0; i < walk->overview.matrix_commit_count; i++) {
@@ -186,12 +197,8 @@ static bool emit_summaries(struct walk *walk, struct error *err) {
             return false;
     }
     data_commits(&walk->file, history);
-    bool ok = emit(walk, COMMITS_PATH, err);
-    for (size_t i = 0; ok && i < COUNT_OF(overview_files); i++) {
-        overview_files[i].write(&walk->file, &walk->overview);
-        ok = emit(walk, overview_files[i].path, err);
-    }
-    return ok;
+    return emit(walk, COMMITS_PATH, err) &&
+           dashboard_overview_files(&walk->overview, walk->sink, err);
 }
 
 bool dashboard_each_file(const struct dashboard *dashboard, const struct file_sink *sink,

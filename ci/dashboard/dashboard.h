@@ -28,6 +28,12 @@ struct file_sink {
 bool dashboard_each_file(const struct dashboard *dashboard, const struct file_sink *sink,
                          struct error *err);
 
+/* Hands over the files for which dashboard_file would load every series, from an overview that the
+ * caller has gathered. */
+struct overview;
+bool dashboard_overview_files(const struct overview *overview, const struct file_sink *sink,
+                              struct error *err);
+
 /* Writes the site, and removes the files that an earlier one left behind. It refuses a folder in
  * which it would replace what wick did not write. */
 bool dashboard_write_folder(const struct dashboard *dashboard, const char *path, struct error *err);

@@ -49,6 +49,7 @@ static bool describe_runs(struct arena *arena, struct source *source, struct his
                           struct error *err) {
     const struct catalogue *catalogue = &source->catalogue;
     const struct timeline *timeline = &source->timeline;
+    history->run_count = catalogue->run_count;
     size_t *testbeds;
     if (!merge_testbeds(arena, catalogue, history, &testbeds, err))
         return false;
@@ -137,6 +138,17 @@ bool history_open(struct arena *arena, const struct history_request *request,
            timeline_build(&source->timeline, request, &source->catalogue, err) &&
            describe_runs(arena, source, history, err) &&
            list_series(arena, request, source, history, err);
+}
+
+bool history_with_store(struct arena *arena, const struct history *history, struct store *store,
+                        struct history *copy, struct error *err) {
+    struct source *source = arena_copy(arena, history->source, 1, sizeof *source);
+    if (!source)
+        return fail_memory(err);
+    source->store = store;
+    *copy = *history;
+    copy->source = source;
+    return true;
 }
 
 bool job_history_request(struct job *job, struct arena *arena, struct history_request *request,

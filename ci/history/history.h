@@ -18,7 +18,12 @@ struct history_request {
 bool history_open(struct arena *arena, const struct history_request *request,
                   struct history *history, struct error *err);
 
-/* The same with the job's store, its filter, and its repository and wick.yml if it has them.
+/* A copy that loads its series through another connection to the same database, so that several
+ * threads can share one history. It borrows the original. */
+bool history_with_store(struct arena *arena, const struct history *history, struct store *store,
+                        struct history *copy, struct error *err);
+
+/* As history_open, with the job's store, its filter, and its repository and wick.yml if it has them.
  * `branch` may be NULL. */
 bool job_history(struct job *job, struct arena *arena, const char *branch, struct history *history,
                  struct error *err);

@@ -1,5 +1,7 @@
 /* Which change points are news. The webhooks remember what they have been told, but a CI job
  * starts with a fresh database, so a change that an earlier job could already see is left out. */
+#include "ci/history/news.h"
+
 #include "ci/history/history.h"
 #include "ci/history/track.h"
 #include "ci/webhook/announce.h"
@@ -46,41 +48,58 @@ static bool is_another_change(const struct series *series, const struct change *
     return false;
 }
 
-static bool add_if_new(struct newsroom *room, const struct series *now, const struct series *then,
-                       const struct change *change, struct error *err) {
-    size_t first = change->to > NEARBY ? change->to - NEARBY : 0;
-    size_t last =
-        change->to + NEARBY < now->point_count ? change->to + NEARBY : now->point_count - 1;
-    for (size_t i = 0; i < then->change_count; i++) {
-        size_t commit = then->points[then->changes[i].to].raw.commit;
-        if (commit >= now->points[first].raw.commit && commit <= now->points[last].raw.commit &&
-            (then->changes[i].change > 0) == (change->change > 0) &&
-            !is_another_change(now, change, commit))
-            return true;
-    }
-    struct announced_change *news = ARENA_APPEND(&room->arena, room->changes, room->change_count);
-    if (!news)
-        return fail_memory(err);
-    const struct commit *commit = series_commit(&room->history, now, change->to);
-    *news = (struct announced_change){.name = now->key.name,
-                                      .metric = now->key.metric,
-                                      .unit = now->key.unit,
-                                      .higher_is_better = now->key.higher_is_better,
+/* The points to which a change may move, both ends included. */
+struct surroundings {
+    size_t first;
+    size_t last;
+};
+
+static struct surroundings surroundings_of(const struct series *series,
+                                           const struct change *change) {
+    size_t last = series->point_count - 1;
+    return (struct surroundings){change->to > NEARBY ? change->to - NEARBY : 0,
+                                 change->to + NEARBY < last ? change->to + NEARBY : last};
+}
+
+bool change_is_recent(const struct series *series, const struct change *change) {
+    return change->to + RECENT >= series->point_count;
+}
+
+bool change_describe(struct arena *arena, const struct history *history,
+                     const struct series *series, const struct change *change,
+                     struct announced_change *news, struct error *err) {
+    const struct commit *commit = series_commit(history, series, change->to);
+    *news = (struct announced_change){.name = series->key.name,
+                                      .metric = series->key.metric,
+                                      .unit = series->key.unit,
+                                      .higher_is_better = series->key.higher_is_better,
                                       .sha = commit->sha,
                                       .subject = commit->subject,
                                       .change = change->change,
                                       .before = change->before,
                                       .after = change->after};
-    for (size_t i = first; i <= last; i++)
-        if (!is_another_change(now, change, now->points[i].raw.commit) &&
-            !strings_add(&room->arena, &news->nearby, series_commit(&room->history, now, i)->sha,
-                         err))
+    struct surroundings near = surroundings_of(series, change);
+    for (size_t i = near.first; i <= near.last; i++)
+        if (!is_another_change(series, change, series->points[i].raw.commit) &&
+            !strings_add(arena, &news->nearby, series_commit(history, series, i)->sha, err))
             return false;
     return true;
 }
 
-static bool is_recent(const struct series *series, size_t change) {
-    return series->changes[change].to + RECENT >= series->point_count;
+static bool add_if_new(struct newsroom *room, const struct series *now, const struct series *then,
+                       const struct change *change, struct error *err) {
+    struct surroundings near = surroundings_of(now, change);
+    for (size_t i = 0; i < then->change_count; i++) {
+        size_t commit = then->points[then->changes[i].to].raw.commit;
+        if (commit >= now->points[near.first].raw.commit &&
+            commit <= now->points[near.last].raw.commit &&
+            (then->changes[i].change > 0) == (change->change > 0) &&
+            !is_another_change(now, change, commit))
+            return true;
+    }
+    struct announced_change *news = ARENA_APPEND(&room->arena, room->changes, room->change_count);
+    return news ? change_describe(&room->arena, &room->history, now, change, news, err)
+                : fail_memory(err);
 }
 
 static bool search_series(struct newsroom *room, struct arena *arena, size_t index,
@@ -88,12 +107,12 @@ static bool search_series(struct newsroom *room, struct arena *arena, size_t ind
     struct series now, then;
     if (!room->history.load_series(&room->history, arena, index, &now, err))
         return false;
-    if (now.change_count == 0 || !is_recent(&now, now.change_count - 1))
+    if (now.change_count == 0 || !change_is_recent(&now, &now.changes[now.change_count - 1]))
         return true;
     if (!look_back(room, arena, &now, &then, err))
         return false;
     for (size_t i = 0; i < now.change_count; i++)
-        if (is_recent(&now, i) && !add_if_new(room, &now, &then, &now.changes[i], err))
+        if (change_is_recent(&now, &now.changes[i]) && !add_if_new(room, &now, &then, &now.changes[i], err))
             return false;
     return true;
 }

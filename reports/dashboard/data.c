@@ -72,6 +72,7 @@ void data_add_changes(struct buffer *out, const struct history *history,
 
 void data_commits(struct buffer *out, const struct history *history) {
     data_begin(out);
+    json_number(out, "runs", (double)history->run_count);
     json_begin_array(out, "commits");
     for (size_t i = 0; i < history->commit_count; i++)
         data_add_commit(out, NULL, &history->commits[i].commit);

@@ -71,6 +71,7 @@ static void add_track(struct buffer *out, const char *key, const struct track *t
 void data_series(struct buffer *out, const struct history *history, const struct series *series) {
     data_begin(out);
     data_add_key(out, &series->key);
+    json_number(out, "runs", (double)history->run_count);
     json_begin_array(out, "testbeds");
     for (size_t i = 0; i < history->testbed_count; i++)
         testbed_write_json(out, NULL, &history->testbeds[i]);

@@ -79,8 +79,7 @@ void overview_add_series(struct overview *overview, const struct series *series)
         note_matrix_commits(overview, series);
 }
 
-void overview_add_comparison(struct overview *overview, const struct comparison *comparison) {
-    struct buffer *out = &overview->comparisons;
+void overview_write_comparison(struct buffer *out, const struct comparison *comparison) {
     json_begin_object(out, NULL);
     json_text(out, "id", comparison->id.hex);
     json_text(out, "base", comparison->base.sha);
@@ -115,6 +114,7 @@ void overview_write(struct buffer *out, const struct overview *overview) {
     json_text(out, "project", overview->project);
     json_text(out, "repository", overview->repository_url);
     json_number(out, "generated", (double)clock_unix());
+    json_text(out, "stamp", overview->stamp);
     json_number(out, "recent_commits", RECENT_COMMITS);
     json_number(out, "commit_count", (double)history->commit_count);
     json_number(out, "release_count", (double)history->release_count);

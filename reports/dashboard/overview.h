@@ -4,11 +4,14 @@
 
 #include "reports/dashboard/data.h"
 
-/* Set the first three fields and zero the rest. */
+enum { LISTED_COMPARISONS = 100 };
+
+/* Set the first four fields and zero the rest. */
 struct overview {
     const struct history *history;
     const char *project;
     const char *repository_url; /* may be NULL */
+    const char *stamp;          /* a server's name for this state of the results; else NULL */
 
     /* The items of three JSON arrays. */
     struct buffer series;
@@ -22,7 +25,8 @@ struct overview {
 
 /* The series must have a latest point. */
 void overview_add_series(struct overview *overview, const struct series *series);
-void overview_add_comparison(struct overview *overview, const struct comparison *comparison);
+/* One item of `comparisons`. */
+void overview_write_comparison(struct buffer *out, const struct comparison *comparison);
 bool overview_check(const struct overview *overview, struct error *err);
 void overview_release(struct overview *overview);
 

@@ -1,15 +1,13 @@
 /* A history for programs: JSON and CSV. */
+#include "reports/history/data.h"
+
 #include "core/csv_cell.h"
 #include "core/run_json.h"
 #include "reports/history/writer.h"
 
 #include <math.h>
 
-static void json_begin(struct history_page *page) {
-    const struct history *history = page->history;
-    struct buffer *out = page->out;
-    json_begin_object(out, NULL);
-    json_number(out, "schema", 1);
+void history_write_context(struct buffer *out, const struct history *history) {
     json_text(out, "branch", history->branch);
     json_begin_array(out, "testbeds");
     for (size_t i = 0; i < history->testbed_count; i++)
@@ -23,25 +21,44 @@ static void json_begin(struct history_page *page) {
         json_end_object(out);
     }
     json_end_array(out);
-    json_begin_array(out, "benchmarks");
 }
 
-static void json_points(struct history_page *page, const struct series *series) {
-    struct buffer *out = page->out;
-    json_begin_array(out, "points");
-    for (size_t i = 0; i < series->point_count; i++) {
-        const struct point *point = &series->points[i];
-        json_begin_object(out, NULL);
-        json_text(out, "commit", series_commit(page->history, series, i)->sha);
-        json_number(out, "value", point->value);
-        if (point->ratio > 0)
-            json_number(out, "ratio", point->ratio);
-        json_number(out, "raw", point->raw.summary.value);
-        json_number(out, "testbed", (double)point->raw.testbed);
-        json_number(out, "group", (double)point->group);
-        json_end_object(out);
-    }
-    json_end_array(out);
+void history_write_key(struct buffer *out, const struct series_key *key) {
+    json_text(out, "name", key->name);
+    json_text(out, "metric", key->metric);
+    json_text(out, "unit", key->unit);
+    json_bool(out, "higher_is_better", key->higher_is_better);
+}
+
+void history_write_point(struct buffer *out, const struct history *history,
+                         const struct point *point) {
+    json_begin_object(out, NULL);
+    json_text(out, "commit", history->commits[point->raw.commit].commit.sha);
+    json_number(out, "value", point->value);
+    if (point->ratio > 0)
+        json_number(out, "ratio", point->ratio);
+    json_number(out, "raw", point->raw.summary.value);
+    json_number(out, "testbed", (double)point->raw.testbed);
+    json_number(out, "group", (double)point->group);
+    json_end_object(out);
+}
+
+void history_write_change(struct buffer *out, const struct change *change,
+                          const struct commit *from, const struct commit *to) {
+    json_text(out, "commit", to->sha);
+    json_number(out, "change", change->change);
+    json_text(out, "from", from->sha);
+    json_bool(out, "exact", change->suspects == 1);
+    json_text(out, "subject", to->subject);
+    json_number(out, "before", change->before);
+    json_number(out, "after", change->after);
+}
+
+static void json_begin(struct history_page *page) {
+    json_begin_object(page->out, NULL);
+    json_number(page->out, "schema", 1);
+    history_write_context(page->out, page->history);
+    json_begin_array(page->out, "benchmarks");
 }
 
 static void json_changes(struct history_page *page, const struct series *series, const char *key,
@@ -49,15 +66,9 @@ static void json_changes(struct history_page *page, const struct series *series,
     struct buffer *out = page->out;
     json_begin_array(out, key);
     for (const struct change *change = changes; change < changes + count; change++) {
-        const struct commit *commit = series_commit(page->history, series, change->to);
         json_begin_object(out, NULL);
-        json_text(out, "commit", commit->sha);
-        json_number(out, "change", change->change);
-        json_text(out, "from", series_commit(page->history, series, change->from)->sha);
-        json_bool(out, "exact", change->suspects == 1);
-        json_text(out, "subject", commit->subject);
-        json_number(out, "before", change->before);
-        json_number(out, "after", change->after);
+        history_write_change(out, change, series_commit(page->history, series, change->from),
+                             series_commit(page->history, series, change->to));
         json_end_object(out);
     }
     json_end_array(out);
@@ -66,11 +77,11 @@ static void json_changes(struct history_page *page, const struct series *series,
 static void json_add(struct history_page *page, const struct series *series) {
     struct buffer *out = page->out;
     json_begin_object(out, NULL);
-    json_text(out, "name", series->key.name);
-    json_text(out, "metric", series->key.metric);
-    json_text(out, "unit", series->key.unit);
-    json_bool(out, "higher_is_better", series->key.higher_is_better);
-    json_points(page, series);
+    history_write_key(out, &series->key);
+    json_begin_array(out, "points");
+    for (size_t i = 0; i < series->point_count; i++)
+        history_write_point(out, page->history, &series->points[i]);
+    json_end_array(out);
     json_changes(page, series, "changes", series->changes, series->change_count);
     json_changes(page, series, "drifts", series->drifts, series->drift_count);
     json_end_object(out);

@@ -46,8 +46,8 @@ function drawFrame(overview, section) {
     .filter(([key, page]) => page.tab && (key !== 'matrix' || hasMatrix))
     .map(([key, page]) =>
       html('a', { href: pageAddress(key), 'aria-current': key === section && 'page' }, page.tab)));
-  setContent(frame.footer, `${overview.project} · written by wick on `,
-    formatDate(overview.generated));
+  setContent(frame.footer, `${overview.project} · `, overview.stamp ? followServer(overview)
+    : `written by wick on ${formatDate(overview.generated)}`);
 }
 
 async function pageContent() {

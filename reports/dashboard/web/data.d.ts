@@ -53,6 +53,8 @@ interface Overview {
   project: string;
   repository: string | null;
   generated: number;
+  /** From a server: changes with the results. */
+  stamp: string | null;
   commit_count: number;
   release_count: number;
   /** A change counts as recent for this many measured commits. */
@@ -84,8 +86,16 @@ interface ComparisonSummary {
   improved: number;
 }
 
+/** data/state.js, which only a server has */
+interface ServerState {
+  stamp: string;
+  signed_in: boolean;
+}
+
 /** data/commits.js */
 interface Commits {
+  /** How many the store had. */
+  runs: number;
   commits: Commit[];
   releases: Commit[];
 }
@@ -108,6 +118,8 @@ interface Track {
 /** data/series/ID.js */
 interface Series extends Quantity {
   id: string;
+  /** As in the data/commits.js that it goes with. */
+  runs: number;
   testbeds: Testbed[];
   commits: Track;
   releases: Track;

@@ -6,7 +6,7 @@ const dataRequests = new Map();
 const dataByScript = new WeakMap();
 
 /** What every page may need, known once the first file has arrived. */
-const site = { repository: /** @type {string | null} */ (null), generated: 0 };
+const site = { repository: /** @type {string | null} */ (null), generated: 0, reloads: 0 };
 
 /** @param {unknown} data */
 function wickData(data) {
@@ -21,7 +21,8 @@ function loadData(...path) {
   const file = `data/${path.map(encodeURIComponent).join('/')}.js`;
   const request = dataRequests.get(file) ?? new Promise((resolve, reject) => {
     // The stamp keeps a cache from mixing the files of two reports.
-    const script = html('script', { src: site.generated ? `${file}?${site.generated}` : file });
+    const stamp = site.generated ? `?${site.generated + site.reloads}` : '';
+    const script = html('script', { src: file + stamp });
     script.onload = script.onerror = () => {
       script.remove();
       if (dataByScript.has(script)) {
@@ -35,6 +36,26 @@ function loadData(...path) {
   });
   dataRequests.set(file, request);
   return request;
+}
+
+/** After this, every file is loaded anew. */
+function forgetData() {
+  dataRequests.clear();
+  site.reloads++;
+}
+
+/**
+ * A series refers to commits by their places, so a server's two files must be of the same moment.
+ * @param {string} id
+ * @returns {Promise<[Series, Commits]>}
+ */
+async function loadTrend(id) {
+  for (let attempt = 0; attempt < 5; attempt++) {
+    const [series, commits] = await Promise.all([loadData('series', id), loadData('commits')]);
+    if (series.runs === commits.runs) return [series, commits];
+    forgetData();
+  }
+  throw new Error('The results keep changing. Try again in a moment.');
 }
 
 /** @returns {Promise<Overview>} */

@@ -109,6 +109,7 @@ function latestCard(allSeries) {
 /** @param {Overview} overview */
 function overviewPage(overview) {
   if (!overview.head || !overview.series.length) {
+    if (overview.stamp) return [pageHeading(overview.project), firstUploadNote(overview)];
     return [pageHeading(overview.project), emptyNote('Nothing on the main line has been measured. ',
       'Run ', html('code', {}, 'wick run HEAD'), ', then write this report again.')];
   }

@@ -149,9 +149,7 @@ function readmeCard(series) {
 /** @param {Overview} overview */
 async function trendPage(overview) {
   const { summary, metrics } = seriesInView(overview);
-  /** @type {[Series, Commits]} */
-  const [series, commits] = await Promise.all([loadData('series', summary.id),
-    loadData('commits')]);
+  const [series, commits] = await loadTrend(summary.id);
   const { over, shown, widgets } = trendChoices(series);
   const points = trendPoints(series, series[over], commits[over], shown);
   const byRatio = shown === 'ratio';
