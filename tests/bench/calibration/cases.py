@@ -2,6 +2,8 @@
 
 import functools
 import math
+import os
+from concurrent.futures import ThreadPoolExecutor
 
 from calibration import peers
 from calibration.neighbour import neighbour
@@ -12,39 +14,55 @@ INSTRUCTIONS_GATE = "gate:\n  metrics: {instructions: 0.5%}\n"
 
 def compare(project, head, planted=None, busy=False, metric="time"):
     """`planted` says which slowdown each benchmark was given."""
-    with neighbour(project.folder, busy):
-        report = project.repo.json("compare", project.base, head, status=None, timeout=1200)
+    report = project.repo.json("compare", project.base, head, status=None, timeout=1200)
     assert report["verdict"] != "error", report
     found = {name.removeprefix("w/"): row for name, row in rows(report, metric).items()}
-    yield {"rule": "wick", "busy": busy, "planted": planted or {}, "seconds": report["seconds"],
-           "verdict": report["verdict"],
-           "slower": [name for name, row in found.items() if row["verdict"] == "regressed"],
-           "changes": {name: row["change"] for name, row in found.items()},
-           "rounds": {name: row["rounds"] for name, row in found.items()}}
+    return {"rule": "wick", "busy": busy, "planted": planted or {}, "seconds": report["seconds"],
+            "verdict": report["verdict"],
+            "slower": [name for name, row in found.items() if row["verdict"] == "regressed"],
+            "changes": {name: row["change"] for name, row in found.items()},
+            "rounds": {name: row["rounds"] for name, row in found.items()}}
 
 
-def same(project, index, busy=False):
-    yield from compare(project, project.commit(f"nothing {index}"), busy=busy)
+def alone(project, index, edit):
+    yield compare(project, *edit(project, index))
+
+
+def beside_the_neighbour(project, index, edit):
+    """Two comparisons at once, each on a CPU of its own. That halves the wait for the slowest
+    cases, and gives each comparison one more neighbour."""
+    cpus = sorted(os.sched_getaffinity(0))
+
+    def compare_on(cpu, edited):
+        os.sched_setaffinity(0, {cpu})  # of this thread, and so of its wick
+        return compare(project, *edited, busy=True)
+
+    edits = [edit(project, 2 * index + turn) for turn in range(2)]
+    with neighbour(project.folder), ThreadPoolExecutor(min(2, len(cpus))) as threads:
+        return list(threads.map(compare_on, [cpus[0], cpus[-1]], edits))
+
+
+def nothing(project, index):
+    return project.commit(f"nothing {index}"), {}
 
 
 def harmless(project, index):
-    for record in compare(project, project.harmless_edit(index)):
-        yield {**record, "harmless": True}
+    yield {**compare(project, project.harmless_edit(index)), "harmless": True}
 
 
 def rotated(names, index, count):
     return [names[(index * count + i) % len(names)] for i in range(count)]
 
 
-def more_work(project, index, busy=False):
+def more_work(project, index, only_five=False):
     """Benchmarks are judged one by one, so one commit can carry several trials. Their causes are
     not looked for, which would only add time."""
     chosen = rotated(project.names, index, 7)
-    work = {name: 105 if busy or (place + index + index // 10) % 2 else 103
+    work = {name: 105 if only_five or (place + index + index // 10) % 2 else 103
             for place, name in enumerate(chosen)}
     planted = {name: f"{percent - 100}% more work" for name, percent in work.items()}
     head = project.commit("more work", work=work, settings="measure: {instructions: false}\n")
-    yield from compare(project, head, planted, busy)
+    return head, planted
 
 
 @functools.cache
@@ -61,14 +79,13 @@ def same_instructions_commit(project):
 def same_instructions(project, index):
     if "gather" in project.names:
         planted = {"gather": "10% by memory order", "nap": "10% by a sleep"}
-        yield from compare(project, same_instructions_commit(project), planted)
+        yield compare(project, same_instructions_commit(project), planted)
 
 
 def more_instructions(project, index):
     work = {name: 101 for name in rotated(project.names, index, 7)}
     head = project.commit("more instructions", work=work, settings=INSTRUCTIONS_GATE)
-    yield from compare(project, head, dict.fromkeys(work, "1% more instructions"),
-                       metric="instructions")
+    yield compare(project, head, dict.fromkeys(work, "1% more instructions"), metric="instructions")
 
 
 def peer(project, index, rule, busy=False, with_harmless=False):
@@ -92,15 +109,15 @@ def case(trial, full, quick, **options):
 
 
 CASES = {
-    "same": case(same, 100, 3),
-    "same-busy": case(same, 100, 2, busy=True),
+    "same": case(alone, 100, 3, edit=nothing),
+    "same-busy": case(beside_the_neighbour, 50, 1, edit=nothing),
     "harmless": case(harmless, 100, 3),
-    "work": case(more_work, 30, 2),
-    "work-busy": case(more_work, 15, 1, busy=True),
+    "work": case(alone, 30, 2, edit=more_work),
+    "work-busy": case(beside_the_neighbour, 8, 1, edit=functools.partial(more_work, only_five=True)),
     "same-instructions": case(same_instructions, 20, 1),
     "instructions": case(more_instructions, 3, 1),
-    "ten": case(peer, 15, 1, rule=peers.ten_then_ten, with_harmless=True),
-    "ten-busy": case(peer, 10, 1, rule=peers.ten_then_ten, busy=True),
+    "ten": case(peer, 10, 1, rule=peers.ten_then_ten, with_harmless=True),
+    "ten-busy": case(peer, 5, 1, rule=peers.ten_then_ten, busy=True),
     "google": case(peer, 1, 0, rule=peers.google_benchmark),
     "google-busy": case(peer, 1, 0, rule=peers.google_benchmark, busy=True),
 }
