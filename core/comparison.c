@@ -102,3 +102,8 @@ size_t comparison_count(const struct comparison *comparison, enum verdict verdic
         count += comparison->rows[i].verdict == verdict;
     return count;
 }
+
+size_t comparison_count_shared(const struct comparison *comparison) {
+    return comparison->row_count - comparison_count(comparison, VERDICT_ADDED) -
+           comparison_count(comparison, VERDICT_REMOVED);
+}

@@ -99,3 +99,5 @@ double row_worsening(const struct row *row);
 /* Worst first: failures, regressions that block, and so on down to the unchanged. */
 void comparison_sort(struct comparison *comparison);
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict);
+/* The rows that both sides have. */
+size_t comparison_count_shared(const struct comparison *comparison);

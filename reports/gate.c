@@ -88,12 +88,35 @@ void gate_conclude_part(struct comparison *comparison) {
     comparison->outcome = outcome;
 }
 
+static bool add_note_once(struct arena *arena, struct comparison *comparison, const char *note,
+                          struct error *err) {
+    return (note && strings_contain(&comparison->notes, note)) ||
+           strings_add(arena, &comparison->notes, note, err);
+}
+
+/* An anchor that may block has not passed a commit that it could not judge. */
+static bool check_anchor(struct arena *arena, struct comparison *comparison, struct error *err) {
+    const struct comparison *drift = comparison->drift;
+    if (!drift || comparison_count_shared(drift) > comparison_count(drift, VERDICT_INCOMPARABLE))
+        return true;
+    for (size_t i = 0; i < drift->row_count; i++)
+        if (drift->rows[i].gates)
+            comparison->outcome = worse_of(comparison->outcome, OUTCOME_INCONCLUSIVE);
+    return add_note_once(arena, comparison,
+                         arena_format(arena,
+                                      "no benchmark can be compared with the anchor '%s', so drift "
+                                      "was not measured: move the anchor",
+                                      comparison->anchor),
+                         err);
+}
+
 bool gate_conclude(struct arena *arena, struct comparison *comparison, struct error *err) {
     static const char NOTHING_COMPARED[] =
         "nothing was compared: the data of every benchmark differs between the two sides";
     gate_conclude_part(comparison);
-    size_t shared = comparison->row_count - comparison_count(comparison, VERDICT_ADDED) -
-                    comparison_count(comparison, VERDICT_REMOVED);
+    if (!check_anchor(arena, comparison, err))
+        return false;
+    size_t shared = comparison_count_shared(comparison);
     if (comparison->outcome == OUTCOME_ERROR)
         return true;
     if (shared == 0) {
@@ -107,6 +130,5 @@ bool gate_conclude(struct arena *arena, struct comparison *comparison, struct er
     if (shared > comparison_count(comparison, VERDICT_INCOMPARABLE))
         return true;
     comparison->outcome = worse_of(comparison->outcome, OUTCOME_INCONCLUSIVE);
-    return strings_contain(&comparison->notes, NOTHING_COMPARED) ||
-           strings_add(arena, &comparison->notes, NOTHING_COMPARED, err);
+    return add_note_once(arena, comparison, NOTHING_COMPARED, err);
 }

@@ -66,8 +66,7 @@ bool baseline_missing(struct arena *arena, const struct run *run, struct compari
             return false;
     baseline_conclude(comparison);
     return strings_add(arena, &comparison->notes,
-                       attempt.base.sha ? "no baseline for the added benchmarks: the base has no "
-                                          "wick.yml, and they do not run there"
+                       attempt.base.sha ? BASELINE_NOTE
                                         : "no baseline: there is no earlier commit to compare with",
                        err);
 }

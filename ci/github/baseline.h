@@ -4,6 +4,9 @@
 
 #include "core/comparison.h"
 
+#define BASELINE_NOTE \
+    "no baseline for the added benchmarks: the base has no wick.yml, and they do not run there"
+
 /* `comparison` is zeroed if there is no base, and else holds an attempt that failed on a base that
  * has no wick.yml. The rows that it did judge are kept, and the rest of the run counts as added. */
 bool baseline_missing(struct arena *arena, const struct run *run, struct comparison *comparison,

@@ -123,8 +123,8 @@ static bool judge_each(struct session *session, const struct plan *plan, struct 
 static bool merge_shards(struct session *session, const struct plan *plan, struct error *err) {
     struct report merged = session->blank, *report;
     const char *base = session_is_gate(session) ? plan->base : NULL;
-    if (!shards_merge(session->arena, session->request->merge, base, plan->heads.items[0], &merged,
-                      err) ||
+    if (!shards_merge(session->arena, session->request->merge, base, plan->heads.items[0],
+                      plan->base && has_config(session, plan->base), &merged, err) ||
         !session_add_report(session, &report, err))
         return false;
     *report = merged;

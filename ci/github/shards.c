@@ -123,7 +123,7 @@ static bool add_shard(struct arena *arena, const struct report *part, const char
 }
 
 bool shards_merge(struct arena *arena, const char *directory, const char *base, const char *head,
-                  struct report *report, struct error *err) {
+                  bool base_has_config, struct report *report, struct error *err) {
     struct shards shards = {.name = report->name};
     struct comparison *whole = &report->comparison;
     if (!load_all(arena, directory, &shards, err))
@@ -142,10 +142,17 @@ bool shards_merge(struct arena *arena, const char *directory, const char *base, 
     }
     if (!whole->id.hex[0])
         return fail(err, "%s", whole->errors.items[0]);
+    /* No shard can tell alone that the two sides have nothing in common. */
+    if (!report->no_baseline && !base_has_config && comparison_count_shared(whole) == 0) {
+        report->no_baseline = true;
+        if (!strings_add(arena, &whole->notes, BASELINE_NOTE, err))
+            return false;
+    }
     if (report->no_baseline) {
         baseline_conclude(whole);
         return true;
     }
-    return (!whole->drift || gate_conclude(arena, whole->drift, err)) &&
-           gate_conclude(arena, whole, err);
+    if (whole->drift)
+        gate_conclude_part(whole->drift);
+    return gate_conclude(arena, whole, err);
 }

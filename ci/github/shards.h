@@ -8,4 +8,4 @@
  * folders just below it. All must be about `head` and, if it is not NULL, `base`. A missing shard
  * gives OUTCOME_ERROR, beside what the others found. */
 bool shards_merge(struct arena *arena, const char *directory, const char *base, const char *head,
-                  struct report *report, struct error *err);
+                  bool base_has_config, struct report *report, struct error *err);

@@ -152,9 +152,12 @@ static bool measure_drift(const struct contest *main, struct comparison *compari
         return false;
     drift->base_run = drift->head_run = NULL;
     gate_conclude_part(drift);
-    for (size_t i = 0; i < drift->row_count; i++)
-        drift->rows[i].gates =
-            blocks && (drift->rows[i].gates || drift->rows[i].verdict == VERDICT_FAILED);
+    for (size_t i = 0; i < drift->row_count; i++) {
+        struct row *row = &drift->rows[i];
+        bool is_unjudged = row->verdict == VERDICT_FAILED || row->verdict == VERDICT_ADDED ||
+                           row->verdict == VERDICT_INCOMPARABLE;
+        row->gates = blocks && (row->gates || is_unjudged);
+    }
     comparison->seconds += drift->seconds;
     return drift->errors.count == 0 || fail(err, "%s", drift->errors.items[0]);
 }
@@ -190,16 +193,7 @@ static bool compare_with_anchor(const struct contest *contest, struct comparison
             err);
     comparison->anchor = name;
     comparison->drift = drift;
-    size_t apart = comparison_count(drift, VERDICT_ADDED) +
-                   comparison_count(drift, VERDICT_REMOVED) +
-                   comparison_count(drift, VERDICT_INCOMPARABLE);
-    return apart < drift->row_count || contest->request->shard_count ||
-           strings_add(arena, &comparison->notes,
-                       arena_format(arena,
-                                    "no benchmark can be compared with the anchor '%s', so drift "
-                                    "was not measured: move the anchor",
-                                    name),
-                       err);
+    return true;
 }
 
 static bool run_contest(struct contest *contest, struct comparison *comparison, struct error *err) {

@@ -170,6 +170,16 @@ def test_a_gated_metric_that_is_lost_or_misspelt_is_not_silent(repo):
     assert "'alocations'" in report["notes"][0]
 
 
+@pytest.mark.parametrize("blocks, verdict", [("true", "inconclusive"), ("false", "pass")])
+def test_an_anchor_that_shares_no_benchmark_has_not_passed_the_commit(repo, blocks, verdict):
+    config = SCRIPTED_CONFIG + f"gate:\n  anchor: {{revision: v1, block: {blocks}}}\n"
+    repo.git("tag", "v1", repo.commit_times({"old": 1000}, {"wick.yml": config}))
+    repo.commit_times({"new": 1000})
+    repo.commit()
+    report = compare(repo)
+    assert report["verdict"] == verdict and "move the anchor" in report["notes"][0]
+
+
 def test_an_anchor_blocks_although_the_step_gate_is_off(repo):
     repo.commit_times({"a": 1000})
     repo.git("tag", "v1")

@@ -78,6 +78,17 @@ def test_the_pull_request_that_adds_wick_can_be_sharded(hub):
     assert merged["verdict"] == "inconclusive" and len(merged["benchmarks"]) == len(MANY)
 
 
+def test_a_base_without_wick_may_run_other_benchmarks(hub):
+    hub.dev.commit_times({"old": 1000}, {"wick.yml": CONFIG})
+    hub.dev.commit({"wick.yml": None})
+    hub.push()
+    event = hub.propose(MANY)
+    shard(hub, event, "1/2")
+    shard(hub, event, "2/2")
+    merged = merge(hub, event).report
+    assert merged["verdict"] == "inconclusive" and "no baseline" in hub.comment
+
+
 def test_drift_from_an_anchor_that_the_checkout_lacks_survives_the_merge(hub):
     config = CONFIG + "gate: {anchor: {revision: 'v*', block: true}}\n"
     hub.dev.commit_times(MANY, {"wick.yml": config})
