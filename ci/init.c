@@ -10,8 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { LARGEST_WORKFLOW = 1 << 20 };
+
 struct new_files {
-    struct new_file *items;
+    struct embedded_file *items; /* named by their paths from the repository's root */
     size_t count;
 };
 
@@ -69,13 +71,19 @@ static void add_with_setup(struct buffer *out, char *workflow, const struct stri
     }
 }
 
+static bool add_bytes(struct arena *arena, struct new_files *files, struct embedded_file bytes,
+                      struct error *err) {
+    struct embedded_file *file = ARENA_APPEND(arena, files->items, files->count);
+    if (!file || !bytes.name || !bytes.data)
+        return fail_memory(err);
+    *file = bytes;
+    return true;
+}
+
 static bool add_file(struct arena *arena, struct new_files *files, const char *path,
                      const char *text, struct error *err) {
-    struct new_file *file = ARENA_APPEND(arena, files->items, files->count);
-    if (!file || !path || !text)
-        return fail_memory(err);
-    *file = (struct new_file){path, text};
-    return true;
+    return add_bytes(arena, files,
+                     (struct embedded_file){path, text, text ? text + strlen(text) : NULL}, err);
 }
 
 static bool add_workflows(struct arena *arena, const char *action, const char *branch,
@@ -96,20 +104,44 @@ static bool add_workflows(struct arena *arena, const char *action, const char *b
     return ok;
 }
 
+/* A workflow that is there already is kept, so it decides, and not the one that was planned. */
+static bool uses_own_action(struct job *job, const struct embedded_file *planned) {
+    const char *path = path_join(&job->arena, repo_root(job->repo), planned->name);
+    struct buffer kept = {0};
+    struct error absent;
+    bool is_kept = path && file_read(path, LARGEST_WORKFLOW, &kept, &absent);
+    bool uses = strstr(is_kept ? buffer_text(&kept) : planned->data, "./" GITHUB_OWN_ACTION);
+    buffer_release(&kept);
+    return uses;
+}
+
+static bool add_own_action(struct job *job, struct new_files *files, struct error *err) {
+    bool is_used = false;
+    for (size_t i = 0; i < files->count; i++)
+        is_used = is_used || uses_own_action(job, &files->items[i]);
+    for (const struct embedded_file *file = github_action_files; is_used && file->name; file++) {
+        const char *path = path_join(&job->arena, GITHUB_OWN_ACTION, file->name);
+        if (!add_bytes(&job->arena, files, (struct embedded_file){path, file->data, file->end},
+                       err))
+            return false;
+    }
+    return true;
+}
+
 /* O_EXCL also refuses a link that leads nowhere. */
-static bool create(struct job *job, struct new_file file, struct init_result *result,
+static bool create(struct job *job, struct embedded_file file, struct init_result *result,
                    struct error *err) {
-    const char *path = path_join(&job->arena, repo_root(job->repo), file.path);
+    const char *path = path_join(&job->arena, repo_root(job->repo), file.name);
     const char *folder = path ? path_parent(&job->arena, path) : NULL;
     if (!(folder || fail_memory(err)) || !directory_create(folder, err))
         return false;
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0)
-        return errno == EEXIST ? strings_add(&job->arena, &result->kept, file.path, err)
+        return errno == EEXIST ? strings_add(&job->arena, &result->kept, file.name, err)
                                : fail_errno(err, "cannot create '%s'", path);
-    bool is_written = file_write_all(descriptor, file.text, strlen(file.text));
+    bool is_written = file_write_all(descriptor, file.data, embedded_size(&file));
     if (close(descriptor) == 0 && is_written)
-        return strings_add(&job->arena, &result->written, file.path, err);
+        return strings_add(&job->arena, &result->written, file.name, err);
     error_set_errno(err, "cannot write '%s'", path);
     unlink(path);
     return false;
@@ -156,7 +188,8 @@ bool init_repository(struct job *job, const char *action, struct init_result *re
         return false;
     *result = (struct init_result){.branch = default_branch(job)};
     if (!plan_files(job, result, &plan, &files, err) ||
-        !add_workflows(&job->arena, action, result->branch, &plan.setup, &files, err))
+        !add_workflows(&job->arena, action, result->branch, &plan.setup, &files, err) ||
+        !add_own_action(job, &files, err))
         return false;
     for (size_t i = 0; i < files.count; i++)
         if (!create(job, files.items[i], result, err))
@@ -166,13 +199,6 @@ bool init_repository(struct job *job, const char *action, struct init_result *re
     if (plan.starter.path &&
         !strings_add(&job->arena, &result->notes,
                      arena_format(&job->arena, "make %s call your own code", plan.starter.path),
-                     err))
-        return false;
-    if (strings_contain(&result->written, ".github/workflows/wick.yml") &&
-        github_action_is_placeholder(action) &&
-        !strings_add(&job->arena, &result->notes,
-                     "in the workflows, replace OWNER/wick with the repository that you got wick "
-                     "from (or give --action)",
                      err))
         return false;
     return note_ignored(job, result, err);

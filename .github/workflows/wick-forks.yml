@@ -20,7 +20,7 @@ jobs:
     timeout-minutes: 20
     permissions:
       actions: read # the saved report
-      contents: read
+      contents: read # the Action
       pull-requests: write
       statuses: write
     steps:

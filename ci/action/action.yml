@@ -71,7 +71,7 @@ runs:
         HAS_WEBHOOK: ${{ inputs.webhook-url != '' }}
         ANNOUNCES: ${{ inputs.mode == 'merge' || (inputs.mode == 'ci' && !inputs.shard) }}
         CONFIGURATION: ${{ inputs.name }}/${{ inputs.config }}/${{ inputs.filter }}
-      run: '"$GITHUB_ACTION_PATH/prepare"'
+      run: bash "$GITHUB_ACTION_PATH/prepare"
 
     - name: Restore wick
       id: cache
@@ -83,8 +83,9 @@ runs:
     - name: Install wick
       shell: bash
       env:
+        SOURCE: ${{ steps.prepare.outputs.source }}
         BIN: ${{ steps.prepare.outputs.bin }}
-      run: '"$GITHUB_ACTION_PATH/install" "$BIN"'
+      run: bash "$GITHUB_ACTION_PATH/install" "$BIN" "$SOURCE"
 
     # Saved now: the automatic save needs a job that passes, and comes after the benchmarks' code.
     - name: Cache wick
@@ -136,7 +137,7 @@ runs:
         INPUT_REPORTS: ${{ inputs.reports || steps.prepare.outputs.downloads }}
         INPUT_OUT: ${{ steps.prepare.outputs.directory }}
       # With exec, the signal that cancels a job reaches wick.
-      run: exec "$GITHUB_ACTION_PATH/run"
+      run: exec bash "$GITHUB_ACTION_PATH/run"
 
     - name: Finish a status that was left pending
       if: always() && steps.prepare.outputs.directory

@@ -1,13 +1,21 @@
 #include "ci/github/templates.h"
 
-#include "core/embedded.h"
 #include "core/text.h"
 
 #include <string.h>
 
 /* How the files under ci/action/templates spell the two values that are filled in. */
-#define TEMPLATE_ACTION "OWNER/wick/ci/action@main"
+#define TEMPLATE_ACTION "./" GITHUB_OWN_ACTION
 #define TEMPLATE_BRANCH "\"main\""
+
+/* The forks' workflow checks out only to get an Action that lies in the repository. */
+static const char *const ONLY_FOR_A_LOCAL_ACTION[] = {
+    "      contents: read # the Action\n",
+    "      # With no `ref`, this is the default branch, which holds the Action.\n"
+    "      - uses: actions/checkout@v7\n"
+    "        with:\n"
+    "          persist-credentials: false\n",
+};
 
 extern const struct embedded_file github_templates[];
 
@@ -19,8 +27,16 @@ static const char *action_or_default(const char *action) {
     return WICK_ACTION[0] ? WICK_ACTION : TEMPLATE_ACTION;
 }
 
-bool github_action_is_placeholder(const char *action) {
-    return text_equal(action_or_default(action), TEMPLATE_ACTION);
+static bool is_local(const char *action) {
+    return text_starts_with(action, "./");
+}
+
+/* How much of the text at `at` a workflow with this action does without. */
+static size_t needless_length(const char *at, const char *action) {
+    for (size_t i = 0; !is_local(action) && i < COUNT_OF(ONLY_FOR_A_LOCAL_ACTION); i++)
+        if (text_starts_with(at, ONLY_FOR_A_LOCAL_ACTION[i]))
+            return strlen(ONLY_FOR_A_LOCAL_ACTION[i]);
+    return 0;
 }
 
 static bool action_is_valid(const char *action) {
@@ -28,7 +44,7 @@ static bool action_is_valid(const char *action) {
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./@+";
     if (action[strspn(action, allowed)] != '\0' || !strchr(action, '/'))
         return false;
-    return text_starts_with(action, "./") || strchr(strchr(action, '/'), '@');
+    return is_local(action) || strchr(strchr(action, '/'), '@');
 }
 
 /* A single-quoted YAML scalar holding a filter pattern that matches only this branch. */
@@ -56,7 +72,10 @@ bool github_workflow_text(struct buffer *out, const char *name, const char *acti
         return fail(err, "unknown workflow '%s'", name);
 
     for (const char *at = file->data; *at;) {
-        if (text_starts_with(at, TEMPLATE_ACTION)) {
+        size_t needless = needless_length(at, action);
+        if (needless) {
+            at += needless;
+        } else if (text_starts_with(at, TEMPLATE_ACTION)) {
             buffer_add_text(out, action);
             at += strlen(TEMPLATE_ACTION);
         } else if (text_starts_with(at, TEMPLATE_BRANCH)) {

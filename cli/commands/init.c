@@ -40,6 +40,6 @@ const struct command init_command = {
     .summary = "write wick.yml, a first benchmark and the GitHub workflows",
     .flags =
         (const struct flag[]){
-            {"--action", "USES", "wick's Action, as OWNER/REPOSITORY/ci/action@REF"}, {0}},
+            {"--action", "USES", "use OWNER/REPOSITORY/ci/action@REF, not a copy in .github"}, {0}},
     .run = init,
 };

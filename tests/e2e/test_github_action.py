@@ -1,5 +1,7 @@
 """The composite Action and the workflows, run step by step."""
 
+import os
+import shlex
 import shutil
 import subprocess
 
@@ -29,6 +31,44 @@ def test_the_workflow_gates_and_records_with_its_own_permissions(hub, workflow):
     [record] = run_workflow(hub, workflow, hub.push()).values()
     assert record.status == 0 and hub.hosted("ls-tree", "-r", "wick-data")
     assert "warning" not in gate.log + record.log
+
+
+def adopt_wick(hub):
+    hub.action_root = None
+    hub.dev.commit_times(TIMES)
+    hub.dev.wick("init")
+    hub.start()
+    return hub.dev.path / ".github/workflows"
+
+
+def test_what_init_writes_is_a_whole_gate_also_for_forks(hub):
+    workflows = adopt_wick(hub)
+    event = hub.propose(fork=True)
+    [gate] = run_workflow(hub, workflows / "wick.yml", event).values()
+    assert gate.status == 1 and not hub.github.comments
+    [post] = run_workflow(hub, workflows / "wick-forks.yml", hub.workflow_run(event)).values()
+    assert post.status == 0 and "+50.0%" in hub.comment
+    assert Repo(post.workspace).git("rev-parse", "HEAD") == hub.hosted("rev-parse", "main")
+
+
+def test_a_copy_of_the_action_without_its_source_says_so(hub):
+    workflows = adopt_wick(hub)
+    event = hub.propose(files={".github/actions/wick/source.tar.gz": None})
+    [gate] = run_workflow(hub, workflows / "wick.yml", event).values()
+    assert gate.status == 2 and "source.tar.gz is missing" in gate.log
+
+
+@pytest.mark.slow
+def test_the_packed_source_has_all_that_a_build_reads(repo, tmp_path):
+    repo.wick("init")
+    source, build = tmp_path / "source", tmp_path / "build"
+    shutil.unpack_archive(repo.path / ".github/actions/wick/source.tar.gz", source)
+    subprocess.run(["cmake", "-S", source, "-B", build, "-G", "Ninja"], check=True)
+    inputs = subprocess.check_output(["ninja", "-C", build, "-t", "inputs", "wick"], text=True)
+    ours = [path for path in shlex.split(inputs) if path.startswith(str(source))]
+    assert f"{source}/cli/main.c" in ours and all(map(os.path.exists, ours))
+    assert (source / "cli/main.c").read_text() == (ROOT / "cli/main.c").read_text()
+    assert os.access(source / "ci/packages", os.X_OK)
 
 
 def test_inputs_reach_wick_as_text(hub):
@@ -79,7 +119,7 @@ def test_wick_is_built_once_for_each_version_of_its_sources(hub):
     shutil.copytree(ROOT / "ci", sources.path / "ci")
     folders = ("cmake", "core", "runner", "fixtures", "store", "reports")
     sources.write({"CMakeLists.txt": SMALL_PROJECT, **{f"{name}/file": "" for name in folders}})
-    hub.action_root = sources.path
+    hub.action_root, hub.has_wick_cached = sources.path, False
     hub.start()
     event = hub.propose()
     for version, builds in [(1, True), (1, False), (2, True)]:
@@ -91,14 +131,15 @@ def test_wick_is_built_once_for_each_version_of_its_sources(hub):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on the PATH")
-def test_every_workflow_passes_actionlint(repo):
-    """In a copy where the templates use the local Action, so that its inputs are checked too."""
+def test_every_workflow_passes_actionlint(repo, tmp_path):
+    """Beside the Action, so that its inputs are checked too."""
     shutil.copytree(ROOT / ".github", repo.path / ".github")
     shutil.copytree(ROOT / "ci/action", repo.path / "ci/action")
-    for path in TEMPLATES.iterdir():
-        text = path.read_text()
-        repo.write({f".github/workflows/template-{path.name}": text,
-                    f".github/workflows/local-{path.name}":
-                        text.replace("OWNER/wick/ci/action@main", "./ci/action")})
+    shutil.copytree(ROOT / "ci/action", repo.path / ".github/actions/wick")
+    elsewhere = Repo(tmp_path / "elsewhere")
+    elsewhere.wick("init", "--action", "us/wick/ci/action@v1")
+    for kind, folder in ("own", TEMPLATES), ("published", elsewhere.path / ".github/workflows"):
+        repo.write({f".github/workflows/{kind}-{path.name}": path.read_text()
+                    for path in folder.iterdir()})
     result = subprocess.run(["actionlint"], cwd=repo.path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -7,6 +7,8 @@ from support import rows, wick
 
 WORKFLOW = ".github/workflows/wick.yml"
 FORKS = ".github/workflows/wick-forks.yml"
+ACTION = [f".github/actions/wick/{name}"
+          for name in ("action.yml", "prepare", "install", "run", "source.tar.gz")]
 STARTER = "benchmarks/wick_bench.c"
 
 
@@ -20,7 +22,7 @@ def load(repo, path):
 
 def test_the_pull_request_that_adds_wick_gets_a_verdict(repo):
     base = repo.commit({"README": "a library\n"})
-    assert init(repo) == dict.fromkeys([STARTER, "wick.yml", WORKFLOW, FORKS], "written")
+    assert init(repo) == dict.fromkeys([STARTER, "wick.yml", WORKFLOW, FORKS, *ACTION], "written")
     repo.commit()
     report = repo.json("compare", base, "HEAD")
     assert rows(report)["bench/example"]["rounds"] > 0
@@ -39,7 +41,8 @@ def test_it_works_before_the_first_commit_and_from_a_subfolder(repo):
 def test_nothing_is_overwritten(repo):
     repo.commit({STARTER: "mine", WORKFLOW: "mine"})
     (repo.path / FORKS).symlink_to("nowhere")
-    assert init(repo) == {"wick.yml": "written", STARTER: "kept", WORKFLOW: "kept", FORKS: "kept"}
+    assert init(repo) == {**dict.fromkeys(["wick.yml", *ACTION], "written"),
+                          **dict.fromkeys([STARTER, WORKFLOW, FORKS], "kept")}
     repo.write({"wick.yml": "mine"})
     assert set(init(repo).values()) == {"kept"}
     for path in STARTER, WORKFLOW, "wick.yml":
@@ -50,7 +53,11 @@ def test_nothing_is_overwritten(repo):
 def test_the_workflow_names_the_default_branch_and_the_action(repo):
     repo.git("update-ref", "refs/remotes/origin/develop", repo.commit())
     repo.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/develop")
-    assert "OWNER" not in repo.wick("init", "--action", "us/wick/ci/action@v1").stderr
+    assert not init(repo, "--action", "us/wick/ci/action@v1").keys() & ACTION
+    assert not init(repo).keys() & ACTION  # the workflows that are kept have no use for a copy
+    forks = load(repo, FORKS)["jobs"]["post"]
+    assert [step["uses"] for step in forks["steps"]] == ["us/wick/ci/action@v1"]
+    assert "contents" not in forks["permissions"]
     workflow = load(repo, WORKFLOW)
     assert workflow[True]["push"]["branches"] == ["develop"]  # YAML 1.1 reads `on` as true
     assert workflow["jobs"]["gate"]["steps"][-1]["uses"] == "us/wick/ci/action@v1"
@@ -87,7 +94,7 @@ def test_every_job_that_builds_installs_what_it_needs(repo):
 ])
 def test_the_starter_is_in_the_language_of_the_project(repo, files, starter):
     repo.commit(files)
-    assert set(init(repo)) == {starter, "wick.yml", WORKFLOW, FORKS}
+    assert set(init(repo)) == {starter, "wick.yml", WORKFLOW, FORKS, *ACTION}
 
 
 def test_a_cmake_project_that_cannot_be_configured_gets_a_marked_guess(repo):

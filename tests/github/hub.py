@@ -51,6 +51,7 @@ class Hub:
         self.hosted("config", "uploadpack.allowFilter", "true")
         self.github = GitHub(root / "hosted")
         self.action_root = ROOT
+        self.has_wick_cached = True
         self.extra_inputs = {}
         self.cache = {}
         self.tips = {}

@@ -16,7 +16,7 @@ from pathlib import Path
 import yaml
 
 from github.server import REPOSITORY
-from support import ROOT, WICK, Repo, environment
+from support import WICK, Repo, environment
 
 TOKENS = re.compile(r"\s*('[^']*'|[A-Za-z_][\w.-]*|[=!]=|&&|\|\||[!(),])")
 
@@ -170,16 +170,18 @@ class Job:
                 outputs = self.finish(self.start(
                     ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
                     {**env, "GITHUB_ACTION_PATH": action_path}))
-            elif "ci/action" in step["uses"]:
-                outputs = self.outputs = self.run_action(inputs, contexts)
+            elif "/action" in step["uses"]:
+                outputs = self.outputs = self.run_action(step["uses"], inputs, contexts)
             else:
                 name = re.sub(r"\W", "_", step["uses"].split("@")[0])
                 outputs = getattr(self, name)(inputs)
             contexts["steps"][step.get("id")] = {"outputs": outputs or {}}
         return contexts
 
-    def run_action(self, given, contexts):
-        folder = self.hub.action_root / "ci/action"
+    def run_action(self, uses, given, contexts):
+        """Without an action_root to stand for it, the Action is the checkout's own."""
+        root = self.hub.action_root
+        folder = root / "ci/action" if root else self.workspace / uses
         action = yaml.safe_load((folder / "action.yml").read_text())
         inputs = {name: expand(about.get("default", ""), contexts)
                   for name, about in action["inputs"].items()}
@@ -195,7 +197,7 @@ class Job:
 
     def actions_cache_restore(self, inputs):
         path, cache = Path(inputs["path"]), self.hub.cache
-        if self.hub.action_root == ROOT and "restore-keys" not in inputs:
+        if self.hub.has_wick_cached and "restore-keys" not in inputs:
             path.mkdir()
             (path / "wick").symlink_to(WICK)  # spares every test a build of wick
             return {"cache-hit": "true"}

@@ -20,9 +20,14 @@ jobs:
     timeout-minutes: 20
     permissions:
       actions: read # the saved report
+      contents: read # the Action
       pull-requests: write
       statuses: write
     steps:
-      - uses: OWNER/wick/ci/action@main
+      # With no `ref`, this is the default branch, which holds the Action.
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/wick
         with:
           mode: notify

@@ -28,7 +28,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: OWNER/wick/ci/action@main
+      - uses: ./.github/actions/wick
         with:
           shard: ${{ matrix.shard }}
 
@@ -45,6 +45,6 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: OWNER/wick/ci/action@main
+      - uses: ./.github/actions/wick
         with:
           mode: merge

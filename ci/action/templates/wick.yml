@@ -31,7 +31,7 @@ jobs:
         with:
           persist-credentials: false
       # Install what your build needs here, and in the job below.
-      - uses: OWNER/wick/ci/action@main
+      - uses: ./.github/actions/wick
         with:
           webhook-url: ${{ secrets.WICK_WEBHOOK_URL }} # optional
           webhook-secret: ${{ secrets.WICK_WEBHOOK_SECRET }} # optional
@@ -49,7 +49,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: OWNER/wick/ci/action@main
+      - uses: ./.github/actions/wick
         with:
           webhook-url: ${{ secrets.WICK_WEBHOOK_URL }}
           webhook-secret: ${{ secrets.WICK_WEBHOOK_SECRET }}
