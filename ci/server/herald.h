@@ -1,0 +1,24 @@
+/* The thread that tells one project's webhooks of its new change points.
+ *
+ * What may be news follows from the stored results alone, and what was told is recorded together
+ * with its message. So a server that is killed at any moment neither loses nor repeats one. */
+#pragma once
+
+#include "ci/server/feed.h"
+#include "ci/webhook/target.h"
+
+struct herald;
+
+/* Everything is borrowed. */
+struct herald_settings {
+    struct hosted_project *project;
+    struct feed *feed;
+    const char *db_path;    /* where the outbox is */
+    struct targets targets; /* with names that no other project has */
+    const char *link;       /* to the dashboard; may be NULL */
+};
+
+bool herald_start(const struct herald_settings *settings, struct herald **herald,
+                  struct error *err);
+/* Stop the feed first, which it may be waiting for. NULL is allowed. */
+void herald_stop(struct herald *herald);

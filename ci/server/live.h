@@ -1,0 +1,24 @@
+/* The side of the server that follows from the results: histories, dashboards and webhooks. */
+#pragma once
+
+#include "ci/server/exchange.h"
+
+/* Checks the projects' settings, sets service->live, and starts the threads of those that have
+ * webhooks. The others get theirs when they are first used. */
+bool live_start(struct service *service, struct error *err);
+/* Call it after the project's revision has advanced. It does not wait. */
+void live_results_added(struct service *service, struct hosted_project *project);
+/* Call it when no request is left. It does nothing after a failed start. */
+void live_stop(struct service *service);
+
+request_handler get_history, get_changes, get_dashboard_file;
+
+/* What a handler reads. */
+struct live_view {
+    struct snapshot *snapshot; /* the handler drops it */
+    bool is_stale;             /* it lacks something that has been acknowledged */
+};
+
+/* The request's project, as fresh as its parameter `fresh` asks for. */
+bool live_view(struct request *request, struct response *response, struct live_view *view,
+               struct error *err);
