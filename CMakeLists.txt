@@ -24,8 +24,10 @@ if(WICK_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library libgit2 sqlite3 libcurl libcjson libxml-2.0 yaml-0.1 libsodium zlib)
+foreach(library libgit2 sqlite3 libcurl libcjson libxml-2.0 yaml-0.1 libsodium zlib
+    libmicrohttpd)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 

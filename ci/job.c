@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { LARGEST_CONFIG = 1 << 20 };
 
@@ -54,6 +55,16 @@ bool job_store(struct job *job, struct store **store, struct error *err) {
         return false;
     *store = job->store;
     return true;
+}
+
+bool job_existing_store(struct job *job, struct store **store, struct error *err) {
+    const char *path =
+        job->db_path ? job->db_path : path_join(&job->arena, root_or_here(job), ".wick/wick.db");
+    if (!path)
+        return fail_memory(err);
+    if (access(path, F_OK) != 0)
+        return fail_errno(err, "cannot find the database '%s' (name it with --db)", path);
+    return job_store(job, store, err);
 }
 
 /* `*name` is what messages call the file; NULL when there is none. */

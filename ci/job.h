@@ -29,6 +29,8 @@ void job_release(struct job *job);
 /* These lend what the job owns. */
 bool job_repo(struct job *job, struct repo **repo, struct error *err);
 bool job_store(struct job *job, struct store **store, struct error *err);
+/* The same, but a database that is not there yet is an error. */
+bool job_existing_store(struct job *job, struct store **store, struct error *err);
 /* The `.wick` folder at the repository's root (outside one, here), created to ignore itself. */
 bool job_state_directory(struct job *job, const char **path, struct error *err);
 

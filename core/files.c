@@ -130,6 +130,16 @@ bool directory_create_temporary(struct arena *arena, const char **path, struct e
     return *path || fail_errno(err, "cannot create the temporary folder '%s'", pattern);
 }
 
+bool directory_sync(const char *path, struct error *err) {
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* Some file systems have no such operation. */
+    bool ok = (descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL)) ||
+              fail_errno(err, "cannot write the folder '%s' to disk", path);
+    if (descriptor >= 0)
+        close(descriptor);
+    return ok;
+}
+
 bool directory_list(struct arena *arena, const char *path, struct strings *names,
                     struct error *err) {
     DIR *directory = opendir(path);

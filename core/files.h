@@ -18,6 +18,8 @@ bool directory_exists(const char *path);
 bool directory_create(const char *path, struct error *err);
 /* Creates a new private folder under $TMPDIR. The caller removes it. */
 bool directory_create_temporary(struct arena *arena, const char **path, struct error *err);
+/* Makes the names in a folder outlast a power failure. */
+bool directory_sync(const char *path, struct error *err);
 /* The names in a folder, sorted, without "." and "..". */
 bool directory_list(struct arena *arena, const char *path, struct strings *names,
                     struct error *err);

@@ -152,6 +152,30 @@ bool json_parse(const char *text, size_t size, const char *source, cJSON **docum
     return fail(err, "%s:%zu: %s", source, line, problem);
 }
 
+struct json_extent json_measure(const char *text, size_t size) {
+    struct json_extent extent = {.values = 1};
+    size_t depth = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < size; i++) {
+        char c = text[i];
+        if (in_string) {
+            in_string = c != '"';
+            i += c == '\\';
+        } else if (c == '"') {
+            in_string = true;
+        } else if (c == ',') {
+            extent.values++;
+        } else if (c == '[' || c == '{') {
+            extent.values++;
+            if (++depth > extent.depth)
+                extent.depth = depth;
+        } else if ((c == ']' || c == '}') && depth > 0) {
+            depth--;
+        }
+    }
+    return extent;
+}
+
 const cJSON *json_get(const cJSON *object, const char *key) {
     return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
 }

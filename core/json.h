@@ -23,6 +23,14 @@ void json_raw(struct buffer *out, const char *key, const char *json);
 /* One whole document. An error gives `source` and the line. Free with cJSON_Delete. */
 bool json_parse(const char *text, size_t size, const char *source, cJSON **document,
                 struct error *err);
+/* What a document would cost to parse, found without allocating: each value takes about 100 bytes,
+ * and each level of nesting a frame of the stack. */
+struct json_extent {
+    size_t values;
+    size_t depth;
+};
+struct json_extent json_measure(const char *text, size_t size);
+
 /* Getters lend, match keys by case, and accept a NULL object. */
 const cJSON *json_get(const cJSON *object, const char *key);
 /* NULL unless it is a string. */

@@ -48,9 +48,10 @@ void log_add_defused(struct buffer *out, const char *text) {
 /* If stderr cannot be written, there is nowhere left to say so. */
 static void emit(struct buffer *text) {
     struct buffer out = {0};
-    if (progress.on_screen)
+    if (progress.on_screen) {
         buffer_add_text(&out, ERASE_LINE);
-    progress.on_screen = false;
+        progress.on_screen = false;
+    }
     log_add_defused(&out, buffer_text(text));
     file_write_all(STDERR_FILENO, out.data, out.size);
     buffer_release(&out);

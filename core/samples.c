@@ -208,3 +208,9 @@ bool samples_unpack(struct arena *arena, const void *bytes, size_t size, double 
         return fail(err, "the packed samples are damaged");
     return true;
 }
+
+uint64_t samples_claimed(const void *bytes, size_t size) {
+    struct bit_reader reader = {.bytes = bytes, .end = size * 8};
+    get_bits(&reader, 8);
+    return get_number(&reader, 0);
+}

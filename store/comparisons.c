@@ -1,5 +1,5 @@
 #include "core/comparison_json.h"
-#include "store/sql.h"
+#include "store/rows.h"
 
 #include <string.h>
 
@@ -49,27 +49,16 @@ struct lister {
 static bool read_entry(sqlite3_stmt *row, void *context, struct error *err) {
     struct lister *lister = context;
     struct comparison_entry *entry = ARENA_APPEND(lister->arena, lister->entries, lister->count);
-    if (!entry)
-        return fail_memory(err);
-    entry->head_is_dirty = sqlite3_column_int(row, 4);
-    entry->measured_at = sqlite3_column_int64(row, 5);
-    const char *outcome = (const char *)sqlite3_column_text(row, 6);
-    if (!outcome || !outcome_parse(outcome, &entry->outcome))
-        return fail(err, "the database is damaged: a comparison has no outcome");
-    return sql_column_text(row, 0, lister->arena, &entry->id, err) &&
-           sql_column_text(row, 1, lister->arena, &entry->base, err) &&
-           sql_column_text(row, 2, lister->arena, &entry->head, err) &&
-           sql_column_text(row, 3, lister->arena, &entry->head_subject, err);
+    return entry ? row_read_comparison(row, 0, lister->arena, entry, err) : fail_memory(err);
 }
 
 bool store_list_comparisons(struct store *store, struct arena *arena, size_t limit,
                             struct comparison_entry **entries, size_t *count, struct error *err) {
     struct lister lister = {.arena = arena};
-    bool ok =
-        sql_each(store,
-                 "SELECT uid, base, head, head_subject, head_is_dirty, measured_at, outcome "
-                 "FROM comparisons ORDER BY measured_at DESC, id DESC LIMIT ?",
-                 SQL_VALUES(sql_integer(limit ? (int64_t)limit : -1)), read_entry, &lister, err);
+    bool ok = sql_each(
+        store,
+        "SELECT " COMPARISON_COLUMNS " FROM comparisons ORDER BY measured_at DESC, id DESC LIMIT ?",
+        SQL_VALUES(sql_integer(limit ? (int64_t)limit : -1)), read_entry, &lister, err);
     *entries = lister.entries;
     *count = lister.count;
     return ok;

@@ -1,4 +1,4 @@
-/* An open database, as store.c and sql.c see it. */
+/* An open database, as store.c, sql.c and served.c see it. */
 #pragma once
 
 #include "core/random.h"
@@ -16,6 +16,7 @@ struct store {
     struct prepared *prepared;
     size_t prepared_count;
     unsigned depth;       /* of store_begin */
+    double patience;      /* seconds that a lock is waited for */
     double waiting_since; /* for another process's lock */
     struct random jitter;
 };

@@ -65,3 +65,16 @@ bool row_read_benchmark(sqlite3_stmt *row, int first, struct arena *arena,
            sql_column_text(row, first + 5, arena, &measurement->library, err) &&
            sql_column_text(row, first + 6, arena, &measurement->input, err);
 }
+
+bool row_read_comparison(sqlite3_stmt *row, int first, struct arena *arena,
+                         struct comparison_entry *entry, struct error *err) {
+    entry->head_is_dirty = sqlite3_column_int(row, first + 4);
+    entry->measured_at = sqlite3_column_int64(row, first + 5);
+    const char *outcome = (const char *)sqlite3_column_text(row, first + 6);
+    if (!outcome || !outcome_parse(outcome, &entry->outcome))
+        return fail(err, "the database is damaged: a comparison has no outcome");
+    return read_required(row, first, arena, &entry->id, err) &&
+           sql_column_text(row, first + 1, arena, &entry->base, err) &&
+           sql_column_text(row, first + 2, arena, &entry->head, err) &&
+           sql_column_text(row, first + 3, arena, &entry->head_subject, err);
+}

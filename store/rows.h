@@ -13,6 +13,8 @@ enum { RUN_COLUMN_COUNT = 10 };
 #define BENCHMARK_COLUMNS "name, metric, unit, higher_is_better, items, library, input"
 enum { BENCHMARK_COLUMN_COUNT = 7 };
 
+#define COMPARISON_COLUMNS "uid, base, head, head_subject, head_is_dirty, measured_at, outcome"
+
 /* Each reads its columns from number `first` on, and leaves the other fields alone. */
 bool row_read_run(sqlite3_stmt *row, int first, struct arena *arena, struct run *run,
                   struct error *err);
@@ -20,3 +22,5 @@ bool row_read_testbed(sqlite3_stmt *row, int first, struct arena *arena, struct 
                       struct error *err);
 bool row_read_benchmark(sqlite3_stmt *row, int first, struct arena *arena,
                         struct measurement *measurement, struct error *err);
+bool row_read_comparison(sqlite3_stmt *row, int first, struct arena *arena,
+                         struct comparison_entry *entry, struct error *err);

@@ -83,16 +83,19 @@ bool run_file_write(struct buffer *out, const struct run *run, struct error *err
     return ok;
 }
 
-static bool inflate_into(struct buffer *out, const void *bytes, size_t size, struct error *err) {
+#define fail_bound(bounds, err, ...) ((bounds)->exceeded = true, fail(err, __VA_ARGS__))
+
+static bool inflate_into(struct buffer *out, const void *bytes, size_t size,
+                         struct run_file_bounds *bounds, struct error *err) {
     z_stream stream = {.next_in = bytes, .avail_in = size};
     if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)
         return fail_memory(err);
-    int status = pump(&stream, inflate, Z_NO_FLUSH, out, LARGEST_RUN_FILE);
+    int status = pump(&stream, inflate, Z_NO_FLUSH, out, bounds->bytes);
     inflateEnd(&stream);
     if (!buffer_check(out, err))
         return false;
-    if (size > LARGEST_RUN_FILE || out->size > LARGEST_RUN_FILE)
-        return fail(err, "it holds over %d MiB", LARGEST_RUN_FILE >> 20);
+    if (size > bounds->bytes || out->size > bounds->bytes)
+        return fail_bound(bounds, err, "it holds over %zu MiB", bounds->bytes >> 20);
     return (status == Z_STREAM_END && stream.avail_in == 0) ||
            fail(err, "it is damaged: not gzip, cut short, or with a wrong checksum");
 }
@@ -100,6 +103,7 @@ static bool inflate_into(struct buffer *out, const void *bytes, size_t size, str
 struct cursor {
     char *at;
     char *end;
+    struct run_file_bounds *bounds;
 };
 
 /* Ends the next line in place; NULL when there is none. */
@@ -128,6 +132,11 @@ static bool read_description(struct arena *arena, struct cursor *cursor, struct 
     cJSON *json = NULL;
     if (!line)
         return fail(err, "it is cut short");
+    struct json_extent extent = json_measure(line, strlen(line));
+    const struct json_extent *most = &cursor->bounds->description;
+    if (extent.values > most->values || extent.depth > most->depth)
+        return fail_bound(cursor->bounds, err, "its description has over %zu values or %zu levels",
+                          most->values, most->depth);
     bool ok = json_parse(line, strlen(line), "its description", &json, err) &&
               run_read_json(arena, json, run, err);
     cJSON_Delete(json);
@@ -137,17 +146,18 @@ static bool read_description(struct arena *arena, struct cursor *cursor, struct 
 static bool read_samples(struct arena *arena, struct cursor *cursor, struct measurements *list,
                          struct error *err) {
     char *sizes = take_line(cursor);
-    size_t total = 0;
+    uint64_t total = 0;
     for (size_t i = 0; sizes && i < list->count; i++) {
         struct measurement *item = &list->items[i];
         size_t size = strtoul(sizes, &sizes, 10);
         if (size > (size_t)(cursor->end - cursor->at))
             return fail(err, "it is cut short");
+        if ((total += samples_claimed(cursor->at, size)) > cursor->bounds->samples)
+            return fail_bound(cursor->bounds, err, "it holds over %zu samples",
+                              cursor->bounds->samples);
         if (!samples_unpack(arena, cursor->at, size, &item->samples, &item->sample_count, err))
             return false;
         cursor->at += size;
-        if ((total += item->sample_count) > MOST_SAMPLES)
-            return fail(err, "it holds over %d samples", MOST_SAMPLES);
         for (size_t j = 0; j < item->sample_count; j++)
             if (!isfinite(item->samples[j]))
                 return fail(err, "a sample is not a finite number");
@@ -156,16 +166,26 @@ static bool read_samples(struct arena *arena, struct cursor *cursor, struct meas
            fail(err, "its samples do not match its measurements");
 }
 
-bool run_file_read(struct arena *arena, const void *bytes, size_t size, struct run *run,
-                   struct error *err) {
+bool run_file_read_within(struct arena *arena, const void *bytes, size_t size,
+                          struct run_file_bounds *bounds, struct run *run, struct error *err) {
     struct buffer contents = {0};
-    bool ok = inflate_into(&contents, bytes, size, err) &&
+    bool ok = inflate_into(&contents, bytes, size, bounds, err) &&
               (contents.size > 0 || fail(err, "it is empty"));
     if (ok) {
-        struct cursor cursor = {contents.data, contents.data + contents.size};
+        struct cursor cursor = {contents.data, contents.data + contents.size, bounds};
         ok = read_version(&cursor, err) && read_description(arena, &cursor, run, err) &&
              read_samples(arena, &cursor, &run->measurements, err);
     }
     buffer_release(&contents);
     return ok;
+}
+
+bool run_file_read(struct arena *arena, const void *bytes, size_t size, struct run *run,
+                   struct error *err) {
+    struct run_file_bounds bounds = {
+        .bytes = LARGEST_RUN_FILE,
+        .samples = MOST_SAMPLES,
+        .description = {.values = LARGEST_RUN_FILE, .depth = CJSON_NESTING_LIMIT},
+    };
+    return run_file_read_within(arena, bytes, size, &bounds, run, err);
 }

@@ -1,7 +1,7 @@
 /* One run as one compact, checksummed file, without loss. docs/sync.md describes the bytes. */
 #pragma once
 
-#include "core/buffer.h"
+#include "core/json.h"
 #include "core/run.h"
 
 /* Bounds both a file and its contents once they are inflated. */
@@ -12,3 +12,14 @@ bool run_file_write(struct buffer *out, const struct run *run, struct error *err
 /* Checks everything, since the file may be damaged, or from a newer wick. */
 bool run_file_read(struct arena *arena, const void *bytes, size_t size, struct run *run,
                    struct error *err);
+
+/* A small file can unpack to a great deal, so a server sets tighter bounds. */
+struct run_file_bounds {
+    size_t bytes;
+    size_t samples;
+    struct json_extent description;
+    bool exceeded; /* set if that is why reading failed */
+};
+
+bool run_file_read_within(struct arena *arena, const void *bytes, size_t size,
+                          struct run_file_bounds *bounds, struct run *run, struct error *err);

@@ -22,7 +22,7 @@ static int wait_for_lock(void *context, int attempts) {
     if (attempts == 0)
         store->waiting_since = clock_seconds();
     struct error interrupted;
-    return clock_seconds() - store->waiting_since < LOCK_PATIENCE_SECONDS &&
+    return clock_seconds() - store->waiting_since < store->patience &&
            interrupt_sleep(0.001 + 0.02 * random_uniform(&store->jitter), &interrupted);
 }
 
@@ -141,6 +141,7 @@ static bool open_file(struct store *store, const char *path, struct error *err) 
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(file, &store->database, flags, NULL) != SQLITE_OK)
         return sql_fail(store, err);
+    store->patience = LOCK_PATIENCE_SECONDS;
     store->jitter = random_fresh();
     sqlite3_busy_handler(store->database, wait_for_lock, store);
     return run_script(store, "PRAGMA foreign_keys = ON; PRAGMA cache_size = -16384", err);
@@ -163,4 +164,8 @@ void store_close(struct store *store) {
     close_database(store);
     arena_release(&store->arena);
     free(store);
+}
+
+const char *store_path(const struct store *store) {
+    return store->path;
 }

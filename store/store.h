@@ -8,6 +8,7 @@ struct store;
 /* Creates or migrates the file. The caller closes it; closing NULL is allowed. */
 bool store_open(const char *path, struct store **store, struct error *err);
 void store_close(struct store *store);
+const char *store_path(const struct store *store);
 
 /* Makes several writes one transaction: `store_begin(...) && store_end(store, writes(), err)`.
  * store_end commits if `succeeded`, and otherwise undoes the writes and keeps the error. Pairs may

@@ -19,3 +19,12 @@ struct server_config {
 /* A NULL path gives the defaults. */
 bool server_config_read(struct arena *arena, const char *path, struct server_config *config,
                         struct error *err);
+
+/* A project's name is also that of a file, and part of a URL. */
+#define PROJECT_NAME_RULE \
+    "up to 64 letters, digits, '.', '_' and '-', starting with a letter or digit"
+bool project_name_is_valid(const char *name);
+
+/* The project's map; NULL if it has none. */
+const struct setting *server_config_project(const struct server_config *config, const char *name);
+bool server_config_is_public(const struct server_config *config, const char *name);

@@ -53,3 +53,6 @@ bool request_whole_number(const struct request *request, struct response *respon
  * It replaces a default: every response has a Content-Security-Policy that allows nothing,
  * "Cache-Control: no-store", "Cross-Origin-Resource-Policy: same-origin" and nosniff. */
 void response_add_header(struct response *response, const char *name, const char *value);
+
+/* The body of every refusal. */
+void error_write_json(struct buffer *out, const char *message);

@@ -235,7 +235,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Html"}
         "404": {$ref: "#/components/responses/NotFound"}
-    post:
+    post: &signIn
       operationId: signIn
       summary: Trade a token for a cookie that opens the dashboard and nothing else
       security: []
@@ -254,6 +254,14 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
+
+  /projects/{project}/:
+    parameters:
+      - $ref: "#/components/parameters/project"
+    post:
+      <<: *signIn
+      operationId: signInInPlace
+      summary: The same, from the dashboard's own address, so that a link keeps its fragment
 
   /projects/{project}/sign-out:
     parameters:
@@ -418,6 +426,7 @@ components:
       required: [schema, testbed, measurements]
       properties:
         schema: {const: 1}
+        line: {enum: [main, side], description: Whether the commit was on the main branch.}
         testbed: {$ref: "#/components/schemas/Testbed"}
         measurements: {type: array, items: {$ref: "#/components/schemas/Measurement"}}
     Export:

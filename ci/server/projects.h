@@ -22,7 +22,12 @@ struct hosted_project {
     const struct setting *settings; /* its map in the operator's config; may be NULL */
 };
 
-/* Also registers the projects that the config names. Closing NULL is allowed. */
+/* Where the results are kept: DB.projects, and DB.projects/NAME.db. NULL when memory runs out. */
+char *projects_folder(struct arena *arena, const char *db_path);
+char *project_file(struct arena *arena, const char *db_path, const char *name);
+
+/* Registers the projects that the config names, and fails if another server has the file. Closing
+ * NULL is allowed. */
 bool projects_open(const char *db_path, const struct server_config *config,
                    struct projects **projects, struct error *err);
 void projects_close(struct projects *projects);
@@ -36,7 +41,7 @@ struct store *projects_lock_registry(struct projects *projects);
 void projects_unlock_registry(struct projects *projects);
 
 /* A connection that can only read, and sees one snapshot until it is returned. It neither waits for
- * an upload nor holds one up. A project has few, so borrow one at a time. */
+ * an upload nor holds one up. Return it soon: the log cannot be shortened meanwhile. */
 bool project_borrow_reader(struct hosted_project *project, struct store **store, struct error *err);
 void project_return_reader(struct hosted_project *project, struct store *store);
 

@@ -1,0 +1,81 @@
+#include "store/registry.h"
+
+#include "core/clock.h"
+#include "store/sql.h"
+
+#define TOKEN_COLUMNS "id, project, may_write, label, created_at"
+
+bool registry_add_project(struct store *store, const char *name, struct error *err) {
+    return sql_run(store, "INSERT OR IGNORE INTO projects (name, created_at) VALUES (?, ?)",
+                   SQL_VALUES(sql_text(name), sql_integer(clock_unix())), err);
+}
+
+bool registry_has_project(struct store *store, const char *name, bool *found, struct error *err) {
+    int64_t count = 0;
+    bool ok = sql_get_integer(store, "SELECT count(*) FROM projects WHERE name = ?",
+                              SQL_VALUES(sql_text(name)), &count, err);
+    *found = count > 0;
+    return ok;
+}
+
+bool registry_list_projects(struct store *store, struct arena *arena, struct strings *names,
+                            struct error *err) {
+    *names = (struct strings){0};
+    return sql_get_strings(store, arena, "SELECT name FROM projects ORDER BY name", NULL, names,
+                           err);
+}
+
+static bool insert_token(struct store *store, const struct token *token, const char *hash,
+                         struct error *err) {
+    return registry_add_project(store, token->project, err) &&
+           sql_run(store, "INSERT INTO tokens (" TOKEN_COLUMNS ", hash) VALUES (?, ?, ?, ?, ?, ?)",
+                   SQL_VALUES(sql_text(token->id), sql_text(token->project),
+                              sql_integer(token->may_write), sql_text(token->label),
+                              sql_integer(token->created_at), sql_text(hash)),
+                   err);
+}
+
+bool registry_add_token(struct store *store, const struct token *token, const char *hash,
+                        struct error *err) {
+    return store_begin(store, err) && store_end(store, insert_token(store, token, hash, err), err);
+}
+
+struct token_reader {
+    struct arena *arena;
+    struct tokens *tokens;
+};
+
+static bool read_token(sqlite3_stmt *row, void *context, struct error *err) {
+    struct token_reader *reader = context;
+    struct token *token = ARENA_APPEND(reader->arena, reader->tokens->items, reader->tokens->count);
+    if (!token)
+        return fail_memory(err);
+    token->may_write = sqlite3_column_int(row, 2);
+    token->created_at = sqlite3_column_int64(row, 4);
+    return sql_column_text(row, 0, reader->arena, &token->id, err) &&
+           sql_column_text(row, 1, reader->arena, &token->project, err) &&
+           sql_column_text(row, 3, reader->arena, &token->label, err);
+}
+
+bool registry_find_token(struct store *store, struct arena *arena, const char *hash,
+                         const struct token **token, struct error *err) {
+    struct tokens found = {0};
+    bool ok = sql_each(store, "SELECT " TOKEN_COLUMNS " FROM tokens WHERE hash = ?",
+                       SQL_VALUES(sql_text(hash)), read_token,
+                       &(struct token_reader){arena, &found}, err);
+    *token = ok ? found.items : NULL;
+    return ok;
+}
+
+bool registry_list_tokens(struct store *store, struct arena *arena, const char *project,
+                          struct tokens *tokens, struct error *err) {
+    *tokens = (struct tokens){0};
+    return sql_each(
+        store,
+        "SELECT " TOKEN_COLUMNS " FROM tokens WHERE ?1 IS NULL OR project = ?1 ORDER BY rowid",
+        SQL_VALUES(sql_text(project)), read_token, &(struct token_reader){arena, tokens}, err);
+}
+
+bool registry_remove_token(struct store *store, const char *id, struct error *err) {
+    return sql_run(store, "DELETE FROM tokens WHERE id = ?", SQL_VALUES(sql_text(id)), err);
+}

@@ -1,0 +1,166 @@
+"""Bodies that are too large, and clients that are too slow or too many."""
+
+import gzip
+import http.client
+import json
+import re
+import select
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+from server_support import Answer, Server, make_run, wait_until
+
+RUNS = "/api/v1/projects/demo/runs"
+RUN_FILE = {"Content-Type": "application/gzip"}
+MIB = 1 << 20
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server"), {"limits": {"body_mib": 1}}) as running:
+        yield running
+
+
+def test_the_size_of_a_body(server):
+    exact = json.dumps(make_run(1)).encode().ljust(MIB)
+    server.post("runs", exact)
+    server.post("runs", iter([exact[:100], exact[100:]]), status=200)
+    # These clients send everything before they read, and still get to see the refusal.
+    for body in exact + b" ", exact * 20, iter([exact] * 20):
+        assert "1.00 MiB" in server.post("runs", body, status=413).json["error"]
+    server.request("POST", RUNS, exact * 20, status=401)
+    server.request("POST", "/projects/demo/sign-in", b"x" * 5000, status=413)
+
+
+@pytest.mark.parametrize("expect", ["", "Expect: 100-continue\r\n"])
+def test_a_refusal_does_not_wait_for_the_body(server, expect):
+    with server.begin_upload(10 ** 12, expect) as client:
+        assert client.recv(12, socket.MSG_PEEK) == b"HTTP/1.1 413"
+        Answer.on(client).check("POST", RUNS)
+
+
+def test_nesting_and_values(server):
+    def nested(depth):
+        return make_run(2, extra=json.loads("[" * depth + "]" * depth), note='\\"' + "[" * 99)
+
+    server.post("runs", nested(31))
+    for body in nested(32), b"[" * 500_000:
+        assert "32 levels" in server.post("runs", body, status=400).json["error"]
+    many = make_run(3, {"s/a": 1}, samples=70_000)
+    assert "65536 values" in server.post("runs", many, status=413).json["error"]
+
+
+def test_what_a_run_file_unpacks_to(server):
+    def refusal(contents):
+        return server.post("runs", gzip.compress(contents, 1), headers=RUN_FILE, status=413).text
+
+    assert "1 MiB" in refusal(b" " * 20 * MIB)
+    assert "values" in refusal(b"wick-run 1\n[" + b"0," * 70_000 + b"0]\n")
+    # Packing 2, a count of 2^22 - 1, and then one bit for each sample.
+    bits = "00000010" + "0" * 22 + "1" + "0" * 22 + "111"
+    packed = int(bits, 2).to_bytes(7, "big") + b"\xff" * (1 << 19)
+    description = json.dumps(make_run(4, samples=0))
+    assert "131072 samples" in refusal(
+        f"wick-run 1\n{description}\n{len(packed)}\n".encode() + packed)
+
+
+def test_large_headers(server):
+    with server.connect() as client:
+        client.sendall(b"GET /healthz HTTP/1.1\r\nHost: x\r\nX: " + b"x" * 33000)
+        assert client.recv(12) == b"HTTP/1.1 431"
+
+
+def test_a_connection_is_kept_after_a_refusal(server):
+    with closing(http.client.HTTPConnection(server.listen)) as connection:
+        for path, status in (RUNS, 401), ("/healthz", 200), ("/nothing", 404):
+            connection.request("GET", path)
+            response = connection.getresponse()
+            assert (Answer.read(response).status, response.will_close) == (status, False)
+
+
+def trickle(client):
+    while not select.select([client], [], [], 0.05)[0]:
+        client.sendall(b"x")
+
+
+def test_deadlines(tmp_path):
+    def silent():
+        return server.connect()
+
+    def slow_headers():
+        client = server.connect()
+        client.sendall(b"GET /healthz HTTP/1.1\r\nX: ")
+        trickle(client)
+        return client
+
+    def stalled_body():
+        return server.begin_upload(9999)
+
+    def slow_body():
+        client = server.begin_upload(9999)
+        trickle(client)
+        return client
+
+    def complaint(behave):
+        with behave() as client:
+            answer = Answer.on(client).check("POST", RUNS)
+        assert answer.status == 408
+        return re.search("(headers|body) (took|stopped)", answer.json["error"])[0]
+
+    with Server(tmp_path, {"limits": {"idle": "1s", "transfer": "1.5s"}}) as server:
+        server.writer()
+        with server.connect() as kept, ThreadPoolExecutor(4) as pool:
+            kept.sendall(b"GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n")
+            assert Answer.on(kept).status == 200
+            assert list(pool.map(complaint, [silent, slow_headers, stalled_body, slow_body])) == [
+                "headers took", "headers took", "body stopped", "body took"]
+            assert kept.recv(1) == b""
+        assert server.metric("wick_connections_timed_out_total") == 5
+
+
+def test_slow_clients_make_way(tmp_path):
+    body = json.dumps(make_run(1)).encode()
+    with Server(tmp_path, {"limits": {"connections": 8}}) as server, ExitStack() as clients:
+        upload = clients.enter_context(server.begin_upload(len(body), wait=True))
+        idle = [clients.enter_context(server.connect()) for _ in range(30)]
+        server.post("runs", make_run(2))
+        refusal = Answer.on(idle[0]).check("GET", RUNS)
+        assert (refusal.status, refusal.headers["Retry-After"]) == (503, "1")
+        upload.sendall(body)
+        assert Answer.on(upload).status == 201
+
+        for _ in range(12):
+            clients.enter_context(server.begin_upload(len(body), wait=True))
+        assert len(server.everything("runs")) == 2
+        wait_until(lambda: server.metric("wick_connections") <= 8)
+        clients.close()
+        wait_until(lambda: server.metric("wick_connections") == 1)
+
+
+def peak_memory(server):
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) * 1024
+
+
+@pytest.mark.slow  # and a sanitizer keeps freed memory
+def test_slow_transfers_hold_little_memory(tmp_path):
+    run = make_run(1)
+    run["commit"]["subject"] = "x" * 6 * MIB
+    body = json.dumps(run).encode()
+    with Server(tmp_path) as server, ExitStack() as clients:
+        uploads = [clients.enter_context(server.begin_upload(len(body))) for _ in range(30)]
+        for part in body[:-1], body[-1:]:
+            for client in uploads:
+                client.sendall(part)
+        assert sorted(Answer.on(client).status for client in uploads) == [200] * 29 + [201]
+
+        for client in uploads:
+            client.sendall(f"GET {RUNS}/{run['id']} HTTP/1.1\r\nHost: x\r\n"
+                           f"Authorization: Bearer {server.writer()}\r\n\r\n".encode())
+            client.recv(1, socket.MSG_PEEK)
+        assert Answer.on(uploads[-1]).json == run
+        assert peak_memory(server) < 30 * len(body) / 2
+        assert not list(server.project_file().parent.glob(".spool*"))
