@@ -20,16 +20,20 @@ def parse_options(description):
     return parser.parse_args()
 
 
-def fill(folder, commits, benchmarks):
-    repo = Repo(folder)
+def add_commits(repo, commits):
     stream = ""
     for index in range(commits):
         stream += ("commit refs/heads/main\ncommitter test <test@example.invalid> "
                    f"{1600000000 + 3600 * index} +0000\ndata 6\nchange\n")
         if index % TAG_EVERY == 0:
             stream += f"reset refs/tags/v1.{index // TAG_EVERY}\nfrom refs/heads/main\n"
-    subprocess.run(["git", "fast-import", "--quiet"], input=stream, text=True, cwd=folder,
+    subprocess.run(["git", "fast-import", "--quiet"], input=stream, text=True, cwd=repo.path,
                    env=environment(), check=True)
+
+
+def fill(folder, commits, benchmarks):
+    repo = Repo(folder)
+    add_commits(repo, commits)
     (folder / "shas").write_text(repo.git("rev-list", "--reverse", "main"))
     subprocess.run([BUILD / "tests/fill_store", ".wick/wick.db", str(commits), str(benchmarks),
                     "shas"], cwd=folder, check=True)

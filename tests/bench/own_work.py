@@ -1,0 +1,99 @@
+#!/usr/bin/python3
+"""What wick itself costs in a comparison, and how that grows with the job.
+
+Its own work is the CPU time of its process: starting, checking out, starting workers, statistics,
+storing and rendering, without the builds and benchmarks that it waits for.
+"""
+
+import argparse
+import fcntl
+import json
+import os
+import re
+import select
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from long_history import add_commits  # noqa: E402
+from support import ROOT, WICK, Repo, environment  # noqa: E402
+
+FOUR_CODECS = """build: sh "$WICK_CODECS/build.sh" --only cjson,protobuf-c,msgpack-c,libxml2
+suites:
+  codecs: {worker: ./matrix}
+"""
+USUAL = {"benchmarks": 300, "files": 2000, "commits": 1000}
+
+
+def compare(repo):
+    """Compares the last two commits, with an empty cache. Gives the report, and the CPU seconds and
+    peak megabytes of wick without its children."""
+    reading, writing = os.pipe()
+    fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 4096)
+    with tempfile.TemporaryDirectory() as cache, open(reading) as output:
+        process = subprocess.Popen(
+            [WICK, "compare", "HEAD~1", "HEAD", "--format=json"], cwd=repo.path, stdout=writing,
+            stderr=subprocess.DEVNULL, env=environment({"WICK_CACHE": cache}))
+        os.close(writing)
+        # The report is more than the pipe holds, so wick waits there with its work done.
+        select.select([output], [], [])
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        report = json.load(output)
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        user, system = Path(f"/proc/{process.pid}/stat").read_text().split()[13:15]
+        assert process.wait() != 2, report["errors"]
+    seconds = (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+    return report, seconds, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1000
+
+
+def matrix(folder, every_codec):
+    Repo(folder / "empty").git("clone", "-q", ROOT, folder / "matrix")
+    repo = Repo(folder / "matrix")
+    repo.commit({} if every_codec else {"wick.yml": FOUR_CODECS})
+    repo.commit()
+    report, own, megabytes = compare(repo)
+    rounds = [row["rounds"] for row in report["benchmarks"] if row["metric"] == "time"]
+    print(f"The codec matrix: {len(rounds)} benchmarks, {sum(rounds)} rounds, {report['verdict']} "
+          f"after {report['seconds']:.0f} s. wick's own work: {own:.2f} s, which is "
+          f"{own / report['seconds']:.1%} of that, in {megabytes:.0f} MB.")
+
+
+def project(folder, benchmarks, files, commits):
+    repo = Repo(folder)
+    add_commits(repo, commits)
+    repo.commit({
+        **{f"source/{i % 100}/{i}.c": f"int value{i};\n" * 100 for i in range(files)},
+        "worker.c": Path(__file__).with_name("instant_worker.c").read_text(),
+        "wick.yml": f"build: cc -static -DBENCHMARKS={benchmarks} worker.c -o worker\n"
+                    "suites:\n  s: {worker: ./worker}\n"})
+    repo.commit({"source/0/0.c": ""})
+    return repo
+
+
+def growth(folder):
+    print("| | CPU seconds | growth | MB | growth |\n|---|--:|--:|--:|--:|")
+    _, usual_seconds, usual_megabytes = compare(project(folder / "usual", **USUAL))
+    title = ", ".join(f"{count:,} {kind}" for kind, count in USUAL.items())
+    print(f"| {title} | {usual_seconds:.2f} | | {usual_megabytes:.0f} | |")
+    for kind, count in USUAL.items():
+        _, seconds, megabytes = compare(project(folder / kind, **{**USUAL, kind: 10 * count}))
+        print(f"| {10 * count:,} {kind} | {seconds:.2f} | {seconds / usual_seconds:.1f} | "
+              f"{megabytes:.0f} | {megabytes / usual_megabytes:.1f} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["matrix", "growth"])
+    parser.add_argument("--every-codec", action="store_true", help="the optional ones too")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if options.part == "matrix":
+            matrix(Path(folder), options.every_codec)
+        else:
+            growth(Path(folder))
+
+
+if __name__ == "__main__":
+    main()
