@@ -123,3 +123,13 @@ bool job_config(struct job *job, struct arena *arena, const char *sha, const str
     buffer_release(&text);
     return ok;
 }
+
+bool job_policy(struct job *job, struct arena *arena, struct policy *policy, struct error *err) {
+    const struct config *config;
+    if (!job_config(job, arena, NULL, &config, err))
+        return false;
+    if (!config)
+        return policy_read(arena, NULL, policy, err);
+    *policy = config->policy;
+    return true;
+}

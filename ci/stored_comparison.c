@@ -44,9 +44,7 @@ static bool load_side(struct job *job, struct arena *arena, const char *revision
 static bool load_policy(struct job *job, struct arena *arena, const struct compare_request *request,
                         const char *base, const char *head, struct policy *policy,
                         struct error *err) {
-    const struct config *config;
-    if (!job_config(job, arena, NULL, &config, err) ||
-        !policy_read(arena, config ? config->top : NULL, policy, err))
+    if (!job_policy(job, arena, policy, err))
         return false;
     policy->acceptances = request->acceptances;
     bool has_both =
@@ -55,8 +53,7 @@ static bool load_policy(struct job *job, struct arena *arena, const struct compa
 }
 
 static bool can_block(const struct policy *policy, const struct row *row) {
-    struct limit limit = policy_limit(policy, row->name, row->metric);
-    return row->verdict == VERDICT_INCONCLUSIVE && (limit.gates || (row->gates && !limit.has_rule));
+    return row->verdict == VERDICT_INCONCLUSIVE && policy_row_limit(policy, row).gates;
 }
 
 static bool estimate_rows(struct arena *arena, struct store *store, const struct policy *policy,

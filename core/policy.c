@@ -139,6 +139,10 @@ struct limit policy_main_limit(const struct policy *policy, const char *name, co
     return own.has_rule ? own : find_limit(policy, name, metric, METRIC_TIME);
 }
 
+struct limit policy_row_limit(const struct policy *policy, const struct row *row) {
+    return (row->gates ? policy_main_limit : policy_limit)(policy, row->name, row->metric);
+}
+
 void limit_raise(struct limit *limit, double threshold) {
     if (threshold > limit->threshold) {
         limit->ceiling = (1 + limit->ceiling) * (1 + threshold) / (1 + limit->threshold) - 1;

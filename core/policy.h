@@ -59,6 +59,8 @@ bool policy_read(struct arena *arena, const struct setting *top, struct policy *
 struct limit policy_limit(const struct policy *policy, const char *name, const char *metric);
 /* For the metric that stands in for time: without a rule of its own, it takes those of time. */
 struct limit policy_main_limit(const struct policy *policy, const char *name, const char *metric);
+/* For a row that is yet to be judged, whose `gates` says whether its metric stands in for time. */
+struct limit policy_row_limit(const struct policy *policy, const struct row *row);
 /* Raises the threshold to at least `threshold`, and the ceiling with it. */
 void limit_raise(struct limit *limit, double threshold);
 /* Where an interval lies: regressed, improved, unchanged, accepted, or else inconclusive. */

@@ -3,8 +3,7 @@
 #include "core/text.h"
 
 static void judge_row(const struct policy *policy, struct row *row) {
-    struct limit limit =
-        (row->gates ? policy_main_limit : policy_limit)(policy, row->name, row->metric);
+    struct limit limit = policy_row_limit(policy, row);
     limit_raise(&limit, row->threshold);
     row->gates = limit.gates;
     row->threshold = limit.threshold;

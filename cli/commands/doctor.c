@@ -12,11 +12,9 @@ static bool run(struct invocation *invocation, struct error *err) {
     struct job *job = &invocation->job;
     if (flag_given(invocation, "--worker"))
         return doctor_serve_workloads() == 0 || fail(err, "the trial's worker failed");
-    const struct config *config;
     struct policy policy;
     struct checkup checkup;
-    return job_config(job, &job->arena, NULL, &config, err) &&
-           policy_read(&job->arena, config ? config->top : NULL, &policy, err) &&
+    return job_policy(job, &job->arena, &policy, err) &&
            doctor_examine(&job->arena, &policy, "doctor --worker", &checkup, err) &&
            render_checkup(&invocation->out, &checkup, invocation->render, err);
 }
