@@ -1,4 +1,4 @@
-/* A worker with BENCHMARKS benchmarks that take no time, so that what is left is wick's own work. */
+/* A worker whose benchmarks take no time, so that what is left is the work of wick itself. */
 #define _GNU_SOURCE
 #include <stdio.h>
 #include <stdlib.h>
