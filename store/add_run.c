@@ -105,19 +105,19 @@ static bool insert_heading(struct store *store, const struct run *run, struct er
     add_lines(&parents, &commit->parents);
     add_lines(&tags, &commit->tags);
     int64_t testbed;
-    bool ok = buffer_check(&parents, err) && buffer_check(&tags, err) &&
-              testbed_id(store, &run->testbed, &testbed, err) &&
-              sql_run(store,
-                      "INSERT INTO runs (uid, sha, parents, subject, committed_at, tags, "
-                      "measured_at, source, testbed, reference, line) "
-                      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                      SQL_VALUES(sql_text(run->id.hex), sql_text(commit->sha),
-                                 sql_text(buffer_text(&parents)), sql_text(commit->subject),
-                                 sql_integer(commit->date), sql_text(buffer_text(&tags)),
-                                 sql_integer(run->measured_at), sql_text(run->source),
-                                 sql_integer(testbed), sql_text(run->reference),
-                                 sql_integer(run->line)),
-                      err);
+    bool ok =
+        buffer_check(&parents, err) && buffer_check(&tags, err) &&
+        testbed_id(store, &run->testbed, &testbed, err) &&
+        sql_run(store,
+                "INSERT INTO runs (uid, sha, parents, subject, committed_at, tags, "
+                "measured_at, source, testbed, reference, line) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                SQL_VALUES(sql_text(run->id.hex), sql_text(commit->sha),
+                           sql_text(buffer_text(&parents)), sql_text(commit->subject),
+                           sql_integer(commit->date), sql_text(buffer_text(&tags)),
+                           sql_integer(run->measured_at), sql_text(run->source),
+                           sql_integer(testbed), sql_text(run->reference), sql_integer(run->line)),
+                err);
     buffer_release(&parents);
     buffer_release(&tags);
     return ok;

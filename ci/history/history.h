@@ -23,8 +23,8 @@ bool history_open(struct arena *arena, const struct history_request *request,
 bool history_with_store(struct arena *arena, const struct history *history, struct store *store,
                         struct history *copy, struct error *err);
 
-/* As history_open, with the job's store, its filter, and its repository and wick.yml if it has them.
- * `branch` may be NULL. */
+/* As history_open, with the job's store, its filter, and its repository and wick.yml if it has
+ * them. `branch` may be NULL. */
 bool job_history(struct job *job, struct arena *arena, const char *branch, struct history *history,
                  struct error *err);
 /* The request that job_history makes, for a caller that wants to change it first. */

@@ -7,10 +7,10 @@
 
 struct kin {
     struct node *node;
-    struct kin *parent; /* NULL at the root of a tree */
-    struct kin *root;   /* NULL until the depth is known */
-    struct kin *child;  /* while walking: the way back down */
-    struct kin *tip;    /* of a root: where its path ends */
+    struct kin *parent;   /* NULL at the root of a tree */
+    struct kin *root;     /* NULL until the depth is known */
+    struct kin *child;    /* while walking: the way back down */
+    struct kin *tip;      /* of a root: where its path ends */
     struct kin *landmark; /* the nearest that was seen on the main branch: itself or an ancestor */
     bool overtaken;       /* of a landmark: another one descends from it */
     size_t depth;

@@ -112,7 +112,8 @@ static bool search_series(struct newsroom *room, struct arena *arena, size_t ind
     if (!look_back(room, arena, &now, &then, err))
         return false;
     for (size_t i = 0; i < now.change_count; i++)
-        if (change_is_recent(&now, &now.changes[i]) && !add_if_new(room, &now, &then, &now.changes[i], err))
+        if (change_is_recent(&now, &now.changes[i]) &&
+            !add_if_new(room, &now, &then, &now.changes[i], err))
             return false;
     return true;
 }

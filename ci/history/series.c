@@ -165,7 +165,8 @@ static struct point make_point(const struct loader *loader, const struct result 
     const struct result *chosen = choose_result(loader, first, end);
     struct point point = {.raw = raw_point_of(loader, chosen)};
     struct linked_level linked = loader->levels[chosen->run->node];
-    if (linked.level > 0) {
+    /* Absurd ratios can overflow, and change points are sought among finite values only. */
+    if (linked.level > 0 && isfinite(linked.level * loader->scales[linked.chain])) {
         point.ratio = tidy(linked.level);
         point.value = tidy(linked.level * loader->scales[linked.chain]);
         point.group = linked.chain;

@@ -47,7 +47,8 @@ static bool learn_from_run(struct timeline *timeline, const struct stored_run *s
         node->first_run = stored->number;
         node->commit.date = stored->run.measured_at;
     }
-    node->in_earnest |= !text_equal(stored->run.source, SOURCE_COMPARE) && stored->run.line != LINE_SIDE;
+    node->in_earnest |=
+        !text_equal(stored->run.source, SOURCE_COMPARE) && stored->run.line != LINE_SIDE;
     if (stored->run.line == LINE_MAIN &&
         (!node->seen_on_main || stored->run.measured_at < node->seen_on_main->run.measured_at))
         node->seen_on_main = stored;

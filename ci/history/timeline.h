@@ -12,7 +12,7 @@ struct node {
     int64_t first_run;    /* a stored_run's number; 0: it is only a reference */
     bool in_earnest;      /* some run of it is neither a comparison's nor a side branch's */
     const struct stored_run *seen_on_main; /* the earliest run that says so; may be NULL */
-    size_t index;         /* in history.commits, or NOWHERE */
+    size_t index;                          /* in history.commits, or NOWHERE */
 };
 
 struct timeline {

@@ -153,8 +153,8 @@ static bool track_against(struct tracker *tracker, const char *revision, struct 
            measure(tracker, tracker->sha, reference.sha, run, err);
 }
 
-bool track_commit_on(struct job *job, struct arena *arena, const char *revision,
-                     enum run_line line, struct run *run, struct error *err) {
+bool track_commit_on(struct job *job, struct arena *arena, const char *revision, enum run_line line,
+                     struct run *run, struct error *err) {
     struct repo *repo;
     struct store *store;
     struct commit commit;

@@ -9,8 +9,8 @@ bool track_commit(struct job *job, struct arena *arena, const char *revision, st
                   struct error *err);
 /* The same for a caller that knows better than the clone whether the commit is on the main
  * branch. LINE_UNKNOWN asks the clone. */
-bool track_commit_on(struct job *job, struct arena *arena, const char *revision,
-                     enum run_line line, struct run *run, struct error *err);
+bool track_commit_on(struct job *job, struct arena *arena, const char *revision, enum run_line line,
+                     struct run *run, struct error *err);
 
 /* Posts, through the webhooks, the change points on the main branch that the results of `sha`
  * brought to light, each once. Call it after track_commit. Trouble is logged as a warning. `link`,

@@ -98,7 +98,10 @@ bool job_measure(struct job *job, struct arena *arena, const struct measure_requ
     struct repo *repo;
     struct store *store;
     struct duel duel = {0};
-    *run = (struct run){.id = hash_random(), .measured_at = clock_unix(), .source = SOURCE_RUN, .line = request->line};
+    *run = (struct run){.id = hash_random(),
+                        .measured_at = clock_unix(),
+                        .source = SOURCE_RUN,
+                        .line = request->line};
     bool ok = job_repo(job, &repo, err) &&
               repo_commit(repo, arena, request->revision, &run->commit, err) &&
               job_store(job, &store, err) &&

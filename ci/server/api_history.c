@@ -269,10 +269,10 @@ static bool answer(struct request *request, struct response *response, int64_t m
     return ok;
 }
 
-bool get_history(struct request *request, struct response *response, struct error *err) {
+bool api_get_history(struct request *request, struct response *response, struct error *err) {
     return answer(request, response, MOST_POINTS, write_trends, err);
 }
 
-bool get_changes(struct request *request, struct response *response, struct error *err) {
+bool api_list_changes(struct request *request, struct response *response, struct error *err) {
     return answer(request, response, MOST_CHANGES, write_change_list, err);
 }

@@ -70,6 +70,7 @@ static bool read_targets(struct arena *arena, const struct hosted_project *proje
         struct target *target = &targets->items[i];
         if (!(target->name = arena_format(arena, "%s/%s", project->name, target->name)))
             return fail_memory(err);
+        target->is_served = true;
         if (!target->url)
             log_warning("webhook '%s' has no URL: set %s", target->name, target->url_variable);
     }

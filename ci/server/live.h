@@ -11,7 +11,7 @@ void live_results_added(struct service *service, struct hosted_project *project)
 /* Call it when no request is left. It does nothing after a failed start. */
 void live_stop(struct service *service);
 
-request_handler get_history, get_changes, get_dashboard_file;
+request_handler api_get_history, api_list_changes, page_dashboard;
 
 /* What a handler reads. */
 struct live_view {

@@ -68,7 +68,7 @@ static bool write_from_snapshot(struct buffer *out, struct request *request,
     return write_from_store(out, request, snapshot, path, found, err);
 }
 
-bool get_dashboard_file(struct request *request, struct response *response, struct error *err) {
+bool page_dashboard(struct request *request, struct response *response, struct error *err) {
     const char *path = request->item && *request->item ? request->item : "index.html";
     bool found = asset_write(&response->body, path);
     if (!found) {

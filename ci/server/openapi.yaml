@@ -111,6 +111,81 @@ paths:
         "410": {$ref: "#/components/responses/StaleCursor"}
         5XX: {$ref: "#/components/responses/Failed"}
 
+  /api/v1/projects/{project}/history:
+    parameters:
+      - $ref: "#/components/parameters/project"
+    get:
+      operationId: getHistory
+      summary: The trends of the main branch, as `wick history --format json` writes them
+      description: >
+        The first page has the newest commits. Within a page, points and changes are oldest first,
+        and all benchmarks cover the same commits.
+      parameters:
+        - $ref: "#/components/parameters/benchmark"
+        - $ref: "#/components/parameters/metric"
+        - name: limit
+          in: query
+          description: Points for each entry of `benchmarks`; fewer where that would pass 20,000 in all.
+          schema: {type: integer, minimum: 1, maximum: 20000, default: 100}
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/fresh"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/HistoryPage"
+                required: [branch, testbeds, releases, benchmarks]
+                properties:
+                  branch: {type: "null"}
+                  testbeds: {type: array, items: {$ref: "#/components/schemas/Testbed"}}
+                  releases:
+                    type: array
+                    items:
+                      type: object
+                      required: [tag, commit]
+                      properties:
+                        tag: {type: string}
+                        commit: {$ref: "#/components/schemas/Sha"}
+                  benchmarks: {type: array, items: {$ref: "#/components/schemas/Trend"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "410": {$ref: "#/components/responses/StaleCursor"}
+        5XX: {$ref: "#/components/responses/Failed"}
+
+  /api/v1/projects/{project}/changes:
+    parameters:
+      - $ref: "#/components/parameters/project"
+    get:
+      operationId: listChanges
+      summary: The change points of the main branch, newest first
+      parameters:
+        - $ref: "#/components/parameters/benchmark"
+        - $ref: "#/components/parameters/metric"
+        - name: kind
+          in: query
+          schema: {enum: [step, drift], default: step}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/fresh"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/HistoryPage"
+                required: [changes]
+                properties:
+                  changes: {type: array, items: {$ref: "#/components/schemas/BenchmarkChange"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "410": {$ref: "#/components/responses/StaleCursor"}
+        5XX: {$ref: "#/components/responses/Failed"}
+
   /api/v1/projects/{project}/comparisons:
     parameters:
       - $ref: "#/components/parameters/project"
@@ -275,6 +350,32 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
 
+  /projects/{project}/{path}:
+    parameters:
+      - $ref: "#/components/parameters/project"
+      - name: path
+        in: path
+        required: true
+        description: Empty for the page itself, or a file such as `badges/status.svg`.
+        schema: {type: string}
+    get:
+      operationId: getDashboardFile
+      summary: The dashboard, with its badges and charts
+      security:
+        - signedIn: []
+        - token: []
+        - {}
+      parameters:
+        - $ref: "#/components/parameters/fresh"
+      responses:
+        "200":
+          description: The file.
+          content: {text/html: {}, text/css: {}, text/javascript: {}, image/svg+xml: {}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Html"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        5XX: {$ref: "#/components/responses/Failed"}
+
 components:
   securitySchemes:
     token:
@@ -307,6 +408,21 @@ components:
       in: query
       description: The `cursor` of an earlier page. Without it, the list starts at its beginning.
       schema: {type: string}
+    benchmark:
+      name: benchmark
+      in: query
+      description: A name or, if no benchmark has that name, a pattern as for `--filter`.
+      schema: {type: string}
+    metric:
+      name: metric
+      in: query
+      description: A name or a pattern.
+      schema: {type: string}
+    fresh:
+      name: fresh
+      in: query
+      description: Wait for every acknowledged upload, also in a project of over 100,000 results.
+      schema: {type: boolean, default: false}
 
   responses:
     Added:
@@ -358,6 +474,52 @@ components:
             Where this page ends; null at the start of an empty list. That of the last page gives,
             at any later time, what has arrived since.
         more: {type: boolean}
+    HistoryPage:
+      type: object
+      required: [schema, runs, stale, cursor, more]
+      properties:
+        schema: {const: 1}
+        runs: {type: integer, description: How many of the project's runs the page was made from.}
+        stale: {type: boolean, description: Whether an acknowledged upload may be missing.}
+        cursor: {type: [string, "null"], description: For the next older page; null on the last.}
+        more: {type: boolean}
+    Trend:
+      $ref: "#/components/schemas/Benchmark"
+      required: [points, changes, drifts]
+      properties:
+        points:
+          type: array
+          items:
+            type: object
+            required: [commit, value, raw, testbed, group]
+            properties:
+              commit: {$ref: "#/components/schemas/Sha"}
+              value: {type: [number, "null"]}
+              ratio: {type: [number, "null"]}
+              raw: {type: number}
+              testbed: {type: integer}
+              group: {type: integer}
+        changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
+        drifts: {type: array, items: {$ref: "#/components/schemas/Change"}}
+    Change:
+      type: object
+      required: [commit, change, from, exact, subject, before, after]
+      properties:
+        commit: {$ref: "#/components/schemas/Sha"}
+        change: {type: [number, "null"], description: A fraction; null from zero.}
+        from: {$ref: "#/components/schemas/Sha"}
+        exact: {type: boolean}
+        subject: {type: [string, "null"]}
+        before: {type: [number, "null"]}
+        after: {type: [number, "null"]}
+    BenchmarkChange:
+      $ref: "#/components/schemas/Change"
+      required: [name, metric, unit, higher_is_better]
+      properties:
+        name: {type: string}
+        metric: {type: string}
+        unit: {type: string}
+        higher_is_better: {type: boolean}
     Receipt:
       type: object
       required: [schema, runs, comparisons]

@@ -1,6 +1,7 @@
 #include "ci/server/routes.h"
 
 #include "ci/server/api.h"
+#include "ci/server/live.h"
 #include "ci/server/pages.h"
 #include "core/text.h"
 
@@ -11,6 +12,8 @@ const struct route routes[] = {
     {"GET", "/api/v1/projects/{project}/runs", ACCESS_READ, api_list_runs},
     {"GET", "/api/v1/projects/{project}/runs/{id}", ACCESS_READ, api_get_run},
     {"GET", "/api/v1/projects/{project}/benchmarks", ACCESS_READ, api_list_benchmarks},
+    {"GET", "/api/v1/projects/{project}/history", ACCESS_READ, api_get_history},
+    {"GET", "/api/v1/projects/{project}/changes", ACCESS_READ, api_list_changes},
     {"POST", "/api/v1/projects/{project}/comparisons", ACCESS_WRITE, api_add_comparison},
     {"GET", "/api/v1/projects/{project}/comparisons", ACCESS_READ, api_list_comparisons},
     {"GET", "/api/v1/projects/{project}/comparisons/{id}", ACCESS_READ, api_get_comparison},
@@ -24,6 +27,7 @@ const struct route routes[] = {
     {"POST", "/projects/{project}/sign-in", ACCESS_OPEN, page_sign_in},
     {"POST", "/projects/{project}/", ACCESS_OPEN, page_sign_in},
     {"POST", "/projects/{project}/sign-out", ACCESS_OPEN, page_sign_out},
+    {"GET", "/projects/{project}/{path}", ACCESS_PAGE, page_dashboard},
     {0},
 };
 

@@ -217,9 +217,9 @@ static bool keep_file(void *context, const char *path, const struct buffer *cont
     struct kept_file *file = ARENA_APPEND(arena, snapshot->files, snapshot->file_count);
     if (!file)
         return fail_memory(err);
-    *file = (struct kept_file){arena_text(arena, path),
-                               arena_copy(arena, contents->data, contents->size, 1),
-                               contents->size};
+    *file =
+        (struct kept_file){arena_text(arena, path),
+                           arena_copy(arena, contents->data, contents->size, 1), contents->size};
     return (file->path && file->bytes) || fail_memory(err);
 }
 

@@ -160,7 +160,8 @@ static bool deliver_message(struct store *store, const struct target *target,
         totals->dropped++;
         return outbox_remove(store, message, err);
     }
-    log_warning("%s; the message waits for the next run or 'wick notify'", why.message);
+    log_warning("%s; the message waits for %s", why.message,
+                target->is_served ? "another attempt" : "the next run or 'wick notify'");
     *reachable = failure.kind != FAILURE_UNREACHABLE;
     int64_t due =
         failure.retry_after > LONGEST_PAUSE ? clock_unix() + lround(failure.retry_after) : 0;

@@ -18,6 +18,7 @@ struct target {
     const struct flavour *flavour;
     bool wants[EVENT_KINDS];
     double timeout;
+    bool is_served; /* a server's, which tries again by itself */
 };
 
 struct targets {

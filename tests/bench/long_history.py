@@ -11,12 +11,15 @@ from support import BUILD, Repo, environment
 TAG_EVERY = 250
 
 
-def parse_options(description):
+def parse_options(description, **more):
+    """`more` gives the defaults of further options that are whole numbers."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--commits", type=int, default=10_000)
     parser.add_argument("--benchmarks", type=int, default=200)
     parser.add_argument("--keep", type=Path, metavar="DIR",
                         help="keep the filled stores here, and reuse those that are")
+    for name, default in more.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
     return parser.parse_args()
 
 
