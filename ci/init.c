@@ -119,13 +119,17 @@ static bool add_own_action(struct job *job, struct new_files *files, struct erro
     bool is_used = false;
     for (size_t i = 0; i < files->count; i++)
         is_used = is_used || uses_own_action(job, &files->items[i]);
-    for (const struct embedded_file *file = github_action_files; is_used && file->name; file++) {
+    if (!is_used)
+        return true;
+    for (const struct embedded_file *file = github_action_files; file->name; file++) {
         const char *path = path_join(&job->arena, GITHUB_OWN_ACTION, file->name);
         if (!add_bytes(&job->arena, files, (struct embedded_file){path, file->data, file->end},
                        err))
             return false;
     }
-    return true;
+    /* The repository's own rules could send the archive to LFS, or give the scripts CRLF. */
+    return add_file(&job->arena, files, GITHUB_OWN_ACTION "/.gitattributes",
+                    "* text eol=lf -filter\nsource.tar.gz -text\n", err);
 }
 
 /* O_EXCL also refuses a link that leads nowhere. */

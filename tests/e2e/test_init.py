@@ -8,7 +8,8 @@ from support import rows, wick
 WORKFLOW = ".github/workflows/wick.yml"
 FORKS = ".github/workflows/wick-forks.yml"
 ACTION = [f".github/actions/wick/{name}"
-          for name in ("action.yml", "prepare", "install", "run", "source.tar.gz")]
+          for name in ("action.yml", "prepare", "install", "run", "source.tar.gz",
+                       ".gitattributes")]
 STARTER = "benchmarks/wick_bench.c"
 
 
@@ -61,6 +62,15 @@ def test_the_workflow_names_the_default_branch_and_the_action(repo):
     workflow = load(repo, WORKFLOW)
     assert workflow[True]["push"]["branches"] == ["develop"]  # YAML 1.1 reads `on` as true
     assert workflow["jobs"]["gate"]["steps"][-1]["uses"] == "us/wick/ci/action@v1"
+
+
+def test_the_repository_s_attributes_do_not_damage_the_action(repo, tmp_path):
+    repo.commit({".gitattributes": "* text eol=crlf\n"})
+    init(repo)
+    repo.commit()
+    repo.git("clone", "-q", ".", tmp_path / "clone")
+    for path in ACTION:
+        assert (tmp_path / "clone" / path).read_bytes() == (repo.path / path).read_bytes()
 
 
 def test_a_mistake_writes_nothing(repo, tmp_path):
