@@ -176,6 +176,36 @@ static int highest_first(const void *left, const void *right) {
     return version_compare(*(const char *const *)right, *(const char *const *)left);
 }
 
+/* Tries the matching tags, highest first, until `head` descends from one. */
+static bool fetch_until_ancestor(struct repo *repo, struct arena *arena, const struct strings *tags,
+                                 const char *pattern, const char *head, struct error *err) {
+    for (size_t i = 0; i < tags->count; i++) {
+        struct commit commit;
+        const char *shared;
+        if (!text_matches(pattern, tags->items[i]))
+            continue;
+        if (!fetch_tag(repo, arena, tags->items[i], &commit, err) ||
+            !fetch_merge_base(repo, arena, commit.sha, head, &shared, err))
+            return false;
+        if (text_equal(shared, commit.sha) && !text_equal(shared, head))
+            break;
+    }
+    return true;
+}
+
+/* A branch gets a ref under refs/remotes, where git looks for a name that it finds nowhere else.
+ * Anything else, such as a short SHA, can only be looked for in the whole history. */
+static bool fetch_revision(struct repo *repo, struct arena *arena, const char *wanted,
+                           const char *head, struct error *err) {
+    const char *branch = wanted + (text_starts_with(wanted, "origin/") ? strlen("origin/") : 0);
+    const char *ref = arena_format(arena, "refs/remotes/%s", wanted), *sha;
+    if (!ref)
+        return fail_memory(err);
+    if (fetch_branch(repo, arena, branch, &sha, err))
+        return git(repo, arena, (const char *[]){"update-ref", ref, sha, NULL}, NULL, err);
+    return interrupt_check(err) && fetch(repo, arena, "--unshallow", head, NULL, err);
+}
+
 bool fetch_landmark(struct repo *repo, struct arena *arena, const char *wanted, const char *head,
                     struct error *err) {
     struct commit commit;
@@ -186,18 +216,15 @@ bool fetch_landmark(struct repo *repo, struct arena *arena, const char *wanted, 
         return false;
     if (strings_contain(&tags, wanted))
         return fetch_tag(repo, arena, wanted, &commit, err);
+    if (!strpbrk(wanted, "*?["))
+        return repo_has_commit(repo, wanted) || fetch_revision(repo, arena, wanted, head, err);
 
     if (tags.count)
         qsort(tags.items, tags.count, sizeof *tags.items, highest_first);
-    for (size_t i = 0; i < tags.count; i++) {
-        const char *shared;
-        if (!text_matches(wanted, tags.items[i]))
-            continue;
-        if (!fetch_tag(repo, arena, tags.items[i], &commit, err) ||
-            !fetch_merge_base(repo, arena, commit.sha, head, &shared, err))
+    /* Fetching a tag cuts the history there, which can hide again why a higher tag was passed
+     * over. The second time, every tag is there already, and the history only gets deeper. */
+    for (int pass = 0; pass < 2; pass++)
+        if (!fetch_until_ancestor(repo, arena, &tags, wanted, head, err))
             return false;
-        if (text_equal(shared, commit.sha) && !text_equal(shared, head))
-            break;
-    }
     return true;
 }

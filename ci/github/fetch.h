@@ -24,7 +24,7 @@ bool fetch_tag_names(struct repo *repo, struct arena *arena, struct strings *nam
 /* Fetches a tag unless it is there, and reads its commit. */
 bool fetch_tag(struct repo *repo, struct arena *arena, const char *name, struct commit *commit,
                struct error *err);
-/* Makes `wanted` available as an anchor or reference of `head`: a full SHA, a tag, or for a
+/* Makes `wanted` available as an anchor or reference of `head`: a SHA, a tag, a branch, or for a
  * pattern the highest matching tag that `head` descends from. Nothing to fetch is no failure. */
 bool fetch_landmark(struct repo *repo, struct arena *arena, const char *wanted, const char *head,
                     struct error *err);
