@@ -29,7 +29,7 @@ static bool collect(struct arena *arena, const struct comparison *comparison,
                     struct acceptances *list, struct error *err) {
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct row *row = &comparison->rows[i];
-        if (!row_blocks(row) && row->verdict != VERDICT_ACCEPTED)
+        if (!row->gates || (!row_blocks(row) && row->verdict != VERDICT_ACCEPTED))
             continue;
         struct acceptance *entry = find(list, row);
         if (!entry && !(entry = ARENA_APPEND(arena, list->items, list->count)))

@@ -30,6 +30,16 @@ def test_the_label_covers_what_it_was_added_for_and_no_more(hub):
     assert set(verdicts(hub.ci(hub.pull_request(added=LABEL))).values()) == {"accepted"}
 
 
+def test_drift_that_cannot_block_does_not_widen_the_label(hub):
+    hub.dev.git("tag", "v1", hub.dev.commit_times(
+        {**TIMES, "print": 1000}, {"wick.yml": CONFIG + "gate: {anchor: v1}\n"}))
+    hub.push("refs/tags/v1")
+    hub.start()
+    hub.ci(hub.propose(added=LABEL))
+    later = hub.ci(hub.propose({**SLOWER, "print": 2400}), status=1)
+    assert verdicts(later) == {"s/parse": "accepted", "s/print": "regressed"}
+
+
 def test_a_failed_build_does_not_lift_the_limit(hub):
     hub.start(files={"wick.yml": "build: test ! -f broken\n" + CONFIG})
     hub.ci(hub.propose(added=LABEL))

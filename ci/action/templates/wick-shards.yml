@@ -15,6 +15,7 @@ concurrency:
 
 jobs:
   measure:
+    if: github.event_name != 'push'
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     strategy:
@@ -34,7 +35,7 @@ jobs:
 
   gate:
     needs: measure
-    if: always() # a skipped required check counts as passed
+    if: always() && github.event_name != 'push' # a skipped required check counts as passed
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     permissions:
@@ -48,3 +49,5 @@ jobs:
       - uses: ./.github/actions/wick
         with:
           mode: merge
+          webhook-url: ${{ secrets.WICK_WEBHOOK_URL }} # optional
+          webhook-secret: ${{ secrets.WICK_WEBHOOK_SECRET }} # optional

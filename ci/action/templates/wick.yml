@@ -27,6 +27,7 @@ jobs:
       pull-requests: write # the comment
       statuses: write
     steps:
+      # A sparse checkout must include .github, and one with a `path` moves a local Action there.
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
