@@ -4,6 +4,7 @@
 #include "core/interrupt.h"
 #include "core/text.h"
 
+#include <arpa/inet.h>
 #include <curl/curl.h>
 #include <math.h>
 #include <string.h>
@@ -69,6 +70,24 @@ bool http_url_is_within(const char *url, const char *domain) {
     }
     curl_free(host);
     return within;
+}
+
+bool http_url_is_exposed(const char *url) {
+    char *host = url_host(url);
+    struct in_addr address;
+    bool is_here = host && (strcasecmp(host, "localhost") == 0 || text_equal(host, "[::1]") ||
+                            (inet_pton(AF_INET, host, &address) == 1 &&
+                             ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET));
+    curl_free(host);
+    return !is_here && strncasecmp(url, "https:", 6) != 0;
+}
+
+void http_add_escaped(struct buffer *out, const char *text) {
+    char *escaped = curl_easy_escape(NULL, text, 0);
+    if (escaped)
+        buffer_add_text(out, escaped);
+    out->failed |= !escaped;
+    curl_free(escaped);
 }
 
 static bool add_header(struct curl_slist **list, const char *header, struct error *err) {
@@ -159,12 +178,21 @@ static bool keep_reply(struct arena *arena, struct reply *reply, struct http_res
     return true;
 }
 
+void http_disconnect(struct http_connection *connection) {
+    curl_easy_cleanup(connection->handle);
+    connection->handle = NULL;
+}
+
 bool http_send(struct arena *arena, const struct http_request *request,
                struct http_response *response, struct error *err) {
     *response = (struct http_response){.body = ""};
     if (!http_url_is_valid(request->url))
         return fail(err, "the URL is not valid: it must start with https:// or http://");
-    CURL *curl = curl_easy_init();
+    struct http_connection own = {0};
+    struct http_connection *connection = request->connection ? request->connection : &own;
+    if (!connection->handle)
+        connection->handle = curl_easy_init();
+    CURL *curl = connection->handle;
     struct curl_slist *headers = NULL;
     struct reply reply = {0};
     bool ok = list_headers(request, &headers, err);
@@ -173,7 +201,9 @@ bool http_send(struct arena *arena, const struct http_request *request,
     ok = ok && perform(curl, err) && keep_reply(arena, &reply, response, err);
     if (ok)
         curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response->status);
-    curl_easy_cleanup(curl);
+    if (curl)
+        curl_easy_reset(curl); /* its options point into this call */
+    http_disconnect(&own);
     curl_slist_free_all(headers);
     buffer_release(&reply.headers);
     buffer_release(&reply.body);

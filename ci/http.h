@@ -1,7 +1,13 @@
 /* One HTTP exchange. Errors never hold the URL, a header or the body, since any may be a secret. */
 #pragma once
 
-#include "core/arena.h"
+#include "core/buffer.h"
+
+/* Keeps a connection open between exchanges. Start with a zeroed one, and disconnect it. */
+struct http_connection {
+    void *handle;
+};
+void http_disconnect(struct http_connection *connection);
 
 struct http_request {
     const char *method; /* NULL: GET */
@@ -14,7 +20,8 @@ struct http_request {
     /* Up to five, keeping the method and body. Authorization goes to no other host or port, and
      * https never becomes http. */
     bool follow_redirects;
-    bool despite_interrupt; /* for last words, such as the status of a cancelled job */
+    bool despite_interrupt;             /* for last words, such as the status of a cancelled job */
+    struct http_connection *connection; /* NULL: one of its own */
 };
 
 struct http_response {
@@ -33,6 +40,10 @@ bool http_send(struct arena *arena, const struct http_request *request,
 bool http_url_is_valid(const char *url);
 /* Whether the URL's host is `domain` or lies under it. */
 bool http_url_is_within(const char *url, const char *domain);
+/* Whether the URL is plain http to another host than this one. */
+bool http_url_is_exposed(const char *url);
+/* Appends text as a value in a URL's query. */
+void http_add_escaped(struct buffer *out, const char *text);
 
 /* Whether the status is 2xx. */
 bool http_succeeded(const struct http_response *response);

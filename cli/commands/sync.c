@@ -1,27 +1,70 @@
+#include "ci/client/exchange.h"
 #include "cli/command.h"
 #include "core/json.h"
+#include "core/log.h"
 #include "reports/phrases.h"
 #include "store/data_branch.h"
 
-static void write_json(struct buffer *out, const struct sync_result *result) {
+/* `comparisons` is NULL for the data branch, which holds none. */
+static void write_json(struct buffer *out, const struct sync_result *result,
+                       const struct tally *comparisons) {
     json_begin_object(out, NULL);
     json_number(out, "schema", 1);
     json_number(out, "received", (double)result->received);
     json_number(out, "sent", (double)result->sent);
     json_strings(out, "skipped", &result->skipped);
+    if (comparisons) {
+        json_number(out, "comparisons_received", (double)comparisons->received);
+        json_number(out, "comparisons_sent", (double)comparisons->sent);
+    }
     json_end_object(out);
     buffer_add_char(out, '\n');
 }
 
-static void write_sentence(struct buffer *out, const struct sync_result *result) {
+static void write_sentence(struct buffer *out, const struct sync_result *result,
+                           const struct tally *comparisons) {
     buffer_format(out, "Received %s and sent %s", phrase_count(result->received, "run").text,
                   phrase_number(result->sent).text);
+    if (comparisons && comparisons->received + comparisons->sent > 0)
+        buffer_format(out, "; received %s and sent %s",
+                      phrase_count(comparisons->received, "comparison").text,
+                      phrase_number(comparisons->sent).text);
     if (result->skipped.count > 0)
-        buffer_format(out, "; skipped %s", phrase_count(result->skipped.count, "file").text);
+        buffer_format(out, "; skipped %s",
+                      phrase_count(result->skipped.count, comparisons ? "item" : "file").text);
     buffer_add_text(out, ".\n");
 }
 
-static bool run(struct invocation *invocation, struct error *err) {
+static void report(struct invocation *invocation, bool ok, const struct sync_result *result,
+                   const struct tally *comparisons) {
+    if (ok || result->received + result->sent > 0)
+        (invocation->render.format == FORMAT_JSON ? write_json : write_sentence)(
+            &invocation->out, result, comparisons);
+}
+
+static bool sync_with_server(struct invocation *invocation, struct project_address address,
+                             struct error *err) {
+    struct job *job = &invocation->job;
+    struct client client;
+    struct store *store;
+    struct exchange_result result;
+    if (flag_given(invocation, "--remote") || flag_given(invocation, "--branch"))
+        return fail(err, "--remote and --branch are for the data branch, and exclude --server");
+    if (!client_open(&job->arena, address, &client, err) || !job_store(job, &store, err))
+        return false;
+    enum direction direction =
+        flag_given(invocation, "--fetch-only") ? DIRECTION_FETCH : DIRECTION_BOTH;
+    bool ok = exchange_results(&client, &job->arena, store, direction, &result, err);
+    if (result.is_read_only)
+        log_warning("only fetching: WICK_TOKEN holds no write token, so this store's new results "
+                    "were not sent");
+    report(invocation, ok,
+           &(struct sync_result){result.runs.received, result.runs.sent, result.skipped},
+           &result.comparisons);
+    return ok;
+}
+
+static bool sync_with_branch(struct invocation *invocation, struct error *err) {
     struct job *job = &invocation->job;
     struct sync_request request = {
         .remote = flag_value(invocation, "--remote"),
@@ -34,23 +77,30 @@ static bool run(struct invocation *invocation, struct error *err) {
     if (!job_repo(job, &repo, err) || !job_store(job, &store, err))
         return false;
     bool ok = data_branch_sync(&job->arena, repo, store, &request, &result, err);
-    if (ok || result.received + result.sent > 0)
-        (invocation->render.format == FORMAT_JSON ? write_json : write_sentence)(&invocation->out,
-                                                                                 &result);
+    report(invocation, ok, &result, NULL);
     return ok;
+}
+
+static bool run(struct invocation *invocation, struct error *err) {
+    struct project_address address = {flag_value(invocation, "--server"),
+                                      flag_value(invocation, "--project")};
+    return address.server || address.project ? sync_with_server(invocation, address, err)
+                                             : sync_with_branch(invocation, err);
 }
 
 static const struct flag flags[] = {
     {"--remote", "NAME", "the git remote, or its URL (default: origin)"},
     {"--branch", "NAME", "the data branch (default: wick-data)"},
-    {"--fetch-only", NULL, "load the branch's runs, and push nothing"},
+    {"--server", "URL", "a wick server in place of the branch; the token is WICK_TOKEN"},
+    {"--project", "NAME", "the project on that server"},
+    {"--fetch-only", NULL, "only receive, and send nothing"},
     {0},
 };
 
 const struct command sync_command = {
     .name = "sync",
     .arguments = "",
-    .summary = "exchange results both ways with a remote's data branch",
+    .summary = "exchange results both ways with the data branch or a server",
     .flags = flags,
     .run = run,
 };
