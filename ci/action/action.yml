@@ -25,6 +25,12 @@ inputs:
   strict:
     description: Set to true to fail on an inconclusive verdict.
     default: "false"
+  server:
+    description: The URL of a wick server that keeps the results, in place of the wick-data branch.
+  project:
+    description: The project on that server.
+  server-token:
+    description: A write token of that project. Pass it from a secret.
   webhook-url:
     description: Where to announce regressions. Pass it from a secret.
   webhook-secret:
@@ -69,6 +75,7 @@ runs:
       env:
         CHECKOUT: ${{ inputs.path }}
         HAS_WEBHOOK: ${{ inputs.webhook-url != '' }}
+        HAS_SERVER: ${{ inputs.server-token != '' }}
         ANNOUNCES: ${{ inputs.mode == 'merge' || (inputs.mode == 'ci' && !inputs.shard) }}
         CONFIGURATION: ${{ inputs.name }}/${{ inputs.config }}/${{ inputs.filter }}
       run: bash "$GITHUB_ACTION_PATH/prepare"
@@ -111,7 +118,7 @@ runs:
         run-id: ${{ github.event.workflow_run.id }}
         github-token: ${{ inputs.token }}
 
-    - name: Restore the announcements
+    - name: Restore the database
       if: steps.prepare.outputs.store-key
       uses: actions/cache/restore@v6
       with:
@@ -127,12 +134,15 @@ runs:
         GITHUB_TOKEN: ${{ inputs.token }}
         WICK_WEBHOOK_URL: ${{ inputs.webhook-url || env.WICK_WEBHOOK_URL }}
         WICK_WEBHOOK_SECRET: ${{ inputs.webhook-secret || env.WICK_WEBHOOK_SECRET }}
+        WICK_TOKEN: ${{ inputs.server-token || env.WICK_TOKEN }}
         INPUT_MODE: ${{ inputs.mode }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_FILTER: ${{ inputs.filter }}
         INPUT_NAME: ${{ inputs.name }}
         INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_SERVER: ${{ inputs.server }}
+        INPUT_PROJECT: ${{ inputs.project }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_REPORTS: ${{ inputs.reports || steps.prepare.outputs.downloads }}
         INPUT_OUT: ${{ steps.prepare.outputs.directory }}
@@ -147,7 +157,7 @@ runs:
         DIRECTORY: ${{ steps.prepare.outputs.directory }}
       run: if [ -e "$DIRECTORY/pending" ]; then wick ci --finish --out "$DIRECTORY"; fi
 
-    - name: Cache the announcements
+    - name: Cache the database
       if: always() && steps.prepare.outputs.store-key && steps.wick.outputs.verdict
       uses: actions/cache/save@v6
       with:

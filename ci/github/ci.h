@@ -1,6 +1,7 @@
 /* `wick ci`: the right thing for the current GitHub event. */
 #pragma once
 
+#include "ci/client/client.h"
 #include "ci/job.h"
 
 struct ci_request {
@@ -10,6 +11,7 @@ struct ci_request {
     unsigned shard;    /* as in compare_request */
     unsigned shard_count;
     bool strict;
+    struct project_address address; /* zeroed: as wick.yml says */
 };
 
 /* `*comparison` decides the exit status and lives in the job's arena; it is NULL when the event

@@ -138,10 +138,12 @@ bool session_judge(struct session *session, struct error *err) {
     if (session->request->merge)
         return merge_shards(session, &plan, err);
 
+    session_find_server(session);
     session_sync(session, true);
     bool ok = judge_each(session, &plan, err);
     session_sync(session, false);
-    if (ok && session_is_trend(session) && !session->request->shard)
+    /* A server announces the change points that it finds. */
+    if (ok && session_is_trend(session) && !session->request->shard && !session->has_server)
         announce_changes_from(session->job, &plan.heads, session->event.run_url);
     return ok;
 }

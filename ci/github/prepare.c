@@ -4,7 +4,6 @@
 #include "core/interrupt.h"
 #include "core/log.h"
 #include "core/text.h"
-#include "store/data_branch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -104,20 +103,4 @@ bool session_prepare(struct session *session, struct plan *plan, struct error *e
            follow_committed_config(session->job, repo, err) &&
            (session_is_gate(session) ? prepare_gate : prepare_record)(session, repo, plan, err) &&
            fetch_anchor(session, repo, plan, err) && fetch_reference(session, repo, err);
-}
-
-void session_sync(struct session *session, bool fetch_only) {
-    if (session_is_gate(session) || !session->settings.sync || interrupt_signal())
-        return;
-    struct store *store;
-    struct sync_request request = {.fetch_only = fetch_only};
-    struct sync_result result;
-    struct error trouble;
-    if (job_store(session->job, &store, &trouble) &&
-        data_branch_sync(session->arena, session->job->repo, store, &request, &result, &trouble))
-        return;
-    error_prefix(&trouble, fetch_only ? "cannot read the history"
-                                      : "the results were not added to the history (it needs "
-                                        "`contents: write`)");
-    workflow_warn(trouble.message);
 }

@@ -23,6 +23,8 @@ struct session {
     /* The base's for a gate, so a pull request cannot change it; else the head's. May be NULL. */
     const struct config *config;
     struct github_settings settings;
+    bool has_server;      /* results are meant for one, and not for the data branch */
+    struct client client; /* its server is NULL when there is none that can be used */
 
     struct report blank;    /* what every report starts as */
     struct report *reports; /* one for each commit that was judged, oldest first */
@@ -40,7 +42,10 @@ bool session_add_report(struct session *session, struct report **report, struct 
 
 /* prepare.c: chooses the commits, fetches what measuring them needs, and reads the settings. */
 bool session_prepare(struct session *session, struct plan *plan, struct error *err);
-/* Exchanges results with the data branch, except in a gate. Trouble is a warning. */
+
+/* keeping.c: where results are kept. Trouble is a warning. */
+void session_find_server(struct session *session);
+/* Exchanges results with the server or the data branch. A gate only sends, and only to a server. */
 void session_sync(struct session *session, bool fetch_only);
 
 /* judge.c: fills `reports`, by measuring or by joining the shards. */

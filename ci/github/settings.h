@@ -1,6 +1,7 @@
 /* The `github` section of wick.yml. */
 #pragma once
 
+#include "ci/client/client.h"
 #include "runner/config.h"
 
 struct github_settings {
@@ -8,7 +9,8 @@ struct github_settings {
     const char *author; /* the login under which the token comments */
     bool comment;
     bool sync;
-    unsigned push_limit; /* how many commits of one push are recorded */
+    unsigned push_limit;            /* how many commits of one push are recorded */
+    struct project_address address; /* to be believed only from the default branch */
 };
 
 extern const struct github_settings github_default_settings;

@@ -7,6 +7,8 @@ static const struct flag flags[] = {
     {"--out", "DIR", "where to save the report (default: .wick/report)"},
     {"--shard", "I/N", "measure only part I of N, for a later --merge"},
     {"--merge", "DIR", "give one verdict from the shards' reports in DIR"},
+    {"--server", "URL", "keep results on a wick server; the token is WICK_TOKEN"},
+    {"--project", "NAME", "the project on that server"},
     {"--finish", NULL, "only end the status that an earlier run left pending"},
     {0},
 };
@@ -21,11 +23,15 @@ static bool defuse_csv(struct invocation *invocation, struct error *err) {
 }
 
 static bool run(struct invocation *invocation, struct error *err) {
-    struct ci_request request = {.name = flag_value(invocation, "--name"),
-                                 .out = flag_value(invocation, "--out"),
-                                 .merge = flag_value(invocation, "--merge"),
-                                 .strict = flag_given(invocation, "--strict")};
+    struct ci_request request = {
+        .name = flag_value(invocation, "--name"),
+        .out = flag_value(invocation, "--out"),
+        .merge = flag_value(invocation, "--merge"),
+        .address = {flag_value(invocation, "--server"), flag_value(invocation, "--project")},
+        .strict = flag_given(invocation, "--strict")};
     const char *shard = flag_value(invocation, "--shard");
+    if (!project_address_check(request.address, err))
+        return false;
     if (shard && request.merge)
         return fail(err, "--shard and --merge exclude each other: merge in a job of its own");
     if (shard && !github_parse_shard(shard, &request, err))
