@@ -48,6 +48,8 @@ int version_compare(const char *left, const char *right);
 /* Lends NAME=VALUE settings, such as credentials, to every run of the git program from now on,
  * also in submodules. Ends with NULL; may be NULL. */
 void repo_set_git_environment(struct repo *repo, const char *const *environment);
+/* An argv for git. */
+#define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 /* Runs the git program in the repository, for what libgit2 cannot do. `options->argv` leaves out
  * "git". It never prompts, and its messages are in English. Otherwise as process_run. */
 bool repo_run_git(struct repo *repo, const struct process_options *options,

@@ -62,6 +62,7 @@ struct measurements {
 
 #define SOURCE_RUN "run"
 #define SOURCE_COMPARE "compare" /* one side of a comparison */
+#define SOURCE_NOTE "note"       /* no measurements: news of a measured commit, such as a tag */
 #define SOURCE_IMPORT "import:"  /* followed by the format's name */
 
 /* Where a commit stood when it was measured, for a history that has no repository to ask. The

@@ -11,7 +11,6 @@
 #include <math.h>
 #include <string.h>
 
-#define DEFAULT_BRANCH "wick-data"
 #define RUN_FOLDER "runs/"
 #define RUN_SUFFIX ".run.gz"
 
@@ -75,7 +74,7 @@ static bool take_survey(struct sync *sync, struct survey *survey, struct error *
         if (text_starts_with(files[i].path, RUN_FOLDER) &&
             !strings_add(arena, &remote, files[i].path, err))
             return false;
-    if (count > 0 && remote.count == 0 && !text_equal(sync->branch.name, DEFAULT_BRANCH))
+    if (count > 0 && remote.count == 0 && !text_equal(sync->branch.name, DATA_BRANCH))
         return fail(err, "branch '%s' holds files and no runs: name a new branch for the results",
                     sync->branch.name);
     strings_sort(&remote);
@@ -252,7 +251,7 @@ bool data_branch_sync(struct arena *arena, struct repo *repo, struct store *stor
         .store = store,
         .branch = {.repo = repo,
                    .remote = request->remote ? request->remote : "origin",
-                   .name = request->branch ? request->branch : DEFAULT_BRANCH,
+                   .name = request->branch ? request->branch : DATA_BRANCH,
                    .environment = request->environment},
         .result = result,
         .jitter = random_fresh(),

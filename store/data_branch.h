@@ -5,9 +5,11 @@
 #include "core/git.h"
 #include "store/store.h"
 
+#define DATA_BRANCH "wick-data"
+
 struct sync_request {
     const char *remote; /* a name or a URL; NULL: "origin" */
-    const char *branch; /* NULL: "wick-data" */
+    const char *branch; /* NULL: DATA_BRANCH */
     bool fetch_only;    /* for a job that may not push */
     /* Changes to git's environment, as in process_options; for credentials. May be NULL. */
     const char *const *environment;

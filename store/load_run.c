@@ -9,7 +9,8 @@
     "SELECT " RUN_COLUMNS ", " TESTBED_COLUMNS " FROM runs JOIN testbeds ON testbed = " \
     "testbeds.id "
 /* Which of a commit's runs speaks for it. */
-#define BEST_RUN_FIRST "source IS '" SOURCE_COMPARE "', measured_at DESC, runs.id DESC"
+#define BEST_RUN_FIRST \
+    "source IS '" SOURCE_NOTE "', source IS '" SOURCE_COMPARE "', measured_at DESC, runs.id DESC"
 
 struct loader {
     struct arena *arena;

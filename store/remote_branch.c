@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define SCRATCH_REF "refs/wick/scratch"
 
 enum { GIT_TIMEOUT = 900 };
@@ -44,13 +43,13 @@ bool remote_branch_check(struct arena *arena, const struct remote_branch *branch
     struct git_output output;
     if (!ref)
         return fail_memory(err);
-    if (!run_git(arena, branch, WORDS("check-ref-format", ref), NULL, &output, err))
+    if (!run_git(arena, branch, ARGUMENTS("check-ref-format", ref), NULL, &output, err))
         return fail_within(err, "cannot use '%s' as a branch's name", branch->name);
     /* Git would take an unknown name for a path, and say that it is no repository. */
     bool is_location = strpbrk(branch->remote, ":/.") != NULL;
     return is_location ||
-           run_git(arena, branch, WORDS("remote", "get-url", "--", branch->remote), NULL, &output,
-                   err) ||
+           run_git(arena, branch, ARGUMENTS("remote", "get-url", "--", branch->remote), NULL,
+                   &output, err) ||
            fail(err,
                 "there is no remote '%s': add it with 'git remote add', or name another with "
                 "--remote",
@@ -70,14 +69,14 @@ bool remote_branch_fetch(struct arena *arena, struct remote_branch *branch, stru
         return fail_memory(err);
     /* Without --no-filter, a partial clone would come back for each file in turn. */
     if (!run_git(arena, branch,
-                 WORDS("fetch", "--quiet", "--no-tags", "--no-prune", "--no-filter",
-                       "--refmap=", "--no-recurse-submodules", "--no-write-fetch-head", "--",
-                       branch->remote, refspec),
+                 ARGUMENTS("fetch", "--quiet", "--no-tags", "--no-prune", "--no-filter",
+                           "--refmap=", "--no-recurse-submodules", "--no-write-fetch-head", "--",
+                           branch->remote, refspec),
                  NULL, &output, err)) {
         branch->tip = NULL;
         return strcasestr(err->message, "couldn't find remote ref") != NULL;
     }
-    if (!run_git(arena, branch, WORDS("rev-parse", "--verify", local), NULL, &output, err))
+    if (!run_git(arena, branch, ARGUMENTS("rev-parse", "--verify", local), NULL, &output, err))
         return false;
     branch->tip = text_trim(output.text);
     return true;
@@ -90,7 +89,7 @@ bool remote_branch_list(struct arena *arena, const struct remote_branch *branch,
     *count = 0;
     if (!branch->tip)
         return true;
-    if (!run_git(arena, branch, WORDS("ls-tree", "-r", "-l", "-z", "--full-tree", branch->tip),
+    if (!run_git(arena, branch, ARGUMENTS("ls-tree", "-r", "-l", "-z", "--full-tree", branch->tip),
                  NULL, &output, err))
         return false;
     /* Each entry is "MODE TYPE OBJECT SIZE<tab>PATH". */
@@ -117,8 +116,8 @@ bool remote_branch_read(struct arena *arena, const struct remote_branch *branch,
     struct git_output output;
     for (size_t i = 0; i < count; i++)
         buffer_format(&objects, "%s\n", files[i].object);
-    bool ok =
-        run_git(arena, branch, WORDS("cat-file", "--batch=%(objecttype)"), &objects, &output, err);
+    bool ok = run_git(arena, branch, ARGUMENTS("cat-file", "--batch=%(objecttype)"), &objects,
+                      &output, err);
     buffer_release(&objects);
     const char *header = "blob\n";
     for (size_t i = 0, at = 0; ok && i < count; i++) {
@@ -156,8 +155,8 @@ bool remote_branch_push(struct arena *arena, const struct remote_branch *branch,
     struct buffer script = {0};
     struct git_output output;
     write_commit(&script, branch, files, count, message);
-    bool ok =
-        run_git(arena, branch, WORDS("fast-import", "--quiet", "--done"), &script, &output, err);
+    bool ok = run_git(arena, branch, ARGUMENTS("fast-import", "--quiet", "--done"), &script,
+                      &output, err);
     buffer_release(&script);
     if (!ok)
         return false;
@@ -167,7 +166,7 @@ bool remote_branch_push(struct arena *arena, const struct remote_branch *branch,
         return fail_memory(err);
     /* A pre-push hook is there to check the project's code, and none is pushed. */
     return run_git(arena, branch,
-                   WORDS("push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed",
-                         "--recurse-submodules=no", "--", branch->remote, refspec),
+                   ARGUMENTS("push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed",
+                             "--recurse-submodules=no", "--", branch->remote, refspec),
                    NULL, &output, err);
 }

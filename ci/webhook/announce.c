@@ -79,6 +79,18 @@ void announce_comparison(struct job *job, const struct config *config,
         warn(&err);
 }
 
+bool announce_later(struct job *job, const struct config *config,
+                    const struct comparison *comparison, const char *link, struct error *err) {
+    struct targets targets;
+    struct store *store;
+    if (!find_targets(job, config, &targets))
+        return true;
+    struct strings span = span_of(job, comparison);
+    return job_store(job, &store, err) &&
+           enqueue_comparison(store, &targets, comparison, &span, origin_of(job, link), err) &&
+           enqueue_cover_changes(store, &targets, comparison, err);
+}
+
 void announce_changes(struct job *job, const struct config *config,
                       const struct announced_change *changes, size_t count, const char *link) {
     struct targets targets;

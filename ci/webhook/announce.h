@@ -9,9 +9,14 @@
 #include "ci/job.h"
 #include "ci/webhook/deliver.h"
 
-/* A regression is announced once, also when later commits of the same branch still have it. */
+/* A regression is announced once, also when later commits of the same branch still have it. With a
+ * NULL comparison it only retries. */
 void announce_comparison(struct job *job, const struct config *config,
                          const struct comparison *comparison, const char *link);
+/* Only fills the outbox, so it can be part of the transaction that records the comparison. Its
+ * regressions will not be announced again as change points. */
+bool announce_later(struct job *job, const struct config *config,
+                    const struct comparison *comparison, const char *link, struct error *err);
 /* Announces those that have not been announced before, in one message. */
 void announce_changes(struct job *job, const struct config *config,
                       const struct announced_change *changes, size_t count, const char *link);

@@ -156,6 +156,35 @@ static bool tell_comparison(struct letter letter, const struct news *news, struc
     return true;
 }
 
+/* A step back, right after a step, is a change of its own. */
+static bool consider_change(struct letter *letter, const struct announced_change *change,
+                            bool *is_news, struct error *err) {
+    struct finding finding = {
+        .kind = EVENT_CHANGE_POINT,
+        .name = change->name,
+        .metric =
+            arena_format(letter->arena, "%s%c", change->metric, change->change < 0 ? '-' : '+'),
+        .place = change->sha,
+        .nearby = &change->nearby,
+    };
+    return finding.metric ? consider(letter, &finding, is_news, err) : fail_memory(err);
+}
+
+static bool cover_changes(struct letter letter, const struct news *news, struct error *err) {
+    const struct comparison *comparison = news->comparison;
+    for (size_t i = 0; letter.target->wants[EVENT_REGRESSION] && i < comparison->row_count; i++) {
+        const struct row *row = &comparison->rows[i];
+        struct announced_change change = {.name = row->name,
+                                          .metric = row->metric,
+                                          .sha = comparison->head.sha,
+                                          .change = row->estimate.change};
+        bool is_news;
+        if (row_blocks(row) && !consider_change(&letter, &change, &is_news, err))
+            return false;
+    }
+    return true;
+}
+
 static bool tell_changes(struct letter letter, const struct news *news, struct error *err) {
     if (!letter.target->wants[EVENT_CHANGE_POINT])
         return true;
@@ -166,19 +195,8 @@ static bool tell_changes(struct letter letter, const struct news *news, struct e
         return fail_memory(err);
     for (size_t i = 0; i < news->change_count; i++) {
         const struct announced_change *change = &news->changes[i];
-        /* A step back, right after a step, is a change of its own. */
-        struct finding finding = {
-            .kind = EVENT_CHANGE_POINT,
-            .name = change->name,
-            .metric =
-                arena_format(letter.arena, "%s%c", change->metric, change->change < 0 ? '-' : '+'),
-            .place = change->sha,
-            .nearby = &change->nearby,
-        };
         bool is_news;
-        if (!finding.metric)
-            return fail_memory(err);
-        if (!consider(&letter, &finding, &is_news, err))
+        if (!consider_change(&letter, change, &is_news, err))
             return false;
         if (is_news)
             fresh[fresh_count++] = *change;
@@ -190,8 +208,10 @@ static bool tell_changes(struct letter letter, const struct news *news, struct e
     return post(&letter, &event, err);
 }
 
-static bool tell_all(struct store *store, const struct targets *targets, const struct news *news,
-                     struct error *err) {
+typedef bool teller(struct letter letter, const struct news *news, struct error *err);
+
+static bool tell_all(struct store *store, const struct targets *targets, teller *tell,
+                     const struct news *news, struct error *err) {
     if (!store_begin(store, err))
         return false;
     struct arena arena = {0};
@@ -199,7 +219,7 @@ static bool tell_all(struct store *store, const struct targets *targets, const s
     for (size_t i = 0; ok && i < targets->count; i++) {
         struct letter letter = {.store = store, .arena = &arena, .target = &targets->items[i]};
         if (letter.target->url)
-            ok = (news->comparison ? tell_comparison : tell_changes)(letter, news, err);
+            ok = tell(letter, news, err);
     }
     arena_release(&arena);
     return store_end(store, ok, err);
@@ -209,12 +229,17 @@ bool enqueue_comparison(struct store *store, const struct targets *targets,
                         const struct comparison *comparison, const struct strings *span,
                         struct event_origin origin, struct error *err) {
     struct news news = {.origin = origin, .comparison = comparison, .span = span};
-    return tell_all(store, targets, &news, err);
+    return tell_all(store, targets, tell_comparison, &news, err);
+}
+
+bool enqueue_cover_changes(struct store *store, const struct targets *targets,
+                           const struct comparison *comparison, struct error *err) {
+    return tell_all(store, targets, cover_changes, &(struct news){.comparison = comparison}, err);
 }
 
 bool enqueue_changes(struct store *store, const struct targets *targets,
                      const struct announced_change *changes, size_t count,
                      struct event_origin origin, struct error *err) {
     struct news news = {.origin = origin, .changes = changes, .change_count = count};
-    return tell_all(store, targets, &news, err);
+    return tell_all(store, targets, tell_changes, &news, err);
 }

@@ -10,6 +10,10 @@
 bool enqueue_comparison(struct store *store, const struct targets *targets,
                         const struct comparison *comparison, const struct strings *span,
                         struct event_origin origin, struct error *err);
+/* Counts the comparison's regressions as announced change points too, for each webhook that is
+ * told of regressions, so that it hears of one slowdown once. */
+bool enqueue_cover_changes(struct store *store, const struct targets *targets,
+                           const struct comparison *comparison, struct error *err);
 bool enqueue_changes(struct store *store, const struct targets *targets,
                      const struct announced_change *changes, size_t count,
                      struct event_origin origin, struct error *err);

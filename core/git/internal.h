@@ -31,8 +31,6 @@ bool repo_has_metadata(const struct repo *repo, const char *name);
 /* Whether libgit2 has the repository open and finds this setting true. */
 bool repo_setting_is_on(const struct repo *repo, const char *name);
 
-#define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 /* Runs git, checks its exit, and gives its stdout, followed by a NUL. Both outputs may be NULL. */
 bool repo_ask_git(struct repo *repo, struct arena *arena, const struct process_options *options,
                   char **output, size_t *size, struct error *err);

@@ -1,0 +1,70 @@
+#include "store/watching.h"
+
+#include "store/sql.h"
+
+bool watching_add_start(struct store *store, const char *remote, const char *choice,
+                        struct error *err) {
+    return sql_run(store, "INSERT OR IGNORE INTO watch_starts (remote, choice) VALUES (?, ?)",
+                   SQL_VALUES(sql_text(remote), sql_text(choice)), err);
+}
+
+bool watching_has_started(struct store *store, const char *remote, const char *choice,
+                          bool *started, struct error *err) {
+    int64_t found = 0;
+    bool ok = sql_get_integer(store, "SELECT 1 FROM watch_starts WHERE remote = ? AND choice = ?",
+                              SQL_VALUES(sql_text(remote), sql_text(choice)), &found, err);
+    *started = found != 0;
+    return ok;
+}
+
+struct reader {
+    struct arena *arena;
+    void *into;
+};
+
+static bool read_ref(sqlite3_stmt *row, void *context, struct error *err) {
+    struct reader *reader = context;
+    struct refs *refs = reader->into;
+    struct ref *ref = ARENA_APPEND(reader->arena, refs->items, refs->count);
+    if (!ref)
+        return fail_memory(err);
+    return sql_column_text(row, 0, reader->arena, &ref->name, err) &&
+           sql_column_text(row, 1, reader->arena, &ref->sha, err);
+}
+
+bool watching_load_refs(struct store *store, struct arena *arena, const char *remote,
+                        struct refs *refs, struct error *err) {
+    *refs = (struct refs){0};
+    return sql_each(store, "SELECT name, sha FROM watched_refs WHERE remote = ? ORDER BY name",
+                    SQL_VALUES(sql_text(remote)), read_ref, &(struct reader){arena, refs}, err);
+}
+
+bool watching_set_ref(struct store *store, const char *remote, struct ref ref, struct error *err) {
+    if (!ref.sha)
+        return sql_run(store, "DELETE FROM watched_refs WHERE remote = ? AND name = ?",
+                       SQL_VALUES(sql_text(remote), sql_text(ref.name)), err);
+    return sql_run(store, "REPLACE INTO watched_refs (remote, name, sha) VALUES (?, ?, ?)",
+                   SQL_VALUES(sql_text(remote), sql_text(ref.name), sql_text(ref.sha)), err);
+}
+
+static bool read_commit(sqlite3_stmt *row, void *context, struct error *err) {
+    struct reader *reader = context;
+    struct watched_commit *commit = reader->into;
+    commit->judged = true;
+    commit->finished = sqlite3_column_int(row, 0);
+    return sql_column_text(row, 1, reader->arena, &commit->failure, err);
+}
+
+bool watching_load_commit(struct store *store, struct arena *arena, const char *sha,
+                          struct watched_commit *commit, struct error *err) {
+    *commit = (struct watched_commit){0};
+    return sql_each(store, "SELECT finished, failure FROM watched_commits WHERE sha = ?",
+                    SQL_VALUES(sql_text(sha)), read_commit, &(struct reader){arena, commit}, err);
+}
+
+bool watching_set_commit(struct store *store, const char *sha, const struct watched_commit *commit,
+                         struct error *err) {
+    return sql_run(
+        store, "REPLACE INTO watched_commits (sha, failure, finished) VALUES (?, ?, ?)",
+        SQL_VALUES(sql_text(sha), sql_text(commit->failure), sql_integer(commit->finished)), err);
+}
