@@ -66,15 +66,21 @@ static bool prepare(struct arena *arena, const struct target *target,
     return align_stack(arena, options, err);
 }
 
-/* As many calls as one timed sample has, which makes the markers' own cost vanish. */
+/* About as many calls as a round times. Where calls differ, as when each takes the next part of an
+ * input, a few of them say little about the rest. */
 static bool choose_calls(struct arena *arena, const struct target *target, uint64_t *calls,
                          struct error *err) {
+    enum { COUNTED_NS = 2000000, MOST_BATCHES = 32 };
     struct subject subject = {.name = target->name};
-    struct measurements unused = {0};
-    bool ok = worker_suite.observe(target->site, (struct subject *[]){&subject}, 1,
-                                   (struct sampling){.samples = 1}, arena, &unused, err);
+    struct measurements timed = {0};
+    if (!worker_suite.observe(target->site, (struct subject *[]){&subject}, 1,
+                              (struct sampling){.samples = 1}, arena, &timed, err))
+        return false;
+    double call_ns = timed.items[0].samples[0];
     *calls = subject.batch;
-    return ok;
+    while (*calls < MOST_BATCHES * subject.batch && (double)*calls * call_ns < COUNTED_NS)
+        *calls *= 2;
+    return true;
 }
 
 static bool aim(struct arena *arena, struct target *target, uint64_t *calls, struct error *err) {
