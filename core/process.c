@@ -2,7 +2,9 @@
 
 #include "core/clock.h"
 #include "core/files.h"
+#include "core/guard.h"
 #include "core/interrupt.h"
+#include "core/orphans.h"
 #include "core/spawn.h"
 #include "core/units.h"
 
@@ -19,10 +21,9 @@
 #include <unistd.h>
 
 enum { STDIN, STDOUT, STDERR, REQUEST, REPLY };
-enum { LOG_KEPT = 64 * 1024, OUTPUT_LIMIT = 1 << 30, LOG_SHOWN = 2500, LOG_LINES_SHOWN = 25 };
-
-/* How long a child has between SIGTERM and SIGKILL; git uses it to remove its lock files. */
-static const double GRACE_SECONDS = 1;
+enum { SHELL_SIGNAL_BASE = 128 };
+enum { OUTPUT_LIMIT = 1 << 30, REPLY_LIMIT = 16 << 20 };
+enum { LOG_KEPT = 64 * 1024, LOG_SHOWN = 2500, LOG_LINES_SHOWN = 25 };
 
 struct child {
     pid_t pid;
@@ -31,6 +32,8 @@ struct child {
     /* Our ends of its pipes, by its descriptor. The slot of stdin watches for its exit. */
     struct pollfd ours[CHILD_DESCRIPTORS];
     struct buffer *sinks[CHILD_DESCRIPTORS];
+    size_t output_limit;
+    struct orphans orphans;
 };
 
 static void close_descriptor(int *descriptor) {
@@ -99,10 +102,11 @@ static bool collect(struct child *child, int slot, struct process_result *result
     if (size <= 0)
         return false;
 
-    if (sink->size < OUTPUT_LIMIT)
+    size_t limit = slot == REPLY ? REPLY_LIMIT : child->output_limit;
+    if (slot == STDERR || sink->size + (size_t)size <= limit)
         buffer_add(sink, chunk, (size_t)size);
     else
-        result->flooded = true;
+        result->flooded = limit;
     if (slot == STDERR && sink->size > 2 * (size_t)LOG_KEPT) {
         memmove(sink->data, sink->data + sink->size - LOG_KEPT, LOG_KEPT);
         buffer_truncate(sink, LOG_KEPT);
@@ -127,13 +131,14 @@ static void supervise(struct child *child, double timeout, struct process_result
         result->wall_seconds = now - child->started;
         if (has_exited(child->pid) || now > kill_at)
             return;
+        orphans_reap(&child->orphans, child->pid);
         for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++)
             if (child->ours[slot].revents)
                 collect(child, slot, result);
         result->timed_out = timeout > 0 && result->wall_seconds > timeout;
         if (isinf(kill_at) && (result->timed_out || result->flooded || interrupt_signal())) {
             kill(-child->pid, SIGTERM);
-            kill_at = now + GRACE_SECONDS;
+            kill_at = now + PROCESS_GRACE_SECONDS;
         }
     }
 }
@@ -145,6 +150,7 @@ static double timeval_seconds(struct timeval time) {
 static bool reap(struct child *child, struct process_result *result, struct error *err) {
     kill(-child->pid, SIGKILL);
     kill(child->pid, SIGKILL); /* in case it left its group */
+    guard_discharge();
     int status;
     struct rusage usage;
     while (wait4(child->pid, &status, 0, &usage) < 0)
@@ -164,13 +170,17 @@ static bool reap(struct child *child, struct process_result *result, struct erro
 bool process_run(const struct process_options *options, struct process_result *result,
                  struct error *err) {
     *result = (struct process_result){0};
-    struct child child = {0};
+    struct child child = {.output_limit =
+                              options->output_limit ? options->output_limit : OUTPUT_LIMIT};
     for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++) {
         child.theirs[slot] = -1;
         child.ours[slot] = (struct pollfd){.fd = -1, .events = POLLIN};
     }
-    bool ok = interrupt_check(err) &&
-              (connect_child(&child, options, result) ||
+    if (!interrupt_check(err) || !guard_start(err))
+        return false;
+    if (options->daemons == DAEMONS_END_WITH_CHILD)
+        orphans_adopt(&child.orphans);
+    bool ok = (connect_child(&child, options, result) ||
                fail_errno(err, "cannot make pipes for '%s'", options->argv[0])) &&
               spawn(options, child.theirs, &child.pid, &child.started, err);
     for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++)
@@ -179,6 +189,7 @@ bool process_run(const struct process_options *options, struct process_result *r
         supervise(&child, options->timeout, result);
         ok = reap(&child, result, err);
     }
+    orphans_end(&child.orphans);
     for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++)
         close_descriptor(&child.ours[slot].fd);
     return ok && interrupt_check(err) && buffer_check(&result->output, err) &&
@@ -218,10 +229,15 @@ bool process_check(const struct process_result *result, const char *what, struct
         error_set(err, "%s timed out after %s", what,
                   units_format_duration(result->wall_seconds).text);
     else if (result->flooded)
-        error_set(err, "%s wrote over 1 GiB of output", what);
+        error_set(err, "%s wrote over %zu MiB of output", what, result->flooded >> 20);
+    else if (result->signal == SIGKILL)
+        error_set(err, "%s was killed with signal 9, as happens when memory runs out", what);
     else if (result->signal)
         error_set(err, "%s crashed with signal %d (%s)", what, result->signal,
                   strsignal(result->signal));
+    else if (result->exit_status == SHELL_SIGNAL_BASE + SIGKILL)
+        error_set(err, "%s exited with status %d, as a shell does when memory runs out", what,
+                  result->exit_status);
     else
         error_set(err, "%s exited with status %d", what, result->exit_status);
     process_append_log(result, err);

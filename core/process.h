@@ -1,5 +1,6 @@
 /* Child processes. Each runs in its own process group, which is ended when the child exits, when
- * its time runs out, and when wick is interrupted. No child inherits wick's secrets. */
+ * its time runs out, and when wick is interrupted or killed. No child inherits wick's secrets.
+ * A process runs one child at a time, so only one thread may use this. */
 #pragma once
 
 #include "core/buffer.h"
@@ -8,6 +9,15 @@ enum process_output {
     OUTPUT_CAPTURE, /* stdout to result.output, stderr to result.log */
     OUTPUT_LOG,     /* both to result.log */
     OUTPUT_DISCARD, /* stdout to /dev/null, stderr to result.log */
+};
+
+/* What becomes of descendants that leave the child's process group. */
+enum process_daemons {
+    DAEMONS_END_WITH_CHILD,
+    DAEMONS_END_WITH_WICK,
+    /* For git, whose credential cache and shared connections are the user's. If wick is killed,
+     * such a child also gets SIGTERM first, to remove its lock files. */
+    DAEMONS_STAY,
 };
 
 struct process_options {
@@ -20,6 +30,8 @@ struct process_options {
     size_t input_size;
     const char *request; /* if set, readable on descriptor 3, and descriptor 4 is the reply */
     enum process_output output;
+    size_t output_limit; /* bytes that may be captured; 0: 1 GiB */
+    enum process_daemons daemons;
     double timeout; /* seconds; 0: none */
     bool measured;  /* pin to `cpu`, and raise the priority where permitted */
     int cpu;
@@ -29,7 +41,7 @@ struct process_result {
     int exit_status; /* when signal is 0 */
     int signal;
     bool timed_out;
-    bool flooded; /* ended for writing over 1 GiB of output or reply */
+    size_t flooded; /* the limit on its output or reply for which it was ended; else 0 */
     struct buffer output;
     struct buffer reply;
     struct buffer log; /* only its end is kept */
@@ -55,6 +67,9 @@ bool process_capture(struct arena *arena, const struct process_options *options,
 /* Moves the secrets out of the environment block that /proc/PID/environ shows to children. getenv
  * still finds them. Called once, by main. */
 bool process_hide_secrets(struct error *err);
+
+/* How long a child has between SIGTERM and SIGKILL. */
+enum { PROCESS_GRACE_SECONDS = 1 };
 
 /* The niceness that measured children ask for. */
 enum { MEASURED_NICENESS = -10 };

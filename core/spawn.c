@@ -1,6 +1,7 @@
 #include "core/spawn.h"
 
 #include "core/clock.h"
+#include "core/guard.h"
 #include "core/text.h"
 
 #include <errno.h>
@@ -118,7 +119,9 @@ static int become_child(const struct process_options *options, const int *descri
     for (int i = 0; i < CHILD_DESCRIPTORS; i++)
         if (descriptors[i] >= 0 && dup2(descriptors[i], i) < 0)
             return errno;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    guard_enlist(options->daemons);
+    if (options->daemons != DAEMONS_STAY)
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* in case the guard is killed too */
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
     /* Both may be refused. What this machine grants is probed apart, and recorded. */
@@ -159,6 +162,7 @@ bool spawn(const struct process_options *options, const int descriptors[CHILD_DE
         *pid = start(options, descriptors, &launch);
     }
     if (ok && launch.failure) {
+        guard_discharge();
         if (*pid > 0)
             waitpid(*pid, NULL, 0);
         ok = fail(err, "cannot run '%s': %s", options->argv[0], strerror(launch.failure));

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -48,6 +49,20 @@ def wick(*arguments, cwd, status=0, env=None, timeout=300, **options):
 def rows(report, metric="time"):
     """One metric's entries in a JSON report, by benchmark name."""
     return {row["name"]: row for row in report["benchmarks"] if row["metric"] == metric}
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
 
 
 class Repo:

@@ -62,6 +62,7 @@ bool repo_run_git(struct repo *repo, const struct process_options *options,
     if (ok) {
         struct process_options full = *options;
         full.argv = argv.items;
+        full.daemons = DAEMONS_STAY;
         full.environment = environment.items;
         full.directory = options->directory ? options->directory : repo->root;
         ok = process_run(&full, result, err);

@@ -37,6 +37,7 @@ bool command_suite_prepare(struct site *site, struct arena *arena, struct error 
         return false;
     options.measured = false;
     options.output = OUTPUT_LOG;
+    options.daemons = DAEMONS_END_WITH_WICK; /* the command may need a server */
     return process_capture(arena, &options, "'prepare'", NULL, err);
 }
 

@@ -109,6 +109,7 @@ static bool run_tool(struct site *site, struct arena *arena, const struct harnes
         if (!site_set_variable(arena, &options, filter->environment.items[i], err))
             return false;
     options.output = path ? OUTPUT_LOG : OUTPUT_CAPTURE;
+    options.output_limit = IMPORT_SIZE_LIMIT;
     reading->import.cpu_count = options.cpu >= 0 ? 1 : 0;
 
     struct process_result result;

@@ -4,12 +4,11 @@ import os
 import signal
 import sqlite3
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
-from support import SCRIPTED_CONFIG, WICK, environment, rows, wick
+from support import SCRIPTED_CONFIG, WICK, environment, is_running, rows, wait_for, wick
 
 COUNTING_WORKER = """#!/bin/sh
 exec <&3 >&4
@@ -122,20 +121,6 @@ def test_secrets_reach_no_build_or_benchmark(repo, tmp_path):
     repo.wick("run", env={**dict.fromkeys(names, "hush-hush"), "ORDINARY": "plain-to-see"})
     seen = (tmp_path / "seen").read_text()
     assert "plain-to-see" in seen and "hush-hush" not in seen
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
 
 
 @pytest.mark.parametrize("ending", ["timeout", signal.SIGINT, signal.SIGTERM])
