@@ -43,7 +43,7 @@ bool job_state_directory(struct job *job, const char **path, struct error *err) 
 static bool open_store(struct job *job, struct error *err) {
     const char *directory = job->db_path ? path_parent(&job->arena, job->db_path) : NULL;
     if (!job->db_path && !job_state_directory(job, &directory, err))
-        return false;
+        return fail(err, "%s; name a database elsewhere with --db", err->message);
     const char *path = job->db_path ? job->db_path : path_join(&job->arena, directory, "wick.db");
     if (!directory || !path)
         return fail_memory(err);

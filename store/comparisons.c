@@ -76,5 +76,7 @@ bool store_load_comparison(struct store *store, struct arena *arena, const char 
     bool ok = json_parse(reports.items[0], strlen(reports.items[0]), "its report", &json, err) &&
               comparison_read_json(arena, json, comparison, err);
     cJSON_Delete(json);
-    return ok || fail_within(err, "cannot load comparison '%s' from the database", id);
+    if (!ok)
+        error_prefix(err, "cannot load comparison '%s'", id);
+    return ok || fail_damaged(err);
 }

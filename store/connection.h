@@ -19,6 +19,7 @@ struct store {
     double patience;      /* seconds that a lock is waited for */
     double waiting_since; /* for another process's lock */
     struct random jitter;
+    bool is_read_only; /* as a refused write has shown */
 };
 
 /* Fails with SQLite's last error, put in the user's terms. */

@@ -37,9 +37,11 @@ static bool read_measurement(sqlite3_stmt *row, void *context, struct error *err
         return false;
     const void *packed = sqlite3_column_blob(row, first + 3);
     size_t size = (size_t)sqlite3_column_bytes(row, first + 3);
-    return samples_unpack(loader->arena, packed, size, &measurement->samples,
-                          &measurement->sample_count, err) ||
-           fail_within(err, "cannot load '%s' from the database", measurement->name);
+    if (samples_unpack(loader->arena, packed, size, &measurement->samples,
+                       &measurement->sample_count, err))
+        return true;
+    error_prefix(err, "cannot load '%s'", measurement->name);
+    return fail_damaged(err);
 }
 
 bool store_run_ids(struct store *store, struct arena *arena, const char *sha, struct strings *ids,

@@ -1,15 +1,18 @@
 #include "store/remote_branch.h"
 
 #include "core/clock.h"
+#include "core/files.h"
 #include "core/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define SCRATCH_REF "refs/wick/scratch"
 
-enum { GIT_TIMEOUT = 900 };
+enum { GIT_TIMEOUT = 900, STALE_LOCK_SECONDS = 5 };
 
 struct git_output {
     char *text; /* may hold NULs */
@@ -56,6 +59,22 @@ bool remote_branch_check(struct arena *arena, const struct remote_branch *branch
                 branch->remote);
 }
 
+/* A git that was killed leaves its lock on wick's own ref. A live one holds it for a moment, and
+ * would only have to try again. */
+static void remove_stale_lock(struct arena *arena, const struct remote_branch *branch,
+                              const char *ref) {
+    struct git_output output;
+    struct error ignored;
+    if (!run_git(arena, branch, WORDS("rev-parse", "--git-path", ref), NULL, &output, &ignored))
+        return;
+    const char *file = path_join(arena, repo_root(branch->repo), text_trim(output.text));
+    const char *lock = file ? arena_format(arena, "%s.lock", file) : NULL;
+    struct stat status;
+    if (lock && stat(lock, &status) == 0 &&
+        llabs(clock_unix() - status.st_mtime) > STALE_LOCK_SECONDS)
+        unlink(lock);
+}
+
 bool remote_branch_fetch(struct arena *arena, struct remote_branch *branch, struct error *err) {
     struct hash hash;
     hash_begin(&hash);
@@ -74,6 +93,8 @@ bool remote_branch_fetch(struct arena *arena, struct remote_branch *branch, stru
                            branch->remote, refspec),
                  NULL, &output, err)) {
         branch->tip = NULL;
+        if (strstr(err->message, "cannot lock ref"))
+            remove_stale_lock(arena, branch, local);
         return strcasestr(err->message, "couldn't find remote ref") != NULL;
     }
     if (!run_git(arena, branch, ARGUMENTS("rev-parse", "--verify", local), NULL, &output, err))

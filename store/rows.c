@@ -7,9 +7,12 @@
 /* For a column that the schema declares NOT NULL, which a damaged file need not honour. */
 static bool read_required(sqlite3_stmt *row, int column, struct arena *arena, const char **text,
                           struct error *err) {
-    return sql_column_text(row, column, arena, text, err) &&
-           (*text || fail(err, "the database is damaged: a row has no '%s'",
-                          sqlite3_column_name(row, column)));
+    if (!sql_column_text(row, column, arena, text, err))
+        return false;
+    if (*text)
+        return true;
+    error_set(err, "a row has no '%s'", sqlite3_column_name(row, column));
+    return fail_damaged(err);
 }
 
 static bool read_lines(sqlite3_stmt *row, int column, struct arena *arena, struct strings *list,
@@ -72,7 +75,7 @@ bool row_read_comparison(sqlite3_stmt *row, int first, struct arena *arena,
     entry->measured_at = sqlite3_column_int64(row, first + 5);
     const char *outcome = (const char *)sqlite3_column_text(row, first + 6);
     if (!outcome || !outcome_parse(outcome, &entry->outcome))
-        return fail(err, "the database is damaged: a comparison has no outcome");
+        return fail(err, "the database is damaged (a comparison has no outcome): " DAMAGE_ADVICE);
     return read_required(row, first, arena, &entry->id, err) &&
            sql_column_text(row, first + 1, arena, &entry->base, err) &&
            sql_column_text(row, first + 2, arena, &entry->head, err) &&

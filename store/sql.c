@@ -27,12 +27,10 @@ bool sql_fail(struct store *store, struct error *err) {
         return fail_memory(err);
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
-        return fail(err,
-                    "the database '%s' is damaged (%s): move it aside, and 'wick sync' restores "
-                    "the results that were shared",
-                    path, reason);
+        return fail(err, "the database '%s' is damaged (%s): " DAMAGE_ADVICE, path, reason);
     case SQLITE_READONLY:
     case SQLITE_PERM:
+        store->is_read_only = true;
         return fail(err,
                     "the database '%s' is read-only: make it and its folder writable, or name "
                     "another with --db",
@@ -43,13 +41,17 @@ bool sql_fail(struct store *store, struct error *err) {
         return fail(err, "cannot read or write the database '%s' (%s): is its disk or quota full?",
                     path, reason);
     case SQLITE_CANTOPEN:
-        return fail(err, "cannot open the database '%s': %s", path,
-                    strerror(sqlite3_system_errno(store->database)));
+        return fail(err,
+                    "cannot open the database '%s' (%s): check it and its folder, or name another "
+                    "with --db",
+                    path, strerror(sqlite3_system_errno(store->database)));
     case SQLITE_BUSY:
         return interrupt_check(err) &&
                fail(err, "the database '%s' stays locked: is another program holding it?", path);
     default:
-        return fail(err, "cannot use the database '%s': %s", path, reason);
+        /* Damage to the schema's text shows as a missing table or column. */
+        return fail(err, "cannot use the database '%s' (%s): if it is damaged, " DAMAGE_ADVICE,
+                    path, reason);
     }
 }
 

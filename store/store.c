@@ -52,6 +52,15 @@ bool store_end(struct store *store, bool succeeded, struct error *err) {
     return false;
 }
 
+bool store_check_writable(struct store *store, struct error *err) {
+    if (!store_begin(store, err))
+        return false;
+    /* SQLite finds that it cannot create its journal only when a page changes. */
+    bool ok = run_script(store, "PRAGMA user_version = 0", err);
+    store_end(store, false, err);
+    return ok;
+}
+
 static int64_t latest_version(void) {
     int64_t count = 0;
     while (store_migrations[count].name)
@@ -122,9 +131,9 @@ static bool migrate(struct store *store, struct error *err) {
         return false;
     if (version == latest_version())
         return true;
-    if (sqlite3_db_readonly(store->database, "main") == 1)
-        return migrate_copy(store, err);
-    return store_begin(store, err) && store_end(store, apply_migrations(store, err), err);
+    /* Only a write shows that the folder, where the journal goes, is read-only. */
+    return (store_begin(store, err) && store_end(store, apply_migrations(store, err), err)) ||
+           (store->is_read_only && migrate_copy(store, err));
 }
 
 /* The journal stays SQLite's default. A write-ahead log fails on network file systems, and loses

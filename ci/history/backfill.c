@@ -134,6 +134,8 @@ static bool measure_target(struct campaign *campaign, struct target *target, str
     arena_release(&arena);
     if (!recorded && interrupt_signal())
         return true;
+    if (!recorded && !store_check_writable(campaign->job->store, err))
+        return fail(err, "%s", trouble.message);
 
     target->state = has_results ? STATE_MEASURED : STATE_FAILED;
     campaign->totals[STATE_WAITING]--;

@@ -1,8 +1,10 @@
 /* job_measure: from one revision to a recorded run. */
 #include "ci/pipeline/duel.h"
 #include "core/clock.h"
+#include "core/files.h"
 #include "core/interrupt.h"
 #include "core/log.h"
+#include "core/run_json.h"
 #include "core/text.h"
 #include "runner/measure/sampler.h"
 
@@ -93,6 +95,26 @@ static bool measure(struct job *job, struct arena *arena, struct duel *duel, con
     return interrupt_check(err);
 }
 
+/* A run that the store refuses, as when its disk has filled meanwhile, is kept in a file. */
+static bool record(struct arena *arena, struct store *store, const struct run *run,
+                   struct error *err) {
+    if (store_add_run(store, run, NULL, err))
+        return true;
+    struct buffer json = {0};
+    struct error ignored;
+    const char *folder;
+    run_write_json(&json, NULL, run);
+    if (!json.failed && directory_create_temporary(arena, &folder, &ignored)) {
+        const char *path = path_join(arena, folder, "run.json");
+        if (path && file_write(path, json.data, json.size, &ignored))
+            error_set(err, "%s; then 'wick import %s' records this run", err->message, path);
+        else
+            path_remove(folder, &ignored);
+    }
+    buffer_release(&json);
+    return false;
+}
+
 bool job_measure(struct job *job, struct arena *arena, const struct measure_request *request,
                  struct run *run, struct error *err) {
     struct repo *repo;
@@ -105,8 +127,9 @@ bool job_measure(struct job *job, struct arena *arena, const struct measure_requ
     bool ok = job_repo(job, &repo, err) &&
               repo_commit(repo, arena, request->revision, &run->commit, err) &&
               job_store(job, &store, err) &&
+              (request->skip_recording || store_check_writable(store, err)) &&
               measure(job, arena, &duel, request->reference, run, err) &&
-              (request->skip_recording || store_add_run(store, run, NULL, err));
+              (request->skip_recording || record(arena, store, run, err));
     duel_close(&duel);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import random
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -188,3 +189,14 @@ def test_another_remote_and_branch(remote):
 def test_a_wrong_destination_is_refused(remote, arguments, complaint):
     assert complaint in remote.clone(runs=[1]).wick("sync", *arguments, status=2).stderr
     assert remote.git("for-each-ref", "--format=%(objectname)") == remote.sha
+
+
+def test_a_lock_that_a_killed_git_left_is_removed(remote):
+    sync(remote.clone(runs=[1]))
+    clone = remote.clone()
+    sync(clone)
+    sync(remote.clone(runs=[2]))
+    [ref] = clone.path.glob(".git/refs/wick/*")
+    ref.with_suffix(".lock").touch()
+    os.utime(ref.with_suffix(".lock"), (0, 0))
+    assert sync(clone) == (1, 0)
