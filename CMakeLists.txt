@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.18)
-project(wick VERSION 0.1.0 LANGUAGES C)
+cmake_minimum_required(VERSION 3.19)
+project(wick VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "finds performance regressions between git commits")
 
 option(WICK_TESTS "Build the unit tests (needs cmocka)" OFF)
 option(WICK_WERROR "Treat warnings as errors" OFF)
@@ -36,6 +37,8 @@ include(cmake/embed.cmake)
 foreach(layer core runner store reports ci cli)
   add_subdirectory(${layer})
 endforeach()
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(WICK_TESTS)
   enable_testing()

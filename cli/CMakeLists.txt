@@ -11,5 +11,8 @@ endforeach()
 file(CONFIGURE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/generated/command_rows.h" CONTENT "${rows}")
 target_include_directories(wick_cli PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
+wick_embed(wick_cli man_page_template wick.1.in)
+wick_embed(wick_cli shell_scripts shell/wick.bash shell/wick.zsh)
+
 add_executable(wick main.c)
 target_link_libraries(wick PRIVATE wick_cli)

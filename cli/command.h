@@ -1,5 +1,8 @@
 /* A command is one file, commands/NAME.c, that defines `const struct command NAME_command`. The
- * parser and the help both come from these descriptions. */
+ * parser, the help, the manual page and shell completion all come from these descriptions.
+ *
+ * Placeholders choose what is completed: FILE, DIR, FORMAT, REV and its like (see complete.c), or
+ * the words themselves, as in "higher|lower". */
 #pragma once
 
 #include "ci/job.h"

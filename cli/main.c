@@ -1,8 +1,10 @@
 #include "cli/arguments.h"
+#include "cli/complete.h"
 #include "cli/help.h"
 #include "core/files.h"
 #include "core/interrupt.h"
 #include "core/log.h"
+#include "core/text.h"
 
 #include <unistd.h>
 
@@ -23,8 +25,11 @@ static bool dispatch(int argc, char **argv, struct invocation *invocation, struc
     const struct command *command;
     if (sodium_init() < 0)
         return fail(err, "cannot start libsodium");
-    if (!interrupt_install(err) || !process_hide_secrets(err) ||
-        !arguments_parse(argc, argv, invocation, &command, err))
+    if (!interrupt_install(err) || !process_hide_secrets(err))
+        return false;
+    if (argc > 1 && text_equal(argv[1], "--complete"))
+        return complete_write(argc - 1, argv + 1, invocation, err);
+    if (!arguments_parse(argc, argv, invocation, &command, err))
         return false;
     if (flag_given(invocation, "--version")) {
         buffer_add_text(&invocation->out, "wick " WICK_VERSION "\n");

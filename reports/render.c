@@ -10,6 +10,10 @@ static const struct renderer *const renderers[] = {
     [FORMAT_CSV] = &csv_renderer,
 };
 
+const char *format_name(size_t index) {
+    return index < COUNT_OF(renderers) ? renderers[index]->name : NULL;
+}
+
 bool format_parse(const char *name, enum format *format, struct error *err) {
     for (size_t i = 0; i < COUNT_OF(renderers); i++) {
         if (text_equal(name, renderers[i]->name)) {

@@ -19,6 +19,8 @@ struct render_options {
     const char *reproduce_flags; /* "--config ci/wick.yml" */
 };
 
+/* NULL past the last format. */
+const char *format_name(size_t index);
 bool format_parse(const char *name, enum format *format, struct error *err);
 
 /* Both append to `out`. */

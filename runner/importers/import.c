@@ -33,10 +33,16 @@ static size_t row_named(const char *name) {
     return row;
 }
 
-static void list_formats(struct buffer *out) {
+const char *import_format_name(size_t index) {
     for (size_t row = 0; row < COUNT_OF(importers); row++)
-        if (row_named(importers[row]->name) == row)
-            buffer_format(out, "%s%s", row ? ", " : "", importers[row]->name);
+        if (row_named(importers[row]->name) == row && index-- == 0)
+            return importers[row]->name;
+    return NULL;
+}
+
+static void list_formats(struct buffer *out) {
+    for (size_t i = 0; import_format_name(i); i++)
+        buffer_format(out, "%s%s", i ? ", " : "", import_format_name(i));
 }
 
 bool import_check_format(const char *name, struct error *err) {

@@ -4,7 +4,7 @@
 
 #include "core/comparison.h"
 
-/* Far above real files. docs/importing.md states them. */
+/* Far above real files. docs/formats.md states them. */
 enum {
     IMPORT_SIZE_LIMIT = 256 << 20,
     IMPORT_DEPTH_LIMIT = 64,
@@ -62,5 +62,7 @@ struct import {
 bool import_read(struct arena *arena, const char *bytes, size_t size,
                  const struct import_options *options, struct import *import, struct error *err);
 
+/* NULL past the last format. */
+const char *import_format_name(size_t index);
 /* Fails, listing the formats, unless `name` is one. */
 bool import_check_format(const char *name, struct error *err);

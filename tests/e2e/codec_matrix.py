@@ -71,12 +71,6 @@ class Worker:
         return encodings
 
 
-def documented(page, language):
-    """The code blocks of one language in a page of docs/."""
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, flags=re.MULTILINE | re.DOTALL)
-
-
 @pytest.fixture(scope="session")
 def matrix(tmp_path_factory):
     """Every installed codec and `faulty`, built once, with -Werror and the sanitizers."""

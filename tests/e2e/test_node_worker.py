@@ -6,7 +6,8 @@ import statistics
 
 import pytest
 
-from codec_matrix import Worker, ask, documented
+from codec_matrix import Worker, ask
+from manual import documented
 from support import ROOT, rows
 
 pytest_plugins = ["codec_matrix"]

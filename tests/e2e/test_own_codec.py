@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from codec_matrix import documented
+from manual import documented
 from support import ROOT, rows
 
 pytestmark = pytest.mark.slow

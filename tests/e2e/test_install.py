@@ -1,0 +1,173 @@
+"""`cmake --install` and the Debian package, from a clone that is then deleted.
+
+The one build is clang's, with warnings as errors, so it also shows that clang has none."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from manual import documented
+from support import ROOT, Repo, environment, rows
+
+pytestmark = pytest.mark.slow
+debian = pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
+
+NOBODY = 65534
+TEST_TOOLS = re.compile(r"node|npm|npx|python|pytest|cmocka|benchmark|ninja")
+
+
+def run(*command, cwd="/", env=None, status=0, **options):
+    result = subprocess.run(list(map(str, command)), cwd=cwd, env=environment(env), timeout=900,
+                            capture_output=True, encoding="utf-8", **options)
+    assert result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def without_test_tools(search_path, mirror):
+    """Links into one folder whatever the search path holds, but for what only tests may need."""
+    mirror.mkdir()
+    for folder in map(Path, search_path.split(":")):
+        for file in folder.glob("*"):
+            if not TEST_TOOLS.match(file.name) and not (mirror / file.name).is_symlink():
+                (mirror / file.name).symlink_to(file)
+    return mirror
+
+
+def publish_working_tree(path):
+    """A repository of this tree as it is, committed or not."""
+    names = run("git", "-c", "safe.directory=*", "ls-files", "-z", "--cached", "--others",
+                "--exclude-standard", cwd=ROOT).stdout.split("\0")
+    for name in names:
+        if (ROOT / name).is_file():
+            (path / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, path / name)
+    Repo(path).commit()
+    return path.as_uri()
+
+
+@pytest.fixture(scope="module")
+def place():
+    """Holds `prefix`, moved there after installing, and the package. Everyone can read it."""
+    with tempfile.TemporaryDirectory(prefix="wick-install-") as name:
+        place = Path(name)
+        place.chmod(0o755)
+        work = place / "work"
+        source = work / "clone"
+        run("git", "clone", publish_working_tree(work / "origin"), source)
+        packages = run("pkg-config", "--variable=pc_path", "pkg-config").stdout.strip()
+        bare = {"PATH": without_test_tools(os.environ["PATH"], work / "bin"), "CC": "clang",
+                "PKG_CONFIG_LIBDIR": without_test_tools(packages, work / "pkgconfig")}
+        run("cmake", "-S", ".", "-B", "build", "-DWICK_WERROR=ON", "-DCMAKE_BUILD_TYPE=None",
+            cwd=source, env=bare)
+        run("cmake", "--build", "build", "--parallel", os.cpu_count(), cwd=source, env=bare)
+        run("cmake", "--install", "build", cwd=source, env={"DESTDIR": work / "stage"}, umask=0o022)
+        (work / "stage/usr/local").rename(place / "prefix")
+        if shutil.which("dpkg-shlibdeps"):
+            run("cmake", "--build", "build", "--target", "package", cwd=source, umask=0o077)
+            (package,) = source.glob("build/wick_*.deb")
+            package.rename(place / "wick.deb")
+            run("dpkg-deb", "--extract", place / "wick.deb", place / "package")
+        shutil.rmtree(work)
+        yield place
+
+
+class Stranger:
+    """An unprivileged user with a home, a repository, and the prefix on the search paths."""
+
+    def __init__(self, place, prefix):
+        self.home = Path(tempfile.mkdtemp(dir=place))
+        self.identity = {}
+        if os.geteuid() == 0:
+            self.identity = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+            os.chown(self.home, NOBODY, NOBODY)
+        (pc_file,) = prefix.rglob("wick.pc")
+        self.env = {"HOME": self.home, "PATH": f"{prefix}/bin:/usr/bin:/bin", "WICK_CACHE": None,
+                    "XDG_CACHE_HOME": None, "PKG_CONFIG_PATH": pc_file.parent, "TMPDIR": None,
+                    "CMAKE_C_COMPILER_LAUNCHER": None}
+        self.path = self.home
+        self.shell("git init -q -b main project")
+        self.path = self.home / "project"
+
+    def shell(self, line, **options):
+        return run("sh", "-ec", line, cwd=self.path, env=self.env, **self.identity,
+                   **options).stdout
+
+    def write(self, name, text):
+        self.shell(f"cat >{name}", input=text)
+
+
+@pytest.fixture(params=["prefix", pytest.param("package/usr", marks=debian)])
+def prefix(request, place):
+    return place / request.param
+
+
+def test_the_files(place, prefix):
+    is_package = prefix.name == "usr"
+    for pattern in ["bin/wick", "include/wick.h", "lib*/**/libwick.a", "share/doc/wick/README.md",
+                    "share/doc/wick/docs/install.md", "share/bash-completion/completions/wick",
+                    f"share/zsh/{'vendor-completions' if is_package else 'site-functions'}/_wick",
+                    f"share/man/man1/wick.1{'.gz' if is_package else ''}"]:
+        assert list(prefix.glob(pattern)), pattern
+    assert "wick compare" in run("man", "wick", env={"MANPATH": prefix / "share/man"}).stdout
+    for header in prefix.glob("include/*.h"):
+        run("cc", "-fsyntax-only", header)
+    for file in [*prefix.rglob("*.pc"), *prefix.rglob("*.cmake")]:
+        assert not re.search(f"{place}|/usr/local", file.read_text()), file
+
+
+def test_a_stranger_goes_from_init_to_the_dashboard(place, prefix):
+    user = Stranger(place, prefix)
+    user.write("delay.h", "#define DELAY 0\n")
+    user.shell("git add -A; git commit -qm First; wick init")
+    starter = user.path / "benchmarks/wick_bench.c"
+    user.write(starter, '#include "../delay.h"\n#include <unistd.h>\n' +
+               starter.read_text().replace("while (wick_loop(", "while (DELAY, wick_loop("))
+    user.shell("echo 'measure: {instructions: false}' >>wick.yml; git add -A; git commit -qm Next")
+    ((name, row),) = rows(json.loads(user.shell("wick run --format json"))).items()
+    assert row["samples"] == 250
+
+    user.write("delay.h", "#define DELAY usleep(100)\n")
+    report = json.loads(user.shell("wick compare HEAD --format json", status=1))
+    assert rows(report)[name]["verdict"] == "regressed"
+
+    site = (user.path / user.shell("wick report --out site").strip()).parent
+    assert any(name.encode() in file.read_bytes() for file in site.rglob("*.js*"))
+
+
+@pytest.mark.parametrize("tool", ["pkg-config", "cmake"])
+def test_a_benchmark_links_with_the_installed_library(place, prefix, tool):
+    user = Stranger(place, prefix)
+    user.write("bench.c", documented("benchmarks.md", "c")[0])
+    if tool == "cmake":
+        user.write("CMakeLists.txt", documented("install.md", "cmake")[0])
+        user.shell("cmake . && cmake --build .")
+        assert f"wick_DIR:PATH={prefix}/" in (user.path / "CMakeCache.txt").read_text()
+    else:
+        (line,) = [block for block in documented("install.md", "sh") if "pkg-config" in block]
+        user.shell(line)
+    user.write("wick.yml", "suites:\n  s: {worker: ./bench}\n")
+    report = user.shell("git add -A; git commit -qm First; wick run --format json")
+    assert rows(json.loads(report))["s/parse"]["samples"] == 250
+
+
+@debian
+def test_the_package_depends_on_what_the_program_loads(place):
+    depends = run("dpkg-deb", "--field", place / "wick.deb", "Depends").stdout.strip()
+    names = {entry.split()[0] for entry in re.split("[,|]", depends)}
+    headers = run("objdump", "-p", place / "package/usr/bin/wick").stdout
+    needed = re.findall(r"NEEDED +(\S+)", headers)
+    assert "git" in names and len(needed) > 5
+    owners = run("dpkg-query", "-S", *(f"*/{library}" for library in needed)).stdout.splitlines()
+    provided = {line.split("/")[-1] for line in owners if line.split(":")[0] in names}
+    assert provided == set(needed)
+
+    for entry in run("dpkg-deb", "--contents", place / "wick.deb").stdout.splitlines():
+        mode, owner, *_, path = entry.split()
+        assert owner == "root/root" and path.startswith("./usr/"), entry
+        assert mode in ("drwxr-xr-x", "-rwxr-xr-x" if "/bin/" in path else "-rw-r--r--"), entry
