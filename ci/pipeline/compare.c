@@ -4,8 +4,10 @@
 #include "ci/pipeline/causes.h"
 #include "core/clock.h"
 #include "core/interrupt.h"
+#include "core/log.h"
 #include "core/text.h"
 #include "reports/gate.h"
+#include "runner/build/overlay.h"
 
 #include <math.h>
 
@@ -196,6 +198,25 @@ static bool compare_with_anchor(const struct contest *contest, struct comparison
     return true;
 }
 
+/* A base that ran a benchmark which no commit holds must not get that result in its trend. */
+static bool mind_edited_overlay(const struct contest *contest, struct comparison *comparison,
+                                struct error *err) {
+    const struct config *config = contest->head.config;
+    struct strings changed = {0};
+    if (comparison->head_is_dirty && config->overlay.count &&
+        !repo_changed_paths(contest->job->repo, contest->arena, &changed, err))
+        return false;
+    for (size_t i = 0; comparison->base_run && i < changed.count; i++) {
+        if (overlay_matches(config, changed.items[i])) {
+            log_info("'%s' is under 'overlay' in wick.yml, so both sides ran your copy: only a "
+                     "change in other files can show as a slowdown",
+                     changed.items[i]);
+            comparison->base_run = NULL;
+        }
+    }
+    return true;
+}
+
 static bool run_contest(struct contest *contest, struct comparison *comparison, struct error *err) {
     const struct compare_request *request = contest->request;
     struct build_request base;
@@ -212,6 +233,7 @@ static bool run_contest(struct contest *contest, struct comparison *comparison, 
                                 (has_anchor && contest->policy.anchor_blocks ? 2 : 1);
     bool is_whole = !contest->job->filter && !request->shard_count && !request->explain_all;
     return hold_duel(contest, &base, comparison, err) &&
+           mind_edited_overlay(contest, comparison, err) &&
            (!is_whole || comparison->errors.count ||
             gate_note_idle_rules(contest->arena, &contest->policy, comparison, err)) &&
            (!has_anchor || contest->obstacle || compare_with_anchor(contest, comparison, err));

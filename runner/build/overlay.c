@@ -148,3 +148,10 @@ bool overlay_apply(struct arena *arena, const struct build_request *request,
             return false;
     return true;
 }
+
+bool overlay_matches(const struct config *config, const char *path) {
+    for (size_t i = 0; i < config->overlay.count; i++)
+        if (match_path(config->overlay.items[i], path) == MATCH_FULL)
+            return true;
+    return false;
+}

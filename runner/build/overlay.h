@@ -7,3 +7,5 @@
 /* Lays the config's overlay over a sorted list of files, and leaves it sorted. */
 bool overlay_apply(struct arena *arena, const struct build_request *request,
                    struct source_files *files, struct error *err);
+/* Whether an entry of the overlay matches that path from the root. */
+bool overlay_matches(const struct config *config, const char *path);

@@ -195,3 +195,14 @@ def test_a_throughput_stands_in_for_time(repo, threshold, status):
         result = f'[{{"name": "a", "unit": "ops/s", "value": {value}}}]'
         repo.commit({"wick.yml": config, "out": result})
     assert compare(repo, status=status)["benchmarks"][0]["gates"]
+
+
+def test_an_edited_overlay_is_pointed_out_and_kept_from_the_history(repo):
+    repo.commit_times({"a": 100}, {"wick.yml": "overlay: [times]\n" + SCRIPTED_CONFIG})
+    repo.write({"times": "200\ta\n"})
+    assert "'times' is under 'overlay'" in repo.wick("compare", "HEAD").stderr
+    assert "no results" in repo.wick("show", status=2).stderr
+
+    repo.write({"times": "100\ta\n", "other": ""})
+    assert "overlay" not in repo.wick("compare", "HEAD").stderr
+    assert rows(repo.json("show"))["s/a"]["value"] == 100
