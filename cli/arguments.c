@@ -77,6 +77,8 @@ bool arguments_parse(int argc, char **argv, struct invocation *invocation,
         bool took_next = false;
         if (text_equal(word, "-h") || (!*command && text_equal(word, "help")))
             word = "--help";
+        if (!*command && text_equal(word, "version"))
+            word = "--version";
         if (!flags_ended && text_equal(word, "--"))
             flags_ended = true;
         else if (!flags_ended && word[0] == '-' && word[1])
@@ -97,7 +99,8 @@ bool arguments_check(const struct invocation *invocation, const struct command *
     if (count < command->least_arguments)
         return fail(err, "too few arguments: use 'wick %s %s'", command->name, usage);
     if (count > command->most_arguments)
-        return fail(err, "unexpected argument '%s': use 'wick %s%s%s'",
+        return fail(err,
+                    "unexpected argument '%s': use 'wick %s%s%s', and see --help for its flags",
                     argument_at(invocation, command->most_arguments), command->name,
                     *usage ? " " : "", usage);
     return true;

@@ -3,6 +3,8 @@
 #include "core/log.h"
 #include "core/text.h"
 
+#include <unistd.h>
+
 #define COMMAND(name) extern const struct command name##_command;
 #include "command_rows.h"
 #undef COMMAND
@@ -50,7 +52,8 @@ bool conclude_with(struct invocation *invocation, const struct comparison *compa
         invocation->status = EXIT_REGRESSION;
     } else if (comparison->outcome == OUTCOME_ERROR) {
         invocation->status = EXIT_ERROR;
-        log_failures(comparison);
+        if (invocation->render.format != FORMAT_TEXT || !isatty(STDOUT_FILENO))
+            log_failures(comparison);
     } else if (comparison->outcome == OUTCOME_INCONCLUSIVE) {
         invocation->status = flag_given(invocation, "--strict") ? EXIT_INCONCLUSIVE : EXIT_PASS;
         log_warning("inconclusive: a slowdown was neither shown nor ruled out");

@@ -122,8 +122,8 @@ bool gate_conclude(struct arena *arena, struct comparison *comparison, struct er
         comparison->outcome = OUTCOME_ERROR;
         return strings_add(
             arena, &comparison->errors,
-            "the two sides have no benchmark in common: check --filter, give renamed "
-            "ones an alias, or use 'overlay' to run new ones on the base",
+            "the two sides have no benchmark in common: check --filter (names are suite/name), "
+            "give renamed ones an alias, or use 'overlay' to run new ones on the base",
             err);
     }
     if (shared > comparison_count(comparison, VERDICT_INCOMPARABLE))

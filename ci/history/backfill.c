@@ -149,12 +149,28 @@ static bool measure_target(struct campaign *campaign, struct target *target, str
     return target->note || fail_memory(err);
 }
 
+/* A wick.yml that is missing or wrong for every commit is reported once. */
+static bool check_config(struct campaign *campaign, struct error *err) {
+    const struct config *config;
+    if (!job_config(campaign->job, &campaign->arena, NULL, &config, err))
+        return false;
+    struct error own_fault;
+    for (size_t i = 0; !config && i < campaign->target_count; i++)
+        if (!job_config(campaign->job, &campaign->arena, campaign->targets[i].sha, &config,
+                        &own_fault))
+            return true;
+    return config || fail(err, NO_CONFIG);
+}
+
 static bool measure_all(struct campaign *campaign, bool again, struct error *err) {
     for (size_t i = 0; i < campaign->target_count; i++) {
         if (!again && !check_store(campaign, &campaign->targets[i], err))
             return false;
         campaign->totals[campaign->targets[i].state]++;
     }
+    if ((campaign->totals[STATE_WAITING] > 0 || campaign->job->config_path) &&
+        !check_config(campaign, err))
+        return false;
     if (campaign->totals[STATE_KEPT] > 0)
         log_info("already measured: %s (--again repeats them)",
                  phrase_count(campaign->totals[STATE_KEPT], "commit").text);

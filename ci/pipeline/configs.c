@@ -48,8 +48,7 @@ static bool plan(struct job *job, struct arena *arena, const char *sha,
         return false;
     request->config = state->working;
     request->overlay_from = sha && !state->is_edited ? state->head.sha : NULL;
-    return request->config ||
-           fail(err, "there is no wick.yml: run 'wick init', or name one with --config");
+    return request->config || fail(err, NO_CONFIG);
 }
 
 bool plan_head(struct job *job, struct arena *arena, const char *sha, struct build_request *request,

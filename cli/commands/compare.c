@@ -1,6 +1,7 @@
 #include "ci/stored_comparison.h"
 #include "ci/webhook/announce.h"
 #include "cli/command.h"
+#include "core/log.h"
 #include "core/units.h"
 
 static const struct flag flags[] = {
@@ -43,6 +44,8 @@ static bool run(struct invocation *invocation, struct error *err) {
                  : job_compare(job, &job->arena, &request, &comparison, NULL, err)))
         return false;
     announce_comparison(job, config, &comparison, NULL);
+    if (comparison.outcome == OUTCOME_REGRESSION && invocation->render.format == FORMAT_TEXT)
+        log_info("if the slowdown is meant, 'wick accept --reason TEXT' lets it through");
     return conclude_with(invocation, &comparison, err);
 }
 

@@ -1,6 +1,7 @@
 #include "ci/history/history.h"
 #include "cli/command.h"
 #include "core/log.h"
+#include "core/text.h"
 #include "core/units.h"
 #include "reports/history/trends.h"
 
@@ -11,6 +12,21 @@ static const struct flag flags[] = {
     {"--threshold", "PERCENT", "the smallest change to report (default history.threshold, 2%)"},
     {0},
 };
+
+static bool check_metric(struct arena *arena, const struct history *history, const char *metric,
+                         struct error *err) {
+    struct strings known = {0};
+    for (size_t i = 0; i < history->key_count; i++) {
+        if (text_matches(metric, history->keys[i].metric))
+            return true;
+        if (!strings_add(arena, &known, history->keys[i].metric, err))
+            return false;
+    }
+    if (known.count)
+        log_warning("no result has the metric '%s': did you mean '%s'?", metric,
+                    text_nearest(metric, known.items));
+    return true;
+}
 
 static bool run(struct invocation *invocation, struct error *err) {
     struct job *job = &invocation->job;
@@ -36,8 +52,13 @@ static bool run(struct invocation *invocation, struct error *err) {
         log_info("nothing is recorded yet: 'wick run A..B' measures a range of commits");
     else if (history.key_count == 0 && job->filter)
         log_warning("no benchmark matches the filter '%s'; names are suite/name", job->filter);
-    return render_history(&invocation->out, &history, flag_value(invocation, "--metric"),
-                          invocation->render, err);
+    else if (history.commit_count == 0 && request.tags)
+        log_warning("no measured tag matches '%s': 'wick run --tags' measures tags", request.tags);
+    else if (history.commit_count == 0)
+        log_warning("the results are all on other lines: name one, as in --branch HEAD");
+    const char *metric = flag_value(invocation, "--metric");
+    return check_metric(&job->arena, &history, metric, err) &&
+           render_history(&invocation->out, &history, metric, invocation->render, err);
 }
 
 const struct command history_command = {

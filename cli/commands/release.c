@@ -28,6 +28,8 @@ static bool run(struct invocation *invocation, struct error *err) {
         return fail(err, "%s", comparison.errors.items[0]);
     for (size_t i = 0; i < comparison.notes.count; i++)
         log_warning("%s", comparison.notes.items[i]);
+    if (!comparison.paired && comparison_count(&comparison, VERDICT_INCONCLUSIVE))
+        log_info("stored results leave some open: without --stored, both are measured afresh");
 
     /* It is no gate, so only a failed benchmark is a failure. */
     if (comparison.outcome == OUTCOME_ERROR) {

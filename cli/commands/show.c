@@ -26,7 +26,8 @@ static bool run(struct invocation *invocation, struct error *err) {
             revision, sha_shorten(commit.sha).text);
     keep_matching(&run.measurements, job->filter);
     if (run.measurements.count == 0)
-        return fail(err, "no result of '%s' matches the filter '%s'", revision, job->filter);
+        return fail(err, "no result of '%s' matches the filter '%s'; names are suite/name",
+                    revision, job->filter);
     return render_run(&invocation->out, &run, invocation->render, err);
 }
 

@@ -8,6 +8,8 @@
 static bool fail_unknown(const struct repo *repo, const char *revision, struct error *err) {
     if (text_equal(revision, "HEAD"))
         return fail(err, "unknown revision 'HEAD': this branch has no commits yet");
+    if (strstr(revision, ".."))
+        return fail(err, "'%s' is a range: give each revision as a word of its own", revision);
     if (repo_is_shallow(repo))
         return fail(err,
                     "unknown revision '%s': this is a shallow clone, so run "

@@ -38,6 +38,16 @@ def test_nothing_to_measure_is_an_error(repo):
         assert words in repo.wick("run", *arguments, status=2).stderr
 
 
+@pytest.mark.parametrize("flags, words", [
+    (["--config", "absent.yml"], "absent.yml"), (["--config", "wrong.yml"], "'suites'"),
+    ([], "wick init")])
+def test_a_configuration_that_fails_every_commit_is_reported_once(repo, flags, words):
+    for _ in range(3):
+        repo.commit({"wrong.yml": "suits: {}\n"})
+    (message,) = repo.wick("run", "..HEAD", *flags, status=2).stderr.splitlines()
+    assert words in message
+
+
 def test_an_interrupted_backfill_resumes(repo, tmp_path):
     held = tmp_path / "held"
     held.touch()

@@ -55,6 +55,7 @@ def test_yaml_anchors_and_merges_work(repo):
     (["run", "--format", "xml"], "xml"),
     (["compare"], "too few arguments"),
     (["show", "a", "b"], "unexpected argument 'b'"),
+    (["compare", "HEAD..HEAD"], "is a range"),
     (["run", "no-such-revision"], "no-such-revision"),
     (["compare", "HEAD", "no-such-revision"], "no-such-revision"),
     (["run", "--filter", "s/nothing"], "no benchmark matches"),

@@ -218,3 +218,14 @@ def test_an_empty_history_and_a_bad_setting(repo):
     repo.write({"wick.yml": SCRIPTED_CONFIG + "history: {referense: v1}\n"})
     message = repo.wick("history", status=2).stderr
     assert "wick.yml:3" in message and "'reference'" in message
+
+
+def test_an_empty_answer_says_why(repo, tmp_path):
+    repo.commit()
+    repo.git("switch", "-qc", "topic")
+    import_values(repo.path, [repo.commit()], [100], tmp_path / "values")
+    assert "--branch HEAD" in repo.wick("history").stderr
+    assert "no measured tag matches" in repo.wick("history", "--tags", "v*").stderr
+    repo.git("branch", "-f", "main")
+    assert "did you mean 'time'?" in repo.wick("history", "--metric", "tmie").stderr
+    assert repo.wick("history", "--metric", "t*").stderr == ""
