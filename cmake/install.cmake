@@ -40,5 +40,10 @@ install(FILES cli/shell/wick.bash RENAME wick
 install(FILES cli/shell/wick.zsh RENAME _wick
   DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/site-functions")
 
+# systemd looks in lib, whatever the folder for libraries is called.
+install(FILES ci/systemd/wick-serve.service ci/systemd/wick-watch@.service
+  DESTINATION lib/systemd/system)
+install(FILES ci/systemd/wick.sysusers RENAME wick.conf DESTINATION lib/sysusers.d)
+
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

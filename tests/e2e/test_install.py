@@ -111,6 +111,8 @@ def test_the_files(place, prefix):
     is_package = prefix.name == "usr"
     for pattern in ["bin/wick", "include/wick.h", "lib*/**/libwick.a", "share/doc/wick/README.md",
                     "share/doc/wick/docs/install.md", "share/bash-completion/completions/wick",
+                    "lib/systemd/system/wick-serve.service", "lib/sysusers.d/wick.conf",
+                    "lib/systemd/system/wick-watch@.service",
                     f"share/zsh/{'vendor-completions' if is_package else 'site-functions'}/_wick",
                     f"share/man/man1/wick.1{'.gz' if is_package else ''}"]:
         assert list(prefix.glob(pattern)), pattern
