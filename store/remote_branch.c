@@ -65,7 +65,7 @@ static void remove_stale_lock(struct arena *arena, const struct remote_branch *b
                               const char *ref) {
     struct git_output output;
     struct error ignored;
-    if (!run_git(arena, branch, WORDS("rev-parse", "--git-path", ref), NULL, &output, &ignored))
+    if (!run_git(arena, branch, ARGUMENTS("rev-parse", "--git-path", ref), NULL, &output, &ignored))
         return;
     const char *file = path_join(arena, repo_root(branch->repo), text_trim(output.text));
     const char *lock = file ? arena_format(arena, "%s.lock", file) : NULL;
