@@ -29,9 +29,7 @@ static bool choose_series(struct page *page, struct error *err) {
     page->chosen = arena_alloc(&page->request->arena, history->key_count, sizeof(bool));
     if (!page->chosen)
         return fail_memory(err);
-    bool exists = false;
-    for (size_t i = 0; i < history->key_count && !exists; i++)
-        exists = text_equal(name, history->keys[i].name);
+    bool exists = snapshot_has_benchmark(page->view.snapshot, name);
     for (size_t i = 0; i < history->key_count; i++) {
         const struct series_key *key = &history->keys[i];
         page->chosen[i] =
@@ -260,7 +258,7 @@ static bool answer(struct request *request, struct response *response, int64_t m
     struct page page = {.request = request, .response = response};
     int64_t limit = DEFAULT_LIMIT;
     if (!request_whole_number(request, response, "limit", 1, most, &limit, err) ||
-        !live_view(request, response, &page.view, err))
+        !live_view(request, response, request_query(request, "benchmark"), &page.view, err))
         return false;
     page.history = &page.view.snapshot->history;
     page.limit = (size_t)limit;

@@ -16,6 +16,7 @@ struct feed {
     struct snapshot_settings settings;
     pthread_t thread;
     atomic_bool stopping;
+    pthread_mutex_t extra_build; /* each has a timeline of its own in memory, so one at a time */
 
     pthread_mutex_t lock; /* of all below */
     pthread_cond_t changed;
@@ -80,6 +81,7 @@ bool feed_open(const struct snapshot_settings *settings, struct feed **feed, str
     if (!new)
         return fail_memory(err);
     *new = (struct feed){.settings = *settings,
+                         .extra_build = PTHREAD_MUTEX_INITIALIZER,
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .changed = PTHREAD_COND_INITIALIZER,
                          .poked = true};
@@ -113,6 +115,7 @@ void feed_close(struct feed *feed) {
     snapshot_drop(feed->current);
     pthread_cond_destroy(&feed->changed);
     pthread_mutex_destroy(&feed->lock);
+    pthread_mutex_destroy(&feed->extra_build);
     free(feed);
 }
 
@@ -143,5 +146,29 @@ bool feed_take(struct feed *feed, enum freshness freshness, struct snapshot **sn
     else
         error_set(err, "%s", feed->stopping ? "the server is stopping" : feed->failure.message);
     pthread_mutex_unlock(&feed->lock);
+    return ok;
+}
+
+bool feed_take_benchmark(struct feed *feed, const char *benchmark, struct snapshot **snapshot,
+                         struct error *err) {
+    bool is_stale;
+    if (!feed_take(feed, FRESH_IF_QUICK, snapshot, &is_stale, err))
+        return false;
+    if (!is_stale)
+        return true;
+
+    struct snapshot *old = *snapshot;
+    bool ok;
+    /* A pattern may match so many that it is better left to the thread. */
+    if (snapshot_has_benchmark(old, benchmark)) {
+        struct snapshot_settings settings = feed->settings;
+        settings.filter = benchmark;
+        pthread_mutex_lock(&feed->extra_build);
+        ok = snapshot_build(&settings, old, &feed->stopping, snapshot, err);
+        pthread_mutex_unlock(&feed->extra_build);
+    } else {
+        ok = feed_take(feed, FRESH_ALWAYS, snapshot, &is_stale, err);
+    }
+    snapshot_drop(old);
     return ok;
 }

@@ -23,3 +23,7 @@ enum freshness {
 /* The caller drops the snapshot. `*is_stale` tells that it lacks an upload. */
 bool feed_take(struct feed *feed, enum freshness freshness, struct snapshot **snapshot,
                bool *is_stale, struct error *err);
+/* Has all that has been uploaded, but perhaps of no other benchmark than that of this name or
+ * pattern. In a large project that is much quicker than FRESH_ALWAYS. */
+bool feed_take_benchmark(struct feed *feed, const char *benchmark, struct snapshot **snapshot,
+                         struct error *err);

@@ -160,8 +160,8 @@ void live_stop(struct service *service) {
     service->live = NULL;
 }
 
-bool live_view(struct request *request, struct response *response, struct live_view *view,
-               struct error *err) {
+bool live_view(struct request *request, struct response *response, const char *benchmark,
+               struct live_view *view, struct error *err) {
     const char *fresh = request_query(request, "fresh");
     if (fresh && !text_equal(fresh, "true") && !text_equal(fresh, "false"))
         return refuse(response, 400, err, "'fresh' must be true or false");
@@ -172,6 +172,11 @@ bool live_view(struct request *request, struct response *response, struct live_v
     struct feed *feed = found ? found->feed : NULL;
     bool ok = feed || open_feed(request->service, request->project, &feed, err);
     pthread_mutex_unlock(&live->lock);
-    return ok && feed_take(feed, text_equal(fresh, "true") ? FRESH_ALWAYS : FRESH_IF_QUICK,
-                           &view->snapshot, &view->is_stale, err);
+    if (!ok)
+        return false;
+    enum freshness freshness = text_equal(fresh, "true") ? FRESH_ALWAYS : FRESH_IF_QUICK;
+    view->is_stale = false;
+    return freshness == FRESH_ALWAYS && benchmark
+               ? feed_take_benchmark(feed, benchmark, &view->snapshot, err)
+               : feed_take(feed, freshness, &view->snapshot, &view->is_stale, err);
 }

@@ -19,6 +19,7 @@ struct live_view {
     bool is_stale;             /* it lacks something that has been acknowledged */
 };
 
-/* The request's project, as fresh as its parameter `fresh` asks for. */
-bool live_view(struct request *request, struct response *response, struct live_view *view,
-               struct error *err);
+/* The request's project, as fresh as its parameter `fresh` asks for. With a `benchmark`, which
+ * may be NULL, it may lack the others. */
+bool live_view(struct request *request, struct response *response, const char *benchmark,
+               struct live_view *view, struct error *err);

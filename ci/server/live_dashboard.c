@@ -73,7 +73,7 @@ bool page_dashboard(struct request *request, struct response *response, struct e
     bool found = asset_write(&response->body, path);
     if (!found) {
         struct live_view view;
-        if (!live_view(request, response, &view, err))
+        if (!live_view(request, response, NULL, &view, err))
             return false;
         bool ok = write_from_snapshot(&response->body, request, view.snapshot, path, &found, err);
         snapshot_drop(view.snapshot);

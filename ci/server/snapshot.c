@@ -45,8 +45,8 @@ static bool open_point_file(struct builder *builder, struct error *err) {
 static bool open_history(struct builder *builder, struct error *err) {
     const struct snapshot_settings *settings = builder->settings;
     struct snapshot *snapshot = builder->snapshot;
-    struct history_request request = {.policy = &settings->policy,
-                                      .threshold = settings->threshold};
+    struct history_request request = {
+        .policy = &settings->policy, .filter = settings->filter, .threshold = settings->threshold};
     if (!project_borrow_reader(settings->project, &request.store, err))
         return false;
     bool ok = history_open(&snapshot->arena, &request, &snapshot->history, err);
@@ -278,6 +278,13 @@ void snapshot_drop(struct snapshot *snapshot) {
         close(snapshot->points);
     arena_release(&snapshot->arena);
     free(snapshot);
+}
+
+bool snapshot_has_benchmark(const struct snapshot *snapshot, const char *name) {
+    for (size_t i = 0; i < snapshot->history.key_count; i++)
+        if (text_equal(snapshot->history.keys[i].name, name))
+            return true;
+    return false;
 }
 
 bool snapshot_read_points(const struct snapshot *snapshot, const struct kept_series *series,

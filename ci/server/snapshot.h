@@ -16,6 +16,7 @@ struct snapshot_settings {
     const char *repository_url; /* may be NULL */
     struct policy policy;       /* for its aliases */
     double threshold;
+    const char *filter; /* a pattern for names; may be NULL */
     const char *folder; /* for the file */
 };
 
@@ -78,6 +79,8 @@ struct snapshot *snapshot_hold(struct snapshot *snapshot);
 /* The last holder frees it. NULL is allowed. */
 void snapshot_drop(struct snapshot *snapshot);
 
+/* Whether a series has exactly this name, which may be NULL. */
+bool snapshot_has_benchmark(const struct snapshot *snapshot, const char *name);
 /* Reads points [first, first + count) of a series. They have only what history_write_point needs,
  * and their commit. */
 bool snapshot_read_points(const struct snapshot *snapshot, const struct kept_series *series,

@@ -25,6 +25,7 @@ from server_support import Server, make_run  # noqa: E402
 
 CONNECTIONS = 16
 UPLOADS_A_SECOND = 2
+PACED_RATE = 640
 HISTORY = "/api/v1/projects/demo/history"
 
 SCRIPT = """
@@ -107,10 +108,11 @@ def resident(server, field):
     return int(status.split(f"{field}:")[1].split()[0]) * 1024 / 1e6
 
 
-def load(server, title, paths, seconds):
+def load(server, title, paths, seconds, pace=None):
     """Prints a row of the table, and gives the reads a second."""
     script = server.folder / "paths.lua"
-    script.write_text(SCRIPT % ", ".join(map(json.dumps, paths)))
+    pause = f"function delay() return {1000 * CONNECTIONS // pace} end" if pace else ""
+    script.write_text(SCRIPT % ", ".join(map(json.dumps, paths)) + pause)
     output = subprocess.run(
         ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout=30s", "-s", script,
          "-H", f"Authorization: Bearer {server.writer()}", server.url],
@@ -128,23 +130,34 @@ def measure(server, shas, names, seconds):
     pages = [f"{HISTORY}?benchmark={name}&metric=time" for name in names]
     print("| Read | Size | A second | Median | p99 | Errors |\n|---|--:|--:|--:|--:|--:|")
     with Traffic(server, shas, names) as traffic:
-        rate = load(server, "the newest page", pages, seconds)
-        memory = traffic.memory[:]
-        peer = load(server, "the peer: a fixed file", ["/projects/demo/wick.css"], 4)
+        load(server, f"the newest page, at up to {PACED_RATE} a second", pages, seconds,
+             PACED_RATE)
+        paced_delays = traffic.delays[:]
+        rate = load(server, "the newest page", pages, seconds // 3)
+        peer = load(server, "the peer: a fixed file", ["/projects/demo/wick.css"], 3)
         older = [f"{page}&cursor={random.choice(shas[1:])}" for page in pages]
-        load(server, "any older page", older, 4)
-        load(server, "the whole history", [f"{page}&limit=20000" for page in pages], 4)
+        load(server, "any older page", older, 3)
+        load(server, "the whole history", [f"{page}&limit=20000" for page in pages], 3)
 
-    last = server.get("history", benchmark=names[0], limit=1, fresh="true").json
+    unshown = traffic.acknowledged[len(traffic.delays):]
+    oldest = time.monotonic() - unshown[0] if unshown else 0
+    traffic.upload()
+    start = time.monotonic()
+    last = traffic.ask(f"{pages[0]}&fresh=true")
+    fresh = time.monotonic() - start
     assert last["runs"] == len(shas) + len(traffic.acknowledged)
+    memory = traffic.memory
     quarters = [max(memory[len(memory) * i // 4:len(memory) * (i + 1) // 4]) for i in range(4)]
     print(f"\nThe newest page over the peer: {rate / peer:.2f}.\n"
-          f"Most resident memory in each quarter of the first row: "
+          f"Most resident memory in each quarter of the run: "
           f"{', '.join(f'{value:.0f}' for value in quarters)} MB; "
-          f"the peak of the whole run: {resident(server, 'VmHWM'):.0f} MB.\n"
+          f"the peak: {resident(server, 'VmHWM'):.0f} MB.\n"
           f"{len(traffic.acknowledged)} uploads took a median of "
-          f"{statistics.median(traffic.upload_times) * 1000:.0f} ms, and showed after a median of "
-          f"{statistics.median(traffic.delays):.1f} s, at most {max(traffic.delays):.1f} s.")
+          f"{statistics.median(traffic.upload_times) * 1000:.0f} ms. During the first row they "
+          f"showed after a median of {statistics.median(paced_delays):.1f} s, at most "
+          f"{max(paced_delays):.1f} s. At the end, the oldest that had not shown was {oldest:.1f} s "
+          f"old; the longest wait that ended was {max(traffic.delays):.1f} s.\n"
+          f"Right after one, a read with fresh=true took {fresh * 1000:.0f} ms.")
 
 
 def main():

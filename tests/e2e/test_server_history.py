@@ -199,5 +199,7 @@ def test_a_large_project_answers_at_once_and_says_what_it_lacks(tmp_path):
         server.post("runs", run)
         page = server.get("history", benchmark="suite0/benchmark000", limit=1).json
         assert (page["runs"], page["stale"]) in [(505, True), (506, False)]
-        page = server.get("history", benchmark="suite0/benchmark000", limit=1, fresh="true").json
-        assert commits_of(page["benchmarks"][0]["points"]) == [sha_of(505)] and not page["stale"]
+        for benchmark in ("suite0/benchmark000", "*000"):
+            page = server.get("history", benchmark=benchmark, limit=1, fresh="true").json
+            assert commits_of(page["benchmarks"][0]["points"]) == [sha_of(505)]
+            assert not page["stale"]
