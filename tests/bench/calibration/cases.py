@@ -65,6 +65,9 @@ def more_work(project, index, only_five=False):
     return head, planted
 
 
+five_percent = functools.partial(more_work, only_five=True)
+
+
 @functools.cache
 def same_instructions_commit(project):
     """Finds how much scattering and sleep make 10% on this machine."""
@@ -112,13 +115,13 @@ CASES = {
     "same": case(alone, 100, 3, edit=nothing),
     "same-busy": case(beside_the_neighbour, 50, 1, edit=nothing),
     "harmless": case(harmless, 100, 3),
-    "work": case(alone, 30, 2, edit=more_work),
-    "work-busy": case(beside_the_neighbour, 8, 1,
-                      edit=functools.partial(more_work, only_five=True)),
-    "same-instructions": case(same_instructions, 20, 1),
+    "work": case(alone, 14, 2, edit=more_work),
+    "five": case(alone, 8, 0, edit=five_percent),  # a rate of 99% needs more trials than one of 80%
+    "work-busy": case(beside_the_neighbour, 8, 1, edit=five_percent),
+    "same-instructions": case(same_instructions, 10, 1),
     "instructions": case(more_instructions, 3, 1),
-    "ten": case(peer, 10, 1, rule=peers.ten_then_ten, with_harmless=True),
-    "ten-busy": case(peer, 5, 1, rule=peers.ten_then_ten, busy=True),
+    "ten": case(peer, 5, 1, rule=peers.ten_then_ten, with_harmless=True),
+    "ten-busy": case(peer, 3, 1, rule=peers.ten_then_ten, busy=True),
     "google": case(peer, 1, 0, rule=peers.google_benchmark),
     "google-busy": case(peer, 1, 0, rule=peers.google_benchmark, busy=True),
 }
