@@ -120,6 +120,21 @@ bool directory_create(const char *path, struct error *err) {
     return true;
 }
 
+bool file_open_unnamed(const char *folder, int *descriptor, struct error *err) {
+    char path[PATH_MAX];
+    *descriptor = -1;
+    if (snprintf(path, sizeof path, "%s/.unnamed-XXXXXX", folder) >= PATH_MAX)
+        return fail(err, "the path '%s' is too long", folder);
+    *descriptor = mkostemp(path, O_CLOEXEC);
+    if (*descriptor >= 0 && unlink(path) == 0)
+        return true;
+    error_set_errno(err, "cannot create a temporary file in '%s'", folder);
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+    return false;
+}
+
 bool directory_create_temporary(struct arena *arena, const char **path, struct error *err) {
     const char *parent = getenv("TMPDIR");
     char *pattern =

@@ -9,6 +9,8 @@ bool file_read(const char *path, size_t limit, struct buffer *out, struct error 
 bool file_write(const char *path, const void *bytes, size_t size, struct error *err);
 bool file_write_executable(const char *path, const void *bytes, size_t size, struct error *err);
 bool file_append(const char *path, const void *bytes, size_t size, struct error *err);
+/* A new file in that folder, which is gone once the caller closes it. -1 after a failure. */
+bool file_open_unnamed(const char *folder, int *descriptor, struct error *err);
 /* Writes everything to an open descriptor; errno tells why not. */
 bool file_write_all(int descriptor, const void *bytes, size_t size);
 

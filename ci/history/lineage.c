@@ -26,6 +26,12 @@ static int64_t later(int64_t one, int64_t other) {
     return one > other ? one : other;
 }
 
+/* A date from the future would put every later stretch before this one. */
+static int64_t credible_date(const struct node *node) {
+    int64_t seen = node->seen_on_main ? node->seen_on_main->run.measured_at : 0;
+    return seen && seen < node->commit.date ? seen : node->commit.date;
+}
+
 /* Climbs to a commit whose depth is known, and numbers the way back. Recorded parents may be
  * anything, so a circle is cut where it closes. */
 static void find_depth(struct kin *kin) {
@@ -42,7 +48,7 @@ static void find_depth(struct kin *kin) {
         const struct kin *parent = step->parent;
         step->root = parent ? parent->root : step;
         step->depth = parent ? parent->depth + 1 : 0;
-        step->date = later(step->node->commit.date, parent ? parent->date : INT64_MIN);
+        step->date = later(credible_date(step->node), parent ? parent->date : INT64_MIN);
         step->arrival = later(step->node->first_run, parent ? parent->arrival : 0);
         step->landmark = parent ? parent->landmark : NULL;
         if (step->node->seen_on_main) {

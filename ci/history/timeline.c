@@ -35,7 +35,9 @@ static bool is_waiting(const struct node *node) {
 }
 
 static bool add_tag(struct arena *arena, struct node *node, const char *tag, struct error *err) {
-    return strings_contain(&node->commit.tags, tag) ||
+    /* Among so many, a repeat does less harm than the search for it. */
+    enum { MOST_SEARCHED = 1000 };
+    return (node->commit.tags.count <= MOST_SEARCHED && strings_contain(&node->commit.tags, tag)) ||
            strings_add(arena, &node->commit.tags, tag, err);
 }
 

@@ -21,6 +21,8 @@ struct herald {
     pthread_t thread;
     atomic_bool stopping;
 
+    struct hosted_project *project;
+    struct feed *feed; /* NULL until the project is open */
     uint64_t revision;
     /* When to do what, on the monotonic clock; INFINITY: never. */
     double lull_at;
@@ -31,7 +33,7 @@ struct herald {
 
 static void warn(const struct herald *herald, const struct error *err) {
     if (!interrupt_signal())
-        log_warning("cannot notify the webhooks of '%s': %s", herald->settings.project->name,
+        log_warning("cannot notify the webhooks of '%s': %s", herald->settings.project,
                     err->message);
 }
 
@@ -39,21 +41,35 @@ static bool enqueue_news(struct herald *herald, bool in_lull, struct error *err)
     const struct herald_settings *settings = &herald->settings;
     struct snapshot *snapshot;
     bool is_stale;
-    if (!feed_take(settings->feed, FRESH_ALWAYS, &snapshot, &is_stale, err))
+    if (!feed_take(herald->feed, FRESH_ALWAYS, &snapshot, &is_stale, err))
         return false;
     /* Amid an upload of old results, the end of a series is not yet its end. */
     bool is_whole = in_lull && snapshot->revision == herald->revision;
     size_t count = is_whole ? snapshot->news_count : snapshot->young_count;
-    struct event_origin origin = {settings->project->name, settings->link};
+    struct event_origin origin = {settings->project, settings->link};
     bool ok = count == 0 || enqueue_changes(herald->store, &settings->targets, snapshot->news,
                                             count, origin, err);
     snapshot_drop(snapshot);
     return ok;
 }
 
+/* The last server may have left news that it never saw. */
+static void open_project(struct herald *herald) {
+    const struct herald_settings *settings = &herald->settings;
+    struct feed *feed;
+    struct error err;
+    if (clock_seconds() < herald->lull_at)
+        return;
+    if (settings->open(settings->service, settings->project, &herald->project, &feed, &err))
+        herald->feed = feed;
+    else
+        warn(herald, &err);
+    herald->lull_at = clock_seconds() + (herald->feed ? LULL : LONGEST_HOLD);
+}
+
 static void look_for_news(struct herald *herald) {
     double now = clock_seconds();
-    uint64_t revision = project_revision(herald->settings.project);
+    uint64_t revision = project_revision(herald->project);
     if (revision != herald->revision) {
         herald->revision = revision;
         herald->lull_at = now + LULL;
@@ -91,7 +107,10 @@ static void *keep_telling(void *context) {
     struct herald *herald = context;
     struct error interrupted;
     while (!herald->stopping && interrupt_sleep(TICK, &interrupted)) {
-        look_for_news(herald);
+        if (herald->feed)
+            look_for_news(herald);
+        else
+            open_project(herald);
         if (clock_seconds() >= herald->deliver_at)
             deliver(herald);
     }
@@ -103,14 +122,11 @@ bool herald_start(const struct herald_settings *settings, struct herald **herald
     struct herald *new = malloc(sizeof *new);
     if (!new)
         return fail_memory(err);
-    /* The last server may have left news that it never saw, and messages that it never sent. */
     *new = (struct herald){.settings = *settings,
-                           .revision = project_revision(settings->project),
-                           .lull_at = clock_seconds() + LULL,
                            .hold_ends_at = INFINITY,
-                           .deliver_at = 0,
+                           .deliver_at = 0, /* what the last server never sent */
                            .retry_pause = FIRST_RETRY};
-    if (store_open(settings->db_path, &new->store, err)) {
+    if (store_open(settings->service->db_path, &new->store, err)) {
         int problem = pthread_create(&new->thread, NULL, keep_telling, new);
         if (!problem) {
             *herald = new;

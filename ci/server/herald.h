@@ -11,14 +11,16 @@ struct herald;
 
 /* Everything is borrowed. */
 struct herald_settings {
-    struct hosted_project *project;
-    struct feed *feed;
-    const char *db_path;    /* where the outbox is */
+    struct service *service; /* whose --db file has the outbox */
+    const char *project;
+    /* The thread opens the project, so that a damaged or locked one holds up nothing else. */
+    bool (*open)(struct service *service, const char *name, struct hosted_project **project,
+                 struct feed **feed, struct error *err);
     struct targets targets; /* with names that no other project has */
     const char *link;       /* to the dashboard; may be NULL */
 };
 
 bool herald_start(const struct herald_settings *settings, struct herald **herald,
                   struct error *err);
-/* Stop the feed first, which it may be waiting for. NULL is allowed. */
+/* Stop the project's feed first, which it may be waiting for. NULL is allowed. */
 void herald_stop(struct herald *herald);

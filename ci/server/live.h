@@ -8,7 +8,7 @@
 bool live_start(struct service *service, struct error *err);
 /* Call it after the project's revision has advanced. It does not wait. */
 void live_results_added(struct service *service, struct hosted_project *project);
-/* Call it when no request is left. It does nothing after a failed start. */
+/* Call it when no request is left. A failed start needs it too. */
 void live_stop(struct service *service);
 
 request_handler api_get_history, api_list_changes, page_dashboard;

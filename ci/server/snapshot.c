@@ -7,7 +7,6 @@
 #include "core/text.h"
 #include "reports/dashboard/overview.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -31,16 +30,6 @@ struct builder {
     size_t point_count;
     struct arena work; /* for the series or comparison at hand */
 };
-
-static bool open_point_file(struct builder *builder, struct error *err) {
-    const char *folder = builder->settings->folder;
-    char *path = path_join(&builder->work, folder, ".wick-points-XXXXXX");
-    if (!path)
-        return fail_memory(err);
-    builder->snapshot->points = mkostemp(path, O_CLOEXEC);
-    return (builder->snapshot->points >= 0 && unlink(path) == 0) ||
-           fail_errno(err, "cannot make a temporary file in '%s'", folder);
-}
 
 static bool open_history(struct builder *builder, struct error *err) {
     const struct snapshot_settings *settings = builder->settings;
@@ -243,7 +232,6 @@ bool snapshot_build(const struct snapshot_settings *settings, const struct snaps
     atomic_init(&new->holders, 1);
     new->revision = project_revision(settings->project);
     new->stamp = hash_random();
-    new->points = -1;
     struct builder builder = {
         .settings = settings,
         .previous = previous,
@@ -253,7 +241,7 @@ bool snapshot_build(const struct snapshot_settings *settings, const struct snaps
                      .repository_url = settings->repository_url,
                      .stamp = new->stamp.hex},
     };
-    bool ok = open_point_file(&builder, err) && open_history(&builder, err);
+    bool ok = file_open_unnamed(settings->folder, &new->points, err) && open_history(&builder, err);
     for (size_t i = 0; ok && i < new->history.key_count; i++)
         ok = *stop ? fail(err, "the server is stopping") : add_series(&builder, i, err);
     ok = ok && list_changes(new, err) && keep_overview(&builder, err);

@@ -2,10 +2,6 @@
 
 #include "core/files.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 static bool write_to_file(struct spool *spool, const void *bytes, size_t size, struct error *err) {
@@ -14,13 +10,9 @@ static bool write_to_file(struct spool *spool, const void *bytes, size_t size, s
 }
 
 static bool move_to_file(struct spool *spool, struct error *err) {
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/.spool-XXXXXX", spool->folder) >= PATH_MAX)
-        return fail(err, "the path '%s' is too long", spool->folder);
-    spool->file = mkostemp(path, O_CLOEXEC);
-    spool->has_file = spool->file >= 0;
-    if (!spool->has_file || unlink(path) != 0)
-        return fail_errno(err, "cannot create a temporary file in '%s'", spool->folder);
+    spool->has_file = file_open_unnamed(spool->folder, &spool->file, err);
+    if (!spool->has_file)
+        return false;
     bool ok = write_to_file(spool, spool->small.data, spool->small.size, err);
     buffer_release(&spool->small);
     return ok;

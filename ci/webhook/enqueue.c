@@ -203,6 +203,9 @@ static bool tell_changes(struct letter letter, const struct news *news, struct e
     }
     if (!letter.has_news)
         return true;
+    /* Two projects of a server may follow one repository, and post to one receiver. */
+    if (letter.target->is_served)
+        add_to_id(&letter, hash_texts("project", news->origin.project, NULL));
     struct buffer event = {0};
     event_write_changes(&event, fresh, fresh_count, news->origin);
     return post(&letter, &event, err);

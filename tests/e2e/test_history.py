@@ -142,6 +142,9 @@ def test_without_a_repository_the_runs_say_where_the_main_branch_is(folder, file
     assert line_after(branch_of("p", "b", "main", 40)) == shas("bp"), "a force push"
     assert line_after(branch_of("a", "root", "main", 50)) == shas("abp"), "a backfill"
     assert line_after(branch_of("q", "p", None, 1)) == shas("abpq")
+    misdated = branch_of("r", "q", "main", 60)
+    misdated[0]["commit"]["date"] = 2 ** 32
+    assert line_after(misdated + branch_of("s", "gap", "main", 70)) == shas("abpqrs")
 
 
 def test_a_run_records_whether_its_commit_was_on_the_main_branch(repo):

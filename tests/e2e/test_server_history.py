@@ -159,7 +159,7 @@ def test_the_config_sets_the_threshold_and_the_aliases(server):
 @pytest.mark.parametrize("config, words", [
     ({"url": "example.invalid"}, "'url' must start with"),
     ({"projects": {"p": {"repository": "javascript:1"}}}, "'repository' must start with"),
-    ({"projects": {"p": {"history": {"treshold": "1%"}}}}, "threshold"),
+    ({"projects": {"p": {"history": {"branch": "main"}}}}, "branch"),
     ({"projects": {"p": {"webhooks": {"team": {"url_env": "HOME"}}}}}, "WICK_WEBHOOK_")])
 def test_a_mistake_in_the_config_stops_the_start(tmp_path, config, words):
     (tmp_path / "server.yml").write_text(json.dumps(config))
@@ -192,14 +192,20 @@ def test_a_large_project_answers_at_once_and_says_what_it_lacks(tmp_path):
     server = Server(tmp_path)
     server.writer()
     subprocess.run([BUILD / "tests/fill_store", server.project_file(), "505", "200"], check=True)
+
+    def newest(benchmark="suite0/benchmark000", **query):
+        page = server.get("history", benchmark=benchmark, limit=1, **query).json
+        return page["benchmarks"][0]["points"][0]["commit"], page["runs"], page["stale"]
+
     with server:
-        before = server.get("history", benchmark="suite0/benchmark000", limit=1).json
-        run = make_run(505, {"suite0/benchmark000": 1})
-        run["commit"]["parents"] = commits_of(before["benchmarks"][0]["points"])
-        server.post("runs", run)
-        page = server.get("history", benchmark="suite0/benchmark000", limit=1).json
-        assert (page["runs"], page["stale"]) in [(505, True), (506, False)]
-        for benchmark in ("suite0/benchmark000", "*000"):
-            page = server.get("history", benchmark=benchmark, limit=1, fresh="true").json
-            assert commits_of(page["benchmarks"][0]["points"]) == [sha_of(505)]
-            assert not page["stale"]
+        tip, _, _ = newest()
+        # A quick machine may be up to date once, but not every time.
+        for number in range(505, 555):
+            run = make_run(number, {"suite0/benchmark000": 1})
+            run["commit"]["parents"] = [tip]
+            server.post("runs", run)
+            tip = sha_of(number)
+            if (seen := newest())[0] != tip:
+                break
+        assert seen[1:] == (number, True)
+        assert newest(fresh="true") == newest("*000", fresh="true") == (tip, number + 1, False)

@@ -10,7 +10,7 @@ from webhook_support import KEY, SECRET, TOKEN, Listener, Reply
 
 HOOK = {"url_env": "WICK_WEBHOOK_TEAM", "secret_env": "WICK_WEBHOOK_KEY"}
 CONFIG = {"url": "https://example.invalid/wick/",
-          "projects": {"demo": {"webhooks": {"team": HOOK}}}}
+          "projects": {name: {"webhooks": {"team": HOOK}} for name in ("demo", "twin")}}
 
 
 @pytest.fixture
@@ -58,6 +58,17 @@ def test_old_history_is_no_news_and_a_new_step_is_told_once(server, listener):
     upload(server, 245, [200] * 5 + [300] * 40, date=int(time.time()))
     wait_until(lambda: len(listener.requests) > 1)
     assert announced(listener) == [[sha_of(240)], [sha_of(250)]]
+
+
+def test_projects_are_told_apart_and_a_damaged_one_stops_no_other(server, listener):
+    server.stop()
+    server.config = {"projects": {"broken": CONFIG["projects"]["demo"], **CONFIG["projects"]}}
+    server.project_file("broken").write_text("not a database" * 99)
+    server.start()
+    for project in CONFIG["projects"]:
+        upload(server, 0, [100] * 10 + [200] * 5, project)
+    wait_until(lambda: len(listener.requests) == 2 and "broken.db' is damaged" in server.log)
+    assert len({request.headers["webhook-id"] for request in listener.requests}) == 2
 
 
 def test_news_outlives_a_kill_and_a_refusal(server, listener):
