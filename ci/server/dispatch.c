@@ -1,15 +1,13 @@
 #include "ci/server/dispatch.h"
 
 #include "ci/server/access.h"
-#include "ci/server/address.h"
 #include "ci/server/metrics.h"
 #include "ci/server/pages.h"
+#include "ci/server/request_log.h"
 #include "ci/server/spool.h"
-#include "ci/server/tokens.h"
 #include "core/clock.h"
 #include "core/interrupt.h"
 #include "core/log.h"
-#include "core/text.h"
 #include "core/units.h"
 
 #include <math.h>
@@ -24,7 +22,6 @@ enum {
     STACK_BYTES = 2 << 20,
     /* Connections that have been dropped, and whose threads have yet to end. */
     CLOSING_CONNECTIONS = 512,
-    LONGEST_LOGGED = 200,
 };
 
 /* One request, from its headers until its response has left. */
@@ -47,28 +44,10 @@ static struct client *client_of(struct MHD_Connection *connection) {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
-static void add_logged(struct buffer *line, const char *text) {
-    size_t start = line->size;
-    text_add_printable(line, text);
-    if (line->failed || !line->data)
-        return;
-    tokens_conceal(line->data + start);
-    buffer_truncate(line, start + text_fit(line->data + start, LONGEST_LOGGED));
-    buffer_add_char(line, ' ');
-}
-
-/* Neither headers nor the query are logged, since that is where secrets travel. */
 static void record(const struct exchange *exchange) {
-    const union MHD_ConnectionInfo *peer =
-        MHD_get_connection_info(exchange->request.connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS);
     unsigned status = exchange->response.status;
     double seconds = clock_seconds() - exchange->started;
-    struct buffer line = {0};
-    add_logged(&line, exchange->method);
-    add_logged(&line, exchange->path);
-    log_info("%s %s %s%u %.1f ms", clock_format(clock_unix()).text,
-             address_format(peer->client_addr).text, buffer_text(&line), status, seconds * 1000);
-    buffer_release(&line);
+    request_log(&exchange->request, exchange->method, exchange->path, status, seconds);
     metrics_count_request(exchange->dispatcher->service->metrics, exchange->route, status, seconds);
 }
 
@@ -119,8 +98,7 @@ static bool take_headers(struct exchange *exchange) {
     if (!exchange->is_refused)
         return expect_body(exchange);
     reply_with_error(response, &err);
-    /* An answer at this stage closes the connection, so one that need not hurry waits for the next.
-     */
+    /* Answering this early closes the connection, so it is done only to spare a body. */
     exchange->has_unread_body = size > 0 || request_header(request, "Transfer-Encoding");
     return exchange->has_unread_body ? send_response(exchange) : expect_body(exchange);
 }

@@ -114,6 +114,8 @@ static void add_counters(struct buffer *out, const uint64_t *counters) {
     add_single(out, "wick_connections_displaced_total", "counter",
                "Connections closed because the server was full.",
                counters[COUNTER_CONNECTIONS_DISPLACED]);
+    add_single(out, "wick_log_lines_dropped_total", "counter",
+               "Requests not logged because stderr was full.", counters[COUNTER_LOG_LINES_DROPPED]);
 }
 
 /* Left out where there is no /proc. */

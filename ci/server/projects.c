@@ -24,6 +24,7 @@ struct open_project {
     atomic_uint_fast64_t revision;
     pthread_mutex_t writer_lock;
     struct store *writer;
+    atomic_bool has_writer; /* it is opened on first use */
     pthread_mutex_t readers_lock;
     struct store *idle_readers[MOST_IDLE_READERS];
     size_t idle_count;
@@ -118,64 +119,63 @@ void projects_unlock_registry(struct projects *projects) {
     pthread_mutex_unlock(&projects->registry_lock);
 }
 
-static bool open_writer(struct projects *projects, const char *name, struct store **writer,
-                        struct error *err) {
-    struct arena scratch = {0};
-    const char *path = project_file(&scratch, store_path(projects->registry), name);
-    if (path && !file_exists(path))
-        log_info("Starting an empty store for the project '%s'", name);
-    bool ok = (path || fail_memory(err)) && store_open(path, writer, err) &&
-              store_become_writer(*writer, err);
-    arena_release(&scratch);
-    return ok;
-}
-
-static bool open_project(struct projects *projects, const char *name, struct error *err) {
-    struct store *writer = NULL;
-    struct open_project *project = NULL;
-    const char *own_name = NULL;
-    bool ok = open_writer(projects, name, &writer, err) &&
-              (((project = ARENA_NEW(&projects->arena, struct open_project)) &&
-                (own_name = arena_text(&projects->arena, name))) ||
-               fail_memory(err));
-    if (!ok) {
-        store_close(writer);
-        return false;
-    }
+static bool add_to_list(struct projects *projects, const char *name, struct error *err) {
+    struct open_project *project = ARENA_NEW(&projects->arena, struct open_project);
+    const char *own_name = arena_text(&projects->arena, name);
+    const char *path = project_file(&projects->arena, store_path(projects->registry), name);
+    if (!project || !own_name || !path)
+        return fail_memory(err);
     *project = (struct open_project){
         .shown = {own_name, server_config_is_public(projects->config, name),
                   server_config_project(projects->config, name)},
         .next = projects->list,
-        .path = store_path(writer),
+        .path = path,
         .writer_lock = PTHREAD_MUTEX_INITIALIZER,
-        .writer = writer,
         .readers_lock = PTHREAD_MUTEX_INITIALIZER,
     };
     projects->list = project;
     return true;
 }
 
-static bool find_or_open(struct projects *projects, const char *name,
-                         struct hosted_project **project, struct error *err) {
-    for (struct open_project *each = projects->list; each; each = each->next) {
-        if (text_equal(each->shown.name, name)) {
-            *project = &each->shown;
+static bool find_or_add(struct projects *projects, const char *name, struct open_project **project,
+                        struct error *err) {
+    for (*project = projects->list; *project; *project = (*project)->next)
+        if (text_equal((*project)->shown.name, name))
             return true;
-        }
-    }
     bool exists = false;
     bool ok = registry_has_project(projects_lock_registry(projects), name, &exists, err);
     projects_unlock_registry(projects);
-    ok = ok && (!exists || open_project(projects, name, err));
-    *project = ok && exists ? &projects->list->shown : NULL;
+    ok = ok && (!exists || add_to_list(projects, name, err));
+    *project = ok && exists ? projects->list : NULL;
+    return ok;
+}
+
+/* Under the project's own lock, since migrating or recovering its file may take a while. */
+static bool open_writer(struct open_project *project, struct error *err) {
+    pthread_mutex_lock(&project->writer_lock);
+    if (!project->has_writer) {
+        struct store *writer = NULL;
+        if (!file_exists(project->path))
+            log_info("Starting an empty store for the project '%s'", project->shown.name);
+        if (store_open(project->path, &writer, err) && store_become_writer(writer, err))
+            project->writer = writer;
+        else
+            store_close(writer);
+        project->has_writer = project->writer != NULL;
+    }
+    bool ok = project->has_writer;
+    pthread_mutex_unlock(&project->writer_lock);
     return ok;
 }
 
 bool projects_find(struct projects *projects, const char *name, struct hosted_project **project,
                    struct error *err) {
+    struct open_project *found;
     pthread_mutex_lock(&projects->list_lock);
-    bool ok = find_or_open(projects, name, project, err);
+    bool ok = find_or_add(projects, name, &found, err);
     pthread_mutex_unlock(&projects->list_lock);
+    ok = ok && (!found || found->has_writer || open_writer(found, err));
+    *project = ok && found ? &found->shown : NULL;
     return ok;
 }
 

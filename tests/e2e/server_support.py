@@ -138,7 +138,7 @@ class Server:
     def log(self):
         return (self.folder / "server.log").read_text()
 
-    def start(self, **options):
+    def start(self, stderr=None):
         command = [WICK, "serve", "--db", self.db, "--listen", self.listen]
         if self.config is not None:
             text = self.config if isinstance(self.config, str) else json.dumps(self.config)
@@ -147,7 +147,7 @@ class Server:
         with open(self.folder / "server.log", "ab") as log:
             self.process = subprocess.Popen(
                 command, cwd=self.folder, env=environment(self.env), stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE, stderr=log, text=True, **options)
+                stdout=subprocess.PIPE, stderr=stderr or log, text=True)
         line = self.process.stdout.readline()
         assert line.startswith("Listening on http://"), self.log
         self.url = line.split()[-1]

@@ -6,7 +6,7 @@ import re
 import pytest
 from server_support import OPENAPI, Server, make_run
 
-from support import wick
+from support import ROOT, wick
 
 RUN = make_run(1)
 PROJECT_ROUTES = [
@@ -173,3 +173,9 @@ def test_mistakes_in_the_config(tmp_path, config, complaint):
     (tmp_path / "server.yml").write_text(config)
     assert complaint in wick("serve", "--listen", ":0", "--config", "server.yml", cwd=tmp_path,
                              status=2, timeout=60).stderr
+
+
+def test_the_config_in_the_manual(tmp_path):
+    example = re.search("```yaml\n(.*?)```", (ROOT / "docs/service.md").read_text(), re.DOTALL)[1]
+    with Server(tmp_path, example) as server:
+        server.request("GET", "/api/v1/projects/codecs/runs", status=200)

@@ -122,6 +122,27 @@ def test_a_damaged_project_spares_the_others(tmp_path):
         assert "broken.db' is damaged" in server.log
 
 
+def test_a_locked_project_spares_the_others(tmp_path):
+    with Server(tmp_path) as server, closing(sqlite3.connect(server.project_file())) as database:
+        database.execute("BEGIN EXCLUSIVE")
+        body = json.dumps(make_run(1)).encode()
+        with server.begin_upload(len(body)) as waiting:
+            waiting.sendall(body)
+            server.post("runs", make_run(1), "other")
+            database.rollback()
+            assert Answer.on(waiting).status == 201
+
+
+def test_a_long_read_holds_up_no_upload(tmp_path):
+    with Server(tmp_path) as server:
+        server.post("runs", make_run(1))
+        with closing(sqlite3.connect(server.project_file())) as database:
+            database.execute("BEGIN")
+            for number in 2, 3:
+                assert database.execute("SELECT count(*) FROM runs").fetchall() == [(1,)]
+                server.post("runs", make_run(number))
+
+
 def refuses_connections(server):
     try:
         server.connect().close()

@@ -1,8 +1,10 @@
 """Bodies that are too large, and clients that are too slow or too many."""
 
+import fcntl
 import gzip
 import http.client
 import json
+import os
 import re
 import select
 import socket
@@ -16,6 +18,9 @@ from server_support import Answer, Server, make_run, wait_until
 RUNS = "/api/v1/projects/demo/runs"
 RUN_FILE = {"Content-Type": "application/gzip"}
 MIB = 1 << 20
+# More than the kernel keeps for a client that does not read.
+LARGE = 6 * MIB
+LARGE_RUN = make_run(1, source="x" * LARGE)
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +91,12 @@ def trickle(client):
         client.sendall(b"x")
 
 
+def ask_for_large_run(server, client):
+    client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 17)
+    client.sendall(f"GET {RUNS}/{LARGE_RUN['id']} HTTP/1.1\r\nHost: x\r\n"
+                   f"Authorization: Bearer {server.writer()}\r\n\r\n".encode())
+
+
 def test_deadlines(tmp_path):
     def silent():
         return server.connect()
@@ -110,15 +121,20 @@ def test_deadlines(tmp_path):
         assert answer.status == 408
         return re.search("(headers|body) (took|stopped)", answer.json["error"])[0]
 
-    with Server(tmp_path, {"limits": {"idle": "1s", "transfer": "1.5s"}}) as server:
-        server.writer()
-        with server.connect() as kept, ThreadPoolExecutor(4) as pool:
-            kept.sendall(b"GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n")
-            assert Answer.on(kept).status == 200
+    with Server(tmp_path) as server:
+        server.post("runs", LARGE_RUN)
+    server.config = {"limits": {"idle": "2s", "transfer": "3s"}}
+    with server, server.connect() as kept, server.connect() as slow_reader:
+        kept.sendall(b"GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n")
+        ask_for_large_run(server, slow_reader)
+        assert Answer.on(kept).status == 200
+        with ThreadPoolExecutor(4) as pool:
             assert list(pool.map(complaint, [silent, slow_headers, stalled_body, slow_body])) == [
                 "headers took", "headers took", "body stopped", "body took"]
-            assert kept.recv(1) == b""
-        assert server.metric("wick_connections_timed_out_total") == 5
+        assert kept.recv(1) == b""
+        wait_until(lambda: server.metric("wick_connections_timed_out_total") == 6)
+        with pytest.raises(http.client.IncompleteRead):
+            Answer.on(slow_reader)
 
 
 def test_slow_clients_make_way(tmp_path):
@@ -147,20 +163,33 @@ def peak_memory(server):
 
 @pytest.mark.slow  # and a sanitizer keeps freed memory
 def test_slow_transfers_hold_little_memory(tmp_path):
-    run = make_run(1)
-    run["commit"]["subject"] = "x" * 6 * MIB
-    body = json.dumps(run).encode()
-    with Server(tmp_path) as server, ExitStack() as clients:
-        uploads = [clients.enter_context(server.begin_upload(len(body))) for _ in range(30)]
+    count = 30
+    body = json.dumps(make_run(2)).encode().ljust(LARGE)
+    with Server(tmp_path) as server, ExitStack() as stack:
+        server.post("runs", LARGE_RUN)
+        clients = [stack.enter_context(server.begin_upload(LARGE)) for _ in range(count)]
         for part in body[:-1], body[-1:]:
-            for client in uploads:
+            for client in clients:
                 client.sendall(part)
-        assert sorted(Answer.on(client).status for client in uploads) == [200] * 29 + [201]
+        assert sorted(Answer.on(client).status for client in clients) == [200] * (count - 1) + [201]
 
-        for client in uploads:
-            client.sendall(f"GET {RUNS}/{run['id']} HTTP/1.1\r\nHost: x\r\n"
-                           f"Authorization: Bearer {server.writer()}\r\n\r\n".encode())
+        for client in clients:
+            ask_for_large_run(server, client)
             client.recv(1, socket.MSG_PEEK)
-        assert Answer.on(uploads[-1]).json == run
-        assert peak_memory(server) < 30 * len(body) / 2
+        assert Answer.on(clients[-1]).json == LARGE_RUN
+        assert peak_memory(server) < count * LARGE / 2
         assert not list(server.project_file().parent.glob(".spool*"))
+
+
+def test_a_log_that_is_not_read_stops_nothing(tmp_path):
+    unread, log = os.pipe()
+    fcntl.fcntl(log, fcntl.F_SETPIPE_SZ, 8192)
+    server = Server(tmp_path).start(stderr=log)
+    try:
+        for _ in range(60):
+            server.request("GET", "/" + "x" * 200, status=404)
+        assert server.metric("wick_log_lines_dropped_total") > 0
+    finally:
+        server.stop()
+        os.close(log)
+        os.close(unread)
