@@ -40,7 +40,12 @@ def cookie_for(server, token, project="secret"):
 
 
 def is_signed_in(server, cookie, project="secret"):
-    return "Sign out" in server.request("GET", f"/projects/{project}/sign-in", headers=cookie).text
+    offers_sign_out = "Sign out" in server.request(
+        "GET", f"/projects/{project}/sign-in", headers=cookie).text
+    for file in "", "data/overview.js":
+        server.request("GET", f"/projects/{project}/{file}", headers=cookie,
+                       status=200 if offers_sign_out else 401)
+    return offers_sign_out
 
 
 def test_outsiders_cannot_tell_which_projects_exist(server):
