@@ -10,6 +10,7 @@
 #include "core/log.h"
 #include "core/units.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <microhttpd.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@ enum {
     READS_AT_ONCE = 8,
     UPLOADS_AT_ONCE = 1,
     LARGEST_FORM = 4096,
+    LARGE_BODY = 1 << 20,
     HEADER_BYTES = 32 * 1024,
     STACK_BYTES = 2 << 20,
     /* Connections that have been dropped, and whose threads have yet to end. */
@@ -122,6 +124,13 @@ static bool take_bytes(struct exchange *exchange, const char *bytes, size_t size
     return false;
 }
 
+/* glibc would keep the many small blocks of a parsed document for good. */
+static void return_free_memory(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 static bool call_handler(struct exchange *exchange, struct error *err) {
     struct request *request = &exchange->request;
     struct response *response = &exchange->response;
@@ -133,6 +142,8 @@ static bool call_handler(struct exchange *exchange, struct error *err) {
         (is_stranger ? page_demand_sign_in : exchange->route->handle)(request, response, err) &&
         buffer_check(&response->body, err);
     buffer_release(&request->body);
+    if (exchange->body.size > LARGE_BODY)
+        return_free_memory();
     spool_release(&exchange->body);
     return ok;
 }

@@ -74,7 +74,7 @@ bool page_add_slash(struct request *request, struct response *response, struct e
     return redirect(response, arena_format(&request->arena, "%s/", request->project_name), err);
 }
 
-/* The same for every name, so that it does not tell which exist. `complaint` may be NULL. */
+/* It is the same whether or not the project exists. `complaint` may be NULL. */
 static bool write_form(const struct request *request, struct response *response,
                        const char *complaint, struct error *err) {
     struct buffer *out = &response->body;
@@ -89,7 +89,10 @@ static bool write_form(const struct request *request, struct response *response,
         buffer_repeat(out, "../", depth);
         buffer_add_text(out, "sign-in\"");
     }
-    buffer_add_text(out, ">\n<label>Token <input name=\"token\" type=\"password\" "
+    /* By this a password manager keeps one token for each project. */
+    buffer_format(out, ">\n<input autocomplete=\"username\" value=\"%s\" hidden>\n",
+                  request->project_name);
+    buffer_add_text(out, "<label>Token <input name=\"token\" type=\"password\" "
                          "autocomplete=\"current-password\" required autofocus></label>\n");
     if (complaint)
         buffer_format(out, "<p class=\"worse\" role=\"alert\">%s</p>\n", complaint);

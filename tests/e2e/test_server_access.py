@@ -50,8 +50,8 @@ def is_signed_in(server, cookie, project="secret"):
 
 def test_outsiders_cannot_tell_which_projects_exist(server):
     def seen(answer):
-        return answer.status, answer.body, [item for item in answer.headers.items()
-                                            if item[0] not in ("Date", "Location")]
+        headers = [item for item in answer.headers.items() if item[0] != "Date"]
+        return re.sub("secret|absent", "NAME", str((answer.status, headers, answer.body)))
 
     for token, status in (None, 401), ("wick_" + "0" * 32, 401), (server.writer("other"), 404):
         for route in PROJECT_ROUTES:
