@@ -1,5 +1,5 @@
 wick_layer(ci)
-target_link_libraries(wick_ci PUBLIC wick_runner wick_store wick_reports Threads::Threads
+target_link_libraries(wick_ci PUBLIC wick_runner wick_store wick_reports
   PRIVATE PkgConfig::libcurl PkgConfig::libmicrohttpd)
 
 include(action/rules.cmake)

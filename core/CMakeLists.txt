@@ -1,3 +1,3 @@
 wick_layer(core)
 target_link_libraries(wick_core
-  PUBLIC PkgConfig::libcjson PkgConfig::libsodium PkgConfig::libgit2 PkgConfig::zlib m)
+  PUBLIC PkgConfig::libcjson PkgConfig::libsodium PkgConfig::libgit2 PkgConfig::zlib Threads::Threads m)

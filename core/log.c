@@ -5,6 +5,10 @@
 #include "core/text.h"
 #include "core/units.h"
 
+#include <limits.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -19,6 +23,9 @@ static struct {
     size_t total;
     bool on_screen;
 } progress;
+
+static bool never_waits;
+static atomic_size_t dropped;
 
 static bool is_terminal(int descriptor) {
     return isatty(descriptor) && !text_equal(getenv("TERM"), "dumb");
@@ -45,6 +52,30 @@ void log_add_defused(struct buffer *out, const char *text) {
     }
 }
 
+void log_never_wait(void) {
+    never_waits = true;
+}
+
+size_t log_dropped(void) {
+    return dropped;
+}
+
+static void write_if_room(struct buffer *out) {
+    /* So that the room which one thread has seen is not taken by another. */
+    static pthread_mutex_t writing = PTHREAD_MUTEX_INITIALIZER;
+    /* A pipe that has any room has this much. */
+    if (out->size > PIPE_BUF) {
+        buffer_truncate(out, text_fit(out->data, PIPE_BUF - 1));
+        buffer_add_char(out, '\n');
+    }
+    pthread_mutex_lock(&writing);
+    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) > 0)
+        file_write_all(STDERR_FILENO, out->data, out->size);
+    else
+        dropped++;
+    pthread_mutex_unlock(&writing);
+}
+
 /* If stderr cannot be written, there is nowhere left to say so. */
 static void emit(struct buffer *text) {
     struct buffer out = {0};
@@ -53,7 +84,10 @@ static void emit(struct buffer *text) {
         progress.on_screen = false;
     }
     log_add_defused(&out, buffer_text(text));
-    file_write_all(STDERR_FILENO, out.data, out.size);
+    if (never_waits)
+        write_if_room(&out);
+    else
+        file_write_all(STDERR_FILENO, out.data, out.size);
     buffer_release(&out);
     buffer_release(text);
 }

@@ -9,6 +9,11 @@ void log_info(const char *format, ...) PRINTF_LIKE(1, 2);
 void log_warning(const char *format, ...) PRINTF_LIKE(1, 2);
 void log_error(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* From now on, a message for which stderr has no room is dropped and counted. For a server, before
+ * it starts its threads. */
+void log_never_wait(void);
+size_t log_dropped(void);
+
 /* One line that is redrawn on a terminal; elsewhere, a line every few seconds. `done` of `total`
  * draws a bar with the time remaining; a total of 0 draws none. */
 void progress_update(size_t done, size_t total, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -19,7 +19,8 @@ struct store {
     double patience;      /* seconds that a lock is waited for */
     double waiting_since; /* for another process's lock */
     struct random jitter;
-    bool is_read_only; /* as a refused write has shown */
+    int pages_at_checkpoint; /* in the log, when the last one failed */
+    bool is_read_only;       /* as a refused write has shown */
 };
 
 /* Fails with SQLite's last error, put in the user's terms. */

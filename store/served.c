@@ -8,27 +8,39 @@
 #define FIRST_READ "SELECT 1 FROM sqlite_master LIMIT 1"
 
 enum { LONGEST_LOG_PAGES = 4000, COPIED_PAGES_AT_ONCE = 1024 };
-static const double CHECKPOINT_PATIENCE_SECONDS = 0.25;
+static const double WRITER_PATIENCE_SECONDS = 0.25;
 
 /* SQLite's own checkpoint never waits for readers, so under steady reading the log would grow for
- * ever. If they outlast this one's patience, as a backup does, the next commit tries again. */
+ * ever. If they outlast this one's patience, as a backup does, it lets the log grow as much again.
+ */
 static int shorten_log(void *context, sqlite3 *database, const char *name, int pages) {
     struct store *store = context;
-    if (pages >= LONGEST_LOG_PAGES) {
-        double patience = store->patience;
-        store->patience = CHECKPOINT_PATIENCE_SECONDS;
-        sqlite3_wal_checkpoint_v2(database, name, SQLITE_CHECKPOINT_RESTART, NULL, NULL);
-        store->patience = patience;
+    if (pages < store->pages_at_checkpoint)
+        store->pages_at_checkpoint = 0;
+    if (pages - store->pages_at_checkpoint >= LONGEST_LOG_PAGES) {
+        int status =
+            sqlite3_wal_checkpoint_v2(database, name, SQLITE_CHECKPOINT_RESTART, NULL, NULL);
+        store->pages_at_checkpoint = status == SQLITE_OK ? 0 : pages;
     }
     return SQLITE_OK;
 }
 
 bool store_become_writer(struct store *store, struct error *err) {
+    /* The checkpoint syncs what a killed writer had written but not synced. An upload that is sent
+     * again finds it there, and is acknowledged without another write. */
+    bool ok = sql_run(store, "PRAGMA journal_mode = WAL", NULL, err) &&
+              sql_run(store, "PRAGMA synchronous = FULL", NULL, err) &&
+              sql_run(store, "PRAGMA journal_size_limit = 33554432", NULL, err) &&
+              sql_run(store, "PRAGMA cache_size = -4096", NULL, err) &&
+              sql_run(store, FIRST_READ, NULL, err) &&
+              sql_run(store, "PRAGMA wal_checkpoint", NULL, err);
+    store->patience = WRITER_PATIENCE_SECONDS;
     sqlite3_wal_hook(store->database, shorten_log, store);
-    return sql_run(store, "PRAGMA journal_mode = WAL", NULL, err) &&
-           sql_run(store, "PRAGMA synchronous = FULL", NULL, err) &&
-           sql_run(store, "PRAGMA journal_size_limit = 33554432", NULL, err) &&
-           sql_run(store, "PRAGMA cache_size = -4096", NULL, err);
+    return ok;
+}
+
+bool store_met_lock(struct store *store) {
+    return sqlite3_errcode(store->database) == SQLITE_BUSY;
 }
 
 bool store_become_reader(struct store *store, struct error *err) {

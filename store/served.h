@@ -7,6 +7,9 @@
  * writer do not wait for each other. A commit is on disk when it returns. A file must have one
  * writer at most: SQLite before 3.51.3 can damage a log that two connections checkpoint. */
 bool store_become_writer(struct store *store, struct error *err);
+/* Whether the store_begin that has just failed met another program's lock, for which a writer waits
+ * only a moment. */
+bool store_met_lock(struct store *store);
 /* From then on it refuses to write. */
 bool store_become_reader(struct store *store, struct error *err);
 

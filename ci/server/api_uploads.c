@@ -4,9 +4,13 @@
 #include "ci/server/live.h"
 #include "ci/server/metrics.h"
 #include "ci/server/upload.h"
+#include "core/clock.h"
+#include "core/interrupt.h"
 #include "core/json.h"
+#include "core/log.h"
 #include "core/text.h"
 #include "store/pages.h"
+#include "store/served.h"
 
 #include <string.h>
 #include <strings.h>
@@ -15,6 +19,7 @@
 struct intake {
     struct store *store;
     struct response *response;
+    double deadline;
     size_t runs_added;
     size_t comparisons_added;
 };
@@ -95,6 +100,15 @@ static bool take_comparison(struct intake *intake, const struct comparison *comp
     return true;
 }
 
+/* Every other upload waits meanwhile. */
+static bool may_go_on(const struct intake *intake, struct error *err) {
+    if (interrupt_signal())
+        return refuse(intake->response, 503, err, "the server is stopping: try again");
+    return clock_seconds() < intake->deadline ||
+           refuse(intake->response, 413, err,
+                  "the upload takes too long to store: send it run by run, as 'wick sync' does");
+}
+
 static bool take_all(struct intake *intake, const struct upload *upload, struct error *err) {
     struct buffer *out = &intake->response->body;
     bool ok = true;
@@ -102,22 +116,34 @@ static bool take_all(struct intake *intake, const struct upload *upload, struct 
     json_number(out, "schema", 1);
     json_begin_array(out, "runs");
     for (size_t i = 0; ok && i < upload->run_count; i++)
-        ok = take_run(intake, &upload->runs[i], err);
+        ok = may_go_on(intake, err) && take_run(intake, &upload->runs[i], err);
     json_end_array(out);
     json_begin_array(out, "comparisons");
     for (size_t i = 0; ok && i < upload->comparison_count; i++)
-        ok = take_comparison(intake, &upload->comparisons[i], err);
+        ok = may_go_on(intake, err) && take_comparison(intake, &upload->comparisons[i], err);
     json_end_array(out);
     json_end_object(out);
     buffer_add_char(out, '\n');
     return ok;
 }
 
+static bool begin_intake(struct intake *intake, struct error *err) {
+    if (store_begin(intake->store, err))
+        return true;
+    if (!store_met_lock(intake->store))
+        return false;
+    log_warning("%s", err->message);
+    response_add_header(intake->response, "Retry-After", "1");
+    return refuse(intake->response, 503, err,
+                  "another program is writing to the project: try again");
+}
+
 static bool store_upload(struct request *request, struct response *response,
                          const struct upload *upload, struct error *err) {
     struct intake intake = {.store = project_lock_writer(request->project), .response = response};
-    bool ok = store_begin(intake.store, err) &&
-              store_end(intake.store, take_all(&intake, upload, err), err);
+    intake.deadline = clock_seconds() + request->service->config->limits.transfer_seconds;
+    bool ok =
+        begin_intake(&intake, err) && store_end(intake.store, take_all(&intake, upload, err), err);
     bool changed = ok && intake.runs_added + intake.comparisons_added > 0;
     project_unlock_writer(request->project, changed);
     if (changed) {

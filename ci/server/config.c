@@ -11,8 +11,8 @@ static const double LONGEST_WAIT_SECONDS = 24 * 3600;
 
 static const char *const TOP_KEYS[] = {"url", "limits", "projects", NULL};
 static const char *const LIMIT_KEYS[] = {"body_mib", "connections", "idle", "transfer", NULL};
-static const char *const PROJECT_KEYS[] = {"public", "repository", "webhooks", "history",
-                                           "gate",   "aliases",    NULL};
+static const char *const PROJECT_KEYS[] = {"public",  "repository", "webhooks",
+                                           "history", "aliases",    NULL};
 
 #define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 

@@ -156,16 +156,14 @@ static bool answer(struct exchange *exchange) {
     if (exchange->is_refused)
         return send_response(exchange);
     /* What reads no project is cheap, and /healthz should answer however busy the rest is. */
-    sem_t *turns = !exchange->request.project ? NULL
-                   : is_upload(exchange)      ? &dispatcher->upload_turns
-                                              : &dispatcher->read_turns;
-    if (turns && sem_wait(turns) != 0)
-        return false;
+    if (exchange->request.project)
+        exchange->request.turns =
+            is_upload(exchange) ? &dispatcher->upload_turns : &dispatcher->read_turns;
+    request_resume_turn(&exchange->request);
     if (!call_handler(exchange, &err))
         reply_with_error(&exchange->response, &err);
     bool ok = send_response(exchange);
-    if (turns)
-        sem_post(turns);
+    request_pause_turn(&exchange->request);
     return ok;
 }
 

@@ -2,11 +2,22 @@
 
 #include "core/json.h"
 
+#include <errno.h>
 #include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_DIGITS = 18 };
+
+void request_pause_turn(struct request *request) {
+    if (request->turns)
+        sem_post(request->turns);
+}
+
+void request_resume_turn(struct request *request) {
+    while (request->turns && sem_wait(request->turns) != 0 && errno == EINTR)
+        continue;
+}
 
 const char *request_query(const struct request *request, const char *name) {
     return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);

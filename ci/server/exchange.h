@@ -8,6 +8,8 @@
 #include "ci/server/projects.h"
 #include "core/buffer.h"
 
+#include <semaphore.h>
+
 struct request {
     struct arena arena; /* released once the response is queued */
     struct service *service;
@@ -17,6 +19,7 @@ struct request {
     const char *item;               /* a route's {id} or {path}, decoded; NULL if it has none */
     bool is_signed_in;              /* by the cookie of a dashboard's sign-in */
     struct buffer body;
+    sem_t *turns; /* of which the handler holds one; may be NULL */
 };
 
 struct response_header {
@@ -40,6 +43,11 @@ typedef bool request_handler(struct request *request, struct response *response,
 
 /* `return refuse(response, 404, err, "no run '%s'", id)` */
 #define refuse(response, code, err, ...) ((response)->status = (code), fail(err, __VA_ARGS__))
+
+/* Only a few handlers run at once. One that waits for something else lets another run meanwhile,
+ * and takes a turn again before it goes on or returns. */
+void request_pause_turn(struct request *request);
+void request_resume_turn(struct request *request);
 
 /* Both lend the decoded value, or give NULL. */
 const char *request_query(const struct request *request, const char *name);

@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/files.h"
+#include "core/log.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -115,7 +116,7 @@ static void add_counters(struct buffer *out, const uint64_t *counters) {
                "Connections closed because the server was full.",
                counters[COUNTER_CONNECTIONS_DISPLACED]);
     add_single(out, "wick_log_lines_dropped_total", "counter",
-               "Requests not logged because stderr was full.", counters[COUNTER_LOG_LINES_DROPPED]);
+               "Messages not logged because stderr was full.", log_dropped());
 }
 
 /* Left out where there is no /proc. */

@@ -372,7 +372,12 @@ paths:
           description: The file.
           content: {text/html: {}, text/css: {}, text/javascript: {}, image/svg+xml: {}}
         "400": {$ref: "#/components/responses/Invalid"}
-        "401": {$ref: "#/components/responses/Html"}
+        "401":
+          description: The sign-in form, or an error if a token was sent and is unknown.
+          content:
+            text/html: {}
+            application/json:
+              schema: {$ref: "#/components/schemas/Error"}
         "404": {$ref: "#/components/responses/NotFound"}
         5XX: {$ref: "#/components/responses/Failed"}
 
@@ -446,7 +451,7 @@ components:
     StaleCursor:
       description: The cursor is not from this store, as after a restore. Start again without it.
       content: *error
-    TooLarge: {description: "The body is too large, as sent or once unpacked.", content: *error}
+    TooLarge: {description: "The body, or a part of it, is too large.", content: *error}
     WrongType: {description: The Content-Type or Content-Encoding is not understood., content: *error}
     Failed: {description: The server is full or has failed. Try again later., content: *error}
     Html: {description: A page., content: {text/html: {}}}

@@ -3,7 +3,6 @@
 
 #include "ci/server/exchange.h"
 
-/* Neither headers nor the query are logged, since that is where secrets travel. While stderr is not
- * being read, lines are dropped and counted, so that requests do not wait for it. */
+/* Neither headers nor the query are logged, since that is where secrets travel. */
 void request_log(const struct request *request, const char *method, const char *path,
                  unsigned status, double seconds);

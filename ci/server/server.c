@@ -20,6 +20,7 @@ enum { FILES_PER_CONNECTION = 2, OTHER_FILES = 128 };
 
 static void prepare_process(const struct server_limits *limits) {
     struct rlimit files;
+    log_never_wait();
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;
         if (setrlimit(RLIMIT_NOFILE, &files) != 0 ||

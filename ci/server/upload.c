@@ -1,5 +1,6 @@
 #include "ci/server/upload.h"
 
+#include "ci/server/upload_bounds.h"
 #include "core/comparison_json.h"
 #include "core/run_json.h"
 #include "runner/importers/export.h"
@@ -33,8 +34,7 @@ static bool add_comparison(struct arena *arena, const cJSON *json, struct upload
         ARENA_APPEND(arena, upload->comparisons, upload->comparison_count);
     if (!comparison)
         return fail_memory(err);
-    return comparison_read_json(arena, json, comparison, err) &&
-           (comparison->id.hex[0] || comparison_digest(comparison, &comparison->id, err));
+    return comparison_read_json(arena, json, comparison, err);
 }
 
 static bool add_export(struct arena *arena, const cJSON *json, struct upload *upload,
@@ -106,6 +106,12 @@ static bool read_run_file(struct arena *arena, const char *bytes, size_t size, s
 bool upload_read(struct arena *arena, enum upload_kind kind, const char *bytes, size_t size,
                  size_t limit, struct upload *upload, struct error *err) {
     *upload = (struct upload){0};
-    return kind == UPLOAD_RUN_FILE ? read_run_file(arena, bytes, size, limit, upload, err)
-                                   : read_json(arena, kind, bytes, size, limit, upload, err);
+    bool ok = (kind == UPLOAD_RUN_FILE ? read_run_file(arena, bytes, size, limit, upload, err)
+                                       : read_json(arena, kind, bytes, size, limit, upload, err)) &&
+              upload_check_bounds(upload, err);
+    for (size_t i = 0; ok && i < upload->comparison_count; i++) {
+        struct comparison *comparison = &upload->comparisons[i];
+        ok = comparison->id.hex[0] || comparison_digest(comparison, &comparison->id, err);
+    }
+    return ok;
 }

@@ -133,12 +133,12 @@ def test_a_benchmark_is_listed_once(server, project):
 
 
 def test_a_page_of_large_items_is_short(server, project):
-    runs = [make_run(n) for n in range(4)]
+    runs = [make_run(n) for n in range(20)]
     for run in runs:
-        run["commit"]["subject"] = "x" * 600_000
+        run["commit"]["subject"] = "x" * 60_000
     server.post("runs", {"schema": 1, "runs": runs}, project)
-    assert len(server.get("runs", project).json["runs"]) == 2
-    assert len(server.everything("runs", project)) == 4
+    assert len(server.get("runs", project).json["runs"]) == 18
+    assert len(server.everything("runs", project)) == 20
 
 
 @pytest.mark.parametrize("query", [

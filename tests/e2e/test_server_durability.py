@@ -99,6 +99,10 @@ def test_an_upload_is_synced_before_it_is_acknowledged(tmp_path):
             server.post("runs", make_run(number))
         # A request is logged just before it is answered.
         assert ["synced" in part for part in server.log.split(" 201 ")[:-1]] == [True] * 3
+        # The last server may have died between a write and its sync.
+        server.kill()
+        server.start().post("runs", make_run(2), status=200)
+        assert "synced" in server.log.split(" 201 ")[-1].split(" 200 ")[0]
 
 
 def test_a_full_disk_fails_the_upload_alone(tmp_path):
@@ -122,7 +126,7 @@ def test_a_damaged_project_spares_the_others(tmp_path):
         assert "broken.db' is damaged" in server.log
 
 
-def test_a_locked_project_spares_the_others(tmp_path):
+def test_a_project_that_is_slow_to_open_spares_the_others(tmp_path):
     with Server(tmp_path) as server, closing(sqlite3.connect(server.project_file())) as database:
         database.execute("BEGIN EXCLUSIVE")
         body = json.dumps(make_run(1)).encode()
@@ -131,6 +135,15 @@ def test_a_locked_project_spares_the_others(tmp_path):
             server.post("runs", make_run(1), "other")
             database.rollback()
             assert Answer.on(waiting).status == 201
+
+
+def test_a_locked_project_refuses_uploads_at_once(tmp_path):
+    with Server(tmp_path) as server:
+        server.post("runs", make_run(1))
+        with closing(sqlite3.connect(server.project_file())) as database:
+            database.execute("BEGIN IMMEDIATE")
+            assert server.post("runs", make_run(2), status=503).headers["Retry-After"] == "1"
+        server.post("runs", make_run(2))
 
 
 def test_a_long_read_holds_up_no_upload(tmp_path):

@@ -20,7 +20,9 @@ RUN_FILE = {"Content-Type": "application/gzip"}
 MIB = 1 << 20
 # More than the kernel keeps for a client that does not read.
 LARGE = 6 * MIB
-LARGE_RUN = make_run(1, source="x" * LARGE)
+LARGE_RUN = make_run(1, measurements=[
+    {"name": f"s/{number}", "metric": "time", "unit": "ns", "failure": "x" * (LARGE // 100),
+     "samples": []} for number in range(100)])
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +72,29 @@ def test_what_a_run_file_unpacks_to(server):
     description = json.dumps(make_run(4, samples=0))
     assert "131072 samples" in refusal(
         f"wick-run 1\n{description}\n{len(packed)}\n".encode() + packed)
+
+
+def at_commit(**fields):
+    return make_run(5, commit={"sha": "5" * 40, **fields})
+
+
+@pytest.mark.parametrize("run, complaint", [
+    (make_run(5, {"x" * 4097: 1}), "'name' has over 4096 bytes"),
+    (at_commit(subject="x" * 65537), "'subject' has over 65536 bytes"),
+    (at_commit(tags=[f"v{number}" for number in range(1001)]), "'tags' has over 1000"),
+    (at_commit(tags=["v\n" * 1001]), "'tags' has over 1000"),
+    (at_commit(parents=["4" * 40] * 1001), "'parents' has over 1000"),
+    (make_run(5, measurements=make_run(5, {"a": 1, "b": 1})["measurements"] * 17), "16 results"),
+], ids=range(6))
+def test_the_parts_of_a_run(server, run, complaint):
+    assert complaint in server.post("runs", run, status=413).json["error"]
+
+
+def test_text_that_grows_when_it_is_written(server):
+    row = {"name": "<" * 4096, "metric": "time", "unit": "ns", "verdict": "added"}
+    comparison = {"schema": 1, "verdict": "error", "benchmarks": [row] * 240}
+    assert "16 MiB" in server.post("comparisons", comparison, status=413).json["error"]
+    server.post("comparisons", {**comparison, "benchmarks": [row]})
 
 
 def test_large_headers(server):
@@ -186,8 +211,9 @@ def test_a_log_that_is_not_read_stops_nothing(tmp_path):
     fcntl.fcntl(log, fcntl.F_SETPIPE_SZ, 8192)
     server = Server(tmp_path).start(stderr=log)
     try:
-        for _ in range(60):
-            server.request("GET", "/" + "x" * 200, status=404)
+        server.project_file().write_text("not a database" * 99)
+        for _ in range(80):
+            server.get("runs", status=500)
         assert server.metric("wick_log_lines_dropped_total") > 0
     finally:
         server.stop()
