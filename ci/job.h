@@ -22,6 +22,7 @@ struct job {
 
     struct repo *repo;
     struct store *store;
+    bool store_refused; /* the last job_measure failed for that reason, and not for the commit's */
 };
 
 void job_release(struct job *job);

@@ -54,6 +54,9 @@ void repo_set_git_environment(struct repo *repo, const char *const *environment)
  * "git". It never prompts, and its messages are in English. Otherwise as process_run. */
 bool repo_run_git(struct repo *repo, const struct process_options *options,
                   struct process_result *result, struct error *err);
+/* Runs git, checks its exit, and gives its stdout, followed by a NUL. Both outputs may be NULL. */
+bool repo_ask_git(struct repo *repo, struct arena *arena, const struct process_options *options,
+                  char **output, size_t *size, struct error *err);
 
 /* The variables, set in a git hook, that would point a child's git at the user's own index or
  * repository. Ends with NULL. */

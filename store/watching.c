@@ -8,13 +8,10 @@ bool watching_add_start(struct store *store, const char *remote, const char *cho
                    SQL_VALUES(sql_text(remote), sql_text(choice)), err);
 }
 
-bool watching_has_started(struct store *store, const char *remote, const char *choice,
-                          bool *started, struct error *err) {
-    int64_t found = 0;
-    bool ok = sql_get_integer(store, "SELECT 1 FROM watch_starts WHERE remote = ? AND choice = ?",
-                              SQL_VALUES(sql_text(remote), sql_text(choice)), &found, err);
-    *started = found != 0;
-    return ok;
+bool watching_list_starts(struct store *store, struct arena *arena, const char *remote,
+                          struct strings *choices, struct error *err) {
+    return sql_get_strings(store, arena, "SELECT choice FROM watch_starts WHERE remote = ?",
+                           SQL_VALUES(sql_text(remote)), choices, err);
 }
 
 struct reader {

@@ -6,8 +6,9 @@
 /* Records a start with that choice of branches and tags. */
 bool watching_add_start(struct store *store, const char *remote, const char *choice,
                         struct error *err);
-bool watching_has_started(struct store *store, const char *remote, const char *choice,
-                          bool *started, struct error *err);
+/* Appends the choices of all the starts so far. */
+bool watching_list_starts(struct store *store, struct arena *arena, const char *remote,
+                          struct strings *choices, struct error *err);
 
 /* A branch or a tag, at a commit. */
 struct ref {

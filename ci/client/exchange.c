@@ -14,7 +14,6 @@ enum {
     BATCH_BYTES = 4 << 20, /* downloaded for one transaction */
     BATCH_ITEMS = 200,
     FEWEST_WITH_PROGRESS = 50,
-    MOST_FAILURES = 3, /* server errors in a row that are blamed on the items */
 };
 
 struct exchange {
@@ -22,7 +21,6 @@ struct exchange {
     struct arena *arena; /* the caller's */
     struct exchange_result *result;
     struct http_connection connection;
-    unsigned failures;
 
     const struct parcel_kind *kind;
     struct server_list list;
@@ -118,11 +116,12 @@ static bool judge_reply(struct exchange *exchange, const char *id,
                         const struct http_response *response, struct error *err) {
     long status = response->status;
     struct error why;
-    exchange->failures = status == 500 ? exchange->failures + 1 : 0;
     if (client_check(exchange->client, response, &why))
         return true;
-    if (status == 400 || status == 409 || status == 413 || status == 422 ||
-        (status == 500 && exchange->failures < MOST_FAILURES))
+    /* A server error is the item's fault if the server can still give its list. */
+    if (status == 500 && !update_list(exchange, err))
+        return false;
+    if (status == 400 || status == 409 || status == 413 || status == 422 || status == 500)
         return skip(exchange, id, why.message, err);
     return fail(err, "%s", why.message);
 }

@@ -67,6 +67,14 @@ static void accept_from_later_commits(struct session *session, struct compare_re
         log_warning("%s", trouble.message);
 }
 
+static bool record_sides(struct session *session, const struct comparison *comparison,
+                         struct error *err) {
+    struct store *store;
+    return job_store(session->job, &store, err) &&
+           (!comparison->base_run || store_add_run(store, comparison->base_run, NULL, err)) &&
+           (!comparison->head_run || store_add_run(store, comparison->head_run, NULL, err));
+}
+
 /* `*builds` tells whether the head can serve as the next base. */
 static bool judge_commit(struct session *session, const char *base, const char *head,
                          struct report *report, bool *builds, struct error *err) {
@@ -79,12 +87,15 @@ static bool judge_commit(struct session *session, const char *base, const char *
                                       .policy_from_base = session_is_gate(session),
                                       .shard = session->request->shard,
                                       .shard_count = session->request->shard_count};
+    /* A server is to get the merged verdict, and none of the parts'. */
+    request.skip_recording = request.shard && session->has_server;
     struct comparison *comparison = &report->comparison;
     enum compare_obstacle obstacle;
     if (!session_apply_label(session, &request, &report->label_limited, err))
         return false;
     accept_from_later_commits(session, &request);
-    if (!job_compare(session->job, session->arena, &request, comparison, &obstacle, err))
+    if (!job_compare(session->job, session->arena, &request, comparison, &obstacle, err) ||
+        (request.skip_recording && !record_sides(session, comparison, err)))
         return false;
     *builds = obstacle != OBSTACLE_HEAD_BUILD;
     if (!*builds)
@@ -128,6 +139,7 @@ static bool merge_shards(struct session *session, const struct plan *plan, struc
         !session_add_report(session, &report, err))
         return false;
     *report = merged;
+    session_send_merged(session, &report->comparison);
     return true;
 }
 
@@ -135,10 +147,10 @@ bool session_judge(struct session *session, struct error *err) {
     struct plan plan;
     if (!session_prepare(session, &plan, err))
         return false;
+    session_find_server(session);
     if (session->request->merge)
         return merge_shards(session, &plan, err);
 
-    session_find_server(session);
     session_sync(session, true);
     bool ok = judge_each(session, &plan, err);
     session_sync(session, false);

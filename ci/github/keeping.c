@@ -85,3 +85,15 @@ void session_sync(struct session *session, bool fetch_only) {
         !(session->has_server ? sync_with_server : sync_with_branch)(session, fetch_only, &trouble))
         workflow_warn(trouble.message);
 }
+
+void session_send_merged(struct session *session, const struct comparison *comparison) {
+    struct store *store;
+    struct error trouble;
+    if (!session->client.server)
+        return;
+    if (job_store(session->job, &store, &trouble) &&
+        store_add_comparison(store, comparison, &trouble))
+        session_sync(session, false);
+    else
+        workflow_warn(trouble.message);
+}

@@ -47,6 +47,8 @@ bool session_prepare(struct session *session, struct plan *plan, struct error *e
 void session_find_server(struct session *session);
 /* Exchanges results with the server or the data branch. A gate only sends, and only to a server. */
 void session_sync(struct session *session, bool fetch_only);
+/* Records the shards' joined verdict and sends it, if there is a server. */
+void session_send_merged(struct session *session, const struct comparison *comparison);
 
 /* judge.c: fills `reports`, by measuring or by joining the shards. */
 bool session_judge(struct session *session, struct error *err);

@@ -124,12 +124,15 @@ bool job_measure(struct job *job, struct arena *arena, const struct measure_requ
                         .measured_at = clock_unix(),
                         .source = SOURCE_RUN,
                         .line = request->line};
-    bool ok = job_repo(job, &repo, err) &&
-              repo_commit(repo, arena, request->revision, &run->commit, err) &&
-              job_store(job, &store, err) &&
-              (request->skip_recording || store_check_writable(store, err)) &&
-              measure(job, arena, &duel, request->reference, run, err) &&
-              (request->skip_recording || record(arena, store, run, err));
+    job->store_refused = false;
+    if (!job_repo(job, &repo, err) ||
+        !repo_commit(repo, arena, request->revision, &run->commit, err))
+        return false;
+    bool can_record = job_store(job, &store, err) &&
+                      (request->skip_recording || store_check_writable(store, err));
+    bool measured = can_record && measure(job, arena, &duel, request->reference, run, err);
+    bool ok = measured && (request->skip_recording || record(arena, store, run, err));
+    job->store_refused = !can_record || (measured && !ok);
     duel_close(&duel);
     return ok;
 }

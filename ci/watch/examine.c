@@ -2,6 +2,7 @@
 
 #include "ci/acceptances.h"
 #include "ci/history/track.h"
+#include "ci/watch/base.h"
 #include "ci/watch/lock.h"
 #include "ci/watch/probe.h"
 #include "ci/webhook/announce.h"
@@ -12,6 +13,8 @@
 #include "reports/phrases.h"
 #include "store/series.h"
 #include "store/watching.h"
+
+#include <string.h>
 
 struct sitting {
     struct examination *examination;
@@ -35,24 +38,6 @@ static const struct config *webhook_config(struct job *job) {
 
 void examine_deliver(struct job *job) {
     announce_comparison(job, webhook_config(job), NULL, NULL);
-}
-
-static bool find_base(struct sitting *sitting, struct error *err) {
-    struct job *job = sitting->job;
-    struct commit commit = sitting->commit;
-    while (commit.parents.count > 0 && repo_has_commit(job->repo, commit.parents.items[0])) {
-        const char *parent = commit.parents.items[0];
-        struct watched_commit known;
-        if (!watching_load_commit(job->store, sitting->arena, parent, &known, err))
-            return false;
-        if (!known.failure) {
-            sitting->base = parent;
-            return true;
-        }
-        if (!repo_commit(job->repo, sitting->arena, parent, &commit, err))
-            return false;
-    }
-    return true;
 }
 
 /* A failure is the commit's own only if another commit works here and now. With no other commit to
@@ -91,9 +76,9 @@ static bool make_failure(const struct sitting *sitting, const char *message,
                        err);
 }
 
-/* Any failure but an interruption becomes the comparison's error. */
-static bool compare(const struct sitting *sitting, struct comparison *comparison,
-                    struct error *err) {
+/* Any failure but an interruption becomes the comparison's error, and the commit's failure: one
+ * that could not be judged must not serve as a base, or it could hide its own slowdown. */
+static bool compare(struct sitting *sitting, struct comparison *comparison, struct error *err) {
     struct job *job = sitting->job;
     const char *tip = sitting->examination->tip;
     struct compare_request request = {
@@ -104,8 +89,35 @@ static bool compare(const struct sitting *sitting, struct comparison *comparison
                                                             tip, &request.acceptances, &trouble))
         log_warning("%s", trouble.message);
     bool compared = job_compare(job, sitting->arena, &request, comparison, NULL, &trouble);
-    return interrupt_check(err) &&
-           (compared || make_failure(sitting, trouble.message, comparison, err));
+    if (!interrupt_check(err) ||
+        (!compared && !make_failure(sitting, trouble.message, comparison, err)))
+        return false;
+    sitting->state.failure = compared ? NULL : comparison->errors.items[0];
+    return true;
+}
+
+/* A benchmark that stays broken must not tie all later commits to an ever older base. Sets
+ * `*failure` and takes the parent for the base if both run, and fail in the same benchmark. */
+static bool inherit_failure(struct sitting *sitting, const char **failure, struct error *err) {
+    struct job *job = sitting->job;
+    const char *parent = sitting->commit.parents.count ? sitting->commit.parents.items[0] : "";
+    struct watched_commit known;
+    size_t runs;
+    struct probe probe;
+    *failure = NULL;
+    if (!watching_load_commit(job->store, sitting->arena, parent, &known, err) ||
+        !store_count_own_runs(job->store, parent, &runs, err))
+        return false;
+    if (!known.failure || runs == 0)
+        return true;
+    if (!probe_commit(job, sitting->commit.sha, &probe, err))
+        return false;
+    if (probe.has_results && probe.failure &&
+        strncmp(probe.failure, known.failure, strcspn(known.failure, ":") + 1) == 0) {
+        *failure = probe.failure;
+        sitting->base = parent;
+    }
+    return true;
 }
 
 /* An error is recorded only if it happens again on a machine that is known to work. `*verdict` is
@@ -114,10 +126,15 @@ static bool reach_verdict(struct sitting *sitting, struct comparison **verdict, 
     struct comparison *comparison = *verdict = ARENA_NEW(sitting->arena, struct comparison);
     if (!comparison)
         return fail_memory(err);
-    if (sitting->base && !compare(sitting, comparison, err))
+    const char *inherited;
+    if (!inherit_failure(sitting, &inherited, err) ||
+        (sitting->base && !compare(sitting, comparison, err)))
         return false;
-    if (sitting->base && comparison->outcome != OUTCOME_ERROR)
+    if (sitting->base && !sitting->state.failure &&
+        (inherited || comparison->outcome != OUTCOME_ERROR)) {
+        sitting->state.failure = inherited;
         return true;
+    }
 
     struct probe probe;
     if (!probe_commit(sitting->job, sitting->commit.sha, &probe, err) ||
@@ -125,7 +142,8 @@ static bool reach_verdict(struct sitting *sitting, struct comparison **verdict, 
         return false;
     if (sitting->base) {
         log_info("trying %s once more", sha_shorten(sitting->commit.sha).text);
-        if (!compare(sitting, comparison, err))
+        if ((probe.has_results && !base_check(sitting->job, &sitting->base, err)) ||
+            !compare(sitting, comparison, err))
             return false;
         if (comparison->outcome != OUTCOME_ERROR)
             return true;
@@ -134,7 +152,8 @@ static bool reach_verdict(struct sitting *sitting, struct comparison **verdict, 
     } else if (!make_failure(sitting, probe.failure, comparison, err)) {
         return false;
     }
-    sitting->state.failure = probe.failure;
+    if (probe.failure)
+        sitting->state.failure = probe.failure;
     sitting->state.finished = !probe.has_results;
     return true;
 }
@@ -196,6 +215,8 @@ static bool try_tracking(const struct sitting *sitting, const char **fault, stru
         *fault = fault_of(sitting, &run);
         return true;
     }
+    if (sitting->job->store_refused)
+        return fail(err, "%s", trouble.message);
     *fault = arena_text(sitting->arena, trouble.message);
     return interrupt_check(err) && (*fault || fail_memory(err));
 }
@@ -226,15 +247,12 @@ static bool finish(struct sitting *sitting, struct error *err) {
     log_info("measuring %s of %s: %s", sha_shorten(sha).text, examination->ref_name,
              sitting->commit.subject);
     examination->has_measured = true;
-    if (!find_base(sitting, err) || (!sitting->state.judged && !judge(sitting, err)))
+    if (!base_find(sitting->job, sha, &sitting->base, err) ||
+        (!sitting->state.judged && !judge(sitting, err)))
         return false;
     if (sitting->state.finished)
         return true;
-    if (!track(sitting, err))
-        return false;
-    if (examination->announces_changes)
-        announce_new_changes(sitting->job, sha, examination->link);
-    return interrupt_check(err) &&
+    return track(sitting, err) &&
            watching_set_commit(sitting->job->store, sha, &sitting->state, err);
 }
 

@@ -8,7 +8,6 @@ struct examination {
     struct job *job; /* its repository and store are open; `checkout` is the commit */
     const char *tip; /* of the ref that the commit was found on */
     const char *ref_name;
-    bool announces_changes;
     const char *link; /* for webhooks; may be NULL */
 
     const struct comparison *verdict; /* set if one was reached now; in the job's arena */

@@ -13,22 +13,18 @@
 enum { LOOK_TIMEOUT = 120, FETCH_TIMEOUT = 3600 };
 
 /* `output` may be NULL. */
-static bool git(struct repo *repo, const char *const *argv, double timeout, struct buffer *output,
-                struct error *err) {
+static bool git(struct repo *repo, struct arena *arena, const char *const *argv, double timeout,
+                char **output, struct error *err) {
     struct process_options options = {.argv = argv, .timeout = timeout};
-    struct process_result result;
-    bool ok = repo_run_git(repo, &options, &result, err) && process_check(&result, "git", err);
-    if (output)
-        buffer_add_text(output, buffer_text(&result.output));
-    process_result_release(&result);
-    return ok;
+    return repo_ask_git(repo, arena, &options, output, NULL, err);
 }
 
 /* The name is not quoted unless it is one, since a URL may hold a password. */
-bool remote_check(struct repo *repo, const char *remote, struct error *err) {
+bool remote_check(struct repo *repo, struct arena *arena, const char *remote, struct error *err) {
     if (strchr(remote, ':'))
         return fail(err, "--remote takes a name, not a URL: add it with 'git remote add'");
-    return git(repo, ARGUMENTS("remote", "get-url", "--", remote), LOOK_TIMEOUT, NULL, err) ||
+    return git(repo, arena, ARGUMENTS("remote", "get-url", "--", remote), LOOK_TIMEOUT, NULL,
+               err) ||
            fail(err,
                 "there is no remote '%s': add it with 'git remote add', or name another with "
                 "--remote",
@@ -81,17 +77,14 @@ static struct digest hash_view(const struct remote_view *view) {
 
 bool remote_look(struct repo *repo, struct arena *arena, const char *remote,
                  struct remote_view *view, struct error *err) {
-    struct buffer output = {0};
+    char *lines;
     *view = (struct remote_view){0};
     bool ok =
-        git(repo,
+        git(repo, arena,
             ARGUMENTS("ls-remote", "--symref", "--", remote, "HEAD", "refs/heads/*", "refs/tags/*"),
-            LOOK_TIMEOUT, &output, err);
-    char *lines = buffer_finish(&output, arena);
+            LOOK_TIMEOUT, &lines, err);
     if (!ok)
         return fail_within(err, "cannot reach the remote '%s'", remote);
-    if (!lines)
-        return fail_memory(err);
     for (char *line; (line = text_next_line(&lines));)
         if (!read_line(arena, line, view, err))
             return false;
@@ -108,10 +101,11 @@ bool remote_fetch(struct repo *repo, struct arena *arena, const char *remote, st
     if (!branches)
         return fail_memory(err);
     bool has_branches =
-        git(repo, ARGUMENTS(FETCH, "--prune", "--no-prune-tags", "--", remote, branches, NO_DATA),
+        git(repo, arena,
+            ARGUMENTS(FETCH, "--prune", "--no-prune-tags", "--", remote, branches, NO_DATA),
             FETCH_TIMEOUT, NULL, err);
     bool has_tags =
-        git(repo, ARGUMENTS(FETCH, "--no-prune", "--", remote, "+refs/tags/*:refs/tags/*"),
+        git(repo, arena, ARGUMENTS(FETCH, "--no-prune", "--", remote, "+refs/tags/*:refs/tags/*"),
             FETCH_TIMEOUT, NULL, err);
     return repo_refresh(repo, err) &&
            ((has_branches && has_tags) || fail_within(err, "cannot fetch all of '%s'", remote));
@@ -123,6 +117,7 @@ bool remote_tidy(struct repo *repo, struct error *err) {
         .argv = ARGUMENTS("git", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet"),
         .directory = repo_root(repo),
         .environment = git_location_variables,
+        .daemons = DAEMONS_STAY,
         .timeout = FETCH_TIMEOUT};
     bool ok = process_capture(&arena, &options, "git gc", NULL, err);
     arena_release(&arena);

@@ -14,7 +14,7 @@ struct remote_view {
     struct digest hash; /* of all that */
 };
 
-bool remote_check(struct repo *repo, const char *remote, struct error *err);
+bool remote_check(struct repo *repo, struct arena *arena, const char *remote, struct error *err);
 bool remote_look(struct repo *repo, struct arena *arena, const char *remote,
                  struct remote_view *view, struct error *err);
 /* Commits may have arrived even if it fails, as when one ref cannot be written. */

@@ -24,10 +24,13 @@ static bool matches_any(const struct strings *patterns, const char *name) {
     return false;
 }
 
-static bool is_watched(const struct survey *survey, const struct ref *ref) {
-    const struct watch_choice *choice = &survey->request->choice;
+static bool is_chosen(const struct watch_choice *choice, const struct ref *ref) {
     return matches_any(ref_is_tag(ref) ? &choice->tags : &choice->branches, ref_short_name(ref)) &&
            !matches_any(&choice->ignored, ref_short_name(ref));
+}
+
+static bool is_watched(const struct survey *survey, const struct ref *ref) {
+    return is_chosen(&survey->request->choice, ref);
 }
 
 static bool is_main(const struct survey *survey, const struct ref *ref) {
@@ -57,16 +60,30 @@ static bool find_main(struct survey *survey, struct error *err) {
            fail(err, "the tip of '%s' has not been fetched", ref_short_name(survey->main));
 }
 
-static struct digest hash_choice(const struct watch_choice *choice) {
+static const char *const PATTERN_KINDS[] = {"branch ", "tag ", "ignore "};
+
+/* A line for each pattern. NULL when memory runs out. */
+static char *write_choice(struct arena *arena, const struct watch_choice *choice) {
     const struct strings *lists[] = {&choice->branches, &choice->tags, &choice->ignored};
-    struct hash hash;
-    hash_begin(&hash);
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        for (size_t k = 0; k < lists[i]->count; k++)
-            hash_add_text(&hash, lists[i]->items[k]);
-        hash_add_text(&hash, NULL);
-    }
-    return hash_end(&hash);
+    struct buffer text = {0};
+    for (size_t kind = 0; kind < COUNT_OF(lists); kind++)
+        for (size_t i = 0; i < lists[kind]->count; i++)
+            buffer_format(&text, "%s%s\n", PATTERN_KINDS[kind], lists[kind]->items[i]);
+    return buffer_finish(&text, arena);
+}
+
+static bool read_choice(struct arena *arena, const char *text, struct watch_choice *choice,
+                        struct error *err) {
+    struct strings *lists[] = {&choice->branches, &choice->tags, &choice->ignored};
+    char *lines = arena_text(arena, text);
+    if (!lines)
+        return fail_memory(err);
+    for (const char *line; (line = text_next_line(&lines));)
+        for (size_t kind = 0; kind < COUNT_OF(lists); kind++)
+            if (text_starts_with(line, PATTERN_KINDS[kind]) &&
+                !strings_add(arena, lists[kind], line + strlen(PATTERN_KINDS[kind]), err))
+                return false;
+    return true;
 }
 
 static bool adopt(const struct survey *survey, struct ref ref, struct error *err) {
@@ -84,26 +101,37 @@ static bool load_reached(struct survey *survey, struct error *err) {
                               &survey->reached, err);
 }
 
-static bool adopt_all(struct survey *survey, const char *choice, struct error *err) {
-    const struct refs *refs = &survey->view->refs;
-    bool ok = load_reached(survey, err);
-    for (size_t i = 0; ok && i < refs->count; i++)
-        if (is_watched(survey, &refs->items[i]) &&
-            !refs_find(&survey->reached, refs->items[i].name))
-            ok = adopt(survey, refs->items[i], err);
+/* A ref that an earlier choice covered is not adopted: whatever it has is still to be measured. */
+static bool adopt_all(struct survey *survey, const struct strings *starts, const char *choice,
+                      struct error *err) {
+    struct watch_choice *earlier = arena_alloc(survey->arena, starts->count + 1, sizeof *earlier);
+    bool ok = earlier || fail_memory(err);
+    for (size_t i = 0; ok && i < starts->count; i++)
+        ok = read_choice(survey->arena, starts->items[i], &earlier[i], err);
+    ok = ok && load_reached(survey, err);
+    for (size_t i = 0; ok && i < survey->view->refs.count; i++) {
+        const struct ref *ref = &survey->view->refs.items[i];
+        bool is_added = is_watched(survey, ref) && !refs_find(&survey->reached, ref->name);
+        for (size_t k = 0; k < starts->count; k++)
+            is_added &= !is_chosen(&earlier[k], ref);
+        ok = !is_added || adopt(survey, *ref, err);
+    }
     return ok && watching_add_start(survey->job->store, survey->request->remote, choice, err);
 }
 
 static bool start_if_first(struct survey *survey, struct error *err) {
     struct store *store = survey->job->store;
-    struct digest choice = hash_choice(&survey->request->choice);
-    bool started;
-    if (!watching_has_started(store, survey->request->remote, choice.hex, &started, err))
+    const char *choice = write_choice(survey->arena, &survey->request->choice);
+    struct strings starts = {0};
+    if (!choice)
+        return fail_memory(err);
+    if (!watching_list_starts(store, survey->arena, survey->request->remote, &starts, err))
         return false;
-    if (started)
+    if (strings_contain(&starts, choice))
         return true;
-    log_info("first start with these branches and tags: their past is left to 'wick run A..B'");
-    return store_begin(store, err) && store_end(store, adopt_all(survey, choice.hex, err), err);
+    log_info("the past of newly watched branches and tags is left to 'wick run A..B'");
+    return store_begin(store, err) &&
+           store_end(store, adopt_all(survey, &starts, choice, err), err);
 }
 
 /* Tags are remembered, so that a remote that is emptied and refilled brings no flood. */
@@ -118,7 +146,8 @@ static bool forget_deleted_branches(const struct survey *survey, struct error *e
     return true;
 }
 
-enum urgency { URGENCY_MAIN, URGENCY_TAG, URGENCY_BRANCH, URGENCIES };
+/* Tags come last, so that their commits are reached in their branches' order. */
+enum urgency { URGENCY_MAIN, URGENCY_BRANCH, URGENCY_TAG, URGENCIES };
 
 static enum urgency urgency_of(const struct survey *survey, const struct ref *ref) {
     return is_main(survey, ref) ? URGENCY_MAIN : ref_is_tag(ref) ? URGENCY_TAG : URGENCY_BRANCH;
@@ -166,7 +195,7 @@ static void add_exclusions(const struct survey *survey, const struct ref *ref,
 static bool walk(const struct survey *survey, const struct ref *ref, struct strings *shas,
                  struct error *err) {
     struct buffer revisions = {0};
-    struct process_result result = {0};
+    char *lines = NULL;
     buffer_format(&revisions, "%s\n", ref->sha);
     add_exclusions(survey, ref, &revisions);
     struct process_options options = {
@@ -174,13 +203,9 @@ static bool walk(const struct survey *survey, const struct ref *ref, struct stri
         .input = revisions.data,
         .input_size = revisions.size};
     bool ok = buffer_check(&revisions, err) &&
-              repo_run_git(survey->job->repo, &options, &result, err) &&
-              process_check(&result, "git rev-list", err);
-    char *lines = buffer_finish(&result.output, survey->arena);
-    ok = ok && (lines || fail_memory(err));
+              repo_ask_git(survey->job->repo, survey->arena, &options, &lines, NULL, err);
     for (char *line; ok && (line = text_next_line(&lines));)
         ok = strings_add(survey->arena, shas, line, err);
-    process_result_release(&result);
     buffer_release(&revisions);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "ci/watch/watch.h"
 
 #include "ci/client/exchange.h"
+#include "ci/history/track.h"
 #include "ci/watch/examine.h"
 #include "ci/watch/lock.h"
 #include "ci/watch/note.h"
@@ -117,23 +118,36 @@ static bool advance(const struct watcher *watcher, const struct ref *ref, const 
                             (struct ref){ref->name, sha}, err);
 }
 
+/* As of this commit, which may have been measured on another branch long before it came to the main
+ * one. A server announces the change points that it finds. */
+static bool tell_changes(const struct watcher *watcher, struct job *job, struct error *err) {
+    size_t runs;
+    if (watcher->client.server)
+        return true;
+    if (!store_count_own_runs(job->store, job->checkout, &runs, err))
+        return false;
+    job->main_tip = job->checkout;
+    if (runs > 0)
+        announce_new_changes(job, job->checkout, NULL);
+    return interrupt_check(err);
+}
+
 static bool follow_commit(struct poll *poll, const struct ref *ref, const char *sha,
                           struct error *err) {
     struct watcher *watcher = poll->watcher;
     struct job job = borrow_job(watcher, sha);
     bool is_main = poll->survey.main && text_equal(poll->survey.main->name, ref->name);
-    /* A server announces the change points that it finds. */
     struct examination examination = {.job = &job,
                                       .tip = ref->sha,
                                       .ref_name = ref_short_name(ref),
-                                      .announces_changes = is_main && !watcher->client.server,
                                       .link = watcher->client.dashboard};
     struct commit_news news = {.tag = ref_is_tag(ref) ? ref_short_name(ref) : NULL,
                                .is_on_main = is_main};
     size_t runs = 0; /* a tag adds no work to a commit that has been measured, by anyone */
     bool ok = (!news.tag || store_count_own_runs(job.store, sha, &runs, err)) &&
               (runs > 0 || examine_commit(&examination, err)) &&
-              note_commit(job.store, sha, news, err) && advance(watcher, ref, sha, err);
+              note_commit(job.store, sha, news, err) &&
+              (!is_main || tell_changes(watcher, &job, err)) && advance(watcher, ref, sha, err);
     if (examination.verdict && watcher->verdicts)
         list_verdict(watcher->verdicts, ref, examination.verdict);
     arena_release(&job.arena);
@@ -175,14 +189,24 @@ static bool follow_refs(struct poll *poll, struct error *err) {
     return interrupt_check(err) && ok;
 }
 
+/* Under the lock, since unpacking objects would disturb another watcher's measurement. */
+static bool fetch_in_turn(struct poll *poll, struct error *err) {
+    struct watcher *watcher = poll->watcher;
+    struct machine_lock lock;
+    if (!machine_lock_take(&lock, err))
+        return false;
+    bool ok = remote_fetch(watcher->job.repo, &poll->arena, watcher->request->remote, err);
+    machine_lock_release(&lock);
+    return ok;
+}
+
 static void fetch(struct poll *poll) {
     struct watcher *watcher = poll->watcher;
     struct error trouble;
     if (text_equal(watcher->fetched.hex, poll->view.hash.hex))
         return;
     poll->was_busy = true;
-    bool ok = poll->view.refs.count == 0 ||
-              remote_fetch(watcher->job.repo, &poll->arena, watcher->request->remote, &trouble);
+    bool ok = poll->view.refs.count == 0 || fetch_in_turn(poll, &trouble);
     watcher->fetched = ok ? poll->view.hash : (struct digest){{0}};
     complain(&watcher->about_fetch, ok ? NULL : &trouble, "fetching works again");
 }
@@ -215,7 +239,7 @@ static bool is_resting(const struct poll *poll) {
            text_equal(poll->watcher->stuck_at.hex, poll->view.hash.hex);
 }
 
-/* Under the lock, since packing objects would disturb a measurement. */
+/* Under the lock, as fetching is. */
 static void tidy(struct repo *repo) {
     struct machine_lock lock;
     struct error trouble;
@@ -272,8 +296,8 @@ static bool open_watcher(struct watcher *watcher, struct job *job, struct error 
                              "token create'");
     }
     return (!job->config_path || job_config(job, &job->arena, NULL, &config, err)) &&
-           job_repo(&watcher->job, &repo, err) && remote_check(repo, request->remote, err) &&
-           open_job(watcher, err);
+           job_repo(&watcher->job, &repo, err) &&
+           remote_check(repo, &job->arena, request->remote, err) && open_job(watcher, err);
 }
 
 bool watch_forever(struct job *job, const struct watch_request *request, struct error *err) {

@@ -31,11 +31,8 @@ bool repo_has_metadata(const struct repo *repo, const char *name);
 /* Whether libgit2 has the repository open and finds this setting true. */
 bool repo_setting_is_on(const struct repo *repo, const char *name);
 
-/* Runs git, checks its exit, and gives its stdout, followed by a NUL. Both outputs may be NULL. */
-bool repo_ask_git(struct repo *repo, struct arena *arena, const struct process_options *options,
-                  char **output, size_t *size, struct error *err);
-/* The same for a question to which exit status 1 means "none", which gives NULL. The closing
- * newline is cut. */
+/* As repo_ask_git, for a question to which exit status 1 means "none", which gives NULL. The
+ * closing newline is cut. */
 bool repo_ask_git_maybe(struct repo *repo, struct arena *arena, const char *const *arguments,
                         char **output, struct error *err);
 

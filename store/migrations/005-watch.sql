@@ -3,7 +3,7 @@
 -- The branches and tags that a watcher chose at a start. A choice that is not here is a first start.
 CREATE TABLE watch_starts (
     remote TEXT NOT NULL,
-    choice TEXT NOT NULL, -- a hash
+    choice TEXT NOT NULL, -- its patterns, one a line
     PRIMARY KEY (remote, choice)
 ) WITHOUT ROWID;
 

@@ -165,6 +165,8 @@ def test_a_run_that_is_damaged_or_too_large_stops_no_other(tmp_path, server, rel
     reader = Client(tmp_path / "reader", server)
     relay.meddle = lambda _, path: path.endswith(sound["id"]) and Reply(200, {}, b"\x1f\x8b cut")
     assert reader.sync(url=relay.url) == (1, 0) and sound["id"] in reader.report["skipped"][0]
+    relay.meddle = lambda _, path: path.endswith(sound["id"]) and Reply(500, {"Retry-After": "99"})
+    assert reader.sync(url=relay.url) == (0, 0) and "HTTP 500" in reader.report["skipped"][0]
     relay.meddle = lambda *_: None
     assert reader.sync(url=relay.url) == (1, 0) and reader.report["skipped"] == []
 
@@ -232,6 +234,7 @@ def test_the_action_keeps_its_verdict_and_results_while_the_server_is_down(hub, 
     assert hub.hosted("branch", "--list", "wick-data") == ""
 
 
+@pytest.mark.slow
 def test_only_the_default_branch_says_where_the_token_goes(hub, server, relay):
     def config(url):
         return {"wick.yml": CONFIG + f"github: {{server: '{url}', project: demo}}\n"}
@@ -245,6 +248,19 @@ def test_only_the_default_branch_says_where_the_token_goes(hub, server, relay):
 
     fork = hub.ci(hub.propose(SLOWER, number=2, fork=True), status=1)
     assert "server" not in fork.log and len(heads(server)) == 2
+
+
+@pytest.mark.slow
+def test_of_a_sharded_gate_the_server_gets_the_merged_verdict(hub, server):
+    base = hub.start()
+    event, parts = hub.propose(), hub.root / "parts"
+    for flags in (["--shard=1/2", "--out", parts / "1"], ["--shard=2/2", "--out", parts / "2"],
+                  ["--merge", parts]):
+        job = hub.job(event).checkout()
+        job.finish(job.start_wick("ci", *flags, "--server", server.url, "--project=demo",
+                                  env={"WICK_TOKEN": server.writer()}))
+    assert [entry["verdict"] for entry in server.everything("comparisons")] == ["regression"]
+    assert {run["commit"]["sha"] for run in server.everything("runs")} == {base, event.sha}
 
 
 def test_a_watcher_sends_its_results_and_tags_when_the_server_is_back(tmp_path, server):

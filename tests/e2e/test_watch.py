@@ -47,6 +47,7 @@ def test_a_first_start_measures_only_the_tip_and_then_each_commit_in_order(tmp_p
 
 
 @pytest.mark.parametrize("kind", ["--bare", "--mirror", "--depth=1"])
+@pytest.mark.slow
 def test_other_kinds_of_clone(tmp_path, kind):
     watched = Watched(tmp_path, kind)
     branches = watched.git("for-each-ref", "refs/heads")
@@ -77,12 +78,14 @@ def test_a_slowdown_is_announced_once_also_when_it_is_merged_and_becomes_a_chang
         assert refused.body == delivered.body and delivered.json["data"]["head"] == slow
 
 
-def test_a_step_that_no_gate_blocks_is_announced_as_a_change_point(tmp_path):
-    watched = Watched(tmp_path)
+@pytest.mark.slow
+def test_a_step_that_no_gate_blocks_is_a_change_point_once_main_reaches_it(tmp_path):
+    watched = Watched(tmp_path, config=CONFIG + "gate: {threshold: 80%}\n")
     watched.once()
-    lenient = {"wick.yml": CONFIG + "gate: {threshold: 80%}\n"}
-    shas = [watched.commit(value, lenient) for value in [1000] * 4 + [1500] * 4]
-    watched.push()
+    watched.dev.git("checkout", "-q", "-b", "topic")
+    shas = watched.push(1000, 1000, 1000, 1000, 1500, 1500, 1500)
+    watched.once()
+    watched.dev.git("push", "-q", "origin", "HEAD:main")
     with Listener() as listener:
         watched.once(env=listener.environment())
         [message] = listener.requests
@@ -105,10 +108,37 @@ def test_broken_commits_are_recorded_once_and_hide_no_slowdown(watched):
 
 def test_a_commit_with_one_failing_benchmark_keeps_its_other_results(watched):
     [good] = watched.first
-    partly, mended = watched.push({"a": 1000, "b": "fail"}, {"a": 1000, "b": 500})
+    partly, still, mended = watched.push(
+        {"a": 1000, "b": "fail"}, {"a": 1000, "b": "fail"}, {"a": 1000, "b": 500})
     watched.once()
-    assert watched.compared() == [(good, partly, "error"), (good, mended, "pass")]
-    assert watched.measured() == [good, partly, mended]
+    assert watched.compared() == [(good, partly, "error"), (partly, still, "error"),
+                                  (good, mended, "pass")]
+    assert watched.measured() == [good, partly, still, mended]
+
+
+@pytest.mark.parametrize("name, text", [("wick-accepted.yml", "["), ("wick.yml", None)])
+def test_a_slow_commit_that_cannot_be_judged_is_no_base(watched, name, text):
+    watched.commit(1500, {name: text})
+    mended = watched.commit(1500, {name: None} if text else {})
+    watched.push()
+    watched.once()
+    assert watched.compared()[-1] == (*watched.first, mended, "regression")
+
+
+def test_a_broken_parent_from_before_the_first_start_is_no_base(tmp_path):
+    watched = Watched(tmp_path, times=(1000, None, 1500))
+    good, _, slow = watched.first
+    watched.once()
+    assert watched.compared() == [(good, slow, "regression")]
+
+
+def test_a_run_that_the_store_refuses_is_not_given_up(watched):
+    watched.query("CREATE TRIGGER full BEFORE INSERT ON runs WHEN new.source = 'run' "
+                  "BEGIN SELECT raise(ABORT, 'no room'); END")
+    [sha] = watched.push(1000)
+    assert watched.once(status=2, env={"TMPDIR": watched.root}) == [(sha, "pass")]
+    watched.query("DROP TRIGGER full")
+    assert watched.once() == [] and watched.measured() == [*watched.first, sha]
 
 
 def test_trouble_with_the_machine_breaks_no_commit(watched):
@@ -201,9 +231,11 @@ def test_patterns_and_another_remote(tmp_path):
         [shas[branch]] = watched.push(1000)
     watched.tag("v1")
     assert watched.once(*flags) == [(shas["next"], "pass"), (shas["release/1"], "pass")]
-    # A wider choice is a first start for what it adds.
+    # A wider choice is a first start for what it adds, and for nothing else.
+    watched.dev.git("checkout", "-q", "-b", "release/2", "main")
+    [waiting] = watched.push(1000)
     watched.once("--remote=upstream")
-    assert watched.measured() == [shas["next"], shas["release/1"], *watched.first]
+    assert watched.measured() == [shas["next"], shas["release/1"], *watched.first, waiting]
 
 
 def test_an_unreachable_remote_is_reported_once_and_waited_for(watched):
@@ -239,6 +271,7 @@ def test_sigterm_in_a_build_stops_it_and_breaks_no_commit(watched):
     assert watched.once() == [(slow, "regression")]
 
 
+@pytest.mark.slow
 def test_sigkill_at_any_moment_repeats_and_skips_nothing(watched):
     shas = watched.first + watched.push(1000, None, 1500, 1500)
     pauses, longest, kills = random.Random(1), 0.05, 0
@@ -258,6 +291,7 @@ def test_sigkill_at_any_moment_repeats_and_skips_nothing(watched):
     assert watched.query("PRAGMA integrity_check") == [("ok",)]
 
 
+@pytest.mark.slow
 def test_watchers_take_turns_and_share_a_store(tmp_path):
     one, other = Watched(tmp_path / "one"), Watched(tmp_path / "other")
     one.once(), other.once()
