@@ -127,6 +127,15 @@ bool acceptances_add(struct arena *arena, struct acceptances *list, struct accep
     return true;
 }
 
+bool acceptances_parse(struct arena *arena, const char *label, const struct buffer *text,
+                       struct acceptances *list, struct error *err) {
+    struct entries entries = {0};
+    bool ok = parse(arena, label, text, &entries, err);
+    for (size_t i = 0; ok && i < entries.count; i++)
+        ok = acceptances_add(arena, list, entries.items[i].acceptance, err);
+    return ok;
+}
+
 bool acceptances_load(struct repo *repo, struct arena *arena, const char *base, const char *head,
                       struct acceptances *list, struct error *err) {
     struct entries before = {0}, after = {0};
@@ -171,8 +180,8 @@ static void write_entry(struct buffer *out, const struct acceptance *entry) {
 
 static bool extend(struct arena *arena, struct buffer *text, const struct acceptances *entries,
                    struct error *err) {
-    struct entries before = {0}, after = {0};
-    if (!parse(arena, ACCEPTANCES_FILE, text, &before, err))
+    struct acceptances before = {0}, after = {0};
+    if (!acceptances_parse(arena, ACCEPTANCES_FILE, text, &before, err))
         return false;
     if (!text->size)
         buffer_add_text(text, PREAMBLE);
@@ -182,7 +191,7 @@ static bool extend(struct arena *arena, struct buffer *text, const struct accept
         write_entry(text, &entries->items[i]);
     if (!buffer_check(text, err))
         return false;
-    if (parse(arena, ACCEPTANCES_FILE, text, &after, err) &&
+    if (acceptances_parse(arena, ACCEPTANCES_FILE, text, &after, err) &&
         after.count == before.count + entries->count)
         return true;
     return fail(err, "cannot add to '" ACCEPTANCES_FILE "' as it is laid out: save it as UTF-8, "

@@ -13,6 +13,10 @@
 bool acceptances_load(struct repo *repo, struct arena *arena, const char *base, const char *head,
                       struct acceptances *list, struct error *err);
 
+/* Appends every entry of the file's text, which `label` names in messages. */
+bool acceptances_parse(struct arena *arena, const char *label, const struct buffer *text,
+                       struct acceptances *list, struct error *err);
+
 /* For a list that is empty, or that this file's functions made. */
 bool acceptances_add(struct arena *arena, struct acceptances *list, struct acceptance acceptance,
                      struct error *err);

@@ -16,3 +16,5 @@ foreach(file IN LISTS drivers)
   add_executable(${name} "${file}")
   target_link_libraries(${name} PRIVATE wick_cli)
 endforeach()
+
+add_subdirectory(fuzz)

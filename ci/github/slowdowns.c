@@ -83,7 +83,7 @@ static bool read_entry(struct arena *arena, const cJSON *json, const char *reaso
     if (!entry)
         return fail_memory(err);
     *entry = (struct acceptance){arena_text(arena, name), metric ? arena_text(arena, metric) : NULL,
-                                 json_get_number(json, "amount", INFINITY), reason};
+                                 fmax(0, json_get_number(json, "amount", INFINITY)), reason};
     return (entry->pattern && (!metric || entry->metric)) || fail_memory(err);
 }
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HIGHEST_ID = 1 << 24 };
+enum { HIGHEST_ID = 1 << 24, NAMES_IN_PAGE = 1024 };
 
 /* A name is spelled out once, as "(7) name", and is "(7)" from then on. */
 struct name {
@@ -16,9 +16,10 @@ struct name {
     size_t context; /* for a function */
 };
 
+/* In pages, so that one high number does not cost the memory of all below it. */
 struct names {
-    struct name *by_id;
-    size_t count;
+    struct name **pages;
+    size_t page_count;
 };
 
 struct reader {
@@ -46,10 +47,13 @@ static bool look_up(struct reader *reader, struct names *names, char *value, str
     unsigned long id = *value == '(' ? strtoul(value + 1, &end, 10) : 0;
     if (end == value || *end != ')' || id > HIGHEST_ID)
         return fail(err, "expected a name's number, not '%s'", value);
-    while (names->count <= id)
-        if (!ARENA_APPEND(reader->arena, names->by_id, names->count))
+    while (names->page_count <= id / NAMES_IN_PAGE)
+        if (!ARENA_APPEND(reader->arena, names->pages, names->page_count))
             return fail_memory(err);
-    *name = &names->by_id[id];
+    struct name **page = &names->pages[id / NAMES_IN_PAGE];
+    if (!*page && !(*page = arena_alloc(reader->arena, NAMES_IN_PAGE, sizeof **page)))
+        return fail_memory(err);
+    *name = &(*page)[id % NAMES_IN_PAGE];
     *spelling = NULL;
     if ((*name)->is_defined)
         return true;
@@ -154,7 +158,8 @@ static bool read_cost(struct reader *reader, char *text, struct error *err) {
     bool is_relative = strchr("+-*", *text);
     double count = 0;
     if (!reader->has_context || position < -(long long)UINT32_MAX || position > UINT32_MAX ||
-        (*end && !text_to_number(text_trim(end), &count)) || count < 0)
+        (*end && !text_to_number(text_trim(end), &count)) || count < 0 ||
+        count > (double)UINT64_MAX)
         return fail(err, "unexpected cost '%s'", text);
     reader->line = position + (is_relative ? reader->line : 0);
     return add_cost(reader, count, err);
