@@ -43,6 +43,11 @@ static bool is_alive(pid_t pid) {
     return readlink(path, &target, 1) > 0;
 }
 
+bool guard_has_marked(pid_t pid) {
+    struct rlimit limit;
+    return prlimit(pid, RLIMIT_LOCKS, NULL, &limit) == 0 && limit.rlim_cur == guard.mark.rlim_cur;
+}
+
 /* Whether any of them was still alive, and so may have forked meanwhile. */
 static bool kill_marked(void) {
     DIR *processes = opendir("/proc");
@@ -51,15 +56,19 @@ static bool kill_marked(void) {
     bool found = false;
     for (const struct dirent *entry; (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        struct rlimit limit;
-        if (pid > 0 && prlimit(pid, RLIMIT_LOCKS, NULL, &limit) == 0 &&
-            limit.rlim_cur == guard.mark.rlim_cur) {
+        if (pid > 0 && guard_has_marked(pid)) {
             found |= is_alive(pid);
             kill(pid, SIGKILL);
         }
     }
     closedir(processes);
     return found;
+}
+
+void guard_end_daemons(void) {
+    double deadline = clock_seconds() + PROCESS_GRACE_SECONDS;
+    while (guard.orders && guard.orders->has_marked && kill_marked() && clock_seconds() < deadline)
+        poll(NULL, 0, PAUSE_MS);
 }
 
 static void end_group(pid_t group, bool gently) {
@@ -84,7 +93,7 @@ static void close_all_but(int kept) {
 }
 
 static void keep_watch(int line) {
-    prctl(PR_SET_NAME, "wick-guard");
+    prctl(PR_SET_NAME, "bench-guard"); /* so that killing wick by its name leaves the guard */
     close_all_but(line);
     /* Where one wick runs another, the outer one's guard must leave this one to do its work. */
     setrlimit(RLIMIT_LOCKS, &(struct rlimit){guard.mark.rlim_max, guard.mark.rlim_max});
@@ -94,9 +103,7 @@ static void keep_watch(int line) {
     pid_t group = guard.orders->group;
     if (group)
         end_group(group, guard.orders->is_gentle);
-    double deadline = clock_seconds() + PROCESS_GRACE_SECONDS;
-    while (guard.orders->has_marked && kill_marked() && clock_seconds() < deadline)
-        poll(NULL, 0, PAUSE_MS);
+    guard_end_daemons();
 }
 
 static void let_guard_finish(void) {
@@ -147,6 +154,7 @@ bool guard_start(struct error *err) {
     if (fork_guard())
         return true;
     error_set_errno(err, "cannot start a process");
+    guard.orders = NULL;
     munmap(orders, sizeof *guard.orders);
     return false;
 }

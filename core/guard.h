@@ -1,8 +1,15 @@
 /* The guard: a sleeping process that ends wick's children once wick has ended, in whatever way,
- * SIGKILL included. For core/process.c and core/spawn.c alone. */
+ * SIGKILL included. */
 #pragma once
 
 #include "core/process.h"
+
+#include <sys/types.h>
+
+/* Kills the daemons that children have left so far, but for DAEMONS_STAY. */
+void guard_end_daemons(void);
+
+/* The rest is for running children. */
 
 /* Starts the guard, unless this process has one. */
 bool guard_start(struct error *err);
@@ -10,3 +17,5 @@ bool guard_start(struct error *err);
 void guard_enlist(enum process_daemons daemons);
 /* Called before that child is reaped, after which its id may name another group. */
 void guard_discharge(void);
+/* Whether the process descends from a child other than DAEMONS_STAY, and is this user's. */
+bool guard_has_marked(pid_t pid);

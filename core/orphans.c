@@ -1,6 +1,7 @@
 #include "core/orphans.h"
 
 #include "core/files.h"
+#include "core/guard.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -24,12 +25,14 @@ static pid_t next_pid(char **cursor) {
     return (pid_t)strtol(*cursor, cursor, 10);
 }
 
+/* wick also adopts what it did not start, as when it is the first process of a container. And what
+ * sudo started cannot be killed, so it must not be waited for. */
 static bool is_spared(const struct orphans *orphans, pid_t pid) {
     char *cursor = orphans->spared.data;
     for (pid_t spared; (spared = next_pid(&cursor));)
         if (spared == pid)
             return true;
-    return false;
+    return !guard_has_marked(pid);
 }
 
 void orphans_adopt(struct orphans *orphans) {
@@ -55,8 +58,7 @@ static bool end_generation(const struct orphans *orphans, char *list) {
         if (!is_spared(orphans, pid))
             kill(pid, SIGKILL);
     for (pid_t pid; (pid = next_pid(&list));) {
-        /* One that sudo started cannot be killed, and must not be waited for. */
-        if (is_spared(orphans, pid) || kill(pid, 0) != 0)
+        if (is_spared(orphans, pid))
             continue;
         pid_t reaped;
         while ((reaped = waitpid(pid, NULL, 0)) < 0 && errno == EINTR)

@@ -120,8 +120,8 @@ static int become_child(const struct process_options *options, const int *descri
         if (descriptors[i] >= 0 && dup2(descriptors[i], i) < 0)
             return errno;
     guard_enlist(options->daemons);
-    if (options->daemons != DAEMONS_STAY)
-        prctl(PR_SET_PDEATHSIG, SIGKILL); /* in case the guard is killed too */
+    /* In case the guard is killed too. */
+    prctl(PR_SET_PDEATHSIG, options->daemons == DAEMONS_STAY ? SIGTERM : SIGKILL);
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
     /* Both may be refused. What this machine grants is probed apart, and recorded. */

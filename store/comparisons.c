@@ -76,7 +76,7 @@ bool store_load_comparison(struct store *store, struct arena *arena, const char 
     bool ok = json_parse(reports.items[0], strlen(reports.items[0]), "its report", &json, err) &&
               comparison_read_json(arena, json, comparison, err);
     cJSON_Delete(json);
-    if (!ok)
-        error_prefix(err, "cannot load comparison '%s'", id);
-    return ok || fail_damaged(err);
+    return ok ||
+           fail(err, "cannot load comparison '%s' (%s): if the database is damaged, " DAMAGE_ADVICE,
+                id, err->message);
 }

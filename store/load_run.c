@@ -40,8 +40,8 @@ static bool read_measurement(sqlite3_stmt *row, void *context, struct error *err
     if (samples_unpack(loader->arena, packed, size, &measurement->samples,
                        &measurement->sample_count, err))
         return true;
-    error_prefix(err, "cannot load '%s'", measurement->name);
-    return fail_damaged(err);
+    return fail(err, "cannot load '%s' (%s): if the database is damaged, " DAMAGE_ADVICE,
+                measurement->name, err->message);
 }
 
 bool store_run_ids(struct store *store, struct arena *arena, const char *sha, struct strings *ids,

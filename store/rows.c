@@ -7,12 +7,9 @@
 /* For a column that the schema declares NOT NULL, which a damaged file need not honour. */
 static bool read_required(sqlite3_stmt *row, int column, struct arena *arena, const char **text,
                           struct error *err) {
-    if (!sql_column_text(row, column, arena, text, err))
-        return false;
-    if (*text)
-        return true;
-    error_set(err, "a row has no '%s'", sqlite3_column_name(row, column));
-    return fail_damaged(err);
+    return sql_column_text(row, column, arena, text, err) &&
+           (*text || fail(err, "the database is damaged (a row has no '%s'): " DAMAGE_ADVICE,
+                          sqlite3_column_name(row, column)));
 }
 
 static bool read_lines(sqlite3_stmt *row, int column, struct arena *arena, struct strings *list,

@@ -13,8 +13,6 @@
 #include <sqlite3.h>
 
 #define DAMAGE_ADVICE "move it aside, and 'wick sync' restores the results that were shared"
-/* `return fail_damaged(err)`, when `err` says what is wrong with a row that was read. */
-#define fail_damaged(err) fail(err, "the database is damaged (%s): " DAMAGE_ADVICE, (err)->message)
 
 struct sql_value {
     int type; /* SQLITE_INTEGER and so on; 0 ends the array */

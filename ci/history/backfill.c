@@ -126,6 +126,7 @@ static bool measure_target(struct campaign *campaign, struct target *target, str
     struct run run;
     struct error trouble = {{0}};
     show_progress(campaign, target);
+    campaign->job->store_refused = false;
     bool recorded = track_commit(campaign->job, &arena, target->sha, &run, &trouble);
     const struct measurement *failed = recorded ? first_failure(&run) : NULL;
     if (failed)
@@ -134,7 +135,7 @@ static bool measure_target(struct campaign *campaign, struct target *target, str
     arena_release(&arena);
     if (!recorded && interrupt_signal())
         return true;
-    if (!recorded && !store_check_writable(campaign->job->store, err))
+    if (!recorded && campaign->job->store_refused)
         return fail(err, "%s", trouble.message);
 
     target->state = has_results ? STATE_MEASURED : STATE_FAILED;

@@ -1,5 +1,6 @@
 #include "ci/pipeline/duel.h"
 
+#include "core/guard.h"
 #include "core/interrupt.h"
 #include "core/text.h"
 #include "reports/gate.h"
@@ -117,6 +118,7 @@ bool duel_report_rows(struct arena *arena, const struct duel *duel, const struct
 }
 
 void duel_close(struct duel *duel) {
+    guard_end_daemons(); /* or this commit's server would answer for the next */
     side_close(&duel->base);
     side_close(&duel->head);
 }

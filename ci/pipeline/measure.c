@@ -9,6 +9,7 @@
 #include "runner/measure/sampler.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* The interval of a reference ratio is narrowed to this, which leaves the ratio itself several
  * times closer. */
@@ -95,24 +96,34 @@ static bool measure(struct job *job, struct arena *arena, struct duel *duel, con
     return interrupt_check(err);
 }
 
+/* Adds to `err` what became of the run. $TMPDIR is often on the store's disk, and /dev/shm never.
+ */
+static void rescue(struct arena *arena, const struct run *run, struct error *err) {
+    const char *temporary = getenv("TMPDIR");
+    const char *const folders[] = {temporary && *temporary == '/' ? temporary : "/tmp", "/dev/shm"};
+    const char *kept = NULL;
+    struct buffer json = {0};
+    run_write_json(&json, NULL, run);
+    for (size_t i = 0; i < COUNT_OF(folders) && !kept && !json.failed; i++) {
+        const char *path = arena_format(arena, "%s/wick-%s.json", folders[i], run->id.hex);
+        struct error ignored;
+        if (path && file_write(path, json.data, json.size, &ignored))
+            kept = path;
+    }
+    buffer_release(&json);
+    if (kept)
+        error_set(err, "%s; then 'wick import %s' records this run", err->message, kept);
+    else
+        error_set(err, "%s; then measure again, since no file could keep this run", err->message);
+}
+
 /* A run that the store refuses, as when its disk has filled meanwhile, is kept in a file. */
 static bool record(struct arena *arena, struct store *store, const struct run *run,
                    struct error *err) {
-    if (store_add_run(store, run, NULL, err))
-        return true;
-    struct buffer json = {0};
-    struct error ignored;
-    const char *folder;
-    run_write_json(&json, NULL, run);
-    if (!json.failed && directory_create_temporary(arena, &folder, &ignored)) {
-        const char *path = path_join(arena, folder, "run.json");
-        if (path && file_write(path, json.data, json.size, &ignored))
-            error_set(err, "%s; then 'wick import %s' records this run", err->message, path);
-        else
-            path_remove(folder, &ignored);
-    }
-    buffer_release(&json);
-    return false;
+    bool ok = store_add_run(store, run, NULL, err);
+    if (!ok)
+        rescue(arena, run, err);
+    return ok;
 }
 
 bool job_measure(struct job *job, struct arena *arena, const struct measure_request *request,

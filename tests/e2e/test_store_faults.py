@@ -41,7 +41,7 @@ def on_a_small_disk(repo, database, script):
     disk = database.with_name("disk")
     disk.mkdir()
     mount = f'mount -t tmpfs -o size={database.stat().st_size + 32 * PAGE} none "$DISK"'
-    env = environment({"DISK": disk, "WICK": WICK, "TMPDIR": database.parent})
+    env = environment({"DISK": disk, "WICK": WICK, "TMPDIR": disk})
     if subprocess.run([*private, mount], env=env, capture_output=True).returncode:
         pytest.skip("this machine allows no private mount")
     lines = f'{mount}; cp "$0" "$DISK"; {script} || echo "exit $?"; cp "$DISK"/wick.db* "$1"'
@@ -68,6 +68,7 @@ def test_a_run_survives_a_disk_that_fills_meanwhile(repo, database, revisions):
     said = on_a_small_disk(repo, database, f'"$WICK" run {revisions} --db "$DISK/wick.db"')
     [kept] = re.findall("'wick import (.*)' records this run", said)
     repo.wick("import", kept, "--db", database)
+    os.remove(kept)
     stored = stored_runs(database)
     [new] = stored.keys() - FORMAT_1_RUNS.keys()
     assert holds(stored, FORMAT_1_RUNS)

@@ -36,6 +36,7 @@ class Scene:
     def commit(self, place, mischief, timeout="60s", **options):
         suite = {"worker": "./worker.sh"} if place == "build" else {place: "./unruly.sh", **options}
         config = {"suites": {"s": suite}, "build": "./unruly.sh" if place == "build" else None,
+                  "history": {"reference": "none"},
                   "measure": {"samples": 2, "processes": 1, "timeout": timeout,
                               "build_timeout": timeout}}
         self.repo.commit_times({"a": 100}, {
@@ -84,8 +85,15 @@ def test_nothing_outlives_a_wick_that_is_killed(scene, place, kill):
 
 @everywhere
 def test_closing_every_pipe_and_ignoring_sigterm_ends_in_the_timeout(scene, place):
-    scene.commit(place, f"exec <&- >&- 2>&- 3<&- 4>&-; {LEAVE_THREE}; wait", timeout="200ms")
-    assert "timed out" in scene.run(status=2) and scene.survivors() == []
+    # A slow machine needs longer to get as far as the mischief.
+    for timeout in "200ms", "2s", "20s":
+        scene.file.write_text("")
+        scene.file.with_suffix(".ready").unlink(missing_ok=True)
+        scene.commit(place, f"exec <&- >&- 2>&- 3<&- 4>&-; {LEAVE_THREE}; wait", timeout=timeout)
+        assert "timed out" in scene.run(status=2) and scene.survivors() == []
+        if len(scene.pids()) >= 3:
+            break
+    assert len(scene.pids()) >= 3
 
 
 def test_a_process_that_stops_itself_ends_in_the_timeout(scene):
@@ -141,11 +149,13 @@ def test_a_daemon_that_has_ended_is_not_left_a_zombie(scene):
     scene.run(status=0)
 
 
-def test_a_server_from_prepare_lasts_as_long_as_wick(scene):
-    scene.repo.write({"serve.sh": PRELUDE + '[ -s "$PIDS" ] || leave setsid\n'})
-    scene.commit("command", 'readlink /proc/$(cat "$PIDS")/exe || exit', prepare="./serve.sh")
-    scene.run(status=0)
-    assert len(scene.pids()) == 1 and scene.survivors() == []
+def test_a_server_from_prepare_lasts_as_long_as_its_run(scene):
+    is_serving = 'readlink "/proc/$(tail -n 1 "$PIDS")/exe"'
+    first = scene.repo.commit({"serve.sh": f"{PRELUDE}{is_serving} || leave setsid\n"})
+    scene.commit("command", f"{is_serving} || exit", prepare="./serve.sh")
+    scene.repo.commit()
+    assert "2 measured" in scene.repo.wick("run", f"{first}..HEAD", env=scene.env).stderr
+    assert len(scene.pids()) == 2 and scene.survivors() == []
 
 
 def test_a_child_that_wick_inherited_is_spared(scene):
@@ -157,6 +167,15 @@ def test_a_child_that_wick_inherited_is_spared(scene):
     assert is_running(bystander)
     os.kill(bystander, signal.SIGKILL)
     assert process.returncode == 0 and scene.survivors() == []
+
+
+def test_the_orphan_of_an_inherited_child_is_spared(scene, tmp_path):
+    scene.commit("build", f"touch {tmp_path}/go; until [ -e {tmp_path}/left ]; do sleep 0.01; done")
+    service = ('until [ -e "$1/go" ]; do sleep 0.01; done; (sleep 600 & echo $! >"$PIDS"); '
+               'touch "$1/left"')
+    subprocess.run(["sh", "-c", f'({service}) & exec "$0" run', WICK, tmp_path], check=True,
+                   cwd=scene.repo.path, env=environment(scene.env))
+    assert scene.survivors() == scene.pids() != []
 
 
 def test_gits_daemons_are_spared(scene, tmp_path):
