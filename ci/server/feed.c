@@ -9,7 +9,7 @@
 
 /* A size and not a time, so that what a read sees does not depend on the machine. */
 enum { MOST_QUICK_RESULTS = 100000 };
-/* Seconds between two builds while nobody waits, in which a run of uploads adds up. */
+/* Seconds between the starts of two builds while nobody waits, in which uploads add up. */
 enum { REST = 1, REST_AFTER_FAILURE = 10 };
 
 struct feed {
@@ -54,10 +54,7 @@ static bool refresh(struct feed *feed) {
 }
 
 /* Returns false when it is time to stop. */
-static bool wait_for_work(struct feed *feed, int rest) {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += rest;
+static bool wait_for_work(struct feed *feed, struct timespec until) {
     pthread_mutex_lock(&feed->lock);
     while (!feed->stopping && !feed->awaited &&
            pthread_cond_clockwait(&feed->changed, &feed->lock, CLOCK_MONOTONIC, &until) == 0)
@@ -71,8 +68,10 @@ static bool wait_for_work(struct feed *feed, int rest) {
 
 static void *keep_fresh(void *context) {
     struct feed *feed = context;
-    for (int rest = 0; wait_for_work(feed, rest);)
-        rest = refresh(feed) ? REST : REST_AFTER_FAILURE;
+    for (struct timespec rest_until = {0}; wait_for_work(feed, rest_until);) {
+        clock_gettime(CLOCK_MONOTONIC, &rest_until);
+        rest_until.tv_sec += refresh(feed) ? REST : REST_AFTER_FAILURE;
+    }
     return NULL;
 }
 

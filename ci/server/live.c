@@ -197,7 +197,10 @@ bool live_view(struct request *request, struct response *response, const char *b
         return false;
     enum freshness freshness = text_equal(fresh, "true") ? FRESH_ALWAYS : FRESH_IF_QUICK;
     view->is_stale = false;
-    return freshness == FRESH_ALWAYS && benchmark
-               ? feed_take_benchmark(feed, benchmark, &view->snapshot, err)
-               : feed_take(feed, freshness, &view->snapshot, &view->is_stale, err);
+    request_pause_turn(request);
+    bool ok = freshness == FRESH_ALWAYS && benchmark
+                  ? feed_take_benchmark(feed, benchmark, &view->snapshot, err)
+                  : feed_take(feed, freshness, &view->snapshot, &view->is_stale, err);
+    request_resume_turn(request);
+    return ok;
 }

@@ -155,13 +155,13 @@ def measure(server, shas, names, seconds):
           f"{len(traffic.acknowledged)} uploads took a median of "
           f"{statistics.median(traffic.upload_times) * 1000:.0f} ms. During the first row they "
           f"showed after a median of {statistics.median(paced_delays):.1f} s, at most "
-          f"{max(paced_delays):.1f} s. At the end, the oldest that had not shown was {oldest:.1f} s "
-          f"old; the longest wait that ended was {max(traffic.delays):.1f} s.\n"
+          f"{max(paced_delays):.1f} s. At the end, the oldest that had not shown was "
+          f"{oldest:.1f} s old; the longest that did show took {max(traffic.delays):.1f} s.\n"
           f"Right after one, a read with fresh=true took {fresh * 1000:.0f} ms.")
 
 
 def main():
-    options = parse_options(__doc__, seconds=30)
+    options = parse_options(__doc__, seconds=24)
     names = [f"suite{number % 5}/benchmark{number:03}" for number in range(options.benchmarks)]
     with long_history(options.commits, options.benchmarks, options.keep) as folder, \
             tempfile.TemporaryDirectory(dir=options.keep) as scratch:

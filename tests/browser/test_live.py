@@ -1,7 +1,6 @@
 """The dashboard of a running server, behind a proxy that adds a prefix to its paths."""
 
 import http.client
-import re
 import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -54,12 +53,12 @@ def root(server):
 
 @pytest.fixture
 def browser(chromium, root):
-    """The console may only speak of the sign-in form: its status, and that it has no user name."""
+    """The console may only speak of the status that comes with a sign-in form."""
     chromium.emulate()
     yield chromium
     chromium.driver.get("about:blank")
     complaints, requests = chromium.complaints(), chromium.requests()
-    assert [text for text in complaints if not re.search(r"status of 401|\[DOM\] Password", text)] == []
+    assert [text for text in complaints if "status of 401" not in text] == []
     assert [url for url in requests if not url.startswith((root, "data:", "about:"))] == []
 
 
