@@ -11,6 +11,19 @@ bool strings_add_all(struct arena *arena, struct strings *list, const char *cons
     return true;
 }
 
+bool strings_add_once(struct arena *arena, struct strings *list, const char *text,
+                      struct error *err) {
+    return (text && strings_contain(list, text)) || strings_add(arena, list, text, err);
+}
+
+bool strings_merge(struct arena *arena, struct strings *list, const struct strings *others,
+                   struct error *err) {
+    for (size_t i = 0; i < others->count; i++)
+        if (!strings_add_once(arena, list, others->items[i], err))
+            return false;
+    return true;
+}
+
 static int by_text(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }

@@ -1,5 +1,6 @@
 #include "reports/gate.h"
 
+#include "core/string_lists.h"
 #include "core/text.h"
 
 static void judge_row(const struct policy *policy, struct row *row) {
@@ -87,12 +88,6 @@ void gate_conclude_part(struct comparison *comparison) {
     comparison->outcome = outcome;
 }
 
-static bool add_note_once(struct arena *arena, struct comparison *comparison, const char *note,
-                          struct error *err) {
-    return (note && strings_contain(&comparison->notes, note)) ||
-           strings_add(arena, &comparison->notes, note, err);
-}
-
 /* An anchor that may block has not passed a commit that it could not judge. */
 static bool check_anchor(struct arena *arena, struct comparison *comparison, struct error *err) {
     const struct comparison *drift = comparison->drift;
@@ -101,12 +96,13 @@ static bool check_anchor(struct arena *arena, struct comparison *comparison, str
     for (size_t i = 0; i < drift->row_count; i++)
         if (drift->rows[i].gates)
             comparison->outcome = worse_of(comparison->outcome, OUTCOME_INCONCLUSIVE);
-    return add_note_once(arena, comparison,
-                         arena_format(arena,
-                                      "no benchmark can be compared with the anchor '%s', so drift "
-                                      "was not measured: move the anchor",
-                                      comparison->anchor),
-                         err);
+    return strings_add_once(
+        arena, &comparison->notes,
+        arena_format(arena,
+                     "no benchmark can be compared with the anchor '%s', so drift "
+                     "was not measured: move the anchor",
+                     comparison->anchor),
+        err);
 }
 
 bool gate_conclude(struct arena *arena, struct comparison *comparison, struct error *err) {
@@ -129,5 +125,5 @@ bool gate_conclude(struct arena *arena, struct comparison *comparison, struct er
     if (shared > comparison_count(comparison, VERDICT_INCOMPARABLE))
         return true;
     comparison->outcome = worse_of(comparison->outcome, OUTCOME_INCONCLUSIVE);
-    return add_note_once(arena, comparison, NOTHING_COMPARED, err);
+    return strings_add_once(arena, &comparison->notes, NOTHING_COMPARED, err);
 }

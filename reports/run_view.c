@@ -1,5 +1,6 @@
 #include "reports/run_view.h"
 
+#include "core/string_lists.h"
 #include "core/text.h"
 #include "reports/candle.h"
 #include "reports/phrases.h"
@@ -165,8 +166,7 @@ static bool add_all_results(struct run_view *view, const struct measurements *al
         const char *library = all->items[i].library;
         if (all->items[i].sample_count > 0)
             list[count++] = &all->items[i];
-        if (library && !strings_contain(&view->libraries, library) &&
-            !strings_add(&view->arena, &view->libraries, library, err))
+        if (library && !strings_add_once(&view->arena, &view->libraries, library, err))
             return false;
     }
     qsort(list, count, sizeof *list, compare_measurements);

@@ -1,5 +1,6 @@
 #include "runner/config.h"
 
+#include "core/string_lists.h"
 #include "core/text.h"
 #include "runner/suite.h"
 
@@ -64,9 +65,8 @@ static bool check_suite_keys(struct arena *arena, const struct setting *map,
     for (const struct suite_kind *const *each = suite_kinds; ok && *each; each++) {
         if (kind && *each != kind)
             continue;
-        ok = strings_add(arena, &keys, (*each)->key, err);
-        for (const char *const *option = (*each)->options; ok && option && *option; option++)
-            ok = strings_add(arena, &keys, *option, err);
+        ok = strings_add(arena, &keys, (*each)->key, err) &&
+             strings_add_all(arena, &keys, (*each)->options, err);
     }
     return ok && strings_add(arena, &keys, "inputs", err) &&
            strings_add(arena, &keys, "needs", err) && strings_add(arena, &keys, "timeout", err) &&

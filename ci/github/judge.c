@@ -6,20 +6,13 @@
 #include "ci/history/track.h"
 #include "core/interrupt.h"
 #include "core/log.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 
 static bool has_config(struct session *session, const char *sha) {
     const struct config *config;
     struct error damaged;
     return !job_config(session->job, session->arena, sha, &config, &damaged) || config;
-}
-
-static bool add_notes(struct session *session, struct report *report, const struct strings *notes,
-                      struct error *err) {
-    for (size_t i = 0; i < notes->count; i++)
-        if (!strings_add(session->arena, &report->comparison.notes, notes->items[i], err))
-            return false;
-    return true;
 }
 
 static bool add_error(struct session *session, struct report *report, struct error *err) {
@@ -121,7 +114,8 @@ static bool judge_each(struct session *session, const struct plan *plan, struct 
         struct report judged = session->blank, *report;
         bool builds;
         if (!judge_commit(session, base, head, &judged, &builds, err) ||
-            (!session->report_count && !add_notes(session, &judged, &plan->notes, err)) ||
+            (!session->report_count &&
+             !strings_add_all(session->arena, &judged.comparison.notes, plan->notes.items, err)) ||
             !session_add_report(session, &report, err))
             return false;
         *report = judged;

@@ -2,6 +2,7 @@
 
 #include "ci/github/baseline.h"
 #include "core/files.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 #include "reports/gate.h"
 
@@ -52,14 +53,6 @@ static bool load_all(struct arena *arena, const char *directory, struct shards *
                  directory));
 }
 
-static bool add_new_strings(struct arena *arena, struct strings *to, const struct strings *from,
-                            struct error *err) {
-    for (size_t i = 0; i < from->count; i++)
-        if (!strings_contain(to, from->items[i]) && !strings_add(arena, to, from->items[i], err))
-            return false;
-    return true;
-}
-
 static struct comparison without_results(const struct comparison *part) {
     return (struct comparison){.id = hash_random(),
                                .base = part->base,
@@ -86,8 +79,8 @@ static bool add_part(struct arena *arena, struct comparison *whole, const struct
         *whole->drift = without_results(part->drift);
         whole->anchor = part->anchor;
     }
-    return add_new_strings(arena, &whole->notes, &part->notes, err) &&
-           add_new_strings(arena, &whole->errors, &part->errors, err) &&
+    return strings_merge(arena, &whole->notes, &part->notes, err) &&
+           strings_merge(arena, &whole->errors, &part->errors, err) &&
            (!part->drift || add_part(arena, whole->drift, part->drift, err));
 }
 

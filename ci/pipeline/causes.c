@@ -1,6 +1,7 @@
 #include "ci/pipeline/causes.h"
 
 #include "core/log.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 #include "runner/measure/witness.h"
 
@@ -48,8 +49,7 @@ static bool report_missing_counts(struct arena *arena, const struct pair *pair,
     struct limit limit = policy_limit(policy, pair->name, METRIC_INSTRUCTIONS);
     if (!(limit.gates || explain_all) ||
         measurements_find(&pair->head->exact, pair->head->name, METRIC_INSTRUCTIONS))
-        return strings_contain(&comparison->notes, pair->count_note) ||
-               strings_add(arena, &comparison->notes, pair->count_note, err);
+        return strings_add_once(arena, &comparison->notes, pair->count_note, err);
     struct row *row = ARENA_APPEND(arena, comparison->rows, comparison->row_count);
     if (!row)
         return fail_memory(err);

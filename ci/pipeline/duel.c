@@ -2,6 +2,7 @@
 
 #include "core/guard.h"
 #include "core/interrupt.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 #include "reports/gate.h"
 #include "runner/measure/rows.h"
@@ -71,10 +72,8 @@ bool duel_report_sides(struct arena *arena, const struct duel *duel, struct comp
     const struct side *sides[] = {&duel->head, &duel->base};
     for (size_t s = 0; s < COUNT_OF(sides); s++) {
         const struct side *side = sides[s];
-        for (size_t i = 0; i < side->notes.count; i++)
-            if (!strings_contain(&comparison->notes, side->notes.items[i]) &&
-                !strings_add(arena, &comparison->notes, side->notes.items[i], err))
-                return false;
+        if (!strings_merge(arena, &comparison->notes, &side->notes, err))
+            return false;
         for (size_t i = 0; i < side->broken_count; i++) {
             const struct broken_suite *broken = &side->broken[i];
             bool on_both = is_broken_alike(sides[1 - s], broken);

@@ -110,10 +110,7 @@ static bool collect_words(const struct recipe *recipe, struct strings *words, st
     for (size_t i = 0; i < recipe->variant->environment.count; i++)
         if (!recipe_split(arena, recipe->variant->environment.items[i], words, err))
             return false;
-    for (size_t i = 0; i < recipe->words.count; i++)
-        if (!strings_add(arena, words, recipe->words.items[i], err))
-            return false;
-    return true;
+    return strings_add_all(arena, words, recipe->words.items, err);
 }
 
 /* `start` (may be NULL), then each matching word once. NULL when that is nothing. */

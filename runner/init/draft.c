@@ -1,5 +1,6 @@
 #include "core/embedded.h"
 #include "core/files.h"
+#include "core/string_lists.h"
 #include "core/text.h"
 #include "core/yaml_text.h"
 #include "runner/init/project.h"
@@ -106,7 +107,7 @@ const char *draft_stem(struct draft *draft, const char *path) {
 }
 
 bool draft_add(struct draft *draft, struct strings *list, const char *text, struct error *err) {
-    return (text && strings_contain(list, text)) || strings_add(draft->arena, list, text, err);
+    return strings_add_once(draft->arena, list, text, err);
 }
 
 static const char *choose_suite_name(struct draft *draft, const char *wish) {
