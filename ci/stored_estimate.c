@@ -130,7 +130,7 @@ static struct estimate estimate_of(const struct window *window, const struct row
         low = fmin(difference - margins.clearing, 0);
     else if (low <= 0 && high >= 0)
         high = fmax(difference + margins.clearing, 0);
-    double change = row->head.value == base ? 0 : (row->head.value - base) / fabs(base);
+    double change = relative_change(base, row->head.value);
     return (struct estimate){true, change, fmin(as_change(window, base, low), change),
                              fmax(as_change(window, base, high), change)};
 }

@@ -56,6 +56,14 @@ bool outcome_parse(const char *name, enum outcome *outcome) {
     return false;
 }
 
+enum outcome outcome_worse(enum outcome one, enum outcome other) {
+    static const int severity[] = {[OUTCOME_PASS] = 0,
+                                   [OUTCOME_INCONCLUSIVE] = 1,
+                                   [OUTCOME_REGRESSION] = 2,
+                                   [OUTCOME_ERROR] = 3};
+    return severity[one] > severity[other] ? one : other;
+}
+
 double relative_change(double base, double head) {
     if (base == 0)
         return head == 0 ? 0 : copysign(INFINITY, head);
@@ -106,4 +114,11 @@ size_t comparison_count(const struct comparison *comparison, enum verdict verdic
 size_t comparison_count_shared(const struct comparison *comparison) {
     return comparison->row_count - comparison_count(comparison, VERDICT_ADDED) -
            comparison_count(comparison, VERDICT_REMOVED);
+}
+
+bool comparison_gates(const struct comparison *comparison) {
+    for (size_t i = 0; comparison && i < comparison->row_count; i++)
+        if (comparison->rows[i].gates)
+            return true;
+    return false;
 }

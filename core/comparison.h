@@ -86,6 +86,8 @@ const char *verdict_name(enum verdict verdict);
 bool verdict_parse(const char *name, enum verdict *verdict);
 const char *outcome_name(enum outcome outcome);
 bool outcome_parse(const char *name, enum outcome *outcome);
+/* An error is worse than a regression, and that than doubt. */
+enum outcome outcome_worse(enum outcome one, enum outcome other);
 
 /* head/base - 1: 0 when they are equal, and otherwise infinite for a base of 0. */
 double relative_change(double base, double head);
@@ -101,3 +103,5 @@ void comparison_sort(struct comparison *comparison);
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict);
 /* The rows that both sides have. */
 size_t comparison_count_shared(const struct comparison *comparison);
+/* Whether any row may block. False for NULL, as for a comparison's absent drift. */
+bool comparison_gates(const struct comparison *comparison);

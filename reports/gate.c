@@ -54,14 +54,6 @@ bool gate_note_idle_rules(struct arena *arena, const struct policy *policy,
     return true;
 }
 
-static enum outcome worse_of(enum outcome one, enum outcome other) {
-    static const int severity[] = {[OUTCOME_PASS] = 0,
-                                   [OUTCOME_INCONCLUSIVE] = 1,
-                                   [OUTCOME_REGRESSION] = 2,
-                                   [OUTCOME_ERROR] = 3};
-    return severity[one] > severity[other] ? one : other;
-}
-
 static enum outcome outcome_of_row(const struct row *row) {
     if (row->verdict == VERDICT_FAILED)
         return OUTCOME_ERROR;
@@ -75,7 +67,7 @@ static enum outcome outcome_of_drift(const struct comparison *drift) {
     enum outcome outcome = OUTCOME_PASS;
     for (size_t i = 0; drift && i < drift->row_count; i++)
         if (drift->rows[i].gates)
-            outcome = worse_of(outcome, outcome_of_row(&drift->rows[i]));
+            outcome = outcome_worse(outcome, outcome_of_row(&drift->rows[i]));
     return outcome;
 }
 
@@ -84,7 +76,7 @@ void gate_conclude_part(struct comparison *comparison) {
     enum outcome outcome =
         comparison->errors.count ? OUTCOME_ERROR : outcome_of_drift(comparison->drift);
     for (size_t i = 0; i < comparison->row_count; i++)
-        outcome = worse_of(outcome, outcome_of_row(&comparison->rows[i]));
+        outcome = outcome_worse(outcome, outcome_of_row(&comparison->rows[i]));
     comparison->outcome = outcome;
 }
 
@@ -93,9 +85,8 @@ static bool check_anchor(struct arena *arena, struct comparison *comparison, str
     const struct comparison *drift = comparison->drift;
     if (!drift || comparison_count_shared(drift) > comparison_count(drift, VERDICT_INCOMPARABLE))
         return true;
-    for (size_t i = 0; i < drift->row_count; i++)
-        if (drift->rows[i].gates)
-            comparison->outcome = worse_of(comparison->outcome, OUTCOME_INCONCLUSIVE);
+    if (comparison_gates(drift))
+        comparison->outcome = outcome_worse(comparison->outcome, OUTCOME_INCONCLUSIVE);
     return strings_add_once(
         arena, &comparison->notes,
         arena_format(arena,
@@ -124,6 +115,6 @@ bool gate_conclude(struct arena *arena, struct comparison *comparison, struct er
     }
     if (shared > comparison_count(comparison, VERDICT_INCOMPARABLE))
         return true;
-    comparison->outcome = worse_of(comparison->outcome, OUTCOME_INCONCLUSIVE);
+    comparison->outcome = outcome_worse(comparison->outcome, OUTCOME_INCONCLUSIVE);
     return strings_add_once(arena, &comparison->notes, NOTHING_COMPARED, err);
 }

@@ -82,8 +82,7 @@ static struct tally tally_of(const struct comparison *comparison, enum verdict v
 }
 
 static size_t count_compared(const struct comparison *comparison) {
-    return comparison->row_count - comparison_count(comparison, VERDICT_ADDED) -
-           comparison_count(comparison, VERDICT_REMOVED) -
+    return comparison_count_shared(comparison) -
            comparison_count(comparison, VERDICT_INCOMPARABLE) -
            comparison_count(comparison, VERDICT_FAILED);
 }

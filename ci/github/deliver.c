@@ -150,14 +150,12 @@ static bool set_outputs(struct session *session, const struct report *report, st
 
 /* The worst, and of those the newest. */
 static const struct report *find_decisive(const struct session *session) {
-    static const int severity[] = {[OUTCOME_PASS] = 0,
-                                   [OUTCOME_INCONCLUSIVE] = 1,
-                                   [OUTCOME_REGRESSION] = 2,
-                                   [OUTCOME_ERROR] = 3};
     const struct report *worst = &session->reports[0];
-    for (size_t i = 1; i < session->report_count; i++)
-        if (severity[session->reports[i].comparison.outcome] >= severity[worst->comparison.outcome])
+    for (size_t i = 1; i < session->report_count; i++) {
+        enum outcome outcome = session->reports[i].comparison.outcome;
+        if (outcome_worse(outcome, worst->comparison.outcome) == outcome)
             worst = &session->reports[i];
+    }
     return worst;
 }
 

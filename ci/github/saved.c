@@ -104,18 +104,11 @@ static void write_title(struct buffer *out, const struct report *report) {
                       report->shard_count);
 }
 
-static bool anchor_can_block(const struct comparison *comparison) {
-    for (size_t i = 0; comparison->drift && i < comparison->drift->row_count; i++)
-        if (comparison->drift->rows[i].gates)
-            return true;
-    return false;
-}
-
 static void write_advice(struct buffer *out, const struct report *report) {
     if (!report->label || report->shard || report->comparison.outcome != OUTCOME_REGRESSION)
         return;
     /* A label ends with its pull request, and the drift would then block the next one. */
-    if (anchor_can_block(&report->comparison)) {
+    if (comparison_gates(report->comparison.drift)) {
         buffer_add_text(out, "\nIf this is intended, commit what `wick accept` writes.\n");
         return;
     }
