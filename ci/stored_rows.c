@@ -85,19 +85,17 @@ static bool classify(struct arena *arena, const struct measurement *base,
 static bool add_row(struct arena *arena, const struct entry *named, const struct measurement *base,
                     const struct measurement *head, struct comparison *comparison,
                     struct error *err) {
-    struct row *row = ARENA_APPEND(arena, comparison->rows, comparison->row_count);
-    if (!row)
-        return fail_memory(err);
     const struct measurement *shown = head ? head : named->measurement;
-    *row = (struct row){.name = named->name,
-                        .metric = shown->metric,
-                        .unit = shown->unit,
-                        .higher_is_better = shown->higher_is_better};
+    struct row row = {.name = named->name,
+                      .metric = shown->metric,
+                      .unit = shown->unit,
+                      .higher_is_better = shown->higher_is_better};
     /* A row has one unit, so a base in another is not shown. */
-    bool shows_base = base && text_equal(base->unit, row->unit);
-    return (!shows_base || measurement_summarise(base, &row->base, err)) &&
-           (!head || measurement_summarise(head, &row->head, err)) &&
-           classify(arena, base, head, comparison, row, err);
+    bool shows_base = base && text_equal(base->unit, row.unit);
+    return (!shows_base || measurement_summarise(base, &row.base, err)) &&
+           (!head || measurement_summarise(head, &row.head, err)) &&
+           classify(arena, base, head, comparison, &row, err) &&
+           comparison_add_row(arena, comparison, row, err);
 }
 
 /* What the entries of one benchmark have, taken together. */

@@ -85,6 +85,15 @@ double row_worsening(const struct row *row) {
     return row->higher_is_better ? -row->estimate.change : row->estimate.change;
 }
 
+bool comparison_add_row(struct arena *arena, struct comparison *comparison, struct row row,
+                        struct error *err) {
+    struct row *added = ARENA_APPEND(arena, comparison->rows, comparison->row_count);
+    if (!added)
+        return fail_memory(err);
+    *added = row;
+    return true;
+}
+
 static int compare_rows(const void *left, const void *right) {
     const struct row *a = left;
     const struct row *b = right;

@@ -98,6 +98,9 @@ struct estimate exact_estimate(double base, double head);
 bool row_blocks(const struct row *row);
 /* The change with its sign turned so that positive is worse; 0 when not known. */
 double row_worsening(const struct row *row);
+/* Appends a copy of the row. Earlier pointers to rows become stale. */
+bool comparison_add_row(struct arena *arena, struct comparison *comparison, struct row row,
+                        struct error *err);
 /* Worst first: failures, regressions that block, and so on down to the unchanged. */
 void comparison_sort(struct comparison *comparison);
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict);

@@ -27,15 +27,6 @@ void baseline_conclude(struct comparison *comparison) {
         comparison->outcome = OUTCOME_INCONCLUSIVE;
 }
 
-static bool add_row(struct arena *arena, struct comparison *comparison, struct row row,
-                    struct error *err) {
-    struct row *added = ARENA_APPEND(arena, comparison->rows, comparison->row_count);
-    if (!added)
-        return fail_memory(err);
-    *added = row;
-    return true;
-}
-
 static bool add_result(struct arena *arena, struct comparison *comparison,
                        const struct measurement *result, struct error *err) {
     struct row row = {.name = result->name,
@@ -45,7 +36,7 @@ static bool add_result(struct arena *arena, struct comparison *comparison,
                       .verdict = result->failure ? VERDICT_FAILED : VERDICT_ADDED,
                       .note = result->failure};
     return (result->failure || measurement_summarise(result, &row.head, err)) &&
-           add_row(arena, comparison, row, err);
+           comparison_add_row(arena, comparison, row, err);
 }
 
 bool baseline_missing(struct arena *arena, const struct run *run, struct comparison *comparison,
@@ -59,7 +50,7 @@ bool baseline_missing(struct arena *arena, const struct run *run, struct compari
                                       .testbed = run->testbed};
     for (size_t i = 0; i < attempt.row_count; i++)
         if (attempt.rows[i].estimate.known && attempt.rows[i].verdict != VERDICT_FAILED &&
-            !add_row(arena, comparison, attempt.rows[i], err))
+            !comparison_add_row(arena, comparison, attempt.rows[i], err))
             return false;
     for (size_t i = 0; i < run->measurements.count; i++)
         if (!add_result(arena, comparison, &run->measurements.items[i], err))

@@ -1,3 +1,4 @@
+#include "ci/acceptances.h"
 #include "ci/github/comment.h"
 #include "ci/github/session.h"
 #include "ci/github/slowdowns.h"
@@ -98,10 +99,7 @@ bool session_apply_label(struct session *session, struct compare_request *reques
     if (shown)
         return slowdowns_decode(session->arena, shown, reason, acceptances, err) ||
                fail_within(err, "cannot read wick's comment (remove the label and add it again)");
-    struct acceptance *any = ARENA_APPEND(session->arena, acceptances->items, acceptances->count);
-    if (!any)
-        return fail_memory(err);
-    *any = (struct acceptance){.pattern = "*", .amount = INFINITY, .reason = reason};
+    struct acceptance any = {.pattern = "*", .amount = INFINITY, .reason = reason};
     request->precision = PRECISION;
-    return true;
+    return acceptances_add(session->arena, acceptances, any, err);
 }

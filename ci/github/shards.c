@@ -64,12 +64,9 @@ static struct comparison without_results(const struct comparison *part) {
 
 static bool add_part(struct arena *arena, struct comparison *whole, const struct comparison *part,
                      struct error *err) {
-    for (size_t i = 0; i < part->row_count; i++) {
-        struct row *row = ARENA_APPEND(arena, whole->rows, whole->row_count);
-        if (!row)
-            return fail_memory(err);
-        *row = part->rows[i];
-    }
+    for (size_t i = 0; i < part->row_count; i++)
+        if (!comparison_add_row(arena, whole, part->rows[i], err))
+            return false;
     whole->seconds = fmax(whole->seconds, part->seconds);
     if (part->measured_at > whole->measured_at)
         whole->measured_at = part->measured_at;

@@ -50,17 +50,14 @@ static bool report_missing_counts(struct arena *arena, const struct pair *pair,
     if (!(limit.gates || explain_all) ||
         measurements_find(&pair->head->exact, pair->head->name, METRIC_INSTRUCTIONS))
         return strings_add_once(arena, &comparison->notes, pair->count_note, err);
-    struct row *row = ARENA_APPEND(arena, comparison->rows, comparison->row_count);
-    if (!row)
-        return fail_memory(err);
-    *row = (struct row){.name = pair->name,
-                        .metric = METRIC_INSTRUCTIONS,
-                        .unit = UNIT_COUNT,
-                        .verdict = VERDICT_INCONCLUSIVE,
-                        .threshold = limit.threshold,
-                        .gates = limit.gates,
-                        .note = pair->count_note};
-    return true;
+    struct row row = {.name = pair->name,
+                      .metric = METRIC_INSTRUCTIONS,
+                      .unit = UNIT_COUNT,
+                      .verdict = VERDICT_INCONCLUSIVE,
+                      .threshold = limit.threshold,
+                      .gates = limit.gates,
+                      .note = pair->count_note};
+    return comparison_add_row(arena, comparison, row, err);
 }
 
 /* A benchmark's causes go on its worst row alone. */
