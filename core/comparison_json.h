@@ -13,11 +13,8 @@ void comparison_write_json(struct buffer *out, const char *key,
 /* Checks every field, since a saved report may come from a fork. */
 bool comparison_read_json(struct arena *arena, const cJSON *json, struct comparison *comparison,
                           struct error *err);
-/* Reads a saved report; errors name the file. */
-bool comparison_read_file(struct arena *arena, const char *path, struct comparison *comparison,
-                          struct error *err);
-
-/* The same, and gives the parsed file, which the caller deletes even after a failure. */
+/* Reads a saved report; errors name the file. Also gives the parsed file, which the caller deletes
+ * even after a failure. */
 bool comparison_read_document(struct arena *arena, const char *path, struct comparison *comparison,
                               cJSON **document, struct error *err);
 

@@ -1,6 +1,5 @@
 #include "core/comparison_json.h"
 
-#include "core/files.h"
 #include "core/run_json.h"
 #include "core/text.h"
 
@@ -267,20 +266,7 @@ bool comparison_read_json(struct arena *arena, const cJSON *json, struct compari
 
 bool comparison_read_document(struct arena *arena, const char *path, struct comparison *comparison,
                               cJSON **document, struct error *err) {
-    struct buffer text = {0};
-    *document = NULL;
-    bool ok =
-        file_read(path, LARGEST_REPORT, &text, err) &&
-        json_parse(buffer_text(&text), text.size, path, document, err) &&
-        (comparison_read_json(arena, *document, comparison, err) || fail_within(err, "%s", path));
-    buffer_release(&text);
-    return ok;
-}
-
-bool comparison_read_file(struct arena *arena, const char *path, struct comparison *comparison,
-                          struct error *err) {
-    cJSON *document;
-    bool ok = comparison_read_document(arena, path, comparison, &document, err);
-    cJSON_Delete(document);
-    return ok;
+    return json_read_file(path, LARGEST_REPORT, document, err) &&
+           (comparison_read_json(arena, *document, comparison, err) ||
+            fail_within(err, "%s", path));
 }

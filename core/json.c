@@ -1,5 +1,6 @@
 #include "core/json.h"
 
+#include "core/files.h"
 #include "core/text.h"
 
 #include <math.h>
@@ -150,6 +151,15 @@ bool json_parse(const char *text, size_t size, const char *source, cJSON **docum
     for (const char *c = text; c < stop; c++)
         line += *c == '\n';
     return fail(err, "%s:%zu: %s", source, line, problem);
+}
+
+bool json_read_file(const char *path, size_t limit, cJSON **document, struct error *err) {
+    struct buffer text = {0};
+    *document = NULL;
+    bool ok = file_read(path, limit, &text, err) &&
+              json_parse(buffer_text(&text), text.size, path, document, err);
+    buffer_release(&text);
+    return ok;
 }
 
 struct json_extent json_measure(const char *text, size_t size) {

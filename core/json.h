@@ -23,6 +23,8 @@ void json_raw(struct buffer *out, const char *key, const char *json);
 /* One whole document. An error gives `source` and the line. Free with cJSON_Delete. */
 bool json_parse(const char *text, size_t size, const char *source, cJSON **document,
                 struct error *err);
+/* The same for a file of at most `limit` bytes. `*document` is NULL after a failure. */
+bool json_read_file(const char *path, size_t limit, cJSON **document, struct error *err);
 /* What a document would cost to parse, found without allocating: each value takes about 100 bytes,
  * and each level of nesting a frame of the stack. */
 struct json_extent {

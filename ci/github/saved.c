@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LARGEST_REPORT = 256 << 20, LONGEST_TEXT = 4000 };
+enum { LONGEST_TEXT = 4000 };
 
 bool report_name_is_valid(const char *name) {
     size_t length =
@@ -78,15 +78,10 @@ bool report_read_details(struct arena *arena, const cJSON *document, struct repo
 }
 
 bool report_load(struct arena *arena, const char *path, struct report *report, struct error *err) {
-    struct buffer text = {0};
-    cJSON *document = NULL;
-    bool ok = file_read(path, LARGEST_REPORT, &text, err) &&
-              json_parse(buffer_text(&text), text.size, path, &document, err) &&
-              ((comparison_read_json(arena, document, &report->comparison, err) &&
-                report_read_details(arena, document, report, err)) ||
-               fail_within(err, "%s", path));
+    cJSON *document;
+    bool ok = comparison_read_document(arena, path, &report->comparison, &document, err) &&
+              (report_read_details(arena, document, report, err) || fail_within(err, "%s", path));
     cJSON_Delete(document);
-    buffer_release(&text);
     return ok;
 }
 

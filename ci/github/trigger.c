@@ -1,6 +1,5 @@
 #include "ci/github/trigger.h"
 
-#include "core/files.h"
 #include "core/run.h"
 #include "core/text.h"
 
@@ -206,12 +205,9 @@ bool trigger_read(struct arena *arena, struct trigger *event, struct error *err)
     if (!name || !path)
         return fail(err, "GITHUB_EVENT_NAME or GITHUB_EVENT_PATH is not set: outside GitHub "
                          "Actions, use `wick compare BASE HEAD`");
-    struct buffer text = {0};
-    cJSON *payload = NULL;
-    bool ok = file_read(path, PAYLOAD_LIMIT, &text, err) &&
-              json_parse(buffer_text(&text), text.size, path, &payload, err) &&
+    cJSON *payload;
+    bool ok = json_read_file(path, PAYLOAD_LIMIT, &payload, err) &&
               read_payload(&(struct reader){arena, payload, event, err}, name);
     cJSON_Delete(payload);
-    buffer_release(&text);
     return ok;
 }

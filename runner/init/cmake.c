@@ -88,13 +88,10 @@ static bool read_reply(struct survey *survey, const char *checkout, struct error
         if (!text_starts_with(names.items[i], "target-"))
             continue;
         const char *path = path_join(arena, folder, names.items[i]);
-        struct buffer text = {0};
         cJSON *target = NULL;
-        ok = (path || fail_memory(err)) && file_read(path, 1 << 26, &text, err) &&
-             json_parse(buffer_text(&text), text.size, path, &target, err) &&
+        ok = (path || fail_memory(err)) && json_read_file(path, 1 << 26, &target, err) &&
              read_target(survey, target, checkout, err);
         cJSON_Delete(target);
-        buffer_release(&text);
     }
     return ok;
 }

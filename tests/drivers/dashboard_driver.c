@@ -21,7 +21,10 @@ static bool one_file(struct job *job, const char *path, struct buffer *out, bool
 
 static bool one_page(struct job *job, const char *path, struct buffer *out, struct error *err) {
     struct comparison comparison;
-    return comparison_read_file(&job->arena, path, &comparison, err) &&
+    cJSON *document;
+    bool ok = comparison_read_document(&job->arena, path, &comparison, &document, err);
+    cJSON_Delete(document);
+    return ok &&
            dashboard_single_page(out, &comparison, "https://example.invalid/owner/project", err);
 }
 
