@@ -5,7 +5,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <string.h>
 
 enum { LARGEST_REPORT = 256 << 20 };
 
@@ -203,14 +202,8 @@ static bool read_commit(struct arena *arena, const cJSON *json, const char *key,
 }
 
 static bool read_id(const cJSON *json, struct digest *id, struct error *err) {
-    const char *text = json_get_text(json, "id");
-    size_t length = sizeof id->hex - 1;
-    if (!field(json, "id"))
-        return true;
-    if (!text || strlen(text) != length || strspn(text, "0123456789abcdef") != length)
-        return fail(err, "'id' is not %zu hexadecimal digits", length);
-    memcpy(id->hex, text, sizeof id->hex);
-    return true;
+    return !field(json, "id") || digest_parse(json_get_text(json, "id"), id) ||
+           fail(err, "'id' is not 32 hexadecimal digits");
 }
 
 static bool read_circumstances(struct arena *arena, const cJSON *json,

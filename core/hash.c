@@ -43,3 +43,11 @@ struct digest hash_random(void) {
     randombytes_buf(bytes, sizeof bytes);
     return to_digest(bytes);
 }
+
+bool digest_parse(const char *text, struct digest *digest) {
+    size_t digits = sizeof digest->hex - 1;
+    if (!text || strspn(text, "0123456789abcdef") != digits || text[digits] != '\0')
+        return false;
+    memcpy(digest->hex, text, sizeof digest->hex);
+    return true;
+}

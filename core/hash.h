@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sodium.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 struct digest {
@@ -21,3 +22,5 @@ struct digest hash_end(struct hash *hash);
 struct digest hash_bytes(const void *bytes, size_t size);
 /* An unpredictable identifier. */
 struct digest hash_random(void);
+/* Takes text that is exactly a digest's lower-case digits. False for any other, and for NULL. */
+bool digest_parse(const char *text, struct digest *digest);

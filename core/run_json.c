@@ -257,15 +257,6 @@ static bool read_measurements(struct arena *arena, const cJSON *json, struct mea
     return true;
 }
 
-static void read_id(struct fields *fields, struct digest *id) {
-    const size_t digits = sizeof id->hex - 1;
-    const char *text = read_text(fields, "id");
-    if (text && strlen(text) == digits && strspn(text, "0123456789abcdef") == digits)
-        memcpy(id->hex, text, sizeof id->hex);
-    else
-        reject(fields, "id", "32 hexadecimal digits");
-}
-
 static enum run_line read_line(struct fields *fields) {
     const char *name = read_text(fields, "line");
     for (enum run_line line = LINE_MAIN; name && line <= LINE_SIDE; line++)
@@ -284,7 +275,8 @@ bool run_read_json(struct arena *arena, const cJSON *json, struct run *run, stru
         return fail(err, "run has schema %g, from a newer wick: upgrade to read it", schema);
     if (schema != RUN_SCHEMA)
         reject(&fields, "schema", "1");
-    read_id(&fields, &run->id);
+    if (!digest_parse(read_text(&fields, "id"), &run->id))
+        reject(&fields, "id", "32 hexadecimal digits");
     run->measured_at = read_whole(&fields, "measured_at", -LARGEST_EXACT, LARGEST_EXACT);
     run->source = read_text(&fields, "source");
     run->line = read_line(&fields);
