@@ -19,15 +19,12 @@ struct new_files {
 
 /* The short name that a symbolic ref points to, or NULL. */
 static const char *follow_ref(struct job *job, const char *ref) {
-    struct process_options options = {
-        .argv = (const char *[]){"symbolic-ref", "--quiet", "--short", ref, NULL}, .timeout = 60};
-    struct process_result result = {0};
+    struct process_options options = {.argv = ARGUMENTS("symbolic-ref", "--quiet", "--short", ref),
+                                      .timeout = 60};
     struct error ignored;
-    char *name = repo_run_git(job->repo, &options, &result, &ignored) && process_succeeded(&result)
-                     ? buffer_finish(&result.output, &job->arena)
-                     : NULL;
-    process_result_release(&result);
-    return name ? text_trim(name) : NULL;
+    char *name;
+    return repo_ask_git(job->repo, &job->arena, &options, &name, NULL, &ignored) ? text_trim(name)
+                                                                                 : NULL;
 }
 
 static const char *default_branch(struct job *job) {

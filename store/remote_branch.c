@@ -28,16 +28,8 @@ static bool run_git(struct arena *arena, const struct remote_branch *branch,
                                       .input = input ? input->data : NULL,
                                       .input_size = input ? input->size : 0,
                                       .timeout = GIT_TIMEOUT};
-    const char *what = arena_format(arena, "git %s", argv[0]);
-    if (!what || (input && input->failed))
-        return fail_memory(err);
-    struct process_result result;
-    bool ok =
-        repo_run_git(branch->repo, &options, &result, err) && process_check(&result, what, err);
-    output->size = result.output.size;
-    output->text = buffer_finish(&result.output, arena);
-    process_result_release(&result);
-    return ok && (output->text || fail_memory(err));
+    return (!input || buffer_check(input, err)) &&
+           repo_ask_git(branch->repo, arena, &options, &output->text, &output->size, err);
 }
 
 bool remote_branch_check(struct arena *arena, const struct remote_branch *branch,

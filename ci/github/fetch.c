@@ -90,8 +90,7 @@ static bool list_remote(struct repo *repo, struct arena *arena, const char *patt
                         struct error *err) {
     if (!pattern)
         return fail_memory(err);
-    return git(repo, arena, (const char *[]){"ls-remote", "--refs", "origin", pattern, NULL}, lines,
-               err) ||
+    return git(repo, arena, ARGUMENTS("ls-remote", "--refs", "origin", pattern), lines, err) ||
            fail_within(err, "cannot list '%s' on origin (" ADVICE ")", pattern);
 }
 
@@ -116,8 +115,7 @@ static bool merge_base_is_certain(struct repo *repo, struct arena *arena, const 
                                   const char *other, const char *ancestor, bool *certain,
                                   struct error *err) {
     char *roots;
-    if (!git(repo, arena,
-             (const char *[]){"rev-list", "--max-parents=0", one, other, "--not", ancestor, NULL},
+    if (!git(repo, arena, ARGUMENTS("rev-list", "--max-parents=0", one, other, "--not", ancestor),
              &roots, err))
         return false;
     *certain = *roots == '\0';
@@ -150,8 +148,7 @@ bool fetch_tag_names(struct repo *repo, struct arena *arena, struct strings *nam
         if (repo_is_shallow(repo) || !interrupt_check(err))
             return false;
         log_warning("origin cannot be asked for its tags, so those of the checkout are used");
-        if (!git(repo, arena, (const char *[]){"ls-remote", "--refs", "--tags", ".", NULL}, &lines,
-                 err))
+        if (!git(repo, arena, ARGUMENTS("ls-remote", "--refs", "--tags", "."), &lines, err))
             return false;
     }
     for (char *line; (line = text_next_line(&lines));) {
@@ -202,7 +199,7 @@ static bool fetch_revision(struct repo *repo, struct arena *arena, const char *w
     if (!ref)
         return fail_memory(err);
     if (fetch_branch(repo, arena, branch, &sha, err))
-        return git(repo, arena, (const char *[]){"update-ref", ref, sha, NULL}, NULL, err);
+        return git(repo, arena, ARGUMENTS("update-ref", ref, sha), NULL, err);
     return interrupt_check(err) && fetch(repo, arena, "--unshallow", head, NULL, err);
 }
 
