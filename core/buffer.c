@@ -98,3 +98,8 @@ void buffer_release(struct buffer *buffer) {
     free(buffer->data);
     *buffer = (struct buffer){0};
 }
+
+void buffer_release_part(struct buffer *part, struct buffer *whole) {
+    whole->failed |= part->failed;
+    buffer_release(part);
+}

@@ -30,3 +30,5 @@ bool buffer_check(const struct buffer *buffer, struct error *err);
 /* Moves the contents into the arena and releases the buffer. NULL if memory ran out. */
 char *buffer_finish(struct buffer *buffer, struct arena *arena);
 void buffer_release(struct buffer *buffer);
+/* Releases a buffer that held a part of `whole` on its way there, and passes any failure on. */
+void buffer_release_part(struct buffer *part, struct buffer *whole);

@@ -35,8 +35,7 @@ void csv_number(struct buffer *out, double number) {
     if (isfinite(number))
         json_number(&digits, NULL, number);
     buffer_format(out, "%s,", buffer_text(&digits));
-    out->failed |= digits.failed;
-    buffer_release(&digits);
+    buffer_release_part(&digits, out);
 }
 
 void csv_end_row(struct buffer *out) {

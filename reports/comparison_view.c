@@ -182,8 +182,7 @@ void view_add_cause(struct buffer *out, const struct cause *cause, text_writer *
         buffer_add_text(out, " (");
         add_name(out, buffer_text(&place));
         buffer_add_char(out, ')');
-        out->failed |= place.failed;
-        buffer_release(&place);
+        buffer_release_part(&place, out);
     }
     double growth = cause->head - cause->base;
     buffer_format(out, ": %c%s instructions, from %s to %s", growth < 0 ? '-' : '+',

@@ -48,8 +48,7 @@ void markdown_add_text(struct buffer *out, const char *text) {
         buffer_add_char(out, line[at]);
         buffer_add_text(out, reference ? ZERO_WIDTH_SPACE : "");
     }
-    out->failed |= printable.failed;
-    buffer_release(&printable);
+    buffer_release_part(&printable, out);
 }
 
 static size_t longest_backtick_run(const char *text) {
@@ -84,8 +83,7 @@ static void add_span(struct buffer *out, const char *text, bool in_table) {
     }
     buffer_add_text(out, longest ? " " : "");
     buffer_repeat(out, "`", delimiter);
-    out->failed |= printable.failed;
-    buffer_release(&printable);
+    buffer_release_part(&printable, out);
 }
 
 void markdown_add_code(struct buffer *out, const char *text) {

@@ -36,8 +36,7 @@ static const char *keep_printable(struct table *table, const char *text) {
     struct buffer printable = {0};
     phrase_shorten(&shortened, text, table->longest_cell ? table->longest_cell : SIZE_MAX);
     text_add_printable(&printable, buffer_text(&shortened));
-    printable.failed |= shortened.failed;
-    buffer_release(&shortened);
+    buffer_release_part(&shortened, &printable);
     const char *kept = buffer_finish(&printable, &table->arena);
     table->failed |= !kept;
     return kept ? kept : "";

@@ -28,8 +28,7 @@ void terminal_add_lines(struct buffer *out, const char *indent, const char *text
         text_add_printable(out, line);
         buffer_add_char(out, '\n');
     }
-    out->failed |= copy.failed;
-    buffer_release(&copy);
+    buffer_release_part(&copy, out);
 }
 
 /* wcwidth needs a UTF-8 locale, and the process keeps "C" for the sake of its numbers. */

@@ -51,8 +51,7 @@ static bool add_description(struct buffer *out, const struct run *run, struct er
     }
     run_write_json(&json, NULL, &bare);
     buffer_format(out, MAGIC "%d\n%s\n", VERSION, buffer_text(&json));
-    out->failed |= json.failed;
-    buffer_release(&json);
+    buffer_release_part(&json, out);
     free(bare.measurements.items);
     return true;
 }
@@ -67,8 +66,7 @@ static void add_samples(struct buffer *out, const struct measurements *list) {
     }
     buffer_add_char(out, '\n');
     buffer_add(out, buffer_text(&packed), packed.size);
-    out->failed |= packed.failed;
-    buffer_release(&packed);
+    buffer_release_part(&packed, out);
 }
 
 bool run_file_write(struct buffer *out, const struct run *run, struct error *err) {

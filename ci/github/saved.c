@@ -138,8 +138,7 @@ bool report_write_markdown(struct buffer *out, const struct report *report, cons
     buffer_release(&setup);
     buffer_release(&flags);
     buffer_add_text(out, buffer_text(&advice));
-    out->failed |= advice.failed;
-    buffer_release(&advice);
+    buffer_release_part(&advice, out);
     return ok && buffer_check(out, err);
 }
 

@@ -34,8 +34,7 @@ void status_write_verdict(struct buffer *out, const struct report *report, const
     struct buffer sentence = {0};
     phrase_verdict(&sentence, &report->comparison, NULL);
     status_write(out, report->name, state_of(report), buffer_text(&sentence), link);
-    out->failed |= sentence.failed;
-    buffer_release(&sentence);
+    buffer_release_part(&sentence, out);
 }
 
 bool status_post(struct api *api, const char *sha, const struct buffer *status, struct error *err) {

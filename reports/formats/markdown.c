@@ -25,8 +25,7 @@ static void add_shortened(struct buffer *out, text_writer *add, const char *text
     struct buffer kept = {0};
     phrase_shorten(&kept, text, limit);
     add(out, buffer_text(&kept));
-    out->failed |= kept.failed;
-    buffer_release(&kept);
+    buffer_release_part(&kept, out);
 }
 
 static void add_name(struct buffer *out, const char *name) {
@@ -61,8 +60,7 @@ static void add_testbed(struct buffer *out, const struct testbed *testbed) {
         add_prose(out, buffer_text(&text));
         buffer_add_char(out, '\n');
     }
-    out->failed |= text.failed;
-    buffer_release(&text);
+    buffer_release_part(&text, out);
 }
 
 static void add_failure(struct buffer *out, const char *name, const char *reason, size_t limit) {
@@ -264,8 +262,7 @@ static void add_reproduction(struct page *page, const struct comparison *compari
     }
     buffer_add_text(page->out, "\nTo reproduce:\n\n");
     markdown_add_block(page->out, "sh", buffer_text(&command));
-    page->out->failed |= command.failed;
-    buffer_release(&command);
+    buffer_release_part(&command, page->out);
 }
 
 /* The comparison and its drift, grouped. */

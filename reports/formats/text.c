@@ -23,8 +23,7 @@ static struct buffer *new_draft(struct page *page) {
 }
 
 static void finish_page(struct page *page) {
-    page->out->failed |= page->draft.failed;
-    buffer_release(&page->draft);
+    buffer_release_part(&page->draft, page->out);
 }
 
 static void add_line(struct page *page, enum style style, const char *text) {

@@ -99,8 +99,7 @@ static void write_method(struct buffer *out, const struct comparison *comparison
         markdown_add_text(out, buffer_text(&testbed));
     }
     buffer_add_text(out, ".\n");
-    out->failed |= testbed.failed;
-    buffer_release(&testbed);
+    buffer_release_part(&testbed, out);
 }
 
 bool render_release_notes(struct buffer *out, const struct comparison *comparison, const char *from,

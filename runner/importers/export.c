@@ -21,8 +21,7 @@ static void write_details(struct buffer *out, struct run run, struct measurement
     struct buffer json = {0};
     run_write_json(&json, NULL, &run);
     csv_text(out, buffer_text(&json));
-    out->failed |= json.failed;
-    buffer_release(&json);
+    buffer_release_part(&json, out);
 }
 
 static void write_measurement(struct buffer *out, const struct run *run,
