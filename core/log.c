@@ -1,6 +1,7 @@
 #include "core/log.h"
 
 #include "core/clock.h"
+#include "core/environment.h"
 #include "core/files.h"
 #include "core/text.h"
 #include "core/units.h"
@@ -32,8 +33,7 @@ static bool is_terminal(int descriptor) {
 }
 
 bool log_wants_colour(int descriptor) {
-    const char *refusal = getenv("NO_COLOR");
-    return is_terminal(descriptor) && !(refusal && *refusal);
+    return is_terminal(descriptor) && !environment_get("NO_COLOR");
 }
 
 void log_add_defused(struct buffer *out, const char *text) {

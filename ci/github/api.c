@@ -1,8 +1,8 @@
 #include "ci/github/api.h"
 
-#include "ci/github/trigger.h"
 #include "ci/http.h"
 #include "core/clock.h"
+#include "core/environment.h"
 #include "core/interrupt.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -24,11 +24,11 @@ enum {
 };
 
 bool api_open(struct api *api, struct error *err) {
-    *api = (struct api){.repository = trigger_variable("GITHUB_REPOSITORY"),
-                        .token = trigger_variable("GITHUB_TOKEN"),
+    *api = (struct api){.repository = environment_get("GITHUB_REPOSITORY"),
+                        .token = environment_get("GITHUB_TOKEN"),
                         .time_scale = 1};
-    const char *url = trigger_variable("GITHUB_API_URL");
-    const char *scale = trigger_variable("WICK_GITHUB_TIME_SCALE");
+    const char *url = environment_get("GITHUB_API_URL");
+    const char *scale = environment_get("WICK_GITHUB_TIME_SCALE");
     if (!api->token)
         return fail(err, "GITHUB_TOKEN is not set: add it to the step's `env`");
     if (!url || !http_url_is_valid(url) || !api->repository)

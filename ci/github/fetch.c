@@ -1,6 +1,6 @@
 #include "ci/github/fetch.h"
 
-#include "ci/github/trigger.h"
+#include "core/environment.h"
 #include "core/interrupt.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -25,8 +25,8 @@ static char *basic_credentials(struct arena *arena, const char *token) {
 }
 
 bool fetch_use_job_token(struct repo *repo, struct arena *arena, struct error *err) {
-    const char *token = trigger_variable("GITHUB_TOKEN");
-    const char *server = trigger_variable("GITHUB_SERVER_URL");
+    const char *token = environment_get("GITHUB_TOKEN");
+    const char *server = environment_get("GITHUB_SERVER_URL");
     if (!token || !server)
         return true;
     const char *credentials = basic_credentials(arena, token);
@@ -37,7 +37,7 @@ bool fetch_use_job_token(struct repo *repo, struct arena *arena, struct error *e
 
     /* The empty value drops a header that the checkout kept: GitHub refuses two. */
     const char *values[] = {"", header};
-    const char *given = trigger_variable("GIT_CONFIG_COUNT");
+    const char *given = environment_get("GIT_CONFIG_COUNT");
     unsigned long count = given ? strtoul(given, NULL, 10) : 0;
     struct strings changes = {0};
     for (size_t i = 0; i < COUNT_OF(values); i++, count++) {

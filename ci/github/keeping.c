@@ -1,6 +1,7 @@
 #include "ci/client/exchange.h"
 #include "ci/github/fetch.h"
 #include "ci/github/session.h"
+#include "core/environment.h"
 #include "core/interrupt.h"
 #include "core/log.h"
 #include "store/data_branch.h"
@@ -30,7 +31,7 @@ static bool read_trusted_address(struct session *session, struct project_address
 
 static bool find_server(struct session *session, struct error *err) {
     struct project_address address = session->request->address;
-    bool has_token = trigger_variable("WICK_TOKEN") != NULL;
+    bool has_token = environment_get("WICK_TOKEN") != NULL;
     session->has_server = address.server || session->settings.address.server;
     /* As for a fork, which is given no secrets. */
     if (!has_token && (session_is_gate(session) || !session->has_server))

@@ -4,11 +4,12 @@
 #include "ci/github/settings.h"
 #include "ci/github/status.h"
 #include "ci/github/trigger.h"
+#include "core/environment.h"
 #include "core/log.h"
 #include "core/text.h"
 
 bool github_relay_wanted(void) {
-    return text_equal(trigger_variable("GITHUB_EVENT_NAME"), "workflow_run");
+    return text_equal(environment_get("GITHUB_EVENT_NAME"), "workflow_run");
 }
 
 /* Anyone can open a pull request with someone else's commit, so the SHA alone is not enough. */

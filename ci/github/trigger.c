@@ -1,5 +1,6 @@
 #include "ci/github/trigger.h"
 
+#include "core/environment.h"
 #include "core/run.h"
 #include "core/text.h"
 
@@ -15,11 +16,6 @@ struct reader {
     struct trigger *event;
     struct error *err;
 };
-
-const char *trigger_variable(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
 
 unsigned trigger_read_number(const cJSON *object, const char *key) {
     double number = json_get_number(object, key, 0);
@@ -55,7 +51,7 @@ static bool read_pull_request(const struct reader *reader) {
     const cJSON *pull = json_get(reader->payload, "pull_request");
     const cJSON *base = json_get(pull, "base");
     event->kind = json_get_bool(pull, "merged") ? TRIGGER_MERGED : TRIGGER_PULL_REQUEST;
-    event->test_merge = trigger_variable("GITHUB_SHA");
+    event->test_merge = environment_get("GITHUB_SHA");
     event->pull = trigger_read_number(reader->payload, "number");
     if (!event->pull)
         event->pull = trigger_read_number(pull, "number");
@@ -63,14 +59,14 @@ static bool read_pull_request(const struct reader *reader) {
         return fail(reader->err, "the event has no pull request number");
 
     const char *source = json_get_text(json_get(json_get(pull, "head"), "repo"), "full_name");
-    event->is_fork = source && !text_equal(source, trigger_variable("GITHUB_REPOSITORY"));
+    event->is_fork = source && !text_equal(source, environment_get("GITHUB_REPOSITORY"));
     bool labelled = text_equal(json_get_text(reader->payload, "action"), "labeled");
     const char *added = labelled ? json_get_text(json_get(reader->payload, "label"), "name") : NULL;
     const char *base_branch = json_get_text(base, "ref");
     return keep_sha(reader, json_get_text(json_get(pull, "head"), "sha"), "pull_request.head.sha",
                     &event->head) &&
            keep_sha(reader, json_get_text(base, "sha"), "pull_request.base.sha", &event->base) &&
-           keep(reader, base_branch ? base_branch : trigger_variable("GITHUB_BASE_REF"),
+           keep(reader, base_branch ? base_branch : environment_get("GITHUB_BASE_REF"),
                 &event->base_branch) &&
            keep(reader, added, &event->added_label) &&
            read_labels(reader->arena, pull, &event->labels, reader->err);
@@ -90,7 +86,7 @@ static bool read_merge_group(const struct reader *reader) {
     struct trigger *event = reader->event;
     const cJSON *group = json_get(reader->payload, "merge_group");
     event->kind = TRIGGER_MERGE_GROUP;
-    event->pull = queued_pull(trigger_variable("GITHUB_REF"));
+    event->pull = queued_pull(environment_get("GITHUB_REF"));
     return keep_sha(reader, json_get_text(group, "head_sha"), "merge_group.head_sha",
                     &event->head) &&
            keep_sha(reader, json_get_text(group, "base_sha"), "merge_group.base_sha", &event->base);
@@ -99,7 +95,7 @@ static bool read_merge_group(const struct reader *reader) {
 /* GITHUB_SHA is used because the payload's `after` is no commit for an annotated tag. */
 static bool read_ref(const struct reader *reader) {
     struct trigger *event = reader->event;
-    const char *ref = trigger_variable("GITHUB_REF");
+    const char *ref = environment_get("GITHUB_REF");
     if (!ref)
         ref = json_get_text(reader->payload, "ref");
     bool is_tag = ref && text_starts_with(ref, "refs/tags/");
@@ -107,7 +103,7 @@ static bool read_ref(const struct reader *reader) {
         return fail(reader->err, "GITHUB_REF names neither a branch nor a tag");
     event->kind = is_tag ? TRIGGER_TAG : TRIGGER_PUSH;
     return keep(reader, ref + strlen(is_tag ? "refs/tags/" : "refs/heads/"), &event->ref_name) &&
-           keep_sha(reader, trigger_variable("GITHUB_SHA"), "GITHUB_SHA", &event->head);
+           keep_sha(reader, environment_get("GITHUB_SHA"), "GITHUB_SHA", &event->head);
 }
 
 static bool read_push(const struct reader *reader) {
@@ -127,7 +123,7 @@ static bool read_release(const struct reader *reader) {
         return fail(reader->err, "the event has no 'release.tag_name'");
     event->kind = TRIGGER_TAG;
     return keep(reader, tag, &event->ref_name) &&
-           keep_sha(reader, trigger_variable("GITHUB_SHA"), "GITHUB_SHA", &event->head);
+           keep_sha(reader, environment_get("GITHUB_SHA"), "GITHUB_SHA", &event->head);
 }
 
 static bool read_manual_run(const struct reader *reader) {
@@ -172,9 +168,9 @@ static const struct {
 
 static bool read_links(const struct reader *reader) {
     struct trigger *event = reader->event;
-    const char *server = trigger_variable("GITHUB_SERVER_URL");
-    const char *repository = trigger_variable("GITHUB_REPOSITORY");
-    const char *run = trigger_variable("GITHUB_RUN_ID");
+    const char *server = environment_get("GITHUB_SERVER_URL");
+    const char *repository = environment_get("GITHUB_REPOSITORY");
+    const char *run = environment_get("GITHUB_RUN_ID");
     if (!server || !repository)
         return true;
     event->repository_url = arena_format(reader->arena, "%s/%s", server, repository);
@@ -200,8 +196,8 @@ static bool read_payload(const struct reader *reader, const char *name) {
 
 bool trigger_read(struct arena *arena, struct trigger *event, struct error *err) {
     *event = (struct trigger){0};
-    const char *name = trigger_variable("GITHUB_EVENT_NAME");
-    const char *path = trigger_variable("GITHUB_EVENT_PATH");
+    const char *name = environment_get("GITHUB_EVENT_NAME");
+    const char *path = environment_get("GITHUB_EVENT_PATH");
     if (!name || !path)
         return fail(err, "GITHUB_EVENT_NAME or GITHUB_EVENT_PATH is not set: outside GitHub "
                          "Actions, use `wick compare BASE HEAD`");

@@ -39,7 +39,5 @@ struct trigger {
 /* Fails for an event that must not build anything, such as pull_request_target. */
 bool trigger_read(struct arena *arena, struct trigger *event, struct error *err);
 
-/* The value of an environment variable; NULL when it is unset or empty. */
-const char *trigger_variable(const char *name);
 /* object[key] as a pull request's number; 0 when it is none. */
 unsigned trigger_read_number(const cJSON *object, const char *key);

@@ -1,6 +1,6 @@
 #include "ci/github/workflow.h"
 
-#include "ci/github/trigger.h"
+#include "core/environment.h"
 #include "core/files.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -21,7 +21,7 @@ enum {
 
 static bool keep_path(struct arena *arena, const char *variable, const char **path,
                       struct error *err) {
-    const char *value = trigger_variable(variable);
+    const char *value = environment_get(variable);
     *path = value ? arena_text(arena, value) : NULL;
     return !value || *path || fail_memory(err);
 }

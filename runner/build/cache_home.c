@@ -1,5 +1,6 @@
 #include "runner/build/cache_home.h"
 
+#include "core/environment.h"
 #include "core/files.h"
 #include "core/log.h"
 
@@ -18,11 +19,6 @@
 #define OWN_FOLDER "builds-1"
 
 static const uint64_t default_limit = UINT64_C(4) << 30;
-
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
 
 /* The path travels unquoted through shells, makefiles, -Wl, and LD_PRELOAD. */
 static bool check_plain(const char *path, struct error *err) {
@@ -80,8 +76,8 @@ static bool settle_privately(struct arena *arena, const char *shared, const char
 
 static bool find_directory(struct arena *arena, const char **directory, struct error *err) {
     static bool warned;
-    const char *chosen = variable("WICK_CACHE"), *xdg = variable("XDG_CACHE_HOME");
-    const char *home = variable("HOME"), *temporary = variable("TMPDIR");
+    const char *chosen = environment_get("WICK_CACHE"), *xdg = environment_get("XDG_CACHE_HOME");
+    const char *home = environment_get("HOME"), *temporary = environment_get("TMPDIR");
     if (chosen && settle_in(arena, chosen, directory, err))
         return true;
     if (chosen && !warned)
@@ -101,7 +97,7 @@ static bool find_directory(struct arena *arena, const char **directory, struct e
 
 static bool read_limit(uint64_t *limit, struct error *err) {
     static const char prefixes[] = "KMGT";
-    const char *text = variable("WICK_CACHE_SIZE");
+    const char *text = environment_get("WICK_CACHE_SIZE");
     *limit = default_limit;
     if (!text)
         return true;
