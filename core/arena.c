@@ -71,6 +71,11 @@ char *arena_text(struct arena *arena, const char *text) {
     return arena_slice(arena, text, strlen(text));
 }
 
+bool arena_keep_text(struct arena *arena, const char *text, const char **copy, struct error *err) {
+    *copy = text ? arena_text(arena, text) : NULL;
+    return !text || *copy || fail_memory(err);
+}
+
 char *arena_slice(struct arena *arena, const char *text, size_t length) {
     char *copy = arena_alloc(arena, length + 1, 1);
     if (copy && length)

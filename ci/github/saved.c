@@ -44,8 +44,7 @@ static bool read_text(struct arena *arena, const cJSON *details, const char *key
     const char *text = json_get_text(details, key);
     if (text && strlen(text) > LONGEST_TEXT)
         return fail(err, "'github.%s' is too long", key);
-    *copy = text ? arena_text(arena, text) : NULL;
-    return !text || *copy || fail_memory(err);
+    return arena_keep_text(arena, text, copy, err);
 }
 
 static bool read_shard(const cJSON *details, struct report *report, struct error *err) {

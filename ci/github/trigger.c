@@ -35,8 +35,7 @@ static bool read_labels(struct arena *arena, const cJSON *pull, struct strings *
 
 /* Copies text that may be NULL. */
 static bool keep(const struct reader *reader, const char *text, const char **copy) {
-    *copy = text ? arena_text(reader->arena, text) : NULL;
-    return !text || *copy || fail_memory(reader->err);
+    return arena_keep_text(reader->arena, text, copy, reader->err);
 }
 
 static bool keep_sha(const struct reader *reader, const char *sha, const char *what,

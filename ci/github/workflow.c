@@ -19,18 +19,11 @@ enum {
     MOST_CAUSES_OF_A_ROW = 3,
 };
 
-static bool keep_path(struct arena *arena, const char *variable, const char **path,
-                      struct error *err) {
-    const char *value = environment_get(variable);
-    *path = value ? arena_text(arena, value) : NULL;
-    return !value || *path || fail_memory(err);
-}
-
 bool workflow_take_files(struct arena *arena, struct workflow_files *files, struct error *err) {
     static const char *const variables[] = {"GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_ENV",
                                             "GITHUB_PATH", "GITHUB_STATE"};
-    if (!keep_path(arena, "GITHUB_OUTPUT", &files->outputs, err) ||
-        !keep_path(arena, "GITHUB_STEP_SUMMARY", &files->summary, err))
+    if (!arena_keep_text(arena, environment_get("GITHUB_OUTPUT"), &files->outputs, err) ||
+        !arena_keep_text(arena, environment_get("GITHUB_STEP_SUMMARY"), &files->summary, err))
         return false;
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         unsetenv(variables[i]);

@@ -159,12 +159,12 @@ static bool describe(struct arena *arena, const struct function *function, struc
                      struct cause *cause, struct error *err) {
     *cause = (struct cause){
         .function = arena_text(arena, function->entries->context->function),
-        .file = place.file ? arena_text(arena, place.file) : NULL,
         .line = place.line,
         .base = function->own[BASE],
         .head = function->own[HEAD],
     };
-    return (cause->function && (cause->file || !place.file)) || fail_memory(err);
+    return (cause->function || fail_memory(err)) &&
+           arena_keep_text(arena, place.file, &cause->file, err);
 }
 
 /* The lower bound allows for rounding in the division by the number of operations. */

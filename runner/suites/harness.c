@@ -59,8 +59,8 @@ static bool copy_entry(struct arena *arena, struct catalogue *catalogue, const c
     struct entry *entry = &catalogue->entries[catalogue->count++];
     entry->name = arena_text(arena, name);
     entry->selector = arena_text(arena, selector ? selector : name);
-    entry->failure = failure ? arena_text(arena, failure) : NULL;
-    return (entry->name && entry->selector && (entry->failure || !failure)) || fail_memory(err);
+    return ((entry->name && entry->selector) || fail_memory(err)) &&
+           arena_keep_text(arena, failure, &entry->failure, err);
 }
 
 static bool make_catalogue(struct site *site, const struct harness_run *run, struct error *err) {
