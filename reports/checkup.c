@@ -1,5 +1,6 @@
 #include "reports/checkup.h"
 
+#include "core/comparison_json.h"
 #include "core/run_json.h"
 #include "reports/listing.h"
 #include "reports/phrases.h"
@@ -8,7 +9,7 @@
 
 static void write_json(struct buffer *out, const struct checkup *checkup) {
     json_begin_object(out, NULL);
-    json_number(out, "schema", 1);
+    json_number(out, "schema", REPORT_SCHEMA);
     testbed_write_json(out, "testbed", &checkup->testbed);
     json_text(out, "counter", checkup->counter);
     json_number(out, "steal", checkup->steal);

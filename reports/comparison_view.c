@@ -105,11 +105,6 @@ static void add_identity(struct table *table, const struct comparison_view *view
     table_cell(table, STYLE_DIM, view->names_metrics ? row->metric : NULL);
 }
 
-static void add_value(struct table *table, enum style style, const struct row *row, bool known,
-                      double value) {
-    table_cell(table, style, known ? units_format(value, row->unit).text : NULL);
-}
-
 static void add_estimate(struct table *table, enum style style, const struct estimate *estimate) {
     table_cell(table, style, estimate->known ? units_format_change(estimate->change).text : NULL);
     table_cell(table, STYLE_DIM, phrase_interval(estimate).text);
@@ -128,8 +123,8 @@ void view_begin_overview(struct table *table) {
 void view_add_overview(struct table *table, const struct comparison_view *view,
                        const struct row *row, enum style style) {
     add_identity(table, view, row);
-    add_value(table, STYLE_PLAIN, row, row->base.count > 0, row->base.value);
-    add_value(table, STYLE_PLAIN, row, row->head.count > 0, row->head.value);
+    table_quantity(table, STYLE_PLAIN, row->base.count > 0, row->base.value, row->unit);
+    table_quantity(table, STYLE_PLAIN, row->head.count > 0, row->head.value, row->unit);
     add_estimate(table, style == STYLE_PLAIN ? STYLE_DIM : style, &row->estimate);
     table_cell(table, style, candle_draw_pair(&row->base, &row->head).text);
 }
@@ -151,11 +146,11 @@ static void add_side(struct table *table, const struct row *row, bool is_head) {
     const struct summary *other = is_head ? &row->base : &row->head;
     bool spread = side->count > 1;
     table_cell(table, STYLE_DIM, is_head ? "head" : "base");
-    add_value(table, STYLE_DIM, row, spread, side->low);
-    add_value(table, STYLE_PLAIN, row, spread, side->open);
-    add_value(table, STYLE_BOLD, row, side->count > 0, side->value);
-    add_value(table, STYLE_PLAIN, row, spread, side->close);
-    add_value(table, STYLE_DIM, row, spread, side->high);
+    table_quantity(table, STYLE_DIM, spread, side->low, row->unit);
+    table_quantity(table, STYLE_PLAIN, spread, side->open, row->unit);
+    table_quantity(table, STYLE_BOLD, side->count > 0, side->value, row->unit);
+    table_quantity(table, STYLE_PLAIN, spread, side->close, row->unit);
+    table_quantity(table, STYLE_DIM, spread, side->high, row->unit);
     table_cell(table, is_head ? STYLE_BAD : STYLE_PLAIN, candle_draw_beside(side, other).text);
 }
 

@@ -76,11 +76,6 @@ static void begin_row(struct table *table, const struct measurement *const *list
     table_cell(table, STYLE_PLAIN, list[index]->name);
 }
 
-static void add_quantity(struct table *table, enum style style, bool known, double value,
-                         const char *unit) {
-    table_cell(table, style, known ? units_format(value, unit).text : NULL);
-}
-
 static bool fill_sampled(struct table *table, const struct measurement *const *list, size_t count,
                          struct error *err) {
     static const char *const titles[] = {"median", "low", "open", "close", "high"};
@@ -99,13 +94,13 @@ static bool fill_sampled(struct table *table, const struct measurement *const *l
         const double ohlc[] = {summary.low, summary.open, summary.close, summary.high};
         bool is_list = item->items > 1 && !item->higher_is_better;
         begin_row(table, list, i, with_gaps);
-        add_quantity(table, STYLE_BOLD, true, summary.value, item->unit);
+        table_quantity(table, STYLE_BOLD, true, summary.value, item->unit);
         for (size_t j = 0; j < COUNT_OF(ohlc); j++)
-            add_quantity(table, STYLE_DIM, summary.count > 1, ohlc[j], item->unit);
+            table_quantity(table, STYLE_DIM, summary.count > 1, ohlc[j], item->unit);
         table_cell(table, STYLE_PLAIN, candle_draw(&summary).text);
-        add_quantity(table, STYLE_DIM, item->cold > 0, item->cold, item->unit);
-        add_quantity(table, STYLE_PLAIN, is_list, is_list ? summary.value / item->items : 0,
-                     item->unit);
+        table_quantity(table, STYLE_DIM, item->cold > 0, item->cold, item->unit);
+        table_quantity(table, STYLE_PLAIN, is_list, is_list ? summary.value / item->items : 0,
+                       item->unit);
     }
     return true;
 }
@@ -126,7 +121,7 @@ static void fill_exact(struct table *table, const struct measurement *const *lis
                        cells[i] ? units_format(cells[i]->samples[0], cells[i]->unit).text : NULL);
         const struct measurement *size = cells[0];
         if (size && size->items > 1)
-            add_quantity(table, STYLE_PLAIN, true, size->samples[0] / size->items, size->unit);
+            table_quantity(table, STYLE_PLAIN, true, size->samples[0] / size->items, size->unit);
     }
 }
 
@@ -203,14 +198,15 @@ static void add_score(struct table *table, const struct ranking *ranking,
     const char *unit = score == SCORE_SIZE ? UNIT_BYTES : UNIT_NS;
     bool known = value > 0;
     bool per_item = known && ranking->items > 0;
-    add_quantity(table, entrant->ranks[score] == 1 ? STYLE_GOOD : STYLE_PLAIN, known, value, unit);
+    table_quantity(table, entrant->ranks[score] == 1 ? STYLE_GOOD : STYLE_PLAIN, known, value,
+                   unit);
     if (known) {
         double ratio = value / ranking->best[score];
         table_cell_format(table, STYLE_DIM, "%.*f×", (ratio < 9.995) + (ratio < 99.95), ratio);
     } else {
         table_cell(table, STYLE_DIM, NULL);
     }
-    add_quantity(table, STYLE_DIM, per_item, per_item ? value / ranking->items : 0, unit);
+    table_quantity(table, STYLE_DIM, per_item, per_item ? value / ranking->items : 0, unit);
 }
 
 static void add_score_columns(struct table *table, const char *title) {

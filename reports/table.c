@@ -1,6 +1,7 @@
 #include "reports/table.h"
 
 #include "core/text.h"
+#include "core/units.h"
 #include "reports/markdown.h"
 #include "reports/phrases.h"
 
@@ -83,6 +84,11 @@ void table_cell(struct table *table, enum style style, const char *text) {
     column->used = true;
     if (width > column->width && width <= WIDEST_CELL)
         column->width = width;
+}
+
+void table_quantity(struct table *table, enum style style, bool known, double value,
+                    const char *unit) {
+    table_cell(table, style, known ? units_format(value, unit).text : NULL);
 }
 
 PRINTF_LIKE(3, 0)

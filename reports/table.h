@@ -27,6 +27,9 @@ void table_column(struct table *table, enum column_kind kind, const char *title)
 void table_row(struct table *table);
 /* Copies the text. NULL is an empty cell. */
 void table_cell(struct table *table, enum style style, const char *text);
+/* A cell as units_format writes it; empty unless `known`. */
+void table_quantity(struct table *table, enum style style, bool known, double value,
+                    const char *unit);
 void table_cell_format(struct table *table, enum style style, const char *format, ...)
     PRINTF_LIKE(3, 4);
 

@@ -1,5 +1,6 @@
 #include "reports/history/bisection.h"
 
+#include "core/comparison_json.h"
 #include "core/csv_cell.h"
 #include "core/json.h"
 #include "core/text.h"
@@ -26,7 +27,7 @@ static double change_of(const struct bisection *bisection) {
 
 static void write_json(struct buffer *out, const struct bisection *bisection) {
     json_begin_object(out, NULL);
-    json_number(out, "schema", 1);
+    json_number(out, "schema", REPORT_SCHEMA);
     json_text(out, "commit", culprit(bisection));
     json_text(out, "answer", ANSWER_NAMES[bisection->answer]);
     json_text(out, "good", bisection->good.sha);

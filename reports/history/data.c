@@ -1,6 +1,7 @@
 /* A history for programs: JSON and CSV. */
 #include "reports/history/data.h"
 
+#include "core/comparison_json.h"
 #include "core/csv_cell.h"
 #include "core/run_json.h"
 #include "reports/history/writer.h"
@@ -56,7 +57,7 @@ void history_write_change(struct buffer *out, const struct change *change,
 
 static void json_begin(struct history_page *page) {
     json_begin_object(page->out, NULL);
-    json_number(page->out, "schema", 1);
+    json_number(page->out, "schema", REPORT_SCHEMA);
     history_write_context(page->out, page->history);
     json_begin_array(page->out, "benchmarks");
 }
