@@ -10,10 +10,8 @@
 enum { LARGEST_CONFIG = 1 << 20 };
 
 void job_release(struct job *job) {
-    if (job->store)
-        store_close(job->store);
-    if (job->repo)
-        repo_close(job->repo);
+    store_close(job->store);
+    repo_close(job->repo);
     arena_release(&job->arena);
 }
 
@@ -41,13 +39,13 @@ bool job_state_directory(struct job *job, const char **path, struct error *err) 
 }
 
 static bool open_store(struct job *job, struct error *err) {
-    const char *directory = job->db_path ? path_parent(&job->arena, job->db_path) : NULL;
-    if (!job->db_path && !job_state_directory(job, &directory, err))
+    if (job->db_path)
+        return store_open(job->db_path, &job->store, err);
+    const char *directory;
+    if (!job_state_directory(job, &directory, err))
         return fail(err, "%s; name a database elsewhere with --db", err->message);
-    const char *path = job->db_path ? job->db_path : path_join(&job->arena, directory, "wick.db");
-    if (!directory || !path)
-        return fail_memory(err);
-    return directory_create(directory, err) && store_open(path, &job->store, err);
+    const char *path = path_join(&job->arena, directory, "wick.db");
+    return path ? store_open(path, &job->store, err) : fail_memory(err);
 }
 
 bool job_store(struct job *job, struct store **store, struct error *err) {

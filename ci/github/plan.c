@@ -150,7 +150,9 @@ static bool is_prerelease(const char *version) {
     return false;
 }
 
-const char *plan_previous_release(const struct strings *tags, const char *tag) {
+/* The release before `tag` among `tags`, or NULL: the highest lower version with the same text
+ * before its first digit. Pre-releases count only if there is no other. */
+static const char *previous_release(const struct strings *tags, const char *tag) {
     size_t prefix = strcspn(tag, DIGITS);
     const char *release = NULL, *prerelease = NULL;
     for (size_t i = 0; i < tags->count; i++) {
@@ -176,7 +178,7 @@ static bool plan_tag(const struct planner *planner) {
     if (strings_contain(&tags, event->ref_name) &&
         !fetch_tag(planner->repo, planner->arena, event->ref_name, &tagged, planner->err))
         return false;
-    const char *previous = plan_previous_release(&tags, event->ref_name);
+    const char *previous = previous_release(&tags, event->ref_name);
     if (!previous)
         return add_note(planner, arena_format(planner->arena, "there is no release before %s",
                                               event->ref_name));

@@ -15,7 +15,3 @@ struct plan {
 /* `limit` is the most heads that a push gives. */
 bool plan_event(struct repo *repo, struct arena *arena, const struct trigger *event, unsigned limit,
                 struct plan *plan, struct error *err);
-
-/* The release before `tag` among `tags`, or NULL: the highest lower version with the same text
- * before its first digit. Pre-releases count only if there is no other. */
-const char *plan_previous_release(const struct strings *tags, const char *tag);

@@ -18,7 +18,7 @@ bool report_name_is_valid(const char *name) {
     return name[length] == '\0' && length <= LONGEST_NAME;
 }
 
-void report_write_json(struct buffer *out, const struct report *report) {
+static void write_json(struct buffer *out, const struct report *report) {
     comparison_write_json(out, NULL, &report->comparison);
     if (out->failed)
         return;
@@ -156,7 +156,7 @@ static bool save_file(const char *directory, const char *name, struct buffer *te
 bool report_save(const struct report *report, const char *directory, const char *repository_url,
                  const char *run_url, struct error *err) {
     struct buffer text = {0};
-    report_write_json(&text, report);
+    write_json(&text, report);
     bool ok = save_file(directory, SAVED_REPORT_FILE, &text, err) &&
               report_write_markdown(&text, report, run_url, 0, err) &&
               save_file(directory, "report.md", &text, err) &&

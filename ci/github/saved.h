@@ -26,7 +26,6 @@ struct report {
 /* Letters, digits, '.', '_' and '-', so that it is safe in a marker, a status and an artifact. */
 bool report_name_is_valid(const char *name);
 
-void report_write_json(struct buffer *out, const struct report *report);
 /* Reads and checks everything but the comparison. Without the key, it is a plain whole report. */
 bool report_read_details(struct arena *arena, const cJSON *document, struct report *report,
                          struct error *err);
