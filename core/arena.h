@@ -23,7 +23,8 @@ char *arena_slice(struct arena *arena, const char *text, size_t length);
 char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, 1, sizeof(type)))
-/* Copies text that may be NULL, and then stays NULL. */
+
+/* Copies text that may be NULL, in which case so is the copy. */
 bool arena_keep_text(struct arena *arena, const char *text, const char **copy, struct error *err);
 
 /* Grows `array` by one zeroed item and returns it, or NULL. The capacity is implied by `count`,

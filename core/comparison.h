@@ -86,7 +86,7 @@ const char *verdict_name(enum verdict verdict);
 bool verdict_parse(const char *name, enum verdict *verdict);
 const char *outcome_name(enum outcome outcome);
 bool outcome_parse(const char *name, enum outcome *outcome);
-/* An error is worse than a regression, and that than doubt. */
+/* From best to worst: pass, inconclusive, regression, error. */
 enum outcome outcome_worse(enum outcome one, enum outcome other);
 
 /* head/base - 1: 0 when they are equal, and otherwise infinite for a base of 0. */

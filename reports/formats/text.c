@@ -22,10 +22,6 @@ static struct buffer *new_draft(struct page *page) {
     return &page->draft;
 }
 
-static void finish_page(struct page *page) {
-    buffer_release_part(&page->draft, page->out);
-}
-
 static void add_line(struct page *page, enum style style, const char *text) {
     terminal_add(page->out, page->colour, style, text);
     buffer_add_char(page->out, '\n');
@@ -115,7 +111,7 @@ static bool write_run(struct buffer *out, const struct run *run,
     if (run->measurements.count == 0)
         add_title(&page, STYLE_PLAIN, "No results.");
     run_view_release(&view);
-    finish_page(&page);
+    buffer_release_part(&page.draft, out);
     return ok;
 }
 
@@ -266,7 +262,7 @@ static bool write_comparison(struct buffer *out, const struct comparison *compar
         add_verdict(&page, comparison);
     }
     arena_release(&arena);
-    finish_page(&page);
+    buffer_release_part(&page.draft, out);
     return ok;
 }
 
