@@ -1,4 +1,4 @@
-/* Results as text, JSON, Markdown or CSV. A new format is one file and one row in render.c. */
+/* Results as text, JSON, Markdown or CSV. docs/architecture.md says how to add a format. */
 #pragma once
 
 #include "core/buffer.h"
