@@ -143,7 +143,8 @@ def run(repo, tmp_path):
     ("pytest-benchmark", PYTHON, "test_total"),
 ], ids=["wick.h", "cmake", "go", "pytest"])
 def test_existing_benchmarks_measure_each_commit(repo, tmp_path, tool, files, name):
-    assert len(set_up(repo, tool, files)) == 3  # no starter
+    written = set_up(repo, tool, files)
+    assert [path for path in written if not path.startswith(".github/")] == ["wick.yml"]
     found, before = run(repo, tmp_path)
     assert name in found
     repo.commit(with_work(files, 100000))
