@@ -217,6 +217,31 @@ static bool mind_edited_overlay(const struct contest *contest, struct comparison
     return true;
 }
 
+/* A pass says nothing about a change that the overlay gave to both sides. */
+static bool note_replaced_files(const struct contest *contest, const struct build_request *base,
+                                struct comparison *comparison, struct error *err) {
+    struct arena *arena = contest->arena;
+    struct strings replaced = {0};
+    if (contest->obstacle == OBSTACLE_HEAD_BUILD)
+        return true;
+    if (!overlay_list_replaced(arena, base, &replaced, err))
+        return false;
+    if (!replaced.count)
+        return true;
+    const char *others =
+        replaced.count > 1 ? arena_format(arena, " and %zu more", replaced.count - 1) : "";
+    if (!others)
+        return fail_memory(err);
+    return strings_add(arena, &comparison->notes,
+                       arena_format(arena,
+                                    "'overlay' in wick.yml gave the base the head's '%s'%s: %s",
+                                    replaced.items[0], others,
+                                    contest->obstacle == OBSTACLE_BASE_BUILD
+                                        ? "take out of it what the older code cannot build"
+                                        : "a slowdown in there cannot show"),
+                       err);
+}
+
 static bool run_contest(struct contest *contest, struct comparison *comparison, struct error *err) {
     const struct compare_request *request = contest->request;
     struct build_request base;
@@ -234,6 +259,7 @@ static bool run_contest(struct contest *contest, struct comparison *comparison, 
     bool is_whole = !contest->job->filter && !request->shard_count && !request->explain_all;
     return hold_duel(contest, &base, comparison, err) &&
            mind_edited_overlay(contest, comparison, err) &&
+           note_replaced_files(contest, &base, comparison, err) &&
            (!is_whole || comparison->errors.count ||
             gate_note_idle_rules(contest->arena, &contest->policy, comparison, err)) &&
            (!has_anchor || contest->obstacle || compare_with_anchor(contest, comparison, err));

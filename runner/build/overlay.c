@@ -149,6 +149,25 @@ bool overlay_apply(struct arena *arena, const struct build_request *request,
     return true;
 }
 
+bool overlay_list_replaced(struct arena *arena, const struct build_request *request,
+                           struct strings *paths, struct error *err) {
+    struct source_files own;
+    if (!request->config->overlay.count)
+        return true;
+    if (!repo_list_files(request->repo, arena, request->sha, &own, err))
+        return false;
+    struct source_files built = own;
+    if (!overlay_apply(arena, request, &built, err))
+        return false;
+    for (size_t i = 0; i < own.count; i++) {
+        const char *path = own.items[i].path;
+        const struct source_file *used = source_files_find(&built, path, strlen(path));
+        if (used && !text_equal(used->id, own.items[i].id) && !strings_add(arena, paths, path, err))
+            return false;
+    }
+    return true;
+}
+
 bool overlay_matches(const struct config *config, const char *path) {
     for (size_t i = 0; i < config->overlay.count; i++)
         if (match_path(config->overlay.items[i], path) == MATCH_FULL)

@@ -206,3 +206,20 @@ def test_an_edited_overlay_is_pointed_out_and_kept_from_the_history(repo):
     repo.write({"times": "100\ta\n", "other": ""})
     assert "overlay" not in repo.wick("compare", "HEAD").stderr
     assert rows(repo.json("show"))["s/a"]["value"] == 100
+
+
+def test_a_change_that_the_overlay_hides_is_noted(repo):
+    repo.commit_times({"a": 100}, {"wick.yml": "overlay: [times]\n" + SCRIPTED_CONFIG})
+    repo.commit_times({"a": 200}, {"wick.yml": "overlay: [times]\n" + SCRIPTED_CONFIG})
+    assert compare(repo)["notes"] == [
+        "'overlay' in wick.yml gave the base the head's 'times': a slowdown in there cannot show"]
+
+    repo.commit({"other": ""})
+    assert compare(repo)["notes"] == []
+
+
+def test_a_base_that_cannot_build_the_overlay_says_what_to_do(repo):
+    config = "overlay: [make.sh]\nbuild: sh make.sh\nsuites:\n  s: {command: 'true'}\n"
+    repo.commit({"wick.yml": config, "make.sh": "true"})
+    repo.commit({"make.sh": "test -f new", "new": ""})
+    assert "'make.sh': take out of it" in compare(repo, status=2)["notes"][0]
