@@ -44,7 +44,8 @@ static bool find_previous(struct tracker *tracker, struct error *err) {
            (!id || store_load_run(job->store, tracker->arena, id, &tracker->previous, err));
 }
 
-static bool is_at_hand(struct repo *repo, const char *revision) {
+static bool is_at_hand(struct tracker *tracker, const char *revision) {
+    struct repo *repo = tracker->job->repo;
     if (repo_has_commit(repo, revision))
         return true;
     if (!repo_is_shallow(repo) || !sha_is_valid(revision))
@@ -53,12 +54,10 @@ static bool is_at_hand(struct repo *repo, const char *revision) {
                                                                     "--depth=1", "origin", revision,
                                                                     NULL},
                                       .timeout = FETCH_TIMEOUT_SECONDS};
-    struct process_result result = {0};
     struct error err;
-    if (!repo_run_git(repo, &options, &result, &err) ||
-        !process_check(&result, "git fetch", &err) || !repo_refresh(repo, &err))
+    if (!repo_ask_git(repo, tracker->arena, &options, NULL, NULL, &err) ||
+        !repo_refresh(repo, &err))
         log_warning("cannot fetch the reference %s: %s", sha_shorten(revision).text, err.message);
-    process_result_release(&result);
     return repo_has_commit(repo, revision);
 }
 
@@ -89,9 +88,9 @@ static bool choose_reference(struct tracker *tracker, const char **reference, st
     if (previous->reference && !is_outgrown(tracker, &outgrown, err))
         return false;
     *reference = NULL;
-    if (!outgrown && is_at_hand(tracker->job->repo, previous->reference))
+    if (!outgrown && is_at_hand(tracker, previous->reference))
         *reference = previous->reference;
-    else if (previous->commit.sha && is_at_hand(tracker->job->repo, previous->commit.sha))
+    else if (previous->commit.sha && is_at_hand(tracker, previous->commit.sha))
         *reference = previous->commit.sha;
     return true;
 }
@@ -113,7 +112,7 @@ static bool track_automatically(struct tracker *tracker, struct run *run, struct
     const char *nearest = tracker->previous.commit.sha;
     bool failed = reference && !run->reference && !text_equal(reference, tracker->sha);
     if (!failed || text_equal(reference, nearest) || text_equal(nearest, tracker->sha) ||
-        !is_at_hand(tracker->job->repo, nearest))
+        !is_at_hand(tracker, nearest))
         return true;
     log_info("measuring again, against %s", sha_shorten(nearest).text);
     return measure(tracker, tracker->sha, nearest, run, err);
@@ -129,7 +128,7 @@ static bool link_references(struct tracker *tracker, const char *new, struct err
     if (!store_load_commit(job->store, tracker->arena, new, &of_new, err) ||
         !store_load_commit(job->store, tracker->arena, old, &of_old, err))
         return false;
-    if (of_new.reference || text_equal(of_old.reference, new) || !is_at_hand(job->repo, old))
+    if (of_new.reference || text_equal(of_old.reference, new) || !is_at_hand(tracker, old))
         return true;
     log_info("linking the new reference %s to the old, %s", sha_shorten(new).text,
              sha_shorten(old).text);
@@ -141,7 +140,7 @@ static bool link_references(struct tracker *tracker, const char *new, struct err
 static bool track_against(struct tracker *tracker, const char *revision, struct run *run,
                           struct error *err) {
     struct repo *repo = tracker->job->repo;
-    if (!is_at_hand(repo, revision) && repo_is_shallow(repo)) {
+    if (!is_at_hand(tracker, revision) && repo_is_shallow(repo)) {
         log_warning("this shallow clone lacks 'history.reference' (%s), so wick chooses one",
                     revision);
         return track_automatically(tracker, run, err);

@@ -60,7 +60,7 @@ static bool find_cursor_commit(struct page *page, const char *sha, size_t *commi
 static void begin_page(struct page *page) {
     struct buffer *out = &page->response->body;
     json_begin_object(out, NULL);
-    json_number(out, "schema", 1);
+    json_number(out, "schema", API_SCHEMA);
     json_number(out, "runs", (double)page->history->run_count);
     json_bool(out, "stale", page->view.is_stale);
 }

@@ -48,7 +48,7 @@ static bool answer_page(const char *key, reader *write_items, struct request *re
     reading.page =
         (struct page){.limit = (size_t)limit, .cursor = cursor && *cursor ? cursor : NULL};
     json_begin_object(out, NULL);
-    json_number(out, "schema", 1);
+    json_number(out, "schema", API_SCHEMA);
     json_begin_array(out, key);
     bool ok = read_with(write_items, &reading, err);
     json_end_array(out);

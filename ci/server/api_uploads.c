@@ -113,7 +113,7 @@ static bool take_all(struct intake *intake, const struct upload *upload, struct 
     struct buffer *out = &intake->response->body;
     bool ok = true;
     json_begin_object(out, NULL);
-    json_number(out, "schema", 1);
+    json_number(out, "schema", API_SCHEMA);
     json_begin_array(out, "runs");
     for (size_t i = 0; ok && i < upload->run_count; i++)
         ok = may_go_on(intake, err) && take_run(intake, &upload->runs[i], err);

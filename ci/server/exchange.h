@@ -10,6 +10,9 @@
 
 #include <semaphore.h>
 
+/* The "schema" of the API's own answers. It changes only if a field changes its meaning. */
+enum { API_SCHEMA = 1 };
+
 struct request {
     struct arena arena; /* released once the response is queued */
     struct service *service;

@@ -1,6 +1,6 @@
 #include "ci/server/backup.h"
 #include "cli/command.h"
-#include "core/json.h"
+#include "core/comparison_json.h"
 #include "core/text.h"
 #include "reports/phrases.h"
 
@@ -15,7 +15,7 @@ static bool run(struct invocation *invocation, struct error *err) {
         return false;
     if (invocation->render.format == FORMAT_JSON) {
         json_begin_object(out, NULL);
-        json_number(out, "schema", 1);
+        json_number(out, "schema", REPORT_SCHEMA);
         json_text(out, "db", copy);
         json_strings(out, "projects", &projects);
         json_end_object(out);

@@ -1,7 +1,7 @@
 #include "ci/transfer.h"
 #include "cli/command.h"
+#include "core/comparison_json.h"
 #include "core/csv_cell.h"
-#include "core/json.h"
 #include "core/log.h"
 #include "core/text.h"
 #include "reports/markdown.h"
@@ -60,7 +60,7 @@ static void write_sentence(struct buffer *out, const struct import_summary *summ
 
 static void write_json(struct buffer *out, const struct import_summary *summaries, size_t count) {
     json_begin_object(out, NULL);
-    json_number(out, "schema", 1);
+    json_number(out, "schema", REPORT_SCHEMA);
     json_begin_array(out, "files");
     for (const struct import_summary *summary = summaries; summary < summaries + count; summary++) {
         json_begin_object(out, NULL);

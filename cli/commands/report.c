@@ -1,8 +1,8 @@
 #include "ci/dashboard/project.h"
 #include "ci/history/history.h"
 #include "cli/command.h"
+#include "core/comparison_json.h"
 #include "core/files.h"
-#include "core/json.h"
 #include "core/log.h"
 
 static bool choose_folder(struct invocation *invocation, const char **folder, struct error *err) {
@@ -22,7 +22,7 @@ static bool print_path(struct invocation *invocation, const char *folder, struct
         return fail_memory(err);
     if (invocation->render.format == FORMAT_JSON) {
         json_begin_object(out, NULL);
-        json_number(out, "schema", 1);
+        json_number(out, "schema", REPORT_SCHEMA);
         json_text(out, "path", index);
         json_end_object(out);
     } else {

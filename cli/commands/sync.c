@@ -1,6 +1,6 @@
 #include "ci/client/exchange.h"
 #include "cli/command.h"
-#include "core/json.h"
+#include "core/comparison_json.h"
 #include "core/log.h"
 #include "reports/phrases.h"
 #include "store/data_branch.h"
@@ -9,7 +9,7 @@
 static void write_json(struct buffer *out, const struct sync_result *result,
                        const struct tally *comparisons) {
     json_begin_object(out, NULL);
-    json_number(out, "schema", 1);
+    json_number(out, "schema", REPORT_SCHEMA);
     json_number(out, "received", (double)result->received);
     json_number(out, "sent", (double)result->sent);
     json_strings(out, "skipped", &result->skipped);

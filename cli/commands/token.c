@@ -1,7 +1,7 @@
 #include "ci/server/tokens.h"
 #include "cli/command.h"
 #include "core/clock.h"
-#include "core/json.h"
+#include "core/comparison_json.h"
 #include "core/log.h"
 #include "core/text.h"
 #include "reports/listing.h"
@@ -12,7 +12,7 @@ static const char *access_name(const struct token *token) {
 
 static void write_new_token(struct buffer *out, const struct token *token, const char *secret) {
     json_begin_object(out, NULL);
-    json_number(out, "schema", 1);
+    json_number(out, "schema", REPORT_SCHEMA);
     json_text(out, "token", secret);
     json_text(out, "id", token->id);
     json_text(out, "project", token->project);
