@@ -27,8 +27,9 @@ bool worker_read_lines(struct arena *arena, struct process_result *result, struc
     const char *greeting = text_next_line(&cursor);
     bool ended = false;
     for (const char *line; !ended && (line = text_next_line(&cursor));) {
-        if (worker_value(line, "fail"))
-            return fail(err, "%s", worker_value(line, "fail"));
+        const char *reason = text_equal(line, "fail") ? "" : worker_value(line, "fail");
+        if (reason)
+            return fail(err, "%s", *reason ? reason : "the worker said 'fail', and gave no reason");
         ended = text_equal(line, "end");
         if (!ended && !strings_add(arena, lines, line, err))
             return false;

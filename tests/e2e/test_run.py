@@ -94,6 +94,7 @@ def test_one_failure_loses_no_other_result(repo, fault, message):
     ("printf 'wick 1\\nbenchmark a\\nsample nan\\nend\\n' >&4", "needs a number"),
     ("printf 'wick 1\\nbenchmark a\\nsample 1\\nbatch 0\\nend\\n' >&4", "batch of 0"),
     ("echo 'wick 7' >&4", "not 'wick 1'"),
+    ("printf 'wick 1\\nbenchmark a\\nsample 1\\nfail\\nend\\n' >&4", "gave no reason"),
     ("echo last words >&2; exit 3", "last words"),
 ])
 def test_a_worker_that_breaks_the_protocol_is_an_error(repo, script, message):
