@@ -2,7 +2,7 @@
 """How often wick's verdict is wrong, and how long it takes, beside two common rules.
 
 Real comparisons of real commits, idle and beside a neighbour. wick's defaults were chosen on the
-`tuning` workloads; figures are reported on the others. The full run takes about two hours.
+`tuning` workloads; figures are reported on the others. The full run takes 2 to 6 hours.
 """
 
 import argparse
