@@ -131,7 +131,9 @@ def run(repo, tmp_path):
     config.write_text((repo.path / "wick.yml").read_text() + "measure: {processes: 1}\n")
     # With an earlier commit in its database, it would also measure the two in paired rounds.
     db = tmp_path / f"{repo.git('rev-parse', 'HEAD')}.db"
-    ((name, row),) = rows(repo.json("run", "--config", config, "--db", db, env=PATH)).items()
+    # Left to share ours, a pytest that is measured would spend minutes deleting old tests' files.
+    env = {**PATH, "TMPDIR": tmp_path}
+    ((name, row),) = rows(repo.json("run", "--config", config, "--db", db, env=env)).items()
     assert row["value"] > 0
     return name, row["value"]
 
