@@ -56,7 +56,8 @@ static double shortest_of(const double *samples, size_t count) {
 }
 
 /* Large data takes many calls to reach the caches. Samples that are still falling, in more
- * processes than not, show that the warm-up is too short. */
+ * processes than not, show that the warm-up is too short. Every process counts: noise makes a few
+ * in a row fall sooner or later. */
 static void watch_warming(struct benchmark *benchmark, const struct measurement *time) {
     enum { MOST_DOUBLINGS = 3, SIGNS_TO_DOUBLE = 2 };
     size_t third = time->sample_count / 3;
@@ -64,7 +65,7 @@ static void watch_warming(struct benchmark *benchmark, const struct measurement 
         return;
     double early = shortest_of(time->samples, third);
     double late = shortest_of(time->samples + time->sample_count - third, third);
-    benchmark->warming_signs += early > 1.08 * late ? 1 : -(benchmark->warming_signs > 0);
+    benchmark->warming_signs += early > 1.08 * late ? 1 : -1;
     if (benchmark->warming_signs == SIGNS_TO_DOUBLE) {
         benchmark->doublings++;
         benchmark->warming_signs = 1;

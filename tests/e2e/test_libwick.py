@@ -159,3 +159,16 @@ def test_a_benchmark_that_warms_up_slowly_gets_longer(repo):
         for (int n = 0; wick_loop(t); n++) spend(500000 + (n < 30 ? 30 - n : 0) * 50000);"""}))
     row = rows(repo.json("run"))["c/a"]
     assert row["value"] == 500000 and row["high"] > 1e6
+
+
+def test_noise_in_a_few_processes_does_not_lengthen_the_warm_up(repo, tmp_path):
+    log = tmp_path / "calls"
+    repo.commit(without_counts(program({"a": f"""
+        FILE *log = fopen("{log}", "a");
+        int process = ftell(log) / 8, n = 0;
+        for (; wick_loop(t); n++) spend((process == 6 || process == 7) && n < 20 ? 700000 : 500000);
+        fprintf(log, "%7d\\n", n);
+        fclose(log);"""})))
+    assert rows(repo.json("run"))["c/a"]["high"] == 700000
+    calls = [int(line) for line in log.read_text().splitlines()]
+    assert len(calls) > 9 and max(calls[8:]) <= calls[5]
