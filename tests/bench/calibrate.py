@@ -2,10 +2,11 @@
 """How often wick's verdict is wrong, and how long it takes, beside two common rules.
 
 Real comparisons of real commits, idle and beside a neighbour. wick's defaults were chosen on the
-`tuning` workloads; figures are reported on the others. The full run takes 2 to 6 hours.
+`tuning` workloads; figures are reported on the others. The full run takes 1 to 3 hours.
 """
 
 import argparse
+import itertools
 import json
 import os
 import sys
@@ -15,8 +16,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from calibration.cases import CASES  # noqa: E402
+from calibration.lanes import run_in_lanes  # noqa: E402
+from calibration.neighbour import neighbour  # noqa: E402
 from calibration.project import Project  # noqa: E402
 from calibration.table import table  # noqa: E402
+
+SPELLS = 4
 
 
 def parse_arguments():
@@ -32,11 +37,17 @@ def parse_arguments():
 
 
 def planned_trials(arguments):
-    """Cases take turns, so that each meets the machine in all its moods."""
-    counts = {name: CASES[name]["quick" if arguments.quick else "full"] for name in arguments.cases}
-    return [(name, index) for _, name, index in sorted(
-        ((index + 0.5) / count, name, index)
-        for name, count in counts.items() for index in range(count))]
+    """Each case is spread over the spells, so that it meets the machine in several moods."""
+    counts = {name: case.quick if arguments.quick else case.full
+              for name, case in CASES.items() if name in arguments.cases}
+    spells = 1 if arguments.quick else SPELLS
+    return [(name, index) for spell in range(spells) for name, count in counts.items()
+            for index in range(count) if index * spells // count == spell]
+
+
+def conditions(trial):
+    case = CASES[trial[0]]
+    return {"busy": case.busy, "alone": case.alone}
 
 
 def calibrate(arguments, folder):
@@ -46,18 +57,23 @@ def calibrate(arguments, folder):
     records = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
     done = {(record["case"], record["index"]) for record in records}
     trials = [trial for trial in planned_trials(arguments) if trial not in done]
+    left = len(trials)
     deadline = time.monotonic() + arguments.minutes * 60
-    while trials and time.monotonic() < deadline:
-        name, index = trials.pop(0)
-        fresh = [{**record, "case": name, "index": index}
-                 for record in CASES[name]["run"](project, index)]
-        with log.open("a") as file:
-            file.writelines(json.dumps(record) + "\n" for record in fresh)
-        records += fresh
-        print(f"{name} {index + 1}: {len(trials)} trials left", file=sys.stderr)
+    for setting, group in itertools.groupby(trials, conditions):
+        if time.monotonic() >= deadline:
+            break
+        jobs = {(name, index): CASES[name].prepare(project, index) for name, index in group}
+        with neighbour(folder, setting["busy"]):
+            for (name, index), found in run_in_lanes(jobs, setting["alone"], deadline):
+                fresh = [{**record, **setting, "case": name, "index": index} for record in found]
+                with log.open("a") as file:
+                    file.writelines(json.dumps(record) + "\n" for record in fresh)
+                records += fresh
+                left -= 1
+                print(f"{name} {index + 1}: {left} trials left", file=sys.stderr)
     print(table(records, len(project.names)))
-    if trials:
-        print(f"\n{len(trials)} trials were not run.")
+    if left:
+        print(f"\n{left} trials were not run.")
 
 
 def main():

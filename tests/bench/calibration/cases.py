@@ -1,53 +1,36 @@
-"""The trials. Each yields one record for every comparison that it makes."""
+"""The trials. Each makes its commits, and gives a function that measures them into records."""
 
 import functools
 import math
-import os
-from concurrent.futures import ThreadPoolExecutor
+from typing import Callable, NamedTuple
 
 from calibration import peers
-from calibration.neighbour import neighbour
 from support import rows
 
-INSTRUCTIONS_GATE = "gate:\n  metrics: {instructions: 0.5%}\n"
+# Time is not on trial here, and 1% more of it would take many rounds to tell from 2%.
+INSTRUCTIONS_GATE = "gate:\n  threshold: 20%\n  metrics: {instructions: 0.5%}\n"
 
 
-def compare(project, head, planted=None, busy=False, metric="time"):
+def comparison(project, head, planted=None, metric="time", **extra):
     """`planted` says which slowdown each benchmark was given."""
-    report = project.repo.json("compare", project.base, head, status=None, timeout=1200)
-    assert report["verdict"] != "error", report
-    found = {name.removeprefix("w/"): row for name, row in rows(report, metric).items()}
-    return {"rule": "wick", "busy": busy, "planted": planted or {}, "seconds": report["seconds"],
-            "verdict": report["verdict"],
-            "slower": [name for name, row in found.items() if row["verdict"] == "regressed"],
-            "changes": {name: row["change"] for name, row in found.items()},
-            "rounds": {name: row["rounds"] for name, row in found.items()}}
-
-
-def alone(project, index, edit):
-    yield compare(project, *edit(project, index))
-
-
-def beside_the_neighbour(project, index, edit):
-    """Two comparisons at once, each on a CPU of its own. That halves the wait for the slowest
-    cases, and gives each comparison one more neighbour."""
-    cpus = sorted(os.sched_getaffinity(0))
-
-    def compare_on(cpu, edited):
-        os.sched_setaffinity(0, {cpu})  # of this thread, and so of its wick
-        return compare(project, *edited, busy=True)
-
-    edits = [edit(project, 2 * index + turn) for turn in range(2)]
-    with neighbour(project.folder), ThreadPoolExecutor(min(2, len(cpus))) as threads:
-        return list(threads.map(compare_on, [cpus[0], cpus[-1]], edits))
+    def measure():
+        report = project.repo.json("compare", project.base, head, status=None, timeout=1200)
+        assert report["verdict"] != "error", report
+        found = {name.removeprefix("w/"): row for name, row in rows(report, metric).items()}
+        return [{"rule": "wick", "planted": planted or {}, "seconds": report["seconds"],
+                 "verdict": report["verdict"],
+                 "slower": [name for name, row in found.items() if row["verdict"] == "regressed"],
+                 "changes": {name: row["change"] for name, row in found.items()},
+                 "rounds": {name: row["rounds"] for name, row in found.items()}, **extra}]
+    return measure
 
 
 def nothing(project, index):
-    return project.commit(f"nothing {index}"), {}
+    return comparison(project, project.commit(f"nothing {index}"))
 
 
 def harmless(project, index):
-    yield {**compare(project, project.harmless_edit(index)), "harmless": True}
+    return comparison(project, project.harmless_edit(index), harmless=True)
 
 
 def rotated(names, index, count):
@@ -62,7 +45,7 @@ def more_work(project, index, only_five=False):
             for place, name in enumerate(chosen)}
     planted = {name: f"{percent - 100}% more work" for name, percent in work.items()}
     head = project.commit("more work", work=work, settings="measure: {instructions: false}\n")
-    return head, planted
+    return comparison(project, head, planted)
 
 
 five_percent = functools.partial(more_work, only_five=True)
@@ -80,18 +63,19 @@ def same_instructions_commit(project):
 
 
 def same_instructions(project, index):
-    if "gather" in project.names:
-        planted = {"gather": "10% by memory order", "nap": "10% by a sleep"}
-        yield compare(project, same_instructions_commit(project), planted)
+    if "gather" not in project.names:
+        return lambda: []
+    planted = {"gather": "10% by memory order", "nap": "10% by a sleep"}
+    return comparison(project, same_instructions_commit(project), planted)
 
 
 def more_instructions(project, index):
     work = {name: 101 for name in rotated(project.names, index, 7)}
     head = project.commit("more instructions", work=work, settings=INSTRUCTIONS_GATE)
-    yield compare(project, head, dict.fromkeys(work, "1% more instructions"), metric="instructions")
+    return comparison(project, head, dict.fromkeys(work, "1% more instructions"), "instructions")
 
 
-def peer(project, index, rule, busy=False, with_harmless=False):
+def peer(project, index, rule, with_harmless=False):
     """The same base serves the same source, 5% more work everywhere, and a harmless edit."""
     heads = [project.base, project.commit("more work", work=dict.fromkeys(project.names, 105))]
     extras = [{}, {"planted": dict.fromkeys(project.names, "5% more work")}]
@@ -100,28 +84,39 @@ def peer(project, index, rule, busy=False, with_harmless=False):
         extras.append({"harmless": True})
     for head in heads:
         peers.build(project, head, google=rule is peers.google_benchmark)
-    with neighbour(project.folder, busy):
+
+    def measure():
         slower, seconds = rule(project, heads)
-    for names, extra in zip(slower, extras):
-        yield {"rule": rule.__name__, "busy": busy, "planted": {}, "seconds": seconds,
-               "verdict": "regression" if names else "pass", "slower": names, **extra}
+        return [{"rule": rule.__name__, "planted": {}, "seconds": seconds,
+                 "verdict": "regression" if names else "pass", "slower": names, **extra}
+                for names, extra in zip(slower, extras)]
+    return measure
 
 
-def case(trial, full, quick, **options):
-    return {"run": functools.partial(trial, **options), "full": full, "quick": quick}
+class Case(NamedTuple):
+    prepare: Callable
+    full: int  # trials
+    quick: int
+    busy: bool = False  # beside the neighbour
+    alone: bool = False  # with no other trial running, so that its time counts
 
 
+ten_then_ten = functools.partial(peer, rule=peers.ten_then_ten)
+google = functools.partial(peer, rule=peers.google_benchmark)
+
+# The slowest come first, so that no CPU waits long for the other to finish.
 CASES = {
-    "same": case(alone, 100, 3, edit=nothing),
-    "same-busy": case(beside_the_neighbour, 50, 1, edit=nothing),
-    "harmless": case(harmless, 100, 3),
-    "work": case(alone, 14, 2, edit=more_work),
-    "five": case(alone, 8, 0, edit=five_percent),  # a rate of 99% needs more trials than one of 80%
-    "work-busy": case(beside_the_neighbour, 8, 1, edit=five_percent),
-    "same-instructions": case(same_instructions, 10, 1),
-    "instructions": case(more_instructions, 3, 1),
-    "ten": case(peer, 5, 1, rule=peers.ten_then_ten, with_harmless=True),
-    "ten-busy": case(peer, 3, 1, rule=peers.ten_then_ten, busy=True),
-    "google": case(peer, 1, 0, rule=peers.google_benchmark),
-    "google-busy": case(peer, 1, 0, rule=peers.google_benchmark, busy=True),
+    "work": Case(more_work, 14, 2),
+    "five": Case(five_percent, 8, 0),  # a rate of 99% needs more trials than one of 80%
+    "instructions": Case(more_instructions, 3, 1),
+    "same-instructions": Case(same_instructions, 20, 1),
+    "harmless": Case(harmless, 100, 3),
+    "same": Case(nothing, 90, 2),
+    "work-busy": Case(five_percent, 15, 2, busy=True),
+    "same-busy": Case(nothing, 100, 2, busy=True),
+    "same-timed": Case(nothing, 10, 1, alone=True),
+    "ten": Case(functools.partial(ten_then_ten, with_harmless=True), 10, 1, alone=True),
+    "google": Case(google, 1, 0, alone=True),
+    "ten-busy": Case(ten_then_ten, 5, 1, busy=True, alone=True),
+    "google-busy": Case(google, 1, 0, busy=True, alone=True),
 }

@@ -54,7 +54,8 @@ def table(records, benchmark_count):
         ("10% slower by memory order: caught", idle, caught("10% by memory order")),
         ("10% slower by a sleep: caught", idle, caught("10% by a sleep")),
         ("1% more instructions: caught", idle, caught("1% more instructions")),
-        ("Median measuring time, same source, idle", where(False), seconds),
+        ("Median measuring time, same source, idle",
+         [r for r in where(False) if r["alone"]], seconds),
         ("Median measuring time, same source, neighbour", where(True), seconds),
     ]
     text = [f"| Case | {' | '.join(RULES.values())} |", "|---" * (len(RULES) + 1) + "|"]
