@@ -199,8 +199,8 @@ static bool compare_with_anchor(const struct contest *contest, struct comparison
 }
 
 /* A base that ran a benchmark which no commit holds must not get that result in its trend. */
-static bool mind_edited_overlay(const struct contest *contest, struct comparison *comparison,
-                                struct error *err) {
+static bool drop_uncommitted_base(const struct contest *contest, struct comparison *comparison,
+                                  struct error *err) {
     const struct config *config = contest->head.config;
     struct strings changed = {0};
     if (comparison->head_is_dirty && config->overlay.count &&
@@ -208,8 +208,8 @@ static bool mind_edited_overlay(const struct contest *contest, struct comparison
         return false;
     for (size_t i = 0; comparison->base_run && i < changed.count; i++) {
         if (overlay_matches(config, changed.items[i])) {
-            log_info("'%s' is under 'overlay' in wick.yml, so both sides ran your copy: only a "
-                     "change in other files can show as a slowdown",
+            log_info("'%s' is under 'overlay' in wick.yml and is not committed, so the base's "
+                     "results stay out of the history",
                      changed.items[i]);
             comparison->base_run = NULL;
         }
@@ -258,7 +258,7 @@ static bool run_contest(struct contest *contest, struct comparison *comparison, 
                                 (has_anchor && contest->policy.anchor_blocks ? 2 : 1);
     bool is_whole = !contest->job->filter && !request->shard_count && !request->explain_all;
     return hold_duel(contest, &base, comparison, err) &&
-           mind_edited_overlay(contest, comparison, err) &&
+           drop_uncommitted_base(contest, comparison, err) &&
            note_replaced_files(contest, &base, comparison, err) &&
            (!is_whole || comparison->errors.count ||
             gate_note_idle_rules(contest->arena, &contest->policy, comparison, err)) &&

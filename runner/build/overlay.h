@@ -7,8 +7,7 @@
 /* Lays the config's overlay over a sorted list of files, and leaves it sorted. */
 bool overlay_apply(struct arena *arena, const struct build_request *request,
                    struct source_files *files, struct error *err);
-/* Appends the paths at which the request's commit has a file, and the overlay another in its place.
- */
+/* Appends the paths of the commit's files that the overlay replaces with different ones. */
 bool overlay_list_replaced(struct arena *arena, const struct build_request *request,
                            struct strings *paths, struct error *err);
 /* Whether an entry of the overlay matches that path from the root. */

@@ -200,7 +200,8 @@ def test_a_throughput_stands_in_for_time(repo, threshold, status):
 def test_an_edited_overlay_is_pointed_out_and_kept_from_the_history(repo):
     repo.commit_times({"a": 100}, {"wick.yml": "overlay: [times]\n" + SCRIPTED_CONFIG})
     repo.write({"times": "200\ta\n"})
-    assert "'times' is under 'overlay'" in repo.wick("compare", "HEAD").stderr
+    result = repo.wick("compare", "HEAD")
+    assert "'times' is under 'overlay'" in result.stderr and "the head's 'times'" in result.stdout
     assert "no results" in repo.wick("show", status=2).stderr
 
     repo.write({"times": "100\ta\n", "other": ""})
