@@ -4,9 +4,6 @@
 #include "core/comparison.h"
 #include "core/json.h"
 
-/* Changes only if a field changes its meaning; fields may be added. */
-enum { REPORT_SCHEMA = 1 };
-
 /* Everything but base_run and head_run. `key` is as in core/json.h. */
 void comparison_write_json(struct buffer *out, const char *key,
                            const struct comparison *comparison);

@@ -6,6 +6,9 @@
 
 #include <cJSON.h>
 
+/* Of all that wick prints. Changes only if a field changes its meaning; fields may be added. */
+enum { REPORT_SCHEMA = 1 };
+
 /* Writers append to a buffer and place the commas. `key` is NULL in an array and at the top. */
 void json_begin_object(struct buffer *out, const char *key);
 void json_end_object(struct buffer *out);

@@ -1,5 +1,7 @@
 #include "core/run_json.h"
 
+#include "core/fields.h"
+
 #include <limits.h>
 #include <math.h>
 #include <string.h>
@@ -85,139 +87,54 @@ void run_write_json(struct buffer *out, const char *key, const struct run *run) 
     json_end_object(out);
 }
 
-/* Reading. The first mistake is kept, so a function reads all its fields and checks once. */
-
-struct fields {
-    struct arena *arena;
-    const cJSON *object;
-    struct error *err;
-    bool ok;
-};
-
-static void reject(struct fields *fields, const char *key, const char *expected) {
-    if (fields->ok)
-        fields->ok = fail(fields->err, "'%s' must be %s", key, expected);
-}
-
-static void *allocated(struct fields *fields, void *memory) {
-    if (!memory && fields->ok)
-        fields->ok = fail_memory(fields->err);
-    return memory;
-}
-
-static struct fields fields_of(struct arena *arena, const cJSON *object, const char *name,
-                               struct error *err) {
-    struct fields fields = {arena, object, err, true};
-    if (!cJSON_IsObject(object))
-        reject(&fields, name, "an object");
-    return fields;
-}
-
-/* NULL when the field is absent, null or of the wrong type. */
-static const cJSON *read_field(struct fields *fields, const char *key,
-                               cJSON_bool (*has_type)(const cJSON *), const char *expected) {
-    const cJSON *value = fields->ok ? json_get(fields->object, key) : NULL;
-    if (!value || cJSON_IsNull(value))
-        return NULL;
-    if (has_type(value))
-        return value;
-    reject(fields, key, expected);
-    return NULL;
-}
-
-static const char *read_text(struct fields *fields, const char *key) {
-    const cJSON *value = read_field(fields, key, cJSON_IsString, "a string");
-    return value ? allocated(fields, arena_text(fields->arena, value->valuestring)) : NULL;
-}
+/* Reading. */
 
 static const char *read_name(struct fields *fields, const char *key) {
-    const char *text = read_text(fields, key);
-    if (!text || !*text)
-        reject(fields, key, "a string that is not empty");
+    const char *text = fields_required_text(fields, key);
+    if (text && !*text)
+        fields_reject(fields, key, "a name");
     return text;
-}
-
-static const char *read_sha(struct fields *fields, const char *key) {
-    const char *sha = read_text(fields, key);
-    if (sha && !sha_is_valid(sha))
-        reject(fields, key, "a full commit SHA");
-    return sha;
-}
-
-static bool read_bool(struct fields *fields, const char *key) {
-    return cJSON_IsTrue(read_field(fields, key, cJSON_IsBool, "true or false"));
-}
-
-static cJSON_bool is_finite_number(const cJSON *value) {
-    return cJSON_IsNumber(value) && isfinite(value->valuedouble);
-}
-
-static double read_number(struct fields *fields, const char *key) {
-    const cJSON *value = read_field(fields, key, is_finite_number, "a finite number");
-    return value ? value->valuedouble : 0;
-}
-
-static int64_t read_whole(struct fields *fields, const char *key, double least, double most) {
-    double number = read_number(fields, key);
-    if (number >= least && number <= most && number == floor(number))
-        return (int64_t)number;
-    reject(fields, key, "a whole number in its range");
-    return 0;
-}
-
-static struct strings read_strings(struct fields *fields, const char *key) {
-    struct strings list = {0};
-    const cJSON *array = read_field(fields, key, cJSON_IsArray, "a list of strings");
-    const cJSON *item;
-    cJSON_ArrayForEach (item, array) {
-        if (!cJSON_IsString(item))
-            reject(fields, key, "a list of strings");
-        fields->ok =
-            fields->ok && strings_add(fields->arena, &list,
-                                      arena_text(fields->arena, item->valuestring), fields->err);
-    }
-    return list;
 }
 
 bool commit_read_json(struct arena *arena, const cJSON *json, struct commit *commit,
                       struct error *err) {
     struct fields fields = fields_of(arena, json, "commit", err);
-    commit->sha = read_sha(&fields, "sha");
-    commit->parents = read_strings(&fields, "parents");
-    commit->subject = read_text(&fields, "subject");
-    commit->date = read_whole(&fields, "date", -LARGEST_EXACT, LARGEST_EXACT);
-    commit->tags = read_strings(&fields, "tags");
+    commit->sha = fields_sha(&fields, "sha");
+    commit->parents = fields_strings(&fields, "parents");
+    commit->subject = fields_text(&fields, "subject");
+    commit->date = fields_whole(&fields, "date", -LARGEST_EXACT, LARGEST_EXACT);
+    commit->tags = fields_strings(&fields, "tags");
     for (size_t i = 0; i < commit->parents.count; i++)
         if (!sha_is_valid(commit->parents.items[i]))
-            reject(&fields, "parents", "a list of full commit SHAs");
+            fields_reject(&fields, "parents", "a list of full commit SHAs");
     return fields.ok;
 }
 
 bool testbed_read_json(struct arena *arena, const cJSON *json, struct testbed *testbed,
                        struct error *err) {
     struct fields fields = fields_of(arena, json, "testbed", err);
-    testbed->cpu = read_text(&fields, "cpu");
-    testbed->cores = (unsigned)read_whole(&fields, "cores", 0, UINT_MAX);
-    testbed->memory_bytes = (uint64_t)read_whole(&fields, "memory_bytes", 0, LARGEST_EXACT);
-    testbed->kernel = read_text(&fields, "kernel");
-    testbed->governor = read_text(&fields, "governor");
-    testbed->compiler = read_text(&fields, "compiler");
-    testbed->flags = read_text(&fields, "flags");
-    testbed->pinned = read_bool(&fields, "pinned");
-    testbed->pinned_cpu = (int)read_whole(&fields, "pinned_cpu", INT_MIN, INT_MAX);
-    testbed->niceness = (int)read_whole(&fields, "niceness", INT_MIN, INT_MAX);
+    testbed->cpu = fields_text(&fields, "cpu");
+    testbed->cores = (unsigned)fields_whole(&fields, "cores", 0, UINT_MAX);
+    testbed->memory_bytes = (uint64_t)fields_whole(&fields, "memory_bytes", 0, LARGEST_EXACT);
+    testbed->kernel = fields_text(&fields, "kernel");
+    testbed->governor = fields_text(&fields, "governor");
+    testbed->compiler = fields_text(&fields, "compiler");
+    testbed->flags = fields_text(&fields, "flags");
+    testbed->pinned = fields_bool(&fields, "pinned", false);
+    testbed->pinned_cpu = (int)fields_whole(&fields, "pinned_cpu", INT_MIN, INT_MAX);
+    testbed->niceness = (int)fields_whole(&fields, "niceness", INT_MIN, INT_MAX);
     return fields.ok;
 }
 
 static void read_samples(struct fields *fields, struct measurement *measurement) {
-    const char *expected = "a list of finite numbers";
-    const cJSON *samples = read_field(fields, "samples", cJSON_IsArray, expected);
-    const cJSON *sample;
-    cJSON_ArrayForEach (sample, samples) {
-        if (!is_finite_number(sample))
-            reject(fields, "samples", expected);
-        fields->ok = fields->ok && measurement_add_sample(fields->arena, measurement,
-                                                          sample->valuedouble, fields->err);
+    const cJSON *samples = fields_list(fields, "samples");
+    const cJSON *item;
+    cJSON_ArrayForEach (item, samples) {
+        double sample = fields_item(fields, "samples", item, NAN);
+        if (isnan(sample))
+            fields_reject(fields, "samples", "a list of finite numbers");
+        fields->ok =
+            fields->ok && measurement_add_sample(fields->arena, measurement, sample, fields->err);
     }
 }
 
@@ -226,18 +143,16 @@ static bool read_measurement(struct arena *arena, const cJSON *json,
     struct fields fields = fields_of(arena, json, "measurement", err);
     measurement->name = read_name(&fields, "name");
     measurement->metric = read_name(&fields, "metric");
-    measurement->unit = read_text(&fields, "unit");
-    if (!measurement->unit)
-        reject(&fields, "unit", "a string");
-    measurement->higher_is_better = read_bool(&fields, "higher_is_better");
-    measurement->cold = read_number(&fields, "cold");
-    measurement->items = read_number(&fields, "items");
-    measurement->library = read_text(&fields, "library");
-    measurement->input = read_text(&fields, "input");
-    measurement->failure = read_text(&fields, "failure");
-    measurement->reference_ratio = read_number(&fields, "reference_ratio");
+    measurement->unit = fields_required_text(&fields, "unit");
+    measurement->higher_is_better = fields_bool(&fields, "higher_is_better", false);
+    measurement->cold = fields_number(&fields, "cold", 0);
+    measurement->items = fields_number(&fields, "items", 0);
+    measurement->library = fields_text(&fields, "library");
+    measurement->input = fields_text(&fields, "input");
+    measurement->failure = fields_text(&fields, "failure");
+    measurement->reference_ratio = fields_number(&fields, "reference_ratio", 0);
     if (measurement->reference_ratio < 0)
-        reject(&fields, "reference_ratio", "a positive number");
+        fields_reject(&fields, "reference_ratio", "a positive number");
     read_samples(&fields, measurement);
     return fields.ok;
 }
@@ -245,7 +160,7 @@ static bool read_measurement(struct arena *arena, const cJSON *json,
 static bool read_measurements(struct arena *arena, const cJSON *json, struct measurements *list,
                               struct error *err) {
     if (!cJSON_IsArray(json))
-        return fail(err, "'measurements' must be a list");
+        return fail(err, "'measurements' is not a list");
     const cJSON *item;
     cJSON_ArrayForEach (item, json) {
         struct measurement *measurement = ARENA_APPEND(arena, list->items, list->count);
@@ -258,33 +173,33 @@ static bool read_measurements(struct arena *arena, const cJSON *json, struct mea
 }
 
 static enum run_line read_line(struct fields *fields) {
-    const char *name = read_text(fields, "line");
+    const char *name = fields_text(fields, "line");
     for (enum run_line line = LINE_MAIN; name && line <= LINE_SIDE; line++)
         if (strcmp(name, LINE_NAMES[line]) == 0)
             return line;
     if (name)
-        reject(fields, "line", "\"main\" or \"side\"");
+        fields_reject(fields, "line", "\"main\" or \"side\"");
     return LINE_UNKNOWN;
 }
 
 bool run_read_json(struct arena *arena, const cJSON *json, struct run *run, struct error *err) {
     *run = (struct run){0};
     struct fields fields = fields_of(arena, json, "run", err);
-    double schema = read_number(&fields, "schema");
+    double schema = fields_number(&fields, "schema", 0);
     if (schema > RUN_SCHEMA)
         return fail(err, "run has schema %g, from a newer wick: upgrade to read it", schema);
     if (schema != RUN_SCHEMA)
-        reject(&fields, "schema", "1");
-    if (!digest_parse(read_text(&fields, "id"), &run->id))
-        reject(&fields, "id", "32 hexadecimal digits");
-    run->measured_at = read_whole(&fields, "measured_at", -LARGEST_EXACT, LARGEST_EXACT);
-    run->source = read_text(&fields, "source");
+        fields_reject(&fields, "schema", "1");
+    if (!digest_parse(fields_text(&fields, "id"), &run->id))
+        fields_reject(&fields, "id", "32 hexadecimal digits");
+    run->measured_at = fields_whole(&fields, "measured_at", -LARGEST_EXACT, LARGEST_EXACT);
+    run->source = fields_text(&fields, "source");
     run->line = read_line(&fields);
-    run->reference = read_sha(&fields, "reference");
+    run->reference = fields_sha(&fields, "reference");
     if (!fields.ok || !commit_read_json(arena, json_get(json, "commit"), &run->commit, err))
         return false;
     if (!run->commit.sha)
-        return fail(err, "'sha' must be a full commit SHA");
+        return fail(err, "'sha' is missing");
     return testbed_read_json(arena, json_get(json, "testbed"), &run->testbed, err) &&
            read_measurements(arena, json_get(json, "measurements"), &run->measurements, err);
 }

@@ -1,6 +1,6 @@
 #include "reports/checkup.h"
 
-#include "core/comparison_json.h"
+#include "core/json.h"
 #include "core/run_json.h"
 #include "reports/listing.h"
 #include "reports/phrases.h"

@@ -38,11 +38,6 @@ static bool fail_foreign(const struct exchange *exchange, struct error *err) {
                 exchange->client->server);
 }
 
-static bool is_id(const char *text) {
-    const size_t digits = sizeof(struct digest) - 1;
-    return text && strlen(text) == digits && strspn(text, "0123456789abcdef") == digits;
-}
-
 static bool take_page(struct exchange *exchange, struct arena *arena, const cJSON *page, bool *more,
                       struct error *err) {
     const cJSON *items = json_get(page, exchange->kind->path), *item;
@@ -52,7 +47,7 @@ static bool take_page(struct exchange *exchange, struct arena *arena, const cJSO
         return fail_foreign(exchange, err);
     cJSON_ArrayForEach (item, items) {
         const char *id = json_get_text(item, "id");
-        if (is_id(id) && !strings_add(arena, &ids, id, err))
+        if (digest_parse(id, &(struct digest){0}) && !strings_add(arena, &ids, id, err))
             return false;
     }
     *more = json_get_bool(page, "more");

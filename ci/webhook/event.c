@@ -105,9 +105,8 @@ static void end_event(struct draft *draft) {
     json_number(draft->out, "left_out", (double)draft->left_out);
     json_end_object(draft->out);
     json_end_object(draft->out);
-    draft->out->failed |= draft->line.failed || draft->details.failed;
-    buffer_release(&draft->line);
-    buffer_release(&draft->details);
+    buffer_release_part(&draft->line, draft->out);
+    buffer_release_part(&draft->details, draft->out);
     arena_release(&draft->arena);
 }
 

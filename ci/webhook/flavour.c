@@ -46,8 +46,7 @@ static const char *disarm(struct arena *arena, const char *text) {
         buffer_add(&safe, *at == '`' ? "'" : at, 1);
         buffer_add_text(&safe, *at == '@' ? "\u200B" : "");
     }
-    safe.failed |= printable.failed;
-    buffer_release(&printable);
+    buffer_release_part(&printable, &safe);
     return buffer_finish(&safe, arena);
 }
 

@@ -1,6 +1,6 @@
 #include "ci/server/backup.h"
 #include "cli/command.h"
-#include "core/comparison_json.h"
+#include "core/json.h"
 #include "core/text.h"
 #include "reports/phrases.h"
 

@@ -1,7 +1,7 @@
 #include "ci/transfer.h"
 #include "cli/command.h"
-#include "core/comparison_json.h"
 #include "core/csv_cell.h"
+#include "core/json.h"
 #include "core/log.h"
 #include "core/text.h"
 #include "reports/markdown.h"

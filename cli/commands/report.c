@@ -1,8 +1,8 @@
 #include "ci/dashboard/project.h"
 #include "ci/history/history.h"
 #include "cli/command.h"
-#include "core/comparison_json.h"
 #include "core/files.h"
+#include "core/json.h"
 #include "core/log.h"
 
 static bool choose_folder(struct invocation *invocation, const char **folder, struct error *err) {

@@ -1,6 +1,6 @@
 #include "ci/client/exchange.h"
 #include "cli/command.h"
-#include "core/comparison_json.h"
+#include "core/json.h"
 #include "core/log.h"
 #include "reports/phrases.h"
 #include "store/data_branch.h"

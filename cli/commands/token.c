@@ -1,7 +1,7 @@
 #include "ci/server/tokens.h"
 #include "cli/command.h"
 #include "core/clock.h"
-#include "core/comparison_json.h"
+#include "core/json.h"
 #include "core/log.h"
 #include "core/text.h"
 #include "reports/listing.h"

@@ -1,6 +1,5 @@
 #include "reports/history/bisection.h"
 
-#include "core/comparison_json.h"
 #include "core/csv_cell.h"
 #include "core/json.h"
 #include "core/text.h"

@@ -1,8 +1,8 @@
 /* A history for programs: JSON and CSV. */
 #include "reports/history/data.h"
 
-#include "core/comparison_json.h"
 #include "core/csv_cell.h"
+#include "core/json.h"
 #include "core/run_json.h"
 #include "reports/history/writer.h"
 

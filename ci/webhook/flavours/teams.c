@@ -26,8 +26,7 @@ static void add_body(struct buffer *out, const struct chat_message *message) {
     for (char *line; cursor && (line = text_next_line(&cursor));)
         add_text_block(out, line, "Default");
     json_end_array(out);
-    out->failed |= lines.failed;
-    buffer_release(&lines);
+    buffer_release_part(&lines, out);
 }
 
 static void add_link(struct buffer *out, const char *link) {
