@@ -1,5 +1,6 @@
 """The two rules that wick is compared with, on plain builds of the same commits."""
 
+import contextlib
 import json
 import os
 import statistics
@@ -20,7 +21,7 @@ CPU = max(os.sched_getaffinity(0))
 def as_measured():
     """Peers get the same pinning and priority as wick."""
     os.sched_setaffinity(0, {CPU})
-    if os.geteuid() == 0:
+    with contextlib.suppress(PermissionError):  # even root is refused in most containers
         os.nice(-10)
 
 
