@@ -20,6 +20,8 @@ def comparison(project, head, planted=None, metric="time", **extra):
         return [{"rule": "wick", "planted": planted or {}, "seconds": report["seconds"],
                  "verdict": report["verdict"],
                  "slower": [name for name, row in found.items() if row["verdict"] == "regressed"],
+                 "missed": {name: [row["verdict"], row.get("note")] for name, row in found.items()
+                            if name in (planted or {}) and row["verdict"] != "regressed"},
                  "changes": {name: row["change"] for name, row in found.items()},
                  "rounds": {name: row["rounds"] for name, row in found.items()}, **extra}]
     return measure
