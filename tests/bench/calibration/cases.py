@@ -1,7 +1,7 @@
 """The trials. Each makes its commits, and gives a function that measures them into records."""
 
+import bisect
 import functools
-import math
 from typing import Callable, NamedTuple
 
 from calibration import peers
@@ -56,10 +56,11 @@ five_percent = functools.partial(more_work, only_five=True)
 @functools.cache
 def same_instructions_commit(project):
     """Finds how much scattering and sleep make 10% on this machine."""
-    scattered = 50
-    for _ in range(3):
-        change = peers.true_change(project, project.commit("probe", scattered=scattered), "gather")
-        scattered = min(1000, math.ceil(scattered * 0.1 / max(change, 0.01)))
+    def slowdown(scattered):
+        return peers.true_change(project, project.commit("probe", scattered=scattered), "gather")
+
+    # The cost is far from linear: it leaps when the scattered cells outgrow a cache.
+    scattered = bisect.bisect_left(range(1000), 0.1, key=slowdown)
     nap_ns = min(peers.time_once(peers.build(project, project.base), "nap") for _ in range(9))
     return project.commit("same instructions", scattered=scattered, nap_ns=1000 + int(nap_ns / 10))
 

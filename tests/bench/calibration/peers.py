@@ -54,9 +54,10 @@ def time_once(program, name):
 
 
 def true_change(project, sha, name):
-    """The size of a slowdown, from processes that take turns, without wick's scheduler."""
+    """The size of a slowdown, without wick's scheduler: the best of processes that take turns."""
     base, head = build(project, project.base), build(project, sha)
-    return statistics.median(time_once(head, name) / time_once(base, name) for _ in range(31)) - 1
+    bases, heads = zip(*((time_once(base, name), time_once(head, name)) for _ in range(61)))
+    return min(heads) / min(bases) - 1
 
 
 def ten_then_ten(project, heads):
