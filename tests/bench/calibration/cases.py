@@ -9,6 +9,7 @@ from support import rows
 
 # Time is not on trial here, and 1% more of it would take many rounds to tell from 2%.
 INSTRUCTIONS_GATE = "gate:\n  threshold: 20%\n  metrics: {instructions: 0.5%}\n"
+SAME_INSTRUCTIONS = {"gather": "10% by memory order", "nap": "10% by a sleep"}
 
 
 def comparison(project, head, planted=None, metric="time", **extra):
@@ -43,7 +44,7 @@ def more_work(project, index, only_five=False):
     """Benchmarks are judged one by one, so one commit can carry several trials. Their causes are
     not looked for, which would only add time."""
     chosen = rotated(project.names, index, 7)
-    work = {name: 105 if only_five or (place + index + index // 10) % 2 else 103
+    work = {name: 105 if only_five or (place + index + index // 2) % 2 else 103
             for place, name in enumerate(chosen)}
     planted = {name: f"{percent - 100}% more work" for name, percent in work.items()}
     head = project.commit("more work", work=work, settings="measure: {instructions: false}\n")
@@ -68,8 +69,7 @@ def same_instructions_commit(project):
 def same_instructions(project, index):
     if "gather" not in project.names:
         return lambda: []
-    planted = {"gather": "10% by memory order", "nap": "10% by a sleep"}
-    return comparison(project, same_instructions_commit(project), planted)
+    return comparison(project, same_instructions_commit(project), SAME_INSTRUCTIONS)
 
 
 def more_instructions(project, index):
@@ -78,13 +78,22 @@ def more_instructions(project, index):
     return comparison(project, head, dict.fromkeys(work, "1% more instructions"), "instructions")
 
 
-def peer(project, index, rule, with_harmless=False):
-    """The same base serves the same source, 5% more work everywhere, and a harmless edit."""
-    heads = [project.base, project.commit("more work", work=dict.fromkeys(project.names, 105))]
-    extras = [{}, {"planted": dict.fromkeys(project.names, "5% more work")}]
-    if with_harmless:
-        heads.append(project.harmless_edit(index))
-        extras.append({"harmless": True})
+def peer_heads(project, index, edits):
+    """Yields the same source and then each of `edits`: a commit, and what its record says of it."""
+    yield project.base, {}
+    for percent in (5, 3):
+        if f"{percent}%" in edits:
+            head = project.commit("more work", work=dict.fromkeys(project.names, 100 + percent))
+            yield head, {"planted": dict.fromkeys(project.names, f"{percent}% more work")}
+    if "harmless" in edits:
+        yield project.harmless_edit(index), {"harmless": True}
+    if "same instructions" in edits and "gather" in project.names:
+        yield same_instructions_commit(project), {"planted": SAME_INSTRUCTIONS}
+
+
+def peer(project, index, rule, edits=()):
+    """One measurement of the base serves all the heads."""
+    heads, extras = zip(*peer_heads(project, index, edits))
     for head in heads:
         peers.build(project, head, google=rule is peers.google_benchmark)
 
@@ -106,20 +115,23 @@ class Case(NamedTuple):
 
 ten_then_ten = functools.partial(peer, rule=peers.ten_then_ten)
 google = functools.partial(peer, rule=peers.google_benchmark)
+ALL_EDITS = ["5%", "3%", "harmless", "same instructions"]
 
 # The slowest come first, so that no CPU waits long for the other to finish.
 CASES = {
+    "google": Case(functools.partial(google, edits=ALL_EDITS), 3, 0),
     "work": Case(more_work, 14, 2),
     "five": Case(five_percent, 8, 0),  # a rate of 99% needs more trials than one of 80%
     "instructions": Case(more_instructions, 3, 1),
     "same-instructions": Case(same_instructions, 20, 1),
+    "ten": Case(functools.partial(ten_then_ten, edits=ALL_EDITS), 20, 1),
     "harmless": Case(harmless, 100, 3),
     "same": Case(nothing, 90, 2),
+    "google-busy": Case(functools.partial(google, edits=["5%"]), 2, 0, busy=True),
     "work-busy": Case(five_percent, 15, 2, busy=True),
     "same-busy": Case(nothing, 100, 2, busy=True),
+    "ten-busy": Case(functools.partial(ten_then_ten, edits=["5%"]), 20, 1, busy=True),
     "same-timed": Case(nothing, 10, 1, alone=True),
-    "ten": Case(functools.partial(ten_then_ten, with_harmless=True), 10, 1, alone=True),
-    "google": Case(google, 1, 0, alone=True),
-    "ten-busy": Case(ten_then_ten, 5, 1, busy=True, alone=True),
-    "google-busy": Case(google, 1, 0, busy=True, alone=True),
+    "ten-timed": Case(ten_then_ten, 4, 1, alone=True),
+    "google-timed": Case(google, 2, 0, alone=True),
 }

@@ -6,7 +6,9 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 from scipy.stats import mannwhitneyu
 
@@ -15,12 +17,11 @@ from support import ROOT
 COMPARE_PY = "/usr/share/benchmark/compare.py"
 HARNESS = ROOT / "runner/harness"
 LEVEL = 0.05
-CPU = max(os.sched_getaffinity(0))
 
 
 def as_measured():
     """Peers get the same pinning and priority as wick."""
-    os.sched_setaffinity(0, {CPU})
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with contextlib.suppress(PermissionError):  # even root is refused in most containers
         os.nice(-10)
 
@@ -80,7 +81,7 @@ def ten_then_ten(project, heads):
 def google_benchmark(project, heads):
     """Ten repetitions of each side, judged by compare.py. Gives the same as ten_then_ten."""
     programs = [build(project, sha, google=True) for sha in [project.base, *heads]]
-    folder = project.folder
+    folder = Path(tempfile.mkdtemp(dir=project.folder))
     start = time.monotonic()
     for index, program in enumerate(programs):
         subprocess.run(

@@ -77,10 +77,34 @@ static uint64_t gather(unsigned percent) {
     return value;
 }
 
+enum { SIDE = 1024 };
+static uint64_t *matrix;
+
+static void set_up_matrix(void) {
+    if (matrix)
+        return;
+    matrix = allocate((size_t)SIDE * SIDE, sizeof *matrix);
+    for (size_t i = 0; i < (size_t)SIDE * SIDE; i++)
+        matrix[i] = i;
+}
+
+/* Sums 8 MB against the grain, so that every read is on another page. */
+static uint64_t columns(unsigned percent) {
+    static size_t column;
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < percent; i++) {
+        column = (column + 9) % SIDE;
+        for (size_t row = 0; row < SIDE; row++)
+            sum += matrix[row * SIDE + column];
+    }
+    return sum;
+}
+
 const struct workload heap_workloads[] = {
     {"list", NULL, list},
     {"json", NULL, json},
     {"chase", set_up_cells, chase},
     {"gather", set_up_gather, gather},
+    {"columns", set_up_matrix, columns},
     {0},
 };

@@ -68,9 +68,43 @@ static uint64_t tokens(unsigned percent) {
     return words + number + depth;
 }
 
+/* A stack machine whose next instruction is random. */
+static uint64_t machine(unsigned percent) {
+    static uint32_t seed = 5;
+    uint64_t stack[16] = {1, 2, 3};
+    unsigned top = 2;
+    for (unsigned i = 0; i < 3 * percent; i++) {
+        uint32_t code = next_random(&seed);
+        switch (code >> 21) {
+        case 0:
+        case 1:
+            stack[++top % 16] = code;
+            break;
+        case 2:
+            top--;
+            stack[top % 16] += stack[(top + 1) % 16];
+            break;
+        case 3:
+            top--;
+            stack[top % 16] *= stack[(top + 1) % 16];
+            break;
+        case 4:
+            stack[top % 16] >>= 3;
+            break;
+        case 5:
+            stack[top % 16] = ~stack[top % 16];
+            break;
+        default:
+            stack[top % 16] ^= code;
+        }
+    }
+    return stack[top % 16];
+}
+
 const struct workload small_workloads[] = {
     {"hash", NULL, hash},
     {"search", set_up_search, search},
     {"tokens", set_up_tokens, tokens},
+    {"machine", NULL, machine},
     {0},
 };
