@@ -26,6 +26,7 @@ struct subject {
 struct sampling {
     unsigned warmup;
     unsigned samples;
+    unsigned least_runs; /* for kinds whose every sample is a process, so that slow ones turn up */
 };
 
 /* Results are named without the suite and the variant, and allocated in the arena passed. */

@@ -11,6 +11,7 @@ struct pair {
     struct benchmark *head; /* NULL: removed */
     bool is_open;           /* it needs more rounds */
     unsigned turns;         /* rounds started, also those that were not counted */
+    double quickest_round;  /* in seconds, with all that prepares it */
 
     struct round_series *series; /* one for each sampled metric of both sides; the main one first */
     size_t series_count;

@@ -1,5 +1,6 @@
 #include "runner/measure/round.h"
 
+#include "core/clock.h"
 #include "core/text.h"
 
 #include <math.h>
@@ -7,6 +8,7 @@
 enum {
     FEWEST_SAMPLES = 3,
     WATCHFUL_SAMPLES = 12, /* enough calls in a row to meet one that is slow every tenth time */
+    WATCHFUL_RUNS = 20,    /* more, as a command's other rounds may be of one run */
     MOST_SAMPLES = 24,
     FEWEST_LONG_SAMPLES = 30,
     MOST_LONG_SAMPLES = 300,
@@ -14,9 +16,23 @@ enum {
 /* Starting and warming a process costs more than this, so sampling for less saves little. */
 static const double ROUND_SECONDS = 3e-3;
 static const double LONG_ROUND_SECONDS = 30e-3;
+/* Testing the slow runs of a longer command would take most of the default budget. */
+static const double LONGEST_WATCHED_ROUND_SECONDS = 0.5;
 
 static double clamp(double value, double least, double most) {
     return fmax(least, fmin(most, value));
+}
+
+static bool is_watchful_turn(const struct pair *pair) {
+    return pair->turns == 2 || pair->turns == 5;
+}
+
+static unsigned least_runs(const struct pair *pair) {
+    if (pair->quickest_round > LONGEST_WATCHED_ROUND_SECONDS)
+        return 0;
+    if (pair->tail.state == TAIL_TESTING)
+        return FEWEST_LONG_SAMPLES;
+    return is_watchful_turn(pair) ? WATCHFUL_RUNS : 0;
 }
 
 /* Both sides get the same, so that neither has more tries at a good time. */
@@ -32,10 +48,11 @@ static struct sampling plan_sampling(const struct pair *pair) {
                                               fmin(ROUND_SECONDS / seconds, MOST_SAMPLES));
     if (pair->tail.state == TAIL_TESTING)
         samples = clamp(LONG_ROUND_SECONDS / seconds, FEWEST_LONG_SAMPLES, MOST_LONG_SAMPLES);
-    else if (pair->turns == 2 || pair->turns == 5)
+    else if (is_watchful_turn(pair))
         samples = fmax(samples, WATCHFUL_SAMPLES);
     return (struct sampling){benchmark_warmup(&harder),
-                             benchmark_affordable_samples(&harder, (unsigned)samples)};
+                             benchmark_affordable_samples(&harder, (unsigned)samples),
+                             least_runs(pair)};
 }
 
 static bool observe_side(struct arena *arena, struct arena *scratch, struct pair *const *pairs,
@@ -114,11 +131,14 @@ bool round_run(struct arena *arena, struct arena *scratch, const struct policy *
                struct random *random, struct pair *const *pairs, size_t count, struct error *err) {
     struct sampling sampling = plan_sampling(pairs[0]);
     bool head_first = random_below(random, 2);
+    double start = clock_seconds();
     if (!observe_side(arena, scratch, pairs, count, head_first, sampling, err) ||
         !observe_side(arena, scratch, pairs, count, !head_first, sampling, err))
         return false;
+    double seconds = clock_seconds() - start;
     for (size_t i = 0; i < count; i++) {
         struct pair *pair = pairs[i];
+        pair->quickest_round = pair->turns ? fmin(pair->quickest_round, seconds) : seconds;
         if (pair->turns++ == 0)
             pair->placement.is_randomised = has_layouts(pair->base) && has_layouts(pair->head);
         if (pair_is_comparable(pair) && agree_on_batch(pair) &&

@@ -49,8 +49,8 @@ static bool run_pass(struct sampler *sampler, unsigned pass, bool *worked, struc
         const struct benchmark *first = sampler->benchmarks[next];
         struct benchmark **group = NULL;
         size_t size = 0;
-        struct sampling sampling = {benchmark_warmup(first),
-                                    samples_due(sampler->config, first, pass)};
+        struct sampling sampling = {.warmup = benchmark_warmup(first),
+                                    .samples = samples_due(sampler->config, first, pass)};
         do {
             struct benchmark *benchmark = sampler->benchmarks[next++];
             struct benchmark **slot = NULL;

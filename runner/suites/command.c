@@ -85,13 +85,14 @@ static bool launch(struct site *site, struct arena *arena, unsigned runs,
     options.request = "";
     options.output = OUTPUT_DISCARD;
 
+    size_t expected = measurements[TIME].sample_count + runs;
     struct process_result result;
     bool ok = process_run(&options, &result, err) && process_check(&result, "the command", err);
     char *cursor = result.reply.data;
     for (char *line; ok && cursor && (line = text_next_line(&cursor));)
         ok = read_run(arena, line, program, result, measurements, err);
     process_result_release(&result);
-    return ok && (measurements[TIME].sample_count == runs ||
+    return ok && (measurements[TIME].sample_count == expected ||
                   fail(err, "the launcher did not report every run of the command"));
 }
 
@@ -108,7 +109,6 @@ static bool observe(struct site *site, struct subject *const *subjects, size_t c
                     struct sampling sampling, struct arena *arena, struct measurements *out,
                     struct error *err) {
     (void)count;
-    (void)sampling;
     struct subject *subject = subjects[0];
     if (!site->state && !run_cold(site, arena, err))
         return false;
@@ -123,7 +123,12 @@ static bool observe(struct site *site, struct subject *const *subjects, size_t c
         if (!measurements_add(arena, out, subject->name, metrics[i].name, metrics[i].unit))
             return fail_memory(err);
     out->items[first + TIME].cold = cold;
-    return launch(site, arena, (unsigned)subject->batch, &out->items[first], err);
+    /* A batch at a time, as each has its own `prepare` and its own timeout. */
+    do {
+        if (!launch(site, arena, (unsigned)subject->batch, &out->items[first], err))
+            return false;
+    } while (out->items[first + TIME].sample_count < sampling.least_runs);
+    return true;
 }
 
 static bool list(struct site *site, struct arena *arena, struct strings *names, struct error *err) {

@@ -55,6 +55,24 @@ def test_a_slower_command_regresses(repo):
     assert "tool/command" in rows(report, "cpu_time") and "tool/command" in rows(report, "peak_rss")
 
 
+@pytest.mark.slow
+def test_a_command_that_is_slow_on_one_run_in_ten_regresses(repo):
+    for tenth in 0.02, 0.3:
+        repo.commit({**suite("./tool"), "tool": f"""#!/bin/sh
+            echo >>runs
+            if [ $(($(wc -l <runs) % 10)) = 0 ]; then sleep {tenth}; else sleep 0.02; fi\n"""})
+    row = rows(repo.json("compare", "HEAD^", "HEAD", status=1))["tool/command"]
+    assert row["verdict"] == "regressed" and row["tail"]["change"] > 0.2
+    assert "some calls are slow" in row["note"]
+
+
+def test_a_command_with_a_long_prepare_is_run_once_a_round(repo):
+    repo.commit(suite("true", "prepare: sleep 0.26"))
+    repo.commit({"tool": "#!/bin/sh\nsleep 0.05\n", **suite("./tool", "prepare: sleep 0.26")})
+    row = rows(repo.json("compare", "HEAD^", "HEAD", status=1))["tool/command"]
+    assert row["head"]["samples"] == row["rounds"] > 5
+
+
 @pytest.mark.parametrize("command, more, words", [
     ("echo no such input >&2; exit 3", "", ["exited with status 3", "no such input"]),
     ("kill -SEGV $$", "", ["signal 11"]),
