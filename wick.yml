@@ -1,12 +1,12 @@
 # wick's own benchmarks: the codec matrix (docs/codecs.md).
 # Jansson, libcbor and FlatBuffers join in when they are installed.
 # CFLAGS is here so that results record it; take it out to vary it in a `matrix`.
-build: CFLAGS=-O2 sh runner/codecs/matrix/build.sh --require cjson,protobuf-c,msgpack-c,libxml2
+build: CFLAGS=-O2 sh codecs/matrix/build.sh --require cjson,protobuf-c,msgpack-c,libxml2
 suites:
   codecs:
     worker: ./matrix
   node:
-    worker: node --single-threaded-gc runner/codecs/node/json_worker.mjs ./matrix
+    worker: node --single-threaded-gc codecs/node/json_worker.mjs ./matrix
     needs: node
 measure:
   processes: 5 # with over 300 benchmarks, starting more would take longer than the samples

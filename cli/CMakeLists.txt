@@ -1,5 +1,5 @@
 wick_layer(cli EXCLUDE "^main\\.c$")
-target_link_libraries(wick_cli PUBLIC wick_ci)
+target_link_libraries(wick_cli PUBLIC wick_server wick_ci)
 
 # commands/NAME.c defines NAME_command; each becomes one row of the table in commands.c.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.c)

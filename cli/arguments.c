@@ -1,6 +1,6 @@
 #include "cli/arguments.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <string.h>
 

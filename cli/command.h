@@ -5,7 +5,7 @@
  * the words themselves, as in "higher|lower". */
 #pragma once
 
-#include "ci/job.h"
+#include "engine/job.h"
 #include "reports/render.h"
 
 enum exit_status { EXIT_PASS, EXIT_REGRESSION, EXIT_ERROR, EXIT_INCONCLUSIVE };

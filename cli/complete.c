@@ -1,8 +1,8 @@
 #include "cli/complete.h"
 
 #include "cli/arguments.h"
-#include "core/text.h"
-#include "runner/importers/import.h"
+#include "core/base/text.h"
+#include "formats/common/import.h"
 
 #include <string.h>
 #include <unistd.h>

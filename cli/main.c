@@ -1,10 +1,10 @@
 #include "cli/arguments.h"
 #include "cli/complete.h"
 #include "cli/help.h"
-#include "core/files.h"
-#include "core/interrupt.h"
-#include "core/log.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 #include "cli/man_page.h"
 
 #include "cli/arguments.h"
-#include "core/embedded.h"
-#include "core/text.h"
+#include "core/base/embedded.h"
+#include "core/base/text.h"
 
 #include <string.h>
 

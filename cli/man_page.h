@@ -1,6 +1,6 @@
 /* The manual page: wick.1.in, with the commands and flags filled in from their table. */
 #pragma once
 
-#include "core/buffer.h"
+#include "core/base/buffer.h"
 
 void man_page_write(struct buffer *out);

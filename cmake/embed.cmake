@@ -1,5 +1,5 @@
 # wick_embed(TARGET SYMBOL FILE...): compiles the files into TARGET as
-# `const struct embedded_file SYMBOL[]` (core/embedded.h), named by their base names, in the
+# `const struct embedded_file SYMBOL[]` (core/base/embedded.h), named by their base names, in the
 # order given. This is what lets the program work wherever it is copied.
 function(wick_embed target symbol)
   set(blobs "")
@@ -21,7 +21,7 @@ function(wick_embed target symbol)
 
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c")
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT
-    "#include \"core/embedded.h\"\n@blobs@const struct embedded_file @symbol@[] = {\n@rows@    {0},\n};\n")
+    "#include \"core/base/embedded.h\"\n@blobs@const struct embedded_file @symbol@[] = {\n@rows@    {0},\n};\n")
   set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${paths}")
   target_sources(${target} PRIVATE "${source}")
 endfunction()

@@ -7,14 +7,14 @@ install(TARGETS wick)
 
 # libwick, for benchmarks that are built outside wick. It has the flags of the copy that wick
 # compiles for a measured build (runner/build/scripts/compile.sh), whatever the build type.
-file(GLOB libwick_sources CONFIGURE_DEPENDS runner/harness/wick_*.c)
+file(GLOB libwick_sources CONFIGURE_DEPENDS libwick/wick_*.c)
 add_library(libwick STATIC ${libwick_sources})
 set_target_properties(libwick PROPERTIES
   OUTPUT_NAME wick EXPORT_NAME wick POSITION_INDEPENDENT_CODE ON)
 target_compile_options(libwick PRIVATE
   -O2 -gdwarf-4 -fno-sanitize=all -fno-lto "-ffile-prefix-map=${PROJECT_SOURCE_DIR}=.")
 install(TARGETS libwick EXPORT wick INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(FILES runner/harness/wick.h runner/codecs/matrix/wick_codec.h fixtures/wick_value.h
+install(FILES libwick/wick.h codecs/matrix/wick_codec.h fixtures/wick_value.h
   fixtures/wick_fixtures.h TYPE INCLUDE)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/wick")

@@ -1,5 +1,5 @@
 wick_layer(reports)
-target_link_libraries(wick_reports PUBLIC wick_core)
+target_link_libraries(wick_reports PUBLIC wick_judge)
 
 find_file(WICK_DYGRAPHS dygraph.min.js
   PATHS /usr/share/javascript/dygraphs /usr/local/share/javascript/dygraphs

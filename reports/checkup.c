@@ -1,7 +1,7 @@
 #include "reports/checkup.h"
 
-#include "core/json.h"
-#include "core/run_json.h"
+#include "core/base/json.h"
+#include "core/model/run_json.h"
 #include "reports/listing.h"
 #include "reports/phrases.h"
 

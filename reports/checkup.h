@@ -1,7 +1,7 @@
 /* The output of `wick doctor`. */
 #pragma once
 
-#include "core/checkup.h"
+#include "core/model/checkup.h"
 #include "reports/render.h"
 
 bool render_checkup(struct buffer *out, const struct checkup *checkup,

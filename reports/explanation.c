@@ -1,9 +1,9 @@
 #include "reports/explanation.h"
 
-#include "core/comparison_json.h"
-#include "core/csv_cell.h"
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/csv_cell.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/model/comparison_json.h"
 #include "reports/markdown.h"
 #include "reports/phrases.h"
 #include "reports/table.h"

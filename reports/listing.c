@@ -1,7 +1,7 @@
 #include "reports/listing.h"
 
-#include "core/csv_cell.h"
-#include "core/json.h"
+#include "core/base/csv_cell.h"
+#include "core/base/json.h"
 #include "reports/table.h"
 
 void listing_add(struct listing *listing, const char *text) {

@@ -1,6 +1,6 @@
 #include "reports/markdown.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "reports/terminal.h"
 
 #include <string.h>

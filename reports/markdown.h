@@ -2,7 +2,7 @@
  * mention, issue reference or emoji. */
 #pragma once
 
-#include "core/buffer.h"
+#include "core/base/buffer.h"
 
 /* On one line; safe in a paragraph, a list item or a table cell. */
 void markdown_add_text(struct buffer *out, const char *text);

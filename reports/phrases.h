@@ -1,9 +1,9 @@
 /* The words that every report and message uses for a result. */
 #pragma once
 
-#include "core/buffer.h"
-#include "core/comparison.h"
-#include "core/units.h"
+#include "core/base/buffer.h"
+#include "core/base/units.h"
+#include "core/model/comparison.h"
 
 /* Writes someone else's text, escaped for where it goes: text_add_printable, markdown_add_code. */
 typedef void text_writer(struct buffer *out, const char *text);

@@ -1,6 +1,6 @@
 #include "reports/render.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "reports/formats/formats.h"
 
 static const struct renderer *const renderers[] = {

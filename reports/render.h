@@ -1,8 +1,8 @@
 /* Results as text, JSON, Markdown or CSV. docs/architecture.md says how to add a format. */
 #pragma once
 
-#include "core/buffer.h"
-#include "core/comparison.h"
+#include "core/base/buffer.h"
+#include "core/model/comparison.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_CSV };
 

@@ -1,10 +1,10 @@
 #include "reports/run_view.h"
 
-#include "core/string_lists.h"
-#include "core/text.h"
+#include "core/base/string_lists.h"
+#include "core/base/text.h"
+#include "judge/ranking.h"
 #include "reports/candle.h"
 #include "reports/phrases.h"
-#include "reports/ranking.h"
 
 #include <stdlib.h>
 #include <string.h>

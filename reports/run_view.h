@@ -1,7 +1,7 @@
 /* A run laid out for people: the tables that the text and Markdown formats both show. */
 #pragma once
 
-#include "core/run.h"
+#include "core/model/run.h"
 #include "reports/table.h"
 
 struct run_section {

@@ -1,7 +1,7 @@
 #include "reports/table.h"
 
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 #include "reports/markdown.h"
 #include "reports/phrases.h"
 

@@ -1,6 +1,6 @@
 #include "reports/terminal.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <locale.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Text for a terminal or a job's log. */
 #pragma once
 
-#include "core/buffer.h"
+#include "core/base/buffer.h"
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_BAD, STYLE_GOOD, STYLE_WARNING };
 

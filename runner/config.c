@@ -1,7 +1,7 @@
 #include "runner/config.h"
 
-#include "core/string_lists.h"
-#include "core/text.h"
+#include "core/base/string_lists.h"
+#include "core/base/text.h"
 #include "runner/suite.h"
 
 #include <ctype.h>

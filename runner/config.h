@@ -1,8 +1,8 @@
 /* wick.yml. */
 #pragma once
 
-#include "core/hash.h"
-#include "core/policy.h"
+#include "core/base/hash.h"
+#include "core/model/policy.h"
 
 struct variant {
     const char *name;           /* NULL for the only variant of a config with no matrix */

@@ -1,8 +1,8 @@
 #include "runner/suite.h"
 
-#include "core/files.h"
-#include "core/string_lists.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/string_lists.h"
+#include "core/base/text.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * suites/ and one row in suites/kinds.c. */
 #pragma once
 
-#include "core/random.h"
+#include "core/base/random.h"
 #include "runner/build/build.h"
 
 /* One suite in one build. */

@@ -1,6 +1,6 @@
 #include "runner/config.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <string.h>
 #include <yaml.h>

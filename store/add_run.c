@@ -1,4 +1,4 @@
-#include "core/samples.h"
+#include "core/model/samples.h"
 #include "store/sql.h"
 
 #include <math.h>

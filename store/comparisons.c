@@ -1,4 +1,4 @@
-#include "core/comparison_json.h"
+#include "core/model/comparison_json.h"
 #include "store/rows.h"
 
 #include <string.h>

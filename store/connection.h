@@ -1,7 +1,7 @@
 /* An open database, as store.c, sql.c and served.c see it. */
 #pragma once
 
-#include "core/random.h"
+#include "core/base/random.h"
 #include "store/sql.h"
 
 struct prepared {

@@ -1,10 +1,10 @@
 #include "store/data_branch.h"
 
-#include "core/interrupt.h"
-#include "core/log.h"
-#include "core/random.h"
-#include "core/string_lists.h"
-#include "core/text.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/random.h"
+#include "core/base/string_lists.h"
+#include "core/base/text.h"
 #include "store/remote_branch.h"
 #include "store/run_file.h"
 

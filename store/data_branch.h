@@ -2,7 +2,7 @@
  * user's working tree, index and branches are not touched, and no git identity is needed. */
 #pragma once
 
-#include "core/git.h"
+#include "core/git/git.h"
 #include "store/store.h"
 
 #define DATA_BRANCH "wick-data"

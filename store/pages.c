@@ -1,6 +1,6 @@
 #include "store/pages.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "store/rows.h"
 
 #include <stdlib.h>

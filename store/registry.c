@@ -1,6 +1,6 @@
 #include "store/registry.h"
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 #include "store/sql.h"
 
 #define TOKEN_COLUMNS "id, project, may_write, label, created_at"

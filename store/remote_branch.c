@@ -1,8 +1,8 @@
 #include "store/remote_branch.h"
 
-#include "core/clock.h"
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
  * is a ref under refs/wick/, which makes the next fetch incremental. */
 #pragma once
 
-#include "core/git.h"
+#include "core/git/git.h"
 
 struct remote_branch {
     struct repo *repo;

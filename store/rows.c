@@ -1,6 +1,6 @@
 #include "store/rows.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 #include "store/run_file.h"
 
-#include "core/run_json.h"
-#include "core/samples.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/model/run_json.h"
+#include "core/model/samples.h"
 
 #include <math.h>
 #include <stdlib.h>

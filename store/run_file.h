@@ -1,8 +1,8 @@
 /* One run as one compact, checksummed file, without loss. docs/sync.md describes the bytes. */
 #pragma once
 
-#include "core/json.h"
-#include "core/run.h"
+#include "core/base/json.h"
+#include "core/model/run.h"
 
 /* Bounds both a file and its contents once they are inflated. */
 enum { LARGEST_RUN_FILE = 64 << 20 };

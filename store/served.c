@@ -1,7 +1,7 @@
 #include "store/served.h"
 
-#include "core/files.h"
-#include "core/interrupt.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
 #include "store/connection.h"
 
 /* A connection looks at its file, and takes a snapshot, only when it reads. */

@@ -1,8 +1,8 @@
 /* Opening, migrating, and transactions. */
-#include "core/clock.h"
-#include "core/embedded.h"
-#include "core/files.h"
-#include "core/interrupt.h"
+#include "core/base/clock.h"
+#include "core/base/embedded.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
 #include "store/connection.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The results database. Each write is one transaction, and nothing is ever overwritten. */
 #pragma once
 
-#include "core/comparison.h"
+#include "core/model/comparison.h"
 
 struct store;
 

@@ -1,12 +1,12 @@
 #include "ci/github/api.h"
 
-#include "ci/http.h"
-#include "core/clock.h"
-#include "core/environment.h"
-#include "core/interrupt.h"
-#include "core/log.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/clock.h"
+#include "core/base/environment.h"
+#include "core/base/http.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 
 #include <math.h>
 #include <poll.h>

@@ -1,7 +1,7 @@
 /* GitHub's REST API for the job's repository: headers, pacing, rate limits, retries and paging. */
 #pragma once
 
-#include "core/json.h"
+#include "core/base/json.h"
 
 struct api {
     const char *url; /* NULL when api_open failed */

@@ -1,8 +1,8 @@
 #include "ci/github/baseline.h"
 
-#include "core/clock.h"
-#include "core/text.h"
-#include "reports/gate.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
+#include "judge/gate.h"
 
 static struct row *find_twin(struct row *rows, size_t count, const struct row *row) {
     for (size_t i = 0; i < count; i++)

@@ -2,7 +2,7 @@
  * alone, and the verdict is inconclusive, never a pass. */
 #pragma once
 
-#include "core/comparison.h"
+#include "core/model/comparison.h"
 
 #define BASELINE_NOTE \
     "no baseline for the added benchmarks: the base has no wick.yml, and they do not run there"

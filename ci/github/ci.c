@@ -1,8 +1,8 @@
 #include "ci/github/ci.h"
 
 #include "ci/github/session.h"
-#include "core/clock.h"
-#include "core/log.h"
+#include "core/base/clock.h"
+#include "core/base/log.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* `wick ci`: the right thing for the current GitHub event. */
 #pragma once
 
-#include "ci/client/client.h"
-#include "ci/job.h"
+#include "engine/client/client.h"
+#include "engine/job.h"
 
 struct ci_request {
     const char *name;  /* of the configuration; NULL: made from --config and --filter */

@@ -1,7 +1,7 @@
 #include "ci/github/comment.h"
 
 #include "ci/github/slowdowns.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <string.h>
 

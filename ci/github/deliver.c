@@ -1,11 +1,11 @@
 #include "ci/github/comment.h"
 #include "ci/github/session.h"
 #include "ci/github/status.h"
-#include "ci/webhook/announce.h"
-#include "core/files.h"
-#include "core/interrupt.h"
-#include "core/log.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "engine/webhook/announce.h"
 
 enum { LARGEST_STATUS = 1 << 16 };
 

@@ -2,7 +2,7 @@
  * branch, working file or setting of the checkout is changed. */
 #pragma once
 
-#include "core/git.h"
+#include "core/git/git.h"
 
 /* Lets git use GITHUB_TOKEN for GITHUB_SERVER_URL, so that the checkout need not keep a token
  * where the benchmarks' code could read it. The arena must outlive the repository. */

@@ -1,13 +1,13 @@
-#include "ci/acceptances.h"
 #include "ci/github/baseline.h"
 #include "ci/github/session.h"
 #include "ci/github/shards.h"
-#include "ci/history/settings.h"
-#include "ci/history/track.h"
-#include "core/interrupt.h"
-#include "core/log.h"
-#include "core/string_lists.h"
-#include "core/text.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/string_lists.h"
+#include "core/base/text.h"
+#include "engine/acceptances.h"
+#include "engine/history/settings.h"
+#include "engine/history/track.h"
 
 static bool has_config(struct session *session, const char *sha) {
     const struct config *config;

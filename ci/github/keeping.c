@@ -1,9 +1,9 @@
-#include "ci/client/exchange.h"
 #include "ci/github/fetch.h"
 #include "ci/github/session.h"
-#include "core/environment.h"
-#include "core/interrupt.h"
-#include "core/log.h"
+#include "core/base/environment.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "engine/client/exchange.h"
 #include "store/data_branch.h"
 
 /* The token goes to this address, and anyone who can push a branch can write that branch's

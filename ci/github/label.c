@@ -1,9 +1,9 @@
-#include "ci/acceptances.h"
 #include "ci/github/comment.h"
 #include "ci/github/session.h"
 #include "ci/github/slowdowns.h"
-#include "core/log.h"
-#include "core/text.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "engine/acceptances.h"
 
 #include <math.h>
 #include <strings.h>

@@ -1,9 +1,9 @@
 #include "ci/github/plan.h"
 
 #include "ci/github/fetch.h"
-#include "core/interrupt.h"
-#include "core/log.h"
-#include "core/text.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
 
 #include <string.h>
 

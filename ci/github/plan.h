@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ci/github/trigger.h"
-#include "core/git.h"
+#include "core/git/git.h"
 
 /* Every commit named here is present in the repository. */
 struct plan {

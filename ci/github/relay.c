@@ -4,9 +4,9 @@
 #include "ci/github/settings.h"
 #include "ci/github/status.h"
 #include "ci/github/trigger.h"
-#include "core/environment.h"
-#include "core/log.h"
-#include "core/text.h"
+#include "core/base/environment.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
 
 bool github_relay_wanted(void) {
     return text_equal(environment_get("GITHUB_EVENT_NAME"), "workflow_run");

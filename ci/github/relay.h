@@ -2,8 +2,8 @@
  * The fork wrote the report, so nothing in it chooses where it goes. */
 #pragma once
 
-#include "ci/job.h"
-#include "core/json.h"
+#include "core/base/json.h"
+#include "engine/job.h"
 
 /* Whether this is a workflow_run job. */
 bool github_relay_wanted(void);

@@ -1,8 +1,8 @@
 #include "ci/github/saved.h"
 
-#include "core/comparison_json.h"
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/model/comparison_json.h"
 #include "reports/dashboard/single_page.h"
 #include "reports/markdown.h"
 #include "reports/render.h"

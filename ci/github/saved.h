@@ -2,8 +2,8 @@
  * result for posting. Its file is the comparison's JSON with one more key, "github". */
 #pragma once
 
-#include "core/comparison.h"
-#include "core/json.h"
+#include "core/base/json.h"
+#include "core/model/comparison.h"
 
 #define SAVED_REPORT_FILE "report.json"
 

@@ -1,7 +1,7 @@
 /* The `github` section of wick.yml. */
 #pragma once
 
-#include "ci/client/client.h"
+#include "engine/client/client.h"
 #include "runner/config.h"
 
 struct github_settings {

@@ -1,10 +1,10 @@
 #include "ci/github/shards.h"
 
 #include "ci/github/baseline.h"
-#include "core/files.h"
-#include "core/string_lists.h"
-#include "core/text.h"
-#include "reports/gate.h"
+#include "core/base/files.h"
+#include "core/base/string_lists.h"
+#include "core/base/text.h"
+#include "judge/gate.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "ci/github/slowdowns.h"
 
-#include "core/json.h"
-#include "core/text.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,9 +2,9 @@
  * these and no more, so that a further slowdown blocks again. */
 #pragma once
 
-#include "core/buffer.h"
-#include "core/comparison.h"
-#include "core/policy.h"
+#include "core/base/buffer.h"
+#include "core/model/comparison.h"
+#include "core/model/policy.h"
 
 enum { LONGEST_SLOWDOWNS = 12000 };
 

@@ -1,8 +1,8 @@
 #include "ci/github/trigger.h"
 
-#include "core/environment.h"
-#include "core/run.h"
-#include "core/text.h"
+#include "core/base/environment.h"
+#include "core/base/text.h"
+#include "core/model/run.h"
 
 #include <limits.h>
 #include <stdlib.h>

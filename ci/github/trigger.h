@@ -1,7 +1,7 @@
 /* What started this GitHub Actions job, from the GITHUB_* variables and the event's payload. */
 #pragma once
 
-#include "core/json.h"
+#include "core/base/json.h"
 
 enum trigger_kind {
     TRIGGER_PULL_REQUEST,

@@ -1,9 +1,9 @@
 #include "ci/github/workflow.h"
 
-#include "core/environment.h"
-#include "core/files.h"
-#include "core/log.h"
-#include "core/text.h"
+#include "core/base/environment.h"
+#include "core/base/files.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
 #include "reports/phrases.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
-#include "ci/accepting.h"
 #include "cli/command.h"
-#include "core/log.h"
+#include "core/base/log.h"
+#include "engine/accepting.h"
 #include "reports/listing.h"
 
 #include <stdint.h>

@@ -1,7 +1,7 @@
-#include "ci/server/backup.h"
+#include "server/backup.h"
 #include "cli/command.h"
-#include "core/json.h"
-#include "core/text.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
 #include "reports/phrases.h"
 
 static bool run(struct invocation *invocation, struct error *err) {

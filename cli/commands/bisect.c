@@ -1,6 +1,6 @@
-#include "ci/history/bisect.h"
+#include "engine/history/bisect.h"
 #include "cli/command.h"
-#include "core/units.h"
+#include "core/base/units.h"
 #include "reports/history/bisection.h"
 
 static const struct flag flags[] = {

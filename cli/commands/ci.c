@@ -1,6 +1,6 @@
 #include "ci/github/ci.h"
 #include "cli/command.h"
-#include "core/log.h"
+#include "core/base/log.h"
 
 static const struct flag flags[] = {
     {"--name", "NAME", "tells this configuration's comment and status from others"},

@@ -1,8 +1,8 @@
-#include "ci/stored_comparison.h"
-#include "ci/webhook/announce.h"
 #include "cli/command.h"
-#include "core/log.h"
-#include "core/units.h"
+#include "core/base/log.h"
+#include "core/base/units.h"
+#include "engine/stored_comparison.h"
+#include "engine/webhook/announce.h"
 
 static const struct flag flags[] = {
     {"--budget", "TIME", "measure for at most this long, such as 2m (default gate.budget)"},

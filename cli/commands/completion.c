@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "core/embedded.h"
-#include "core/text.h"
+#include "core/base/embedded.h"
+#include "core/base/text.h"
 
 #include <string.h>
 

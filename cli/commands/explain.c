@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "core/log.h"
-#include "core/text.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
 #include "reports/explanation.h"
 
 /* Keeps the rows of instructions, and those that say why a benchmark has none. */

@@ -1,7 +1,7 @@
-#include "ci/transfer.h"
 #include "cli/command.h"
-#include "core/files.h"
-#include "core/log.h"
+#include "core/base/files.h"
+#include "core/base/log.h"
+#include "engine/transfer.h"
 
 static bool run(struct invocation *invocation, struct error *err) {
     enum format format = invocation->render.format;

@@ -1,8 +1,8 @@
-#include "ci/history/history.h"
+#include "engine/history/history.h"
 #include "cli/command.h"
-#include "core/log.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 #include "reports/history/trends.h"
 
 static const struct flag flags[] = {

@@ -1,9 +1,9 @@
-#include "ci/transfer.h"
 #include "cli/command.h"
-#include "core/csv_cell.h"
-#include "core/json.h"
-#include "core/log.h"
-#include "core/text.h"
+#include "core/base/csv_cell.h"
+#include "core/base/json.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "engine/transfer.h"
 #include "reports/markdown.h"
 
 #include <stdint.h>

@@ -1,6 +1,6 @@
-#include "ci/init.h"
+#include "engine/init/init.h"
 #include "cli/command.h"
-#include "core/log.h"
+#include "core/base/log.h"
 #include "reports/listing.h"
 
 static void list_files(struct listing *listing, const struct strings *paths, const char *status) {

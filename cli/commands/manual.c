@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/man_page.h"
-#include "core/files.h"
+#include "core/base/files.h"
 
 static bool run(struct invocation *invocation, struct error *err) {
     const char *path = flag_value(invocation, "--out");

@@ -1,6 +1,6 @@
-#include "ci/stored_comparison.h"
 #include "cli/command.h"
-#include "core/log.h"
+#include "core/base/log.h"
+#include "engine/stored_comparison.h"
 #include "reports/history/release_notes.h"
 
 /* Release notes quote the sizes, so a verdict alone is not enough. */

@@ -1,9 +1,9 @@
-#include "ci/dashboard/project.h"
-#include "ci/history/history.h"
 #include "cli/command.h"
-#include "core/files.h"
-#include "core/json.h"
-#include "core/log.h"
+#include "core/base/files.h"
+#include "core/base/json.h"
+#include "core/base/log.h"
+#include "engine/dashboard/project.h"
+#include "engine/history/history.h"
 
 static bool choose_folder(struct invocation *invocation, const char **folder, struct error *err) {
     *folder = flag_value(invocation, "--out");

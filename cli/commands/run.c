@@ -1,7 +1,7 @@
-#include "ci/history/backfill.h"
-#include "ci/history/track.h"
 #include "cli/command.h"
-#include "core/log.h"
+#include "core/base/log.h"
+#include "engine/history/backfill.h"
+#include "engine/history/track.h"
 
 #include <string.h>
 

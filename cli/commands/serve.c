@@ -1,5 +1,5 @@
-#include "ci/server/server.h"
 #include "cli/command.h"
+#include "server/server.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
-#include "ci/known_commit.h"
 #include "cli/command.h"
+#include "engine/known_commit.h"
 
 static void keep_matching(struct measurements *measurements, const char *filter) {
     size_t kept = 0;

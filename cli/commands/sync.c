@@ -1,7 +1,7 @@
-#include "ci/client/exchange.h"
 #include "cli/command.h"
-#include "core/json.h"
-#include "core/log.h"
+#include "core/base/json.h"
+#include "core/base/log.h"
+#include "engine/client/exchange.h"
 #include "reports/phrases.h"
 #include "store/data_branch.h"
 

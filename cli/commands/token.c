@@ -1,10 +1,10 @@
-#include "ci/server/tokens.h"
 #include "cli/command.h"
-#include "core/clock.h"
-#include "core/json.h"
-#include "core/log.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/json.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
 #include "reports/listing.h"
+#include "server/tokens.h"
 
 static const char *access_name(const struct token *token) {
     return token->may_write ? "write" : "read";

@@ -1,7 +1,7 @@
-#include "ci/watch/watch.h"
+#include "server/watch/watch.h"
 #include "cli/command.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 
 static const struct flag flags[] = {
     {"--remote", "NAME", "the git remote (default: origin)"},

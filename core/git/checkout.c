@@ -1,9 +1,9 @@
 /* Writing a list of files into a folder. */
-#include "core/files.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
 #include "core/git/internal.h"
-#include "core/interrupt.h"
-#include "core/log.h"
-#include "core/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

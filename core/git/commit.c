@@ -1,6 +1,6 @@
 /* Reading commits and the files in them. */
+#include "core/base/text.h"
 #include "core/git/internal.h"
-#include "core/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "core/git/files.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
+#include "core/base/string_lists.h"
+#include "core/base/text.h"
 #include "core/git/internal.h"
-#include "core/string_lists.h"
-#include "core/text.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
  * then written out as a checkout. */
 #pragma once
 
-#include "core/git.h"
+#include "core/git/git.h"
 
 enum file_kind { FILE_REGULAR, FILE_EXECUTABLE, FILE_LINK, FILE_SUBMODULE };
 

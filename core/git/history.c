@@ -1,6 +1,6 @@
 /* Walking the graph of commits. */
+#include "core/base/text.h"
 #include "core/git/internal.h"
-#include "core/text.h"
 
 /* libgit2 1.5 fails at the edge of a shallow clone. */
 static bool library_can_walk(const struct repo *repo) {

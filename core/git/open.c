@@ -1,7 +1,7 @@
 /* Finding and opening a repository. */
-#include "core/files.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/git/internal.h"
-#include "core/text.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Running the git program. */
+#include "core/base/string_lists.h"
+#include "core/base/text.h"
 #include "core/git/internal.h"
-#include "core/string_lists.h"
-#include "core/text.h"
 
 #include <stdlib.h>
 #include <string.h>

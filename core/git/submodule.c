@@ -1,9 +1,9 @@
 /* Checking out a submodule: from the user's clone of it when that has the commit, else from a
  * temporary clone, so that the user's stays as it is. */
-#include "core/files.h"
+#include "core/base/files.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
 #include "core/git/internal.h"
-#include "core/log.h"
-#include "core/text.h"
 
 #include <string.h>
 

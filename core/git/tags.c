@@ -1,6 +1,6 @@
 /* Tags, read once and kept until repo_refresh. */
+#include "core/base/text.h"
 #include "core/git/internal.h"
-#include "core/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The order of version names. */
-#include "core/git.h"
+#include "core/git/git.h"
 
 #include <ctype.h>
 #include <string.h>

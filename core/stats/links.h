@@ -1,7 +1,7 @@
 /* Chains of ratios: from "B is 1.1 times A" and "C is 0.9 times B" to one level for each. */
 #pragma once
 
-#include "core/arena.h"
+#include "core/base/arena.h"
 
 struct link {
     size_t item;

@@ -1,6 +1,6 @@
 #include "reports/dashboard/assets.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 extern const struct embedded_file dashboard_scripts[], dashboard_styles[], dashboard_library[],
     dashboard_icon[], dashboard_index[];

@@ -1,8 +1,8 @@
 /* The files of the dashboard that are the same for every project. Their sources are in web/. */
 #pragma once
 
-#include "core/buffer.h"
-#include "core/embedded.h"
+#include "core/base/buffer.h"
+#include "core/base/embedded.h"
 
 struct asset {
     const char *name;

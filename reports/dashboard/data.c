@@ -1,6 +1,6 @@
 #include "reports/dashboard/data.h"
 
-#include "core/comparison_json.h"
+#include "core/model/comparison_json.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
  * one JSON object to wickData, because a page on file:// may load scripts but may not fetch. */
 #pragma once
 
-#include "core/comparison.h"
-#include "core/json.h"
+#include "core/base/json.h"
+#include "core/model/comparison.h"
 #include "reports/dashboard/series_facts.h"
 
 /* Each appends one whole file; the caller checks the buffer. */

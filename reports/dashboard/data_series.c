@@ -1,5 +1,5 @@
 /* The file of one series: its points in columns, over commits and over releases. */
-#include "core/run_json.h"
+#include "core/model/run_json.h"
 #include "reports/dashboard/data.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "reports/dashboard/images.h"
 
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 #include "reports/dashboard/series_facts.h"
 
 #include <math.h>

@@ -2,8 +2,8 @@
  * their colours suit light and dark pages alike. */
 #pragma once
 
-#include "core/buffer.h"
-#include "core/history.h"
+#include "core/base/buffer.h"
+#include "core/model/history.h"
 
 enum tone { TONE_NEUTRAL, TONE_BETTER, TONE_WORSE };
 

@@ -1,6 +1,6 @@
 #include "reports/dashboard/overview.h"
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 #include "reports/dashboard/images.h"
 
 #include <math.h>

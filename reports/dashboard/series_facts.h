@@ -1,7 +1,7 @@
 /* What the dashboard's files and images all need to know about a series. */
 #pragma once
 
-#include "core/history.h"
+#include "core/model/history.h"
 
 /* A change counts as recent for this many measured commits. */
 enum { RECENT_COMMITS = 50 };

@@ -1,6 +1,6 @@
 #include "reports/dashboard/single_page.h"
 
-#include "core/comparison_json.h"
+#include "core/model/comparison_json.h"
 #include "reports/dashboard/assets.h"
 
 /* The page's policy admits its own script and style by their hashes, and nothing else. */

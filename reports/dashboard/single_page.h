@@ -1,8 +1,8 @@
 /* One comparison as one HTML file that needs nothing else, to keep with a CI run. */
 #pragma once
 
-#include "core/buffer.h"
-#include "core/comparison.h"
+#include "core/base/buffer.h"
+#include "core/model/comparison.h"
 
 /* Appends the page to `out`. `repository_url` ("https://github.com/owner/name") gives the links
  * to commits, and may be NULL. */

@@ -1,4 +1,4 @@
-#include "core/csv_cell.h"
+#include "core/base/csv_cell.h"
 #include "reports/formats/formats.h"
 
 #include <math.h>

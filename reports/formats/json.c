@@ -1,7 +1,7 @@
-#include "core/comparison_json.h"
-#include "core/run_json.h"
+#include "core/model/comparison_json.h"
+#include "core/model/run_json.h"
+#include "judge/ranking.h"
 #include "reports/formats/formats.h"
-#include "reports/ranking.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
  * and can be made to fit a limit. */
 #include "reports/markdown.h"
 
-#include "core/clock.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
 #include "reports/comparison_view.h"
 #include "reports/formats/formats.h"
 #include "reports/run_view.h"

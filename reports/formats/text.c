@@ -1,6 +1,6 @@
 /* The text format. What matters most comes last, where a terminal leaves it in view. */
-#include "core/text.h"
-#include "core/clock.h"
+#include "core/base/text.h"
+#include "core/base/clock.h"
 #include "reports/comparison_view.h"
 #include "reports/formats/formats.h"
 #include "reports/run_view.h"

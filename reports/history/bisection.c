@@ -1,8 +1,8 @@
 #include "reports/history/bisection.h"
 
-#include "core/csv_cell.h"
-#include "core/json.h"
-#include "core/text.h"
+#include "core/base/csv_cell.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
 #include "reports/markdown.h"
 #include "reports/phrases.h"
 

@@ -1,7 +1,7 @@
 /* The answer of `wick bisect` in each format. */
 #pragma once
 
-#include "core/bisection.h"
+#include "core/model/bisection.h"
 #include "reports/render.h"
 
 bool render_bisection(struct buffer *out, const struct bisection *bisection,

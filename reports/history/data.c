@@ -1,9 +1,9 @@
 /* A history for programs: JSON and CSV. */
 #include "reports/history/data.h"
 
-#include "core/csv_cell.h"
-#include "core/json.h"
-#include "core/run_json.h"
+#include "core/base/csv_cell.h"
+#include "core/base/json.h"
+#include "core/model/run_json.h"
 #include "reports/history/writer.h"
 
 #include <math.h>

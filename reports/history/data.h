@@ -2,8 +2,8 @@
  * fields need an open object. */
 #pragma once
 
-#include "core/buffer.h"
-#include "core/history.h"
+#include "core/base/buffer.h"
+#include "core/model/history.h"
 
 /* The fields "branch", "testbeds" and "releases". */
 void history_write_context(struct buffer *out, const struct history *history);

@@ -1,6 +1,6 @@
 #include "reports/history/release_notes.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "reports/markdown.h"
 #include "reports/phrases.h"
 #include "reports/table.h"

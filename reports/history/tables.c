@@ -1,5 +1,5 @@
 /* A history for people: text and Markdown. */
-#include "core/text.h"
+#include "core/base/text.h"
 #include "reports/history/writer.h"
 #include "reports/markdown.h"
 #include "reports/phrases.h"

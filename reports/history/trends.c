@@ -1,7 +1,7 @@
 #include "reports/history/trends.h"
 
-#include "core/interrupt.h"
-#include "core/text.h"
+#include "core/base/interrupt.h"
+#include "core/base/text.h"
 #include "reports/history/writer.h"
 
 static const struct history_writer *const WRITERS[] = {

@@ -1,7 +1,7 @@
 /* `wick history`: trends and change points in each format. */
 #pragma once
 
-#include "core/history.h"
+#include "core/model/history.h"
 #include "reports/render.h"
 
 /* Appends every series that has points; with a `metric`, only those of that metric. */

@@ -2,7 +2,7 @@
  * them. */
 #pragma once
 
-#include "core/history.h"
+#include "core/model/history.h"
 #include "reports/render.h"
 #include "reports/table.h"
 

@@ -1,11 +1,11 @@
 /* A build's folder in the cache holds the checkout, and an empty file for each fact about it. */
 #include "runner/build/build.h"
 
-#include "core/files.h"
-#include "core/interrupt.h"
-#include "core/log.h"
-#include "core/string_lists.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/string_lists.h"
+#include "core/base/text.h"
 #include "runner/build/kit.h"
 #include "runner/build/layouts.h"
 #include "runner/build/overlay.h"

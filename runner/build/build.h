@@ -1,7 +1,7 @@
 /* A commit, checked out and built in a folder of its own, through the build cache. */
 #pragma once
 
-#include "core/git.h"
+#include "core/git/git.h"
 #include "runner/config.h"
 
 struct build_request {

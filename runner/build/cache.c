@@ -7,9 +7,9 @@
  * locks are bytes of one file, so that no lock file ever has to be removed. */
 #include "runner/build/cache.h"
 
-#include "core/files.h"
-#include "core/interrupt.h"
-#include "core/log.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
 #include "runner/build/seal.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Folders that are filled once and then found by a key, shared by every wick process of a user. */
 #pragma once
 
-#include "core/hash.h"
+#include "core/base/hash.h"
 #include "runner/build/cache_home.h"
 
 struct cache_order {

@@ -1,7 +1,7 @@
 /* Where the cache is, and how large it may grow. */
 #pragma once
 
-#include "core/arena.h"
+#include "core/base/arena.h"
 
 #include <stdint.h>
 

@@ -1,10 +1,10 @@
 #include "runner/build/kit.h"
 
-#include "core/embedded.h"
-#include "core/files.h"
-#include "core/interrupt.h"
-#include "core/log.h"
-#include "core/process.h"
+#include "core/base/embedded.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/process.h"
 
 extern const struct embedded_file harness_files[], codec_files[], kit_scripts[], launcher_files[];
 

@@ -1,6 +1,6 @@
 #include "runner/build/layouts.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 #include <string.h>
 #include <unistd.h>

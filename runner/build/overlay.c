@@ -1,7 +1,7 @@
 #include "runner/build/overlay.h"
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "runner/build/walk.h"
 
 #include <limits.h>

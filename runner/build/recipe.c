@@ -1,6 +1,6 @@
 #include "runner/build/recipe.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <limits.h>
 #include <stdio.h>

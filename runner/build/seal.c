@@ -1,7 +1,7 @@
 /* The format: the size in bytes and a NUL, then "STATE\0NAME\0" for each file, by name. */
 #include "runner/build/seal.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "runner/build/walk.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * it then. Its own date is the folder's last use. */
 #pragma once
 
-#include "core/arena.h"
+#include "core/base/arena.h"
 
 #include <stdint.h>
 

@@ -1,10 +1,10 @@
 #include "runner/build/toolchain.h"
 
-#include "core/files.h"
-#include "core/interrupt.h"
-#include "core/process.h"
-#include "core/string_lists.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/process.h"
+#include "core/base/string_lists.h"
+#include "core/base/text.h"
 #include "runner/build/recipe.h"
 
 #include <stdlib.h>

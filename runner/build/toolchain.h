@@ -1,7 +1,7 @@
 /* What a build depends on besides its files: programs, variables and the system's libraries. */
 #pragma once
 
-#include "core/hash.h"
+#include "core/base/hash.h"
 #include "runner/config.h"
 
 struct toolchain {

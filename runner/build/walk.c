@@ -1,6 +1,6 @@
 #include "runner/build/walk.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 #include <errno.h>
 #include <stdlib.h>

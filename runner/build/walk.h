@@ -1,7 +1,7 @@
 /* Everything under a folder. */
 #pragma once
 
-#include "core/arena.h"
+#include "core/base/arena.h"
 
 #include <sys/stat.h>
 

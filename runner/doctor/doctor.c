@@ -1,6 +1,6 @@
 #include "runner/doctor/doctor.h"
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 #include "runner/instructions/instructions.h"
 #include "runner/measure/machine.h"
 #include "runner/measure/scheduler.h"

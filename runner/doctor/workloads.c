@@ -1,7 +1,7 @@
 #include "runner/doctor/workloads.h"
 
-#include "core/random.h"
-#include "runner/harness/wick.h"
+#include "core/base/random.h"
+#include "libwick/wick.h"
 
 #include <stdlib.h>
 

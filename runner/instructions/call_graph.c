@@ -1,6 +1,6 @@
 #include "runner/instructions/call_graph.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 enum { DEEPEST_SEARCH = 2000 };
 

@@ -1,7 +1,7 @@
 #include "runner/instructions/callgrind.h"
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "runner/suites/worker.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Runs a program under Valgrind's callgrind. Errors say what would make it work. */
 #pragma once
 
-#include "core/process.h"
+#include "core/base/process.h"
 #include "runner/instructions/profile.h"
 
 #define CALLGRIND_MISSING "valgrind is not on PATH: install it (apt-get install valgrind)"

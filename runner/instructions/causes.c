@@ -1,6 +1,6 @@
 #include "runner/instructions/causes.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "runner/instructions/call_graph.h"
 #include "runner/instructions/lines.h"
 

@@ -1,7 +1,7 @@
 /* Which functions, and which of their lines, account for the difference between two profiles. */
 #pragma once
 
-#include "core/comparison.h"
+#include "core/model/comparison.h"
 #include "runner/instructions/profile.h"
 
 enum { MOST_CAUSES = 20 };

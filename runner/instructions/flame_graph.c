@@ -1,8 +1,8 @@
 #include "runner/instructions/flame_graph.h"
 
-#include "core/run.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/model/run.h"
 #include "runner/instructions/stacks.h"
 
 #include <math.h>

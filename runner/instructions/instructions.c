@@ -1,7 +1,7 @@
 #include "runner/instructions/instructions.h"
 
-#include "core/interrupt.h"
-#include "core/text.h"
+#include "core/base/interrupt.h"
+#include "core/base/text.h"
 #include "runner/instructions/callgrind.h"
 #include "runner/instructions/causes.h"
 #include "runner/instructions/flame_graph.h"

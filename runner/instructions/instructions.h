@@ -1,7 +1,7 @@
 /* Instruction counts of a benchmark's timed region, and the functions they belong to. */
 #pragma once
 
-#include "core/comparison.h"
+#include "core/model/comparison.h"
 #include "runner/suite.h"
 
 enum counter { COUNTER_NONE, COUNTER_PERF_EVENT, COUNTER_CALLGRIND };

@@ -2,8 +2,8 @@
  * all of its cost is new. */
 #include "runner/instructions/lines.h"
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 #include <math.h>
 #include <stdlib.h>

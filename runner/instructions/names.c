@@ -1,7 +1,7 @@
 #include "runner/instructions/names.h"
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* The processor's own counters, for whole programs. A worker reads its counter by itself. */
 #pragma once
 
-#include "core/process.h"
+#include "core/base/process.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 /* Reads the callgrind format, as written with one event and with lines for positions. */
 #include "runner/instructions/profile.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "runner/instructions/names.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* What callgrind counted: instructions by function, by line and by call. */
 #pragma once
 
-#include "core/arena.h"
+#include "core/base/arena.h"
 
 /* Files are relative to the checkout when inside it, absolute when outside, or NULL. */
 struct line_cost {

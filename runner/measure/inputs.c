@@ -1,6 +1,6 @@
 #include "runner/measure/inputs.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 #include <glob.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "runner/measure/machine.h"
 
-#include "core/files.h"
-#include "core/interrupt.h"
-#include "core/process.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/process.h"
+#include "core/base/text.h"
 
 #include <errno.h>
 #include <sched.h>

@@ -1,7 +1,7 @@
 /* The machine that does the measuring. */
 #pragma once
 
-#include "core/run.h"
+#include "core/model/run.h"
 
 /* Describes this machine, chooses the idlest allowed CPU, and tries out pinning and priority, so
  * that the testbed says what was really granted. The compiler and flags are left to the builds. */

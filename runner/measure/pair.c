@@ -1,7 +1,7 @@
 #include "runner/measure/pair.h"
 
-#include "core/log.h"
-#include "core/text.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "runner/measure/round.h"
 
-#include "core/clock.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
 
 #include <math.h>
 

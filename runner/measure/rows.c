@@ -1,7 +1,7 @@
 #include "runner/measure/rows.h"
 
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 
 static const struct measurement *find_result(const struct benchmark *benchmark,
                                              const char *metric) {

@@ -1,6 +1,6 @@
 #include "runner/measure/sampler.h"
 
-#include "core/log.h"
+#include "core/base/log.h"
 #include "runner/instructions/instructions.h"
 #include "runner/measure/witness.h"
 

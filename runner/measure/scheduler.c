@@ -1,8 +1,8 @@
 #include "runner/measure/scheduler.h"
 
-#include "core/clock.h"
-#include "core/log.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
 #include "runner/measure/round.h"
 #include "runner/measure/witness.h"
 

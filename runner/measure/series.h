@@ -1,8 +1,8 @@
 /* One metric's changes, round by round, and what they show so far. */
 #pragma once
 
-#include "core/policy.h"
-#include "core/stats/sequential.h"
+#include "core/model/policy.h"
+#include "judge/sequential.h"
 
 /* How sure a bound must be. Blocking takes far more evidence than clearing. */
 struct standards {

@@ -1,9 +1,9 @@
 #include "runner/measure/side.h"
 
-#include "core/files.h"
-#include "core/interrupt.h"
-#include "core/string_lists.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/string_lists.h"
+#include "core/base/text.h"
 #include "runner/measure/inputs.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "runner/measure/witness.h"
 
-#include "core/log.h"
-#include "core/units.h"
+#include "core/base/log.h"
+#include "core/base/units.h"
 #include "runner/instructions/instructions.h"
 
 /* How much slower a mere change of code placement is taken to be able to make a benchmark. */

@@ -1,7 +1,7 @@
 /* `command:` suites time any program whole, through runner/build/launcher. */
 #include "runner/suites/command.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <math.h>
 #include <stdlib.h>

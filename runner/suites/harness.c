@@ -1,7 +1,7 @@
 /* `harness:` suites run another tool's benchmarks and read its results. */
-#include "core/interrupt.h"
-#include "core/log.h"
-#include "core/text.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
 #include "runner/suites/command.h"
 #include "runner/suites/harness_run.h"
 

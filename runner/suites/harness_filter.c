@@ -1,8 +1,8 @@
 /* A tool is told through its environment where it can be, since that passes through scripts. */
 #include "runner/suites/harness_filter.h"
 
-#include "core/text.h"
-#include "runner/importers/import.h"
+#include "core/base/text.h"
+#include "formats/common/import.h"
 
 #include <stdlib.h>
 #include <string.h>

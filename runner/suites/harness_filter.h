@@ -1,7 +1,7 @@
 /* Telling another tool to run only some of its benchmarks. */
 #pragma once
 
-#include "core/arena.h"
+#include "core/base/arena.h"
 
 /* A filter may select more than was asked for, and the user's own flags may override it. */
 struct harness_filter {

@@ -1,8 +1,8 @@
 #include "runner/suites/harness_run.h"
 
-#include "core/files.h"
-#include "core/interrupt.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/text.h"
 #include "runner/suites/command.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* One process of another tool, and the results that it gave. */
 #pragma once
 
-#include "runner/importers/import.h"
+#include "formats/common/import.h"
 #include "runner/suite.h"
 #include "runner/suites/harness_filter.h"
 

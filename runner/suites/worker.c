@@ -1,7 +1,7 @@
 #include "runner/suites/worker.h"
 
-#include "core/interrupt.h"
-#include "core/text.h"
+#include "core/base/interrupt.h"
+#include "core/base/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "runner/suites/worker_reply.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Reading what a worker wrote, as in docs/protocol.md. Nothing here starts a process. */
 #pragma once
 
-#include "core/process.h"
-#include "core/run.h"
+#include "core/base/process.h"
+#include "core/model/run.h"
 
 /* Takes result->reply, and appends the lines between "wick 1" and "end". A crash, a timeout, a
  * `fail` line or no reply is an error. */

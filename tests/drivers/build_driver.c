@@ -1,10 +1,10 @@
 /* build_driver REVISION OVERLAY_FROM [--rebuild] [COMMAND]: opens every variant's build of a
  * revision ("." is the working tree) and prints it as a line of JSON. COMMAND runs in each while it
  * is open. The config is $CONFIG, else ./wick.yml. */
-#include "core/files.h"
-#include "core/interrupt.h"
-#include "core/json.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
 #include "runner/build/build.h"
 
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* dashboard_driver file PATH    prints one file of this repository's dashboard; 1 if there is none
  * dashboard_driver page REPORT  prints the single-file page of a saved report */
-#include "ci/dashboard/project.h"
-#include "ci/history/history.h"
-#include "core/comparison_json.h"
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/model/comparison_json.h"
+#include "engine/dashboard/project.h"
+#include "engine/history/history.h"
 #include "reports/dashboard/single_page.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Reads series from stdin, each a count and then its values, and prints the shifts of at least 2%
  * in each as one line of JSON. */
-#include "core/stats/changes.h"
+#include "judge/trend/changes.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-/* Answers one question of core/git.h about the repository here, a line for each fact. */
-#include "core/git.h"
-#include "core/text.h"
+/* Answers one question of core/git/git.h about the repository here, a line for each fact. */
+#include "core/base/text.h"
+#include "core/git/git.h"
 
 #include <stdio.h>
 

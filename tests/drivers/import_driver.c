@@ -1,8 +1,8 @@
 /* import_driver CPU_COUNT FILE...: reads each file, and prints what came of it as a line of JSON.
  */
-#include "core/files.h"
-#include "core/run_json.h"
-#include "runner/importers/import.h"
+#include "core/base/files.h"
+#include "core/model/run_json.h"
+#include "formats/common/import.h"
 
 #include <stdio.h>
 #include <stdlib.h>

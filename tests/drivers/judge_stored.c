@@ -1,8 +1,8 @@
 /* Reads histories from stdin, each as BENCHMARKS COMMITS and then every benchmark's times, and
  * prints whether comparing the last two commits blocks. */
-#include "ci/stored_estimate.h"
-#include "core/text.h"
-#include "reports/gate.h"
+#include "core/base/text.h"
+#include "judge/gate.h"
+#include "judge/stored_estimate.h"
 
 #include <stdio.h>
 

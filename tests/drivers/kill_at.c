@@ -6,8 +6,8 @@
  * SQLite writes) or "exit" (the program's own). VICTIM is "program", or "all" for its descendants
  * too. Exits with 9 after a kill. Otherwise it exits as the program did, and ends stderr with the
  * number of such calls. */
-#include "core/arena.h"
-#include "core/text.h"
+#include "core/base/arena.h"
+#include "core/base/text.h"
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>

@@ -1,10 +1,10 @@
 /* render run|comparison FORMAT BYTE_LIMIT [colour] < JSON: renders a run or a comparison. */
 #include "reports/render.h"
 
-#include "core/comparison_json.h"
-#include "core/files.h"
-#include "core/run_json.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/model/comparison_json.h"
+#include "core/model/run_json.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* sequential_ranks ERROR_RATE ROUNDS: for each count of rounds, how many must lie above a level for
  * the lower bound to lie above it too; one more than the count where none would do. */
-#include "core/stats/sequential.h"
+#include "judge/sequential.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The real scheduler and gate, fed by a seeded model of a noisy machine in place of processes. */
 #pragma once
 
-#include "reports/gate.h"
+#include "judge/gate.h"
 #include "runner/measure/rows.h"
 #include "runner/measure/scheduler.h"
 

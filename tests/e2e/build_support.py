@@ -1,4 +1,4 @@
-"""Calls core/git.h and runner/build/build.h through their drivers."""
+"""Calls core/git/git.h and runner/build/build.h through their drivers."""
 
 import json
 import os

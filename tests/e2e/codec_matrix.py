@@ -12,16 +12,16 @@ import pytest
 
 from support import ROOT, environment
 
-HARNESS = ROOT / "runner/harness"
+HARNESS = ROOT / "libwick"
 STRICT = "-std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror"
 SANITIZE = "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all"
 
 
 def build_matrix(program, *arguments, **variables):
     libwick = " ".join(str(path.relative_to(ROOT)) for path in sorted(HARNESS.glob("wick_*.c")))
-    variables = {"WICK_CFLAGS": "-Irunner/harness", "WICK_LIBS": libwick, **variables}
+    variables = {"WICK_CFLAGS": "-Ilibwick", "WICK_LIBS": libwick, **variables}
     return subprocess.run(
-        ["sh", "runner/codecs/matrix/build.sh", "-o", program, *arguments],
+        ["sh", "codecs/matrix/build.sh", "-o", program, *arguments],
         cwd=ROOT, env=environment(variables), capture_output=True, encoding="utf-8")
 
 

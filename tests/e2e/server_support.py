@@ -20,7 +20,7 @@ import yaml
 
 from support import ROOT, WICK, environment, wick
 
-OPENAPI_PATH = ROOT / "ci/server/openapi.yaml"
+OPENAPI_PATH = ROOT / "server/openapi.yaml"
 OPENAPI = yaml.load(OPENAPI_PATH.read_text(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 

@@ -13,7 +13,7 @@ from support import ROOT, rows
 pytest_plugins = ["codec_matrix"]
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("node"), reason="needs node")]
 
-FOLDER = ROOT / "runner/codecs/node"
+FOLDER = ROOT / "codecs/node"
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ def exported(tmp_path_factory):
 
 
 def test_the_routes_are_those_described(server):
-    source = (ROOT / "ci/server/routes.c").read_text()
+    source = (ROOT / "server/routes.c").read_text()
     routes = set(re.findall(r'{"([A-Z]+)",\s+"([^"]+)"', source))
     described = {(method.upper(), path) for path, item in OPENAPI["paths"].items()
                  for method in item if method != "parameters"}

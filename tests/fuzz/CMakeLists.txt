@@ -2,7 +2,7 @@
 file(GLOB targets CONFIGURE_DEPENDS targets/*.c)
 add_library(fuzz_support OBJECT fuzz.c)
 target_include_directories(fuzz_support PUBLIC .)
-target_link_libraries(fuzz_support PUBLIC wick_ci)
+target_link_libraries(fuzz_support PUBLIC wick_cli)
 if(NOT WICK_SANITIZE)
   target_sources(fuzz_support PRIVATE ${targets})
   return()

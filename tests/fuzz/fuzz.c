@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
-#include "core/comparison_json.h"
-#include "core/run_json.h"
+#include "core/model/comparison_json.h"
+#include "core/model/run_json.h"
 #include "reports/render.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* What the fuzz targets share. Each of targets/ defines fuzz_one. */
 #pragma once
 
-#include "core/buffer.h"
-#include "core/comparison.h"
+#include "core/base/buffer.h"
+#include "core/model/comparison.h"
 
 /* Reads one input, which is followed by a NUL. Refusing it is fine: return false, with a message.
  * The arena is released afterwards. */

@@ -1,9 +1,9 @@
 #include "unit.h"
 
-#include "core/json.h"
-#include "core/policy.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/model/policy.h"
 #include "runner/config.h"
 
 #include <math.h>

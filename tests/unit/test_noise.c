@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "core/stats/noise.h"
+#include "judge/noise.h"
 
 static void student_matches_the_tables(void **state) {
     (void)state;

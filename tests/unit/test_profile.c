@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "runner/instructions/causes.h"
 #include "runner/instructions/flame_graph.h"
 #include "runner/instructions/names.h"

@@ -2,13 +2,13 @@
  * field by field, so that a field which no writer knows is missed too. */
 #include "unit.h"
 
-#include "core/comparison_json.h"
-#include "core/files.h"
-#include "core/random.h"
-#include "core/run_json.h"
-#include "core/samples.h"
-#include "runner/importers/export.h"
-#include "runner/importers/import.h"
+#include "core/base/files.h"
+#include "core/base/random.h"
+#include "core/model/comparison_json.h"
+#include "core/model/run_json.h"
+#include "core/model/samples.h"
+#include "formats/common/export.h"
+#include "formats/common/import.h"
 #include "store/run_file.h"
 #include "store/store.h"
 

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "core/random.h"
-#include "core/samples.h"
+#include "core/base/random.h"
+#include "core/model/samples.h"
 
 #include <float.h>
 #include <math.h>

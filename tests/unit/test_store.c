@@ -1,8 +1,8 @@
 #include "unit.h"
 
-#include "core/embedded.h"
-#include "core/files.h"
-#include "core/run_json.h"
+#include "core/base/embedded.h"
+#include "core/base/files.h"
+#include "core/model/run_json.h"
 #include "store/store.h"
 
 #include <math.h>

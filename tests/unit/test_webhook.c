@@ -1,8 +1,8 @@
 #include "unit.h"
 
-#include "ci/webhook/enqueue.h"
-#include "ci/webhook/signature.h"
-#include "core/files.h"
+#include "core/base/files.h"
+#include "engine/webhook/enqueue.h"
+#include "engine/webhook/signature.h"
 
 #include <string.h>
 

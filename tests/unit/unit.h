@@ -8,5 +8,5 @@
 
 #include <cmocka.h>
 
-/* core/error.h has a macro of the same name; tests use fail_msg. */
+/* core/base/error.h has a macro of the same name; tests use fail_msg. */
 #undef fail

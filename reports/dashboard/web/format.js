@@ -1,4 +1,4 @@
-// Quantities as people read them, as core/units.c writes them.
+// Quantities as people read them, as core/base/units.c writes them.
 
 /** @type {Map<string, {step: number, names: string[]}>} */
 const UNIT_LADDERS = new Map([

@@ -15,7 +15,7 @@ from scipy.stats import mannwhitneyu
 from support import ROOT
 
 COMPARE_PY = "/usr/share/benchmark/compare.py"
-HARNESS = ROOT / "runner/harness"
+HARNESS = ROOT / "libwick"
 LEVEL = 0.05
 
 

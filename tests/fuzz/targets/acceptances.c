@@ -1,8 +1,8 @@
 /* wick-accepted.yml, and the slowdowns that a pull request's comment carries. */
 #include "fuzz.h"
 
-#include "ci/acceptances.h"
 #include "ci/github/slowdowns.h"
+#include "engine/acceptances.h"
 
 static bool read_as_comment(struct arena *arena, const struct buffer *input,
                             struct acceptances *list, struct error *err) {

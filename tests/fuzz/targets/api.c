@@ -1,7 +1,7 @@
 /* The body of an upload to the server, as each kind. */
 #include "fuzz.h"
 
-#include "ci/server/upload.h"
+#include "server/upload.h"
 
 /* Small, so that inputs reach it. */
 enum { BODY_LIMIT = 6000 };

@@ -2,8 +2,8 @@
 #include "fuzz.h"
 
 #include "ci/github/settings.h"
-#include "ci/history/settings.h"
-#include "ci/webhook/target.h"
+#include "engine/history/settings.h"
+#include "engine/webhook/target.h"
 
 bool fuzz_one(struct arena *arena, const struct buffer *input, struct error *err) {
     struct config config;

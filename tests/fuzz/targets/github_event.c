@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "ci/github/trigger.h"
-#include "core/files.h"
+#include "core/base/files.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

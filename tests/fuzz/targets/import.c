@@ -1,7 +1,7 @@
 /* Every format of `wick import`, which harness suites read too. */
 #include "fuzz.h"
 
-#include "runner/importers/import.h"
+#include "formats/common/import.h"
 
 static bool read_with(struct arena *arena, const struct buffer *input,
                       struct import_options options, struct error *err) {

@@ -3,8 +3,8 @@
 
 #include "ci/github/saved.h"
 #include "ci/github/slowdowns.h"
-#include "core/comparison_json.h"
-#include "reports/gate.h"
+#include "core/model/comparison_json.h"
+#include "judge/gate.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Packed samples. The input is also taken as doubles to pack. */
 #include "fuzz.h"
 
-#include "core/samples.h"
+#include "core/model/samples.h"
 
 #include <string.h>
 

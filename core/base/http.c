@@ -1,0 +1,240 @@
+#include "core/base/http.h"
+
+#include "core/base/clock.h"
+#include "core/base/interrupt.h"
+#include "core/base/text.h"
+
+#include <arpa/inet.h>
+#include <curl/curl.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+enum { DEFAULT_TIMEOUT = 30, CONNECT_TIMEOUT = 10, MOST_REDIRECTS = 5, LARGEST_REPLY = 64 << 20 };
+
+struct reply {
+    struct buffer headers;
+    struct buffer body;
+};
+
+static size_t collect(struct buffer *buffer, const char *bytes, size_t size) {
+    if (buffer->size + size > LARGEST_REPLY)
+        return 0;
+    buffer_add(buffer, bytes, size);
+    return buffer->failed ? 0 : size;
+}
+
+static size_t on_body(char *bytes, size_t one, size_t size, void *reply) {
+    return collect(&((struct reply *)reply)->body, bytes, one * size);
+}
+
+static size_t on_header(char *bytes, size_t one, size_t size, void *reply) {
+    struct buffer *headers = &((struct reply *)reply)->headers;
+    if (size >= 5 && memcmp(bytes, "HTTP/", 5) == 0) {
+        buffer_truncate(headers, 0); /* those of a redirect or a proxy */
+        return size;
+    }
+    return collect(headers, bytes, one * size);
+}
+
+static int on_progress(void *unused, curl_off_t to_receive, curl_off_t received, curl_off_t to_send,
+                       curl_off_t sent) {
+    (void)unused, (void)to_receive, (void)received, (void)to_send, (void)sent;
+    return interrupt_signal() != 0;
+}
+
+/* The caller frees the result with curl_free. NULL unless it is an http or https URL. */
+static char *url_host(const char *url) {
+    CURLU *parts = curl_url();
+    char *host = NULL;
+    bool is_http = strncasecmp(url, "http://", 7) == 0 || strncasecmp(url, "https://", 8) == 0;
+    if (parts && is_http && curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK)
+        curl_url_get(parts, CURLUPART_HOST, &host, 0);
+    curl_url_cleanup(parts);
+    return host;
+}
+
+bool http_url_is_valid(const char *url) {
+    char *host = url_host(url);
+    bool valid = host != NULL;
+    curl_free(host);
+    return valid;
+}
+
+bool http_url_is_within(const char *url, const char *domain) {
+    char *host = url_host(url);
+    bool within = false;
+    if (host && strlen(host) >= strlen(domain)) {
+        const char *end = host + strlen(host) - strlen(domain);
+        within = strcasecmp(end, domain) == 0 && (end == host || end[-1] == '.');
+    }
+    curl_free(host);
+    return within;
+}
+
+bool http_url_is_exposed(const char *url) {
+    char *host = url_host(url);
+    struct in_addr address;
+    bool is_here = host && (strcasecmp(host, "localhost") == 0 || text_equal(host, "[::1]") ||
+                            (inet_pton(AF_INET, host, &address) == 1 &&
+                             ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET));
+    curl_free(host);
+    return !is_here && strncasecmp(url, "https:", 6) != 0;
+}
+
+void http_add_escaped(struct buffer *out, const char *text) {
+    char *escaped = curl_easy_escape(NULL, text, 0);
+    if (escaped)
+        buffer_add_text(out, escaped);
+    out->failed |= !escaped;
+    curl_free(escaped);
+}
+
+static bool add_header(struct curl_slist **list, const char *header, struct error *err) {
+    if (strpbrk(header, "\r\n"))
+        return fail(err, "a header holds a line break: check the token for a stray newline");
+    struct curl_slist *longer = curl_slist_append(*list, header);
+    if (!longer)
+        return fail_memory(err);
+    *list = longer;
+    return true;
+}
+
+static bool list_headers(const struct http_request *request, struct curl_slist **list,
+                         struct error *err) {
+    for (const char *const *header = request->headers; header && *header; header++)
+        if (!add_header(list, *header, err))
+            return false;
+    /* Without this, a large body waits a second for a "100 Continue" that few servers send. */
+    return add_header(list, "Expect:", err);
+}
+
+static bool allow_redirects(CURL *curl, const char *url) {
+    bool secure = strncasecmp(url, "https:", 6) == 0;
+#if CURL_AT_LEAST_VERSION(7, 85, 0)
+    CURLcode code =
+        curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, secure ? "https" : "http,https");
+#else
+    CURLcode code = curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS,
+                                     (long)(CURLPROTO_HTTPS | (secure ? 0 : CURLPROTO_HTTP)));
+#endif
+    return !code && !curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L) &&
+           !curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS) &&
+           !curl_easy_setopt(curl, CURLOPT_POSTREDIR, (long)CURL_REDIR_POST_ALL);
+}
+
+static double timeout_of(const struct http_request *request) {
+    return request->timeout > 0 ? request->timeout : DEFAULT_TIMEOUT;
+}
+
+static bool configure(CURL *curl, const struct http_request *request, struct curl_slist *headers,
+                      struct reply *reply) {
+    if (request->body &&
+        (curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_size) ||
+         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body)))
+        return false;
+    if (request->follow_redirects && !allow_redirects(curl, request->url))
+        return false;
+    return !curl_easy_setopt(curl, CURLOPT_URL, request->url) &&
+           !curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST,
+                             request->method ? request->method : "GET") &&
+           !curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers) &&
+           !curl_easy_setopt(curl, CURLOPT_USERAGENT, "wick/" WICK_VERSION) &&
+           !curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)ceil(timeout_of(request) * 1000)) &&
+           !curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT) &&
+           !curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L) &&
+           !curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)request->despite_interrupt) &&
+           !curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress) &&
+           !curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header) &&
+           !curl_easy_setopt(curl, CURLOPT_HEADERDATA, reply) &&
+           !curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body) &&
+           !curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
+}
+
+/* libcurl's detailed messages name the host, so only its fixed ones are used. */
+static bool perform(CURL *curl, struct error *err) {
+    CURLcode code = curl_easy_perform(curl);
+    if (code == CURLE_OK)
+        return true;
+    if (code == CURLE_ABORTED_BY_CALLBACK)
+        return fail(err, "interrupted");
+    if (code == CURLE_OPERATION_TIMEDOUT)
+        return fail(err, "no reply: timed out");
+    if (code == CURLE_WRITE_ERROR)
+        return fail(err, "the reply is too large");
+    return fail(err, "no reply: %s", curl_easy_strerror(code));
+}
+
+static bool keep_reply(struct arena *arena, struct reply *reply, struct http_response *response,
+                       struct error *err) {
+    response->body_size = reply->body.size;
+    response->body = buffer_finish(&reply->body, arena);
+    char *cursor = buffer_finish(&reply->headers, arena);
+    if (!response->body || !cursor)
+        return fail_memory(err);
+    for (char *line; (line = text_next_line(&cursor));)
+        if (*line && !strings_add(arena, &response->headers, text_trim(line), err))
+            return false;
+    return true;
+}
+
+bool http_prepare_for_threads(struct error *err) {
+    return curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK || fail(err, "cannot set up libcurl");
+}
+
+void http_disconnect(struct http_connection *connection) {
+    curl_easy_cleanup(connection->handle);
+    connection->handle = NULL;
+}
+
+bool http_send(struct arena *arena, const struct http_request *request,
+               struct http_response *response, struct error *err) {
+    *response = (struct http_response){.body = ""};
+    if (!http_url_is_valid(request->url))
+        return fail(err, "the URL is not valid: it must start with https:// or http://");
+    struct http_connection own = {0};
+    struct http_connection *connection = request->connection ? request->connection : &own;
+    if (!connection->handle)
+        connection->handle = curl_easy_init();
+    CURL *curl = connection->handle;
+    struct curl_slist *headers = NULL;
+    struct reply reply = {0};
+    bool ok = list_headers(request, &headers, err);
+    if (ok && !(curl && configure(curl, request, headers, &reply)))
+        ok = fail(err, "cannot set up libcurl");
+    ok = ok && perform(curl, err) && keep_reply(arena, &reply, response, err);
+    if (ok)
+        curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response->status);
+    if (curl)
+        curl_easy_reset(curl); /* its options point into this call */
+    http_disconnect(&own);
+    curl_slist_free_all(headers);
+    buffer_release(&reply.headers);
+    buffer_release(&reply.body);
+    return ok;
+}
+
+bool http_succeeded(const struct http_response *response) {
+    return response->status >= 200 && response->status < 300;
+}
+
+const char *http_header(const struct http_response *response, const char *name) {
+    size_t length = strlen(name);
+    for (size_t i = 0; i < response->headers.count; i++) {
+        const char *header = response->headers.items[i];
+        if (strncasecmp(header, name, length) == 0 && header[length] == ':')
+            return header + length + 1 + strspn(header + length + 1, " \t");
+    }
+    return NULL;
+}
+
+double http_retry_after(const struct http_response *response) {
+    const char *value = http_header(response, "Retry-After");
+    double seconds;
+    if (!value)
+        return -1;
+    if (text_to_number(value, &seconds))
+        return seconds;
+    time_t date = curl_getdate(value, NULL);
+    return date < 0 ? -1 : fmax(0, (double)(date - clock_unix()));
+}

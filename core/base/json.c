@@ -1,0 +1,204 @@
+#include "core/base/json.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Besides what JSON demands: "<" could close a script element, and GitHub's runner reads "##["
+ * anywhere in a log as a command. */
+static bool needs_escape(const char *text, uint32_t character) {
+    return character < 0x20 || character == 0x7F || character == '<' || character == 0x2028 ||
+           character == 0x2029 || character == 0xFFFD || (character == '#' && text[1] == '[');
+}
+
+static size_t count_plain(const char *text) {
+    size_t count = 0;
+    for (char c; (c = text[count]) >= ' ' && c <= '~'; count++)
+        if (c == '"' || c == '\\' || c == '<' || c == '#')
+            break;
+    return count;
+}
+
+static void add_string(struct buffer *out, const char *text) {
+    uint32_t character;
+    size_t plain = count_plain(text);
+    buffer_add_char(out, '"');
+    buffer_add(out, text, plain);
+    text += plain;
+    for (size_t length; (length = text_decode(text, &character)); text += length) {
+        if (character == '"' || character == '\\')
+            buffer_format(out, "\\%c", *text);
+        else if (character == '\n')
+            buffer_add_text(out, "\\n");
+        else if (needs_escape(text, character))
+            buffer_format(out, "\\u%04x", (unsigned)character);
+        else
+            buffer_add(out, text, length);
+    }
+    buffer_add_char(out, '"');
+}
+
+/* A comma is due when the buffer ends with a value: a quote, a bracket, a digit, or the last
+ * letter of true, false or null. */
+static void begin_value(struct buffer *out, const char *key) {
+    if (out->size && strchr("\"}]0123456789el", out->data[out->size - 1]))
+        buffer_add_char(out, ',');
+    if (key) {
+        add_string(out, key);
+        buffer_add_char(out, ':');
+    }
+}
+
+void json_raw(struct buffer *out, const char *key, const char *json) {
+    begin_value(out, key);
+    size_t length = strlen(json);
+    while (length && strchr(" \n", json[length - 1]))
+        length--;
+    buffer_add(out, json, length);
+}
+
+void json_begin_object(struct buffer *out, const char *key) {
+    json_raw(out, key, "{");
+}
+
+void json_end_object(struct buffer *out) {
+    buffer_add_char(out, '}');
+}
+
+void json_begin_array(struct buffer *out, const char *key) {
+    json_raw(out, key, "[");
+}
+
+void json_end_array(struct buffer *out) {
+    buffer_add_char(out, ']');
+}
+
+void json_text(struct buffer *out, const char *key, const char *text) {
+    begin_value(out, key);
+    if (text)
+        add_string(out, text);
+    else
+        buffer_add_text(out, "null");
+}
+
+/* Writes units / 10^places backwards from `end`, and returns where it starts. */
+static char *write_decimal(char *end, uint64_t units, int places) {
+    for (int written = 0; units > 0 || written <= places; written++, units /= 10) {
+        if (places > 0 && written == places)
+            *--end = '.';
+        *--end = (char)('0' + units % 10);
+    }
+    return end;
+}
+
+/* What "%.15g" gives for most numbers, at a fraction of its cost. Returns false for the rest. */
+static bool add_short_number(struct buffer *out, const char *key, double number) {
+    if (signbit(number) || (number > 0 && number < 1e-4))
+        return false;
+    double scale = 1;
+    for (int places = 0; round(number * scale) < 1e15; places++) {
+        double units = round(number * scale);
+        if (units / scale == number) {
+            char digits[32] = {0};
+            json_raw(out, key, write_decimal(&digits[sizeof digits - 1], (uint64_t)units, places));
+            return true;
+        }
+        scale *= 10;
+    }
+    return false;
+}
+
+void json_number(struct buffer *out, const char *key, double number) {
+    if (add_short_number(out, key, number))
+        return;
+    char digits[32] = "null";
+    for (int precision = 15; isfinite(number) && precision <= 17; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, number);
+        if (strtod(digits, NULL) == number)
+            break;
+    }
+    json_raw(out, key, digits);
+}
+
+void json_bool(struct buffer *out, const char *key, bool value) {
+    json_raw(out, key, value ? "true" : "false");
+}
+
+void json_strings(struct buffer *out, const char *key, const struct strings *list) {
+    json_begin_array(out, key);
+    for (size_t i = 0; i < list->count; i++)
+        json_text(out, NULL, list->items[i]);
+    json_end_array(out);
+}
+
+bool json_parse(const char *text, size_t size, const char *source, cJSON **document,
+                struct error *err) {
+    const char *stop = text;
+    *document = size ? cJSON_ParseWithLengthOpts(text, size, &stop, false) : NULL;
+    while (*document && stop < text + size && *stop && strchr(" \t\r\n", *stop))
+        stop++;
+    if (*document && stop == text + size)
+        return true;
+
+    const char *problem = *document ? "unexpected text after the JSON document" : "invalid JSON";
+    cJSON_Delete(*document);
+    *document = NULL;
+    size_t line = 1;
+    for (const char *c = text; c < stop; c++)
+        line += *c == '\n';
+    return fail(err, "%s:%zu: %s", source, line, problem);
+}
+
+bool json_read_file(const char *path, size_t limit, cJSON **document, struct error *err) {
+    struct buffer text = {0};
+    *document = NULL;
+    bool ok = file_read(path, limit, &text, err) &&
+              json_parse(buffer_text(&text), text.size, path, document, err);
+    buffer_release(&text);
+    return ok;
+}
+
+struct json_extent json_measure(const char *text, size_t size) {
+    struct json_extent extent = {.values = 1};
+    size_t depth = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < size; i++) {
+        char c = text[i];
+        if (in_string) {
+            in_string = c != '"';
+            i += c == '\\';
+        } else if (c == '"') {
+            in_string = true;
+        } else if (c == ',') {
+            extent.values++;
+        } else if (c == '[' || c == '{') {
+            extent.values++;
+            if (++depth > extent.depth)
+                extent.depth = depth;
+        } else if ((c == ']' || c == '}') && depth > 0) {
+            depth--;
+        }
+    }
+    return extent;
+}
+
+const cJSON *json_get(const cJSON *object, const char *key) {
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+const char *json_get_text(const cJSON *object, const char *key) {
+    return cJSON_GetStringValue(json_get(object, key));
+}
+
+double json_get_number(const cJSON *object, const char *key, double otherwise) {
+    const cJSON *item = json_get(object, key);
+    return item && cJSON_IsNumber(item) ? item->valuedouble : otherwise;
+}
+
+bool json_get_bool(const cJSON *object, const char *key) {
+    return cJSON_IsTrue(json_get(object, key));
+}

@@ -1,0 +1,75 @@
+/* Child processes. Each runs in its own process group, which is ended when the child exits, when
+ * its time runs out, and when wick is interrupted or killed. No child inherits wick's secrets.
+ * A process runs one child at a time, so only one thread may use this. */
+#pragma once
+
+#include "core/base/buffer.h"
+
+enum process_output {
+    OUTPUT_CAPTURE, /* stdout to result.output, stderr to result.log */
+    OUTPUT_LOG,     /* both to result.log */
+    OUTPUT_DISCARD, /* stdout to /dev/null, stderr to result.log */
+};
+
+/* What becomes of descendants that leave the child's process group. */
+enum process_daemons {
+    DAEMONS_END_WITH_CHILD,
+    DAEMONS_END_WITH_WICK,
+    /* For git, whose credential cache and shared connections are the user's. If wick is killed,
+     * such a child also gets SIGTERM first, to remove its lock files. */
+    DAEMONS_STAY,
+};
+
+struct process_options {
+    const char *const *argv; /* ends with NULL; argv[0] is looked up on $PATH */
+    const char *directory;   /* NULL: wick's own */
+    /* Changes to wick's environment: NAME=VALUE sets, NAME removes, and the last one wins. Ends
+     * with NULL; may be NULL. */
+    const char *const *environment;
+    const char *input; /* stdin; NULL: /dev/null */
+    size_t input_size;
+    const char *request; /* if set, readable on descriptor 3, and descriptor 4 is the reply */
+    enum process_output output;
+    size_t output_limit; /* bytes that may be captured; 0: 1 GiB */
+    enum process_daemons daemons;
+    double timeout; /* seconds; 0: none */
+    bool measured;  /* pin to `cpu`, and raise the priority where permitted */
+    int cpu;
+};
+
+struct process_result {
+    int exit_status; /* when signal is 0 */
+    int signal;
+    bool timed_out;
+    size_t flooded; /* the limit on its output or reply for which it was ended; else 0 */
+    struct buffer output;
+    struct buffer reply;
+    struct buffer log; /* only its end is kept */
+    double wall_seconds;
+    double cpu_seconds;
+};
+
+/* Runs the child to its end. False means that it could not start or that wick was interrupted;
+ * how it ended is in `result`, which the caller releases in either case. */
+bool process_run(const struct process_options *options, struct process_result *result,
+                 struct error *err);
+bool process_succeeded(const struct process_result *result);
+/* Fails unless the child exited with 0: "WHAT exited with status 2", then the end of its log. */
+bool process_check(const struct process_result *result, const char *what, struct error *err);
+/* Adds the end of the child's log, if it has one, to the message in `err`. */
+void process_append_log(const struct process_result *result, struct error *err);
+void process_result_release(struct process_result *result);
+
+/* Runs and checks a child, and gives its stdout as text. `output` may be NULL. */
+bool process_capture(struct arena *arena, const struct process_options *options, const char *what,
+                     char **output, struct error *err);
+
+/* Moves the secrets out of the environment block that /proc/PID/environ shows to children. getenv
+ * still finds them. Called once, by main. */
+bool process_hide_secrets(struct error *err);
+
+/* How long a child has between SIGTERM and SIGKILL. */
+enum { PROCESS_GRACE_SECONDS = 1 };
+
+/* The niceness that measured children ask for. */
+enum { MEASURED_NICENESS = -10 };

@@ -1,0 +1,45 @@
+#include "core/base/yaml_text.h"
+
+#include "core/base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+static bool can_be_bare(const char *text) {
+    static const char *const keywords[] = {"null", "true", "false", "yes", "no", "on", "off"};
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (strcasecmp(text, keywords[i]) == 0)
+            return false;
+    if (!isalpha((unsigned char)*text) && !text_starts_with(text, "./"))
+        return false;
+    for (const char *at = text; *at; at++)
+        if (*at < ' ' || *at > '~' || *at == '#' || (strchr(": ", *at) && !at[1]))
+            return false;
+    return !strstr(text, ": ");
+}
+
+/* Control characters, and what YAML takes for a line break or a byte order mark. */
+static bool needs_escape(uint32_t character) {
+    return character < ' ' || (character >= 0x7f && character <= 0x9f) || character == 0x2028 ||
+           character == 0x2029 || character == 0xfeff ||
+           (character >= 0xfffd && character <= 0xffff);
+}
+
+void yaml_add_text(struct buffer *out, const char *text) {
+    if (can_be_bare(text)) {
+        buffer_add_text(out, text);
+        return;
+    }
+    buffer_add_char(out, '"');
+    uint32_t character;
+    for (size_t length; (length = text_decode(text, &character)); text += length) {
+        if (character == '"' || character == '\\')
+            buffer_add_char(out, '\\');
+        if (needs_escape(character))
+            buffer_format(out, "\\u%04x", (unsigned)character);
+        else
+            buffer_add(out, text, length);
+    }
+    buffer_add_char(out, '"');
+}

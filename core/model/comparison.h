@@ -1,0 +1,110 @@
+/* Two commits, compared. Everything a comparison points to lives in one arena. */
+#pragma once
+
+#include "core/model/run.h"
+
+enum verdict {
+    VERDICT_UNCHANGED,
+    VERDICT_REGRESSED,
+    VERDICT_IMPROVED,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_ACCEPTED,
+    VERDICT_ADDED,
+    VERDICT_REMOVED,
+    VERDICT_INCOMPARABLE,
+    VERDICT_FAILED,
+    VERDICT_COUNT
+};
+
+enum outcome { OUTCOME_PASS, OUTCOME_REGRESSION, OUTCOME_INCONCLUSIVE, OUTCOME_ERROR };
+
+/* head/base - 1, whichever direction is better. An end is infinite while too few rounds bound
+ * it, and the change is infinite when the base is 0. */
+struct estimate {
+    bool known;
+    double change;
+    double low;
+    double high;
+};
+
+/* A function whose own instructions per operation changed. */
+struct cause {
+    const char *function;
+    const char *file; /* relative to the repository when inside it; may be NULL */
+    unsigned line;    /* 0: not known */
+    double base;
+    double head;
+};
+
+/* One metric of one benchmark. */
+struct row {
+    const char *name;
+    const char *metric;
+    const char *unit;
+    bool higher_is_better;
+    enum verdict verdict;
+    struct estimate estimate; /* what the verdict rests on */
+    /* Set when slow calls make the average differ from the typical call. If that decides the
+     * verdict, `estimate` is the same as this. */
+    struct estimate tail;
+    unsigned rounds;
+    double threshold; /* the smallest worsening that counts */
+    bool gates;       /* false: reported, but never blocks */
+    struct summary base;
+    struct summary head;
+    const char *note; /* a caveat, the reason of a failure or of an acceptance; may be NULL */
+    struct cause *causes;
+    size_t cause_count;
+    const char *flame_graph; /* SVG; may be NULL */
+};
+
+struct comparison {
+    struct digest id;
+    struct commit base;
+    struct commit head;
+    bool head_is_dirty; /* the head was the working tree, with changes on top of head.sha */
+    bool paired;        /* false: stored results that were not measured side by side */
+    int64_t measured_at;
+    double seconds; /* spent measuring, builds aside */
+    struct testbed testbed;
+    enum outcome outcome;
+    struct row *rows;
+    size_t row_count;
+    struct strings notes;  /* caveats on the whole comparison */
+    struct strings errors; /* any of these makes the outcome an error */
+
+    /* The same head against gate.anchor; NULL without one. Its rows gate only if it blocks. */
+    struct comparison *drift;
+    const char *anchor; /* the anchor's tag or revision */
+
+    /* The samples; NULL where there are none to keep, as for a dirty head or a saved report. */
+    struct run *base_run;
+    struct run *head_run;
+};
+
+const char *verdict_name(enum verdict verdict);
+bool verdict_parse(const char *name, enum verdict *verdict);
+const char *outcome_name(enum outcome outcome);
+bool outcome_parse(const char *name, enum outcome *outcome);
+/* From best to worst: pass, inconclusive, regression, error. */
+enum outcome outcome_worse(enum outcome one, enum outcome other);
+
+/* head/base - 1: 0 when they are equal, and otherwise infinite for a base of 0. */
+double relative_change(double base, double head);
+/* The estimate for values that have no noise. */
+struct estimate exact_estimate(double base, double head);
+
+/* Whether this row fails the gate as a regression. */
+bool row_blocks(const struct row *row);
+/* The change with its sign turned so that positive is worse; 0 when not known. */
+double row_worsening(const struct row *row);
+/* Appends a copy of the row. Earlier pointers to rows become stale. */
+bool comparison_add_row(struct arena *arena, struct comparison *comparison, struct row row,
+                        struct error *err);
+/* Worst first: failures, regressions that block, and so on down to the unchanged. */
+void comparison_sort(struct comparison *comparison);
+size_t comparison_count(const struct comparison *comparison, enum verdict verdict);
+/* The rows that both sides have. */
+size_t comparison_count_shared(const struct comparison *comparison);
+/* Whether any row may block. False for NULL, as for a comparison's absent drift. */
+bool comparison_gates(const struct comparison *comparison);

@@ -1,0 +1,21 @@
+/* A comparison as JSON: the output of `compare --format json`, a saved report, a stored row. */
+#pragma once
+
+#include "core/base/json.h"
+#include "core/model/comparison.h"
+
+/* Everything but base_run and head_run. `key` is as in core/base/json.h. */
+void comparison_write_json(struct buffer *out, const char *key,
+                           const struct comparison *comparison);
+/* Checks every field, since a saved report may come from a fork. */
+bool comparison_read_json(struct arena *arena, const cJSON *json, struct comparison *comparison,
+                          struct error *err);
+/* Reads a saved report; errors name the file. Also gives the parsed file, which the caller deletes
+ * even after a failure. */
+bool comparison_read_document(struct arena *arena, const char *path, struct comparison *comparison,
+                              cJSON **document, struct error *err);
+
+/* One entry of "benchmarks". */
+void row_write_json(struct buffer *out, const struct row *row);
+/* Adds "value", "low", "open", "close", "high", "mean" and "samples" to the open object. */
+void summary_write_json(struct buffer *out, const struct summary *summary);

@@ -1,0 +1,124 @@
+/* Results across commits. A history lists the commits and names the series; each series is loaded
+ * on its own, into an arena that the caller can release before the next. */
+#pragma once
+
+#include "core/model/run.h"
+
+enum commit_place {
+    PLACE_MAIN,    /* on the first-parent line of the main branch */
+    PLACE_RELEASE, /* tagged, but off that line: it appears among the releases alone */
+    /* Imported under a SHA that the repository does not know, and ordered by date. It appears only
+     * in series that have nothing on the main line. */
+    PLACE_UNKNOWN,
+};
+
+/* A commit that has results. */
+struct history_commit {
+    struct commit commit; /* where the date is not known, that of its first run */
+    enum commit_place place;
+    /* Counts along the line, unmeasured commits too: neighbours differ by 1. A gap of unknown
+     * length counts as one commit. */
+    size_t position;
+};
+
+struct release {
+    const char *tag;
+    size_t commit; /* in history.commits */
+};
+
+/* One metric of one benchmark, under today's name. */
+struct series_key {
+    const char *name;
+    const char *metric;
+    const char *unit;
+    bool higher_is_better;
+};
+
+/* What one run measured, as it was measured. */
+struct raw_point {
+    size_t commit;  /* in history.commits */
+    size_t testbed; /* in history.testbeds */
+    const char *run_id;
+    const char *stored_name; /* the benchmark's name in that run */
+    struct summary summary;
+};
+
+/* One commit of a trend. */
+struct point {
+    /* The newest run that went into it. Its candle, times value / raw.summary.value, lies on the
+     * trend. */
+    struct raw_point raw;
+    /* The trend, in the series' unit. With a ratio, it is that ratio times the reference's usual
+     * result; without, the median over the commit's runs. */
+    double value;
+    double ratio; /* to the first reference, linked across later ones; 0: there is none */
+    /* Values compare only within a group: those linked through references, or else those from one
+     * testbed and one input. Groups are numbered from 0. */
+    size_t group;
+};
+
+/* A step between two neighbouring points of a group, or a slow drift between two far ones. */
+struct change {
+    size_t from; /* in series.points: the last at the old level */
+    size_t to;   /* the first at the new level */
+    /* How many commits after `from`, up to `to`, may have caused it, counted as positions are. */
+    size_t suspects;
+    double before; /* the two levels, in the series' unit */
+    double after;
+    double change; /* after/before - 1; infinite from 0 */
+};
+
+struct series {
+    struct series_key key;
+    bool linked;          /* some points have a ratio */
+    struct point *points; /* one a commit, in ancestry order; may be empty */
+    size_t point_count;
+    struct raw_point *raw; /* every run at those commits, in the same order */
+    size_t raw_count;
+    struct change *changes; /* oldest first */
+    size_t change_count;
+    struct change *drifts;
+    size_t drift_count;
+    /* One for each of history.releases; raw.summary.count is 0 where it was not measured. */
+    struct point *releases;
+};
+
+struct history {
+    const char *branch;             /* the main branch; NULL without a repository */
+    struct history_commit *commits; /* oldest first */
+    size_t commit_count;
+    size_t run_count;         /* all that the store had */
+    size_t left_out;          /* commits that have results, but are on other branches or lost */
+    struct release *releases; /* the tags that have results, lowest version first */
+    size_t release_count;
+    struct testbed *testbeds; /* one for each testbed_key */
+    size_t testbed_count;
+    struct series_key *keys; /* by name, then metric */
+    size_t key_count;
+    double threshold; /* the smallest change that is reported */
+
+    /* Loads the series of keys[index]. It also points into the history. */
+    bool (*load_series)(const struct history *history, struct arena *arena, size_t index,
+                        struct series *series, struct error *err);
+    /* Loads the samples, and the rest of the measurement, behind a point of that series. */
+    bool (*load_measurement)(const struct history *history, struct arena *arena,
+                             const struct series_key *key, const struct raw_point *point,
+                             struct measurement *measurement, struct error *err);
+    void *source; /* for those two */
+};
+
+/* The commit of series->points[index]. */
+static inline const struct commit *series_commit(const struct history *history,
+                                                 const struct series *series, size_t index) {
+    return &history->commits[series->points[index].raw.commit].commit;
+}
+
+/* The change with its sign turned so that positive is worse. */
+static inline double change_worsening(const struct series_key *key, double change) {
+    return key->higher_is_better ? -change : change;
+}
+
+/* Finds the changes and drifts among the series' points, each group on its own. load_series has
+ * done so already. */
+bool series_find_changes(const struct history *history, struct arena *arena, struct series *series,
+                         struct error *err);

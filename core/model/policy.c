@@ -1,0 +1,188 @@
+#include "core/model/policy.h"
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+
+#include <string.h>
+
+static const double DEFAULT_THRESHOLD = 0.02;
+static const double DEFAULT_BUDGET = 600;
+
+/* `value` is a percentage, or `off`. */
+static bool add_rule(struct arena *arena, struct policy *policy, const char *pattern,
+                     const char *metric, const struct setting *value, struct error *err) {
+    struct threshold_rule *rule = ARENA_APPEND(arena, policy->rules, policy->rule_count);
+    if (!rule)
+        return fail_memory(err);
+    *rule = (struct threshold_rule){pattern, metric, !text_equal(value->text, "off"), 0};
+    if (rule->gates && !(value->text && units_parse_percent(value->text, &rule->threshold)))
+        return fail_setting(err, value, "'%s' must be a percentage such as 2%% or 0.5%%, or off",
+                            value->key);
+    return true;
+}
+
+/* A bare value is about time; a map has one value for each metric. */
+static bool add_rules(struct arena *arena, struct policy *policy, const char *pattern,
+                      const struct setting *value, struct error *err) {
+    if (!value)
+        return true;
+    if (value->kind != SETTING_MAP)
+        return add_rule(arena, policy, pattern, METRIC_TIME, value, err);
+    for (size_t i = 0; i < value->child_count; i++)
+        if (!add_rule(arena, policy, pattern, value->children[i].key, &value->children[i], err))
+            return false;
+    return true;
+}
+
+static bool read_thresholds(struct arena *arena, const struct setting *gate, struct policy *policy,
+                            struct error *err) {
+    const struct setting *metrics = setting_get(gate, "metrics");
+    const struct setting *benchmarks = setting_get(gate, "benchmarks");
+    if (!setting_check_map(metrics, NULL, err) || !setting_check_map(benchmarks, NULL, err) ||
+        !add_rules(arena, policy, NULL, setting_get(gate, "threshold"), err) ||
+        !add_rules(arena, policy, NULL, metrics, err))
+        return false;
+    for (size_t i = 0; i < policy->rule_count; i++)
+        if (policy->rules[i].gates && text_equal(policy->rules[i].metric, METRIC_TIME))
+            policy->threshold = policy->rules[i].threshold;
+    for (size_t i = 0; benchmarks && i < benchmarks->child_count; i++)
+        if (!add_rules(arena, policy, benchmarks->children[i].key, &benchmarks->children[i], err))
+            return false;
+    return true;
+}
+
+static bool read_anchor(const struct setting *gate, struct policy *policy, struct error *err) {
+    static const char *const keys[] = {"revision", "block", "threshold", NULL};
+    const struct setting *anchor = setting_get(gate, "anchor");
+    policy->anchor_threshold = policy->threshold;
+    if (!anchor || anchor->kind != SETTING_MAP)
+        return setting_text(gate, "anchor", &policy->anchor, err);
+    return setting_check_map(anchor, keys, err) &&
+           setting_text(anchor, "revision", &policy->anchor, err) &&
+           setting_bool(anchor, "block", &policy->anchor_blocks, err) &&
+           setting_percent(anchor, "threshold", &policy->anchor_threshold, err) &&
+           (policy->anchor ||
+            fail_setting(err, anchor, "'anchor' needs a 'revision', such as v1.0 or 'v*'"));
+}
+
+static bool read_aliases(struct arena *arena, const struct setting *aliases, struct policy *policy,
+                         struct error *err) {
+    if (!setting_check_map(aliases, NULL, err))
+        return false;
+    for (size_t i = 0; aliases && i < aliases->child_count; i++) {
+        const struct setting *entry = &aliases->children[i];
+        if (entry->kind != SETTING_TEXT)
+            return fail_setting(err, entry, "an alias has the form 'suite/old: suite/new'");
+        struct alias *alias = ARENA_APPEND(arena, policy->aliases, policy->alias_count);
+        if (!alias)
+            return fail_memory(err);
+        *alias = (struct alias){entry->key, entry->text};
+    }
+    return true;
+}
+
+bool policy_read(struct arena *arena, const struct setting *top, struct policy *policy,
+                 struct error *err) {
+    static const char *const keys[] = {"threshold",  "budget", "metrics",
+                                       "benchmarks", "anchor", NULL};
+    const struct setting *gate = setting_get(top, "gate");
+    *policy = (struct policy){.threshold = DEFAULT_THRESHOLD, .budget = DEFAULT_BUDGET};
+    return setting_check_map(gate, keys, err) && read_thresholds(arena, gate, policy, err) &&
+           setting_duration(gate, "budget", &policy->budget, err) &&
+           read_anchor(gate, policy, err) &&
+           read_aliases(arena, setting_get(top, "aliases"), policy, err);
+}
+
+bool benchmark_matches(const char *pattern, const char *name) {
+    if (text_matches(pattern, name))
+        return true;
+    char plain[1024];
+    const char *variant = strrchr(name, '@');
+    if (!variant || (size_t)(variant - name) >= sizeof plain)
+        return false;
+    memcpy(plain, name, (size_t)(variant - name));
+    plain[variant - name] = '\0';
+    return text_matches(pattern, plain);
+}
+
+/* The rules are those for `ruling_metric`, and the acceptances those for `metric`. */
+static struct limit find_limit(const struct policy *policy, const char *name, const char *metric,
+                               const char *ruling_metric) {
+    struct limit limit = {.gates = text_equal(ruling_metric, METRIC_TIME),
+                          .threshold = policy->threshold};
+    for (size_t i = 0; i < policy->rule_count; i++) {
+        const struct threshold_rule *rule = &policy->rules[i];
+        if (text_equal(rule->metric, ruling_metric) && benchmark_matches(rule->pattern, name)) {
+            limit.has_rule = true;
+            limit.gates = rule->gates;
+            limit.threshold = rule->gates ? rule->threshold : policy->threshold;
+        }
+    }
+    limit.ceiling = limit.threshold;
+    for (size_t i = 0; i < policy->acceptances.count; i++) {
+        const struct acceptance *entry = &policy->acceptances.items[i];
+        if ((!entry->metric || text_equal(entry->metric, metric)) &&
+            benchmark_matches(entry->pattern, name)) {
+            limit.acceptance = entry;
+            limit.ceiling = (1 + limit.ceiling) * (1 + entry->amount) - 1;
+        }
+    }
+    return limit;
+}
+
+struct limit policy_limit(const struct policy *policy, const char *name, const char *metric) {
+    return find_limit(policy, name, metric, metric);
+}
+
+struct limit policy_main_limit(const struct policy *policy, const char *name, const char *metric) {
+    struct limit own = policy_limit(policy, name, metric);
+    return own.has_rule ? own : find_limit(policy, name, metric, METRIC_TIME);
+}
+
+struct limit policy_row_limit(const struct policy *policy, const struct row *row) {
+    return (row->gates ? policy_main_limit : policy_limit)(policy, row->name, row->metric);
+}
+
+void limit_raise(struct limit *limit, double threshold) {
+    if (threshold > limit->threshold) {
+        limit->ceiling = (1 + limit->ceiling) * (1 + threshold) / (1 + limit->threshold) - 1;
+        limit->threshold = threshold;
+    }
+}
+
+enum verdict limit_judge(const struct limit *limit, struct estimate estimate,
+                         bool higher_is_better) {
+    /* 102 against 100 is not over 2%, whatever floating point makes of it. */
+    const double slack = 1e-9;
+    double least = higher_is_better ? -estimate.high : estimate.low;
+    double most = higher_is_better ? -estimate.low : estimate.high;
+    if (!estimate.known)
+        return VERDICT_INCONCLUSIVE;
+    if (least > limit->ceiling + slack)
+        return VERDICT_REGRESSED;
+    if (most < -limit->threshold - slack)
+        return VERDICT_IMPROVED;
+    if (most <= limit->threshold + slack)
+        return VERDICT_UNCHANGED;
+    return limit->acceptance && most <= limit->ceiling + slack ? VERDICT_ACCEPTED
+                                                               : VERDICT_INCONCLUSIVE;
+}
+
+const char *policy_current_name(struct arena *arena, const struct policy *policy,
+                                const char *name) {
+    /* A chain is no longer than the list, which also ends a cycle. */
+    bool renamed = true;
+    for (size_t step = 0; name && renamed && step < policy->alias_count; step++) {
+        renamed = false;
+        for (size_t i = 0; !renamed && i < policy->alias_count; i++) {
+            const struct alias *alias = &policy->aliases[i];
+            if (!text_starts_with(name, alias->old_name))
+                continue;
+            const char *suffix = name + strlen(alias->old_name);
+            renamed = *suffix == '\0' || *suffix == '@';
+            if (renamed)
+                name = arena_format(arena, "%s%s", alias->new_name, suffix);
+        }
+    }
+    return name;
+}

@@ -1,0 +1,74 @@
+/* What the gate lets through: the `gate` and `aliases` sections of wick.yml, and acceptances. */
+#pragma once
+
+#include "core/base/setting.h"
+#include "core/model/comparison.h"
+
+/* Later rules win. */
+struct threshold_rule {
+    const char *pattern; /* NULL: every benchmark */
+    const char *metric;
+    bool gates; /* false: `off` */
+    double threshold;
+};
+
+struct alias {
+    const char *old_name;
+    const char *new_name;
+};
+
+/* A known slowdown. */
+struct acceptance {
+    const char *pattern;
+    const char *metric; /* NULL: every metric */
+    double amount;      /* a fraction; INFINITY: any */
+    const char *reason;
+};
+
+struct acceptances {
+    struct acceptance *items;
+    size_t count;
+};
+
+struct policy {
+    double threshold; /* for time, and for reporting a metric that has none of its own */
+    double budget;    /* seconds of measuring */
+    struct threshold_rule *rules;
+    size_t rule_count;
+    const char *anchor; /* a revision or a tag pattern; may be NULL */
+    bool anchor_blocks;
+    double anchor_threshold;
+    struct alias *aliases;
+    size_t alias_count;
+    struct acceptances acceptances;
+};
+
+/* What applies to one metric of one benchmark. */
+struct limit {
+    bool gates;
+    bool has_rule; /* wick.yml says whether this metric gates */
+    double threshold;
+    /* The worsening that blocks: the threshold, on top of all accepted amounts. */
+    double ceiling;
+    const struct acceptance *acceptance; /* the last that applies; may be NULL */
+};
+
+/* Reads the top of a wick.yml; NULL gives the defaults. */
+bool policy_read(struct arena *arena, const struct setting *top, struct policy *policy,
+                 struct error *err);
+struct limit policy_limit(const struct policy *policy, const char *name, const char *metric);
+/* For the metric that stands in for time: without a rule of its own, it takes those of time. */
+struct limit policy_main_limit(const struct policy *policy, const char *name, const char *metric);
+/* For a row that is yet to be judged, whose `gates` says whether its metric stands in for time. */
+struct limit policy_row_limit(const struct policy *policy, const struct row *row);
+/* Raises the threshold to at least `threshold`, and the ceiling with it. */
+void limit_raise(struct limit *limit, double threshold);
+/* Where an interval lies: regressed, improved, unchanged, accepted, or else inconclusive. */
+enum verdict limit_judge(const struct limit *limit, struct estimate estimate,
+                         bool higher_is_better);
+/* Today's name for a benchmark, through any chain of aliases. Keeps an "@variant" suffix. NULL
+ * when memory runs out. */
+const char *policy_current_name(struct arena *arena, const struct policy *policy, const char *name);
+
+/* As text_matches, but a pattern that names no "@variant" matches them all. */
+bool benchmark_matches(const char *pattern, const char *name);

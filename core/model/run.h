@@ -1,0 +1,117 @@
+/* Results: what was measured, at which commit, on which machine. Everything a run points to lives
+ * in one arena. Zero and NULL mean "not known". */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/base/hash.h"
+#include "core/stats/summary.h"
+
+#include <stdint.h>
+
+#define METRIC_TIME "time"
+#define METRIC_SIZE "size"
+#define METRIC_ALLOCATIONS "allocations"
+#define METRIC_PEAK_HEAP "peak_heap"
+#define METRIC_INSTRUCTIONS "instructions"
+
+#define UNIT_NS "ns"
+#define UNIT_BYTES "bytes"
+#define UNIT_COUNT "count"
+
+struct commit {
+    const char *sha; /* 40 or 64 digits */
+    struct strings parents;
+    const char *subject;
+    int64_t date; /* the committer's, in seconds since 1970 */
+    struct strings tags;
+};
+
+struct testbed {
+    const char *cpu;
+    unsigned cores;
+    uint64_t memory_bytes;
+    const char *kernel;
+    const char *governor;
+    const char *compiler;
+    const char *flags;
+    bool pinned; /* this and the next two are what was granted, not what was asked */
+    int pinned_cpu;
+    int niceness;
+};
+
+/* One metric of one benchmark. */
+struct measurement {
+    const char *name;
+    const char *metric;
+    const char *unit;
+    bool higher_is_better;
+    double *samples; /* per operation, finite, in the order taken; one for an exact metric */
+    size_t sample_count;
+    double cold;            /* the first call, which is not a sample */
+    double items;           /* how many items one operation handles */
+    const char *library;    /* name and version of the library that was loaded */
+    const char *input;      /* fingerprint of the data; results with different ones don't compare */
+    const char *failure;    /* why there are no samples */
+    double reference_ratio; /* this commit over run.reference, from paired rounds */
+};
+
+struct measurements {
+    struct measurement *items;
+    size_t count;
+};
+
+#define SOURCE_RUN "run"
+#define SOURCE_COMPARE "compare" /* one side of a comparison */
+#define SOURCE_NOTE "note"       /* no measurements: news of a measured commit, such as a tag */
+#define SOURCE_IMPORT "import:"  /* followed by the format's name */
+
+/* Where a commit stood when it was measured, for a history that has no repository to ask. The
+ * numbers are stored. */
+enum run_line {
+    LINE_UNKNOWN = 0,
+    LINE_MAIN = 1, /* among the first parents of the main branch */
+    LINE_SIDE = 2,
+};
+
+/* One sitting at one commit. Runs are never changed, only added. */
+struct run {
+    struct digest id; /* random; for an import, a hash of its contents */
+    struct commit commit;
+    int64_t measured_at;
+    const char *source;
+    enum run_line line;
+    struct testbed testbed;
+    const char *reference; /* the SHA that reference_ratio is relative to */
+    struct measurements measurements;
+};
+
+/* Appends a measurement with copies of the three strings. NULL when memory runs out. Earlier
+ * pointers into the list become stale. */
+struct measurement *measurements_add(struct arena *arena, struct measurements *list,
+                                     const char *name, const char *metric, const char *unit);
+/* A linear search; NULL when absent. */
+struct measurement *measurements_find(const struct measurements *list, const char *name,
+                                      const char *metric);
+/* For samples that have only ever been added by this function. */
+bool measurement_add_sample(struct arena *arena, struct measurement *measurement, double sample,
+                            struct error *err);
+bool measurement_summarise(const struct measurement *measurement, struct summary *summary,
+                           struct error *err);
+
+/* Sizes and counts, which no machine changes, and which therefore need no reference. */
+bool unit_is_exact(const char *unit);
+
+/* Equal for machines whose raw times can share a chart: same CPU, cores and compiler. */
+struct digest testbed_key(const struct testbed *testbed);
+
+struct short_sha {
+    char text[11];
+};
+struct short_sha sha_shorten(const char *sha);
+/* Whether the text is 40 or 64 lower-case hexadecimal digits. */
+bool sha_is_valid(const char *text);
+
+/* The name of a server's project is also that of a file, and part of a URL. */
+#define PROJECT_NAME_RULE \
+    "up to 64 letters, digits, '.', '_' and '-', starting with a letter or digit"
+bool project_name_is_valid(const char *name);

@@ -1,0 +1,17 @@
+/* Raw samples, packed without loss. docs/store.md describes the bytes. */
+#pragma once
+
+#include "core/base/buffer.h"
+
+#include <stdint.h>
+
+/* Appends any doubles, bit for bit: about 12 bits each when they have five significant decimal
+ * digits, and at worst 8 bytes each. The caller checks the buffer. */
+void samples_pack(struct buffer *out, const double *samples, size_t count);
+
+/* Reads exactly what one call of samples_pack wrote, and checks it, since it may come from
+ * another machine. The array cannot be grown with measurement_add_sample. */
+bool samples_unpack(struct arena *arena, const void *bytes, size_t size, double **samples,
+                    size_t *count, struct error *err);
+/* How many samples the bytes claim to hold, without unpacking them. */
+uint64_t samples_claimed(const void *bytes, size_t size);

@@ -1,0 +1,30 @@
+/* wick-accepted.yml: the slowdowns that were meant, committed with the change that makes them. */
+#pragma once
+
+#include "core/base/units.h"
+#include "core/git/git.h"
+#include "core/model/policy.h"
+
+#define ACCEPTANCES_FILE "wick-accepted.yml"
+
+/* Appends to `list` the entries that `head` has and `base` has not, so that a merged entry does not
+ * excuse the next slowdown. Both are SHAs; a NULL head is the working tree. Several entries may
+ * match one benchmark, and then their amounts compound. `list` may come from anywhere. */
+bool acceptances_load(struct repo *repo, struct arena *arena, const char *base, const char *head,
+                      struct acceptances *list, struct error *err);
+
+/* Appends every entry of the file's text, which `label` names in messages. */
+bool acceptances_parse(struct arena *arena, const char *label, const struct buffer *text,
+                       struct acceptances *list, struct error *err);
+
+/* For a list that is empty, or that this file's functions made. */
+bool acceptances_add(struct arena *arena, struct acceptances *list, struct acceptance acceptance,
+                     struct error *err);
+
+/* Adds the entries to the end of the working tree's file, and keeps what is there as it is. */
+bool acceptances_append(struct repo *repo, const struct acceptances *entries, struct error *err);
+
+/* A percentage above 0, or "any" for INFINITY. */
+bool acceptance_parse_amount(const char *text, double *amount);
+struct quantity_text acceptance_format_amount(double amount);
+#define AMOUNT_ADVICE "write a percentage above 0, such as 12%%, or 'any'"

@@ -1,0 +1,71 @@
+#include "engine/client/parcel.h"
+
+#include "core/base/text.h"
+#include "core/model/comparison_json.h"
+#include "store/run_file.h"
+
+#include <stdio.h>
+
+static bool check_id(const struct parcel *parcel, const struct digest *id, struct error *err) {
+    return text_equal(parcel->id, id->hex) ||
+           fail(err, "the server sent '%s' in its place", id->hex);
+}
+
+static bool pack_run(struct store *store, struct arena *arena, const char *id, struct buffer *out,
+                     struct error *err) {
+    struct run run;
+    return store_load_run(store, arena, id, &run, err) && run_file_write(out, &run, err);
+}
+
+static bool unpack_run(struct arena *arena, const struct parcel *parcel, union contents *contents,
+                       struct error *err) {
+    return run_file_read(arena, parcel->bytes, parcel->size, &contents->run, err) &&
+           check_id(parcel, &contents->run.id, err);
+}
+
+static bool add_run(struct store *store, const union contents *contents, struct error *err) {
+    return store_add_run(store, &contents->run, NULL, err);
+}
+
+const struct parcel_kind run_parcels = {
+    .path = "runs",
+    .type = "application/gzip",
+    .listed = LISTED_RUNS,
+    .pack = pack_run,
+    .unpack = unpack_run,
+    .add = add_run,
+};
+
+static bool pack_comparison(struct store *store, struct arena *arena, const char *id,
+                            struct buffer *out, struct error *err) {
+    struct comparison comparison;
+    if (!store_load_comparison(store, arena, id, &comparison, err))
+        return false;
+    /* The report of one that was imported may name none. */
+    snprintf(comparison.id.hex, sizeof comparison.id.hex, "%s", id);
+    comparison_write_json(out, NULL, &comparison);
+    return buffer_check(out, err);
+}
+
+static bool unpack_comparison(struct arena *arena, const struct parcel *parcel,
+                              union contents *contents, struct error *err) {
+    cJSON *json = NULL;
+    bool ok = json_parse(parcel->bytes, parcel->size, "its report", &json, err) &&
+              comparison_read_json(arena, json, &contents->comparison, err) &&
+              check_id(parcel, &contents->comparison.id, err);
+    cJSON_Delete(json);
+    return ok;
+}
+
+static bool add_comparison(struct store *store, const union contents *contents, struct error *err) {
+    return store_add_comparison(store, &contents->comparison, err);
+}
+
+const struct parcel_kind comparison_parcels = {
+    .path = "comparisons",
+    .type = "application/json",
+    .listed = LISTED_COMPARISONS,
+    .pack = pack_comparison,
+    .unpack = unpack_comparison,
+    .add = add_comparison,
+};

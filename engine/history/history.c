@@ -1,0 +1,180 @@
+#include "engine/history/history.h"
+
+#include "core/base/text.h"
+#include "engine/history/settings.h"
+#include "engine/history/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* `(*merged)[i]` becomes the place in history.testbeds of the catalogue's testbed i. */
+static bool merge_testbeds(struct arena *arena, const struct catalogue *catalogue,
+                           struct history *history, size_t **merged, struct error *err) {
+    struct digest *keys = arena_alloc(arena, catalogue->testbed_count, sizeof *keys);
+    *merged = arena_alloc(arena, catalogue->testbed_count, sizeof **merged);
+    history->testbeds = arena_alloc(arena, catalogue->testbed_count, sizeof *history->testbeds);
+    if (!keys || !*merged || !history->testbeds)
+        return fail_memory(err);
+    for (size_t i = 0; i < catalogue->testbed_count; i++) {
+        struct digest key = testbed_key(&catalogue->testbeds[i].testbed);
+        size_t place = 0;
+        while (place < history->testbed_count && strcmp(keys[place].hex, key.hex) != 0)
+            place++;
+        history->testbed_count += place == history->testbed_count;
+        keys[place] = key;
+        history->testbeds[place] = catalogue->testbeds[i].testbed;
+        (*merged)[i] = place;
+    }
+    return true;
+}
+
+static int compare_to_testbed(const void *number, const void *testbed) {
+    int64_t a = *(const int64_t *)number;
+    int64_t b = ((const struct stored_testbed *)testbed)->number;
+    return (a > b) - (a < b);
+}
+
+static int compare_runs(const void *left, const void *right, void *context) {
+    const struct run_facts *a = *(struct run_facts *const *)left;
+    const struct run_facts *b = *(struct run_facts *const *)right;
+    const struct node *nodes = context;
+    if (nodes[a->node].index != nodes[b->node].index)
+        return nodes[a->node].index < nodes[b->node].index ? -1 : 1;
+    if (a->stored->run.measured_at != b->stored->run.measured_at)
+        return a->stored->run.measured_at < b->stored->run.measured_at ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static bool describe_runs(struct arena *arena, struct source *source, struct history *history,
+                          struct error *err) {
+    const struct catalogue *catalogue = &source->catalogue;
+    const struct timeline *timeline = &source->timeline;
+    history->run_count = catalogue->run_count;
+    size_t *testbeds;
+    if (!merge_testbeds(arena, catalogue, history, &testbeds, err))
+        return false;
+    source->runs = arena_alloc(arena, catalogue->run_count, sizeof *source->runs);
+    struct run_facts **sorted = arena_alloc(arena, catalogue->run_count, sizeof *sorted);
+    if (!source->runs || !sorted)
+        return fail_memory(err);
+
+    for (size_t i = 0; i < catalogue->run_count; i++) {
+        const struct stored_run *stored = &catalogue->runs[i];
+        const struct node *reference = timeline_find(timeline, stored->run.reference);
+        const struct stored_testbed *testbed =
+            bsearch(&stored->testbed, catalogue->testbeds, catalogue->testbed_count,
+                    sizeof *testbed, compare_to_testbed);
+        if (!testbed)
+            return fail(err, "the database is damaged: run '%s' has no testbed",
+                        stored->run.id.hex);
+        source->runs[i] = (struct run_facts){
+            .stored = stored,
+            .node = (size_t)(timeline_find(timeline, stored->run.commit.sha) - timeline->nodes),
+            .reference = reference ? (size_t)(reference - timeline->nodes) : NOWHERE,
+            .testbed = testbeds[testbed - catalogue->testbeds],
+            .compared = text_equal(stored->run.source, SOURCE_COMPARE),
+        };
+        sorted[i] = &source->runs[i];
+    }
+    qsort_r(sorted, catalogue->run_count, sizeof *sorted, compare_runs, timeline->nodes);
+    for (size_t i = 0; i < catalogue->run_count; i++)
+        sorted[i]->order = i;
+    return true;
+}
+
+static int compare_members(const void *left, const void *right) {
+    const struct series_key *a = &((const struct member *)left)->key;
+    const struct series_key *b = &((const struct member *)right)->key;
+    int order = strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->metric, b->metric);
+    order = order ? order : strcmp(a->unit, b->unit);
+    return order ? order : a->higher_is_better - b->higher_is_better;
+}
+
+static bool list_series(struct arena *arena, const struct history_request *request,
+                        struct source *source, struct history *history, struct error *err) {
+    size_t stored_count = source->catalogue.benchmark_count;
+    source->members = arena_alloc(arena, stored_count, sizeof *source->members);
+    source->first_member = arena_alloc(arena, stored_count + 1, sizeof *source->first_member);
+    history->keys = arena_alloc(arena, stored_count, sizeof *history->keys);
+    if (!source->members || !source->first_member || !history->keys)
+        return fail_memory(err);
+
+    size_t count = 0;
+    for (size_t i = 0; i < stored_count; i++) {
+        const struct stored_benchmark *stored = &source->catalogue.benchmarks[i];
+        const struct measurement *what = &stored->description;
+        const char *name =
+            request->policy ? policy_current_name(arena, request->policy, what->name) : what->name;
+        if (!name)
+            return fail_memory(err);
+        if (benchmark_matches(request->filter, name))
+            source->members[count++] =
+                (struct member){{name, what->metric, what->unit, what->higher_is_better}, stored};
+    }
+    qsort(source->members, count, sizeof *source->members, compare_members);
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || compare_members(&source->members[i], &source->members[i - 1]) != 0)
+            history->keys[history->key_count++] = source->members[i].key;
+        source->first_member[history->key_count] = i + 1;
+    }
+    return true;
+}
+
+bool history_open(struct arena *arena, const struct history_request *request,
+                  struct history *history, struct error *err) {
+    struct source *source = ARENA_NEW(arena, struct source);
+    if (!source)
+        return fail_memory(err);
+    *history = (struct history){
+        .threshold = request->threshold > 0 ? request->threshold : DEFAULT_CHANGE_THRESHOLD,
+        .load_series = source_load_series,
+        .load_measurement = source_load_measurement,
+        .source = source,
+    };
+    source->store = request->store;
+    source->timeline = (struct timeline){.arena = arena, .history = history};
+    return store_catalogue(source->store, arena, &source->catalogue, err) &&
+           timeline_build(&source->timeline, request, &source->catalogue, err) &&
+           describe_runs(arena, source, history, err) &&
+           list_series(arena, request, source, history, err);
+}
+
+bool history_with_store(struct arena *arena, const struct history *history, struct store *store,
+                        struct history *copy, struct error *err) {
+    struct source *source = arena_copy(arena, history->source, 1, sizeof *source);
+    if (!source)
+        return fail_memory(err);
+    source->store = store;
+    *copy = *history;
+    copy->source = source;
+    return true;
+}
+
+bool job_history_request(struct job *job, struct arena *arena, struct history_request *request,
+                         struct error *err) {
+    *request = (struct history_request){.filter = job->filter};
+    struct error no_repository;
+    if (!job_repo(job, &request->repo, &no_repository))
+        request->repo = NULL;
+    const struct config *config = NULL;
+    struct history_settings settings;
+    if (!job_store(job, &request->store, err) ||
+        ((request->repo || job->config_path) && !job_config(job, arena, NULL, &config, err)) ||
+        !history_settings_read(config, &settings, err))
+        return false;
+    request->policy = config ? &config->policy : NULL;
+    request->branch = job->main_tip ? job->main_tip : settings.branch;
+    request->threshold = settings.threshold;
+    return true;
+}
+
+bool job_history(struct job *job, struct arena *arena, const char *branch, struct history *history,
+                 struct error *err) {
+    struct history_request request;
+    if (!job_history_request(job, arena, &request, err))
+        return false;
+    if (branch)
+        request.branch = branch;
+    return history_open(arena, &request, history, err);
+}

@@ -1,0 +1,137 @@
+/* First parents join the eligible commits into trees. One path of each tree is taken for a
+ * stretch of the main line, and the stretches are merged by date. It is the longest through the
+ * commit that was last seen at the end of the main branch, or the longest of all if none was. */
+#include "engine/history/timeline.h"
+
+#include <stdlib.h>
+
+struct kin {
+    struct node *node;
+    struct kin *parent;   /* NULL at the root of a tree */
+    struct kin *root;     /* NULL until the depth is known */
+    struct kin *child;    /* while walking: the way back down */
+    struct kin *tip;      /* of a root: where its path ends */
+    struct kin *landmark; /* the nearest that was seen on the main branch: itself or an ancestor */
+    bool overtaken;       /* of a landmark: another one descends from it */
+    size_t depth;
+    int64_t date;    /* never before its parent's, whatever the committer's clock said */
+    int64_t arrival; /* likewise: settles equal dates by the order of recording */
+};
+
+static const char *first_parent(const struct node *node) {
+    return node->commit.parents.count > 0 ? node->commit.parents.items[0] : NULL;
+}
+
+static int64_t later(int64_t one, int64_t other) {
+    return one > other ? one : other;
+}
+
+/* A date from the future would put every later stretch before this one. */
+static int64_t credible_date(const struct node *node) {
+    int64_t seen = node->seen_on_main ? node->seen_on_main->run.measured_at : 0;
+    return seen && seen < node->commit.date ? seen : node->commit.date;
+}
+
+/* Climbs to a commit whose depth is known, and numbers the way back. Recorded parents may be
+ * anything, so a circle is cut where it closes. */
+static void find_depth(struct kin *kin) {
+    struct kin *top = kin;
+    while (!top->root && top->parent && !top->parent->root) {
+        if (top->parent->child || top->parent == kin) {
+            top->parent = NULL;
+        } else {
+            top->parent->child = top;
+            top = top->parent;
+        }
+    }
+    for (struct kin *step = top; step && !step->root; step = step->child) {
+        const struct kin *parent = step->parent;
+        step->root = parent ? parent->root : step;
+        step->depth = parent ? parent->depth + 1 : 0;
+        step->date = later(credible_date(step->node), parent ? parent->date : INT64_MIN);
+        step->arrival = later(step->node->first_run, parent ? parent->arrival : 0);
+        step->landmark = parent ? parent->landmark : NULL;
+        if (step->node->seen_on_main) {
+            if (step->landmark)
+                step->landmark->overtaken = true;
+            step->landmark = step;
+        }
+    }
+}
+
+static int compare_age(const void *left, const void *right) {
+    const struct kin *a = *(struct kin *const *)left;
+    const struct kin *b = *(struct kin *const *)right;
+    if (a->date != b->date)
+        return a->date < b->date ? -1 : 1;
+    if (a->arrival != b->arrival)
+        return a->arrival < b->arrival ? -1 : 1;
+    return (a->depth > b->depth) - (a->depth < b->depth);
+}
+
+/* Two landmarks on different paths are the two sides of a force push. */
+static bool is_later_landmark(const struct kin *one, const struct kin *other) {
+    if (!one || !other)
+        return one != NULL;
+    const struct stored_run *a = one->node->seen_on_main;
+    const struct stored_run *b = other->node->seen_on_main;
+    return a->run.measured_at != b->run.measured_at ? a->run.measured_at > b->run.measured_at
+                                                    : a->number > b->number;
+}
+
+static bool is_better_tip(struct kin *kin, struct kin *tip) {
+    if (kin->landmark != tip->landmark)
+        return is_later_landmark(kin->landmark, tip->landmark);
+    return kin->depth != tip->depth ? kin->depth > tip->depth : compare_age(&kin, &tip) > 0;
+}
+
+/* A commit that was only ever compared may be a pull request, so it ends no path. Nor does one of
+ * a side branch, though a later commit of the main branch may show that it was merged. */
+static void offer_tip(struct kin *kin) {
+    bool may_end = kin->landmark == kin || kin->node->in_earnest;
+    if (may_end && !(kin->landmark && kin->landmark->overtaken) &&
+        (!kin->root->tip || is_better_tip(kin, kin->root->tip)))
+        kin->root->tip = kin;
+}
+
+static void grow_trees(const struct timeline *timeline, struct lineage_request request,
+                       struct kin *family) {
+    for (size_t i = 0; i < timeline->node_count; i++) {
+        if (!request.eligible[i])
+            continue;
+        const struct node *parent = timeline_find(timeline, first_parent(&timeline->nodes[i]));
+        family[i].node = &timeline->nodes[i];
+        if (parent && request.eligible[parent - timeline->nodes])
+            family[i].parent = &family[parent - timeline->nodes];
+    }
+    for (size_t i = 0; i < timeline->node_count; i++)
+        if (request.eligible[i])
+            find_depth(&family[i]);
+    for (size_t i = 0; i < timeline->node_count; i++)
+        if (request.eligible[i])
+            offer_tip(&family[i]);
+    const struct node *known = timeline_find(timeline, request.known_tip);
+    if (known && request.eligible[known - timeline->nodes]) {
+        struct kin *tip = &family[known - timeline->nodes];
+        tip->root->tip = tip;
+    }
+}
+
+bool lineage_place(struct timeline *timeline, struct lineage_request request, struct error *err) {
+    struct kin *family = arena_alloc(timeline->arena, timeline->node_count, sizeof *family);
+    struct kin **line = arena_alloc(timeline->arena, timeline->node_count, sizeof *line);
+    if (!family || !line)
+        return fail_memory(err);
+    grow_trees(timeline, request, family);
+
+    size_t count = 0;
+    for (size_t i = 0; i < timeline->node_count; i++)
+        for (struct kin *kin = family[i].tip; kin; kin = kin->parent)
+            line[count++] = kin;
+    qsort(line, count, sizeof *line, compare_age);
+    for (size_t i = 0; i < count; i++) {
+        bool after_gap = i > 0 && first_parent(line[i]->node) && line[i]->parent != line[i - 1];
+        timeline_place(timeline, line[i]->node, request.place, after_gap ? 2 : 1);
+    }
+    return true;
+}

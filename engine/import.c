@@ -1,0 +1,181 @@
+#include "engine/transfer.h"
+
+#include "core/base/clock.h"
+#include "core/base/files.h"
+#include "core/base/interrupt.h"
+#include "core/base/text.h"
+#include "core/model/run_identity.h"
+#include "engine/known_commit.h"
+#include "formats/common/name_index.h"
+
+struct importing {
+    struct job *job;
+    struct arena *arena;
+    const struct import_request *request;
+    struct import *files; /* one for each path, like the summaries */
+    struct import_summary *summaries;
+};
+
+static bool read_file(struct importing *importing, size_t file, struct error *err) {
+    const char *path = importing->request->paths.items[file];
+    bool is_stdin = text_equal(path, "-");
+    struct import_options options = importing->request->options;
+    options.source = is_stdin ? "standard input" : path;
+    struct import *import = &importing->files[file];
+    struct buffer bytes = {0};
+    bool ok = file_read(is_stdin ? "/dev/stdin" : path, IMPORT_SIZE_LIMIT, &bytes, err) &&
+              import_read(importing->arena, buffer_text(&bytes), bytes.size, &options, import, err);
+    buffer_release(&bytes);
+    importing->summaries[file] = (struct import_summary){
+        .path = options.source, .format = import->format, .warnings = import->warnings};
+    return ok;
+}
+
+/* NULL when nothing names the commit of a history's run. */
+static const char *choose_revision(const struct importing *importing, const struct import *import,
+                                   const struct imported_run *run) {
+    const char *given = importing->request->revision;
+    if (import->is_history)
+        return run->revision ? run->revision : given;
+    if (given)
+        return given;
+    struct repo *repo;
+    struct error ignored;
+    if (run->revision &&
+        (!job_repo(importing->job, &repo, &ignored) || repo_has_commit(repo, run->revision)))
+        return run->revision;
+    return "HEAD";
+}
+
+/* The repository knows a commit best. What it lacks keeps what the file says of it. */
+static bool place_run(struct importing *importing, const struct import *import,
+                      struct imported_run *imported, struct error *err) {
+    struct run *run = &imported->run;
+    const char *revision = choose_revision(importing, import, imported);
+    if (run->id.hex[0])
+        return true;
+    if (!revision)
+        return fail(err, "the commit is blank: fill it in, or pass --commit");
+    struct commit found;
+    bool in_repository;
+    if (!job_find_commit(importing->job, importing->arena, revision, &found, &in_repository, err))
+        return import->is_history || importing->request->revision
+                   ? false
+                   : fail_within(err, "pass --commit to say which commit was measured");
+    bool file_means_another = imported->revision && !text_equal(imported->revision, revision);
+    if (in_repository || file_means_another)
+        run->commit = found;
+    run->commit.sha = found.sha;
+    return true;
+}
+
+static bool name_run(struct importing *importing, const char *format, struct run *run,
+                     struct error *err) {
+    const char *suite = importing->request->suite;
+    for (size_t i = 0; suite && i < run->measurements.count; i++) {
+        struct measurement *measurement = &run->measurements.items[i];
+        measurement->name = arena_format(importing->arena, "%s/%s", suite, measurement->name);
+        if (!measurement->name)
+            return fail_memory(err);
+    }
+    if (!run_filter(run, importing->job->filter, err))
+        return false;
+    if (run->id.hex[0])
+        return !suite || run_identify(run, err);
+
+    run->source = arena_format(importing->arena, SOURCE_IMPORT "%s", format);
+    if (!run->source)
+        return fail_memory(err);
+    /* Before the time of the import is filled in, which differs from one import to the next. */
+    bool ok = run_identify(run, err);
+    if (!run->measured_at)
+        run->measured_at = clock_unix();
+    return ok;
+}
+
+static bool count_run(struct arena *arena, struct name_index *seen, const struct run *run,
+                      struct import_summary *summary, struct error *err) {
+    summary->result_count += run->measurements.count;
+    for (size_t i = 0; i < run->measurements.count; i++)
+        summary->failed_count += run->measurements.items[i].failure != NULL;
+    void **slot = name_index_slot(seen, (struct index_key){.name = run->commit.sha});
+    if (!slot)
+        return fail_memory(err);
+    if (*slot || run->measurements.count == 0)
+        return true;
+    *slot = summary;
+    return strings_add(arena, &summary->commits, run->commit.sha, err);
+}
+
+static bool warn_of_unused_commit(struct importing *importing, size_t file, struct error *err) {
+    const struct import *import = &importing->files[file];
+    struct import_summary *summary = &importing->summaries[file];
+    bool is_unused = importing->request->revision && import->is_history;
+    for (size_t i = 0; i < import->run_count; i++)
+        is_unused = is_unused && import->runs[i].revision;
+    return !is_unused ||
+           strings_add(importing->arena, &summary->warnings,
+                       arena_format(importing->arena,
+                                    "%s: the file names its own commits, so --commit is not used",
+                                    summary->path),
+                       err);
+}
+
+static bool prepare_file(struct importing *importing, size_t file, struct error *err) {
+    struct import *import = &importing->files[file];
+    struct import_summary *summary = &importing->summaries[file];
+    struct name_index seen = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < import->run_count; i++) {
+        struct imported_run *run = &import->runs[i];
+        ok = place_run(importing, import, run, err) &&
+             name_run(importing, import->format, &run->run, err) &&
+             count_run(importing->arena, &seen, &run->run, summary, err);
+        if (!ok && import->is_history && run->line)
+            error_prefix(err, "line %u", run->line);
+    }
+    name_index_release(&seen);
+    if (ok && summary->result_count == 0)
+        ok = fail(err, "no benchmark matches '%s'", importing->job->filter);
+    return ok ? warn_of_unused_commit(importing, file, err) : fail_within(err, "%s", summary->path);
+}
+
+static bool store_file(struct importing *importing, struct store *store, size_t file,
+                       struct error *err) {
+    const struct import *import = &importing->files[file];
+    for (size_t i = 0; i < import->run_count; i++) {
+        const struct run *run = &import->runs[i].run;
+        bool added = false;
+        if (!interrupt_check(err) ||
+            (run->measurements.count && !store_add_run(store, run, &added, err)))
+            return false;
+        importing->summaries[file].added_count += added ? run->measurements.count : 0;
+    }
+    bool is_whole = !importing->job->filter && !importing->request->suite;
+    for (size_t i = 0; is_whole && i < import->comparison_count; i++)
+        if (!store_add_comparison(store, &import->comparisons[i], err))
+            return false;
+    return true;
+}
+
+bool job_import(struct job *job, struct arena *arena, const struct import_request *request,
+                struct import_summary **summaries, struct error *err) {
+    size_t count = request->paths.count;
+    struct importing importing = {job, arena, request,
+                                  arena_alloc(arena, count, sizeof(struct import)),
+                                  arena_alloc(arena, count, sizeof(struct import_summary))};
+    if (!importing.files || !importing.summaries)
+        return fail_memory(err);
+    *summaries = importing.summaries;
+    for (size_t file = 0; file < count; file++)
+        if (!read_file(&importing, file, err) || !prepare_file(&importing, file, err))
+            return false;
+
+    struct store *store;
+    if (!job_store(job, &store, err) || !store_begin(store, err))
+        return false;
+    bool ok = true;
+    for (size_t file = 0; ok && file < count; file++)
+        ok = store_file(&importing, store, file, err);
+    return store_end(store, ok, err);
+}

@@ -1,0 +1,84 @@
+/* What every command works with: the repository, the store and wick.yml, each opened on first
+ * use, and the two things wick does with them, measuring and comparing. */
+#pragma once
+
+#include "core/git/git.h"
+#include "runner/config.h"
+#include "store/store.h"
+
+struct job {
+    struct arena arena;
+    /* From the common flags; NULL when not given. -C has already changed the directory. */
+    const char *config_path;
+    const char *db_path;
+    const char *filter;
+    bool rebuild;
+    /* If set, each commit's file at this path from the root is read in place of wick.yml. */
+    const char *config_in_repo;
+    /* For a clone that nobody keeps up to date. If set, these SHAs stand in for HEAD and the
+     * working tree, and for the tip of the branch that the history follows. */
+    const char *checkout;
+    const char *main_tip;
+
+    struct repo *repo;
+    struct store *store;
+    bool store_refused; /* the last job_measure failed for that reason, and not for the commit's */
+};
+
+void job_release(struct job *job);
+
+/* These lend what the job owns. */
+bool job_repo(struct job *job, struct repo **repo, struct error *err);
+bool job_store(struct job *job, struct store **store, struct error *err);
+/* The same, but a database that is not there yet is an error. */
+bool job_existing_store(struct job *job, struct store **store, struct error *err);
+/* The `.wick` folder at the repository's root (outside one, here), created to ignore itself. */
+bool job_state_directory(struct job *job, const char **path, struct error *err);
+
+/* The wick.yml of a commit, or of the working tree for a NULL sha; always the file given with
+ * --config, if there is one. `*config` is NULL when there is no such file. */
+bool job_config(struct job *job, struct arena *arena, const char *sha, const struct config **config,
+                struct error *err);
+#define NO_CONFIG "there is no wick.yml: run 'wick init', or name one with --config"
+/* The working tree's gate, or the default one where there is no wick.yml. */
+bool job_policy(struct job *job, struct arena *arena, struct policy *policy, struct error *err);
+
+struct measure_request {
+    const char *revision;
+    /* If set, each benchmark is also measured in paired rounds against this revision, which gives
+     * run.reference and the reference ratios. */
+    const char *reference;
+    bool skip_recording;
+    enum run_line line;
+};
+
+/* Builds, measures and records one commit. A benchmark that fails is a measurement with a
+ * `failure`; a build that fails is an error. */
+bool job_measure(struct job *job, struct arena *arena, const struct measure_request *request,
+                 struct run *run, struct error *err);
+
+struct compare_request {
+    const char *base;
+    const char *head;      /* NULL: the working tree */
+    bool policy_from_base; /* for pull requests; the head's applies if the base has no wick.yml */
+    struct acceptances acceptances;
+    /* Measure part `shard` (from 1) of `shard_count`, with that share of the chance of a false
+     * block. Rows of other parts are left out, and an empty part is no error. 0: everything. */
+    unsigned shard;
+    unsigned shard_count;
+    /* If set, a benchmark also stays open until its change is known to about this fraction. */
+    double precision;
+    double budget;    /* seconds; 0: gate.budget */
+    bool skip_anchor; /* ignore gate.anchor */
+    bool skip_causes; /* do not profile regressions */
+    bool explain_all; /* profile every benchmark, and time none */
+    bool skip_recording;
+};
+
+enum compare_obstacle { OBSTACLE_NONE, OBSTACLE_BASE_BUILD, OBSTACLE_HEAD_BUILD };
+
+/* Builds both sides, measures them in paired rounds, judges and records. It fails when there is
+ * nothing to report, as for an unknown revision or an interruption. Failed builds and benchmarks
+ * give a comparison with OUTCOME_ERROR. `obstacle` may be NULL. */
+bool job_compare(struct job *job, struct arena *arena, const struct compare_request *request,
+                 struct comparison *comparison, enum compare_obstacle *obstacle, struct error *err);

@@ -1,0 +1,76 @@
+#include "formats/common/reader.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { WARNING_LIMIT = 20 };
+
+void reader_start(struct reader *reader, const char *text) {
+    reader->cursor = text;
+    reader->line = 0;
+}
+
+char *reader_next_line(struct reader *reader) {
+    if (!reader->ok || !*reader->cursor)
+        return NULL;
+    size_t length = strcspn(reader->cursor, "\n");
+    buffer_truncate(&reader->line_copy, 0);
+    buffer_add(&reader->line_copy, reader->cursor, length);
+    buffer_add_char(&reader->line_copy, '\0');
+    reader->line_is_cut = reader->cursor[length] == '\0';
+    reader->cursor += length + !reader->line_is_cut;
+    reader->line++;
+    return reader_allocated(reader, reader->line_copy.failed ? NULL : reader->line_copy.data);
+}
+
+static void describe(const struct reader *reader, struct error *message, const char *format,
+                     va_list arguments) {
+    (void)vsnprintf(message->message, sizeof message->message, format, arguments);
+    if (reader->line)
+        error_prefix(message, "%s: line %u", reader->options->source, reader->line);
+    else
+        error_prefix(message, "%s", reader->options->source);
+}
+
+void reader_refuse(struct reader *reader, const char *format, ...) {
+    if (!reader->ok)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    describe(reader, reader->err, format, arguments);
+    va_end(arguments);
+    reader->ok = false;
+}
+
+void reader_warn(struct reader *reader, const char *format, ...) {
+    if (!reader->ok || ++reader->warning_count > WARNING_LIMIT + 1)
+        return;
+    struct error warning = {"further warnings are left out"};
+    if (reader->warning_count <= WARNING_LIMIT) {
+        va_list arguments;
+        va_start(arguments, format);
+        describe(reader, &warning, format, arguments);
+        va_end(arguments);
+    }
+    reader->ok = strings_add(reader->arena, &reader->import->warnings,
+                             arena_text(reader->arena, warning.message), reader->err);
+}
+
+void reader_warn_cut_off(struct reader *reader) {
+    reader_warn(reader, "the run was cut off, so only the results before that are kept");
+}
+
+void *reader_allocated(struct reader *reader, void *memory) {
+    if (!memory)
+        reader_refuse(reader, "out of memory");
+    return memory;
+}
+
+const char *reader_text_or_empty(struct reader *reader, char *text) {
+    return reader_allocated(reader, text) ? text : "";
+}
+
+const char *reader_copy(struct reader *reader, const char *text) {
+    return text ? reader_text_or_empty(reader, arena_text(reader->arena, text)) : NULL;
+}

@@ -1,0 +1,42 @@
+/* One file being read: its lines, its warnings, and the first reason to refuse it.
+ *
+ * Failure is sticky. Once `ok` is false, lines end and results are ignored, so a format's code
+ * checks nothing after each step. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "formats/common/import.h"
+
+struct reader {
+    struct arena *arena;
+    const struct import_options *options;
+    struct import *import;
+    struct results *results;
+    struct error *err;
+    bool ok;
+    size_t warning_count;
+
+    const char *text;   /* after clean_text */
+    const char *cursor; /* at the next line */
+    unsigned line;      /* the one that messages name; 0: none */
+    bool line_is_cut;   /* the file ends on this line, with no line break */
+    struct buffer line_copy;
+};
+
+/* Starts over at the first line of `text`, which is lent. */
+void reader_start(struct reader *reader, const char *text);
+/* A copy of the next line, which the caller may change until the next call. NULL at the end. */
+char *reader_next_line(struct reader *reader);
+
+/* Both messages get the file's name and the line before them. */
+void reader_refuse(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
+void reader_warn(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
+void reader_warn_cut_off(struct reader *reader);
+
+/* Passes an allocation through, and refuses the file if it is NULL. */
+void *reader_allocated(struct reader *reader, void *memory);
+/* A copy in the arena; NULL for NULL. Like reader_format, "" when memory runs out. */
+const char *reader_copy(struct reader *reader, const char *text);
+const char *reader_text_or_empty(struct reader *reader, char *text);
+#define reader_format(reader, ...) \
+    reader_text_or_empty(reader, arena_format((reader)->arena, __VA_ARGS__))

@@ -1,0 +1,329 @@
+#include "formats/common/results.h"
+
+#include "core/base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+struct benchmark {
+    size_t run; /* its place in import.runs */
+    struct benchmark_name name;
+    bool needs_scope;
+    unsigned occurrences;
+    const char *failure;
+    struct samples *first_metric;
+    struct samples *last_metric;
+    struct benchmark *next;
+};
+
+struct results {
+    struct name_index runs;       /* by key, to their place */
+    struct name_index benchmarks; /* by run, scope and name */
+    struct name_index namesakes;  /* by run and name, to the first benchmark */
+    struct name_index metrics;    /* by benchmark and name */
+    size_t *run;                  /* the selected run's place; its address stands for the run */
+    struct benchmark *selected;
+    struct benchmark *first;
+    struct benchmark *last;
+    size_t measurement_count;
+    bool guessed_direction;
+};
+
+/* Written to when memory ran out before there was a run. */
+static struct run no_run;
+
+void results_start(struct reader *reader) {
+    reader->results = reader_allocated(reader, ARENA_NEW(reader->arena, struct results));
+}
+
+static void **slot_of(struct reader *reader, struct name_index *index, struct index_key key) {
+    if (!key.name || !*key.name) {
+        reader_refuse(reader, "a benchmark or metric has no name");
+        return NULL;
+    }
+    if (strnlen(key.name, IMPORT_NAME_LIMIT + 1) > IMPORT_NAME_LIMIT ||
+        (key.scope && strnlen(key.scope, IMPORT_NAME_LIMIT + 1) > IMPORT_NAME_LIMIT))
+        reader_refuse(reader, "the name '%.40s...' is over the limit of %d bytes", key.name,
+                      IMPORT_NAME_LIMIT);
+    return reader->ok ? reader_allocated(reader, name_index_slot(index, key)) : NULL;
+}
+
+static size_t *add_run(struct reader *reader, const char *revision) {
+    struct import *import = reader->import;
+    struct imported_run *run = ARENA_APPEND(reader->arena, import->runs, import->run_count);
+    size_t *place = ARENA_NEW(reader->arena, size_t);
+    if (!reader_allocated(reader, run) || !reader_allocated(reader, place))
+        return NULL;
+    run->revision = reader_copy(reader, revision);
+    run->line = reader->line;
+    *place = import->run_count - 1;
+    return place;
+}
+
+void results_select_run(struct reader *reader, const char *key, const char *revision) {
+    struct results *results = reader->results;
+    void *unkeyed = NULL;
+    void **slot =
+        key ? slot_of(reader, &results->runs, (struct index_key){NULL, revision, key}) : &unkeyed;
+    if (!reader->ok)
+        return;
+    if (!*slot)
+        *slot = add_run(reader, revision);
+    results->run = *slot;
+    reader->import->is_history = true;
+}
+
+struct run *results_run(struct reader *reader) {
+    struct results *results = reader->results;
+    if (!results->run)
+        results->run = add_run(reader, NULL);
+    return results->run ? &reader->import->runs[*results->run].run : &no_run;
+}
+
+static struct benchmark_name tidy(struct reader *reader, struct benchmark_name name) {
+    const char *no_break = "\u00A0";
+    if (name.is_exact ||
+        (*name.name != ' ' && !text_ends_with(name.name, " ") && !strstr(name.name, no_break)))
+        return name;
+    char *tidied = reader_allocated(reader, arena_text(reader->arena, name.name));
+    if (!tidied)
+        return name;
+    char *end = tidied;
+    for (const char *next = name.name; *next;) {
+        bool is_no_break = text_starts_with(next, no_break);
+        *end++ = is_no_break ? ' ' : *next;
+        next += is_no_break ? strlen(no_break) : 1;
+    }
+    *end = '\0';
+    return (struct benchmark_name){text_trim(tidied), name.scope,
+                                   name.selector ? name.selector : name.name, true};
+}
+
+static void **benchmark_slot(struct reader *reader, struct benchmark_name name) {
+    results_run(reader);
+    return slot_of(reader, &reader->results->benchmarks,
+                   (struct index_key){reader->results->run, name.scope, name.name});
+}
+
+bool results_has(struct reader *reader, struct benchmark_name name) {
+    void **slot = benchmark_slot(reader, tidy(reader, name));
+    return slot && *slot;
+}
+
+static void mark_namesakes(struct reader *reader, struct benchmark *benchmark) {
+    struct results *results = reader->results;
+    void **slot = slot_of(reader, &results->namesakes,
+                          (struct index_key){results->run, NULL, benchmark->name.name});
+    if (slot && *slot)
+        benchmark->needs_scope = ((struct benchmark *)*slot)->needs_scope = true;
+    else if (slot)
+        *slot = benchmark;
+}
+
+static struct benchmark *add_benchmark(struct reader *reader, struct benchmark_name name) {
+    struct results *results = reader->results;
+    struct benchmark *benchmark = ARENA_NEW(reader->arena, struct benchmark);
+    if (!reader_allocated(reader, benchmark))
+        return NULL;
+    benchmark->run = *results->run;
+    benchmark->name.name = reader_copy(reader, name.name);
+    benchmark->name.scope = reader_copy(reader, name.scope);
+    benchmark->name.selector =
+        name.selector ? reader_copy(reader, name.selector) : benchmark->name.name;
+    *(results->last ? &results->last->next : &results->first) = benchmark;
+    results->last = benchmark;
+    mark_namesakes(reader, benchmark);
+    return benchmark;
+}
+
+void results_select(struct reader *reader, struct benchmark_name name) {
+    name = tidy(reader, name);
+    void **slot = benchmark_slot(reader, name);
+    if (slot && !*slot)
+        *slot = add_benchmark(reader, name);
+    reader->results->selected = slot ? *slot : NULL;
+}
+
+void results_select_new(struct reader *reader, struct benchmark_name name) {
+    results_select(reader, name);
+    struct benchmark *first = reader->results->selected;
+    if (!first || ++first->occurrences == 1)
+        return;
+    name.name = reader_format(reader, "%s #%u", first->name.name, first->occurrences);
+    name.selector = first->name.selector;
+    reader_warn(reader, "'%s' is listed again, and kept apart as '%s'", first->name.name,
+                name.name);
+    results_select_new(reader, name);
+}
+
+void results_fail(struct reader *reader, const char *reason) {
+    struct benchmark *benchmark = reader->results->selected;
+    if (!benchmark || benchmark->failure)
+        return;
+    benchmark->failure = reader_copy(reader, reason && *reason ? reason : "no reason is given");
+    reader_warn(reader, "'%s' failed: %s", benchmark->name.name, benchmark->failure);
+}
+
+/* What the file says comes first, then the user, then the unit. A longer time is never better. */
+static bool is_higher_better(struct reader *reader, struct metric metric,
+                             const struct conversion *conversion) {
+    enum direction better = metric.better;
+    if (!better && conversion->dimension != DIMENSION_TIME)
+        better = reader->options->better;
+    if (!better)
+        better = conversion_direction(conversion, metric.name);
+    if (!better && !reader->results->guessed_direction) {
+        reader->results->guessed_direction = true;
+        reader_warn(reader,
+                    "lower is taken to be better for '%s' of '%s', in '%s', and wherever else the "
+                    "unit does not tell: pass --better higher or --better lower",
+                    metric.name, reader->results->selected->name.name, metric.unit);
+    }
+    return better == DIRECTION_HIGHER;
+}
+
+static struct samples *add_metric(struct reader *reader, struct metric metric,
+                                  const struct conversion *conversion) {
+    struct benchmark *benchmark = reader->results->selected;
+    if (++reader->results->measurement_count > IMPORT_RESULT_LIMIT)
+        reader_refuse(reader, "over the limit of %d results: split the file", IMPORT_RESULT_LIMIT);
+    struct samples *samples = reader_allocated(reader, ARENA_NEW(reader->arena, struct samples));
+    if (!reader->ok)
+        return NULL;
+    samples->measurement.metric = reader_copy(reader, metric.name);
+    samples->measurement.unit = reader_copy(reader, conversion->unit);
+    samples->measurement.higher_is_better = is_higher_better(reader, metric, conversion);
+    *(benchmark->last_metric ? &benchmark->last_metric->next : &benchmark->first_metric) = samples;
+    benchmark->last_metric = samples;
+    return samples;
+}
+
+static bool find_conversion(struct reader *reader, const char *unit,
+                            struct conversion *conversion) {
+    if (strnlen(unit, IMPORT_NAME_LIMIT + 1) > IMPORT_NAME_LIMIT)
+        reader_refuse(reader, "a unit is over the limit of %d bytes", IMPORT_NAME_LIMIT);
+    else if (!conversion_find(reader->arena, unit, conversion))
+        reader_allocated(reader, NULL);
+    return reader->ok;
+}
+
+struct samples *results_metric(struct reader *reader, struct metric metric) {
+    struct benchmark *benchmark = reader->results->selected;
+    struct conversion conversion = {0};
+    if (!reader->ok || !find_conversion(reader, metric.unit, &conversion))
+        return NULL;
+    if (!metric.name)
+        metric.name = conversion.metric;
+    void **slot = slot_of(reader, &reader->results->metrics,
+                          (struct index_key){benchmark, NULL, metric.name});
+    if (slot && !*slot)
+        *slot = add_metric(reader, metric, &conversion);
+    if (!slot || !*slot)
+        return NULL;
+    struct samples *samples = *slot;
+    const char *unit = text_equal(metric.name, METRIC_TIME) ? UNIT_NS : samples->measurement.unit;
+    if (!text_equal(conversion.unit, unit))
+        reader_refuse(reader, "cannot convert '%s' to '%s', the unit of '%s' of '%s'", metric.unit,
+                      unit, metric.name, benchmark->name.name);
+    samples->conversion = conversion;
+    return reader->ok ? samples : NULL;
+}
+
+void samples_add(struct reader *reader, struct samples *samples, double value) {
+    if (!reader->ok)
+        return;
+    value = conversion_apply(&samples->conversion, value);
+    if (!isfinite(value) || (value < 0 && samples->conversion.dimension == DIMENSION_TIME))
+        samples->unusable_count++;
+    else
+        reader->ok =
+            measurement_add_sample(reader->arena, &samples->measurement, value, reader->err);
+}
+
+void results_add(struct reader *reader, struct metric metric, double value) {
+    samples_add(reader, results_metric(reader, metric), value);
+}
+
+void results_add_rate_and_time(struct reader *reader, const char *unit, double rate) {
+    struct samples *rates = results_metric(reader, (struct metric){NULL, unit, DIRECTION_HIGHER});
+    samples_add(reader, rates, rate);
+    if (reader->ok && text_equal(rates->measurement.unit, "ops/s"))
+        results_add(reader, (struct metric){.unit = UNIT_NS},
+                    1e9 / conversion_apply(&rates->conversion, rate));
+}
+
+static void publish(struct reader *reader, const struct benchmark *benchmark,
+                    const struct measurement *measurement) {
+    struct imported_run *run = &reader->import->runs[benchmark->run];
+    struct measurements *list = &run->run.measurements;
+    struct measurement *added = ARENA_APPEND(reader->arena, list->items, list->count);
+    if (!reader_allocated(reader, added))
+        return;
+    *added = *measurement;
+    added->name = benchmark->name.name;
+    reader->ok = reader->ok &&
+                 strings_add(reader->arena, &run->selectors, benchmark->name.selector, reader->err);
+}
+
+/* A benchmark has failed when its time, or every one of its metrics, has no usable value. */
+static bool lacks_values(const struct benchmark *benchmark) {
+    bool has_any = false;
+    for (const struct samples *samples = benchmark->first_metric; samples;
+         samples = samples->next) {
+        const struct measurement *measurement = &samples->measurement;
+        bool has_result = measurement->sample_count || measurement->failure;
+        if (!has_result && text_equal(measurement->metric, METRIC_TIME))
+            return true;
+        has_any = has_any || has_result;
+    }
+    return !has_any;
+}
+
+static void publish_failure(struct reader *reader, const struct benchmark *benchmark) {
+    const struct samples *samples = benchmark->first_metric;
+    for (const struct samples *other = samples; other; other = other->next)
+        if (text_equal(other->measurement.metric, METRIC_TIME))
+            samples = other;
+    struct measurement failed = {.metric = METRIC_TIME, .unit = UNIT_NS};
+    if (samples)
+        failed = samples->measurement;
+    failed.sample_count = 0;
+    failed.failure = benchmark->failure;
+    publish(reader, benchmark, &failed);
+}
+
+static void publish_benchmark(struct reader *reader, struct benchmark *benchmark) {
+    if (benchmark->needs_scope && benchmark->name.scope)
+        benchmark->name.name =
+            reader_format(reader, "%s/%s", benchmark->name.scope, benchmark->name.name);
+    reader->results->selected = benchmark;
+    if (lacks_values(benchmark))
+        results_fail(reader, "its value is missing, not finite, or a negative time");
+    if (benchmark->failure) {
+        publish_failure(reader, benchmark);
+        return;
+    }
+    for (struct samples *samples = benchmark->first_metric; samples; samples = samples->next) {
+        struct measurement *measurement = &samples->measurement;
+        if (measurement->failure)
+            measurement->sample_count = 0;
+        else if (samples->unusable_count)
+            reader_warn(reader, "left out %zu of '%s' of '%s': not finite, or a negative time",
+                        samples->unusable_count, measurement->metric, benchmark->name.name);
+        if (measurement->sample_count || measurement->failure)
+            publish(reader, benchmark, measurement);
+    }
+}
+
+void results_finish(struct reader *reader) {
+    struct results *results = reader->results;
+    if (!results)
+        return;
+    reader->line = 0;
+    for (struct benchmark *next = results->first; next && reader->ok; next = next->next)
+        publish_benchmark(reader, next);
+    name_index_release(&results->runs);
+    name_index_release(&results->benchmarks);
+    name_index_release(&results->namesakes);
+    name_index_release(&results->metrics);
+}

@@ -1,0 +1,167 @@
+#include "judge/stored_estimate.h"
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "judge/noise.h"
+
+#include <math.h>
+
+/* How many results before the older side, and after the newer one, tell the noise. */
+enum { REACH = 64 };
+
+static const double FALSE_BLOCK_CHANCE = 0.01;
+/* As in a paired comparison, clearing a benchmark takes less evidence than blocking it. */
+static const double CLEAR_CHANCE = 0.05;
+/* Without a history: a shared machine's speed moves by up to this factor between two jobs. */
+static const double ASSUMED_NOISE = 2;
+
+struct window {
+    const struct past_result *results;
+    size_t count;
+    size_t older; /* the newest result of each side */
+    size_t newer;
+    bool changes_machine; /* from the base to the head */
+    /* Levels are logarithms, so that noise is relative, unless a value is 0 or less. */
+    bool is_linear;
+    bool is_whole; /* every value is a whole number */
+};
+
+static struct window window_of(struct past_results past) {
+    size_t newest[SIDE_HEAD + 1] = {0};
+    for (size_t i = 0; i < past.count; i++)
+        newest[past.items[i].side] = i;
+    bool is_forward = newest[SIDE_BASE] < newest[SIDE_HEAD];
+    size_t older = newest[is_forward ? SIDE_BASE : SIDE_HEAD];
+    size_t newer = newest[is_forward ? SIDE_HEAD : SIDE_BASE];
+    size_t first = older > REACH ? older - REACH : 0;
+    size_t end = past.count - newer > REACH ? newer + REACH : past.count;
+    struct window window = {
+        .results = past.items + first,
+        .count = end - first,
+        .older = older - first,
+        .newer = newer - first,
+        .changes_machine = !text_equal(past.items[older].machine, past.items[newer].machine),
+        .is_whole = true,
+    };
+    for (size_t i = first; i < end; i++) {
+        window.is_linear = window.is_linear || past.items[i].value <= 0;
+        window.is_whole = window.is_whole && past.items[i].value == floor(past.items[i].value);
+    }
+    return window;
+}
+
+static double level_of(const struct window *window, double value) {
+    return window->is_linear ? value : log(value);
+}
+
+/* A pair of neighbours counts if it changes machine just as the two sides do, and holds no result
+ * of the head, which must not excuse itself. */
+static bool is_usable(const struct window *window, size_t at) {
+    const struct past_result *one = &window->results[at - 1];
+    const struct past_result *next = &window->results[at];
+    return one->side != SIDE_HEAD && next->side != SIDE_HEAD &&
+           text_equal(one->machine, next->machine) != window->changes_machine;
+}
+
+static bool find_noise(struct arena *arena, const struct window *window, struct noise *noise,
+                       struct error *err) {
+    double *levels = arena_alloc(arena, window->count, sizeof *levels);
+    bool *anywhere = arena_alloc(arena, window->count, sizeof *anywhere);
+    bool *outside = arena_alloc(arena, window->count, sizeof *outside);
+    if (!levels || !anywhere || !outside)
+        return fail_memory(err);
+    for (size_t i = 0; i < window->count; i++) {
+        levels[i] = level_of(window, window->results[i].value);
+        anywhere[i] = i > 0 && is_usable(window, i);
+        outside[i] = anywhere[i] && (i <= window->older || i > window->newer);
+    }
+    /* Between the sides lies the change itself, so that part counts only if it is most of all. */
+    struct noise all = noise_estimate(levels, anywhere, window->count);
+    *noise = noise_estimate(levels, outside, window->count);
+    if (noise->count < NOISE_LEAST_COUNT || 2 * noise->count < all.count)
+        *noise = all;
+    return true;
+}
+
+/* A difference of levels as a fraction of the base. */
+static double as_change(const struct window *window, double base, double difference) {
+    if (!window->is_linear)
+        return expm1(difference);
+    return difference == 0 ? 0 : difference / fabs(base);
+}
+
+/* In levels: how far the difference may be off, for a block and for a pass. */
+struct margins {
+    double blocking;
+    double clearing;
+};
+
+static struct margins margins_of(const struct window *window, const struct row *row,
+                                 struct noise noise, double block_chance) {
+    struct margins margins = {INFINITY, INFINITY};
+    if (noise.count >= NOISE_LEAST_COUNT)
+        margins =
+            (struct margins){noise_bound(noise, block_chance), noise_bound(noise, CLEAR_CHANCE)};
+    else if (!window->changes_machine && !window->is_linear)
+        margins = (struct margins){log(ASSUMED_NOISE), log(ASSUMED_NOISE)};
+    /* A short history has not yet shown its spikes, so the assumption fades instead of ending. */
+    bool is_exact = noise.spread == 0 && !text_equal(row->unit, UNIT_NS);
+    if (noise.count >= NOISE_LEAST_COUNT && !window->is_linear && !is_exact) {
+        double weight = pow((double)NOISE_LEAST_COUNT / (double)noise.count, 3);
+        margins.blocking = fmax(margins.blocking, weight * log(ASSUMED_NOISE));
+    }
+    /* Times that were rounded to whole ns can differ by one, however steady they have been. */
+    if (window->is_whole && text_equal(row->unit, UNIT_NS)) {
+        double least = fmin(row->base.value, row->head.value);
+        margins.blocking =
+            fmax(margins.blocking, level_of(window, least + 1) - level_of(window, least));
+    }
+    return margins;
+}
+
+static struct estimate estimate_of(const struct window *window, const struct row *row,
+                                   struct margins margins) {
+    double base = row->base.value;
+    double difference = level_of(window, row->head.value) - level_of(window, base);
+    double low = difference - margins.blocking;
+    double high = difference + margins.blocking;
+    /* Where no change is shown, the worse end can only clear the benchmark. */
+    if (low <= 0 && high >= 0 && row->higher_is_better)
+        low = fmin(difference - margins.clearing, 0);
+    else if (low <= 0 && high >= 0)
+        high = fmax(difference + margins.clearing, 0);
+    double change = relative_change(base, row->head.value);
+    return (struct estimate){true, change, fmin(as_change(window, base, low), change),
+                             fmax(as_change(window, base, high), change)};
+}
+
+static const char *describe(struct arena *arena, const struct window *window, const struct row *row,
+                            struct noise noise) {
+    if (noise.count < NOISE_LEAST_COUNT)
+        return window->changes_machine
+                   ? "measured on different machines, with too little history of such pairs"
+                   : "too little history to know its noise";
+    if (window->is_linear && row->base.value == 0)
+        return arena_format(arena, "noise from %zu earlier differences", noise.count);
+    double spread = fabs(as_change(window, row->base.value, noise.spread));
+    return arena_format(arena, "history varies by %s from run to run%s",
+                        units_format_percent(round(spread * 1000) / 1000).text,
+                        window->changes_machine ? " when the machine changes" : "");
+}
+
+bool stored_estimate(struct arena *arena, struct past_results past, size_t gating_count,
+                     struct row *row, bool *lacks_history, struct error *err) {
+    struct window window = window_of(past);
+    window.is_linear = window.is_linear || row->base.value <= 0 || row->head.value <= 0;
+    struct arena scratch = {0};
+    struct noise noise;
+    bool ok = find_noise(&scratch, &window, &noise, err);
+    arena_release(&scratch);
+    if (!ok)
+        return false;
+    *lacks_history = noise.count < NOISE_LEAST_COUNT;
+    double block_chance = FALSE_BLOCK_CHANCE / (double)(gating_count ? gating_count : 1);
+    row->estimate = estimate_of(&window, row, margins_of(&window, row, noise, block_chance));
+    row->note = describe(arena, &window, row, noise);
+    return row->note || fail_memory(err);
+}

@@ -1,0 +1,200 @@
+#include "server/api.h"
+
+#include "core/base/clock.h"
+#include "core/base/interrupt.h"
+#include "core/base/json.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "core/model/run_identity.h"
+#include "server/live.h"
+#include "server/metrics.h"
+#include "server/upload.h"
+#include "store/pages.h"
+#include "store/served.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* An upload on its way into the store. The receipt is written as it goes. */
+struct intake {
+    struct store *store;
+    struct response *response;
+    double deadline;
+    size_t runs_added;
+    size_t comparisons_added;
+};
+
+static void add_to_receipt(struct intake *intake, const struct digest *id, bool added) {
+    struct buffer *out = &intake->response->body;
+    json_begin_object(out, NULL);
+    json_text(out, "id", id->hex);
+    json_bool(out, "added", added);
+    json_end_object(out);
+}
+
+static bool refuse_conflict(struct intake *intake, const char *what, const struct digest *id,
+                            struct error *err) {
+    return refuse(intake->response, 409, err,
+                  "%s '%s' is already stored with other contents: results are never changed, so "
+                  "give this one an id of its own",
+                  what, id->hex);
+}
+
+/* Two clones that import one file agree on the run's id, but may know different things about its
+ * commit, such as its tags. */
+static bool digest_results(const struct run *run, struct digest *digest, struct error *err) {
+    struct run results = *run;
+    results.line = LINE_UNKNOWN;
+    bool ok = run_identify(&results, err);
+    *digest = results.id;
+    return ok;
+}
+
+static bool check_same_run(struct intake *intake, const struct run *sent, struct error *err) {
+    struct arena scratch = {0};
+    struct run stored;
+    struct digest of_stored;
+    struct digest of_sent;
+    bool ok =
+        store_load_run(intake->store, &scratch, sent->id.hex, &stored, err) &&
+        digest_results(&stored, &of_stored, err) && digest_results(sent, &of_sent, err) &&
+        (text_equal(of_stored.hex, of_sent.hex) || refuse_conflict(intake, "run", &sent->id, err));
+    arena_release(&scratch);
+    return ok;
+}
+
+static bool take_run(struct intake *intake, const struct run *run, struct error *err) {
+    bool added;
+    if (!store_add_run(intake->store, run, &added, err) ||
+        (!added && !check_same_run(intake, run, err)))
+        return false;
+    intake->runs_added += added;
+    add_to_receipt(intake, &run->id, added);
+    return true;
+}
+
+static bool check_same_comparison(struct intake *intake, const struct comparison *sent,
+                                  struct error *err) {
+    struct arena scratch = {0};
+    struct comparison stored;
+    struct digest of_stored;
+    struct digest of_sent;
+    bool ok = store_load_comparison(intake->store, &scratch, sent->id.hex, &stored, err) &&
+              comparison_digest(&stored, &of_stored, err) &&
+              comparison_digest(sent, &of_sent, err) &&
+              (text_equal(of_stored.hex, of_sent.hex) ||
+               refuse_conflict(intake, "comparison", &sent->id, err));
+    arena_release(&scratch);
+    return ok;
+}
+
+static bool take_comparison(struct intake *intake, const struct comparison *comparison,
+                            struct error *err) {
+    bool known;
+    if (!store_has_comparison(intake->store, comparison->id.hex, &known, err) ||
+        !(known ? check_same_comparison(intake, comparison, err)
+                : store_add_comparison(intake->store, comparison, err)))
+        return false;
+    intake->comparisons_added += !known;
+    add_to_receipt(intake, &comparison->id, !known);
+    return true;
+}
+
+/* Every other upload waits meanwhile. */
+static bool may_go_on(const struct intake *intake, struct error *err) {
+    if (interrupt_signal())
+        return refuse(intake->response, 503, err, "the server is stopping: try again");
+    return clock_seconds() < intake->deadline ||
+           refuse(intake->response, 413, err,
+                  "the upload takes too long to store: send it run by run, as 'wick sync' does");
+}
+
+static bool take_all(struct intake *intake, const struct upload *upload, struct error *err) {
+    struct buffer *out = &intake->response->body;
+    bool ok = true;
+    json_begin_object(out, NULL);
+    json_number(out, "schema", API_SCHEMA);
+    json_begin_array(out, "runs");
+    for (size_t i = 0; ok && i < upload->run_count; i++)
+        ok = may_go_on(intake, err) && take_run(intake, &upload->runs[i], err);
+    json_end_array(out);
+    json_begin_array(out, "comparisons");
+    for (size_t i = 0; ok && i < upload->comparison_count; i++)
+        ok = may_go_on(intake, err) && take_comparison(intake, &upload->comparisons[i], err);
+    json_end_array(out);
+    json_end_object(out);
+    buffer_add_char(out, '\n');
+    return ok;
+}
+
+static bool begin_intake(struct intake *intake, struct error *err) {
+    if (store_begin(intake->store, err))
+        return true;
+    if (!store_met_lock(intake->store))
+        return false;
+    log_warning("%s", err->message);
+    response_add_header(intake->response, "Retry-After", "1");
+    return refuse(intake->response, 503, err,
+                  "another program is writing to the project: try again");
+}
+
+static bool store_upload(struct request *request, struct response *response,
+                         const struct upload *upload, struct error *err) {
+    struct intake intake = {.store = project_lock_writer(request->project), .response = response};
+    intake.deadline = clock_seconds() + request->service->config->limits.transfer_seconds;
+    bool ok =
+        begin_intake(&intake, err) && store_end(intake.store, take_all(&intake, upload, err), err);
+    bool changed = ok && intake.runs_added + intake.comparisons_added > 0;
+    project_unlock_writer(request->project, changed);
+    if (changed) {
+        response->status = 201;
+        live_results_added(request->service, request->project);
+        metrics_count(request->service->metrics, COUNTER_RUNS_ADDED, intake.runs_added);
+    }
+    return ok;
+}
+
+static bool receive(struct request *request, struct response *response, enum upload_kind kind,
+                    struct error *err) {
+    struct arena scratch = {0};
+    struct upload upload;
+    bool ok = upload_read(&scratch, kind, buffer_text(&request->body), request->body.size,
+                          request->service->config->limits.body_bytes, &upload, err);
+    if (!ok)
+        response->status = upload.too_large ? 413 : 400;
+    ok = ok && store_upload(request, response, &upload, err);
+    arena_release(&scratch);
+    return ok;
+}
+
+static bool has_type(const struct request *request, const char *type) {
+    const char *value = request_header(request, "Content-Type");
+    return value && strcspn(value, "; ") == strlen(type) &&
+           strncasecmp(value, type, strlen(type)) == 0;
+}
+
+/* curl and its like call any body a form, unless they are told otherwise. */
+static bool check_is_json(const struct request *request, struct response *response,
+                          struct error *err) {
+    const char *encoding = request_header(request, "Content-Encoding");
+    if (encoding && strcasecmp(encoding, "identity") != 0)
+        return refuse(response, 415, err,
+                      "no Content-Encoding is understood: send plain JSON, or a run file as "
+                      "application/gzip");
+    return !request_header(request, "Content-Type") || has_type(request, "application/json") ||
+           has_type(request, "application/x-www-form-urlencoded") ||
+           refuse(response, 415, err,
+                  "the Content-Type must be application/json, or application/gzip for a run file");
+}
+
+bool api_add_runs(struct request *request, struct response *response, struct error *err) {
+    if (has_type(request, "application/gzip"))
+        return receive(request, response, UPLOAD_RUN_FILE, err);
+    return check_is_json(request, response, err) &&
+           receive(request, response, UPLOAD_RUNS_JSON, err);
+}
+
+bool api_add_comparison(struct request *request, struct response *response, struct error *err) {
+    return check_is_json(request, response, err) &&
+           receive(request, response, UPLOAD_COMPARISON, err);
+}

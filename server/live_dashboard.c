@@ -1,0 +1,87 @@
+/* A project's dashboard: the files of `wick report`, made when they are asked for. */
+#include "server/live.h"
+#include "server/snapshot.h"
+
+#include "core/base/text.h"
+#include "engine/history/history.h"
+#include "reports/dashboard/assets.h"
+#include "reports/dashboard/data.h"
+
+#define PAGE_POLICY                                                                   \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " \
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+static void describe_file(const struct request *request, struct response *response,
+                          const char *path) {
+    if (text_ends_with(path, ".html")) {
+        response->content_type = "text/html; charset=utf-8";
+        response_add_header(response, "Content-Security-Policy", PAGE_POLICY);
+    } else if (text_ends_with(path, ".svg")) {
+        response->content_type = "image/svg+xml";
+        /* Other sites may show a public project's badges. They may never run the data files, which
+         * are scripts. */
+        if (request->project->is_public)
+            response_add_header(response, "Cross-Origin-Resource-Policy", "cross-origin");
+    } else {
+        response->content_type = text_ends_with(path, ".css") ? "text/css; charset=utf-8"
+                                                              : "text/javascript; charset=utf-8";
+    }
+}
+
+/* What an open page polls for. */
+static void write_state(struct buffer *out, const struct request *request,
+                        const struct snapshot *snapshot) {
+    data_begin(out);
+    json_text(out, "stamp", snapshot->stamp.hex);
+    json_bool(out, "signed_in", request->is_signed_in);
+    data_end(out);
+}
+
+static bool write_from_store(struct buffer *out, struct request *request,
+                             const struct snapshot *snapshot, const char *path, bool *found,
+                             struct error *err) {
+    struct history history;
+    struct dashboard dashboard = {.history = &history, .project = request->project->name};
+    if (!project_borrow_reader(request->project, &dashboard.store, err))
+        return false;
+    bool ok =
+        history_with_store(&request->arena, &snapshot->history, dashboard.store, &history, err) &&
+        dashboard_file(&dashboard, path, out, found, err);
+    project_return_reader(request->project, dashboard.store);
+    return ok;
+}
+
+static bool write_from_snapshot(struct buffer *out, struct request *request,
+                                const struct snapshot *snapshot, const char *path, bool *found,
+                                struct error *err) {
+    *found = true;
+    if (text_equal(path, "data/state.js")) {
+        write_state(out, request, snapshot);
+        return true;
+    }
+    for (size_t i = 0; i < snapshot->file_count; i++) {
+        if (text_equal(snapshot->files[i].path, path)) {
+            buffer_add(out, snapshot->files[i].bytes, snapshot->files[i].size);
+            return true;
+        }
+    }
+    return write_from_store(out, request, snapshot, path, found, err);
+}
+
+bool page_dashboard(struct request *request, struct response *response, struct error *err) {
+    const char *path = request->item && *request->item ? request->item : "index.html";
+    bool found = asset_write(&response->body, path);
+    if (!found) {
+        struct live_view view;
+        if (!live_view(request, response, NULL, &view, err))
+            return false;
+        bool ok = write_from_snapshot(&response->body, request, view.snapshot, path, &found, err);
+        snapshot_drop(view.snapshot);
+        if (!ok)
+            return false;
+    }
+    if (!found)
+        return refuse(response, 404, err, "the dashboard has no such file");
+    describe_file(request, response, path);
+    return true;
+}

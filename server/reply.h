@@ -1,0 +1,20 @@
+/* A handler's response, handed to libmicrohttpd. */
+#pragma once
+
+#include "server/exchange.h"
+
+#include <stdatomic.h>
+
+/* Where responses wait for their clients: in memory up to a total, and beyond that in files. */
+struct waiting_room {
+    const char *folder;
+    atomic_size_t bytes;
+};
+
+/* Turns the response into the JSON of a failure, as request_handler describes. */
+void reply_with_error(struct response *response, const struct error *err);
+
+/* Takes the response's body. Pass `*held` to reply_finish once it has been sent or given up. */
+bool reply_queue(struct waiting_room *room, struct MHD_Connection *connection,
+                 struct response *response, size_t *held, struct error *err);
+void reply_finish(struct waiting_room *room, size_t held);
