@@ -1,4 +1,4 @@
-#include "cli/complete.h"
+#include "cli/help.h"
 
 #include "cli/arguments.h"
 #include "core/base/text.h"

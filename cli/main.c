@@ -1,5 +1,4 @@
 #include "cli/arguments.h"
-#include "cli/complete.h"
 #include "cli/help.h"
 #include "core/base/files.h"
 #include "core/base/interrupt.h"

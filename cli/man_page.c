@@ -1,4 +1,4 @@
-#include "cli/man_page.h"
+#include "cli/help.h"
 
 #include "cli/arguments.h"
 #include "core/base/embedded.h"

@@ -4,7 +4,6 @@
 #include "core/base/files.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "core/base/yaml_text.h"
 #include "runner/config.h"
 
 #include <math.h>

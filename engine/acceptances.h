@@ -4,6 +4,7 @@
 #include "core/base/units.h"
 #include "core/git/git.h"
 #include "core/model/policy.h"
+#include "engine/job.h"
 
 #define ACCEPTANCES_FILE "wick-accepted.yml"
 
@@ -28,3 +29,17 @@ bool acceptances_append(struct repo *repo, const struct acceptances *entries, st
 bool acceptance_parse_amount(const char *text, double *amount);
 struct quantity_text acceptance_format_amount(double amount);
 #define AMOUNT_ADVICE "write a percentage above 0, such as 12%%, or 'any'"
+
+/* Which entries `wick accept` has to write. */
+
+struct accept_request {
+    struct strings patterns; /* none: whatever blocked the last comparison */
+    const char *metric;      /* NULL: those that blocked or, with patterns and an amount, time */
+    double amount;           /* 0: as measured */
+    const char *reason;
+};
+
+/* With patterns and an amount, the entries are as asked for. Otherwise they come from the last
+ * recorded comparison, less what the working tree already accepts, and so may be none. */
+bool accepting_plan(struct job *job, const struct accept_request *request,
+                    struct acceptances *entries, struct error *err);

@@ -1,4 +1,4 @@
-#include "engine/accepting.h"
+#include "engine/acceptances.h"
 
 #include "core/base/clock.h"
 #include "core/base/log.h"

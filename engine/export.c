@@ -4,7 +4,7 @@
 #include "core/model/comparison_json.h"
 #include "core/model/run_identity.h"
 #include "core/model/run_json.h"
-#include "engine/known_commit.h"
+#include "engine/job.h"
 #include "formats/common/export.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
 #include "core/model/run_identity.h"
-#include "engine/known_commit.h"
+#include "engine/job.h"
 #include "formats/common/name_index.h"
 
 struct importing {

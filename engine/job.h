@@ -82,3 +82,10 @@ enum compare_obstacle { OBSTACLE_NONE, OBSTACLE_BASE_BUILD, OBSTACLE_HEAD_BUILD 
  * give a comparison with OUTCOME_ERROR. `obstacle` may be NULL. */
 bool job_compare(struct job *job, struct arena *arena, const struct compare_request *request,
                  struct comparison *comparison, enum compare_obstacle *obstacle, struct error *err);
+
+/* Commits that have results need not be in the repository: an imported history may name commits
+ * that were never fetched or are gone, and there may be no repository at all.
+ * Looks in the repository, then for a stored SHA that starts so; a full SHA is always accepted.
+ * Of a commit that the repository lacks, only `sha` is set. `in_repository` may be NULL. */
+bool job_find_commit(struct job *job, struct arena *arena, const char *revision,
+                     struct commit *commit, bool *in_repository, struct error *err);

@@ -1,4 +1,4 @@
-#include "engine/known_commit.h"
+#include "engine/job.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
 #include "engine/acceptances.h"
-#include "engine/known_commit.h"
+#include "engine/job.h"
 #include "engine/stored_past.h"
 #include "judge/gate.h"
 #include "judge/stored_rows.h"

@@ -1,4 +1,4 @@
-#include "reports/checkup.h"
+#include "reports/render.h"
 
 #include "core/base/json.h"
 #include "core/model/run_json.h"

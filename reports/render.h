@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "core/model/checkup.h"
 #include "core/model/comparison.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_CSV };
@@ -28,3 +29,7 @@ bool render_run(struct buffer *out, const struct run *run, struct render_options
                 struct error *err);
 bool render_comparison(struct buffer *out, const struct comparison *comparison,
                        struct render_options options, struct error *err);
+
+/* The output of `wick doctor`. */
+bool render_checkup(struct buffer *out, const struct checkup *checkup,
+                    struct render_options options, struct error *err);

@@ -1,4 +1,4 @@
-#include "server/backup.h"
+#include "server/server.h"
 
 #include "core/base/files.h"
 #include "server/projects.h"

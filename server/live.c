@@ -3,7 +3,7 @@
 #include "core/base/http.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "engine/history/settings.h"
+#include "engine/history/history.h"
 #include "server/herald.h"
 
 #include <pthread.h>

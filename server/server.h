@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/arena.h"
+#include "store/store.h"
 
 struct serve_request {
     const char *db_path;
@@ -13,3 +14,9 @@ struct serve_request {
 
 /* Serves until a signal arrives, then finishes the requests under way, and succeeds. */
 bool server_run(struct arena *arena, const struct serve_request *request, struct error *err);
+
+/* A copy of a database and of the projects that it hosts, taken while a server may be running.
+ * Makes the folder, which must be new or empty, either whole or not at all. Each file in it is one
+ * moment of its original. `*copy` is the path to give to --db. */
+bool backup_write(struct arena *arena, struct store *store, const char *folder, const char **copy,
+                  struct strings *projects, struct error *err);

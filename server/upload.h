@@ -25,3 +25,8 @@ bool upload_read(struct arena *arena, enum upload_kind kind, const char *bytes, 
 /* A hash of everything that the comparison holds. */
 bool comparison_digest(const struct comparison *comparison, struct digest *digest,
                        struct error *err);
+
+/* Bounds on the parts of an upload. What is stored stays for good, so nothing may get in that would
+ * make every later read of its project slow, or too large to answer.
+ * Sets the upload's too_large, unless memory ran out. */
+bool upload_check_bounds(struct upload *upload, struct error *err);

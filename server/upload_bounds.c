@@ -1,4 +1,4 @@
-#include "server/upload_bounds.h"
+#include "server/upload.h"
 
 #include <stdlib.h>
 #include <string.h>

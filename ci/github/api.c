@@ -1,10 +1,10 @@
 #include "ci/github/api.h"
 
 #include "core/base/clock.h"
-#include "core/base/environment.h"
 #include "core/base/http.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
+#include "core/base/process.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 

@@ -1,8 +1,8 @@
 #include "ci/github/fetch.h"
 
-#include "core/base/environment.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
+#include "core/base/process.h"
 #include "core/base/text.h"
 
 #include <stdlib.h>

@@ -1,12 +1,11 @@
 #include "ci/github/baseline.h"
 #include "ci/github/session.h"
-#include "ci/github/shards.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "engine/acceptances.h"
-#include "engine/history/settings.h"
+#include "engine/history/history.h"
 #include "engine/history/track.h"
 
 static bool has_config(struct session *session, const char *sha) {

@@ -1,8 +1,8 @@
 #include "ci/github/fetch.h"
 #include "ci/github/session.h"
-#include "core/base/environment.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
+#include "core/base/process.h"
 #include "engine/client/exchange.h"
 #include "store/data_branch.h"
 

@@ -3,7 +3,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "engine/history/settings.h"
+#include "engine/history/history.h"
 
 #include <stdlib.h>
 #include <string.h>

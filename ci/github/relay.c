@@ -4,8 +4,8 @@
 #include "ci/github/settings.h"
 #include "ci/github/status.h"
 #include "ci/github/trigger.h"
-#include "core/base/environment.h"
 #include "core/base/log.h"
+#include "core/base/process.h"
 #include "core/base/text.h"
 
 bool github_relay_wanted(void) {

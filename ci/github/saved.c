@@ -3,7 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/model/comparison_json.h"
-#include "reports/dashboard/single_page.h"
+#include "reports/dashboard/assets.h"
 #include "reports/markdown.h"
 #include "reports/render.h"
 

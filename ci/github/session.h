@@ -64,3 +64,11 @@ void session_finish_status(struct session *session);
 /* Saves the reports, tells the runner, GitHub and the team, and gives the one that decides. Only
  * a report that cannot be saved is a failure. */
 bool session_deliver(struct session *session, const struct report **decisive, struct error *err);
+
+/* Joining the shards of one comparison. Each was measured with its share of the chance of a false
+ * block, so their verdicts stand as they are.
+ * Joins the shards of the configuration `report->name` that are saved in `directory` or in the
+ * folders just below it. All must be about `head` and, if it is not NULL, `base`. A missing shard
+ * gives OUTCOME_ERROR, beside what the others found. */
+bool shards_merge(struct arena *arena, const char *directory, const char *base, const char *head,
+                  bool base_has_config, struct report *report, struct error *err);

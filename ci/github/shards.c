@@ -1,4 +1,4 @@
-#include "ci/github/shards.h"
+#include "ci/github/session.h"
 
 #include "ci/github/baseline.h"
 #include "core/base/files.h"

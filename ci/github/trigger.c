@@ -1,6 +1,6 @@
 #include "ci/github/trigger.h"
 
-#include "core/base/environment.h"
+#include "core/base/process.h"
 #include "core/base/text.h"
 #include "core/model/run.h"
 

@@ -1,8 +1,8 @@
 #include "ci/github/workflow.h"
 
-#include "core/base/environment.h"
 #include "core/base/files.h"
 #include "core/base/log.h"
+#include "core/base/process.h"
 #include "core/base/text.h"
 #include "reports/phrases.h"
 

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "core/base/log.h"
-#include "engine/accepting.h"
+#include "engine/acceptances.h"
 #include "reports/listing.h"
 
 #include <stdint.h>

@@ -1,8 +1,8 @@
-#include "server/backup.h"
 #include "cli/command.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "reports/phrases.h"
+#include "server/server.h"
 
 static bool run(struct invocation *invocation, struct error *err) {
     struct buffer *out = &invocation->out;

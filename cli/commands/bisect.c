@@ -1,7 +1,7 @@
-#include "engine/history/bisect.h"
 #include "cli/command.h"
 #include "core/base/units.h"
-#include "reports/history/bisection.h"
+#include "engine/history/track.h"
+#include "reports/history/history.h"
 
 static const struct flag flags[] = {
     {"--metric", "NAME", "follow this metric, such as size (default: one that gates)"},

@@ -1,7 +1,6 @@
 #include "runner/doctor/doctor.h"
 #include "cli/command.h"
-#include "reports/checkup.h"
-#include "runner/doctor/workloads.h"
+#include "reports/render.h"
 
 static const struct flag flags[] = {
     {"--worker", NULL, "serve the trial's benchmarks; wick starts itself this way"},

@@ -3,7 +3,7 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "reports/history/trends.h"
+#include "reports/history/history.h"
 
 static const struct flag flags[] = {
     {"--branch", "REV", "follow this branch (default history.branch, or the default branch)"},

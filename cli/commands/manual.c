@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/man_page.h"
+#include "cli/help.h"
 #include "core/base/files.h"
 
 static bool run(struct invocation *invocation, struct error *err) {

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "core/base/log.h"
 #include "engine/stored_comparison.h"
-#include "reports/history/release_notes.h"
+#include "reports/history/history.h"
 
 /* Release notes quote the sizes, so a verdict alone is not enough. */
 static const double PRECISION = 0.01;

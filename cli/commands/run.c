@@ -1,6 +1,5 @@
 #include "cli/command.h"
 #include "core/base/log.h"
-#include "engine/history/backfill.h"
 #include "engine/history/track.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "engine/known_commit.h"
+#include "engine/job.h"
 
 static void keep_matching(struct measurements *measurements, const char *filter) {
     size_t kept = 0;

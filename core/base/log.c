@@ -1,8 +1,8 @@
 #include "core/base/log.h"
 
 #include "core/base/clock.h"
-#include "core/base/environment.h"
 #include "core/base/files.h"
+#include "core/base/process.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 

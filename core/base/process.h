@@ -73,3 +73,6 @@ enum { PROCESS_GRACE_SECONDS = 1 };
 
 /* The niceness that measured children ask for. */
 enum { MEASURED_NICENESS = -10 };
+
+/* Lends a variable of this process; NULL when it is unset or empty. */
+const char *environment_get(const char *name);

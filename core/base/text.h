@@ -34,3 +34,8 @@ void text_add_printable(struct buffer *out, const char *text);
 void text_add_html(struct buffer *out, const char *text);
 /* Appends one shell word, quoted if it needs it. */
 void text_add_shell_word(struct buffer *out, const char *text);
+
+/* Writing YAML that people go on to edit.
+ * Appends a string as the value of a block mapping, on one line: bare where that is safe, else in
+ * double quotes. Bytes that are not UTF-8 become U+FFFD. */
+void yaml_add_text(struct buffer *out, const char *text);

@@ -1,5 +1,3 @@
-#include "core/base/yaml_text.h"
-
 #include "core/base/text.h"
 
 #include <ctype.h>

@@ -1,10 +1,9 @@
-#include "engine/history/backfill.h"
+#include "engine/history/track.h"
 
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "engine/history/track.h"
 #include "reports/listing.h"
 #include "reports/phrases.h"
 

@@ -1,4 +1,4 @@
-#include "engine/history/bisect.h"
+#include "engine/history/track.h"
 
 #include "core/base/interrupt.h"
 #include "core/base/log.h"

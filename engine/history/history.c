@@ -1,7 +1,6 @@
 #include "engine/history/history.h"
 
 #include "core/base/text.h"
-#include "engine/history/settings.h"
 #include "engine/history/source.h"
 
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 
 #include "core/model/history.h"
 #include "engine/job.h"
+#include "runner/config.h"
 
 struct history_request {
     struct store *store;
@@ -30,3 +31,19 @@ bool job_history(struct job *job, struct arena *arena, const char *branch, struc
 /* The request that job_history makes, for a caller that wants to change it first. */
 bool job_history_request(struct job *job, struct arena *arena, struct history_request *request,
                          struct error *err);
+
+/* The `history` section of wick.yml. */
+
+#define REFERENCE_AUTO "auto"
+#define REFERENCE_NONE "none"
+#define DEFAULT_CHANGE_THRESHOLD 0.02
+
+struct history_settings {
+    const char *branch;    /* NULL: the default branch */
+    const char *reference; /* one of the two words above, or a revision */
+    double threshold;
+};
+
+/* A NULL config gives the defaults. */
+bool history_settings_read(const struct config *config, struct history_settings *settings,
+                           struct error *err);

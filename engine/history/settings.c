@@ -1,4 +1,4 @@
-#include "engine/history/settings.h"
+#include "engine/history/history.h"
 
 bool history_settings_read(const struct config *config, struct history_settings *settings,
                            struct error *err) {

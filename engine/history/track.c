@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/model/history.h"
 #include "engine/history/branch.h"
-#include "engine/history/settings.h"
+#include "engine/history/history.h"
 #include "store/series.h"
 
 #include <string.h>

@@ -1,7 +1,9 @@
 /* Adding commits to the history, so that the trend does not depend on the machine. */
 #pragma once
 
+#include "core/model/bisection.h"
 #include "engine/job.h"
+#include "reports/render.h"
 
 /* As job_measure, against the reference commit that `history.reference` asks for. A shallow clone
  * that lacks the reference fetches it from origin. */
@@ -18,3 +20,30 @@ bool track_commit_on(struct job *job, struct arena *arena, const char *revision,
 void announce_new_changes(struct job *job, const char *sha, const char *link);
 /* The same for several commits that were just measured. */
 void announce_changes_from(struct job *job, const struct strings *shas, const char *link);
+
+/* Measuring many past commits. */
+
+struct backfill_request {
+    const char *range; /* "A..B": the first parents after A, up to B; NULL with `tags` */
+    const char *tags;  /* a pattern */
+    bool again;        /* also measure commits that already have results */
+};
+
+/* Measures each commit that has no results yet, oldest first, and goes on past those that fail.
+ * Appends what became of each to `out`. Fails when it is interrupted, or when in the end no commit
+ * has results. */
+bool backfill(struct job *job, const struct backfill_request *request, struct buffer *out,
+              struct render_options options, struct error *err);
+
+/* Finding the commit that made a benchmark worse, by paired comparisons. */
+
+struct bisect_request {
+    const char *good;
+    const char *bad;
+    const char *metric; /* NULL: those that gate, and failing that any */
+    double budget;      /* seconds for each comparison; 0: the default */
+};
+
+/* Follows the result that got worst, along first parents. Records nothing. */
+bool bisect(struct job *job, struct arena *arena, const struct bisect_request *request,
+            struct bisection *bisection, struct error *err);

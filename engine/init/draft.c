@@ -2,7 +2,6 @@
 #include "core/base/files.h"
 #include "core/base/string_lists.h"
 #include "core/base/text.h"
-#include "core/base/yaml_text.h"
 #include "engine/init/project.h"
 
 #include <ctype.h>

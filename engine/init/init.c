@@ -2,8 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "engine/init/plan.h"
-#include "engine/init/templates.h"
+#include "engine/init/project.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 #include "core/base/log.h"
-#include "core/base/yaml_text.h"
+#include "core/base/text.h"
 #include "engine/init/project.h"
 
 #include <string.h>

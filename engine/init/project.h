@@ -1,7 +1,7 @@
 /* Kinds of project that `wick init` recognises. A new kind is one file and one row in plan.c. */
 #pragma once
 
-#include "engine/init/plan.h"
+#include "core/git/files.h"
 
 /* The working tree, and the parts of a wick.yml found for it so far. Paths are from the root. */
 struct draft {
@@ -62,3 +62,22 @@ bool draft_add_suite(struct draft *draft, const char *name, const char *const *s
 /* The starter is `preamble`, then the file of starters/ that is named after the path's end. */
 bool draft_add_starter(struct draft *draft, const char *path, const char *preamble,
                        struct error *err);
+
+/* What `wick init` proposes for a working tree: a wick.yml, and what goes with it. */
+
+struct new_file {
+    const char *path; /* from the repository's root */
+    const char *text;
+};
+
+struct init_plan {
+    const char *config;
+    struct new_file starter; /* no path: benchmarks were found */
+    struct strings setup;    /* shell lines that prepare a GitHub runner for the build */
+    struct strings notes;    /* for the user */
+};
+
+/* Writes nothing. `baseline` is the SHA that the first pull request will be compared with, or
+ * NULL. */
+bool init_plan(struct arena *arena, struct repo *repo, const char *baseline, struct init_plan *plan,
+               struct error *err);

@@ -1,4 +1,4 @@
-#include "engine/init/templates.h"
+#include "engine/init/init.h"
 
 #include "core/base/text.h"
 

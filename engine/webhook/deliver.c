@@ -4,7 +4,6 @@
 #include "core/base/http.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
-#include "engine/webhook/signature.h"
 #include "reports/phrases.h"
 
 #include <inttypes.h>

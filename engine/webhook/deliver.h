@@ -1,8 +1,11 @@
 /* Sending messages, and emptying the outbox. Nothing here needs a repository. */
 #pragma once
 
+#include "core/base/buffer.h"
 #include "engine/webhook/target.h"
 #include "store/outbox.h"
+
+#include <stdint.h>
 
 enum failure_kind {
     FAILURE_UNREACHABLE, /* no reply, a server error or a rate limit: other messages wait too */
@@ -30,3 +33,9 @@ struct delivery_totals {
  * store is an error. Several processes may do this at once. */
 bool deliver_outbox(struct store *store, const struct targets *targets,
                     struct delivery_totals *totals, struct error *err);
+
+/* Signatures of the Standard Webhooks scheme.
+ * Appends the value of the webhook-signature header. `secrets` is one "whsec_BASE64", or several
+ * with spaces between while one replaces another. Errors do not quote it. */
+bool signature_add(struct buffer *out, const char *secrets, const char *id, int64_t timestamp,
+                   const char *body, struct error *err);

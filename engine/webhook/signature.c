@@ -1,4 +1,4 @@
-#include "engine/webhook/signature.h"
+#include "engine/webhook/deliver.h"
 
 #include "core/base/text.h"
 

@@ -17,3 +17,12 @@ struct shift {
  * room for `count` of them. False when memory runs out. */
 bool changes_find(const double *values, size_t count, double minimum, struct shift *shifts,
                   size_t *shift_count);
+
+/* Slow drift in a stretch that has no step, for changes.c. */
+
+enum { MOST_DRIFTS = 2 };
+
+/* Finds a rise, a fall, or one after the other, in values [start, end), and returns how many.
+ * `scratch` has room for that many values. */
+size_t drift_find(const double *values, size_t start, size_t end, double *scratch,
+                  struct shift drifts[MOST_DRIFTS]);

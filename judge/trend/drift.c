@@ -1,4 +1,4 @@
-#include "judge/trend/drift.h"
+#include "judge/trend/changes.h"
 
 #include "core/stats/summary.h"
 

@@ -1,4 +1,4 @@
-#include "reports/history/bisection.h"
+#include "reports/history/history.h"
 
 #include "core/base/csv_cell.h"
 #include "core/base/json.h"

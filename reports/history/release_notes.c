@@ -1,4 +1,4 @@
-#include "reports/history/release_notes.h"
+#include "reports/history/history.h"
 
 #include "core/base/text.h"
 #include "reports/markdown.h"

@@ -1,4 +1,4 @@
-#include "reports/history/trends.h"
+#include "reports/history/history.h"
 
 #include "core/base/interrupt.h"
 #include "core/base/text.h"

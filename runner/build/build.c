@@ -7,7 +7,6 @@
 #include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "runner/build/kit.h"
-#include "runner/build/layouts.h"
 #include "runner/build/overlay.h"
 
 #include <string.h>

@@ -1,8 +1,19 @@
 /* Folders that are filled once and then found by a key, shared by every wick process of a user. */
 #pragma once
 
+#include "core/base/arena.h"
 #include "core/base/hash.h"
-#include "runner/build/cache_home.h"
+
+#include <stdint.h>
+
+/* Where the cache is, and how large it may grow. */
+
+struct cache_home {
+    const char *directory; /* exists; absolute, with no link, and safe to use unquoted */
+    uint64_t limit;        /* bytes */
+};
+
+bool cache_home_find(struct arena *arena, struct cache_home *home, struct error *err);
 
 struct cache_order {
     struct digest key;

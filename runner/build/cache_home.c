@@ -1,8 +1,8 @@
-#include "runner/build/cache_home.h"
+#include "runner/build/cache.h"
 
-#include "core/base/environment.h"
 #include "core/base/files.h"
 #include "core/base/log.h"
+#include "core/base/process.h"
 
 #include <ctype.h>
 #include <errno.h>

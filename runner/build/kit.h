@@ -2,8 +2,25 @@
  * code layouts, the sources of the codec matrix, and the launcher of commands. */
 #pragma once
 
+#include "core/base/hash.h"
 #include "runner/build/cache.h"
-#include "runner/build/toolchain.h"
+#include "runner/build/walk.h"
+#include "runner/config.h"
+
+/* What a build depends on besides its files: programs, variables and the system's libraries. */
+
+struct toolchain {
+    /* The command that compiles C for the build's target, such as "clang -m32"; NULL: none. */
+    const char *c_compiler;
+    const char *version;    /* of the compiler that the build seems to use; may be NULL */
+    const char *flags;      /* those that shape its code, as far as they show; may be NULL */
+    struct digest c_system; /* changes with whatever could change c_compiler's output */
+    struct digest whole;    /* changes with whatever could change the build's */
+};
+
+/* `command` is the build's, and may be NULL. */
+bool toolchain_find(struct arena *arena, const char *command, const struct variant *variant,
+                    struct toolchain *toolchain, struct error *err);
 
 struct kit {
     struct cache_lease *lease; /* the caller closes it */
@@ -17,3 +34,16 @@ bool kit_open(struct arena *arena, const struct toolchain *toolchain, const stru
 /* Adds WICK_CFLAGS, WICK_LIBS and WICK_CODECS. */
 bool kit_add_variables(struct arena *arena, const struct kit *kit, struct strings *environment,
                        struct error *err);
+
+/* Code layouts. Where code lands in memory moves its time by a few percent, and does so stably, so
+ * each program is linked several times and every process runs a random one.
+ *
+ * During the build, scripts/link.sh leaves a folder under $WICK_LAYOUTS for each program linked
+ * with $WICK_LIBS: a copy of it named `original`, and the layouts, named by their digits. */
+
+enum { LAYOUT_COUNT = 8 };
+
+/* Puts the layouts beside each file of the checkout that equals an original, wherever the build
+ * has moved or copied it. `*placed` says whether there was any. */
+bool layouts_place(struct arena *arena, const char *store, const struct walk *checkout,
+                   bool *placed, struct error *err);

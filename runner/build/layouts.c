@@ -1,4 +1,4 @@
-#include "runner/build/layouts.h"
+#include "runner/build/kit.h"
 
 #include "core/base/files.h"
 

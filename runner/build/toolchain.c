@@ -1,4 +1,4 @@
-#include "runner/build/toolchain.h"
+#include "runner/build/kit.h"
 
 #include "core/base/files.h"
 #include "core/base/interrupt.h"

@@ -1,4 +1,4 @@
-#include "runner/doctor/workloads.h"
+#include "runner/doctor/doctor.h"
 
 #include "core/base/random.h"
 #include "libwick/wick.h"

@@ -1,8 +1,7 @@
-#include "runner/instructions/causes.h"
+#include "runner/instructions/explain.h"
 
 #include "core/base/text.h"
 #include "runner/instructions/call_graph.h"
-#include "runner/instructions/lines.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,8 @@
-#include "runner/instructions/flame_graph.h"
+#include "runner/instructions/explain.h"
 
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/model/run.h"
-#include "runner/instructions/stacks.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Lines are matched by their text, read from the two checkouts. An edited line has no match, so
  * all of its cost is new. */
-#include "runner/instructions/lines.h"
+#include "runner/instructions/explain.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"

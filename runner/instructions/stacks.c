@@ -1,4 +1,4 @@
-#include "runner/instructions/stacks.h"
+#include "runner/instructions/explain.h"
 
 #include "runner/instructions/call_graph.h"
 

@@ -1,5 +1,5 @@
 /* A tool is told through its environment where it can be, since that passes through scripts. */
-#include "runner/suites/harness_filter.h"
+#include "runner/suites/harness_run.h"
 
 #include "core/base/text.h"
 #include "formats/common/import.h"

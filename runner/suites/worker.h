@@ -1,8 +1,9 @@
 /* The runner's side of docs/protocol.md. */
 #pragma once
 
+#include "core/base/process.h"
+#include "core/model/run.h"
 #include "runner/suite.h"
-#include "runner/suites/worker_reply.h"
 
 extern const struct suite_kind worker_suite;
 
@@ -10,3 +11,19 @@ extern const struct suite_kind worker_suite;
  * reply as worker_read_lines does. */
 bool worker_ask(struct arena *arena, const struct process_options *options, const char *request,
                 struct strings *lines, struct error *err);
+
+/* Reading what a worker wrote, as in docs/protocol.md. Nothing here starts a process.
+ * Takes result->reply, and appends the lines between "wick 1" and "end". A crash, a timeout, a
+ * `fail` line or no reply is an error. */
+bool worker_read_lines(struct arena *arena, struct process_result *result, struct strings *lines,
+                       struct error *err);
+
+/* What follows `word` and a space in a reply line; NULL for any other line. */
+const char *worker_value(const char *line, const char *word);
+
+/* The reply to `time`. `*calls` is the batch that was asked for, and becomes the one used. */
+bool worker_read_timing(struct arena *arena, const struct strings *lines, uint64_t *calls,
+                        struct measurement *time, struct error *err);
+/* The reply to `inspect`. Appends as suite_kind.inspect does. */
+bool worker_read_facts(struct arena *arena, const struct strings *lines, const char *name,
+                       struct measurements *out, struct error *err);

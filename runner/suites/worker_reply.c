@@ -1,4 +1,4 @@
-#include "runner/suites/worker_reply.h"
+#include "runner/suites/worker.h"
 
 #include "core/base/text.h"
 

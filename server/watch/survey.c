@@ -2,7 +2,7 @@
 
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "engine/history/settings.h"
+#include "engine/history/history.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include "core/model/comparison_json.h"
 #include "engine/dashboard/project.h"
 #include "engine/history/history.h"
-#include "reports/dashboard/single_page.h"
+#include "reports/dashboard/assets.h"
 
 #include <stdio.h>
 #include <unistd.h>

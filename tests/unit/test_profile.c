@@ -1,11 +1,9 @@
 #include "unit.h"
 
 #include "core/base/text.h"
-#include "runner/instructions/causes.h"
-#include "runner/instructions/flame_graph.h"
+#include "runner/instructions/explain.h"
 #include "runner/instructions/names.h"
 #include "runner/instructions/perf_event.h"
-#include "runner/instructions/stacks.h"
 
 #include <linux/perf_event.h>
 #include <string.h>

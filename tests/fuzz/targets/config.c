@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "ci/github/settings.h"
-#include "engine/history/settings.h"
+#include "engine/history/history.h"
 #include "engine/webhook/target.h"
 
 bool fuzz_one(struct arena *arena, const struct buffer *input, struct error *err) {

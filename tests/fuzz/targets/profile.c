@@ -1,8 +1,7 @@
 /* Callgrind's output, as one side of an explanation and then as the other. */
 #include "fuzz.h"
 
-#include "runner/instructions/causes.h"
-#include "runner/instructions/flame_graph.h"
+#include "runner/instructions/explain.h"
 
 static void explain(struct arena *arena, const struct profile *base, const struct profile *head) {
     struct error err;

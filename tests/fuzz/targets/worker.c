@@ -1,7 +1,7 @@
 /* A worker's reply, as that to `time` and as that to `inspect`. */
 #include "fuzz.h"
 
-#include "runner/suites/worker_reply.h"
+#include "runner/suites/worker.h"
 
 bool fuzz_one(struct arena *arena, const struct buffer *input, struct error *err) {
     struct process_result result = {0};
