@@ -95,7 +95,7 @@ static bool plan_measured(struct job *job, const struct accept_request *request,
     if (!text_equal(here.sha, last->head.sha))
         log_warning("that comparison is not of HEAD (%s)", sha_shorten(here.sha).text);
     if (!plan_from(job, request, last, entries, &wanted, err) ||
-        (last->drift && !plan_from(job, request, last->drift, entries, &wanted, err)))
+        (last->anchored && !plan_from(job, request, last->anchored, entries, &wanted, err)))
         return false;
     return wanted || fail(err,
                           "nothing%s blocked the last comparison: to accept a slowdown seen "

@@ -63,18 +63,18 @@ static enum outcome outcome_of_row(const struct row *row) {
 }
 
 /* A comparison with the anchor has a say only through its rows that gate. */
-static enum outcome outcome_of_drift(const struct comparison *drift) {
+static enum outcome outcome_of_anchored(const struct comparison *anchored) {
     enum outcome outcome = OUTCOME_PASS;
-    for (size_t i = 0; drift && i < drift->row_count; i++)
-        if (drift->rows[i].gates)
-            outcome = outcome_worse(outcome, outcome_of_row(&drift->rows[i]));
+    for (size_t i = 0; anchored && i < anchored->row_count; i++)
+        if (anchored->rows[i].gates)
+            outcome = outcome_worse(outcome, outcome_of_row(&anchored->rows[i]));
     return outcome;
 }
 
 void gate_conclude_part(struct comparison *comparison) {
     comparison_sort(comparison);
     enum outcome outcome =
-        comparison->errors.count ? OUTCOME_ERROR : outcome_of_drift(comparison->drift);
+        comparison->errors.count ? OUTCOME_ERROR : outcome_of_anchored(comparison->anchored);
     for (size_t i = 0; i < comparison->row_count; i++)
         outcome = outcome_worse(outcome, outcome_of_row(&comparison->rows[i]));
     comparison->outcome = outcome;
@@ -82,18 +82,18 @@ void gate_conclude_part(struct comparison *comparison) {
 
 /* An anchor that may block has not passed a commit that it could not judge. */
 static bool check_anchor(struct arena *arena, struct comparison *comparison, struct error *err) {
-    const struct comparison *drift = comparison->drift;
-    if (!drift || comparison_count_shared(drift) > comparison_count(drift, VERDICT_INCOMPARABLE))
+    const struct comparison *anchored = comparison->anchored;
+    if (!anchored ||
+        comparison_count_shared(anchored) > comparison_count(anchored, VERDICT_INCOMPARABLE))
         return true;
-    if (comparison_gates(drift))
+    if (comparison_gates(anchored))
         comparison->outcome = outcome_worse(comparison->outcome, OUTCOME_INCONCLUSIVE);
-    return strings_add_once(
-        arena, &comparison->notes,
-        arena_format(arena,
-                     "no benchmark can be compared with the anchor '%s', so drift "
-                     "was not measured: move the anchor",
-                     comparison->anchor),
-        err);
+    return strings_add_once(arena, &comparison->notes,
+                            arena_format(arena,
+                                         "no benchmark can be compared with the anchor '%s'"
+                                         ": move the anchor",
+                                         comparison->anchor),
+                            err);
 }
 
 bool gate_conclude(struct arena *arena, struct comparison *comparison, struct error *err) {

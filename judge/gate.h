@@ -10,7 +10,7 @@
 bool gate_judge(struct arena *arena, const struct policy *policy, struct comparison *comparison,
                 struct error *err);
 
-/* Sorts the rows and sets the outcome from their verdicts, the errors and the drift. Having no
+/* Sorts the rows and sets the outcome from their verdicts, the errors and the anchor's. Having no
  * benchmark in common is an error. */
 bool gate_conclude(struct arena *arena, struct comparison *comparison, struct error *err);
 

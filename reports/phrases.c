@@ -115,8 +115,8 @@ static void add_regression(struct buffer *out, const struct comparison *comparis
         add_regressions(out, comparison, regressed, add_name);
         return;
     }
-    if (comparison->drift)
-        regressed = tally_of(comparison->drift, VERDICT_REGRESSED, true);
+    if (comparison->anchored)
+        regressed = tally_of(comparison->anchored, VERDICT_REGRESSED, true);
     if (!regressed.worst) {
         buffer_add_text(out, "the head is worse than the base");
         return;
@@ -127,7 +127,7 @@ static void add_regression(struct buffer *out, const struct comparison *comparis
         add_name(out, comparison->anchor);
     }
     buffer_add_text(out, ", ");
-    add_regressions(out, comparison->drift, regressed, add_name);
+    add_regressions(out, comparison->anchored, regressed, add_name);
 }
 
 /* Appends ", COUNT WHAT" unless the count is 0. */

@@ -4,7 +4,7 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "engine/history/history.h"
-#include "server/herald.h"
+#include "server/notifier.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -16,8 +16,8 @@ struct live_project {
 };
 
 struct live {
-    struct herald **heralds;
-    size_t herald_count;
+    struct notifier **notifiers;
+    size_t notifier_count;
 
     pthread_mutex_t lock; /* of all below */
     bool stopping;
@@ -128,7 +128,7 @@ static bool open_by_name(struct service *service, const char *name, struct hoste
 static bool start_project(struct service *service, const struct setting *map, const char *url,
                           struct error *err) {
     struct live *live = service->live;
-    struct herald_settings settings = {
+    struct notifier_settings settings = {
         .service = service, .project = map->key, .open = open_by_name};
     struct snapshot_settings checked;
     if (!read_settings(service, map, &checked, err) ||
@@ -138,8 +138,8 @@ static bool start_project(struct service *service, const struct setting *map, co
         return true;
     if (url && !(settings.link = arena_format(&live->arena, "%s/projects/%s/", url, map->key)))
         return fail_memory(err);
-    struct herald **herald = ARENA_APPEND(&live->arena, live->heralds, live->herald_count);
-    return herald ? herald_start(&settings, herald, err) : fail_memory(err);
+    struct notifier **notifier = ARENA_APPEND(&live->arena, live->notifiers, live->notifier_count);
+    return notifier ? notifier_start(&settings, notifier, err) : fail_memory(err);
 }
 
 bool live_start(struct service *service, struct error *err) {
@@ -176,8 +176,8 @@ void live_stop(struct service *service) {
     pthread_mutex_unlock(&live->lock);
     for (size_t i = 0; i < live->project_count; i++)
         feed_stop(live->projects[i].feed);
-    for (size_t i = 0; i < live->herald_count; i++)
-        herald_stop(live->heralds[i]);
+    for (size_t i = 0; i < live->notifier_count; i++)
+        notifier_stop(live->notifiers[i]);
     for (size_t i = 0; i < live->project_count; i++)
         feed_close(live->projects[i].feed);
     pthread_mutex_destroy(&live->lock);

@@ -109,7 +109,7 @@ static void count_row(struct tally *tally, const struct row *row) {
 
 static bool check_comparison(const struct comparison *comparison, struct error *err) {
     struct tally tally = {.err = err, .ok = true};
-    for (const struct comparison *part = comparison; part; part = part->drift) {
+    for (const struct comparison *part = comparison; part; part = part->anchored) {
         count_commit(&tally, &part->base);
         count_commit(&tally, &part->head);
         count_testbed(&tally, &part->testbed);

@@ -122,7 +122,7 @@ static const char *artifact_name(struct arena *arena, const struct report *repor
 }
 
 static size_t count_blocking(const struct comparison *comparison) {
-    size_t count = comparison->drift ? count_blocking(comparison->drift) : 0;
+    size_t count = comparison->anchored ? count_blocking(comparison->anchored) : 0;
     for (size_t i = 0; i < comparison->row_count; i++)
         count += row_blocks(&comparison->rows[i]);
     return count;

@@ -67,7 +67,7 @@ static bool prepare_record(struct session *session, struct repo *repo, struct pl
                       is_split ? 1 : session->settings.push_limit, plan, err);
 }
 
-/* Without its tags a checkout would seem to have no anchor, and drift would go unmeasured. */
+/* Without its tags a checkout would seem to have no anchor, and it would go unmeasured. */
 static bool fetch_anchor(struct session *session, struct repo *repo, const struct plan *plan,
                          struct error *err) {
     const struct policy *policy = session->config ? &session->config->policy : NULL;

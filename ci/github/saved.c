@@ -101,8 +101,8 @@ static void write_title(struct buffer *out, const struct report *report) {
 static void write_advice(struct buffer *out, const struct report *report) {
     if (!report->label || report->shard || report->comparison.outcome != OUTCOME_REGRESSION)
         return;
-    /* A label ends with its pull request, and the drift would then block the next one. */
-    if (comparison_gates(report->comparison.drift)) {
+    /* A label ends with its pull request, and the anchor would then block the next one. */
+    if (comparison_gates(report->comparison.anchored)) {
         buffer_add_text(out, "\nIf this is intended, commit what `wick accept` writes.\n");
         return;
     }

@@ -70,15 +70,15 @@ static bool add_part(struct arena *arena, struct comparison *whole, const struct
     whole->seconds = fmax(whole->seconds, part->seconds);
     if (part->measured_at > whole->measured_at)
         whole->measured_at = part->measured_at;
-    if (part->drift && !whole->drift) {
-        if (!(whole->drift = ARENA_NEW(arena, struct comparison)))
+    if (part->anchored && !whole->anchored) {
+        if (!(whole->anchored = ARENA_NEW(arena, struct comparison)))
             return fail_memory(err);
-        *whole->drift = without_results(part->drift);
+        *whole->anchored = without_results(part->anchored);
         whole->anchor = part->anchor;
     }
     return strings_merge(arena, &whole->notes, &part->notes, err) &&
            strings_merge(arena, &whole->errors, &part->errors, err) &&
-           (!part->drift || add_part(arena, whole->drift, part->drift, err));
+           (!part->anchored || add_part(arena, whole->anchored, part->anchored, err));
 }
 
 static bool is_about(const struct comparison *part, const char *base, const char *head) {
@@ -142,7 +142,7 @@ bool shards_merge(struct arena *arena, const char *directory, const char *base, 
         baseline_conclude(whole);
         return true;
     }
-    if (whole->drift)
-        gate_conclude_part(whole->drift);
+    if (whole->anchored)
+        gate_conclude_part(whole->anchored);
     return gate_conclude(arena, whole, err);
 }

@@ -24,7 +24,7 @@ static struct acceptance *find(const struct acceptances *list, const struct row 
     return NULL;
 }
 
-/* Two entries for one benchmark would compound, so the drift's rows share the base's entries. */
+/* Two entries for one benchmark would compound, so the anchor's rows share the base's entries. */
 static bool collect(struct arena *arena, const struct comparison *comparison,
                     struct acceptances *list, struct error *err) {
     for (size_t i = 0; i < comparison->row_count; i++) {
@@ -37,7 +37,7 @@ static bool collect(struct arena *arena, const struct comparison *comparison,
         *entry =
             (struct acceptance){row->name, row->metric, fmax(entry->amount, amount_of(row)), NULL};
     }
-    return !comparison->drift || collect(arena, comparison->drift, list, err);
+    return !comparison->anchored || collect(arena, comparison->anchored, list, err);
 }
 
 static void write_list(struct buffer *out, const struct acceptance *entries, size_t count) {

@@ -74,7 +74,7 @@ struct comparison {
     struct strings errors; /* any of these makes the outcome an error */
 
     /* The same head against gate.anchor; NULL without one. Its rows gate only if it blocks. */
-    struct comparison *drift;
+    struct comparison *anchored;
     const char *anchor; /* the anchor's tag or revision */
 
     /* The samples; NULL where there are none to keep, as for a dirty head or a saved report. */
@@ -106,5 +106,5 @@ void comparison_sort(struct comparison *comparison);
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict);
 /* The rows that both sides have. */
 size_t comparison_count_shared(const struct comparison *comparison);
-/* Whether any row may block. False for NULL, as for a comparison's absent drift. */
+/* Whether any row may block. False for NULL, as for a comparison without an anchor. */
 bool comparison_gates(const struct comparison *comparison);

@@ -108,7 +108,7 @@ void comparison_write_json(struct buffer *out, const char *key,
     json_end_array(out);
     if (comparison->anchor)
         json_text(out, "anchor", comparison->anchor);
-    if (comparison->drift)
-        comparison_write_json(out, "drift", comparison->drift);
+    if (comparison->anchored)
+        comparison_write_json(out, "drift", comparison->anchored);
     json_end_object(out);
 }

@@ -127,8 +127,8 @@ static bool read_circumstances(struct fields *fields, struct comparison *compari
                                                         &comparison->testbed, fields->err));
 }
 
-static bool read_without_drift(struct arena *arena, const cJSON *json,
-                               struct comparison *comparison, struct error *err) {
+static bool read_without_anchored(struct arena *arena, const cJSON *json,
+                                  struct comparison *comparison, struct error *err) {
     const char *outcome = json_get_text(json, "verdict");
     double schema = json_get_number(json, "schema", 0);
     *comparison = (struct comparison){0};
@@ -147,15 +147,16 @@ static bool read_without_drift(struct arena *arena, const cJSON *json,
 
 bool comparison_read_json(struct arena *arena, const cJSON *json, struct comparison *comparison,
                           struct error *err) {
-    if (!read_without_drift(arena, json, comparison, err))
+    if (!read_without_anchored(arena, json, comparison, err))
         return false;
     struct fields fields = fields_of(arena, json, "report", err);
-    const cJSON *drift = fields_within(&fields, "drift").object;
-    if (!drift)
+    const cJSON *anchored = fields_within(&fields, "drift").object;
+    if (!anchored)
         return fields.ok;
-    if (!(comparison->drift = ARENA_NEW(arena, struct comparison)))
+    if (!(comparison->anchored = ARENA_NEW(arena, struct comparison)))
         return fail_memory(err);
-    return read_without_drift(arena, drift, comparison->drift, err) || fail_within(err, "drift");
+    return read_without_anchored(arena, anchored, comparison->anchored, err) ||
+           fail_within(err, "drift");
 }
 
 bool comparison_read_document(struct arena *arena, const char *path, struct comparison *comparison,

@@ -6,7 +6,7 @@
 #include "core/base/json.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "engine/client/parcel.h"
+#include "engine/client/payload.h"
 
 #include <string.h>
 
@@ -22,7 +22,7 @@ struct exchange {
     struct exchange_result *result;
     struct http_connection connection;
 
-    const struct parcel_kind *kind;
+    const struct payload_kind *kind;
     struct server_list list;
     struct tally *tally;
 };
@@ -130,7 +130,7 @@ static void show_progress(const struct exchange *exchange, const char *verb, siz
 
 struct batch {
     struct arena arena;
-    struct parcel parcels[BATCH_ITEMS];
+    struct payload payloads[BATCH_ITEMS];
     size_t count;
     size_t bytes;
 };
@@ -144,7 +144,7 @@ static bool download(struct exchange *exchange, const char *id, struct batch *ba
     if (response.status == 404)
         return skip(exchange, id, "the server lists it, but does not have it", err);
     if (http_succeeded(&response))
-        batch->parcels[batch->count++] = (struct parcel){id, response.body, response.body_size};
+        batch->payloads[batch->count++] = (struct payload){id, response.body, response.body_size};
     batch->bytes += response.body_size;
     return judge_reply(exchange, id, &response, err);
 }
@@ -156,13 +156,13 @@ static bool store_batch(struct exchange *exchange, const struct batch *batch, st
     size_t received = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < batch->count; i++) {
-        const struct parcel *parcel = &batch->parcels[i];
+        const struct payload *payload = &batch->payloads[i];
         struct arena arena = {0};
         union contents contents;
         struct error why;
-        bool sound = exchange->kind->unpack(&arena, parcel, &contents, &why);
+        bool sound = exchange->kind->unpack(&arena, payload, &contents, &why);
         ok = sound ? exchange->kind->add(store, &contents, err)
-                   : skip(exchange, parcel->id, why.message, err);
+                   : skip(exchange, payload->id, why.message, err);
         received += sound;
         arena_release(&arena);
     }
@@ -200,7 +200,7 @@ static bool is_receipt_for(const struct exchange *exchange, const struct http_re
 
 static bool upload(struct exchange *exchange, struct arena *arena, const char *id,
                    struct buffer *body, struct error *err) {
-    const struct parcel_kind *kind = exchange->kind;
+    const struct payload_kind *kind = exchange->kind;
     struct client_call call = {&exchange->connection, kind->path, kind->type, body};
     struct http_response response;
     struct error why;
@@ -234,7 +234,7 @@ static bool send_new(struct exchange *exchange, struct error *err) {
 }
 
 static bool exchange_kind(struct exchange *exchange, struct store *store,
-                          const struct parcel_kind *kind, struct tally *tally,
+                          const struct payload_kind *kind, struct tally *tally,
                           enum direction direction, struct error *err) {
     const char *url = client_url(exchange->client, exchange->arena, kind->path);
     exchange->kind = kind;
@@ -251,8 +251,8 @@ bool exchange_results(const struct client *client, struct arena *arena, struct s
     struct exchange exchange = {.client = client, .arena = arena, .result = result};
     *result = (struct exchange_result){0};
     bool ok =
-        exchange_kind(&exchange, store, &run_parcels, &result->runs, direction, err) &&
-        exchange_kind(&exchange, store, &comparison_parcels, &result->comparisons, direction, err);
+        exchange_kind(&exchange, store, &run_payloads, &result->runs, direction, err) &&
+        exchange_kind(&exchange, store, &comparison_payloads, &result->comparisons, direction, err);
     http_disconnect(&exchange.connection);
     progress_end();
     return ok;

@@ -22,7 +22,7 @@ static const char ENDING[] =
     "\ngate:\n"
     "  threshold: 2% # the smallest slowdown that blocks\n"
     "  budget: 10m # what is still in doubt after this long is inconclusive\n"
-    "  # anchor: v* # also report the drift since the latest tag that matches\n"
+    "  # anchor: v* # also compare with the latest tag that matches\n"
     "\n# Build variants, as environment variables:\n"
     "# matrix:\n"
     "#   gcc: {CC: gcc, CXX: g++}\n"

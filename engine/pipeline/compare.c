@@ -11,8 +11,8 @@
 
 #include <math.h>
 
-/* Drift that cannot block is not worth the whole budget. */
-enum { MOST_DRIFT_ROUNDS = 100 };
+/* An anchor that cannot block is not worth the whole budget. */
+enum { MOST_ANCHORED_ROUNDS = 100 };
 
 struct contest {
     struct job *job;
@@ -135,8 +135,8 @@ static bool hold_duel(struct contest *contest, const struct build_request *base,
     return ok;
 }
 
-static bool measure_drift(const struct contest *main, struct comparison *comparison,
-                          struct comparison *drift, struct error *err) {
+static bool measure_anchored(const struct contest *main, struct comparison *comparison,
+                             struct comparison *anchored, struct error *err) {
     struct compare_request request = *main->request;
     struct contest contest = *main;
     struct build_request base;
@@ -145,23 +145,23 @@ static bool measure_drift(const struct contest *main, struct comparison *compari
     request.skip_causes = request.skip_causes || !blocks;
     contest.request = &request;
     contest.head.rebuild = false;
-    contest.most_rounds = blocks ? 0 : MOST_DRIFT_ROUNDS;
+    contest.most_rounds = blocks ? 0 : MOST_ANCHORED_ROUNDS;
     contest.budget = fmax(main->budget - comparison->seconds, main->budget / 4);
     if (!anchor_policy(main->arena, &main->policy, &contest.policy, err) ||
-        !plan_base(main->job, main->arena, drift->base.sha, &main->head, &base, &drift->notes,
+        !plan_base(main->job, main->arena, anchored->base.sha, &main->head, &base, &anchored->notes,
                    err) ||
-        !hold_duel(&contest, &base, drift, err))
+        !hold_duel(&contest, &base, anchored, err))
         return false;
-    drift->base_run = drift->head_run = NULL;
-    gate_conclude_part(drift);
-    for (size_t i = 0; i < drift->row_count; i++) {
-        struct row *row = &drift->rows[i];
+    anchored->base_run = anchored->head_run = NULL;
+    gate_conclude_part(anchored);
+    for (size_t i = 0; i < anchored->row_count; i++) {
+        struct row *row = &anchored->rows[i];
         bool is_unjudged = row->verdict == VERDICT_FAILED || row->verdict == VERDICT_ADDED ||
                            row->verdict == VERDICT_INCOMPARABLE;
         row->gates = blocks && (row->gates || is_unjudged);
     }
-    comparison->seconds += drift->seconds;
-    return drift->errors.count == 0 || fail(err, "%s", drift->errors.items[0]);
+    comparison->seconds += anchored->seconds;
+    return anchored->errors.count == 0 || fail(err, "%s", anchored->errors.items[0]);
 }
 
 /* Trouble with the anchor is an error only where the anchor can block. */
@@ -169,18 +169,18 @@ static bool compare_with_anchor(const struct contest *contest, struct comparison
                                 struct error *err) {
     struct arena *arena = contest->arena;
     const char *anchor = contest->policy.anchor;
-    struct comparison *drift = ARENA_NEW(arena, struct comparison);
-    if (!drift)
+    struct comparison *anchored = ARENA_NEW(arena, struct comparison);
+    if (!anchored)
         return fail_memory(err);
-    *drift = (struct comparison){.id = hash_random(),
-                                 .head = comparison->head,
-                                 .head_is_dirty = comparison->head_is_dirty,
-                                 .paired = true,
-                                 .measured_at = comparison->measured_at};
+    *anchored = (struct comparison){.id = hash_random(),
+                                    .head = comparison->head,
+                                    .head_is_dirty = comparison->head_is_dirty,
+                                    .paired = true,
+                                    .measured_at = comparison->measured_at};
     const char *name;
     if (!anchor_find(contest->job->repo, arena, anchor, comparison->head.sha,
-                     comparison->head_is_dirty, &name, &drift->base, err) ||
-        (name && !measure_drift(contest, comparison, drift, err)))
+                     comparison->head_is_dirty, &name, &anchored->base, err) ||
+        (name && !measure_anchored(contest, comparison, anchored, err)))
         return interrupt_check(err) &&
                strings_add(arena,
                            contest->policy.anchor_blocks ? &comparison->errors : &comparison->notes,
@@ -188,13 +188,11 @@ static bool compare_with_anchor(const struct contest *contest, struct comparison
                                         err->message),
                            err);
     if (!name)
-        return strings_add(
-            arena, &comparison->notes,
-            arena_format(arena, "no earlier tag matches the anchor '%s', so drift was not measured",
-                         anchor),
-            err);
+        return strings_add(arena, &comparison->notes,
+                           arena_format(arena, "no earlier tag matches the anchor '%s'", anchor),
+                           err);
     comparison->anchor = name;
-    comparison->drift = drift;
+    comparison->anchored = anchored;
     return true;
 }
 

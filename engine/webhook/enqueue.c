@@ -123,15 +123,15 @@ static bool consider_comparison(struct letter *letter, enum event_kind kind,
         finding.other_place = head->parents.items[1];
     add_to_id(letter, hash_texts("base", comparison->base.sha, NULL));
 
-    /* Drift stays for as long as its anchor does, so that is its place. */
-    const struct comparison *drift = kind == EVENT_REGRESSION ? comparison->drift : NULL;
-    struct finding drifted = {.kind = kind, .nearby = &nowhere};
-    if (drift && !(drifted.place =
-                       arena_format(letter->arena, "%s..", drift->base.sha ? drift->base.sha : "")))
+    /* A slowdown since an anchor stays for as long as that does, so that is its place. */
+    const struct comparison *anchored = kind == EVENT_REGRESSION ? comparison->anchored : NULL;
+    struct finding of_anchor = {.kind = kind, .nearby = &nowhere};
+    if (anchored && !(of_anchor.place = arena_format(letter->arena, "%s..",
+                                                     anchored->base.sha ? anchored->base.sha : "")))
         return fail_memory(err);
     size_t count = 0;
     if (!consider_rows(letter, comparison, finding, &count, err) ||
-        !consider_rows(letter, drift, drifted, &count, err))
+        !consider_rows(letter, anchored, of_anchor, &count, err))
         return false;
 
     /* An event about no row in particular is news at each commit. */

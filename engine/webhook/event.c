@@ -198,8 +198,8 @@ void event_write_comparison(struct buffer *out, enum event_kind kind,
     json_text(out, "verdict", outcome_name(comparison->outcome));
     add_commits(&draft, comparison);
     add_rows(&draft, "benchmarks", kind, comparison, NULL);
-    if (comparison->drift && kind == EVENT_REGRESSION)
-        add_rows(&draft, "drift", kind, comparison->drift,
+    if (comparison->anchored && kind == EVENT_REGRESSION)
+        add_rows(&draft, "drift", kind, comparison->anchored,
                  comparison->anchor ? comparison->anchor : "the anchor");
     add_errors(&draft, &comparison->errors);
     end_event(&draft);

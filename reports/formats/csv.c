@@ -88,8 +88,8 @@ static bool write_comparison(struct buffer *out, const struct comparison *compar
                          "head_value,head_low,head_open,head_close,head_high,head_samples,"
                          "threshold,gates,tail_change,cause,note,against,paired,base,head\n");
     add_rows(out, comparison, "base");
-    if (comparison->drift)
-        add_rows(out, comparison->drift, "anchor");
+    if (comparison->anchored)
+        add_rows(out, comparison->anchored, "anchor");
     return true;
 }
 

@@ -265,24 +265,24 @@ static void add_reproduction(struct page *page, const struct comparison *compari
     buffer_release_part(&command, page->out);
 }
 
-/* The comparison and its drift, grouped. */
+/* The comparison and its anchor's, grouped. */
 struct subject {
     const struct comparison *comparison;
     struct comparison_view view;
-    struct comparison_view drift;
+    struct comparison_view anchored;
 };
 
-static void add_drift(struct page *page, const struct subject *subject) {
-    const struct comparison *drift = subject->comparison->drift;
-    if (!drift)
+static void add_anchored(struct page *page, const struct subject *subject) {
+    const struct comparison *anchored = subject->comparison->anchored;
+    if (!anchored)
         return;
-    buffer_add_text(page->out, "\n### Drift since ");
+    buffer_add_text(page->out, "\n### Since the anchor ");
     add_name(page->out, subject->comparison->anchor ? subject->comparison->anchor : "the anchor");
     buffer_add_char(page->out, '\n');
-    add_problems(page, drift, &subject->drift);
-    add_groups(page, &subject->drift, GROUP_BLOCKING, GROUP_IMPROVED);
-    add_messages(page, &drift->notes, false);
-    const struct group *steady = &subject->drift.groups[GROUP_UNCHANGED];
+    add_problems(page, anchored, &subject->anchored);
+    add_groups(page, &subject->anchored, GROUP_BLOCKING, GROUP_IMPROVED);
+    add_messages(page, &anchored->notes, false);
+    const struct group *steady = &subject->anchored.groups[GROUP_UNCHANGED];
     if (steady->count > 0)
         buffer_format(page->out, "\nWithin the threshold since then: %s, the worst at %s.\n",
                       phrase_count(steady->count + steady->unlisted, "result").text,
@@ -297,24 +297,24 @@ static bool write_page(struct buffer *out, size_t start, const struct subject *s
     struct page page = {out, options, allowance, 0, SIZE_MAX, limit / 16};
     if (allowance != SIZE_MAX)
         page.most_messages = allowance < MOST_MESSAGES ? allowance : MOST_MESSAGES;
-    /* The drift goes first only when it is the reason for the verdict. */
-    bool drift_leads = subject->view.groups[GROUP_BLOCKING].count == 0 &&
-                       subject->drift.groups[GROUP_BLOCKING].count > 0;
+    /* The anchor goes first only when it is the reason for the verdict. */
+    bool anchored_leads = subject->view.groups[GROUP_BLOCKING].count == 0 &&
+                          subject->anchored.groups[GROUP_BLOCKING].count > 0;
     buffer_truncate(out, start);
     add_opening(&page, comparison);
     add_problems(&page, comparison, &subject->view);
     add_groups(&page, &subject->view, GROUP_BLOCKING, GROUP_BLOCKING);
-    if (drift_leads)
-        add_drift(&page, subject);
+    if (anchored_leads)
+        add_anchored(&page, subject);
     add_reproduction(&page, comparison, &subject->view.groups[GROUP_BLOCKING]);
     add_messages(&page, &comparison->notes, false);
-    buffer_add_text(out, drift_leads ? "\n### Against the base\n" : "");
+    buffer_add_text(out, anchored_leads ? "\n### Against the base\n" : "");
     add_groups(&page, &subject->view, GROUP_TOLERATED, GROUP_IMPROVED);
     add_groups(&page, &subject->view, GROUP_REMOVED, GROUP_REMOVED);
     add_groups(&page, &subject->view, GROUP_ADDED, GROUP_ADDED);
     add_groups(&page, &subject->view, GROUP_UNCHANGED, GROUP_UNCHANGED);
-    if (!drift_leads)
-        add_drift(&page, subject);
+    if (!anchored_leads)
+        add_anchored(&page, subject);
     if (page.left_out > 0)
         buffer_format(out, "\n**%s left out** to fit; the JSON report has them all.\n",
                       phrase_count(page.left_out, "result").text);
@@ -347,8 +347,8 @@ static bool write_comparison(struct buffer *out, const struct comparison *compar
     struct arena arena = {0};
     struct subject subject = {.comparison = comparison};
     bool ok = comparison_view_build(&arena, comparison, &subject.view, err) &&
-              (!comparison->drift ||
-               comparison_view_build(&arena, comparison->drift, &subject.drift, err));
+              (!comparison->anchored ||
+               comparison_view_build(&arena, comparison->anchored, &subject.anchored, err));
     if (ok)
         write_fitted(out, &subject, options);
     arena_release(&arena);

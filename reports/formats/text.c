@@ -9,7 +9,7 @@
 
 #define INDENT "  "
 
-enum { LABEL_WIDTH = 11, LINE_WIDTH = 100, MOST_DETAILED = 10, MOST_STEADY_DRIFT = 5 };
+enum { LABEL_WIDTH = 11, LINE_WIDTH = 100, MOST_DETAILED = 10, MOST_STEADY_ANCHORED = 5 };
 
 struct page {
     struct buffer *out;
@@ -161,15 +161,15 @@ static void add_group(struct page *page, struct table *table, const struct compa
     }
 }
 
-static void add_overview(struct page *page, const struct comparison_view *view, bool is_drift) {
+static void add_overview(struct page *page, const struct comparison_view *view, bool is_anchored) {
     struct table table = {0};
     view_begin_overview(&table);
     for (enum group_kind kind = GROUP_BLOCKING; kind < GROUP_COUNT; kind++) {
-        bool is_steady = is_drift && kind >= GROUP_ADDED;
+        bool is_steady = is_anchored && kind >= GROUP_ADDED;
         add_group(page, &table, view, &view->groups[kind],
-                  is_steady ? MOST_STEADY_DRIFT : SIZE_MAX);
+                  is_steady ? MOST_STEADY_ANCHORED : SIZE_MAX);
     }
-    buffer_add_text(page->out, table.line_count > 0 && !is_drift ? "\n" : "");
+    buffer_add_text(page->out, table.line_count > 0 && !is_anchored ? "\n" : "");
     table_write_text(page->out, &table, INDENT, page->colour);
     table_release(&table);
 }
@@ -207,20 +207,20 @@ static void add_problems(struct page *page, const struct comparison *comparison,
         add_failure(page, failed->rows[i]->name, failed->rows[i]->note);
 }
 
-static bool add_drift(struct page *page, struct arena *arena, const struct comparison *comparison,
-                      struct error *err) {
-    const struct comparison *drift = comparison->drift;
+static bool add_anchored(struct page *page, struct arena *arena,
+                         const struct comparison *comparison, struct error *err) {
+    const struct comparison *anchored = comparison->anchored;
     struct comparison_view view;
-    if (!comparison_view_build(arena, drift, &view, err))
+    if (!comparison_view_build(arena, anchored, &view, err))
         return false;
-    buffer_format(new_draft(page), "Drift since %s",
+    buffer_format(new_draft(page), "Since the anchor %s",
                   comparison->anchor ? comparison->anchor : "the anchor");
-    if (drift->base.sha)
-        buffer_format(&page->draft, " (%s)", sha_shorten(drift->base.sha).text);
+    if (anchored->base.sha)
+        buffer_format(&page->draft, " (%s)", sha_shorten(anchored->base.sha).text);
     add_title(page, STYLE_BOLD, buffer_text(&page->draft));
     add_overview(page, &view, true);
-    add_problems(page, drift, &view);
-    add_messages(page, STYLE_WARNING, "Notes on the drift", &drift->notes);
+    add_problems(page, anchored, &view);
+    add_messages(page, STYLE_WARNING, "Notes on the anchor", &anchored->notes);
     return true;
 }
 
@@ -258,7 +258,7 @@ static bool write_comparison(struct buffer *out, const struct comparison *compar
         add_problems(&page, comparison, &view);
         add_overview(&page, &view, false);
         add_spreads(&page, &view);
-        ok = !comparison->drift || add_drift(&page, &arena, comparison, err);
+        ok = !comparison->anchored || add_anchored(&page, &arena, comparison, err);
         add_verdict(&page, comparison);
     }
     arena_release(&arena);

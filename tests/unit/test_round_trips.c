@@ -180,7 +180,7 @@ static struct row any_row(void) {
     return row;
 }
 
-static struct comparison *any_comparison(bool with_drift) {
+static struct comparison *any_comparison(bool with_anchored) {
     struct comparison *made = ARENA_NEW(&arena, struct comparison);
     *made = (struct comparison){.id = any_id(),
                                 .base = any_commit(),
@@ -194,7 +194,7 @@ static struct comparison *any_comparison(bool with_drift) {
                                 .notes = any_strings(any_text),
                                 .errors = any_strings(any_text),
                                 .anchor = any_text_or_none(),
-                                .drift = with_drift ? any_comparison(false) : NULL};
+                                .anchored = with_anchored ? any_comparison(false) : NULL};
     while (coin())
         *ARENA_APPEND(&arena, made->rows, made->row_count) = any_row();
     return made;
@@ -303,9 +303,9 @@ static void expect_comparison(const struct comparison *back, const struct compar
     expect_strings(&back->errors, &sent->errors);
     for (size_t i = 0; i < sent->row_count; i++)
         expect_row(&back->rows[i], &sent->rows[i]);
-    assert_int_equal(!back->drift, !sent->drift);
-    if (back->drift && sent->drift)
-        expect_comparison(back->drift, sent->drift);
+    assert_int_equal(!back->anchored, !sent->anchored);
+    if (back->anchored && sent->anchored)
+        expect_comparison(back->anchored, sent->anchored);
 }
 
 static void through_packed_samples(const struct run *run, const struct comparison *comparison) {

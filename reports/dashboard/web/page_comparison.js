@@ -224,7 +224,7 @@ function comparisonView(comparison) {
     intervalsCard('Changes against the threshold', comparison),
     ...rows.filter((row) => (row.causes?.length || row.flame_graph) && matchesSearch(row.name))
       .map((row) => causesCard(comparison, row)),
-    comparison.drift && intervalsCard(`Drift since ${comparison.anchor}`, comparison.drift),
+    comparison.drift && intervalsCard(`Since the anchor ${comparison.anchor}`, comparison.drift),
     card('Testbed', '', testbedFacts(comparison.testbed)),
   ];
 }

@@ -1,4 +1,4 @@
-#include "engine/client/parcel.h"
+#include "engine/client/payload.h"
 
 #include "core/base/text.h"
 #include "core/model/comparison_json.h"
@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-static bool check_id(const struct parcel *parcel, const struct digest *id, struct error *err) {
-    return text_equal(parcel->id, id->hex) ||
+static bool check_id(const struct payload *payload, const struct digest *id, struct error *err) {
+    return text_equal(payload->id, id->hex) ||
            fail(err, "the server sent '%s' in its place", id->hex);
 }
 
@@ -17,17 +17,17 @@ static bool pack_run(struct store *store, struct arena *arena, const char *id, s
     return store_load_run(store, arena, id, &run, err) && run_file_write(out, &run, err);
 }
 
-static bool unpack_run(struct arena *arena, const struct parcel *parcel, union contents *contents,
+static bool unpack_run(struct arena *arena, const struct payload *payload, union contents *contents,
                        struct error *err) {
-    return run_file_read(arena, parcel->bytes, parcel->size, &contents->run, err) &&
-           check_id(parcel, &contents->run.id, err);
+    return run_file_read(arena, payload->bytes, payload->size, &contents->run, err) &&
+           check_id(payload, &contents->run.id, err);
 }
 
 static bool add_run(struct store *store, const union contents *contents, struct error *err) {
     return store_add_run(store, &contents->run, NULL, err);
 }
 
-const struct parcel_kind run_parcels = {
+const struct payload_kind run_payloads = {
     .path = "runs",
     .type = "application/gzip",
     .listed = LISTED_RUNS,
@@ -47,12 +47,12 @@ static bool pack_comparison(struct store *store, struct arena *arena, const char
     return buffer_check(out, err);
 }
 
-static bool unpack_comparison(struct arena *arena, const struct parcel *parcel,
+static bool unpack_comparison(struct arena *arena, const struct payload *payload,
                               union contents *contents, struct error *err) {
     cJSON *json = NULL;
-    bool ok = json_parse(parcel->bytes, parcel->size, "its report", &json, err) &&
+    bool ok = json_parse(payload->bytes, payload->size, "its report", &json, err) &&
               comparison_read_json(arena, json, &contents->comparison, err) &&
-              check_id(parcel, &contents->comparison.id, err);
+              check_id(payload, &contents->comparison.id, err);
     cJSON_Delete(json);
     return ok;
 }
@@ -61,7 +61,7 @@ static bool add_comparison(struct store *store, const union contents *contents, 
     return store_add_comparison(store, &contents->comparison, err);
 }
 
-const struct parcel_kind comparison_parcels = {
+const struct payload_kind comparison_payloads = {
     .path = "comparisons",
     .type = "application/json",
     .listed = LISTED_COMPARISONS,

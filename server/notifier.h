@@ -7,10 +7,10 @@
 #include "engine/webhook/target.h"
 #include "server/feed.h"
 
-struct herald;
+struct notifier;
 
 /* Everything is borrowed. */
-struct herald_settings {
+struct notifier_settings {
     struct service *service; /* whose --db file has the outbox */
     const char *project;
     /* The thread opens the project, so that a damaged or locked one holds up nothing else. */
@@ -20,7 +20,7 @@ struct herald_settings {
     const char *link;       /* to the dashboard; may be NULL */
 };
 
-bool herald_start(const struct herald_settings *settings, struct herald **herald,
-                  struct error *err);
+bool notifier_start(const struct notifier_settings *settings, struct notifier **notifier,
+                    struct error *err);
 /* Stop the project's feed first, which it may be waiting for. NULL is allowed. */
-void herald_stop(struct herald *herald);
+void notifier_stop(struct notifier *notifier);

@@ -4,7 +4,7 @@
 #include "core/base/buffer.h"
 #include "store/server_lists.h"
 
-struct parcel {
+struct payload {
     const char *id; /* under which the server listed it */
     const char *bytes;
     size_t size;
@@ -15,17 +15,17 @@ union contents {
     struct comparison comparison;
 };
 
-struct parcel_kind {
+struct payload_kind {
     const char *path; /* under the project; also the key of its lists and receipts */
     const char *type; /* the media type */
     enum listed_kind listed;
     bool (*pack)(struct store *store, struct arena *arena, const char *id, struct buffer *out,
                  struct error *err);
     /* Checks everything, including the id. */
-    bool (*unpack)(struct arena *arena, const struct parcel *parcel, union contents *contents,
+    bool (*unpack)(struct arena *arena, const struct payload *payload, union contents *contents,
                    struct error *err);
     bool (*add)(struct store *store, const union contents *contents, struct error *err);
 };
 
-extern const struct parcel_kind run_parcels;
-extern const struct parcel_kind comparison_parcels;
+extern const struct payload_kind run_payloads;
+extern const struct payload_kind comparison_payloads;
