@@ -27,10 +27,11 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library libgit2 sqlite3 libcurl libcjson libxml-2.0 yaml-0.1 libsodium zlib
+foreach(library libgit2 sqlite3 libcjson libxml-2.0 yaml-0.1 libsodium zlib
     libmicrohttpd)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
+pkg_check_modules(libcurl REQUIRED IMPORTED_TARGET libcurl>=7.85)
 
 include(cmake/layers.cmake)
 include(cmake/embed.cmake)

@@ -12,29 +12,16 @@
 
 enum { DEFAULT_TIMEOUT = 30, CONNECT_TIMEOUT = 10, MOST_REDIRECTS = 5, LARGEST_REPLY = 64 << 20 };
 
-struct reply {
-    struct buffer headers;
-    struct buffer body;
-};
+/* Far above real replies. curl goes through all the headers to find each next one. */
+enum { MOST_HEADERS = 1000 };
 
-static size_t collect(struct buffer *buffer, const char *bytes, size_t size) {
-    if (buffer->size + size > LARGEST_REPLY)
+static size_t on_body(char *bytes, size_t one, size_t count, void *context) {
+    struct buffer *body = context;
+    size_t size = one * count;
+    if (body->size + size > LARGEST_REPLY)
         return 0;
-    buffer_add(buffer, bytes, size);
-    return buffer->failed ? 0 : size;
-}
-
-static size_t on_body(char *bytes, size_t one, size_t size, void *reply) {
-    return collect(&((struct reply *)reply)->body, bytes, one * size);
-}
-
-static size_t on_header(char *bytes, size_t one, size_t size, void *reply) {
-    struct buffer *headers = &((struct reply *)reply)->headers;
-    if (size >= 5 && memcmp(bytes, "HTTP/", 5) == 0) {
-        buffer_truncate(headers, 0); /* those of a redirect or a proxy */
-        return size;
-    }
-    return collect(headers, bytes, one * size);
+    buffer_add(body, bytes, size);
+    return body->failed ? 0 : size;
 }
 
 static int on_progress(void *unused, curl_off_t to_receive, curl_off_t received, curl_off_t to_send,
@@ -111,14 +98,8 @@ static bool list_headers(const struct http_request *request, struct curl_slist *
 
 static bool allow_redirects(CURL *curl, const char *url) {
     bool secure = strncasecmp(url, "https:", 6) == 0;
-#if CURL_AT_LEAST_VERSION(7, 85, 0)
-    CURLcode code =
-        curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, secure ? "https" : "http,https");
-#else
-    CURLcode code = curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS,
-                                     (long)(CURLPROTO_HTTPS | (secure ? 0 : CURLPROTO_HTTP)));
-#endif
-    return !code && !curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L) &&
+    return !curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, secure ? "https" : "http,https") &&
+           !curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L) &&
            !curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS) &&
            !curl_easy_setopt(curl, CURLOPT_POSTREDIR, (long)CURL_REDIR_POST_ALL);
 }
@@ -128,7 +109,7 @@ static double timeout_of(const struct http_request *request) {
 }
 
 static bool configure(CURL *curl, const struct http_request *request, struct curl_slist *headers,
-                      struct reply *reply) {
+                      struct buffer *body) {
     if (request->body &&
         (curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_size) ||
          curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body)))
@@ -145,10 +126,8 @@ static bool configure(CURL *curl, const struct http_request *request, struct cur
            !curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L) &&
            !curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)request->despite_interrupt) &&
            !curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress) &&
-           !curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header) &&
-           !curl_easy_setopt(curl, CURLOPT_HEADERDATA, reply) &&
            !curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body) &&
-           !curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
+           !curl_easy_setopt(curl, CURLOPT_WRITEDATA, body);
 }
 
 /* libcurl's detailed messages name the host, so only its fixed ones are used. */
@@ -165,16 +144,20 @@ static bool perform(CURL *curl, struct error *err) {
     return fail(err, "no reply: %s", curl_easy_strerror(code));
 }
 
-static bool keep_reply(struct arena *arena, struct reply *reply, struct http_response *response,
-                       struct error *err) {
-    response->body_size = reply->body.size;
-    response->body = buffer_finish(&reply->body, arena);
-    char *cursor = buffer_finish(&reply->headers, arena);
-    if (!response->body || !cursor)
+static bool keep_reply(struct arena *arena, CURL *curl, struct buffer *body,
+                       struct http_response *response, struct error *err) {
+    response->body_size = body->size;
+    response->body = buffer_finish(body, arena);
+    if (!response->body)
         return fail_memory(err);
-    for (char *line; (line = text_next_line(&cursor));)
-        if (*line && !strings_add(arena, &response->headers, text_trim(line), err))
+    const int last_request = -1; /* not those that were redirected */
+    struct curl_header *header = NULL;
+    while (response->header_names.count < MOST_HEADERS &&
+           (header = curl_easy_nextheader(curl, CURLH_HEADER, last_request, header)))
+        if (!strings_add(arena, &response->header_names, arena_text(arena, header->name), err) ||
+            !strings_add(arena, &response->header_values, arena_text(arena, header->value), err))
             return false;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response->status);
     return true;
 }
 
@@ -198,19 +181,16 @@ bool http_send(struct arena *arena, const struct http_request *request,
         connection->handle = curl_easy_init();
     CURL *curl = connection->handle;
     struct curl_slist *headers = NULL;
-    struct reply reply = {0};
+    struct buffer body = {0};
     bool ok = list_headers(request, &headers, err);
-    if (ok && !(curl && configure(curl, request, headers, &reply)))
+    if (ok && !(curl && configure(curl, request, headers, &body)))
         ok = fail(err, "cannot set up libcurl");
-    ok = ok && perform(curl, err) && keep_reply(arena, &reply, response, err);
-    if (ok)
-        curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response->status);
+    ok = ok && perform(curl, err) && keep_reply(arena, curl, &body, response, err);
     if (curl)
         curl_easy_reset(curl); /* its options point into this call */
     http_disconnect(&own);
     curl_slist_free_all(headers);
-    buffer_release(&reply.headers);
-    buffer_release(&reply.body);
+    buffer_release(&body);
     return ok;
 }
 
@@ -219,12 +199,9 @@ bool http_succeeded(const struct http_response *response) {
 }
 
 const char *http_header(const struct http_response *response, const char *name) {
-    size_t length = strlen(name);
-    for (size_t i = 0; i < response->headers.count; i++) {
-        const char *header = response->headers.items[i];
-        if (strncasecmp(header, name, length) == 0 && header[length] == ':')
-            return header + length + 1 + strspn(header + length + 1, " \t");
-    }
+    for (size_t i = 0; i < response->header_names.count; i++)
+        if (strcasecmp(response->header_names.items[i], name) == 0)
+            return response->header_values.items[i];
     return NULL;
 }
 

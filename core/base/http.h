@@ -30,8 +30,8 @@ struct http_request {
 
 struct http_response {
     long status;
-    struct strings headers; /* of the last reply, as "Name: value" */
-    const char *body;       /* followed by a NUL; over 64 MiB is an error */
+    struct strings header_names, header_values; /* of the last reply; see http_header */
+    const char *body;                           /* followed by a NUL; over 64 MiB is an error */
     size_t body_size;
 };
 
