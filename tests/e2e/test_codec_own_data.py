@@ -48,7 +48,8 @@ def test_the_way_it_was_saved_does_not_matter(on_file):
     pretty = json.dumps(value, indent="\t", ensure_ascii=False)
     forms = [json.dumps(value), pretty.replace("\n", "\r\n"), pretty.replace("/", "\\/"),
              pretty.replace("}\n]", "},\n]"), "".join(json.dumps(item) + "\r\n" for item in value),
-             *(pretty.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])]
+             *(pretty.encode(name) for name in ["utf-8-sig", "utf-16"]),
+             ("\ufeff" + pretty).encode("utf-16-be")]
     name = "raw/data/encode"
     replies = [on_file(form).inspect([name])[name] for form in forms]
     assert replies[0]["items"] == "2"
@@ -74,6 +75,7 @@ def test_the_way_it_was_saved_does_not_matter(on_file):
     ('"\\u0000"', "cannot stand in a C string"),
     ('"\\ud83d"', "invalid escape"), ('"\\u12"', "invalid escape"), ('"\\x"', "invalid escape"),
     ('\n"café"'.encode("latin-1"), ":2:5: invalid UTF-8"), (b'"\xc0\xaf"', "invalid UTF-8"),
+    ("[1]".encode("utf-16-le"), ":1:2: expected a value"),
     ("[" * 1000, "nested more than 200 deep")], ids=lambda value: repr(value)[:24])
 def test_a_bad_file_is_refused_with_its_place(on_file, contents, message):
     complaint = on_file(contents).run(status=2).stderr.decode()
