@@ -126,8 +126,10 @@ static void read_report(struct reader *reader, const char *text) {
         reader_allocated(reader, NULL);
     if (!state.is_complete) {
         reader->line = state.first_line + (unsigned)xmlSAX2GetLineNumber(state.parser) - 1;
-        if (strstr(text, "</Catch"))
-            reader_refuse(reader, "this is not well-formed XML");
+        if (strstr(text, "</Catch")) {
+            reader->column = (unsigned)xmlSAX2GetColumnNumber(state.parser);
+            reader_refuse(reader, "this is not well-formed XML: correct it, or run the tool again");
+        }
         reader_warn_cut_off(reader);
         reader->cursor += strlen(reader->cursor);
     }

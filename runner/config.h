@@ -48,5 +48,5 @@ bool config_parse(struct arena *arena, const char *file, const char *text, size_
 const struct suite *config_find_suite(const struct config *config, const char *name);
 
 /* Any one YAML document, as a tree. */
-bool yaml_read(struct arena *arena, const char *file, const char *text, size_t size,
+bool yaml_read(struct arena *arena, const char *file, const char *bytes, size_t size,
                const struct setting **top, struct error *err);

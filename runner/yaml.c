@@ -108,11 +108,10 @@ static bool convert(struct conversion *conversion, int index, unsigned depth, st
 
 static bool fail_syntax(const yaml_parser_t *parser, const char *file, const char *text,
                         struct error *err) {
-    size_t line = parser->problem_mark.line + 1;
     if (parser->error == YAML_READER_ERROR) {
-        for (size_t i = 0; i < parser->problem_offset; i++)
-            line += text[i] == '\n';
-        return fail(err, "%s:%zu: %s: save the file as UTF-8", file, line, parser->problem);
+        struct text_place place = text_place(text, parser->problem_offset);
+        return fail(err, "%s: line %u, column %u: YAML does not allow this character: remove it",
+                    file, place.line, place.column);
     }
     if (!parser->problem)
         return fail_memory(err);
@@ -123,7 +122,8 @@ static bool fail_syntax(const yaml_parser_t *parser, const char *file, const cha
         advice = ": quote a pattern that starts with *";
     else if (strstr(parser->problem, "mapping values"))
         advice = ": check the indentation, and quote text that holds ': '";
-    return fail(err, "%s:%zu: invalid YAML, %s%s", file, line, parser->problem, advice);
+    return fail(err, "%s:%zu: invalid YAML, %s%s", file, parser->problem_mark.line + 1,
+                parser->problem, advice);
 }
 
 /* libyaml's loader takes quadratic time over deep nesting, so that is refused on the way in. */
@@ -156,13 +156,11 @@ static bool check_shape(const char *file, const char *text, size_t size, struct 
     return ok;
 }
 
-bool yaml_read(struct arena *arena, const char *file, const char *text, size_t size,
-               const struct setting **top, struct error *err) {
+static bool load(struct arena *arena, const char *file, const char *text, size_t size,
+                 const struct setting **top, struct error *err) {
     struct conversion conversion = {.arena = arena, .file = arena_text(arena, file), .err = err};
     struct setting *root = ARENA_NEW(arena, struct setting);
     yaml_parser_t parser;
-    if (!check_shape(file, text, size, err))
-        return false;
     if (!conversion.file || !root || !yaml_parser_initialize(&parser))
         return fail_memory(err);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
@@ -175,5 +173,15 @@ bool yaml_read(struct arena *arena, const char *file, const char *text, size_t s
     }
     yaml_parser_delete(&parser);
     *top = root;
+    return ok;
+}
+
+bool yaml_read(struct arena *arena, const char *file, const char *bytes, size_t size,
+               const struct setting **top, struct error *err) {
+    struct buffer text = {0};
+    bool ok = text_from_bytes(file, bytes, size, &text, err) &&
+              check_shape(file, buffer_text(&text), text.size, err) &&
+              load(arena, file, buffer_text(&text), text.size, top, err);
+    buffer_release(&text);
     return ok;
 }

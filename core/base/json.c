@@ -147,17 +147,16 @@ bool json_parse(const char *text, size_t size, const char *source, cJSON **docum
     const char *problem = *document ? "unexpected text after the JSON document" : "invalid JSON";
     cJSON_Delete(*document);
     *document = NULL;
-    size_t line = 1;
-    for (const char *c = text; c < stop; c++)
-        line += *c == '\n';
-    return fail(err, "%s:%zu: %s", source, line, problem);
+    return fail(err, "%s:%u: %s", source, text_place(text, (size_t)(stop - text)).line, problem);
 }
 
 bool json_read_file(const char *path, size_t limit, cJSON **document, struct error *err) {
-    struct buffer text = {0};
+    struct buffer bytes = {0}, text = {0};
     *document = NULL;
-    bool ok = file_read(path, limit, &text, err) &&
+    bool ok = file_read(path, limit, &bytes, err) &&
+              text_from_bytes(path, buffer_text(&bytes), bytes.size, &text, err) &&
               json_parse(buffer_text(&text), text.size, path, document, err);
+    buffer_release(&bytes);
     buffer_release(&text);
     return ok;
 }

@@ -1,7 +1,9 @@
 #include "core/base/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <fnmatch.h>
+#include <iconv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +85,55 @@ const char *text_nearest(const char *word, const char *const *choices) {
         if (edit_distance(word, *choices) < edit_distance(word, nearest))
             nearest = *choices;
     return nearest;
+}
+
+bool text_from_bytes(const char *source, const char *bytes, size_t size, struct buffer *text,
+                     struct error *err) {
+    bool is_utf16 = size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));
+    const char *encoding = is_utf16 ? "UTF-16" : "UTF-8";
+    size_t mark = size >= 3 && !memcmp(bytes, "\xEF\xBB\xBF", 3) ? 3 : 0; /* iconv would keep it */
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return fail_errno(err, "%s: cannot read %s", source, encoding);
+
+    char *next = (char *)bytes + mark;
+    size_t left = size - mark;
+    int problem;
+    do {
+        char chunk[1 << 15];
+        char *end = chunk;
+        size_t room = sizeof chunk;
+        problem = iconv(converter, &next, &left, &end, &room) == (size_t)-1 ? errno : 0;
+        buffer_add(text, chunk, (size_t)(end - chunk));
+    } while (problem == E2BIG);
+    iconv_close(converter);
+    if (!buffer_check(text, err))
+        return false;
+
+    size_t length = strlen(buffer_text(text));
+    if (!problem && length == text->size)
+        return true;
+    struct text_place place = text_place(buffer_text(text), length);
+    if (length < text->size)
+        error_set(err,
+                  "a NUL byte, so this is not a text file in %s: save it as UTF-8, or unpack "
+                  "it if it is an archive",
+                  encoding);
+    else
+        error_set(err, "the byte 0x%02X is not valid %s here: save the text as UTF-8",
+                  (unsigned char)*next, encoding);
+    return fail_within(err, "%s: line %u, column %u", source, place.line, place.column);
+}
+
+struct text_place text_place(const char *text, size_t offset) {
+    struct text_place place = {1, 1};
+    for (size_t i = 0; i < offset; i++) {
+        if (text[i] == '\n')
+            place = (struct text_place){place.line + 1, 1};
+        else if ((text[i] & 0xC0) != 0x80) /* not the rest of a character */
+            place.column++;
+    }
+    return place;
 }
 
 size_t text_decode(const char *text, uint32_t *character) {

@@ -22,6 +22,19 @@ bool text_matches(const char *pattern, const char *text);
 /* The choice that `word` is most likely a slip for. `choices` is not empty and ends with NULL. */
 const char *text_nearest(const char *word, const char *const *choices);
 
+/* A file's bytes as text: UTF-8, or UTF-16 that says so with a byte-order mark. Fills `text`, which
+ * must be empty, with valid UTF-8 that has no mark in front and no NUL. Anything else is an error
+ * that names `source` and the place. The caller releases `text` either way. */
+bool text_from_bytes(const char *source, const char *bytes, size_t size, struct buffer *text,
+                     struct error *err);
+
+/* Both count from 1, and a column is a character. */
+struct text_place {
+    unsigned line;
+    unsigned column;
+};
+struct text_place text_place(const char *text, size_t offset);
+
 /* Decodes one character and returns its length in bytes: 0 at the end, and 1, with U+FFFD, for
  * a byte that is not valid UTF-8. */
 size_t text_decode(const char *text, uint32_t *character);

@@ -1,4 +1,4 @@
-#include "formats/common/csv_header.h"
+#include "formats/common/csv_table.h"
 
 #include "formats/common/words.h"
 

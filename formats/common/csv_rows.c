@@ -1,4 +1,4 @@
-#include "formats/common/csv_rows.h"
+#include "formats/common/csv_table.h"
 
 #include <string.h>
 

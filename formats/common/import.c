@@ -1,8 +1,11 @@
 #include "formats/common/import.h"
 
-#include "formats/common/clean_text.h"
-#include "formats/common/documents.h"
 #include "formats/common/importer.h"
+
+#define DAMAGED_JSON                                                                           \
+    "JSON that is damaged or cut off: correct it, or run the tool again; if benchmarks print " \
+    "into "                                                                                    \
+    "it, have the tool write to a file, as with --benchmark_out"
 
 /* In the order of detection. */
 static const struct importer *const importers[] = {
@@ -105,28 +108,11 @@ static void read_formats(struct reader *reader, const cJSON *documents) {
     }
 }
 
-static void warn_of_flaws(struct reader *reader, const struct documents *documents) {
-    reader->line = documents->stray_line;
-    if (reader->line)
-        reader_warn(reader, "skipped other output between the JSON's entries");
-    reader->line = documents->damaged_line;
-    if (reader->line)
-        reader_warn(reader, "skipped a document that is not valid JSON");
-    reader->line = documents->cut_line;
-    if (reader->line)
-        reader_warn_cut_off(reader);
-}
-
-static void refuse_as_empty(struct reader *reader, const struct documents *documents) {
+static void refuse_as_empty(struct reader *reader) {
     const char *format = reader->options->format ? reader->options->format : reader->import->format;
     struct buffer names = {0};
     list_formats(&names);
-    reader->line = documents->damaged_line ? documents->damaged_line : documents->cut_line;
-    if (documents->damaged_line)
-        reader_refuse(reader, "this is not valid JSON");
-    else if (documents->cut_line)
-        reader_refuse(reader, "the JSON is cut off before its first whole result");
-    else if (!*reader->text || text_consists_of(reader->text, BLANKS "\n"))
+    if (!*reader->text || text_consists_of(reader->text, BLANKS "\n"))
         reader_refuse(reader, "the file is empty");
     else if (format)
         reader_refuse(reader, "found no results in the format '%s'", format);
@@ -147,20 +133,28 @@ static void drop_empty_runs(struct import *import) {
 }
 
 static void read_file(struct reader *reader) {
-    struct documents documents;
-    documents_find(reader, &documents);
+    struct text_place damage;
+    cJSON *documents = reader_find_documents(reader, &damage);
     results_start(reader);
     if (reader->ok)
-        read_formats(reader, documents.list);
-    if (reader->import->format)
-        warn_of_flaws(reader, &documents);
-    else if (reader->ok)
+        read_formats(reader, documents);
+    bool is_json = reader->import->format != NULL;
+    if (reader->ok && !is_json)
         read_formats(reader, NULL);
-    cJSON_Delete(documents.list);
+    cJSON_Delete(documents);
     results_finish(reader);
     drop_empty_runs(reader->import);
-    if (reader->import->run_count == 0)
-        refuse_as_empty(reader, &documents);
+
+    /* Beside results that are text, something that only looks like JSON is no loss. */
+    bool is_empty = reader->import->run_count == 0;
+    reader->line = damage.line;
+    reader->column = damage.column;
+    if (is_empty && damage.line)
+        reader_refuse(reader, "cannot read " DAMAGED_JSON);
+    else if (is_empty)
+        refuse_as_empty(reader);
+    else if (is_json && damage.line)
+        reader_warn(reader, "skipped " DAMAGED_JSON);
 }
 
 bool import_read(struct arena *arena, const char *bytes, size_t size,
@@ -172,8 +166,12 @@ bool import_read(struct arena *arena, const char *bytes, size_t size,
         return fail(err, "%s: over the limit of %d MiB: split the file", options->source,
                     IMPORT_SIZE_LIMIT >> 20);
     struct reader reader = {.arena = arena, .options = options, .import = import, .err = err};
-    struct buffer text = {0};
-    reader.ok = clean_text(bytes, size, &text, err) || fail_within(err, "%s", options->source);
+    struct buffer decoded = {0}, text = {0};
+    if (text_from_bytes(options->source, bytes, size, &decoded, err)) {
+        reader_clean_text(buffer_text(&decoded), &text);
+        reader.ok = buffer_check(&text, err);
+    }
+    buffer_release(&decoded);
     reader.text = buffer_text(&text);
     if (reader.ok)
         read_file(&reader);

@@ -7,7 +7,7 @@
 /* Far above real files. docs/formats.md states them. */
 enum {
     IMPORT_SIZE_LIMIT = 256 << 20,
-    IMPORT_DEPTH_LIMIT = 64,
+    IMPORT_DEPTH_LIMIT = 64, /* of XML; cJSON has its own */
     IMPORT_NAME_LIMIT = 4096,
     IMPORT_RESULT_LIMIT = 2000000, /* measurements */
     IMPORT_VALUE_LIMIT = 40000000, /* of JSON */

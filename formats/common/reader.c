@@ -27,7 +27,10 @@ char *reader_next_line(struct reader *reader) {
 static void describe(const struct reader *reader, struct error *message, const char *format,
                      va_list arguments) {
     (void)vsnprintf(message->message, sizeof message->message, format, arguments);
-    if (reader->line)
+    if (reader->column)
+        error_prefix(message, "%s: line %u, column %u", reader->options->source, reader->line,
+                     reader->column);
+    else if (reader->line)
         error_prefix(message, "%s: line %u", reader->options->source, reader->line);
     else
         error_prefix(message, "%s", reader->options->source);

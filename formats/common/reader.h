@@ -4,7 +4,8 @@
  * checks nothing after each step. */
 #pragma once
 
-#include "core/base/buffer.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
 #include "formats/common/import.h"
 
 struct reader {
@@ -16,19 +17,29 @@ struct reader {
     bool ok;
     size_t warning_count;
 
-    const char *text;   /* after clean_text */
+    const char *text;   /* after reader_clean_text */
     const char *cursor; /* at the next line */
     unsigned line;      /* the one that messages name; 0: none */
+    unsigned column;    /* likewise */
     bool line_is_cut;   /* the file ends on this line, with no line break */
     struct buffer line_copy;
 };
+
+/* Appends the text with LF line ends, and without byte-order marks, colour codes or CI timestamps.
+ * Lines keep their numbers. */
+void reader_clean_text(const char *text, struct buffer *out);
+
+/* The JSON documents in the text, as an array that the caller deletes. A document starts a line, or
+ * follows data.js's assignment. NaN and Infinity are read as null. One that is not valid is left
+ * out, and `damage` is the first such place; its line is 0 when there is none. */
+cJSON *reader_find_documents(struct reader *reader, struct text_place *damage);
 
 /* Starts over at the first line of `text`, which is lent. */
 void reader_start(struct reader *reader, const char *text);
 /* A copy of the next line, which the caller may change until the next call. NULL at the end. */
 char *reader_next_line(struct reader *reader);
 
-/* Both messages get the file's name and the line before them. */
+/* Both messages get the file's name and the place before them. */
 void reader_refuse(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 void reader_warn(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 void reader_warn_cut_off(struct reader *reader);

@@ -120,6 +120,15 @@ def test_a_damaged_file_is_an_error_and_is_left_alone(repo, base, text, message)
     assert (repo.path / FILE).read_text() == text
 
 
+def test_the_file_may_be_utf16_and_no_other_encoding_is_guessed(repo, base):
+    text = entry(reason="größer")
+    (repo.path / FILE).write_text(text, "utf-16", newline="\r\n")
+    assert "größer" in rows(repo.json("compare", base))["s/parse"]["note"]
+    (repo.path / FILE).write_text(text, "cp1252")
+    assert f"{FILE}: line 3, column 13: the byte 0xF6" in repo.wick(
+        "compare", base, status=2).stderr
+
+
 def test_the_change_that_mends_the_file_can_pass(repo, base):
     damaged = repo.commit({FILE: "<<<<<<< ours\n" + entry()})
     repo.commit({FILE: entry()})

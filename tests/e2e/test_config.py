@@ -41,6 +41,17 @@ def test_a_config_saved_on_windows_reads_the_same(repo, tmp_path, encoding, newl
     assert rows(repo.json("run", "--config", path))["s/a"]["samples"] == 7
 
 
+@pytest.mark.parametrize("content, message", [
+    ("build: a\n# größe\n".encode("cp1252"), "line 2, column 5: the byte 0xF6 is not valid UTF-8"),
+    ("build: a\n# é\a\n".encode("utf-16"), "line 2, column 4: YAML does not allow"),
+])
+def test_a_config_that_is_not_text_names_the_place(repo, tmp_path, content, message):
+    repo.commit_times({"a": 100})
+    path = tmp_path / "outside.yml"
+    path.write_bytes(content)
+    assert message in repo.wick("run", "--config", path, status=2).stderr
+
+
 def test_yaml_anchors_and_merges_work(repo):
     repo.commit_times({"a": 100}, {"wick.yml": (
         "suites:\n  s: &usual {worker: ./worker.sh}\n  t: {<<: *usual, timeout: 1m}\n")})

@@ -134,8 +134,9 @@ def prefixed(text, prefix):
 SAVED_AS = {
     "BOM": lambda text: text.encode("utf-8-sig"),
     "PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16BE": lambda text: text.encode("utf-16-be"),
-    "Windows-1252": lambda text: text.replace("−", "-").encode("cp1252"),
+    "UTF-16BE": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "joined on Windows": lambda text: "\ufeff\r\n\ufeff" + text + "\x1a",
     "CR": lambda text: text.replace("\n", "\r"),
     "no last line break": lambda text: text.rstrip("\n"),
     "no trailing blanks": lambda text: re.sub(" +\n", "\n", text),
@@ -173,12 +174,10 @@ def test_a_file_cut_anywhere_gives_no_wrong_value(tmp_path, name):
             kept += 1
             assert isinstance(entry, str) or name == "results.csv" or any(
                 entry[0] == samples[:len(entry[0])] for samples in whole + [[3e6]]), outcome
-    assert kept
+    assert kept or name.endswith((".json", ".js"))
 
 
 @pytest.mark.parametrize("name, cut_before, kept", [
-    ("google-benchmark.json", '"BM_B_mean"', 4),
-    ("data.js", '"customBigger', 1),
     ("go.txt", "74.5 ns", 3),
     ("cargo-bench.txt", "35 cycles", 3),
     ("criterion.txt", "00 us 1.2", 1),
@@ -192,14 +191,47 @@ def test_a_run_that_was_cut_off_keeps_its_good_results(tmp_path, name, cut_befor
     assert any("cut off" in warning for warning in outcome["warnings"])
 
 
-def test_json_survives_a_crash_and_a_benchmark_that_prints(tmp_path):
-    text = sample("google-benchmark.json")
-    noisy = text.replace('NaN},\n', 'NaN}loading data...\n,\n')
-    crashed = text[:text.index(',\n    {"name": "BM_Error')] + "\nSegmentation fault\n"
-    noisy, crashed = read_all(tmp_path, [noisy, crashed])
-    assert values_read(noisy) == EXPECTED["google-benchmark.json"][1]
-    assert any("line 5: skipped other output" in warning for warning in noisy["warnings"])
-    assert len(values_read(crashed)) == 4
+@pytest.mark.parametrize("damage, place", [
+    (lambda text: text.replace('NaN},\n', 'NaN}loading data...\n,\n'), "line 5, column 99"),
+    (lambda text: text[:text.index(',\n    {"name": "BM_Error')] + "\nAborted\n",
+     "line 16, column 1"),
+    (lambda text: text[:text.index("5e6")], "line 5, column 80"),
+    (lambda text: text.replace("}\n  ]", "},\n  ]"), "line 21, column 3"),
+], ids=["a benchmark prints", "a crash", "cut off", "a trailing comma"])
+def test_damaged_json_is_refused_at_its_place(tmp_path, damage, place):
+    error = read(tmp_path, damage(sample("google-benchmark.json")))["error"]
+    assert error.startswith(f"FILE: {place}: cannot read JSON that is damaged or cut off")
+    assert "--benchmark_out" in error
+
+
+def test_a_damaged_document_spares_the_others(tmp_path):
+    a, b, c = (json.dumps([{"name": name, "unit": "ns", "value": 1}]) for name in "abc")
+    outcome = read(tmp_path, f"{a}\n{b[:-2]}\n{c}\n")
+    assert values_read(outcome) == {("a", "time"): ns(1), ("c", "time"): ns(1)}
+    assert outcome["warnings"][0].startswith("FILE: line 3, column 1: skipped JSON")
+
+
+@pytest.mark.parametrize("word", ["NaN", "-Infinity", "Infinity", "-nan", "inf", "-nan(ind)"])
+def test_a_number_that_is_not_finite_fails_only_its_benchmark(tmp_path, word):
+    name = f'a \\" {word} '
+    table = values_read(read(tmp_path, (
+        f'{{"pid": 1}}\na 5" disk\n[{{"name":"{name}b","unit":"ns","value":2}},'
+        f'{{"name":"c","unit":"ns","value":{word}}}]')))
+    assert table.pop((f'a " {word} b', "time")) == ns(2)
+    assert "not finite" in table["c", "time"]
+
+
+@pytest.mark.parametrize("content, message", [
+    ("benchmark,value\na,1 µs\n".encode("cp1252"), "line 2, column 5: the byte 0xB5 is not valid"),
+    ("größe\né".encode() + b"\xff", "line 2, column 2: the byte 0xFF is not valid UTF-8"),
+    ("a\nµ".encode()[:-1], "line 2, column 1: the byte 0xC2"),
+    ("a\r\nbc".encode("utf-16")[:-1], "line 2, column 2: the byte 0x63 is not valid UTF-16"),
+    ("benchmark,value\n".encode("utf-16-le"), "line 1, column 2: a NUL byte"),
+    ("benchmark,value\n".encode("utf-32"), "line 1, column 1: a NUL byte"),
+], ids=range(6))
+def test_no_encoding_is_guessed(tmp_path, content, message):
+    error = read(tmp_path, content)["error"]
+    assert error.startswith("FILE: " + message) and "as UTF-8" in error
 
 
 def test_old_google_benchmark_marks_aggregates_by_name(tmp_path):
@@ -253,13 +285,13 @@ def test_a_name_that_is_listed_twice_stays_apart(tmp_path):
     ("", "the file is empty"),
     ("make: nothing to be done\n", "found no results in any known format"),
     (b"PK\x03\x04\x14\0\0\0", "not a text file"),
-    ('{"benchmarks": [\n{"name": "a", "real_time": oops}]}', "line 2: this is not valid JSON"),
-    ('{"benchmarks": [\n{"name": "a"}\n{"name": "b"}]}', "line 3: this is not valid JSON"),
-    ('{"context": {}, "benchmarks": [{"na', "cut off before its first whole result"),
+    ('{"benchmarks": [\n{"name": "a", "real_time": oops}]}', "line 2, column 28: cannot read JSON"),
+    ('{"benchmarks": [\n{"name": "a"}\n{"name": "b"}]}', "line 3, column 1: cannot read JSON"),
+    ('{"context": {}, "benchmarks": [{"na', "damaged or cut off"),
     ('{"benchmarks": [{"name": "a", "real_time": 1, "time_unit": "moons"}]}',
      "cannot convert 'moons' to 'ns'"),
     ('[{"name": "a", "unit": "ns", "value": "1,5"}]', "not a plain number"),
-    ('<Catch>\n<TestCase>\n</Section></Catch>', "line 3: this is not well-formed XML"),
+    ('<Catch>\n<TestCase>\n</Section></Catch>', "line 3, column 11: this is not well-formed"),
     ('<!DOCTYPE a [<!ENTITY e "x">]>\n<Catch><TestCase name="&e;"/></Catch>', "not well-formed"),
     ("test a ... bench: many ns/iter\n", "line 1: expected a number"),
     ('{"schema": 2, "runs": []}', "from a newer wick"),
