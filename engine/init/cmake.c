@@ -11,6 +11,7 @@
 
 #define FOLDER "wick-build"
 #define API FOLDER "/.cmake/api/v1"
+#define OUTPUT "wick-benchmark.json"
 
 static const char INCLUDES_BENCHMARK[] =
     "^[ \t]*(#[ \t]*include[ \t]*[<\"]benchmark/benchmark\\.h|BENCHMARK[A-Z_]*\\()";
@@ -140,10 +141,11 @@ static bool add_suites(struct survey *survey, struct error *err) {
         const char *program = draft_quote(draft, survey->programs.items[i]);
         if (!target || !program || !(build = arena_format(draft->arena, "%s %s", build, target)))
             return fail_memory(err);
+        /* On stdout, whatever a benchmark prints would land inside the JSON. */
         const char *run = arena_format(
-            draft->arena, "%s --benchmark_format=json --benchmark_min_time=0.02", program);
+            draft->arena, "%s --benchmark_out=" OUTPUT " --benchmark_min_time=0.02", program);
         if (!draft_add_suite(draft, survey->targets.items[i],
-                             (const char *[]){"harness", run, NULL}, err))
+                             (const char *[]){"harness", run, "output", OUTPUT, NULL}, err))
             return false;
     }
     return draft_add(draft, &draft->build, build, err);

@@ -65,4 +65,6 @@ def test_google_benchmark(tmp_path):
     if "benchmark.h: No such file" in log:
         pytest.skip("Google Benchmark is not installed")
     text = run(tmp_path, tmp_path / "a.out", "--benchmark_format=json")
-    check(tmp_path, text, "Slow/iterations:1/repeats:3", "Bad")
+    assert "--benchmark_out" in read(tmp_path, text)["error"]  # "loading" is inside the JSON
+    run(tmp_path, tmp_path / "a.out", "--benchmark_out=out")
+    check(tmp_path, (tmp_path / "out").read_text(), "Slow/iterations:1/repeats:3", "Bad")
