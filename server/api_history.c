@@ -2,14 +2,14 @@
  * names a commit, so that uploads in between neither repeat nor skip anything. */
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "reports/history/data.h"
+#include "reports/history/json.h"
 #include "server/live.h"
 #include "server/snapshot.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_LIMIT = 100, MOST_POINTS = 20000, MOST_CHANGES = 1000, POINTS_AT_ONCE = 100 };
+enum { DEFAULT_LIMIT = 100, MOST_POINTS = 20000, MOST_CHANGES = 1000 };
 
 struct page {
     struct request *request;
@@ -73,121 +73,48 @@ static void end_page(struct page *page, const char *cursor) {
     buffer_add_char(out, '\n');
 }
 
-static void write_change(struct page *page, const struct change *change) {
-    const struct history_commit *commits = page->history->commits;
-    history_write_change(&page->response->body, change, &commits[change->from].commit,
-                         &commits[change->to].commit);
-}
-
 /* Trends */
 
-/* The commits [first, end) of a page, which are the same for all of its series. */
-struct window {
-    size_t first;
-    size_t end;
-};
-
-/* How many of a series' points are before that commit. */
-static bool count_before(const struct page *page, const struct kept_series *series, size_t commit,
-                         size_t *count, struct error *err) {
-    size_t high = series->point_count;
-    *count = commit == page->history->commit_count ? high : 0;
-    while (*count < high) {
-        size_t middle = *count + (high - *count) / 2;
-        struct point point;
-        if (!snapshot_read_points(page->view.snapshot, series, middle, 1, &point, err))
-            return false;
-        if (point.raw.commit < commit)
-            *count = middle + 1;
-        else
-            high = middle;
-    }
-    return true;
-}
-
-/* Narrows the window until the series has no more than the limit in it. `*end` is the first of its
- * points after the window. */
-static bool fit_window(const struct page *page, const struct kept_series *series,
-                       struct window *window, size_t *end, struct error *err) {
-    struct point oldest;
-    if (!count_before(page, series, window->end, end, err))
+/* The reader is held for one series at a time, since it keeps the write-ahead log from being
+ * reused. */
+static bool write_trend(struct page *page, const struct series_outline *outline,
+                        struct commit_range range, struct error *err) {
+    struct arena arena = {0};
+    struct store *store;
+    struct series series;
+    if (!project_borrow_reader(page->request->project, &store, err))
         return false;
-    if (*end <= page->limit)
-        return true;
-    if (!snapshot_read_points(page->view.snapshot, series, *end - page->limit, 1, &oldest, err))
-        return false;
-    if (oldest.raw.commit > window->first)
-        window->first = oldest.raw.commit;
-    return true;
+    bool ok = history_load_range(page->history, store, &arena, outline, range, &series, err);
+    project_return_reader(page->request->project, store);
+    if (ok)
+        history_write_series(&page->response->body, page->history, &series);
+    arena_release(&arena);
+    return ok;
 }
 
-static bool write_points(struct page *page, const struct kept_series *series, struct window window,
-                         size_t end, struct error *err) {
-    struct buffer *out = &page->response->body;
-    struct point points[POINTS_AT_ONCE];
-    json_begin_array(out, "points");
-    for (size_t next = end > page->limit ? end - page->limit : 0; next < end;) {
-        size_t count = end - next < POINTS_AT_ONCE ? end - next : POINTS_AT_ONCE;
-        if (!snapshot_read_points(page->view.snapshot, series, next, count, points, err))
-            return false;
-        for (size_t i = 0; i < count; i++)
-            if (points[i].raw.commit >= window.first)
-                history_write_point(out, page->history, &points[i]);
-        next += count;
-    }
-    json_end_array(out);
-    return true;
-}
-
-static void write_changes_within(struct page *page, const struct kept_series *series,
-                                 struct window window, bool drifts) {
-    struct buffer *out = &page->response->body;
-    json_begin_array(out, drifts ? "drifts" : "changes");
-    for (size_t i = 0; i < series->change_count; i++) {
-        const struct change *change = &series->changes[i].change;
-        if (series->changes[i].is_drift != drifts || change->to < window.first ||
-            change->to >= window.end)
-            continue;
-        json_begin_object(out, NULL);
-        write_change(page, change);
-        json_end_object(out);
-    }
-    json_end_array(out);
-}
-
+/* All the series of a page have the same range of commits. */
 static bool write_trends(struct page *page, struct error *err) {
     const struct history *history = page->history;
-    const struct kept_series *all = page->view.snapshot->series;
+    const struct series_outline *outlines = page->view.snapshot->series;
     const char *cursor = request_query(page->request, "cursor");
-    struct window window = {0, history->commit_count};
-    size_t *ends = arena_alloc(&page->request->arena, history->key_count, sizeof *ends);
-    if (!ends)
-        return fail_memory(err);
-    if (cursor && !find_cursor_commit(page, cursor, &window.end, err))
+    struct commit_range range = {0, history->commit_count};
+    if (cursor && !find_cursor_commit(page, cursor, &range.end, err))
         return false;
     if (page->chosen_count > MOST_POINTS / page->limit)
         page->limit = page->chosen_count < MOST_POINTS ? MOST_POINTS / page->chosen_count : 1;
     for (size_t i = 0; i < history->key_count; i++)
-        if (page->chosen[i] && !fit_window(page, &all[i], &window, &ends[i], err))
-            return false;
+        if (page->chosen[i])
+            outline_narrow(&outlines[i], page->limit, &range);
 
     struct buffer *out = &page->response->body;
     begin_page(page);
     history_write_context(out, history);
     json_begin_array(out, "benchmarks");
-    for (size_t i = 0; i < history->key_count; i++) {
-        if (!page->chosen[i])
-            continue;
-        json_begin_object(out, NULL);
-        history_write_key(out, &history->keys[i]);
-        if (!write_points(page, &all[i], window, ends[i], err))
+    for (size_t i = 0; i < history->key_count; i++)
+        if (page->chosen[i] && !write_trend(page, &outlines[i], range, err))
             return false;
-        write_changes_within(page, &all[i], window, false);
-        write_changes_within(page, &all[i], window, true);
-        json_end_object(out);
-    }
     json_end_array(out);
-    end_page(page, window.first > 0 ? history->commits[window.first].commit.sha : NULL);
+    end_page(page, range.first > 0 ? history->commits[range.first].commit.sha : NULL);
     return true;
 }
 
@@ -227,9 +154,10 @@ static bool write_change_list(struct page *page, struct error *err) {
     json_begin_array(out, "changes");
     size_t next = 0;
     for (size_t written = 0; next < snapshot->change_count; next++) {
-        const struct kept_change *kept = snapshot->changes[next];
-        size_t commit = kept->change.to;
-        if (!page->chosen[kept->series] || kept->is_drift != drifts || commit > start.commit)
+        struct listed_change listed = snapshot->changes[next];
+        size_t commit = listed.change->to;
+        if (!page->chosen[listed.series] || listed.change->is_drift != drifts ||
+            commit > start.commit)
             continue;
         if (written == page->limit)
             break;
@@ -237,8 +165,8 @@ static bool write_change_list(struct page *page, struct error *err) {
         if (commit == start.commit && passed.count <= start.count)
             continue;
         json_begin_object(out, NULL);
-        history_write_key(out, &page->history->keys[kept->series]);
-        write_change(page, &kept->change);
+        history_write_key(out, &page->history->keys[listed.series]);
+        history_write_change(out, page->history, listed.change);
         json_end_object(out);
         written++;
     }

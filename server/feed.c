@@ -137,7 +137,7 @@ bool feed_take(struct feed *feed, enum freshness freshness, struct snapshot **sn
            feed->failure_count == failure_count)
         pthread_cond_wait(&feed->changed, &feed->lock);
 
-    /* After a failure, such as a full disk, an old history is better than none. */
+    /* After a failure, an old history is better than none. */
     *is_stale = !feed->current || feed->current->revision < revision;
     bool ok = feed->current && (!*is_stale || freshness == FRESH_IF_QUICK);
     if (ok)

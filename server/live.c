@@ -47,9 +47,7 @@ static bool read_settings(struct service *service, const struct setting *map,
     static const char *const HISTORY_KEYS[] = {"threshold", NULL};
     struct arena *arena = &service->live->arena;
     struct history_settings history;
-    *settings = (struct snapshot_settings){.folder = projects_folder(arena, service->db_path)};
-    if (!settings->folder)
-        return fail_memory(err);
+    *settings = (struct snapshot_settings){0};
     if (!read_address(arena, map, "repository", &settings->repository_url, err) ||
         !policy_read(arena, map, &settings->policy, err) ||
         !setting_check_map(setting_get(map, "history"), HISTORY_KEYS, err) ||

@@ -3,7 +3,7 @@
 #include "server/snapshot.h"
 
 #include "core/base/text.h"
-#include "engine/history/history.h"
+#include "engine/dashboard/dashboard.h"
 #include "reports/dashboard/assets.h"
 #include "reports/dashboard/data.h"
 
@@ -37,35 +37,20 @@ static void write_state(struct buffer *out, const struct request *request,
     data_end(out);
 }
 
-static bool write_from_store(struct buffer *out, struct request *request,
-                             const struct snapshot *snapshot, const char *path, bool *found,
-                             struct error *err) {
-    struct history history;
-    struct dashboard dashboard = {.history = &history, .project = request->project->name};
-    if (!project_borrow_reader(request->project, &dashboard.store, err))
-        return false;
-    bool ok =
-        history_with_store(&request->arena, &snapshot->history, dashboard.store, &history, err) &&
-        dashboard_file(&dashboard, path, out, found, err);
-    project_return_reader(request->project, dashboard.store);
-    return ok;
-}
-
 static bool write_from_snapshot(struct buffer *out, struct request *request,
                                 const struct snapshot *snapshot, const char *path, bool *found,
                                 struct error *err) {
-    *found = true;
-    if (text_equal(path, "data/state.js")) {
+    *found = text_equal(path, "data/state.js");
+    if (*found) {
         write_state(out, request, snapshot);
         return true;
     }
-    for (size_t i = 0; i < snapshot->file_count; i++) {
-        if (text_equal(snapshot->files[i].path, path)) {
-            buffer_add(out, snapshot->files[i].bytes, snapshot->files[i].size);
-            return true;
-        }
-    }
-    return write_from_store(out, request, snapshot, path, found, err);
+    struct dashboard dashboard = {.history = &snapshot->history};
+    if (!project_borrow_reader(request->project, &dashboard.store, err))
+        return false;
+    bool ok = dashboard_file(&dashboard, &snapshot->overview, path, out, found, err);
+    project_return_reader(request->project, dashboard.store);
+    return ok;
 }
 
 bool page_dashboard(struct request *request, struct response *response, struct error *err) {

@@ -45,10 +45,10 @@ static bool enqueue_news(struct notifier *notifier, bool in_lull, struct error *
         return false;
     /* Amid an upload of old results, the end of a series is not yet its end. */
     bool is_whole = in_lull && snapshot->revision == notifier->revision;
-    size_t count = is_whole ? snapshot->news_count : snapshot->young_count;
+    size_t count = is_whole ? snapshot->news.count : snapshot->news.young_count;
     struct event_origin origin = {settings->project, settings->link};
-    bool ok = count == 0 || enqueue_changes(notifier->store, &settings->targets, snapshot->news,
-                                            count, origin, err);
+    bool ok = count == 0 || enqueue_changes(notifier->store, &settings->targets,
+                                            snapshot->news.changes, count, origin, err);
     snapshot_drop(snapshot);
     return ok;
 }

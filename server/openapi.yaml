@@ -508,10 +508,11 @@ components:
         drifts: {type: array, items: {$ref: "#/components/schemas/Change"}}
     Change:
       type: object
-      required: [commit, change, from, exact, subject, before, after]
+      required: [commit, change, verdict, from, exact, subject, before, after]
       properties:
         commit: {$ref: "#/components/schemas/Sha"}
         change: {type: [number, "null"], description: A fraction; null from zero.}
+        verdict: {enum: [regressed, improved]}
         from: {$ref: "#/components/schemas/Sha"}
         exact: {type: boolean}
         subject: {type: [string, "null"]}

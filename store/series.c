@@ -82,13 +82,14 @@ static bool read_result(sqlite3_stmt *row, void *context, struct error *err) {
     return reader->visit(&result, reader->context, err);
 }
 
-bool store_each_result(struct store *store, int64_t benchmark, result_visitor *visit, void *context,
-                       struct error *err) {
-    return sql_each(store,
-                    "SELECT run, value, low, open, close, high, mean, samples, reference_ratio "
-                    "FROM summaries WHERE benchmark = ? ORDER BY run",
-                    SQL_VALUES(sql_integer(benchmark)), read_result,
-                    &(struct result_reader){visit, context}, err);
+bool store_each_result(struct store *store, int64_t benchmark, int64_t first_run, int64_t last_run,
+                       result_visitor *visit, void *context, struct error *err) {
+    return sql_each(
+        store,
+        "SELECT run, value, low, open, close, high, mean, samples, reference_ratio "
+        "FROM summaries WHERE benchmark = ? AND run BETWEEN ? AND ? ORDER BY run",
+        SQL_VALUES(sql_integer(benchmark), sql_integer(first_run), sql_integer(last_run)),
+        read_result, &(struct result_reader){visit, context}, err);
 }
 
 bool store_count_own_runs(struct store *store, const char *sha, size_t *count, struct error *err) {

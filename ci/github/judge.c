@@ -1,11 +1,13 @@
 #include "ci/github/baseline.h"
 #include "ci/github/session.h"
+#include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "engine/acceptances.h"
 #include "engine/history/history.h"
+#include "engine/history/news.h"
 #include "engine/history/track.h"
 
 static bool has_config(struct session *session, const char *sha) {
@@ -145,10 +147,11 @@ bool session_judge(struct session *session, struct error *err) {
         return merge_shards(session, &plan, err);
 
     session_sync(session, true);
+    struct arrivals arrivals = {plan.heads, clock_unix()};
     bool ok = judge_each(session, &plan, err);
     session_sync(session, false);
     /* A server announces the change points that it finds. */
     if (ok && session_is_trend(session) && !session->request->shard && !session->has_server)
-        announce_changes_from(session->job, &plan.heads, session->event.run_url);
+        announce_news(session->job, &arrivals, session->event.run_url);
     return ok;
 }

@@ -28,6 +28,11 @@ static bool check_metric(struct arena *arena, const struct history *history, con
     return true;
 }
 
+static bool load_series(void *store, const struct history *history, struct arena *arena,
+                        size_t index, struct series *series, struct error *err) {
+    return history_load_series(history, store, arena, index, series, err);
+}
+
 static bool run(struct invocation *invocation, struct error *err) {
     struct job *job = &invocation->job;
     struct history_request request;
@@ -58,7 +63,9 @@ static bool run(struct invocation *invocation, struct error *err) {
         log_warning("the results are all on other lines: name one, as in --branch HEAD");
     const char *metric = flag_value(invocation, "--metric");
     return check_metric(&job->arena, &history, metric, err) &&
-           render_history(&invocation->out, &history, metric, invocation->render, err);
+           render_history(&invocation->out, &history,
+                          (struct series_loader){load_series, request.store}, metric,
+                          invocation->render, err);
 }
 
 const struct command history_command = {

@@ -2,7 +2,7 @@
 #include "core/base/files.h"
 #include "core/base/json.h"
 #include "core/base/log.h"
-#include "engine/dashboard/project.h"
+#include "engine/dashboard/dashboard.h"
 #include "engine/history/history.h"
 
 static bool choose_folder(struct invocation *invocation, const char **folder, struct error *err) {

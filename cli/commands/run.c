@@ -1,5 +1,7 @@
 #include "cli/command.h"
+#include "core/base/clock.h"
 #include "core/base/log.h"
+#include "engine/history/news.h"
 #include "engine/history/track.h"
 
 #include <string.h>
@@ -14,13 +16,14 @@ static bool run_one(struct invocation *invocation, const char *revision, struct 
     struct job *job = &invocation->job;
     struct run run;
     bool is_dirty = false;
+    int64_t began = clock_unix();
     if (!track_commit(job, &job->arena, revision, &run, err) ||
         (strcmp(revision, "HEAD") == 0 && !repo_is_dirty(job->repo, &is_dirty, err)))
         return false;
     if (is_dirty)
         log_warning(
             "this is HEAD as committed; 'wick compare HEAD' measures your uncommitted changes");
-    announce_new_changes(job, run.commit.sha, NULL);
+    announce_news(job, &(struct arrivals){{&run.commit.sha, 1}, began}, NULL);
     for (size_t i = 0; i < run.measurements.count; i++) {
         const struct measurement *measurement = &run.measurements.items[i];
         if (measurement->failure) {

@@ -2,7 +2,7 @@
  * on its own, into an arena that the caller can release before the next. */
 #pragma once
 
-#include "core/model/run.h"
+#include "core/model/comparison.h"
 
 enum commit_place {
     PLACE_MAIN,    /* on the first-parent line of the main branch */
@@ -59,13 +59,15 @@ struct point {
 
 /* A step between two neighbouring points of a group, or a slow drift between two far ones. */
 struct change {
-    size_t from; /* in series.points: the last at the old level */
+    bool is_drift;
+    size_t from; /* in history.commits: the last at the old level */
     size_t to;   /* the first at the new level */
     /* How many commits after `from`, up to `to`, may have caused it, counted as positions are. */
     size_t suspects;
     double before; /* the two levels, in the series' unit */
     double after;
-    double change; /* after/before - 1; infinite from 0 */
+    double change;        /* after/before - 1; infinite from 0 */
+    enum verdict verdict; /* regressed or improved */
 };
 
 struct series {
@@ -73,12 +75,8 @@ struct series {
     bool linked;          /* some points have a ratio */
     struct point *points; /* one a commit, in ancestry order; may be empty */
     size_t point_count;
-    struct raw_point *raw; /* every run at those commits, in the same order */
-    size_t raw_count;
-    struct change *changes; /* oldest first */
+    struct change *changes; /* steps and drifts, by the commit at which they end */
     size_t change_count;
-    struct change *drifts;
-    size_t drift_count;
     /* One for each of history.releases; raw.summary.count is 0 where it was not measured. */
     struct point *releases;
 };
@@ -97,14 +95,7 @@ struct history {
     size_t key_count;
     double threshold; /* the smallest change that is reported */
 
-    /* Loads the series of keys[index]. It also points into the history. */
-    bool (*load_series)(const struct history *history, struct arena *arena, size_t index,
-                        struct series *series, struct error *err);
-    /* Loads the samples, and the rest of the measurement, behind a point of that series. */
-    bool (*load_measurement)(const struct history *history, struct arena *arena,
-                             const struct series_key *key, const struct raw_point *point,
-                             struct measurement *measurement, struct error *err);
-    void *source; /* for those two */
+    const struct history_source *source; /* the loader's own */
 };
 
 /* The commit of series->points[index]. */
@@ -113,12 +104,10 @@ static inline const struct commit *series_commit(const struct history *history,
     return &history->commits[series->points[index].raw.commit].commit;
 }
 
-/* The change with its sign turned so that positive is worse. */
-static inline double change_worsening(const struct series_key *key, double change) {
-    return key->higher_is_better ? -change : change;
+/* The index of the series' point at that commit, where it must have one. */
+static inline size_t series_point_at(const struct series *series, size_t commit) {
+    size_t index = series->point_count - 1;
+    while (series->points[index].raw.commit > commit)
+        index--;
+    return index;
 }
-
-/* Finds the changes and drifts among the series' points, each group on its own. load_series has
- * done so already. */
-bool series_find_changes(const struct history *history, struct arena *arena, struct series *series,
-                         struct error *err);

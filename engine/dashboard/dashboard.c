@@ -1,12 +1,15 @@
 #include "engine/dashboard/dashboard.h"
 
+#include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "engine/history/history.h"
 #include "reports/dashboard/assets.h"
 #include "reports/dashboard/images.h"
 #include "reports/dashboard/overview.h"
 #include "store/run_testbed.h"
+#include "store/series.h"
 
 #include <stdio.h>
 
@@ -30,8 +33,8 @@ static bool write_samples(struct buffer *out, const struct dashboard *dashboard,
     for (size_t i = 0; ok && i < points.count; i++) {
         const struct raw_point *point = &points.items[i]->raw;
         results[i].point = point;
-        ok = history->load_measurement(history, &arena, &series->key, point,
-                                       &results[i].measurement, err) &&
+        ok = store_load_measurement(dashboard->store, &arena, point->run_id, point->stored_name,
+                                    series->key.metric, &results[i].measurement, err) &&
              store_load_testbed(dashboard->store, &arena, point->run_id, &results[i].testbed, err);
     }
     if (ok)
@@ -96,27 +99,11 @@ static bool write_matrix(struct buffer *out, const struct dashboard *dashboard, 
 
 struct walk {
     const struct dashboard *dashboard;
-    const struct file_sink *sink; /* NULL: only gather the overview */
+    const struct file_sink *sink;
     struct overview overview;
     struct buffer file;
     struct arena arena; /* for the series or comparison at hand */
 };
-
-static struct walk walk_begin(const struct dashboard *dashboard, const struct file_sink *sink) {
-    return (struct walk){
-        .dashboard = dashboard,
-        .sink = sink,
-        .overview = {.history = dashboard->history,
-                     .project = dashboard->project,
-                     .repository_url = dashboard->repository_url},
-    };
-}
-
-static void walk_end(struct walk *walk) {
-    overview_release(&walk->overview);
-    buffer_release(&walk->file);
-    arena_release(&walk->arena);
-}
 
 /* Hands over what has been written to walk->file, and empties it. */
 static bool emit(struct walk *walk, const char *path, struct error *err) {
@@ -130,12 +117,12 @@ static bool visit_series(struct walk *walk, size_t index, struct error *err) {
     const struct history *history = walk->dashboard->history;
     struct series series;
     arena_release(&walk->arena);
-    if (!history->load_series(history, &walk->arena, index, &series, err))
+    if (!history_load_series(history, walk->dashboard->store, &walk->arena, index, &series, err))
         return false;
     if (!series_latest(history, &series))
         return true;
     overview_add_series(&walk->overview, &series);
-    for (size_t i = 0; walk->sink && i < COUNT_OF(series_files); i++)
+    for (size_t i = 0; i < COUNT_OF(series_files); i++)
         if (!write_series_file(&walk->file, &series_files[i], walk->dashboard, &series, err) ||
             !emit(walk, make_path(&series_files[i].path, series_id(&series.key).text).text, err))
             return false;
@@ -148,8 +135,6 @@ static bool visit_comparison(struct walk *walk, const char *id, struct error *er
     if (!store_load_comparison(walk->dashboard->store, &walk->arena, id, &comparison, err))
         return false;
     overview_write_comparison(&walk->overview.comparisons, &comparison);
-    if (!walk->sink)
-        return true;
     data_comparison(&walk->file, &comparison);
     return emit(walk, make_path(&COMPARISON_PATH, id).text, err);
 }
@@ -158,12 +143,10 @@ static bool visit_all(struct walk *walk, struct error *err) {
     size_t key_count = walk->dashboard->history->key_count, count = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < key_count; i++) {
-        if (walk->sink)
-            progress_update(i, key_count, "writing the dashboard");
+        progress_update(i, key_count, "writing the dashboard");
         ok = interrupt_check(err) && visit_series(walk, i, err);
     }
-    if (walk->sink)
-        progress_end();
+    progress_end();
 
     struct arena arena = {0};
     struct comparison_entry *entries = NULL;
@@ -175,19 +158,6 @@ static bool visit_all(struct walk *walk, struct error *err) {
     return ok && overview_check(&walk->overview, err);
 }
 
-bool dashboard_overview_files(const struct overview *overview, const struct file_sink *sink,
-                              struct error *err) {
-    bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(overview_files); i++) {
-        struct buffer file = {0};
-        overview_files[i].write(&file, overview);
-        ok = buffer_check(&file, err) &&
-             sink->take(sink->context, overview_files[i].path, &file, err);
-        buffer_release(&file);
-    }
-    return ok;
-}
-
 static bool emit_summaries(struct walk *walk, struct error *err) {
     const struct history *history = walk->dashboard->history;
     for (size_t i = 0; i < walk->overview.matrix_commit_count; i++) {
@@ -197,39 +167,39 @@ static bool emit_summaries(struct walk *walk, struct error *err) {
             return false;
     }
     data_commits(&walk->file, history);
-    return emit(walk, COMMITS_PATH, err) &&
-           dashboard_overview_files(&walk->overview, walk->sink, err);
+    bool ok = emit(walk, COMMITS_PATH, err);
+    for (size_t i = 0; ok && i < COUNT_OF(overview_files); i++) {
+        overview_files[i].write(&walk->file, &walk->overview);
+        ok = emit(walk, overview_files[i].path, err);
+    }
+    return ok;
 }
 
 bool dashboard_each_file(const struct dashboard *dashboard, const struct file_sink *sink,
                          struct error *err) {
-    struct walk walk = walk_begin(dashboard, sink);
+    struct walk walk = {
+        .dashboard = dashboard,
+        .sink = sink,
+        .overview = {.history = dashboard->history,
+                     .project = dashboard->project,
+                     .repository_url = dashboard->repository_url,
+                     .generated = clock_unix()},
+    };
     bool ok = true;
     for (const struct asset *asset = assets; ok && asset->name; asset++)
         ok = asset_write(&walk.file, asset->name) && emit(&walk, asset->name, err);
     ok = ok && visit_all(&walk, err) && emit_summaries(&walk, err);
-    walk_end(&walk);
+    overview_release(&walk.overview);
+    buffer_release(&walk.file);
+    arena_release(&walk.arena);
     return ok;
 }
 
 /* One file. Each finder leaves `*found` alone unless the path is one of its own. */
 
-static bool find_overview_file(struct walk *walk, const char *path, struct buffer *out, bool *found,
-                               struct error *err) {
-    for (size_t i = 0; i < COUNT_OF(overview_files); i++) {
-        if (!text_equal(overview_files[i].path, path))
-            continue;
-        if (!visit_all(walk, err))
-            return false;
-        overview_files[i].write(out, &walk->overview);
-        *found = true;
-    }
-    return true;
-}
-
-static bool find_series_file(struct walk *walk, const char *path, struct buffer *out, bool *found,
-                             struct error *err) {
-    const struct history *history = walk->dashboard->history;
+static bool find_series_file(const struct dashboard *dashboard, struct arena *arena,
+                             const char *path, struct buffer *out, bool *found, struct error *err) {
+    const struct history *history = dashboard->history;
     for (size_t i = 0; i < COUNT_OF(series_files); i++) {
         const struct series_file *file = &series_files[i];
         for (size_t k = 0; text_starts_with(path, file->path.folder) && k < history->key_count;
@@ -237,44 +207,44 @@ static bool find_series_file(struct walk *walk, const char *path, struct buffer 
             struct series series;
             if (!text_equal(make_path(&file->path, series_id(&history->keys[k]).text).text, path))
                 continue;
-            if (!history->load_series(history, &walk->arena, k, &series, err))
+            if (!history_load_series(history, dashboard->store, arena, k, &series, err))
                 return false;
             *found = series_latest(history, &series) != NULL;
-            return !*found || write_series_file(out, file, walk->dashboard, &series, err);
+            return !*found || write_series_file(out, file, dashboard, &series, err);
         }
     }
     return true;
 }
 
-static bool find_matrix(struct walk *walk, const char *path, struct buffer *out, bool *found,
-                        struct error *err) {
-    const struct history *history = walk->dashboard->history;
+static bool find_matrix(const struct dashboard *dashboard, const char *path, struct buffer *out,
+                        bool *found, struct error *err) {
+    const struct history *history = dashboard->history;
     if (!text_starts_with(path, MATRIX_PATH.folder))
         return true;
     for (size_t i = history->commit_count; i-- > 0;) {
         const char *sha = history->commits[i].commit.sha;
         if (text_equal(make_path(&MATRIX_PATH, sha).text, path)) {
             *found = true;
-            return write_matrix(out, walk->dashboard, sha, err);
+            return write_matrix(out, dashboard, sha, err);
         }
     }
     return true;
 }
 
-static bool find_comparison(struct walk *walk, const char *path, struct buffer *out, bool *found,
-                            struct error *err) {
-    struct store *store = walk->dashboard->store;
+static bool find_comparison(const struct dashboard *dashboard, struct arena *arena,
+                            const char *path, struct buffer *out, bool *found, struct error *err) {
+    struct store *store = dashboard->store;
     struct comparison_entry *entries;
     size_t count;
     if (!text_starts_with(path, COMPARISON_PATH.folder))
         return true;
-    if (!store_list_comparisons(store, &walk->arena, 0, &entries, &count, err))
+    if (!store_list_comparisons(store, arena, 0, &entries, &count, err))
         return false;
     for (size_t i = 0; i < count; i++) {
         struct comparison comparison;
         if (!text_equal(make_path(&COMPARISON_PATH, entries[i].id).text, path))
             continue;
-        if (!store_load_comparison(store, &walk->arena, entries[i].id, &comparison, err))
+        if (!store_load_comparison(store, arena, entries[i].id, &comparison, err))
             return false;
         data_comparison(out, &comparison);
         *found = true;
@@ -282,18 +252,21 @@ static bool find_comparison(struct walk *walk, const char *path, struct buffer *
     return true;
 }
 
-bool dashboard_file(const struct dashboard *dashboard, const char *path, struct buffer *out,
-                    bool *found, struct error *err) {
-    *found = asset_write(out, path);
-    if (text_equal(path, COMMITS_PATH)) {
+bool dashboard_file(const struct dashboard *dashboard, const struct overview *overview,
+                    const char *path, struct buffer *out, bool *found, struct error *err) {
+    *found = text_equal(path, COMMITS_PATH);
+    if (*found)
         data_commits(out, dashboard->history);
-        *found = true;
+    for (size_t i = 0; i < COUNT_OF(overview_files); i++) {
+        if (text_equal(path, overview_files[i].path)) {
+            overview_files[i].write(out, overview);
+            *found = true;
+        }
     }
-    struct walk walk = walk_begin(dashboard, NULL);
-    bool ok = find_overview_file(&walk, path, out, found, err) &&
-              find_series_file(&walk, path, out, found, err) &&
-              find_matrix(&walk, path, out, found, err) &&
-              find_comparison(&walk, path, out, found, err) && buffer_check(out, err);
-    walk_end(&walk);
+    struct arena arena = {0};
+    bool ok = find_series_file(dashboard, &arena, path, out, found, err) &&
+              find_matrix(dashboard, path, out, found, err) &&
+              find_comparison(dashboard, &arena, path, out, found, err) && buffer_check(out, err);
+    arena_release(&arena);
     return ok;
 }

@@ -3,7 +3,7 @@
 
 #include "core/base/buffer.h"
 #include "core/model/history.h"
-#include "store/store.h"
+#include "engine/job.h"
 
 /* Borrows everything it points to. */
 struct dashboard {
@@ -14,10 +14,16 @@ struct dashboard {
     const char *repository_url; /* for links to commits; may be NULL */
 };
 
-/* Appends the file at `path`, such as "index.html" or "data/overview.js". Any path is safe to
- * ask for; one that the site does not have sets `*found` to false. */
-bool dashboard_file(const struct dashboard *dashboard, const char *path, struct buffer *out,
-                    bool *found, struct error *err);
+/* Fills in the dashboard's project and repository_url where they are NULL, from the remote
+ * `origin` and the repository's folder. Both are optional. */
+bool dashboard_name_project(struct job *job, struct dashboard *dashboard, struct error *err);
+
+/* Appends the data file or image at `path`, such as "data/overview.js". Those that sum up every
+ * series come from `overview`, which the caller has gathered. Any path is safe to ask for; one that
+ * the site does not have sets `*found` to false. */
+struct overview;
+bool dashboard_file(const struct dashboard *dashboard, const struct overview *overview,
+                    const char *path, struct buffer *out, bool *found, struct error *err);
 
 struct file_sink {
     bool (*take)(void *context, const char *path, const struct buffer *contents, struct error *err);
@@ -27,12 +33,6 @@ struct file_sink {
 /* Hands over every file, and loads each series only once. */
 bool dashboard_each_file(const struct dashboard *dashboard, const struct file_sink *sink,
                          struct error *err);
-
-/* Hands over the files for which dashboard_file would load every series, from an overview that the
- * caller has gathered. */
-struct overview;
-bool dashboard_overview_files(const struct overview *overview, const struct file_sink *sink,
-                              struct error *err);
 
 /* Writes the site, and removes the files that an earlier one left behind. It refuses a folder in
  * which it would replace what wick did not write. */

@@ -1,11 +1,13 @@
-#include "engine/dashboard/project.h"
-
+/* What a dashboard calls the project, and where its commits are on the web. */
 #include "core/base/http.h"
 #include "core/base/text.h"
+#include "engine/dashboard/dashboard.h"
 
 #include <string.h>
 
-void remote_web_address(struct buffer *out, const char *remote) {
+/* Without any user name or password: "git@host:a/b.git" gives "https://host/a/b". Appends nothing
+ * for a remote that is a local path. */
+static void remote_web_address(struct buffer *out, const char *remote) {
     const char *scheme_end = strstr(remote, "://");
     const char *host = scheme_end ? scheme_end + 3 : remote;
     const char *host_end = host + strcspn(host, scheme_end ? "/" : ":/");

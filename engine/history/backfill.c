@@ -4,6 +4,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "engine/history/news.h"
 #include "reports/listing.h"
 #include "reports/phrases.h"
 
@@ -175,18 +176,18 @@ static bool measure_all(struct campaign *campaign, bool again, struct error *err
         log_info("already measured: %s (--again repeats them)",
                  phrase_count(campaign->totals[STATE_KEPT], "commit").text);
 
-    struct strings measured = {0};
+    struct arrivals measured = {.since = clock_unix()};
     campaign->started = clock_seconds();
     for (size_t i = 0; i < campaign->target_count && !interrupt_signal(); i++) {
         struct target *target = &campaign->targets[i];
         if (target->state == STATE_WAITING && !measure_target(campaign, target, err))
             return false;
         if (target->state == STATE_MEASURED &&
-            !strings_add(&campaign->arena, &measured, target->sha, err))
+            !strings_add(&campaign->arena, &measured.shas, target->sha, err))
             return false;
     }
     if (!interrupt_signal())
-        announce_changes_from(campaign->job, &measured, NULL);
+        announce_news(campaign->job, &measured, NULL);
     return true;
 }
 

@@ -7,9 +7,11 @@
 #include <string.h>
 
 /* `(*merged)[i]` becomes the place in history.testbeds of the catalogue's testbed i. */
-static bool merge_testbeds(struct arena *arena, const struct catalogue *catalogue,
+static bool merge_testbeds(struct arena *arena, struct history_source *source,
                            struct history *history, size_t **merged, struct error *err) {
+    const struct catalogue *catalogue = &source->catalogue;
     struct digest *keys = arena_alloc(arena, catalogue->testbed_count, sizeof *keys);
+    source->testbed_keys = keys;
     *merged = arena_alloc(arena, catalogue->testbed_count, sizeof **merged);
     history->testbeds = arena_alloc(arena, catalogue->testbed_count, sizeof *history->testbeds);
     if (!keys || !*merged || !history->testbeds)
@@ -33,32 +35,31 @@ static int compare_to_testbed(const void *number, const void *testbed) {
     return (a > b) - (a < b);
 }
 
-static int compare_runs(const void *left, const void *right, void *context) {
+static int compare_runs(const void *left, const void *right) {
     const struct run_facts *a = *(struct run_facts *const *)left;
     const struct run_facts *b = *(struct run_facts *const *)right;
-    const struct node *nodes = context;
-    if (nodes[a->node].index != nodes[b->node].index)
-        return nodes[a->node].index < nodes[b->node].index ? -1 : 1;
+    if (a->commit != b->commit)
+        return a->commit < b->commit ? -1 : 1;
     if (a->stored->run.measured_at != b->stored->run.measured_at)
         return a->stored->run.measured_at < b->stored->run.measured_at ? -1 : 1;
     return (a > b) - (a < b);
 }
 
-static bool describe_runs(struct arena *arena, struct source *source, struct history *history,
-                          struct error *err) {
+static bool describe_runs(struct arena *arena, struct history_source *source,
+                          struct history *history, struct error *err) {
     const struct catalogue *catalogue = &source->catalogue;
     const struct timeline *timeline = &source->timeline;
     history->run_count = catalogue->run_count;
     size_t *testbeds;
-    if (!merge_testbeds(arena, catalogue, history, &testbeds, err))
+    if (!merge_testbeds(arena, source, history, &testbeds, err))
         return false;
     source->runs = arena_alloc(arena, catalogue->run_count, sizeof *source->runs);
-    struct run_facts **sorted = arena_alloc(arena, catalogue->run_count, sizeof *sorted);
-    if (!source->runs || !sorted)
+    if (!source->runs)
         return fail_memory(err);
 
     for (size_t i = 0; i < catalogue->run_count; i++) {
         const struct stored_run *stored = &catalogue->runs[i];
+        const struct node *node = timeline_find(timeline, stored->run.commit.sha);
         const struct node *reference = timeline_find(timeline, stored->run.reference);
         const struct stored_testbed *testbed =
             bsearch(&stored->testbed, catalogue->testbeds, catalogue->testbed_count,
@@ -68,22 +69,37 @@ static bool describe_runs(struct arena *arena, struct source *source, struct his
                         stored->run.id.hex);
         source->runs[i] = (struct run_facts){
             .stored = stored,
-            .node = (size_t)(timeline_find(timeline, stored->run.commit.sha) - timeline->nodes),
+            .node = (size_t)(node - timeline->nodes),
+            .commit = node->index,
             .reference = reference ? (size_t)(reference - timeline->nodes) : NOWHERE,
             .testbed = testbeds[testbed - catalogue->testbeds],
             .compared = text_equal(stored->run.source, SOURCE_COMPARE),
         };
-        sorted[i] = &source->runs[i];
     }
-    qsort_r(sorted, catalogue->run_count, sizeof *sorted, compare_runs, timeline->nodes);
-    for (size_t i = 0; i < catalogue->run_count; i++)
-        sorted[i]->order = i;
     return true;
 }
 
-static int compare_members(const void *left, const void *right) {
-    const struct series_key *a = &((const struct member *)left)->key;
-    const struct series_key *b = &((const struct member *)right)->key;
+static bool order_runs(struct arena *arena, struct history_source *source,
+                       const struct history *history, struct error *err) {
+    source->ordered = arena_alloc(arena, history->run_count, sizeof *source->ordered);
+    source->first_run = arena_alloc(arena, history->commit_count + 1, sizeof *source->first_run);
+    if (!source->ordered || !source->first_run)
+        return fail_memory(err);
+    for (size_t i = 0; i < history->run_count; i++)
+        source->ordered[i] = &source->runs[i];
+    qsort(source->ordered, history->run_count, sizeof *source->ordered, compare_runs);
+    for (size_t i = 0; i < history->run_count; i++) {
+        source->ordered[i]->order = i;
+        if (source->ordered[i]->commit != NOWHERE)
+            source->first_run[source->ordered[i]->commit + 1] = i + 1;
+    }
+    return true;
+}
+
+/* Also for members, which start with their key. */
+static int compare_keys(const void *left, const void *right) {
+    const struct series_key *a = left;
+    const struct series_key *b = right;
     int order = strcmp(a->name, b->name);
     order = order ? order : strcmp(a->metric, b->metric);
     order = order ? order : strcmp(a->unit, b->unit);
@@ -91,7 +107,7 @@ static int compare_members(const void *left, const void *right) {
 }
 
 static bool list_series(struct arena *arena, const struct history_request *request,
-                        struct source *source, struct history *history, struct error *err) {
+                        struct history_source *source, struct history *history, struct error *err) {
     size_t stored_count = source->catalogue.benchmark_count;
     source->members = arena_alloc(arena, stored_count, sizeof *source->members);
     source->first_member = arena_alloc(arena, stored_count + 1, sizeof *source->first_member);
@@ -111,9 +127,9 @@ static bool list_series(struct arena *arena, const struct history_request *reque
             source->members[count++] =
                 (struct member){{name, what->metric, what->unit, what->higher_is_better}, stored};
     }
-    qsort(source->members, count, sizeof *source->members, compare_members);
+    qsort(source->members, count, sizeof *source->members, compare_keys);
     for (size_t i = 0; i < count; i++) {
-        if (i == 0 || compare_members(&source->members[i], &source->members[i - 1]) != 0)
+        if (i == 0 || compare_keys(&source->members[i], &source->members[i - 1]) != 0)
             history->keys[history->key_count++] = source->members[i].key;
         source->first_member[history->key_count] = i + 1;
     }
@@ -122,32 +138,24 @@ static bool list_series(struct arena *arena, const struct history_request *reque
 
 bool history_open(struct arena *arena, const struct history_request *request,
                   struct history *history, struct error *err) {
-    struct source *source = ARENA_NEW(arena, struct source);
+    struct history_source *source = ARENA_NEW(arena, struct history_source);
     if (!source)
         return fail_memory(err);
     *history = (struct history){
         .threshold = request->threshold > 0 ? request->threshold : DEFAULT_CHANGE_THRESHOLD,
-        .load_series = source_load_series,
-        .load_measurement = source_load_measurement,
         .source = source,
     };
-    source->store = request->store;
     source->timeline = (struct timeline){.arena = arena, .history = history};
-    return store_catalogue(source->store, arena, &source->catalogue, err) &&
+    return store_catalogue(request->store, arena, &source->catalogue, err) &&
            timeline_build(&source->timeline, request, &source->catalogue, err) &&
-           describe_runs(arena, source, history, err) &&
+           describe_runs(arena, source, history, err) && order_runs(arena, source, history, err) &&
            list_series(arena, request, source, history, err);
 }
 
-bool history_with_store(struct arena *arena, const struct history *history, struct store *store,
-                        struct history *copy, struct error *err) {
-    struct source *source = arena_copy(arena, history->source, 1, sizeof *source);
-    if (!source)
-        return fail_memory(err);
-    source->store = store;
-    *copy = *history;
-    copy->source = source;
-    return true;
+size_t history_find_series(const struct history *history, const struct series_key *key) {
+    const struct series_key *found =
+        bsearch(key, history->keys, history->key_count, sizeof *key, compare_keys);
+    return found ? (size_t)(found - history->keys) : history->key_count;
 }
 
 bool job_history_request(struct job *job, struct arena *arena, struct history_request *request,

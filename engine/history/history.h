@@ -15,14 +15,46 @@ struct history_request {
     double threshold;            /* the smallest change to report; 0: the default */
 };
 
-/* The history lives in the arena, and borrows the store. */
+/* The history lives in the arena, and never changes, so threads can share it. What is loaded from
+ * it later may come through any connection to the same database, and leaves out runs added since.
+ */
 bool history_open(struct arena *arena, const struct history_request *request,
                   struct history *history, struct error *err);
 
-/* A copy that loads its series through another connection to the same database, so that several
- * threads can share one history. It borrows the original. */
-bool history_with_store(struct arena *arena, const struct history *history, struct store *store,
-                        struct history *copy, struct error *err);
+/* Its index in history->keys, or key_count if there is none. */
+size_t history_find_series(const struct history *history, const struct series_key *key);
+/* The series of history->keys[index], with its changes. It also points into the history. */
+bool history_load_series(const struct history *history, struct store *store, struct arena *arena,
+                         size_t index, struct series *series, struct error *err);
+
+/* The commits [first, end) of a history. */
+struct commit_range {
+    size_t first;
+    size_t end;
+};
+
+/* What takes a whole series to work out, and is much smaller than its points. With it, a few of
+ * those can be read from the store alone. */
+struct series_outline {
+    size_t index;        /* in history.keys */
+    size_t result_count; /* that went into it */
+    size_t point_count;
+    struct change *changes;
+    size_t change_count;
+    unsigned char *has_point; /* a bit for each commit */
+    struct trend_basis *basis;
+};
+
+/* As history_load_series. The outline, and the series' changes, go in `outline_arena`. */
+bool history_load_outline(const struct history *history, struct store *store, struct arena *arena,
+                          size_t index, struct series *series, struct arena *outline_arena,
+                          struct series_outline *outline, struct error *err);
+/* Raises range->first until no more than `limit` of the series' points are in the range. */
+void outline_narrow(const struct series_outline *outline, size_t limit, struct commit_range *range);
+/* The points of a series that are in the range, and the changes that end there; no releases. */
+bool history_load_range(const struct history *history, struct store *store, struct arena *arena,
+                        const struct series_outline *outline, struct commit_range range,
+                        struct series *series, struct error *err);
 
 /* As history_open, with the job's store, its filter, and its repository and wick.yml if it has
  * them. `branch` may be NULL. */

@@ -1,168 +1,157 @@
-/* Which change points are news. The webhooks remember what they have been told, but a CI job
- * starts with a fresh database, so a change that an earlier job could already see is left out. */
 #include "engine/history/news.h"
 
+#include "core/base/clock.h"
 #include "core/base/log.h"
-#include "engine/history/history.h"
-#include "engine/history/track.h"
+#include "core/base/text.h"
+#include "engine/history/source.h"
 #include "engine/webhook/announce.h"
-#include "store/series.h"
 
-/* In points: how far back a change is still news, and how far it may move as points arrive. */
+/* In points: how far back a step is still recent, and how far it may move as points arrive. */
 enum { RECENT = 30, NEARBY = 5 };
+enum { YOUNG_SECONDS = 7 * 86400 };
 
-struct newsroom {
-    struct store *store;
-    struct arena arena;
-    struct history history;
-    bool *is_fresh; /* for each commit: it was just measured for the first time */
-    struct announced_change *changes;
-    size_t change_count;
-};
-
-/* The series as the job before this one saw it. Nobody has announced what an import brought. */
-static bool look_back(const struct newsroom *room, struct arena *arena, const struct series *now,
-                      struct series *then, struct error *err) {
-    *then = (struct series){.points = arena_alloc(arena, now->point_count, sizeof *now->points)};
-    if (!then->points)
-        return fail_memory(err);
-    for (size_t i = 0; i < now->point_count; i++)
-        if (!room->is_fresh[now->points[i].raw.commit])
-            then->points[then->point_count++] = now->points[i];
-    if (then->point_count == 0)
-        return true;
-    const char *own_run;
-    return store_last_own_run(room->store, arena,
-                              series_commit(&room->history, then, then->point_count - 1)->sha,
-                              &own_run, err) &&
-           (!own_run || series_find_changes(&room->history, arena, then, err));
+static bool is_young(const struct history *history, const struct change *change) {
+    return history->commits[change->to].commit.date >= clock_unix() - YOUNG_SECONDS;
 }
 
-/* Two steps close together are two pieces of news, not one that has moved. */
-static bool is_another_change(const struct series *series, const struct change *change,
-                              size_t commit) {
+static bool is_recent_step(const struct history *history, const struct series *series,
+                           const struct change *change) {
+    size_t oldest = series->point_count > RECENT ? series->point_count - RECENT : 0;
+    return !change->is_drift &&
+           (change->to >= series->points[oldest].raw.commit || is_young(history, change));
+}
+
+/* NULL if none ends at that commit. */
+static const struct change *step_at(const struct series *series, size_t commit) {
     for (size_t i = 0; i < series->change_count; i++)
-        if (&series->changes[i] != change &&
-            series->points[series->changes[i].to].raw.commit == commit)
-            return true;
-    return false;
+        if (!series->changes[i].is_drift && series->changes[i].to == commit)
+            return &series->changes[i];
+    return NULL;
 }
 
-/* The points to which a change may move, both ends included. */
-struct surroundings {
-    size_t first;
-    size_t last;
-};
-
-static struct surroundings surroundings_of(const struct series *series,
-                                           const struct change *change) {
-    size_t last = series->point_count - 1;
-    return (struct surroundings){change->to > NEARBY ? change->to - NEARBY : 0,
-                                 change->to + NEARBY < last ? change->to + NEARBY : last};
-}
-
-bool change_is_recent(const struct series *series, const struct change *change) {
-    return change->to + RECENT >= series->point_count;
-}
-
-bool change_describe(struct arena *arena, const struct history *history,
-                     const struct series *series, const struct change *change,
-                     struct announced_change *news, struct error *err) {
-    const struct commit *commit = series_commit(history, series, change->to);
-    *news = (struct announced_change){.name = series->key.name,
-                                      .metric = series->key.metric,
-                                      .unit = series->key.unit,
-                                      .higher_is_better = series->key.higher_is_better,
-                                      .sha = commit->sha,
-                                      .subject = commit->subject,
-                                      .change = change->change,
-                                      .before = change->before,
-                                      .after = change->after};
-    struct surroundings near = surroundings_of(series, change);
-    for (size_t i = near.first; i <= near.last; i++)
-        if (!is_another_change(series, change, series->points[i].raw.commit) &&
-            !strings_add(arena, &news->nearby, series_commit(history, series, i)->sha, err))
-            return false;
-    return true;
-}
-
-static bool add_if_new(struct newsroom *room, const struct series *now, const struct series *then,
-                       const struct change *change, struct error *err) {
-    struct surroundings near = surroundings_of(now, change);
-    for (size_t i = 0; i < then->change_count; i++) {
-        size_t commit = then->points[then->changes[i].to].raw.commit;
-        if (commit >= now->points[near.first].raw.commit &&
-            commit <= now->points[near.last].raw.commit &&
-            (then->changes[i].change > 0) == (change->change > 0) &&
-            !is_another_change(now, change, commit))
-            return true;
-    }
-    struct announced_change *news = ARENA_APPEND(&room->arena, room->changes, room->change_count);
-    return news ? change_describe(&room->arena, &room->history, now, change, news, err)
-                : fail_memory(err);
-}
-
-static bool search_series(struct newsroom *room, struct arena *arena, size_t index,
-                          struct error *err) {
-    struct series now, then;
-    if (!room->history.load_series(&room->history, arena, index, &now, err))
-        return false;
-    if (now.change_count == 0 || !change_is_recent(&now, &now.changes[now.change_count - 1]))
-        return true;
-    if (!look_back(room, arena, &now, &then, err))
-        return false;
-    for (size_t i = 0; i < now.change_count; i++)
-        if (change_is_recent(&now, &now.changes[i]) &&
-            !add_if_new(room, &now, &then, &now.changes[i], err))
-            return false;
-    return true;
-}
-
-/* `*any` says whether one of the commits is on the main branch. */
-static bool mark_fresh(struct newsroom *room, const struct strings *shas, bool *any,
-                       struct error *err) {
-    room->is_fresh = arena_alloc(&room->arena, room->history.commit_count, sizeof(bool));
-    if (!room->is_fresh)
-        return fail_memory(err);
-    *any = false;
-    for (size_t i = 0; i < room->history.commit_count; i++) {
-        const struct history_commit *commit = &room->history.commits[i];
-        if (commit->place != PLACE_MAIN || !strings_contain(shas, commit->commit.sha))
-            continue;
-        size_t runs;
-        if (!store_count_own_runs(room->store, commit->commit.sha, &runs, err))
-            return false;
-        room->is_fresh[i] = runs == 1;
-        *any = true;
-    }
-    return true;
-}
-
-static bool gather_news(struct job *job, struct newsroom *room, const struct strings *shas,
+/* Lists the commits at which the same step may have been placed before, and says whether
+ * `earlier` has it at one of them. */
+static bool find_nearby(struct arena *arena, const struct history *history,
+                        const struct series *series, const struct series *earlier,
+                        const struct change *step, struct strings *nearby, bool *was_seen,
                         struct error *err) {
-    bool on_main = false;
-    bool ok = job_store(job, &room->store, err) &&
-              job_history(job, &room->arena, NULL, &room->history, err) &&
-              mark_fresh(room, shas, &on_main, err);
-    for (size_t i = 0; ok && on_main && i < room->history.key_count; i++) {
-        struct arena arena = {0};
-        ok = search_series(room, &arena, i, err);
-        arena_release(&arena);
+    size_t at = series_point_at(series, step->to);
+    *was_seen = false;
+    for (size_t i = at > NEARBY ? at - NEARBY : 0; i <= at + NEARBY && i < series->point_count;
+         i++) {
+        size_t commit = series->points[i].raw.commit;
+        /* Two steps close together are two pieces of news, not one that has moved. */
+        if (i != at && step_at(series, commit))
+            continue;
+        const struct change *seen = earlier ? step_at(earlier, commit) : NULL;
+        *was_seen |= seen && seen->verdict == step->verdict;
+        if (!strings_add(arena, nearby, history->commits[commit].commit.sha, err))
+            return false;
     }
+    return true;
+}
+
+bool news_add(struct news *news, struct arena *arena, const struct history *history,
+              const struct series *series, const struct series *earlier, struct error *err) {
+    for (size_t i = 0; i < series->change_count; i++) {
+        const struct change *step = &series->changes[i];
+        struct strings nearby = {0};
+        bool was_seen;
+        if (!is_recent_step(history, series, step))
+            continue;
+        if (!find_nearby(arena, history, series, earlier, step, &nearby, &was_seen, err))
+            return false;
+        if (was_seen)
+            continue;
+        struct announced_change *added = ARENA_APPEND(arena, news->changes, news->count);
+        if (!added)
+            return fail_memory(err);
+        if (is_young(history, step)) {
+            *added = news->changes[news->young_count];
+            added = &news->changes[news->young_count++];
+        }
+        const struct commit *commit = &history->commits[step->to].commit;
+        *added =
+            (struct announced_change){series->key, *step, commit->sha, commit->subject, nearby};
+    }
+    return true;
+}
+
+/* A CI job starts with a fresh database, whose outbox knows nothing. So a command works out what
+ * the one before it saw. */
+
+static bool has_arrived(const struct arrivals *arrivals, const struct history_commit *commit) {
+    return commit->place == PLACE_MAIN && strings_contain(&arrivals->shas, commit->commit.sha);
+}
+
+/* The history without the new runs, and without what lies beyond the last commit that a command
+ * has measured: nobody looks for news after an import or a comparison. */
+static bool look_back(struct arena *arena, const struct history *history,
+                      const struct arrivals *arrivals, struct history *earlier, struct error *err) {
+    struct history_source *source = arena_copy(arena, history->source, 1, sizeof *source);
+    bool *is_hidden = arena_alloc(arena, history->run_count, sizeof *is_hidden);
+    if (!source || !is_hidden)
+        return fail_memory(err);
+    size_t looked_until = 0;
+    for (size_t i = 0; i < history->run_count; i++) {
+        const struct run *run = &source->runs[i].stored->run;
+        size_t commit = source->runs[i].commit;
+        if (commit == NOWHERE || history->commits[commit].place != PLACE_MAIN)
+            continue;
+        bool is_own = text_equal(run->source, SOURCE_RUN);
+        bool was_looked_at = is_own && run->line == LINE_MAIN && run->measured_at < arrivals->since;
+        is_hidden[i] = !was_looked_at && has_arrived(arrivals, &history->commits[commit]);
+        if (is_own && !is_hidden[i] && commit >= looked_until)
+            looked_until = commit + 1;
+    }
+    for (size_t i = 0; i < history->run_count; i++)
+        is_hidden[i] |= source->runs[i].commit != NOWHERE && source->runs[i].commit >= looked_until;
+    source->is_hidden = is_hidden;
+    *earlier = *history;
+    earlier->source = source;
+    return true;
+}
+
+static bool search_series(struct news *news, struct arena *arena, struct store *store,
+                          const struct history *history, const struct history *earlier,
+                          size_t index, struct error *err) {
+    struct arena work = {0};
+    struct series now, then;
+    bool ok = history_load_series(history, store, &work, index, &now, err);
+    bool has_recent_step = false;
+    for (size_t i = 0; ok && i < now.change_count; i++)
+        has_recent_step |= is_recent_step(history, &now, &now.changes[i]);
+    if (has_recent_step)
+        ok = history_load_series(earlier, store, &work, index, &then, err) &&
+             news_add(news, arena, history, &now, &then, err);
+    arena_release(&work);
     return ok;
 }
 
-void announce_changes_from(struct job *job, const struct strings *shas, const char *link) {
-    struct newsroom room = {0};
-    const struct config *config;
-    struct error err;
-    if (!job_config(job, &room.arena, NULL, &config, &err) || !gather_news(job, &room, shas, &err))
-        log_warning("cannot look for new change points: %s", err.message);
-    else /* also with no news, for what waits in the outbox */
-        announce_changes(job, config, room.changes, room.change_count, link);
-    arena_release(&room.arena);
+static bool gather_news(struct job *job, struct arena *arena, const struct arrivals *arrivals,
+                        struct news *news, struct error *err) {
+    struct history history, earlier;
+    if (!job_history(job, arena, NULL, &history, err) ||
+        !look_back(arena, &history, arrivals, &earlier, err))
+        return false;
+    bool is_on_main = false;
+    for (size_t i = 0; i < history.commit_count; i++)
+        is_on_main |= has_arrived(arrivals, &history.commits[i]);
+    for (size_t i = 0; is_on_main && i < history.key_count; i++)
+        if (!search_series(news, arena, job->store, &history, &earlier, i, err))
+            return false;
+    return true;
 }
 
-void announce_new_changes(struct job *job, const char *sha, const char *link) {
-    announce_changes_from(job, &(struct strings){(const char *[]){sha, NULL}, 1}, link);
+void announce_news(struct job *job, const struct arrivals *arrivals, const char *link) {
+    struct arena arena = {0};
+    struct news news = {0};
+    const struct config *config;
+    struct error err;
+    if (!job_config(job, &arena, NULL, &config, &err) ||
+        !gather_news(job, &arena, arrivals, &news, &err))
+        log_warning("cannot look for new change points: %s", err.message);
+    else /* also with no news, for what waits in the outbox */
+        announce_changes(job, config, news.changes, news.count, link);
+    arena_release(&arena);
 }

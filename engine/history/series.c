@@ -1,153 +1,197 @@
-/* From one benchmark's stored results to its trend. */
+/* From one benchmark's stored results to its trend. All the results together give the basis, and
+ * with that, each commit's own results give its point. */
 #include "core/base/text.h"
 #include "core/stats/links.h"
 #include "engine/history/source.h"
+#include "judge/trend/change_points.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
-struct result {
-    const struct run_facts *run;
-    const struct measurement *description;
-    struct summary summary;
-    double ratio;
-    size_t setting; /* in loader.settings */
-};
-
 /* Where raw results compare: one testbed and one input. */
-struct raw_setting {
+struct raw_group {
     size_t testbed;
     const char *input;
     size_t result_count;
 };
 
-struct loader {
-    const struct history *history;
-    const struct source *source;
-    struct arena work;
-    bool counts_exactly;
-
-    const struct member *member; /* being read */
-    size_t next_run;
-    struct result *results;
-    size_t result_count;
-    struct raw_setting *settings;
-    size_t setting_count;
-
-    struct linked_level *levels; /* for each node */
-    size_t chain_count;
-    double *scales; /* for each chain: the usual raw result of its first reference */
-    double *scratch;
+struct reference_level {
+    size_t node;
+    struct linked_level linked;
 };
 
-static bool find_setting(struct loader *loader, struct result *result) {
-    size_t testbed = loader->counts_exactly ? 0 : result->run->testbed;
-    const char *input = result->description->input;
-    size_t index = loader->setting_count;
-    while (index > 0 && (loader->settings[index - 1].testbed != testbed ||
-                         !text_equal(loader->settings[index - 1].input, input)))
-        index--;
-    struct raw_setting *setting =
-        index > 0 ? &loader->settings[index - 1]
-                  : ARENA_APPEND(&loader->work, loader->settings, loader->setting_count);
-    if (!setting)
+struct trend_basis {
+    bool counts_exactly;
+    enum commit_place place; /* of the commits that make the trend */
+    struct raw_group *groups;
+    size_t group_count;
+    struct reference_level *references; /* by node */
+    size_t reference_count;
+    double *scales; /* for each chain of references: the usual raw result of its first */
+    size_t chain_count;
+};
+
+struct loader {
+    const struct history *history;
+    struct trend_basis *basis;
+    struct arena work;
+    struct results results;
+    double *scratch; /* room for a value of each result */
+};
+
+static bool read_results(struct loader *loader, struct store *store, size_t index,
+                         const struct commit_range *range, struct error *err) {
+    if (!history_read_results(loader->history, store, &loader->work, index, range, &loader->results,
+                              err))
         return false;
-    *setting = (struct raw_setting){testbed, input, setting->result_count + 1};
-    result->setting = (size_t)(setting - loader->settings);
+    loader->scratch = arena_alloc(&loader->work, loader->results.count, sizeof *loader->scratch);
+    return loader->scratch || fail_memory(err);
+}
+
+/* NULL if the basis has none for it yet. */
+static struct raw_group *group_of(const struct trend_basis *basis, const struct result *result) {
+    for (size_t i = basis->group_count; i-- > 0;)
+        if ((basis->counts_exactly || basis->groups[i].testbed == result->run->testbed) &&
+            text_equal(basis->groups[i].input, result->description->input))
+            return &basis->groups[i];
+    return NULL;
+}
+
+static bool is_link(const struct trend_basis *basis, const struct result *result) {
+    const struct run_facts *run = result->run;
+    return !basis->counts_exactly && result->reference_ratio > 0 && !run->compared &&
+           run->reference != NOWHERE && run->reference != run->node;
+}
+
+/* The basis */
+
+static bool find_groups(const struct loader *loader, struct arena *arena, struct error *err) {
+    struct trend_basis *basis = loader->basis;
+    for (size_t i = 0; i < loader->results.count; i++) {
+        const struct result *result = &loader->results.items[i];
+        struct raw_group *group = group_of(basis, result);
+        if (!group)
+            group = ARENA_APPEND(arena, basis->groups, basis->group_count);
+        if (!group)
+            return fail_memory(err);
+        *group = (struct raw_group){result->run->testbed, result->description->input,
+                                    group->result_count + 1};
+    }
     return true;
 }
 
-static bool take_result(const struct stored_result *stored, void *context, struct error *err) {
-    struct loader *loader = context;
-    const struct catalogue *catalogue = &loader->source->catalogue;
-    while (loader->next_run < catalogue->run_count &&
-           catalogue->runs[loader->next_run].number < stored->run)
-        loader->next_run++;
-    if (loader->next_run == catalogue->run_count ||
-        catalogue->runs[loader->next_run].number != stored->run)
-        return true;
-
-    struct result *result = ARENA_APPEND(&loader->work, loader->results, loader->result_count);
-    if (!result)
-        return fail_memory(err);
-    *result = (struct result){.run = &loader->source->runs[loader->next_run],
-                              .description = &loader->member->stored->description,
-                              .summary = stored->summary,
-                              .ratio = stored->reference_ratio};
-    return find_setting(loader, result) || fail_memory(err);
-}
-
-static int compare_results(const void *left, const void *right) {
-    size_t a = ((const struct result *)left)->run->order;
-    size_t b = ((const struct result *)right)->run->order;
-    return (a > b) - (a < b);
-}
-
-static bool read_results(struct loader *loader, size_t index, struct error *err) {
-    const struct source *source = loader->source;
-    for (size_t i = source->first_member[index]; i < source->first_member[index + 1]; i++) {
-        loader->member = &source->members[i];
-        loader->next_run = 0;
-        if (!store_each_result(source->store, loader->member->stored->number, take_result, loader,
-                               err))
-            return false;
+static enum commit_place place_of_trend(const struct loader *loader) {
+    for (size_t i = 0; i < loader->results.count; i++) {
+        size_t commit = loader->results.items[i].run->commit;
+        if (commit != NOWHERE && loader->history->commits[commit].place == PLACE_MAIN)
+            return PLACE_MAIN;
     }
-    if (loader->result_count > 0)
-        qsort(loader->results, loader->result_count, sizeof *loader->results, compare_results);
+    return PLACE_UNKNOWN;
+}
+
+static bool find_scales(const struct loader *loader, struct arena *arena,
+                        const struct linked_level *levels, struct error *err) {
+    struct trend_basis *basis = loader->basis;
+    basis->scales = arena_alloc(arena, basis->chain_count, sizeof *basis->scales);
+    if (!basis->scales)
+        return fail_memory(err);
+    for (size_t chain = 0; chain < basis->chain_count; chain++) {
+        size_t count = 0;
+        for (size_t i = 0; i < loader->results.count; i++) {
+            const struct result *result = &loader->results.items[i];
+            struct linked_level linked = levels[result->run->node];
+            if (linked.level > 0 && linked.chain == chain)
+                loader->scratch[count++] = result->summary.value / linked.level;
+        }
+        basis->scales[chain] = stats_median(loader->scratch, count);
+    }
     return true;
 }
 
 /* Commits that are off the history count too, as they may be all that joins two references. */
-static bool link_results(struct loader *loader, struct error *err) {
-    struct link *links = arena_alloc(&loader->work, loader->result_count, sizeof *links);
-    if (!links)
+static bool link_references(struct loader *loader, struct arena *arena, struct error *err) {
+    struct trend_basis *basis = loader->basis;
+    size_t node_count = loader->history->source->timeline.node_count, link_count = 0;
+    struct link *links = arena_alloc(&loader->work, loader->results.count, sizeof *links);
+    bool *is_reference = arena_alloc(&loader->work, node_count, sizeof *is_reference);
+    if (!links || !is_reference)
         return fail_memory(err);
+    for (size_t i = 0; i < loader->results.count; i++) {
+        const struct result *result = &loader->results.items[i];
+        if (!is_link(basis, result))
+            continue;
+        links[link_count++] =
+            (struct link){result->run->node, result->run->reference, result->reference_ratio};
+        is_reference[result->run->reference] = true;
+    }
+    const struct linked_level *levels =
+        links_resolve(&loader->work, links, link_count, node_count, &basis->chain_count);
+    if (!levels)
+        return fail_memory(err);
+    for (size_t node = 0; node < node_count; node++) {
+        if (!is_reference[node])
+            continue;
+        struct reference_level *reference =
+            ARENA_APPEND(arena, basis->references, basis->reference_count);
+        if (!reference)
+            return fail_memory(err);
+        *reference = (struct reference_level){node, levels[node]};
+    }
+    return find_scales(loader, arena, levels, err);
+}
+
+static bool find_basis(struct loader *loader, struct arena *arena, const char *unit,
+                       struct error *err) {
+    loader->basis = ARENA_NEW(arena, struct trend_basis);
+    if (!loader->basis)
+        return fail_memory(err);
+    loader->basis->counts_exactly = unit_is_exact(unit);
+    loader->basis->place = place_of_trend(loader);
+    return find_groups(loader, arena, err) && link_references(loader, arena, err);
+}
+
+/* The points. [first, end) are the results of one commit. */
+
+static int compare_to_reference(const void *node, const void *reference) {
+    size_t a = *(const size_t *)node;
+    size_t b = ((const struct reference_level *)reference)->node;
+    return (a > b) - (a < b);
+}
+
+/* A level of 0 if the node is not a reference. */
+static struct linked_level reference_level(const struct trend_basis *basis, size_t node) {
+    if (basis->reference_count == 0)
+        return (struct linked_level){0};
+    const struct reference_level *found = bsearch(&node, basis->references, basis->reference_count,
+                                                  sizeof *found, compare_to_reference);
+    return found ? found->linked : (struct linked_level){0};
+}
+
+/* A level of 0 if nothing links the commit to a reference. */
+static struct linked_level commit_level(const struct loader *loader, const struct result *first,
+                                        const struct result *end) {
+    struct linked_level linked = reference_level(loader->basis, first->run->node);
+    if (linked.level > 0)
+        return linked;
     size_t count = 0;
-    for (size_t i = 0; i < loader->result_count && !loader->counts_exactly; i++) {
-        const struct run_facts *run = loader->results[i].run;
-        if (loader->results[i].ratio > 0 && !run->compared && run->reference != NOWHERE &&
-            run->reference != run->node)
-            links[count++] = (struct link){run->node, run->reference, loader->results[i].ratio};
-    }
-    loader->levels = links_resolve(&loader->work, links, count, loader->source->timeline.node_count,
-                                   &loader->chain_count);
-    return loader->levels || fail_memory(err);
-}
-
-static bool find_scales(struct loader *loader, struct error *err) {
-    loader->scales = arena_alloc(&loader->work, loader->chain_count, sizeof *loader->scales);
-    loader->scratch = arena_alloc(&loader->work, loader->result_count, sizeof *loader->scratch);
-    if (!loader->scales || !loader->scratch)
-        return fail_memory(err);
-    for (size_t chain = 0; chain < loader->chain_count; chain++) {
-        size_t count = 0;
-        for (size_t i = 0; i < loader->result_count; i++) {
-            struct linked_level linked = loader->levels[loader->results[i].run->node];
-            if (linked.level > 0 && linked.chain == chain)
-                loader->scratch[count++] = loader->results[i].summary.value / linked.level;
+    for (const struct result *result = first; result < end; result++) {
+        if (is_link(loader->basis, result)) {
+            linked = reference_level(loader->basis, result->run->reference);
+            loader->scratch[count++] = linked.level * result->reference_ratio;
         }
-        loader->scales[chain] = stats_median(loader->scratch, count);
     }
-    return true;
+    linked.level = count > 0 ? stats_median(loader->scratch, count) : 0;
+    return linked;
 }
 
-static size_t commit_of(const struct loader *loader, const struct result *result) {
-    return loader->source->timeline.nodes[result->run->node].index;
-}
-
-static struct raw_point raw_point_of(const struct loader *loader, const struct result *result) {
-    return (struct raw_point){commit_of(loader, result), result->run->testbed,
-                              result->run->stored->run.id.hex, result->description->name,
-                              result->summary};
-}
-
-/* Of one commit's results: a full run, then the series' commonest setting, then the newest. */
-static const struct result *choose_result(const struct loader *loader, const struct result *first,
-                                          const struct result *end) {
+/* A full run, then one of the series' largest group, then the newest. */
+static const struct result *choose_result(const struct trend_basis *basis,
+                                          const struct result *first, const struct result *end) {
     const struct result *best = first;
     for (const struct result *result = first + 1; result < end; result++) {
-        bool as_common = loader->settings[result->setting].result_count >=
-                         loader->settings[best->setting].result_count;
+        bool as_common =
+            group_of(basis, result)->result_count >= group_of(basis, best)->result_count;
         if (result->run->compared != best->run->compared ? best->run->compared : as_common)
             best = result;
     }
@@ -161,50 +205,42 @@ static double tidy(double value) {
 }
 
 static struct point make_point(const struct loader *loader, const struct result *first,
-                               const struct result *end) {
-    const struct result *chosen = choose_result(loader, first, end);
-    struct point point = {.raw = raw_point_of(loader, chosen)};
-    struct linked_level linked = loader->levels[chosen->run->node];
+                               const struct result *end, const struct result *chosen) {
+    const struct trend_basis *basis = loader->basis;
+    struct point point = {.raw = {chosen->run->commit, chosen->run->testbed,
+                                  chosen->run->stored->run.id.hex, chosen->description->name,
+                                  chosen->summary}};
+    struct linked_level linked = commit_level(loader, first, end);
     /* Absurd ratios can overflow, and change points are sought among finite values only. */
-    if (linked.level > 0 && isfinite(linked.level * loader->scales[linked.chain])) {
+    if (linked.level > 0 && isfinite(linked.level * basis->scales[linked.chain])) {
         point.ratio = tidy(linked.level);
-        point.value = tidy(linked.level * loader->scales[linked.chain]);
+        point.value = tidy(linked.level * basis->scales[linked.chain]);
         point.group = linked.chain;
         return point;
     }
+    const struct raw_group *group = group_of(basis, chosen);
     size_t count = 0;
     for (const struct result *result = first; result < end; result++)
-        if (result->setting == chosen->setting && result->run->compared == chosen->run->compared)
+        if (group_of(basis, result) == group && result->run->compared == chosen->run->compared)
             loader->scratch[count++] = result->summary.value;
     point.value = stats_median(loader->scratch, count);
-    point.group = loader->chain_count + chosen->setting;
+    point.group = basis->chain_count + (size_t)(group - basis->groups);
     return point;
 }
 
-static enum commit_place place_of_trend(const struct loader *loader) {
-    for (size_t i = 0; i < loader->result_count; i++) {
-        size_t commit = commit_of(loader, &loader->results[i]);
-        if (commit != NOWHERE && loader->history->commits[commit].place == PLACE_MAIN)
-            return PLACE_MAIN;
-    }
-    return PLACE_UNKNOWN;
-}
-
 static void add_commit(const struct loader *loader, const struct result *first,
-                       const struct result *end, enum commit_place place, struct series *series) {
+                       const struct result *end, struct series *series) {
     const struct history *history = loader->history;
-    const struct history_commit *commit = &history->commits[commit_of(loader, first)];
-    struct point point = make_point(loader, first, end);
-    for (size_t i = 0; commit->commit.tags.count > 0 && i < history->release_count; i++)
-        if (history->releases[i].commit == point.raw.commit)
-            series->releases[i] = point;
-    if (commit->place != place)
-        return;
-    for (const struct result *result = first; result < end; result++)
-        series->raw[series->raw_count++] = raw_point_of(loader, result);
+    const struct history_commit *commit = &history->commits[first->run->commit];
+    const struct result *chosen = choose_result(loader->basis, first, end);
+    struct point point = make_point(loader, first, end, chosen);
+    if (series->releases && commit->commit.tags.count > 0)
+        for (size_t i = 0; i < history->release_count; i++)
+            if (history->releases[i].commit == point.raw.commit)
+                series->releases[i] = point;
     /* The raw times that a comparison leaves behind would only be noise among ratios. */
-    if (point.ratio == 0 && loader->chain_count > 0 &&
-        choose_result(loader, first, end)->run->compared)
+    bool is_noise = point.ratio == 0 && loader->basis->chain_count > 0 && chosen->run->compared;
+    if (commit->place != loader->basis->place || is_noise)
         return;
     series->points[series->point_count++] = point;
     series->linked |= point.ratio > 0;
@@ -212,41 +248,84 @@ static void add_commit(const struct loader *loader, const struct result *first,
 
 static bool make_points(const struct loader *loader, struct arena *arena, struct series *series,
                         struct error *err) {
-    series->points = arena_alloc(arena, loader->result_count, sizeof *series->points);
-    series->raw = arena_alloc(arena, loader->result_count, sizeof *series->raw);
-    series->releases = arena_alloc(arena, loader->history->release_count, sizeof *series->releases);
-    if (!series->points || !series->raw || !series->releases)
+    const struct result *results = loader->results.items;
+    size_t count = loader->results.count;
+    series->points = arena_alloc(arena, count, sizeof *series->points);
+    if (!series->points)
         return fail_memory(err);
-    enum commit_place place = place_of_trend(loader);
-    const struct result *results = loader->results;
-    for (size_t first = 0, end = 0; first < loader->result_count; first = end) {
-        if (commit_of(loader, &results[first]) == NOWHERE)
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        if (results[first].run->commit == NOWHERE)
             break;
-        while (end < loader->result_count && results[end].run->node == results[first].run->node)
+        while (end < count && results[end].run->commit == results[first].run->commit)
             end++;
-        add_commit(loader, results + first, results + end, place, series);
+        add_commit(loader, results + first, results + end, series);
     }
     return true;
 }
 
-bool source_load_series(const struct history *history, struct arena *arena, size_t index,
-                        struct series *series, struct error *err) {
+bool history_load_outline(const struct history *history, struct store *store, struct arena *arena,
+                          size_t index, struct series *series, struct arena *outline_arena,
+                          struct series_outline *outline, struct error *err) {
     *series = (struct series){.key = history->keys[index]};
-    struct loader loader = {
-        .history = history,
-        .source = history->source,
-        .counts_exactly = unit_is_exact(series->key.unit),
-    };
-    bool ok = read_results(&loader, index, err) && link_results(&loader, err) &&
-              find_scales(&loader, err) && make_points(&loader, arena, series, err);
+    series->releases = arena_alloc(arena, history->release_count, sizeof *series->releases);
+    unsigned char *has_point = arena_alloc(outline_arena, history->commit_count / CHAR_BIT + 1, 1);
+    if (!series->releases || !has_point)
+        return fail_memory(err);
+    struct loader loader = {.history = history};
+    bool ok = read_results(&loader, store, index, NULL, err) &&
+              find_basis(&loader, outline_arena, series->key.unit, err) &&
+              make_points(&loader, arena, series, err);
     arena_release(&loader.work);
-    return ok && series_find_changes(history, arena, series, err);
+    if (!ok || !series_find_changes(history, outline_arena, series, err))
+        return false;
+
+    for (size_t i = 0; i < series->point_count; i++) {
+        size_t commit = series->points[i].raw.commit;
+        has_point[commit / CHAR_BIT] |= 1U << commit % CHAR_BIT;
+    }
+    *outline = (struct series_outline){.index = index,
+                                       .result_count = loader.results.count,
+                                       .point_count = series->point_count,
+                                       .changes = series->changes,
+                                       .change_count = series->change_count,
+                                       .has_point = has_point,
+                                       .basis = loader.basis};
+    return true;
 }
 
-bool source_load_measurement(const struct history *history, struct arena *arena,
-                             const struct series_key *key, const struct raw_point *point,
-                             struct measurement *measurement, struct error *err) {
-    const struct source *source = history->source;
-    return store_load_measurement(source->store, arena, point->run_id, point->stored_name,
-                                  key->metric, measurement, err);
+bool history_load_series(const struct history *history, struct store *store, struct arena *arena,
+                         size_t index, struct series *series, struct error *err) {
+    struct series_outline outline;
+    return history_load_outline(history, store, arena, index, series, arena, &outline, err);
+}
+
+void outline_narrow(const struct series_outline *outline, size_t limit,
+                    struct commit_range *range) {
+    size_t count = 0, oldest = range->end;
+    for (size_t commit = range->end; commit-- > range->first;) {
+        if (!(outline->has_point[commit / CHAR_BIT] & 1U << commit % CHAR_BIT))
+            continue;
+        if (++count > limit) {
+            range->first = oldest;
+            return;
+        }
+        oldest = commit;
+    }
+}
+
+bool history_load_range(const struct history *history, struct store *store, struct arena *arena,
+                        const struct series_outline *outline, struct commit_range range,
+                        struct series *series, struct error *err) {
+    *series = (struct series){.key = history->keys[outline->index]};
+    for (size_t i = 0; i < outline->change_count; i++) {
+        if (outline->changes[i].to < range.first || outline->changes[i].to >= range.end)
+            continue;
+        if (series->change_count++ == 0)
+            series->changes = &outline->changes[i];
+    }
+    struct loader loader = {.history = history, .basis = outline->basis};
+    bool ok = read_results(&loader, store, outline->index, &range, err) &&
+              make_points(&loader, arena, series, err);
+    arena_release(&loader.work);
+    return ok;
 }

@@ -1,4 +1,4 @@
-/* What an open history keeps in order to load its series. */
+/* What an open history keeps of the store's catalogue, and the results that it reads with that. */
 #pragma once
 
 #include "engine/history/timeline.h"
@@ -10,7 +10,8 @@ struct run_facts {
     size_t reference; /* a node, or NOWHERE */
     size_t testbed;   /* in history.testbeds */
     bool compared;    /* a side of a comparison */
-    size_t order;     /* by commit, then by age; runs that are off the history come last */
+    size_t commit;    /* in history.commits, or NOWHERE */
+    size_t order;     /* in history_source.ordered */
 };
 
 /* One of the catalogue's benchmarks, under today's name. */
@@ -19,18 +20,32 @@ struct member {
     const struct stored_benchmark *stored;
 };
 
-struct source {
-    struct store *store;
+struct history_source {
     struct catalogue catalogue;
     struct timeline timeline;
-    struct run_facts *runs;
-    struct member *members; /* those of one series are together */
-    size_t *first_member;   /* for each series, and one for the end */
+    struct digest *testbed_keys; /* one for each of history.testbeds */
+    struct run_facts *runs;      /* one for each of the catalogue's */
+    struct run_facts **ordered;  /* by commit, then by age; those off the history come last */
+    size_t *first_run;           /* in `ordered`: for each commit, and one for the end */
+    const bool *is_hidden;       /* for each run: its results are not read; may be NULL */
+    struct member *members;      /* those of one series are together */
+    size_t *first_member;        /* for each series, and one for the end */
 };
 
-/* The two functions of struct history. */
-bool source_load_series(const struct history *history, struct arena *arena, size_t index,
-                        struct series *series, struct error *err);
-bool source_load_measurement(const struct history *history, struct arena *arena,
-                             const struct series_key *key, const struct raw_point *point,
-                             struct measurement *measurement, struct error *err);
+/* What one run measured of one series. */
+struct result {
+    const struct run_facts *run;
+    const struct measurement *description;
+    struct summary summary;
+    double reference_ratio;
+};
+
+struct results {
+    struct result *items; /* in the order of their runs */
+    size_t count;
+};
+
+/* The results of history->keys[index] at those commits; for NULL, at any, on the history or off. */
+bool history_read_results(const struct history *history, struct store *store, struct arena *arena,
+                          size_t index, const struct commit_range *range, struct results *results,
+                          struct error *err);

@@ -14,13 +14,6 @@ bool track_commit(struct job *job, struct arena *arena, const char *revision, st
 bool track_commit_on(struct job *job, struct arena *arena, const char *revision, enum run_line line,
                      struct run *run, struct error *err);
 
-/* Posts, through the webhooks, the change points on the main branch that the results of `sha`
- * brought to light, each once. Call it after track_commit. Trouble is logged as a warning. `link`,
- * a page about the history, may be NULL. */
-void announce_new_changes(struct job *job, const char *sha, const char *link);
-/* The same for several commits that were just measured. */
-void announce_changes_from(struct job *job, const struct strings *shas, const char *link);
-
 /* Measuring many past commits. */
 
 struct backfill_request {

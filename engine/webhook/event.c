@@ -206,9 +206,9 @@ void event_write_comparison(struct buffer *out, enum event_kind kind,
 }
 
 static void describe_change(struct draft *draft, const struct announced_change *change) {
-    const struct row row = {.name = change->name,
-                            .metric = change->metric,
-                            .estimate = {.known = true, .change = change->change}};
+    const struct row row = {.name = change->key.name,
+                            .metric = change->key.metric,
+                            .estimate = {.known = true, .change = change->step.change}};
     phrase_change(&draft->line, &row, add_brief);
     buffer_format(&draft->line, " at %s", sha_shorten(change->sha).text);
 }
@@ -217,19 +217,20 @@ static void add_change(struct draft *draft, const struct announced_change *chang
     struct buffer *out = draft->out;
     size_t start = out->size;
     json_begin_object(out, NULL);
-    json_text(out, "name", brief(draft, change->name));
-    json_text(out, "metric", change->metric);
-    json_text(out, "unit", change->unit);
-    json_bool(out, "higher_is_better", change->higher_is_better);
+    json_text(out, "name", brief(draft, change->key.name));
+    json_text(out, "metric", change->key.metric);
+    json_text(out, "unit", change->key.unit);
+    json_bool(out, "higher_is_better", change->key.higher_is_better);
     json_text(out, "commit", change->sha);
-    json_number(out, "change", change->change);
+    json_number(out, "change", change->step.change);
+    json_text(out, "verdict", verdict_name(change->step.verdict));
     describe_change(draft, change);
     if (change->subject)
         buffer_format(&draft->line, " (%s)", brief(draft, change->subject));
-    if (change->before != 0 || change->after != 0) {
-        json_number(out, "before", change->before);
-        json_number(out, "after", change->after);
-        add_levels(&draft->line, change->before, change->after, change->unit);
+    if (change->step.before != 0 || change->step.after != 0) {
+        json_number(out, "before", change->step.before);
+        json_number(out, "after", change->step.after);
+        add_levels(&draft->line, change->step.before, change->step.after, change->key.unit);
     }
     json_end_object(out);
     end_entry(draft, start);

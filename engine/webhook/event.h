@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/model/comparison.h"
+#include "core/model/history.h"
 
 /* Of those that apply to a comparison, a webhook gets the first that it asked for. */
 enum event_kind {
@@ -21,15 +21,10 @@ extern const char *const event_names[];
 
 /* A lasting step in one benchmark's history. */
 struct announced_change {
-    const char *name;
-    const char *metric;
-    const char *unit;
-    bool higher_is_better;
+    struct series_key key;
+    struct change step;  /* its two levels are 0 when not known */
     const char *sha;     /* the first commit at the new level */
     const char *subject; /* may be NULL */
-    double change;       /* after/before - 1 */
-    double before;       /* the two levels; 0: not known */
-    double after;
     /* Commits close to `sha`. As points arrive a step may be placed at a neighbour, and one that
      * was announced at any of these is not new. */
     struct strings nearby;

@@ -1,4 +1,4 @@
-#include "core/model/history.h"
+#include "judge/trend/change_points.h"
 
 #include "judge/trend/changes.h"
 
@@ -6,95 +6,116 @@
 #include <stdlib.h>
 
 /* One group's points, drawn out of the series. */
-struct strand {
-    size_t *indices;
+struct group_points {
+    size_t *commits;
     double *values;
     size_t count;
     struct shift *shifts;
 };
 
-static bool add_shift(struct arena *arena, const struct strand *strand, struct shift shift,
+static enum verdict verdict_of(const struct series_key *key, double change) {
+    return (key->higher_is_better ? change < 0 : change > 0) ? VERDICT_REGRESSED : VERDICT_IMPROVED;
+}
+
+static bool add_shift(struct arena *arena, const struct group_points *members, struct shift shift,
                       struct series *series) {
-    struct change *change = shift.gradual
-                                ? ARENA_APPEND(arena, series->drifts, series->drift_count)
-                                : ARENA_APPEND(arena, series->changes, series->change_count);
+    struct change *change = ARENA_APPEND(arena, series->changes, series->change_count);
     if (!change)
         return false;
     *change = (struct change){
-        .from = strand->indices[shift.gradual ? shift.first : shift.first - 1],
-        .to = strand->indices[shift.last],
+        .is_drift = shift.gradual,
+        .from = members->commits[shift.gradual ? shift.first : shift.first - 1],
+        .to = members->commits[shift.last],
         .before = shift.before,
         .after = shift.after,
         /* Below zero too, a rise is positive. */
         .change = (shift.after - shift.before) / fabs(shift.before),
     };
+    change->verdict = verdict_of(&series->key, change->change);
     return true;
 }
 
-static bool search_group(const struct history *history, struct arena *arena, struct strand *strand,
-                         size_t group, struct series *series) {
-    strand->count = 0;
+static bool search_group(const struct history *history, struct arena *arena,
+                         struct group_points *members, size_t group, struct series *series) {
+    members->count = 0;
     for (size_t i = 0; i < series->point_count; i++) {
         if (series->points[i].group == group) {
-            strand->indices[strand->count] = i;
-            strand->values[strand->count++] = series->points[i].value;
+            members->commits[members->count] = series->points[i].raw.commit;
+            members->values[members->count++] = series->points[i].value;
         }
     }
     size_t found;
     bool ok =
-        changes_find(strand->values, strand->count, history->threshold, strand->shifts, &found);
+        changes_find(members->values, members->count, history->threshold, members->shifts, &found);
     for (size_t i = 0; ok && i < found; i++)
-        ok = add_shift(arena, strand, strand->shifts[i], series);
+        ok = add_shift(arena, members, members->shifts[i], series);
     return ok;
 }
 
 static int compare_changes(const void *left, const void *right) {
-    size_t a = ((const struct change *)left)->to;
-    size_t b = ((const struct change *)right)->to;
-    return (a > b) - (a < b);
+    const struct change *a = left;
+    const struct change *b = right;
+    if (a->to != b->to)
+        return a->to < b->to ? -1 : 1;
+    return b->is_drift - a->is_drift;
 }
 
-/* Where testbeds take turns, each sees the same change, and together they narrow it down. Returns
- * how many are left. */
-static size_t merge_sightings(const struct history *history, const struct series *series,
-                              struct change *changes, size_t count) {
-    if (count > 0)
-        qsort(changes, count, sizeof *changes, compare_changes);
+/* Where testbeds take turns, each sees the same change, and together they narrow it down. */
+static void merge_duplicates(struct series *series) {
+    struct change *last_step = NULL, *last_drift = NULL;
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct change *last = kept > 0 ? &changes[kept - 1] : NULL;
-        if (!last || changes[i].from >= last->to || (changes[i].change > 0) != (last->change > 0))
-            changes[kept++] = changes[i];
-        else if (changes[i].from > last->from)
-            last->from = changes[i].from;
+    for (size_t i = 0; i < series->change_count; i++) {
+        struct change change = series->changes[i];
+        struct change **last = change.is_drift ? &last_drift : &last_step;
+        if (!*last || change.from >= (*last)->to || change.verdict != (*last)->verdict) {
+            *last = &series->changes[kept++];
+            **last = change;
+        } else if (change.from > (*last)->from) {
+            (*last)->from = change.from;
+        }
     }
-    for (size_t i = 0; i < kept; i++)
-        changes[i].suspects = history->commits[series->points[changes[i].to].raw.commit].position -
-                              history->commits[series->points[changes[i].from].raw.commit].position;
-    return kept;
+    series->change_count = kept;
 }
 
 bool series_find_changes(const struct history *history, struct arena *arena, struct series *series,
                          struct error *err) {
-    series->changes = series->drifts = NULL;
-    series->change_count = series->drift_count = 0;
+    series->changes = NULL;
+    series->change_count = 0;
     size_t group_count = 0;
     for (size_t i = 0; i < series->point_count; i++)
         if (series->points[i].group >= group_count)
             group_count = series->points[i].group + 1;
 
     struct arena work = {0};
-    struct strand strand = {
-        .indices = arena_alloc(&work, series->point_count, sizeof *strand.indices),
-        .values = arena_alloc(&work, series->point_count, sizeof *strand.values),
-        .shifts = arena_alloc(&work, series->point_count, sizeof *strand.shifts),
+    struct group_points members = {
+        .commits = arena_alloc(&work, series->point_count, sizeof *members.commits),
+        .values = arena_alloc(&work, series->point_count, sizeof *members.values),
+        .shifts = arena_alloc(&work, series->point_count, sizeof *members.shifts),
     };
-    bool ok = strand.indices && strand.values && strand.shifts;
+    bool ok = members.commits && members.values && members.shifts;
     for (size_t group = 0; ok && group < group_count; group++)
-        ok = search_group(history, arena, &strand, group, series);
+        ok = search_group(history, arena, &members, group, series);
     arena_release(&work);
+    if (!ok)
+        return fail_memory(err);
 
-    series->change_count = merge_sightings(history, series, series->changes, series->change_count);
-    series->drift_count = merge_sightings(history, series, series->drifts, series->drift_count);
-    return ok || fail_memory(err);
+    if (series->change_count > 0)
+        qsort(series->changes, series->change_count, sizeof *series->changes, compare_changes);
+    merge_duplicates(series);
+    for (size_t i = 0; i < series->change_count; i++) {
+        struct change *change = &series->changes[i];
+        change->suspects =
+            history->commits[change->to].position - history->commits[change->from].position;
+    }
+    return true;
+}
+
+struct net_change series_net_change(const struct history *history, const struct series *series,
+                                    size_t first) {
+    double factor = 1;
+    for (size_t i = first; i < series->change_count; i++)
+        factor *= 1 + series->changes[i].change;
+    if (fabs(factor - 1) >= history->threshold)
+        return (struct net_change){factor - 1, verdict_of(&series->key, factor - 1)};
+    return (struct net_change){0, VERDICT_UNCHANGED};
 }

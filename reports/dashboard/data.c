@@ -2,22 +2,12 @@
 
 #include "core/model/comparison_json.h"
 
-#include <math.h>
-#include <stdio.h>
-
 void data_begin(struct buffer *out) {
     buffer_add_text(out, "wickData({");
 }
 
 void data_end(struct buffer *out) {
     buffer_add_text(out, "});\n");
-}
-
-void data_add_rounded(struct buffer *out, const char *key, double number) {
-    char digits[32] = "null";
-    if (isfinite(number))
-        snprintf(digits, sizeof digits, "%.6g", number);
-    json_raw(out, key, digits);
 }
 
 void data_add_commit(struct buffer *out, const char *key, const struct commit *commit) {
@@ -43,31 +33,43 @@ void data_add_releases(struct buffer *out, const struct history *history) {
 
 void data_add_key(struct buffer *out, const struct series_key *key) {
     json_text(out, "id", series_id(key).text);
-    json_text(out, "name", key->name);
-    json_text(out, "metric", key->metric);
-    json_text(out, "unit", key->unit);
-    json_bool(out, "higher_is_better", key->higher_is_better);
+    history_write_key(out, key);
 }
 
 void data_add_changes(struct buffer *out, const struct history *history,
                       const struct series *series, size_t least) {
-    size_t written = 0;
     json_begin_array(out, "changes");
-    for (struct change_walk walk = {.series = series}; change_walk_next(&walk); written++) {
-        const struct change *change = walk.change;
+    for (size_t written = 0; written < series->change_count; written++) {
+        const struct change *change = &series->changes[series->change_count - 1 - written];
+        const struct commit *to = &history->commits[change->to].commit;
         size_t age = change_age(history, series, change);
         if (age >= RECENT_COMMITS && written >= least)
             break;
         json_begin_object(out, NULL);
-        data_add_rounded(out, "change", change->change);
-        json_bool(out, "drift", walk.drift);
+        history_write_change(out, history, change);
+        json_bool(out, "drift", change->is_drift);
         json_number(out, "age", (double)age);
-        data_add_commit(out, "commit", series_commit(history, series, change->to));
-        if (walk.drift || change->suspects > 1)
-            data_add_commit(out, "after", series_commit(history, series, change->from));
+        json_number(out, "date", (double)to->date);
+        json_strings(out, "tags", &to->tags);
+        json_strings(out, "from_tags", &history->commits[change->from].commit.tags);
         json_end_object(out);
     }
     json_end_array(out);
+}
+
+void data_series(struct buffer *out, const struct history *history, const struct series *series) {
+    data_begin(out);
+    data_add_key(out, &series->key);
+    json_number(out, "runs", (double)history->run_count);
+    history_write_testbeds(out, history);
+    struct sampled_points sampled = data_sampled_points(history, series);
+    json_begin_array(out, "sampled");
+    for (size_t i = 0; i < sampled.count; i++)
+        json_text(out, NULL, history->commits[sampled.items[i]->raw.commit].commit.sha);
+    json_end_array(out);
+    data_add_changes(out, history, series, SIZE_MAX);
+    history_write_columns(out, history, series);
+    data_end(out);
 }
 
 void data_commits(struct buffer *out, const struct history *history) {

@@ -5,6 +5,7 @@
 #include "core/base/json.h"
 #include "core/model/comparison.h"
 #include "reports/dashboard/series_facts.h"
+#include "reports/history/json.h"
 
 /* Each appends one whole file; the caller checks the buffer. */
 void data_commits(struct buffer *out, const struct history *history);
@@ -39,8 +40,6 @@ struct sampled_points data_sampled_points(const struct history *history,
 /* The pieces that the files share. data_begin opens the object, and data_end closes it. */
 void data_begin(struct buffer *out);
 void data_end(struct buffer *out);
-/* Six digits, which is finer than any chart and a third of the bytes. */
-void data_add_rounded(struct buffer *out, const char *key, double number);
 void data_add_commit(struct buffer *out, const char *key, const struct commit *commit);
 /* "releases": the commit of each, with that one tag. */
 void data_add_releases(struct buffer *out, const struct history *history);

@@ -23,10 +23,14 @@ struct sampled_points data_sampled_points(const struct history *history,
     struct sampled_points chosen = {0};
     for (size_t i = 1; i <= series->point_count && i <= SAMPLED_NEWEST; i++)
         choose(&chosen, &series->points[series->point_count - i]);
-    for (size_t i = 1; i <= series->change_count && i <= SAMPLED_CHANGES; i++) {
-        const struct change *change = &series->changes[series->change_count - i];
-        choose(&chosen, &series->points[change->to]);
-        choose(&chosen, &series->points[change->from]);
+    size_t steps = 0;
+    for (size_t i = series->change_count; i-- > 0 && steps < SAMPLED_CHANGES;) {
+        const struct change *change = &series->changes[i];
+        if (!change->is_drift) {
+            choose(&chosen, &series->points[series_point_at(series, change->to)]);
+            choose(&chosen, &series->points[series_point_at(series, change->from)]);
+            steps++;
+        }
     }
     size_t releases = 0;
     for (size_t i = history->release_count; i-- > 0 && releases < SAMPLED_RELEASES;) {

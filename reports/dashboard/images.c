@@ -90,15 +90,15 @@ void image_series_badge(struct buffer *out, const struct history *history,
                         const struct series *series) {
     const struct series_key *key = &series->key;
     struct quantity_text value = units_format(series_latest(history, series)->value, key->unit);
-    double change = series_recent_change(history, series);
-    if (change == 0) {
+    struct net_change recent = series_recent_change(history, series);
+    if (recent.verdict == VERDICT_UNCHANGED) {
         image_badge(out, series_label(key).text, value.text, TONE_NEUTRAL);
         return;
     }
-    bool worse = change_worsening(key, change) > 0;
+    bool worse = recent.verdict == VERDICT_REGRESSED;
     char message[160];
-    snprintf(message, sizeof message, "%s (%s, %s)", value.text, units_format_change(change).text,
-             worse ? "worse" : "better");
+    snprintf(message, sizeof message, "%s (%s, %s)", value.text,
+             units_format_change(recent.change).text, worse ? "worse" : "better");
     image_badge(out, series_label(key).text, message, worse ? TONE_WORSE : TONE_BETTER);
 }
 
@@ -179,11 +179,11 @@ static void draw_steps(const struct chart *chart, const struct series *series) {
     size_t at = 0;
     for (size_t i = 0; i < series->change_count; i++) {
         const struct change *change = &series->changes[i];
-        while (at + 1 < chart->count && chart->points[at] < &series->points[change->to])
+        while (at + 1 < chart->count && chart->points[at]->raw.commit < change->to)
             at++;
-        if (at == 0 || chart->points[at] != &series->points[change->to])
+        if (change->is_drift || at == 0 || chart->points[at]->raw.commit != change->to)
             continue;
-        bool worse = change_worsening(&series->key, change->change) > 0;
+        bool worse = change->verdict == VERDICT_REGRESSED;
         double x = chart_x(chart, (double)at - 0.5);
         buffer_format(chart->out, "<g color=\"%s\">", worse ? "#e0553a" : "#159c85");
         buffer_format(chart->out,

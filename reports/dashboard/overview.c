@@ -1,6 +1,5 @@
 #include "reports/dashboard/overview.h"
 
-#include "core/base/clock.h"
 #include "reports/dashboard/images.h"
 
 #include <math.h>
@@ -23,13 +22,13 @@ static void add_summary(struct buffer *out, const struct history *history,
 
     json_begin_object(out, NULL);
     data_add_key(out, &series->key);
-    data_add_rounded(out, "value", points[count - 1]->value);
+    history_write_rounded(out, "value", points[count - 1]->value);
     if (history->commits[latest->commit].place == PLACE_MAIN &&
         latest->commit != history_head(history))
         json_text(out, "last_seen", history->commits[latest->commit].commit.sha);
     json_begin_array(out, "recent");
     for (size_t i = 0; i < count; i++)
-        data_add_rounded(out, NULL, points[i]->value);
+        history_write_rounded(out, NULL, points[i]->value);
     json_end_array(out);
     data_add_changes(out, history, series, 1 + ALL_OLDER_CHANGES / history->key_count);
     json_end_object(out);
@@ -47,8 +46,8 @@ static void add_release_row(struct buffer *out, const struct history *history,
         bool measured = point->raw.summary.count > 0;
         bool compares = measured && previous && previous->group == point->group;
         json_begin_array(out, NULL);
-        data_add_rounded(out, NULL, measured ? point->value : NAN);
-        data_add_rounded(out, NULL, compares ? point->value / previous->value - 1 : NAN);
+        history_write_rounded(out, NULL, measured ? point->value : NAN);
+        history_write_rounded(out, NULL, compares ? point->value / previous->value - 1 : NAN);
         json_end_array(out);
         previous = measured ? point : previous;
     }
@@ -73,7 +72,7 @@ void overview_add_series(struct overview *overview, const struct series *series)
     const struct history *history = overview->history;
     add_summary(&overview->series, history, series);
     add_release_row(&overview->release_rows, history, series);
-    if (change_worsening(&series->key, series_recent_change(history, series)) > 0)
+    if (series_recent_change(history, series).verdict == VERDICT_REGRESSED)
         overview->recently_worse++;
     if (is_matrix_name(series->key.name))
         note_matrix_commits(overview, series);
@@ -113,7 +112,7 @@ void overview_write(struct buffer *out, const struct overview *overview) {
     data_begin(out);
     json_text(out, "project", overview->project);
     json_text(out, "repository", overview->repository_url);
-    json_number(out, "generated", (double)clock_unix());
+    json_number(out, "generated", (double)overview->generated);
     json_text(out, "stamp", overview->stamp);
     json_number(out, "recent_commits", RECENT_COMMITS);
     json_number(out, "commit_count", (double)history->commit_count);

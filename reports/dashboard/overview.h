@@ -6,12 +6,13 @@
 
 enum { LISTED_COMPARISONS = 100 };
 
-/* Set the first four fields and zero the rest. */
+/* Set the first five fields and zero the rest. */
 struct overview {
     const struct history *history;
     const char *project;
     const char *repository_url; /* may be NULL */
     const char *stamp;          /* a server's name for this state of the results; else NULL */
+    int64_t generated;
 
     /* The items of three JSON arrays. */
     struct buffer series;

@@ -1,7 +1,6 @@
 #include "reports/dashboard/series_facts.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -54,25 +53,6 @@ size_t series_recent(const struct history *history, const struct series *series,
     return count;
 }
 
-static const struct change *newest_left(const struct change *changes, size_t count, size_t taken) {
-    return taken < count ? &changes[count - taken - 1] : NULL;
-}
-
-bool change_walk_next(struct change_walk *walk) {
-    const struct series *series = walk->series;
-    const struct change *step =
-        newest_left(series->changes, series->change_count, walk->steps_taken);
-    const struct change *drift =
-        newest_left(series->drifts, series->drift_count, walk->drifts_taken);
-    walk->drift = drift && (!step || drift->to > step->to);
-    walk->change = walk->drift ? drift : step;
-    if (walk->drift)
-        walk->drifts_taken++;
-    else
-        walk->steps_taken++;
-    return walk->change != NULL;
-}
-
 size_t history_head(const struct history *history) {
     for (size_t i = history->commit_count; i-- > 0;)
         if (history->commits[i].place == PLACE_MAIN)
@@ -82,17 +62,15 @@ size_t history_head(const struct history *history) {
 
 size_t change_age(const struct history *history, const struct series *series,
                   const struct change *change) {
-    size_t commit = series->points[change->to].raw.commit;
     /* On the main line, changes also grow old in a benchmark that is no longer measured. */
-    if (history->commits[commit].place == PLACE_MAIN)
-        return history_head(history) - commit;
-    return series->point_count - 1 - change->to;
+    if (history->commits[change->to].place == PLACE_MAIN)
+        return history_head(history) - change->to;
+    return series->point_count - 1 - series_point_at(series, change->to);
 }
 
-double series_recent_change(const struct history *history, const struct series *series) {
-    double factor = 1;
-    struct change_walk walk = {.series = series};
-    while (change_walk_next(&walk) && change_age(history, series, walk.change) < RECENT_COMMITS)
-        factor *= 1 + walk.change->change;
-    return fabs(factor - 1) >= history->threshold ? factor - 1 : 0;
+struct net_change series_recent_change(const struct history *history, const struct series *series) {
+    size_t first = series->change_count;
+    while (first > 0 && change_age(history, series, &series->changes[first - 1]) < RECENT_COMMITS)
+        first--;
+    return series_net_change(history, series, first);
 }

@@ -1,7 +1,7 @@
 /* What the dashboard's files and images all need to know about a series. */
 #pragma once
 
-#include "core/model/history.h"
+#include "judge/trend/change_points.h"
 
 /* A change counts as recent for this many measured commits. */
 enum { RECENT_COMMITS = 50 };
@@ -20,21 +20,10 @@ const struct point *series_latest(const struct history *history, const struct se
 size_t series_recent(const struct history *history, const struct series *series,
                      const struct point **points, size_t limit);
 
-/* Walks over the steps and drifts together, newest first:
- * `for (struct change_walk walk = {.series = s}; change_walk_next(&walk);)` */
-struct change_walk {
-    const struct series *series;
-    const struct change *change;
-    bool drift;
-    size_t steps_taken;
-    size_t drifts_taken;
-};
-bool change_walk_next(struct change_walk *walk);
-
 /* The newest commit of the main line, or else of any kind. The history must have a commit. */
 size_t history_head(const struct history *history);
 /* How many commits have been measured since the change. */
 size_t change_age(const struct history *history, const struct series *series,
                   const struct change *change);
-/* The recent changes taken together, as a fraction; 0 if they cancel out or there are none. */
-double series_recent_change(const struct history *history, const struct series *series);
+/* The recent changes taken together. */
+struct net_change series_recent_change(const struct history *history, const struct series *series);

@@ -7,10 +7,17 @@
 #include "core/model/history.h"
 #include "reports/render.h"
 
+/* Where the series of history->keys[index] comes from. */
+struct series_loader {
+    bool (*load)(void *context, const struct history *history, struct arena *arena, size_t index,
+                 struct series *series, struct error *err);
+    void *context;
+};
+
 /* `wick history`: trends and change points in each format.
  * Appends every series that has points; with a `metric`, only those of that metric. */
-bool render_history(struct buffer *out, const struct history *history, const char *metric,
-                    struct render_options options, struct error *err);
+bool render_history(struct buffer *out, const struct history *history, struct series_loader loader,
+                    const char *metric, struct render_options options, struct error *err);
 
 /* The answer of `wick bisect` in each format. */
 bool render_bisection(struct buffer *out, const struct bisection *bisection,

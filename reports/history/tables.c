@@ -101,12 +101,13 @@ static const char *label_of(const struct commit *commit, struct short_sha *room)
     return commit->tags.count > 0 ? commit->tags.items[0] : room->text;
 }
 
-static void add_changes(const struct history_page *page, struct table *table,
-                        const struct series *series, const struct change *changes, size_t count) {
-    for (const struct change *change = changes; change < changes + count; change++) {
-        const struct commit *from = series_commit(page->history, series, change->from);
-        const struct commit *to = series_commit(page->history, series, change->to);
-        bool worse = change_worsening(&series->key, change->change) > 0;
+static void add_changes(struct history_page *page, const struct series *series) {
+    for (size_t i = 0; i < series->change_count; i++) {
+        const struct change *change = &series->changes[i];
+        const struct commit *from = &page->history->commits[change->from].commit;
+        const struct commit *to = &page->history->commits[change->to].commit;
+        struct table *table = change->is_drift ? &page->drifts : &page->changes;
+        bool worse = change->verdict == VERDICT_REGRESSED;
         struct short_sha from_room, to_room;
         start_row(table, series);
         table_cell(table, worse ? STYLE_BAD : STYLE_GOOD, units_format_change(change->change).text);
@@ -146,8 +147,7 @@ static void add(struct history_page *page, const struct series *series) {
     add_value(&page->trends, series, series->points[0].value);
     add_value(&page->trends, series, series->points[series->point_count - 1].value);
     table_cell(&page->trends, STYLE_DIM, basis_of(series));
-    add_changes(page, &page->changes, series, series->changes, series->change_count);
-    add_changes(page, &page->drifts, series, series->drifts, series->drift_count);
+    add_changes(page, series);
     if (page->single)
         add_points(page, series);
 }

@@ -11,11 +11,12 @@ static const struct history_writer *const WRITERS[] = {
     [FORMAT_CSV] = &history_csv_writer,
 };
 
-static bool add_series(struct history_page *page, size_t index, struct error *err) {
+static bool add_series(struct history_page *page, struct series_loader loader, size_t index,
+                       struct error *err) {
     struct arena arena = {0};
     struct series series;
     bool ok = interrupt_check(err) &&
-              page->history->load_series(page->history, &arena, index, &series, err);
+              loader.load(loader.context, page->history, &arena, index, &series, err);
     if (ok && series.point_count > 0) {
         WRITERS[page->options.format]->add(page, &series);
         page->series_count++;
@@ -24,8 +25,8 @@ static bool add_series(struct history_page *page, size_t index, struct error *er
     return ok;
 }
 
-bool render_history(struct buffer *out, const struct history *history, const char *metric,
-                    struct render_options options, struct error *err) {
+bool render_history(struct buffer *out, const struct history *history, struct series_loader loader,
+                    const char *metric, struct render_options options, struct error *err) {
     size_t wanted = 0;
     for (size_t i = 0; i < history->key_count; i++)
         wanted += text_matches(metric, history->keys[i].metric);
@@ -37,7 +38,7 @@ bool render_history(struct buffer *out, const struct history *history, const cha
     writer->begin(&page);
     bool ok = true;
     for (size_t i = 0; ok && i < history->key_count; i++)
-        ok = !text_matches(metric, history->keys[i].metric) || add_series(&page, i, err);
+        ok = !text_matches(metric, history->keys[i].metric) || add_series(&page, loader, i, err);
     if (writer->end)
         writer->end(&page);
     if (!ok)

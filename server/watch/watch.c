@@ -5,6 +5,7 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "engine/client/exchange.h"
+#include "engine/history/news.h"
 #include "engine/history/track.h"
 #include "reports/phrases.h"
 #include "server/watch/examine.h"
@@ -128,7 +129,7 @@ static bool tell_changes(const struct watcher *watcher, struct job *job, struct 
         return false;
     job->main_tip = job->checkout;
     if (runs > 0)
-        announce_new_changes(job, job->checkout, NULL);
+        announce_news(job, &(struct arrivals){.shas = {&job->checkout, 1}}, NULL);
     return interrupt_check(err);
 }
 

@@ -139,7 +139,7 @@ def test_single_file_page_needs_nothing_and_runs_nothing_of_a_report(browser, pr
     report["benchmarks"][1].update(verdict="inconclusive", interval=[None, None])
     (tmp_path / "report.json").write_text(json.dumps(report))
     page = tmp_path / "report.html"
-    page.write_bytes(project.drive("page", tmp_path / "report.json").stdout)
+    page.write_bytes(project.drive(tmp_path / "report.json").stdout)
 
     browser.open(page.as_uri())
     assert browser.table("What changed") == [[HOSTILE, "src/a b.c:7", "10", "40", "+30"]]

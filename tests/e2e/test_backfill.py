@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from history_support import (BUILT_CONFIG, QUICK_CONFIG, WORKER, commit_series, commits_of,
-                             import_values, trend)
+                             import_runs, import_values, trend)
 from support import WICK, Repo, environment
 from webhook_support import Listener
 
@@ -127,20 +127,54 @@ def test_a_shallow_clone_fetches_the_reference(repo, tmp_path):
     assert ratios(repo.path) == [1, 2, 3]
 
 
-def test_a_change_point_is_announced_once(repo, tmp_path):
+def start_a_later_job(repo, tmp_path):
+    """As in CI: only the results outlive a job, and they are a minute older by the next."""
+    runs = repo.json("export")["runs"]
+    for run in runs:
+        run["measured_at"] -= 60
+    shutil.rmtree(repo.path / ".wick")
+    import_runs(repo.path, runs, tmp_path / "runs.json")
+
+
+def hear_jobs(repo, tmp_path, shas, **env):
+    """Runs each commit in a job of its own, and gives the change points that each announced."""
+    heard = []
+    for sha in shas:
+        if (repo.path / ".wick").exists():
+            start_a_later_job(repo, tmp_path)
+        with Listener() as listener:
+            repo.wick("run", sha, env=listener.environment(**env))
+        heard.append([change["commit"] for request in listener.requests
+                      for change in request.json["data"]["changes"]])
+    return heard
+
+
+def test_a_change_point_is_announced_once_also_when_a_job_is_repeated(repo, tmp_path):
     shas = commit_series(repo, [100] * 3 + [120] * 3)
-    with Listener() as listener:
-        heard = []
-        for sha in shas:
-            # As in CI: only the results outlive a job.
-            if (repo.path / ".wick").exists():
-                (tmp_path / "runs.json").write_text(repo.wick("export", "--format=json").stdout)
-                shutil.rmtree(repo.path / ".wick")
-                repo.wick("import", tmp_path / "runs.json")
-            repo.wick("run", sha, env=listener.environment())
-            heard.append(len(listener.requests))
-    assert heard == [0, 0, 0, 0, 1, 1]
-    assert shas[3] in listener.requests[0].body.decode()
+    assert hear_jobs(repo, tmp_path, [*shas[:5], *shas[4:]]) == [[]] * 4 + [[shas[3]], [], []]
+
+
+def test_a_change_point_is_announced_once_when_the_reference_stops_building(repo, tmp_path):
+    rotten = tmp_path / "rotten"
+    config = QUICK_CONFIG + f"build: \"! (grep -q 101 times && test -e '{rotten}')\"\n"
+    shas = commit_series(repo, [101, 100, 100, 120, 120, 120], config)
+    repo.wick("run", f"..{shas[3]}")
+    rotten.touch()
+    assert hear_jobs(repo, tmp_path, shas[4:], WICK_CACHE=tmp_path / "empty") == [[shas[3]], []]
+    assert shas[3] in [run.get("reference") for run in repo.json("export")["runs"]]
+
+
+@pytest.mark.parametrize("command", [["run"], ["compare", "HEAD~1", "HEAD"]])
+def test_results_from_before_a_merge_do_not_hide_a_change_point(repo, tmp_path, command):
+    config = QUICK_CONFIG + "history: {reference: none}\n"
+    shas = commit_series(repo, [100] * 3 + [120], config)
+    repo.wick("run", "..HEAD")
+    repo.git("checkout", "-q", "-b", "feature")
+    shas += commit_series(repo, [120] * 2, config)
+    repo.git("checkout", "-q", shas[4])
+    repo.wick(*command)
+    repo.git("checkout", "-q", "-B", "main", "feature")
+    assert hear_jobs(repo, tmp_path, shas[4:]) == [[shas[3]], []]
 
 
 def test_an_imported_change_is_news_on_the_main_branch_only(repo, tmp_path):

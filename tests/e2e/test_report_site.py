@@ -2,11 +2,13 @@
 
 import json
 import re
+import shutil
 from xml.etree import ElementTree
 
 import pytest
 
 from sample_project import HOSTILE_NAME, SampleProject
+from server_support import Server
 from support import wick
 
 
@@ -27,27 +29,35 @@ def image_texts(path):
     return [text.text for text in ElementTree.parse(path).findall(".//{*}text")]
 
 
-def test_each_file_can_be_made_alone_from_its_path(project):
-    def timeless(contents):
-        return re.sub(rb'"generated":\d+', b"", contents)
+@pytest.fixture(scope="module")
+def server(project, tmp_path_factory):
+    """Serves a copy of the project's database."""
+    server = Server(tmp_path_factory.mktemp("server"), {"projects": {"demo": {"public": True}}})
+    server.project_file().parent.mkdir()
+    shutil.copy(project.path / ".wick/wick.db", server.project_file())
+    with server:
+        yield server
 
-    paths = [path for path in files_in(project.site) - {"wick-files.txt"}
-             if "codecs-" not in path and "evil-" not in path]
+
+def test_a_server_makes_each_file_alone_from_its_path(project, server, tmp_path):
+    def timeless(contents):
+        return re.sub(rb'"generated":\d+,"stamp":[^,]+,', b"", contents)
+
+    wick("report", "--out=.", "--title=demo", "--db", project.path / ".wick/wick.db", cwd=tmp_path)
+    paths = files_in(tmp_path) - {"wick-files.txt"}
     assert {path.rpartition("/")[0] for path in paths} == {
         "", "badges", "charts", "data", "data/series", "data/samples", "data/matrix",
         "data/comparisons"}
     for path in paths:
-        alone = project.drive("file", path)
-        assert alone.returncode == 0, alone.stderr
-        assert timeless(alone.stdout) == timeless((project.site / path).read_bytes()), path
+        alone = server.request("GET", f"/projects/demo/{path}", status=200)
+        assert timeless(alone.body) == timeless((tmp_path / path).read_bytes()), path
 
 
 @pytest.mark.parametrize("path", [
-    "", "../runs.json", "data/series/.js", "data/matrix/0.js", "data/comparisons/' OR 1.js",
+    "../runs.json", "data/series/.js", "data/matrix/0.js", "data/comparisons/'%20OR%201.js",
     "charts/status.svg", "badges/" + "x" * 500])
-def test_other_paths_are_not_found(project, path):
-    result = project.drive("file", path)
-    assert (result.returncode, result.stdout, result.stderr) == (1, b"", b"")
+def test_other_paths_are_not_found(server, path):
+    server.request("GET", f"/projects/demo/{path}", status=404)
 
 
 def test_badges_and_charts_keep_their_names_and_state_the_change(project):

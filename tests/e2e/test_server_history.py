@@ -1,6 +1,7 @@
 """A server's histories, change points and dashboard files."""
 
 import json
+import random
 import re
 import subprocess
 
@@ -66,6 +67,29 @@ def test_the_pages_add_up_to_what_wick_history_says(server, local, limit):
     assert {key: newest[key] for key in expected} == expected
 
 
+def test_pages_of_linked_runs_that_arrived_in_any_order_add_up_too(server, tmp_path):
+    """The reference moves twice, every seventh commit has a second run, and s/b has no ratios."""
+    draw = random.Random(1)
+    runs = []
+    for number in [*range(90), *range(0, 90, 7)]:
+        run = make_run(number, {"s/a": draw.uniform(50, 150), "s/b": draw.uniform(50, 150)},
+                       id=f"{len(runs):032x}", measured_at=1 + len(runs))
+        if number:
+            run["reference"] = sha_of((number - 1) // 30 * 30)
+            run["measurements"][0]["reference_ratio"] = draw.gauss(1.2, 0.001)
+        runs.append(run)
+    draw.shuffle(runs)
+    server.post("runs", export(runs), "shuffled")
+    import_runs(tmp_path, runs, tmp_path / "runs.json")
+
+    linked, raw = json.loads(wick("history", "--format=json", cwd=tmp_path).stdout)["benchmarks"]
+    assert linked["points"][-1]["ratio"] == pytest.approx(1.2 ** 3, rel=0.01)
+    for whole in linked, raw:
+        parts = list(pages(server, "history", "shuffled", benchmark=whole["name"], limit=7))
+        assert [point for page in reversed(parts)
+                for point in page["benchmarks"][0]["points"]] == whole["points"]
+
+
 def test_benchmarks_are_chosen_by_name_or_pattern(server):
     def names(**query):
         return [entry["name"] for entry in server.get("history", **query).json["benchmarks"]]
@@ -83,6 +107,7 @@ def test_change_points_come_newest_first(server, limit):
     assert [(change["name"], change["commit"], round(change["change"], 6))
             for change in changes] == [("s/a", sha_of(24), -0.2), ("s/b", sha_of(24), -0.2),
                                        ("s/a", sha_of(12), 0.5), ("s/b", sha_of(12), 0.5)]
+    assert [change["verdict"] for change in changes] == ["improved"] * 2 + ["regressed"] * 2
     assert server.everything("changes", limit=limit, benchmark="s/b") == changes[1::2]
     assert [drift["name"] for drift in server.everything("changes", kind="drift")] == ["s/slope"]
 

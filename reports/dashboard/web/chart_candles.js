@@ -56,9 +56,8 @@ function drawTags(canvas, points) {
  * A step is a line between two candles, and a drift is a band over its commits.
  * @param {Canvas} canvas
  * @param {TrendPoint[]} points
- * @param {Quantity} quantity
  */
-function drawChanges(canvas, points, quantity) {
+function drawChanges(canvas, points) {
   const { context, area } = canvas;
   const write = labelWriter(canvas, area.y + 13);
   const marks = indicesFrom(canvas.first, canvas.last)
@@ -66,10 +65,10 @@ function drawChanges(canvas, points, quantity) {
       .map((change) => ({ index, change, size: change.change ?? Infinity })))
     .sort((one, other) => Math.abs(other.size) - Math.abs(one.size));
   for (const { index, change, size } of marks) {
-    const colour = worsening(quantity, size) > 0 ? 'worse' : 'better';
+    const colour = verdictTone(change.verdict);
     let x = Math.round(canvas.x(index - 0.5)) + 0.5;
     if (change.drift) {
-      const start = points.findIndex((point) => point.commit.sha === change.after?.sha);
+      const start = points.findIndex((point) => point.commit.sha === change.from);
       const left = Math.max(area.x, canvas.x(start));
       context.fillStyle = themeColour(`${colour}-tint`);
       context.fillRect(left, area.y + 18, canvas.x(index) - left, area.h - 42);
@@ -151,7 +150,7 @@ function candleChart(points, quantity, byRelease, details) {
     draw: (canvas) => {
       canvas.context.font = `600 11px ${getComputedStyle(document.body).fontFamily}`;
       if (!byRelease) drawTags(canvas, points);
-      drawChanges(canvas, points, quantity);
+      drawChanges(canvas, points);
       drawCandles(canvas, points);
     },
   }).element;

@@ -36,16 +36,24 @@ interface Candle {
   high: number;
 }
 
+/** What `wick history` gives as JSON, and from `drift` on, more. */
 interface Change {
+  /** The first commit at the new level. */
+  commit: string;
   /** null: from zero. */
   change: number | null;
+  verdict: 'regressed' | 'improved';
+  /** The last commit at the old level. */
+  from: string;
+  /** No unmeasured commit lies between the two. */
+  exact: boolean;
+  subject: string | null;
   drift: boolean;
-  /** The first commit at the new level. */
-  commit: Commit;
-  /** The last commit at the old level, unless it is the parent of `commit`. */
-  after?: Commit;
   /** How many commits have been measured since. */
   age: number;
+  date: number;
+  tags: string[];
+  from_tags: string[];
 }
 
 /** data/overview.js */
@@ -104,7 +112,8 @@ interface Commits {
 interface Track {
   /** Indices into the list of the same name in data/commits.js. */
   at: number[];
-  value: number[];
+  /** The median, as measured. */
+  raw: number[];
   low?: number[];
   open?: number[];
   close?: number[];

@@ -91,34 +91,34 @@ function whichIsBetter(quantity) {
 }
 
 /**
- * A change with its sign turned so that positive is worse.
- * @param {{higher_is_better: boolean}} quantity
- * @param {number} change
+ * The colour of a verdict of `regressed` or `improved`.
+ * @param {string} verdict
  */
-function worsening(quantity, change) {
-  return quantity.higher_is_better ? -change : change;
+function verdictTone(verdict) {
+  return verdict === 'regressed' ? 'worse' : 'better';
 }
 
 /**
  * @param {Quantity} quantity
- * @param {number} change
+ * @param {string} verdict `regressed` or `improved`
  */
-function changeWord(quantity, change) {
-  const worse = worsening(quantity, change) > 0;
+function verdictWord(quantity, verdict) {
+  const worse = verdict === 'regressed';
   if (!quantity.higher_is_better) {
     if (quantity.unit === 'ns') return worse ? 'slower' : 'faster';
     if (quantity.unit === 'bytes') return worse ? 'larger' : 'smaller';
   }
-  return worse ? 'worse' : 'better';
+  return verdictTone(verdict);
 }
 
 /**
  * "▲ 10.2% slower"
  * @param {Quantity} quantity
- * @param {number} change
+ * @param {{change: number | null, verdict: string}} judged a null change is one from zero
  */
-function changePhrase(quantity, change) {
-  return `${changeArrow(change).replace(/[+−]/, '')} ${changeWord(quantity, change)}`;
+function changePhrase(quantity, { change, verdict }) {
+  const size = changeArrow(change ?? Infinity).replace(/[+−]/, '');
+  return `${size} ${verdictWord(quantity, verdict)}`;
 }
 
 /** @param {Testbed} testbed */

@@ -111,7 +111,7 @@ function intervalCell(scale, row) {
     `${interval.map(formatChange).join(' to ')}; threshold ${formatPercent(row.threshold)}`,
     spanMark(scale, [-row.threshold, row.threshold], 0, MARK_HEIGHT, 'band'),
     ruleMark(scale, 0, 0, 'leader'),
-    ruleMark(scale, worsening(row, row.threshold), 0, 'threshold'),
+    ruleMark(scale, row.higher_is_better ? -row.threshold : row.threshold, 0, 'threshold'),
     spanMark(scale, interval, 13, 4, `interval ${tone}`),
     svg('circle', {
       cx: percentAt(scale, row.change ?? interval[1]), cy: MARK_HEIGHT / 2, r: 4.5,

@@ -3,8 +3,8 @@
 /** @typedef {{series: SeriesSummary, change: Change}} SeriesChange */
 
 /** @param {SeriesChange} item */
-function changeWorsening({ series, change }) {
-  return worsening(series, change.change ?? Infinity);
+function changeWorsening({ change }) {
+  return Math.abs(change.change ?? Infinity) * (change.verdict === 'regressed' ? 1 : -1);
 }
 
 /**
@@ -23,8 +23,8 @@ function recentChanges(allSeries, reach) {
  * @param {SeriesChange[]} changes
  */
 function overviewTiles(overview, changes) {
-  const worse = changes.filter((item) => changeWorsening(item) > 0);
-  const better = changes.filter((item) => changeWorsening(item) < 0).reverse();
+  const worse = changes.filter(({ change }) => change.verdict === 'regressed');
+  const better = changes.filter(({ change }) => change.verdict === 'improved').reverse();
   /** @param {SeriesChange[]} items */
   const largest = ([first]) => (first
     ? `largest ${formatChange(first.change.change ?? Infinity)}` : 'none found');
@@ -62,12 +62,12 @@ function changesCard(overview, changes) {
     {
       title: 'Benchmark',
       cell: ({ series, change }) =>
-        [trendLink(series, { at: change.commit.sha }), metricTag(series)],
+        [trendLink(series, { at: change.commit }), metricTag(series)],
     },
-    { title: 'Change', cell: ({ series, change }) => changePill(series, change.change) },
+    { title: 'Change', cell: ({ series, change }) => changePill(series, change) },
     { title: 'Commit', class: 'wide', cell: ({ change }) => changePlace(change) },
     {
-      title: 'Date', class: 'wide number muted', cell: (row) => formatDate(row.change.commit.date),
+      title: 'Date', class: 'wide number muted', cell: (row) => formatDate(row.change.date),
     },
   ], 8);
   return card('Recent changes', 'Lasting changes of level, worst first.',
@@ -100,7 +100,7 @@ function latestCard(allSeries) {
       hasHistory && {
         title: 'Last change',
         class: 'wide number',
-        cell: (series) => (series.changes.length ? changePill(series, series.changes[0].change)
+        cell: (series) => (series.changes.length ? changePill(series, series.changes[0])
           : html('span', { class: 'muted' }, 'none')),
       },
     ]));

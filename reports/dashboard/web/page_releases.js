@@ -14,8 +14,9 @@ function releaseCell(series, index, threshold) {
     return html('span', { class: 'release' }, text,
       html('small', {}, change !== null && formatChange(change)));
   }
-  return html('span', { class: `release ${worsening(series, change) > 0 ? 'worse' : 'better'}` },
-    text, html('small', {}, changePhrase(series, change)));
+  const verdict = (series.higher_is_better ? change < 0 : change > 0) ? 'regressed' : 'improved';
+  return html('span', { class: `release ${verdictTone(verdict)}` },
+    text, html('small', {}, changePhrase(series, { change, verdict })));
 }
 
 async function releasesPage() {

@@ -37,9 +37,9 @@ function benchmarkHeading(quantity, page) {
  */
 function candleAt(track, index, factor) {
   /** @param {number[] | undefined} column */
-  const read = (column) => (column ?? track.value)[index] * factor;
+  const read = (column) => (column ?? track.raw)[index] * factor;
   return {
-    low: read(track.low), open: read(track.open), value: read(track.value),
+    low: read(track.low), open: read(track.open), value: read(track.raw),
     close: read(track.close), high: read(track.high),
   };
 }
@@ -58,12 +58,12 @@ function trendPoints(series, track, commits, shown) {
     if (shown === 'ratio' ? !ratio : shown !== 'all' && track.testbed[index] !== shown) return [];
     return {
       commit: commits[at],
-      candle: candleAt(track, index, shown === 'ratio' && ratio ? ratio / track.value[index] : 1),
+      candle: candleAt(track, index, shown === 'ratio' && ratio ? ratio / track.raw[index] : 1),
       raw: candleAt(track, index, 1),
       testbed: series.testbeds[track.testbed[index]],
       group: track.group[index],
       changes: track === series.commits
-        ? series.changes.filter((change) => change.commit.sha === commits[at].sha) : [],
+        ? series.changes.filter((change) => change.commit === commits[at].sha) : [],
     };
   });
 }
@@ -106,7 +106,7 @@ function pointDetails(series, point, byRatio) {
   return [
     html('p', {}, html('strong', { class: 'figure' },
       formatValue(point.candle.value, byRatio ? 'ratio' : series.unit, 4)),
-    point.changes.map((change) => changePill(series, change.change)), commitLine(commit)),
+    point.changes.map((change) => changePill(series, change)), commitLine(commit)),
     html('p', { class: 'muted' },
       hasSamples && [html('a', { href: samplesAddress(series, commit.sha) }, 'Samples'), ' · '],
       [formatDate(commit.date), (byRatio || raw.low < raw.high) && candleText(raw, series.unit),
@@ -117,15 +117,15 @@ function pointDetails(series, point, byRatio) {
 /** @param {Series} series */
 function changePointsCard(series) {
   /** @param {Change} change */
-  const address = (change) => trendAddress(series, { at: change.commit.sha });
+  const address = (change) => trendAddress(series, { at: change.commit });
   const table = dataTable(series.changes, [
     {
       title: 'Change',
-      cell: (change) => html('a', { href: address(change) }, changePill(series, change.change)),
+      cell: (change) => html('a', { href: address(change) }, changePill(series, change)),
     },
     { title: 'Kind', class: 'wide', cell: (change) => (change.drift ? 'drift' : 'step') },
     { title: 'Commit', cell: changePlace },
-    { title: 'Date', class: 'wide number muted', cell: (change) => formatDate(change.commit.date) },
+    { title: 'Date', class: 'wide number muted', cell: (change) => formatDate(change.date) },
   ], 10);
   return card('Change points', 'Newest first.',
     series.changes.length ? table : emptyNote('No lasting change was found.'));

@@ -208,8 +208,9 @@ function commitLine(commit) {
  * @param {Change} change
  */
 function changePlace(change) {
-  if (!change.after) return commitLine(change.commit);
-  const ends = [change.after, change.commit];
+  const commit = { sha: change.commit, subject: change.subject, tags: change.tags };
+  if (change.exact && !change.drift) return commitLine(commit);
+  const ends = [{ sha: change.from, tags: change.from_tags }, commit];
   const link = repositoryLink(`compare/${ends.map((end) => end.sha).join('...')}`,
     ends.map(commitTitle).join('..'));
   return html('span', { class: 'commit' }, link,
@@ -219,12 +220,11 @@ function changePlace(change) {
 /**
  * A change as an arrow, a number and a word, so that it reads without its colour.
  * @param {Quantity} quantity
- * @param {number | null} change null: from zero
+ * @param {Change} change
  */
 function changePill(quantity, change) {
-  const size = change ?? Infinity;
-  return html('span', { class: `pill ${worsening(quantity, size) > 0 ? 'worse' : 'better'}` },
-    changePhrase(quantity, size));
+  return html('span', { class: `pill ${verdictTone(change.verdict)}` },
+    changePhrase(quantity, change));
 }
 
 /** @param {Testbed} testbed */

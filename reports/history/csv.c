@@ -1,0 +1,38 @@
+/* A history as CSV: a row for each point. */
+#include "core/base/csv_cell.h"
+#include "reports/history/writer.h"
+
+#include <math.h>
+
+static void csv_begin(struct history_page *page) {
+    csv_header(page->out, (const char *const[]){"commit", "benchmark", "metric", "value", "unit",
+                                                "ratio", "raw", "cpu", "change", "drift", NULL});
+}
+
+/* The size of the step or drift that ends at this point, or an empty cell. */
+static double size_at(const struct series *series, const struct point *point, bool of_drift) {
+    for (size_t i = 0; i < series->change_count; i++)
+        if (series->changes[i].to == point->raw.commit && series->changes[i].is_drift == of_drift)
+            return series->changes[i].change;
+    return NAN;
+}
+
+static void csv_add(struct history_page *page, const struct series *series) {
+    struct buffer *out = page->out;
+    for (size_t i = 0; i < series->point_count; i++) {
+        const struct point *point = &series->points[i];
+        csv_text(out, series_commit(page->history, series, i)->sha);
+        csv_text(out, series->key.name);
+        csv_text(out, series->key.metric);
+        csv_number(out, point->value);
+        csv_text(out, series->key.unit);
+        csv_number(out, point->ratio > 0 ? point->ratio : NAN);
+        csv_number(out, point->raw.summary.value);
+        csv_text(out, page->history->testbeds[point->raw.testbed].cpu);
+        csv_number(out, size_at(series, point, false));
+        csv_number(out, size_at(series, point, true));
+        csv_end_row(out);
+    }
+}
+
+const struct history_writer history_csv_writer = {csv_begin, csv_add, NULL};
