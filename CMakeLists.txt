@@ -5,6 +5,7 @@ project(wick VERSION 0.1.0 LANGUAGES C
 option(WICK_TESTS "Build the unit tests (needs cmocka)" OFF)
 option(WICK_WERROR "Treat warnings as errors" OFF)
 option(WICK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(WICK_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -23,6 +24,10 @@ endif()
 if(WICK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(WICK_SANITIZE_THREADS)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
 endif()
 
 find_package(Threads REQUIRED)

@@ -6,8 +6,10 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 
-static volatile sig_atomic_t received;
+/* Atomic, since a server's threads read it too. */
+static atomic_int received;
 
 static void remember(int signal_number) {
     received = signal_number;
