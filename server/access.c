@@ -82,7 +82,8 @@ bool access_check(struct request *request, struct response *response, enum acces
     if (access == ACCESS_OPEN)
         return true;
     const char *secret = bearer_of(request);
-    bool is_public = server_config_is_public(request->service->config, request->project_name);
+    bool is_public =
+        server_config_project(request->service->config, request->project_name)->is_public;
     bool writes = access == ACCESS_WRITE;
     if (secret)
         return check_token(request, response, secret, writes, is_public, err);

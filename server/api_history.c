@@ -3,7 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "reports/history/json.h"
-#include "server/live.h"
+#include "server/api.h"
 #include "server/snapshot.h"
 
 #include <stdlib.h>
@@ -14,7 +14,8 @@ enum { DEFAULT_LIMIT = 100, MOST_POINTS = 20000, MOST_CHANGES = 1000 };
 struct page {
     struct request *request;
     struct response *response;
-    struct live_view view;
+    struct snapshot *snapshot;
+    bool is_stale;
     const struct history *history;
     size_t limit;
     bool *chosen; /* for each series */
@@ -29,11 +30,11 @@ static bool choose_series(struct page *page, struct error *err) {
     page->chosen = arena_alloc(&page->request->arena, history->key_count, sizeof(bool));
     if (!page->chosen)
         return fail_memory(err);
-    bool exists = snapshot_has_benchmark(page->view.snapshot, name);
+    bool exists = snapshot_has_benchmark(page->snapshot, name);
     for (size_t i = 0; i < history->key_count; i++) {
         const struct series_key *key = &history->keys[i];
         page->chosen[i] =
-            page->view.snapshot->series[i].point_count > 0 &&
+            page->snapshot->series[i].point_count > 0 &&
             (exists ? text_equal(name, key->name) : benchmark_matches(name, key->name)) &&
             text_matches(metric, key->metric);
         page->chosen_count += page->chosen[i];
@@ -62,7 +63,7 @@ static void begin_page(struct page *page) {
     json_begin_object(out, NULL);
     json_number(out, "schema", API_SCHEMA);
     json_number(out, "runs", (double)page->history->run_count);
-    json_bool(out, "stale", page->view.is_stale);
+    json_bool(out, "stale", page->is_stale);
 }
 
 static void end_page(struct page *page, const char *cursor) {
@@ -95,7 +96,7 @@ static bool write_trend(struct page *page, const struct series_outline *outline,
 /* All the series of a page have the same range of commits. */
 static bool write_trends(struct page *page, struct error *err) {
     const struct history *history = page->history;
-    const struct series_outline *outlines = page->view.snapshot->series;
+    const struct series_outline *outlines = page->snapshot->series;
     const char *cursor = request_query(page->request, "cursor");
     struct commit_range range = {0, history->commit_count};
     if (cursor && !find_cursor_commit(page, cursor, &range.end, err))
@@ -140,7 +141,7 @@ static bool read_change_cursor(struct page *page, struct change_cursor *cursor, 
 }
 
 static bool write_change_list(struct page *page, struct error *err) {
-    const struct snapshot *snapshot = page->view.snapshot;
+    const struct snapshot *snapshot = page->snapshot;
     const char *kind = request_query(page->request, "kind");
     bool drifts = text_equal(kind, "drift");
     struct change_cursor start, passed = {SIZE_MAX, 0};
@@ -186,12 +187,13 @@ static bool answer(struct request *request, struct response *response, int64_t m
     struct page page = {.request = request, .response = response};
     int64_t limit = DEFAULT_LIMIT;
     if (!request_whole_number(request, response, "limit", 1, most, &limit, err) ||
-        !live_view(request, response, request_query(request, "benchmark"), &page.view, err))
+        !snapshot_for_request(request, response, request_query(request, "benchmark"),
+                              &page.snapshot, &page.is_stale, err))
         return false;
-    page.history = &page.view.snapshot->history;
+    page.history = &page.snapshot->history;
     page.limit = (size_t)limit;
     bool ok = choose_series(&page, err) && write_page(&page, err);
-    snapshot_drop(page.view.snapshot);
+    snapshot_drop(page.snapshot);
     return ok;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/model/comparison_json.h"
 #include "core/model/run_json.h"
+#include "reports/history/json.h"
 #include "store/pages.h"
 #include "store/run_file.h"
 
@@ -94,10 +95,9 @@ static bool write_benchmarks(struct reading *reading, struct buffer *out, struct
         return false;
     for (size_t i = 0; i < reading->page.count; i++) {
         json_begin_object(out, NULL);
-        json_text(out, "name", benchmarks[i].name);
-        json_text(out, "metric", benchmarks[i].metric);
-        json_text(out, "unit", benchmarks[i].unit);
-        json_bool(out, "higher_is_better", benchmarks[i].higher_is_better);
+        const struct measurement *item = &benchmarks[i];
+        history_write_key(out, &(struct series_key){item->name, item->metric, item->unit,
+                                                    item->higher_is_better});
         json_end_object(out);
     }
     return true;

@@ -6,8 +6,8 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/model/run_identity.h"
-#include "server/live.h"
 #include "server/metrics.h"
+#include "server/snapshot.h"
 #include "server/upload.h"
 #include "store/pages.h"
 #include "store/served.h"
@@ -16,7 +16,7 @@
 #include <strings.h>
 
 /* An upload on its way into the store. The receipt is written as it goes. */
-struct intake {
+struct transaction {
     struct store *store;
     struct response *response;
     double deadline;
@@ -24,17 +24,17 @@ struct intake {
     size_t comparisons_added;
 };
 
-static void add_to_receipt(struct intake *intake, const struct digest *id, bool added) {
-    struct buffer *out = &intake->response->body;
+static void add_to_receipt(struct transaction *transaction, const struct digest *id, bool added) {
+    struct buffer *out = &transaction->response->body;
     json_begin_object(out, NULL);
     json_text(out, "id", id->hex);
     json_bool(out, "added", added);
     json_end_object(out);
 }
 
-static bool refuse_conflict(struct intake *intake, const char *what, const struct digest *id,
-                            struct error *err) {
-    return refuse(intake->response, 409, err,
+static bool refuse_conflict(struct transaction *transaction, const char *what,
+                            const struct digest *id, struct error *err) {
+    return refuse(transaction->response, 409, err,
                   "%s '%s' is already stored with other contents: results are never changed, so "
                   "give this one an id of its own",
                   what, id->hex);
@@ -50,106 +50,110 @@ static bool digest_results(const struct run *run, struct digest *digest, struct 
     return ok;
 }
 
-static bool check_same_run(struct intake *intake, const struct run *sent, struct error *err) {
+static bool check_same_run(struct transaction *transaction, const struct run *sent,
+                           struct error *err) {
     struct arena scratch = {0};
     struct run stored;
     struct digest of_stored;
     struct digest of_sent;
-    bool ok =
-        store_load_run(intake->store, &scratch, sent->id.hex, &stored, err) &&
-        digest_results(&stored, &of_stored, err) && digest_results(sent, &of_sent, err) &&
-        (text_equal(of_stored.hex, of_sent.hex) || refuse_conflict(intake, "run", &sent->id, err));
+    bool ok = store_load_run(transaction->store, &scratch, sent->id.hex, &stored, err) &&
+              digest_results(&stored, &of_stored, err) && digest_results(sent, &of_sent, err) &&
+              (text_equal(of_stored.hex, of_sent.hex) ||
+               refuse_conflict(transaction, "run", &sent->id, err));
     arena_release(&scratch);
     return ok;
 }
 
-static bool take_run(struct intake *intake, const struct run *run, struct error *err) {
+static bool take_run(struct transaction *transaction, const struct run *run, struct error *err) {
     bool added;
-    if (!store_add_run(intake->store, run, &added, err) ||
-        (!added && !check_same_run(intake, run, err)))
+    if (!store_add_run(transaction->store, run, &added, err) ||
+        (!added && !check_same_run(transaction, run, err)))
         return false;
-    intake->runs_added += added;
-    add_to_receipt(intake, &run->id, added);
+    transaction->runs_added += added;
+    add_to_receipt(transaction, &run->id, added);
     return true;
 }
 
-static bool check_same_comparison(struct intake *intake, const struct comparison *sent,
+static bool check_same_comparison(struct transaction *transaction, const struct comparison *sent,
                                   struct error *err) {
     struct arena scratch = {0};
     struct comparison stored;
     struct digest of_stored;
     struct digest of_sent;
-    bool ok = store_load_comparison(intake->store, &scratch, sent->id.hex, &stored, err) &&
+    bool ok = store_load_comparison(transaction->store, &scratch, sent->id.hex, &stored, err) &&
               comparison_digest(&stored, &of_stored, err) &&
               comparison_digest(sent, &of_sent, err) &&
               (text_equal(of_stored.hex, of_sent.hex) ||
-               refuse_conflict(intake, "comparison", &sent->id, err));
+               refuse_conflict(transaction, "comparison", &sent->id, err));
     arena_release(&scratch);
     return ok;
 }
 
-static bool take_comparison(struct intake *intake, const struct comparison *comparison,
+static bool take_comparison(struct transaction *transaction, const struct comparison *comparison,
                             struct error *err) {
     bool known;
-    if (!store_has_comparison(intake->store, comparison->id.hex, &known, err) ||
-        !(known ? check_same_comparison(intake, comparison, err)
-                : store_add_comparison(intake->store, comparison, err)))
+    if (!store_has_comparison(transaction->store, comparison->id.hex, &known, err) ||
+        !(known ? check_same_comparison(transaction, comparison, err)
+                : store_add_comparison(transaction->store, comparison, err)))
         return false;
-    intake->comparisons_added += !known;
-    add_to_receipt(intake, &comparison->id, !known);
+    transaction->comparisons_added += !known;
+    add_to_receipt(transaction, &comparison->id, !known);
     return true;
 }
 
 /* Every other upload waits meanwhile. */
-static bool may_go_on(const struct intake *intake, struct error *err) {
+static bool may_go_on(const struct transaction *transaction, struct error *err) {
     if (interrupt_signal())
-        return refuse(intake->response, 503, err, "the server is stopping: try again");
-    return clock_seconds() < intake->deadline ||
-           refuse(intake->response, 413, err,
+        return refuse(transaction->response, 503, err, "the server is stopping: try again");
+    return clock_seconds() < transaction->deadline ||
+           refuse(transaction->response, 413, err,
                   "the upload takes too long to store: send it run by run, as 'wick sync' does");
 }
 
-static bool take_all(struct intake *intake, const struct upload *upload, struct error *err) {
-    struct buffer *out = &intake->response->body;
+static bool take_all(struct transaction *transaction, const struct upload *upload,
+                     struct error *err) {
+    struct buffer *out = &transaction->response->body;
     bool ok = true;
     json_begin_object(out, NULL);
     json_number(out, "schema", API_SCHEMA);
     json_begin_array(out, "runs");
     for (size_t i = 0; ok && i < upload->run_count; i++)
-        ok = may_go_on(intake, err) && take_run(intake, &upload->runs[i], err);
+        ok = may_go_on(transaction, err) && take_run(transaction, &upload->runs[i], err);
     json_end_array(out);
     json_begin_array(out, "comparisons");
     for (size_t i = 0; ok && i < upload->comparison_count; i++)
-        ok = may_go_on(intake, err) && take_comparison(intake, &upload->comparisons[i], err);
+        ok = may_go_on(transaction, err) &&
+             take_comparison(transaction, &upload->comparisons[i], err);
     json_end_array(out);
     json_end_object(out);
     buffer_add_char(out, '\n');
     return ok;
 }
 
-static bool begin_intake(struct intake *intake, struct error *err) {
-    if (store_begin(intake->store, err))
+static bool begin_transaction(struct transaction *transaction, struct error *err) {
+    if (store_begin(transaction->store, err))
         return true;
-    if (!store_met_lock(intake->store))
+    if (!store_met_lock(transaction->store))
         return false;
     log_warning("%s", err->message);
-    response_add_header(intake->response, "Retry-After", "1");
-    return refuse(intake->response, 503, err,
+    response_add_header(transaction->response, "Retry-After", "1");
+    return refuse(transaction->response, 503, err,
                   "another program is writing to the project: try again");
 }
 
 static bool store_upload(struct request *request, struct response *response,
                          const struct upload *upload, struct error *err) {
-    struct intake intake = {.store = project_lock_writer(request->project), .response = response};
-    intake.deadline = clock_seconds() + request->service->config->limits.transfer_seconds;
-    bool ok =
-        begin_intake(&intake, err) && store_end(intake.store, take_all(&intake, upload, err), err);
-    bool changed = ok && intake.runs_added + intake.comparisons_added > 0;
+    struct transaction transaction = {.store = project_lock_writer(request->project),
+                                      .response = response};
+    transaction.deadline = clock_seconds() + request->service->config->limits.transfer_seconds;
+    bool ok = begin_transaction(&transaction, err) &&
+              store_end(transaction.store, take_all(&transaction, upload, err), err);
+    bool changed = ok && transaction.runs_added + transaction.comparisons_added > 0;
     project_unlock_writer(request->project, changed);
     if (changed) {
         response->status = 201;
-        live_results_added(request->service, request->project);
-        metrics_count(request->service->metrics, COUNTER_RUNS_ADDED, intake.runs_added);
+        snapshot_cache_poke(request->project->snapshots);
+        metrics_count(request->service->metrics, COUNTER_RUNS_ADDED, transaction.runs_added);
     }
     return ok;
 }

@@ -1,7 +1,10 @@
 #include "server/config.h"
 
 #include "core/base/files.h"
-#include "runner/config.h"
+#include "core/base/http.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "engine/history/history.h"
 
 #include <string.h>
 
@@ -11,6 +14,7 @@ static const double LONGEST_WAIT_SECONDS = 24 * 3600;
 
 static const char *const TOP_KEYS[] = {"url", "limits", "projects", NULL};
 static const char *const LIMIT_KEYS[] = {"body_mib", "connections", "idle", "transfer", NULL};
+static const char *const HISTORY_KEYS[] = {"threshold", NULL};
 static const char *const PROJECT_KEYS[] = {"public",  "repository", "webhooks",
                                            "history", "aliases",    NULL};
 
@@ -35,43 +39,98 @@ static bool read_limits(const struct setting *map, struct server_limits *limits,
     return ok;
 }
 
-static bool check_projects(const struct setting *projects, struct error *err) {
-    if (!setting_check_map(projects, NULL, err))
+/* Without a closing slash; NULL when the key is absent. */
+static bool read_address(struct arena *arena, const struct setting *map, const char *key,
+                         const char **address, struct error *err) {
+    *address = NULL;
+    if (!setting_text(map, key, address, err))
         return false;
-    for (size_t i = 0; projects && i < projects->child_count; i++) {
-        const struct setting *project = &projects->children[i];
-        bool is_public;
-        if (!project_name_is_valid(project->key))
-            return fail_setting(err, project, "'%s' cannot name a project: use " PROJECT_NAME_RULE,
-                                project->key);
-        if (!setting_check_map(project, PROJECT_KEYS, err) ||
-            !setting_bool(project, "public", &is_public, err))
-            return false;
+    if (!*address)
+        return true;
+    if (!http_url_is_valid(*address))
+        return fail_setting(err, setting_get(map, key), "'%s' must start with https:// or http://",
+                            key);
+    *address = arena_slice(arena, *address, strlen(*address) - text_ends_with(*address, "/"));
+    return *address || fail_memory(err);
+}
+
+static bool read_targets(struct arena *arena, const struct setting *project,
+                         struct targets *targets, struct error *err) {
+    const struct setting *section = setting_get(project, "webhooks");
+    *targets = (struct targets){0};
+    if (!section)
+        return true;
+    if (!targets_read(arena, project, targets, err))
+        return false;
+    /* WICK_WEBHOOK_URL, which comes last, hears only of a project that names it. */
+    targets->count = section->child_count;
+    for (size_t i = 0; i < targets->count; i++) {
+        struct target *target = &targets->items[i];
+        if (!(target->name = arena_format(arena, "%s/%s", project->key, target->name)))
+            return fail_memory(err);
+        target->is_served = true;
+        if (!target->url)
+            log_warning("webhook '%s' has no URL: set %s", target->name, target->url_variable);
     }
+    return true;
+}
+
+static bool read_project(struct arena *arena, const struct setting *map, const char *server_url,
+                         struct project_config *project, struct error *err) {
+    struct history_settings history;
+    if (!project_name_is_valid(map->key))
+        return fail_setting(err, map, "'%s' cannot name a project: use " PROJECT_NAME_RULE,
+                            map->key);
+    if (!setting_check_map(map, PROJECT_KEYS, err) ||
+        !setting_bool(map, "public", &project->is_public, err) ||
+        !read_address(arena, map, "repository", &project->repository_url, err) ||
+        !policy_read(arena, map, &project->policy, err) ||
+        !setting_check_map(setting_get(map, "history"), HISTORY_KEYS, err) ||
+        !history_settings_read(&(struct config){.top = map}, &history, err) ||
+        !read_targets(arena, map, &project->targets, err))
+        return false;
+    project->name = map->key;
+    project->threshold = history.threshold;
+    if (!server_url)
+        return true;
+    project->dashboard_url = arena_format(arena, "%s/projects/%s/", server_url, map->key);
+    return project->dashboard_url || fail_memory(err);
+}
+
+static bool read_projects(struct arena *arena, const struct setting *top,
+                          struct server_config *config, struct error *err) {
+    const struct setting *map = setting_get(top, "projects");
+    const char *url;
+    if (!setting_check_map(map, NULL, err) || !read_address(arena, top, "url", &url, err))
+        return false;
+    config->project_count = map ? map->child_count : 0;
+    config->projects = arena_alloc(arena, config->project_count, sizeof *config->projects);
+    if (!config->projects)
+        return fail_memory(err);
+    for (size_t i = 0; i < config->project_count; i++)
+        if (!read_project(arena, &map->children[i], url, &config->projects[i], err))
+            return false;
     return true;
 }
 
 bool server_config_read(struct arena *arena, const char *path, struct server_config *config,
                         struct error *err) {
     struct buffer text = {0};
+    const struct setting *top = NULL;
     *config = (struct server_config){0};
     bool ok = !path || (file_read(path, LARGEST_CONFIG, &text, err) &&
-                        yaml_read(arena, path, buffer_text(&text), text.size, &config->top, err));
+                        yaml_read(arena, path, buffer_text(&text), text.size, &top, err));
     buffer_release(&text);
-    config->projects = setting_get(config->top, "projects");
-    return ok && setting_check_map(config->top, TOP_KEYS, err) &&
-           read_limits(setting_get(config->top, "limits"), &config->limits, err) &&
-           check_projects(config->projects, err);
+    return ok && setting_check_map(top, TOP_KEYS, err) &&
+           read_limits(setting_get(top, "limits"), &config->limits, err) &&
+           read_projects(arena, top, config, err);
 }
 
-const struct setting *server_config_project(const struct server_config *config, const char *name) {
-    return setting_get(config->projects, name);
-}
-
-bool server_config_is_public(const struct server_config *config, const char *name) {
-    bool is_public = false;
-    struct error already_checked;
-    return setting_bool(server_config_project(config, name), "public", &is_public,
-                        &already_checked) &&
-           is_public;
+const struct project_config *server_config_project(const struct server_config *config,
+                                                   const char *name) {
+    static const struct project_config unnamed;
+    for (size_t i = 0; i < config->project_count; i++)
+        if (text_equal(config->projects[i].name, name))
+            return &config->projects[i];
+    return &unnamed;
 }

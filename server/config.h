@@ -1,8 +1,8 @@
 /* The operator's config: the file given to `wick serve --config` (docs/service.md). */
 #pragma once
 
-#include "core/base/setting.h"
-#include "core/model/run.h"
+#include "core/model/policy.h"
+#include "engine/webhook/target.h"
 
 struct server_limits {
     size_t body_bytes;
@@ -11,9 +11,20 @@ struct server_limits {
     double transfer_seconds; /* for a whole body to arrive, or a whole response to leave */
 };
 
+/* Zeroed for a project that the config does not name. */
+struct project_config {
+    const char *name;
+    bool is_public;
+    const char *repository_url; /* may be NULL */
+    const char *dashboard_url;  /* likewise */
+    struct policy policy;       /* for its aliases */
+    double threshold;           /* the smallest change point; 0: the default */
+    struct targets targets;     /* with names that no other project has */
+};
+
 struct server_config {
-    const struct setting *top;      /* NULL without a file */
-    const struct setting *projects; /* a map from names to their settings; may be NULL */
+    struct project_config *projects;
+    size_t project_count;
     struct server_limits limits;
 };
 
@@ -21,6 +32,6 @@ struct server_config {
 bool server_config_read(struct arena *arena, const char *path, struct server_config *config,
                         struct error *err);
 
-/* The project's map; NULL if it has none. */
-const struct setting *server_config_project(const struct server_config *config, const char *name);
-bool server_config_is_public(const struct server_config *config, const char *name);
+/* Never NULL. */
+const struct project_config *server_config_project(const struct server_config *config,
+                                                   const char *name);

@@ -7,7 +7,6 @@
 #include "server/access.h"
 #include "server/metrics.h"
 #include "server/pages.h"
-#include "server/request_log.h"
 #include "server/spool.h"
 
 #include <malloc.h>
@@ -59,7 +58,7 @@ static bool send_response(struct exchange *exchange) {
     if (dispatcher->draining)
         response_add_header(&exchange->response, "Connection", "close");
     record(exchange);
-    bool ok = reply_queue(&dispatcher->room, exchange->request.connection, &exchange->response,
+    bool ok = reply_queue(&dispatcher->backlog, exchange->request.connection, &exchange->response,
                           &exchange->held, &err);
     if (!ok)
         log_error("%s", err.message);
@@ -180,7 +179,7 @@ static struct exchange *new_exchange(struct dispatcher *dispatcher,
             .started = clock_seconds(),
             .request = {.service = dispatcher->service, .connection = connection},
             .response = {.status = 200, .content_type = "application/json"},
-            .body = {.folder = dispatcher->room.folder},
+            .body = {.folder = dispatcher->backlog.folder},
         };
     return exchange;
 }
@@ -218,7 +217,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     struct exchange *exchange = *state;
     if (!exchange)
         return;
-    reply_finish(&dispatcher->room, exchange->held);
+    reply_finish(&dispatcher->backlog, exchange->held);
     spool_release(&exchange->body);
     buffer_release(&exchange->response.body);
     arena_release(&exchange->request.arena);
@@ -247,7 +246,7 @@ bool dispatcher_start(struct dispatcher *dispatcher, struct service *service,
     *dispatcher = (struct dispatcher){
         .service = service,
         .clients = {.service = service, .lock = PTHREAD_MUTEX_INITIALIZER},
-        .room = {.folder = spool_folder},
+        .backlog = {.folder = spool_folder},
     };
     if (sem_init(&dispatcher->read_turns, 0, READS_AT_ONCE) != 0 ||
         sem_init(&dispatcher->upload_turns, 0, UPLOADS_AT_ONCE) != 0)

@@ -9,7 +9,7 @@
 struct dispatcher {
     struct service *service;
     struct clients clients;
-    struct waiting_room room;
+    struct reply_backlog backlog;
     /* Only so many handlers run at once, which bounds their memory. */
     sem_t read_turns;
     sem_t upload_turns;

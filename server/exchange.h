@@ -67,3 +67,8 @@ void response_add_header(struct response *response, const char *name, const char
 
 /* The body of every refusal. */
 void error_write_json(struct buffer *out, const char *message);
+
+/* One line on stderr. Neither headers nor the query are logged, since that is where secrets travel.
+ */
+void request_log(const struct request *request, const char *method, const char *path,
+                 unsigned status, double seconds);

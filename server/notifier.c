@@ -1,14 +1,15 @@
 #include "server/notifier.h"
 
 #include "core/base/clock.h"
+#include "core/base/http.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "engine/webhook/deliver.h"
 #include "engine/webhook/enqueue.h"
+#include "server/snapshot.h"
 
 #include <math.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* In seconds. News waits for a lull in the uploads, so that a sync makes one message. */
@@ -16,13 +17,13 @@ enum { LULL = 2, LONGEST_HOLD = 60, FIRST_RETRY = 2, LAST_RETRY = 300 };
 static const double TICK = 0.1;
 
 struct notifier {
-    struct notifier_settings settings;
-    struct store *store;
+    struct notifier *next;
+    const struct project_config *config;
+    struct projects *projects;
+    struct store *store; /* the --db file, which has the outbox */
     pthread_t thread;
-    atomic_bool stopping;
 
-    struct hosted_project *project;
-    struct feed *feed; /* NULL until the project is open */
+    struct hosted_project *project; /* NULL until it is open */
     uint64_t revision;
     /* When to do what, on the monotonic clock; INFINITY: never. */
     double lull_at;
@@ -33,38 +34,34 @@ struct notifier {
 
 static void warn(const struct notifier *notifier, const struct error *err) {
     if (!interrupt_signal())
-        log_warning("cannot notify the webhooks of '%s': %s", notifier->settings.project,
-                    err->message);
+        log_warning("cannot notify the webhooks of '%s': %s", notifier->config->name, err->message);
 }
 
 static bool enqueue_news(struct notifier *notifier, bool in_lull, struct error *err) {
-    const struct notifier_settings *settings = &notifier->settings;
+    const struct project_config *config = notifier->config;
     struct snapshot *snapshot;
     bool is_stale;
-    if (!feed_take(notifier->feed, FRESH_ALWAYS, &snapshot, &is_stale, err))
+    if (!snapshot_take(notifier->project->snapshots, FRESH_ALWAYS, &snapshot, &is_stale, err))
         return false;
     /* Amid an upload of old results, the end of a series is not yet its end. */
     bool is_whole = in_lull && snapshot->revision == notifier->revision;
     size_t count = is_whole ? snapshot->news.count : snapshot->news.young_count;
-    struct event_origin origin = {settings->project, settings->link};
-    bool ok = count == 0 || enqueue_changes(notifier->store, &settings->targets,
+    struct event_origin origin = {config->name, config->dashboard_url};
+    bool ok = count == 0 || enqueue_changes(notifier->store, &config->targets,
                                             snapshot->news.changes, count, origin, err);
     snapshot_drop(snapshot);
     return ok;
 }
 
-/* The last server may have left news that it never saw. */
+/* On this thread, so that a damaged or locked project holds up nothing else. The last server may
+ * have left news that it never saw. */
 static void open_project(struct notifier *notifier) {
-    const struct notifier_settings *settings = &notifier->settings;
-    struct feed *feed;
     struct error err;
     if (clock_seconds() < notifier->lull_at)
         return;
-    if (settings->open(settings->service, settings->project, &notifier->project, &feed, &err))
-        notifier->feed = feed;
-    else
+    if (!projects_find(notifier->projects, notifier->config->name, &notifier->project, &err))
         warn(notifier, &err);
-    notifier->lull_at = clock_seconds() + (notifier->feed ? LULL : LONGEST_HOLD);
+    notifier->lull_at = clock_seconds() + (notifier->project ? LULL : LONGEST_HOLD);
 }
 
 static void look_for_news(struct notifier *notifier) {
@@ -94,7 +91,7 @@ static void look_for_news(struct notifier *notifier) {
 static void deliver(struct notifier *notifier) {
     struct delivery_totals totals;
     struct error err;
-    bool ok = deliver_outbox(notifier->store, &notifier->settings.targets, &totals, &err);
+    bool ok = deliver_outbox(notifier->store, &notifier->config->targets, &totals, &err);
     if (!ok)
         warn(notifier, &err);
     /* The stranded messages are those of other projects. */
@@ -103,11 +100,11 @@ static void deliver(struct notifier *notifier) {
     notifier->retry_pause = is_done ? FIRST_RETRY : fmin(2 * notifier->retry_pause, LAST_RETRY);
 }
 
-static void *keep_telling(void *context) {
+static void *keep_notifying(void *context) {
     struct notifier *notifier = context;
     struct error interrupted;
-    while (!notifier->stopping && interrupt_sleep(TICK, &interrupted)) {
-        if (notifier->feed)
+    while (interrupt_sleep(TICK, &interrupted)) {
+        if (notifier->project)
             look_for_news(notifier);
         else
             open_project(notifier);
@@ -117,33 +114,42 @@ static void *keep_telling(void *context) {
     return NULL;
 }
 
-bool notifier_start(const struct notifier_settings *settings, struct notifier **notifier,
-                    struct error *err) {
-    struct notifier *new = malloc(sizeof *new);
-    if (!new)
+static bool add_notifier(struct arena *arena, struct service *service,
+                         const struct project_config *config, struct notifier **notifiers,
+                         struct error *err) {
+    struct notifier *notifier = ARENA_NEW(arena, struct notifier);
+    if (!notifier)
         return fail_memory(err);
-    *new = (struct notifier){.settings = *settings,
-                             .hold_ends_at = INFINITY,
-                             .deliver_at = 0, /* what the last server never sent */
-                             .retry_pause = FIRST_RETRY};
-    if (store_open(settings->service->db_path, &new->store, err)) {
-        int problem = pthread_create(&new->thread, NULL, keep_telling, new);
-        if (!problem) {
-            *notifier = new;
-            return true;
-        }
-        error_set(err, "cannot start a thread: %s", strerror(problem));
+    *notifier = (struct notifier){.next = *notifiers,
+                                  .config = config,
+                                  .projects = service->projects,
+                                  .hold_ends_at = INFINITY,
+                                  .deliver_at = 0, /* what the last server never sent */
+                                  .retry_pause = FIRST_RETRY};
+    if (!store_open(service->db_path, &notifier->store, err))
+        return false;
+    int problem = pthread_create(&notifier->thread, NULL, keep_notifying, notifier);
+    if (problem) {
+        store_close(notifier->store);
+        return fail(err, "cannot start a thread: %s", strerror(problem));
     }
-    store_close(new->store);
-    free(new);
-    return false;
+    *notifiers = notifier;
+    return true;
 }
 
-void notifier_stop(struct notifier *notifier) {
-    if (!notifier)
-        return;
-    notifier->stopping = true;
-    pthread_join(notifier->thread, NULL);
-    store_close(notifier->store);
-    free(notifier);
+bool notifiers_start(struct arena *arena, struct service *service, struct notifier **notifiers,
+                     struct error *err) {
+    *notifiers = NULL;
+    bool ok = http_prepare_for_threads(err);
+    for (size_t i = 0; ok && i < service->config->project_count; i++)
+        if (targets_have_url(&service->config->projects[i].targets))
+            ok = add_notifier(arena, service, &service->config->projects[i], notifiers, err);
+    return ok;
+}
+
+void notifiers_join(struct notifier *notifiers) {
+    for (struct notifier *notifier = notifiers; notifier; notifier = notifier->next) {
+        pthread_join(notifier->thread, NULL);
+        store_close(notifier->store);
+    }
 }

@@ -42,10 +42,10 @@ bool page_front(struct request *request, struct response *response, struct error
     struct buffer *out = &response->body;
     begin_page(response, 0, "wick");
     buffer_add_text(out, "<ul>\n");
-    for (size_t i = 0; config->projects && i < config->projects->child_count; i++) {
+    for (size_t i = 0; i < config->project_count; i++) {
         /* A valid name needs no escaping. */
-        const char *name = config->projects->children[i].key;
-        if (server_config_is_public(config, name))
+        const char *name = config->projects[i].name;
+        if (config->projects[i].is_public)
             buffer_format(out, "<li><a href=\"projects/%s/\">%s</a></li>\n", name, name);
     }
     buffer_add_text(

@@ -9,3 +9,5 @@ request_handler page_front, page_style, page_add_slash;
 request_handler page_account, page_sign_in, page_sign_out;
 /* What a stranger gets in place of any file of a private dashboard. */
 request_handler page_demand_sign_in;
+/* Any file of a project's dashboard. */
+request_handler page_dashboard;

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "server/snapshot.h"
 #include "store/registry.h"
 #include "store/served.h"
 
@@ -69,9 +70,8 @@ static bool claim_folder(struct projects *projects, const char *db_path, struct 
 }
 
 static bool register_configured(struct projects *projects, struct error *err) {
-    const struct setting *map = projects->config->projects;
-    for (size_t i = 0; map && i < map->child_count; i++)
-        if (!registry_add_project(projects->registry, map->children[i].key, err))
+    for (size_t i = 0; i < projects->config->project_count; i++)
+        if (!registry_add_project(projects->registry, projects->config->projects[i].name, err))
             return false;
     return true;
 }
@@ -99,6 +99,7 @@ void projects_close(struct projects *projects) {
     if (!projects)
         return;
     for (struct open_project *project = projects->list; project; project = project->next) {
+        snapshot_cache_free(project->shown.snapshots);
         while (project->idle_count > 0)
             store_close(project->idle_readers[--project->idle_count]);
         store_close(project->writer);
@@ -126,13 +127,15 @@ static bool add_to_list(struct projects *projects, const char *name, struct erro
     if (!project || !own_name || !path)
         return fail_memory(err);
     *project = (struct open_project){
-        .shown = {own_name, server_config_is_public(projects->config, name),
-                  server_config_project(projects->config, name)},
+        .shown = {.name = own_name, .config = server_config_project(projects->config, name)},
         .next = projects->list,
         .path = path,
         .writer_lock = PTHREAD_MUTEX_INITIALIZER,
         .readers_lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    project->shown.snapshots = snapshot_cache_new(&project->shown);
+    if (!project->shown.snapshots)
+        return fail_memory(err);
     projects->list = project;
     return true;
 }

@@ -12,14 +12,13 @@ struct service {
     const struct server_config *config;
     struct projects *projects;
     struct metrics *metrics;
-    struct live *live;
 };
 
 /* It stays at its address until the server stops. */
 struct hosted_project {
     const char *name;
-    bool is_public;
-    const struct setting *settings; /* its map in the operator's config; may be NULL */
+    const struct project_config *config;
+    struct snapshot_cache *snapshots;
 };
 
 /* Where the results are kept: DB.projects, and DB.projects/NAME.db. NULL when memory runs out. */
@@ -27,7 +26,7 @@ char *projects_folder(struct arena *arena, const char *db_path);
 char *project_file(struct arena *arena, const char *db_path, const char *name);
 
 /* Registers the projects that the config names, and fails if another server has the file. Closing
- * NULL is allowed. */
+ * waits for the threads that build snapshots, and NULL is allowed. */
 bool projects_open(const char *db_path, const struct server_config *config,
                    struct projects **projects, struct error *err);
 void projects_close(struct projects *projects);

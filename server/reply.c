@@ -6,7 +6,7 @@
 
 #include <microhttpd.h>
 
-enum { WAITING_ROOM_BYTES = 32 << 20 };
+enum { MOST_BACKLOG_BYTES = 32 << 20 };
 
 static const struct response_header DEFAULT_HEADERS[] = {
     {"Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'"},
@@ -50,15 +50,15 @@ static bool from_file(const char *folder, const struct buffer *body, struct MHD_
     return ok;
 }
 
-static bool take_body(struct waiting_room *room, struct buffer *body, size_t *held,
+static bool take_body(struct reply_backlog *backlog, struct buffer *body, size_t *held,
                       struct MHD_Response **reply, struct error *err) {
-    if (body->size > LARGEST_UNSPOOLED && room->bytes + body->capacity > WAITING_ROOM_BYTES)
-        return from_file(room->folder, body, reply, err);
+    if (body->size > LARGEST_UNSPOOLED && backlog->bytes + body->capacity > MOST_BACKLOG_BYTES)
+        return from_file(backlog->folder, body, reply, err);
     *reply = MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
     if (!*reply)
         return fail_memory(err);
     *held = body->capacity;
-    room->bytes += *held;
+    backlog->bytes += *held;
     *body = (struct buffer){0};
     return true;
 }
@@ -73,11 +73,11 @@ static bool add_headers(struct MHD_Response *reply, const struct response *respo
     return ok;
 }
 
-bool reply_queue(struct waiting_room *room, struct MHD_Connection *connection,
+bool reply_queue(struct reply_backlog *backlog, struct MHD_Connection *connection,
                  struct response *response, size_t *held, struct error *err) {
     struct MHD_Response *reply = NULL;
     bool ok = buffer_check(&response->body, err) &&
-              take_body(room, &response->body, held, &reply, err) &&
+              take_body(backlog, &response->body, held, &reply, err) &&
               ((add_headers(reply, response) &&
                 MHD_queue_response(connection, response->status, reply)) ||
                fail(err, "cannot queue a response"));
@@ -87,6 +87,6 @@ bool reply_queue(struct waiting_room *room, struct MHD_Connection *connection,
     return ok;
 }
 
-void reply_finish(struct waiting_room *room, size_t held) {
-    room->bytes -= held;
+void reply_finish(struct reply_backlog *backlog, size_t held) {
+    backlog->bytes -= held;
 }

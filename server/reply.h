@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 /* Where responses wait for their clients: in memory up to a total, and beyond that in files. */
-struct waiting_room {
+struct reply_backlog {
     const char *folder;
     atomic_size_t bytes;
 };
@@ -15,6 +15,6 @@ struct waiting_room {
 void reply_with_error(struct response *response, const struct error *err);
 
 /* Takes the response's body. Pass `*held` to reply_finish once it has been sent or given up. */
-bool reply_queue(struct waiting_room *room, struct MHD_Connection *connection,
+bool reply_queue(struct reply_backlog *backlog, struct MHD_Connection *connection,
                  struct response *response, size_t *held, struct error *err);
-void reply_finish(struct waiting_room *room, size_t held);
+void reply_finish(struct reply_backlog *backlog, size_t held);

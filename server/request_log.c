@@ -1,9 +1,8 @@
-#include "server/request_log.h"
-
 #include "core/base/clock.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "server/address.h"
+#include "server/exchange.h"
 #include "server/tokens.h"
 
 #include <microhttpd.h>

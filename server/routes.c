@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "server/api.h"
-#include "server/live.h"
 #include "server/pages.h"
 
 #include <string.h>

@@ -5,8 +5,8 @@
 #include "core/base/log.h"
 #include "server/address.h"
 #include "server/dispatch.h"
-#include "server/live.h"
 #include "server/metrics.h"
+#include "server/notifier.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -78,20 +78,21 @@ static bool serve(struct arena *arena, const struct serve_request *request, stru
     const char *folder = projects_folder(arena, request->db_path);
     const char *url = arena_format(arena, "http://%s", listener->address.text);
     struct dispatcher dispatcher = {0};
+    struct notifier *notifiers;
     sigset_t held;
     if (!folder || !url)
         return fail_memory(err);
     if (!listener->is_loopback)
         log_warning("tokens cross the network unencrypted: put a reverse proxy with TLS in front");
     hold_signals(&held);
-    bool ok = live_start(service, err) &&
+    bool ok = notifiers_start(arena, service, &notifiers, err) &&
               dispatcher_start(&dispatcher, service, folder, listener->socket, err) &&
               request->announce(url, err);
     if (ok)
         serve_until_signal(&dispatcher, &held);
     release_signals(&held);
     dispatcher_stop(&dispatcher);
-    live_stop(service);
+    notifiers_join(notifiers);
     return ok;
 }
 

@@ -1,26 +1,27 @@
 #include "server/snapshot.h"
 
 #include "core/base/clock.h"
+#include "core/base/interrupt.h"
 #include "core/base/text.h"
 
 #include <stdlib.h>
 
 struct builder {
-    const struct snapshot_settings *settings;
+    struct hosted_project *project;
     const struct snapshot *previous;
     struct snapshot *snapshot;
     struct arena work; /* for the series or comparison at hand */
 };
 
-static bool open_history(struct builder *builder, struct error *err) {
-    const struct snapshot_settings *settings = builder->settings;
+static bool open_history(struct builder *builder, const char *filter, struct error *err) {
+    const struct project_config *config = builder->project->config;
     struct snapshot *snapshot = builder->snapshot;
     struct history_request request = {
-        .policy = &settings->policy, .filter = settings->filter, .threshold = settings->threshold};
-    if (!project_borrow_reader(settings->project, &request.store, err))
+        .policy = &config->policy, .filter = filter, .threshold = config->threshold};
+    if (!project_borrow_reader(builder->project, &request.store, err))
         return false;
     bool ok = history_open(&snapshot->arena, &request, &snapshot->history, err);
-    project_return_reader(settings->project, request.store);
+    project_return_reader(builder->project, request.store);
     if (!ok)
         return false;
     snapshot->series =
@@ -36,11 +37,11 @@ static bool add_series(struct builder *builder, size_t index, struct error *err)
     arena_release(&builder->work);
     /* A reader that was kept for the whole build would keep the write-ahead log from being reused.
      */
-    if (!project_borrow_reader(builder->settings->project, &store, err))
+    if (!project_borrow_reader(builder->project, &store, err))
         return false;
     bool ok = history_load_outline(&snapshot->history, store, &builder->work, index, &series,
                                    &snapshot->arena, outline, err);
-    project_return_reader(builder->settings->project, store);
+    project_return_reader(builder->project, store);
     if (!ok)
         return false;
     snapshot->result_count += outline->result_count;
@@ -113,31 +114,32 @@ static bool keep_comparisons(struct builder *builder, struct store *store, struc
 
 static bool add_comparisons(struct builder *builder, struct error *err) {
     struct store *store;
-    if (!project_borrow_reader(builder->settings->project, &store, err))
+    if (!project_borrow_reader(builder->project, &store, err))
         return false;
     bool ok = keep_comparisons(builder, store, err);
-    project_return_reader(builder->settings->project, store);
+    project_return_reader(builder->project, store);
     return ok;
 }
 
-bool snapshot_build(const struct snapshot_settings *settings, const struct snapshot *previous,
-                    const atomic_bool *stop, struct snapshot **snapshot, struct error *err) {
+bool snapshot_build(struct hosted_project *project, const char *filter,
+                    const struct snapshot *previous, struct snapshot **snapshot,
+                    struct error *err) {
     struct snapshot *new = calloc(1, sizeof *new);
     *snapshot = NULL;
     if (!new)
         return fail_memory(err);
     atomic_init(&new->holders, 1);
-    new->revision = project_revision(settings->project);
+    new->revision = project_revision(project);
     new->stamp = hash_random();
     new->overview = (struct overview){.history = &new->history,
-                                      .project = settings->project->name,
-                                      .repository_url = settings->repository_url,
+                                      .project = project->name,
+                                      .repository_url = project->config->repository_url,
                                       .stamp = new->stamp.hex,
                                       .generated = clock_unix()};
-    struct builder builder = {.settings = settings, .previous = previous, .snapshot = new};
-    bool ok = open_history(&builder, err);
+    struct builder builder = {.project = project, .previous = previous, .snapshot = new};
+    bool ok = open_history(&builder, filter, err);
     for (size_t i = 0; ok && i < new->history.key_count; i++)
-        ok = *stop ? fail(err, "the server is stopping") : add_series(&builder, i, err);
+        ok = interrupt_check(err) && add_series(&builder, i, err);
     ok = ok && list_changes(new, err) && add_comparisons(&builder, err) &&
          overview_check(&new->overview, err);
     arena_release(&builder.work);

@@ -7,17 +7,9 @@
 #include "engine/history/history.h"
 #include "engine/history/news.h"
 #include "reports/dashboard/overview.h"
-#include "server/projects.h"
+#include "server/exchange.h"
 
 #include <stdatomic.h>
-
-struct snapshot_settings {
-    struct hosted_project *project;
-    const char *repository_url; /* may be NULL */
-    struct policy policy;       /* for its aliases */
-    double threshold;
-    const char *filter; /* a pattern for names; may be NULL */
-};
 
 struct listed_change {
     size_t series; /* in history.keys */
@@ -47,13 +39,37 @@ struct snapshot {
     size_t comparison_count;
 };
 
-/* The caller holds the result. `previous`, which saves some work, may be NULL. Fails soon after
- * `*stop` is set. */
-bool snapshot_build(const struct snapshot_settings *settings, const struct snapshot *previous,
-                    const atomic_bool *stop, struct snapshot **snapshot, struct error *err);
+/* The caller holds the result. `filter`, a pattern for names, and `previous`, which saves some
+ * work, may be NULL. Fails soon after an interruption. */
+bool snapshot_build(struct hosted_project *project, const char *filter,
+                    const struct snapshot *previous, struct snapshot **snapshot, struct error *err);
 struct snapshot *snapshot_hold(struct snapshot *snapshot);
 /* The last holder frees it. NULL is allowed. */
 void snapshot_drop(struct snapshot *snapshot);
 
 /* Whether a series has exactly this name, which may be NULL. */
 bool snapshot_has_benchmark(const struct snapshot *snapshot, const char *name);
+
+/* The latest snapshot of one project, and the thread that builds the next one after an upload. The
+ * thread starts when a snapshot is first taken. */
+
+/* NULL when memory runs out. */
+struct snapshot_cache *snapshot_cache_new(struct hosted_project *project);
+/* Call it when nobody else uses the cache. It waits for the thread. */
+void snapshot_cache_free(struct snapshot_cache *cache);
+/* Says that the project's revision has advanced, and returns at once. */
+void snapshot_cache_poke(struct snapshot_cache *cache);
+
+enum freshness {
+    /* Waits for all that has been uploaded, unless the project is so large that this takes long. */
+    FRESH_IF_QUICK,
+    FRESH_ALWAYS,
+};
+
+/* The caller drops the snapshot. `*is_stale` tells that it lacks an upload. */
+bool snapshot_take(struct snapshot_cache *cache, enum freshness freshness,
+                   struct snapshot **snapshot, bool *is_stale, struct error *err);
+/* The same for a request's project, as fresh as its parameter `fresh` asks for. With a `benchmark`,
+ * a name or a pattern that may be NULL, the snapshot may lack the others. */
+bool snapshot_for_request(struct request *request, struct response *response, const char *benchmark,
+                          struct snapshot **snapshot, bool *is_stale, struct error *err);

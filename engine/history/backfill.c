@@ -20,7 +20,7 @@ struct target {
     const char *note; /* may be NULL */
 };
 
-struct campaign {
+struct batch {
     struct job *job;
     struct arena arena;
     struct target *targets;
@@ -29,44 +29,42 @@ struct campaign {
     double started;
 };
 
-static bool add_target(struct campaign *campaign, const char *sha, const char *tag,
-                       struct error *err) {
-    struct target *target =
-        ARENA_APPEND(&campaign->arena, campaign->targets, campaign->target_count);
+static bool add_target(struct batch *batch, const char *sha, const char *tag, struct error *err) {
+    struct target *target = ARENA_APPEND(&batch->arena, batch->targets, batch->target_count);
     if (!target)
         return fail_memory(err);
     *target = (struct target){.sha = sha, .tag = tag};
     return true;
 }
 
-static bool list_range(struct campaign *campaign, const char *range, struct error *err) {
+static bool list_range(struct batch *batch, const char *range, struct error *err) {
     const char *dots = strstr(range, "..");
     if (!dots || dots[2] == '.')
         return fail(err, "'%s' is no range of the form A..B", range);
-    const char *after = arena_slice(&campaign->arena, range, (size_t)(dots - range));
+    const char *after = arena_slice(&batch->arena, range, (size_t)(dots - range));
     if (!after)
         return fail_memory(err);
     struct strings shas;
-    if (!repo_first_parents(campaign->job->repo, &campaign->arena, *after ? after : NULL,
+    if (!repo_first_parents(batch->job->repo, &batch->arena, *after ? after : NULL,
                             dots[2] ? dots + 2 : "HEAD", &shas, err))
         return false;
     for (size_t i = 0; i < shas.count; i++)
-        if (!add_target(campaign, shas.items[i], NULL, err))
+        if (!add_target(batch, shas.items[i], NULL, err))
             return false;
     return shas.count > 0 ||
            fail(err, "the range '%s' holds no commit: the older end comes first", range);
 }
 
-static bool list_tags(struct campaign *campaign, const char *pattern, struct error *err) {
+static bool list_tags(struct batch *batch, const char *pattern, struct error *err) {
     struct tag *tags;
     size_t count;
     struct strings seen = {0};
-    if (!repo_tags(campaign->job->repo, &campaign->arena, pattern, &tags, &count, err))
+    if (!repo_tags(batch->job->repo, &batch->arena, pattern, &tags, &count, err))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!strings_contain(&seen, tags[i].sha) &&
-            !(strings_add(&campaign->arena, &seen, tags[i].sha, err) &&
-              add_target(campaign, tags[i].sha, tags[i].name, err)))
+            !(strings_add(&batch->arena, &seen, tags[i].sha, err) &&
+              add_target(batch, tags[i].sha, tags[i].name, err)))
             return false;
     return count > 0 || fail(err, "no tag matches '%s': try 'git fetch --tags'", pattern);
 }
@@ -80,8 +78,8 @@ static size_t count_results(const struct run *run, const char *filter) {
 }
 
 /* Resuming needs no bookkeeping: each commit's run is recorded whole or not at all. */
-static bool check_store(struct campaign *campaign, struct target *target, struct error *err) {
-    struct job *job = campaign->job;
+static bool check_store(struct batch *batch, struct target *target, struct error *err) {
+    struct job *job = batch->job;
     struct arena arena = {0};
     struct strings ids;
     bool ok = store_run_ids(job->store, &arena, target->sha, &ids, err);
@@ -100,15 +98,15 @@ static const char *name_of(const struct target *target, struct short_sha *room) 
     return target->tag ? target->tag : room->text;
 }
 
-static void show_progress(const struct campaign *campaign, const struct target *target) {
-    size_t done = campaign->totals[STATE_MEASURED] + campaign->totals[STATE_FAILED];
-    size_t left = campaign->totals[STATE_WAITING];
+static void show_progress(const struct batch *batch, const struct target *target) {
+    size_t done = batch->totals[STATE_MEASURED] + batch->totals[STATE_FAILED];
+    size_t left = batch->totals[STATE_WAITING];
     struct short_sha room;
     if (done == 0) {
         log_info("[1/%zu] %s", left, name_of(target, &room));
         return;
     }
-    double seconds = (clock_seconds() - campaign->started) / (double)done * (double)left;
+    double seconds = (clock_seconds() - batch->started) / (double)done * (double)left;
     log_info("[%zu/%zu] %s, about %s remaining", done + 1, done + left, name_of(target, &room),
              units_format_duration(seconds).text);
 }
@@ -120,14 +118,14 @@ static const struct measurement *first_failure(const struct run *run) {
     return NULL;
 }
 
-/* Fails only when the whole campaign must stop. */
-static bool measure_target(struct campaign *campaign, struct target *target, struct error *err) {
+/* Fails only when the whole batch must stop. */
+static bool measure_target(struct batch *batch, struct target *target, struct error *err) {
     struct arena arena = {0};
     struct run run;
     struct error trouble = {{0}};
-    show_progress(campaign, target);
-    campaign->job->store_refused = false;
-    bool recorded = track_commit(campaign->job, &arena, target->sha, &run, &trouble);
+    show_progress(batch, target);
+    batch->job->store_refused = false;
+    bool recorded = track_commit(batch->job, &arena, target->sha, &run, &trouble);
     const struct measurement *failed = recorded ? first_failure(&run) : NULL;
     if (failed)
         error_set(&trouble, "%s: %s", failed->name, failed->failure);
@@ -135,69 +133,67 @@ static bool measure_target(struct campaign *campaign, struct target *target, str
     arena_release(&arena);
     if (!recorded && interrupt_signal())
         return true;
-    if (!recorded && campaign->job->store_refused)
+    if (!recorded && batch->job->store_refused)
         return fail(err, "%s", trouble.message);
 
     target->state = has_results ? STATE_MEASURED : STATE_FAILED;
-    campaign->totals[STATE_WAITING]--;
-    campaign->totals[target->state]++;
+    batch->totals[STATE_WAITING]--;
+    batch->totals[target->state]++;
     if (recorded && !failed)
         return true;
     struct short_sha room;
     log_warning("%s %s: %s", has_results ? "incomplete at" : "skipping", name_of(target, &room),
                 trouble.message);
-    target->note = arena_slice(&campaign->arena, trouble.message, strcspn(trouble.message, "\n"));
+    target->note = arena_slice(&batch->arena, trouble.message, strcspn(trouble.message, "\n"));
     return target->note || fail_memory(err);
 }
 
 /* A wick.yml that is missing or wrong for every commit is reported once. */
-static bool check_config(struct campaign *campaign, struct error *err) {
+static bool check_config(struct batch *batch, struct error *err) {
     const struct config *config;
-    if (!job_config(campaign->job, &campaign->arena, NULL, &config, err))
+    if (!job_config(batch->job, &batch->arena, NULL, &config, err))
         return false;
     struct error own_fault;
-    for (size_t i = 0; !config && i < campaign->target_count; i++)
-        if (!job_config(campaign->job, &campaign->arena, campaign->targets[i].sha, &config,
-                        &own_fault))
+    for (size_t i = 0; !config && i < batch->target_count; i++)
+        if (!job_config(batch->job, &batch->arena, batch->targets[i].sha, &config, &own_fault))
             return true;
     return config || fail(err, NO_CONFIG);
 }
 
-static bool measure_all(struct campaign *campaign, bool again, struct error *err) {
-    for (size_t i = 0; i < campaign->target_count; i++) {
-        if (!again && !check_store(campaign, &campaign->targets[i], err))
+static bool measure_all(struct batch *batch, bool again, struct error *err) {
+    for (size_t i = 0; i < batch->target_count; i++) {
+        if (!again && !check_store(batch, &batch->targets[i], err))
             return false;
-        campaign->totals[campaign->targets[i].state]++;
+        batch->totals[batch->targets[i].state]++;
     }
-    if ((campaign->totals[STATE_WAITING] > 0 || campaign->job->config_path) &&
-        !check_config(campaign, err))
+    if ((batch->totals[STATE_WAITING] > 0 || batch->job->config_path) && !check_config(batch, err))
         return false;
-    if (campaign->totals[STATE_KEPT] > 0)
+    if (batch->totals[STATE_KEPT] > 0)
         log_info("already measured: %s (--again repeats them)",
-                 phrase_count(campaign->totals[STATE_KEPT], "commit").text);
+                 phrase_count(batch->totals[STATE_KEPT], "commit").text);
 
     struct arrivals measured = {.since = clock_unix()};
-    campaign->started = clock_seconds();
-    for (size_t i = 0; i < campaign->target_count && !interrupt_signal(); i++) {
-        struct target *target = &campaign->targets[i];
-        if (target->state == STATE_WAITING && !measure_target(campaign, target, err))
+    batch->started = clock_seconds();
+    for (size_t i = 0; i < batch->target_count && !interrupt_signal(); i++) {
+        struct target *target = &batch->targets[i];
+        if (target->state == STATE_WAITING && !measure_target(batch, target, err))
             return false;
         if (target->state == STATE_MEASURED &&
-            !strings_add(&campaign->arena, &measured.shas, target->sha, err))
+            !strings_add(&batch->arena, &measured.shas, target->sha, err))
             return false;
     }
     if (!interrupt_signal())
-        announce_news(campaign->job, &measured, NULL);
+        announce_news(batch->job, &measured, NULL);
     return true;
 }
 
-static bool list_outcomes(const struct campaign *campaign, struct buffer *out,
+static bool list_outcomes(const struct batch *batch, struct buffer *out,
                           struct render_options options, struct error *err) {
     static const char *const COLUMNS[] = {"commit", "tag", "status", "note", NULL};
     struct listing listing = {.name = "commits", .columns = COLUMNS};
     bool for_people = options.format == FORMAT_TEXT || options.format == FORMAT_MARKDOWN;
-    for (size_t i = 0; i < campaign->target_count; i++) {
-        const struct target *target = &campaign->targets[i];
+    for (size_t i = 0; i < batch->target_count; i++) {
+        const struct target *target = &batch->targets[i];
         struct short_sha short_sha = sha_shorten(target->sha);
         listing_add(&listing, for_people ? short_sha.text : target->sha);
         listing_add(&listing, target->tag ? target->tag : "");
@@ -207,12 +203,12 @@ static bool list_outcomes(const struct campaign *campaign, struct buffer *out,
     return listing_finish(out, &listing, options, err);
 }
 
-static bool conclude(const struct campaign *campaign, struct error *err) {
-    const size_t *totals = campaign->totals;
+static bool conclude(const struct batch *batch, struct error *err) {
+    const size_t *totals = batch->totals;
     if (totals[STATE_WAITING] > 0)
         return fail(err, "interrupted with %s to go: the same command resumes",
                     phrase_count(totals[STATE_WAITING], "commit").text);
-    if (totals[STATE_FAILED] == campaign->target_count)
+    if (totals[STATE_FAILED] == batch->target_count)
         return fail(err, "no commit could be measured");
     log_info("%zu measured, %zu kept, %zu failed; 'wick history' shows the trend",
              totals[STATE_MEASURED], totals[STATE_KEPT], totals[STATE_FAILED]);
@@ -221,14 +217,14 @@ static bool conclude(const struct campaign *campaign, struct error *err) {
 
 bool backfill(struct job *job, const struct backfill_request *request, struct buffer *out,
               struct render_options options, struct error *err) {
-    struct campaign campaign = {.job = job};
+    struct batch batch = {.job = job};
     struct repo *repo;
     struct store *store;
     bool ok = job_repo(job, &repo, err) &&
-              (request->tags ? list_tags(&campaign, request->tags, err)
-                             : list_range(&campaign, request->range, err)) &&
-              job_store(job, &store, err) && measure_all(&campaign, request->again, err) &&
-              list_outcomes(&campaign, out, options, err) && conclude(&campaign, err);
-    arena_release(&campaign.arena);
+              (request->tags ? list_tags(&batch, request->tags, err)
+                             : list_range(&batch, request->range, err)) &&
+              job_store(job, &store, err) && measure_all(&batch, request->again, err) &&
+              list_outcomes(&batch, out, options, err) && conclude(&batch, err);
+    arena_release(&batch.arena);
     return ok;
 }

@@ -5,14 +5,14 @@
 
 #include <stdlib.h>
 
-struct kin {
+struct vertex {
     struct node *node;
-    struct kin *parent;   /* NULL at the root of a tree */
-    struct kin *root;     /* NULL until the depth is known */
-    struct kin *child;    /* while walking: the way back down */
-    struct kin *tip;      /* of a root: where its path ends */
-    struct kin *landmark; /* the nearest that was seen on the main branch: itself or an ancestor */
-    bool overtaken;       /* of a landmark: another one descends from it */
+    struct vertex *parent;   /* NULL at the root of a tree */
+    struct vertex *root;     /* NULL until the depth is known */
+    struct vertex *child;    /* while walking: the way back down */
+    struct vertex *tip;      /* of a root: where its path ends */
+    struct vertex *landmark; /* itself or the nearest ancestor that was seen on the main branch */
+    bool overtaken;          /* of a landmark: another one descends from it */
     size_t depth;
     int64_t date;    /* never before its parent's, whatever the committer's clock said */
     int64_t arrival; /* likewise: settles equal dates by the order of recording */
@@ -34,18 +34,18 @@ static int64_t credible_date(const struct node *node) {
 
 /* Climbs to a commit whose depth is known, and numbers the way back. Recorded parents may be
  * anything, so a circle is cut where it closes. */
-static void find_depth(struct kin *kin) {
-    struct kin *top = kin;
+static void find_depth(struct vertex *vertex) {
+    struct vertex *top = vertex;
     while (!top->root && top->parent && !top->parent->root) {
-        if (top->parent->child || top->parent == kin) {
+        if (top->parent->child || top->parent == vertex) {
             top->parent = NULL;
         } else {
             top->parent->child = top;
             top = top->parent;
         }
     }
-    for (struct kin *step = top; step && !step->root; step = step->child) {
-        const struct kin *parent = step->parent;
+    for (struct vertex *step = top; step && !step->root; step = step->child) {
+        const struct vertex *parent = step->parent;
         step->root = parent ? parent->root : step;
         step->depth = parent ? parent->depth + 1 : 0;
         step->date = later(credible_date(step->node), parent ? parent->date : INT64_MIN);
@@ -60,8 +60,8 @@ static void find_depth(struct kin *kin) {
 }
 
 static int compare_age(const void *left, const void *right) {
-    const struct kin *a = *(struct kin *const *)left;
-    const struct kin *b = *(struct kin *const *)right;
+    const struct vertex *a = *(struct vertex *const *)left;
+    const struct vertex *b = *(struct vertex *const *)right;
     if (a->date != b->date)
         return a->date < b->date ? -1 : 1;
     if (a->arrival != b->arrival)
@@ -70,7 +70,7 @@ static int compare_age(const void *left, const void *right) {
 }
 
 /* Two landmarks on different paths are the two sides of a force push. */
-static bool is_later_landmark(const struct kin *one, const struct kin *other) {
+static bool is_later_landmark(const struct vertex *one, const struct vertex *other) {
     if (!one || !other)
         return one != NULL;
     const struct stored_run *a = one->node->seen_on_main;
@@ -79,55 +79,56 @@ static bool is_later_landmark(const struct kin *one, const struct kin *other) {
                                                     : a->number > b->number;
 }
 
-static bool is_better_tip(struct kin *kin, struct kin *tip) {
-    if (kin->landmark != tip->landmark)
-        return is_later_landmark(kin->landmark, tip->landmark);
-    return kin->depth != tip->depth ? kin->depth > tip->depth : compare_age(&kin, &tip) > 0;
+static bool is_better_tip(struct vertex *vertex, struct vertex *tip) {
+    if (vertex->landmark != tip->landmark)
+        return is_later_landmark(vertex->landmark, tip->landmark);
+    return vertex->depth != tip->depth ? vertex->depth > tip->depth
+                                       : compare_age(&vertex, &tip) > 0;
 }
 
 /* A commit that was only ever compared may be a pull request, so it ends no path. Nor does one of
  * a side branch, though a later commit of the main branch may show that it was merged. */
-static void offer_tip(struct kin *kin) {
-    bool may_end = kin->landmark == kin || kin->node->in_earnest;
-    if (may_end && !(kin->landmark && kin->landmark->overtaken) &&
-        (!kin->root->tip || is_better_tip(kin, kin->root->tip)))
-        kin->root->tip = kin;
+static void offer_tip(struct vertex *vertex) {
+    bool may_end = vertex->landmark == vertex || vertex->node->in_earnest;
+    if (may_end && !(vertex->landmark && vertex->landmark->overtaken) &&
+        (!vertex->root->tip || is_better_tip(vertex, vertex->root->tip)))
+        vertex->root->tip = vertex;
 }
 
 static void grow_trees(const struct timeline *timeline, struct lineage_request request,
-                       struct kin *family) {
+                       struct vertex *vertices) {
     for (size_t i = 0; i < timeline->node_count; i++) {
         if (!request.eligible[i])
             continue;
         const struct node *parent = timeline_find(timeline, first_parent(&timeline->nodes[i]));
-        family[i].node = &timeline->nodes[i];
+        vertices[i].node = &timeline->nodes[i];
         if (parent && request.eligible[parent - timeline->nodes])
-            family[i].parent = &family[parent - timeline->nodes];
+            vertices[i].parent = &vertices[parent - timeline->nodes];
     }
     for (size_t i = 0; i < timeline->node_count; i++)
         if (request.eligible[i])
-            find_depth(&family[i]);
+            find_depth(&vertices[i]);
     for (size_t i = 0; i < timeline->node_count; i++)
         if (request.eligible[i])
-            offer_tip(&family[i]);
+            offer_tip(&vertices[i]);
     const struct node *known = timeline_find(timeline, request.known_tip);
     if (known && request.eligible[known - timeline->nodes]) {
-        struct kin *tip = &family[known - timeline->nodes];
+        struct vertex *tip = &vertices[known - timeline->nodes];
         tip->root->tip = tip;
     }
 }
 
 bool lineage_place(struct timeline *timeline, struct lineage_request request, struct error *err) {
-    struct kin *family = arena_alloc(timeline->arena, timeline->node_count, sizeof *family);
-    struct kin **line = arena_alloc(timeline->arena, timeline->node_count, sizeof *line);
-    if (!family || !line)
+    struct vertex *vertices = arena_alloc(timeline->arena, timeline->node_count, sizeof *vertices);
+    struct vertex **line = arena_alloc(timeline->arena, timeline->node_count, sizeof *line);
+    if (!vertices || !line)
         return fail_memory(err);
-    grow_trees(timeline, request, family);
+    grow_trees(timeline, request, vertices);
 
     size_t count = 0;
     for (size_t i = 0; i < timeline->node_count; i++)
-        for (struct kin *kin = family[i].tip; kin; kin = kin->parent)
-            line[count++] = kin;
+        for (struct vertex *vertex = vertices[i].tip; vertex; vertex = vertex->parent)
+            line[count++] = vertex;
     qsort(line, count, sizeof *line, compare_age);
     for (size_t i = 0; i < count; i++) {
         bool after_gap = i > 0 && first_parent(line[i]->node) && line[i]->parent != line[i - 1];

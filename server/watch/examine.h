@@ -21,3 +21,13 @@ bool examine_commit(struct examination *examination, struct error *err);
 
 /* Retries the webhook messages that wait. */
 void examine_deliver(struct job *job);
+
+/* What becomes known of a commit after it was measured. */
+struct commit_note {
+    const char *tag; /* may be NULL */
+    bool is_on_main;
+};
+
+/* Runs never change, so the note is recorded as one more run, without measurements, which travels
+ * wherever runs do. Adds nothing if the commit's runs say so already, or if it has none. */
+bool note_commit(struct store *store, const char *sha, struct commit_note note, struct error *err);

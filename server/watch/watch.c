@@ -6,11 +6,9 @@
 #include "core/base/text.h"
 #include "engine/client/exchange.h"
 #include "engine/history/news.h"
-#include "engine/history/track.h"
 #include "reports/phrases.h"
 #include "server/watch/examine.h"
 #include "server/watch/lock.h"
-#include "server/watch/note.h"
 #include "server/watch/survey.h"
 #include "store/series.h"
 
@@ -142,12 +140,12 @@ static bool follow_commit(struct poll *poll, const struct ref *ref, const char *
                                       .tip = ref->sha,
                                       .ref_name = ref_short_name(ref),
                                       .link = watcher->client.dashboard};
-    struct commit_news news = {.tag = ref_is_tag(ref) ? ref_short_name(ref) : NULL,
+    struct commit_note note = {.tag = ref_is_tag(ref) ? ref_short_name(ref) : NULL,
                                .is_on_main = is_main};
     size_t runs = 0; /* a tag adds no work to a commit that has been measured, by anyone */
-    bool ok = (!news.tag || store_count_own_runs(job.store, sha, &runs, err)) &&
+    bool ok = (!note.tag || store_count_own_runs(job.store, sha, &runs, err)) &&
               (runs > 0 || examine_commit(&examination, err)) &&
-              note_commit(job.store, sha, news, err) &&
+              note_commit(job.store, sha, note, err) &&
               (!is_main || tell_changes(watcher, &job, err)) && advance(watcher, ref, sha, err);
     if (examination.verdict && watcher->verdicts)
         list_verdict(watcher->verdicts, ref, examination.verdict);

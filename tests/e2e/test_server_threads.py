@@ -8,9 +8,10 @@ from threading import Event
 from server_support import Server, make_run, sha_of, wait_until
 from webhook_support import SECRET, Listener, Reply
 
-PROJECTS = ["one", "two"]
+HOOKED = ["one", "two"]
+PROJECTS = [*HOOKED, "plain"]
 HOOK = {"url_env": "WICK_WEBHOOK_TEAM", "secret_env": "WICK_WEBHOOK_KEY"}
-CONFIG = {"projects": {name: {"webhooks": {"team": HOOK}} for name in PROJECTS}}
+CONFIG = {"projects": {name: {"webhooks": {"team": HOOK}} for name in HOOKED}}
 VALUES = [100] * 10 + [200] * 10 + [300] * 10
 
 
@@ -19,7 +20,7 @@ def upload(server, project, numbers):
         # So many samples that the body waits in a file.
         run = make_run(number, {"s/a": VALUES[number], "s/b": 7}, samples=3000)
         run["commit"]["tags"] = [f"v{number}"] if number % 8 == 0 else []
-        server.post("runs", run, project)
+        assert server.post("runs", run, project, status=None).status in (200, 201)
 
 
 def read_until(done, server, project):
@@ -51,15 +52,15 @@ def test_uploads_reads_and_deliveries_at_once(tmp_path):
         env = {"WICK_WEBHOOK_TEAM": listener.url, "WICK_WEBHOOK_KEY": SECRET,
                "no_proxy": "127.0.0.1"}
         with Server(tmp_path, CONFIG, env) as server:
-            for project in [*PROJECTS, "late"]:
+            for project in PROJECTS:
                 server.writer(project)
             readers = [pool.submit(read_until, done, server, project)
-                       for project in [*PROJECTS, "late"] * 2]
+                       for project in PROJECTS * 2]
             try:
-                # The second half is uploaded while the news of the first is being delivered.
+                # The rest is uploaded while the first news is being delivered.
                 for first, end in (0, 20), (20, 30):
-                    uploads = [pool.submit(upload, server, project, range(first + turn, end, 2))
-                               for project in [*PROJECTS, "late"] for turn in (0, 1)]
+                    uploads = [pool.submit(upload, server, project, range(first, end))
+                               for project in PROJECTS * 2]
                     for future in uploads:
                         future.result()
                     wait_until(lambda: listener.requests)
@@ -69,4 +70,4 @@ def test_uploads_reads_and_deliveries_at_once(tmp_path):
             for future in readers:
                 future.result()
     assert announced() == sorted((project, sha_of(step))
-                                 for project in PROJECTS for step in (10, 20))
+                                 for project in HOOKED for step in (10, 20))

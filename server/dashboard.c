@@ -1,5 +1,5 @@
 /* A project's dashboard: the files of `wick report`, made when they are asked for. */
-#include "server/live.h"
+#include "server/pages.h"
 #include "server/snapshot.h"
 
 #include "core/base/text.h"
@@ -20,7 +20,7 @@ static void describe_file(const struct request *request, struct response *respon
         response->content_type = "image/svg+xml";
         /* Other sites may show a public project's badges. They may never run the data files, which
          * are scripts. */
-        if (request->project->is_public)
+        if (request->project->config->is_public)
             response_add_header(response, "Cross-Origin-Resource-Policy", "cross-origin");
     } else {
         response->content_type = text_ends_with(path, ".css") ? "text/css; charset=utf-8"
@@ -57,11 +57,12 @@ bool page_dashboard(struct request *request, struct response *response, struct e
     const char *path = request->item && *request->item ? request->item : "index.html";
     bool found = asset_write(&response->body, path);
     if (!found) {
-        struct live_view view;
-        if (!live_view(request, response, NULL, &view, err))
+        struct snapshot *snapshot;
+        bool is_stale;
+        if (!snapshot_for_request(request, response, NULL, &snapshot, &is_stale, err))
             return false;
-        bool ok = write_from_snapshot(&response->body, request, view.snapshot, path, &found, err);
-        snapshot_drop(view.snapshot);
+        bool ok = write_from_snapshot(&response->body, request, snapshot, path, &found, err);
+        snapshot_drop(snapshot);
         if (!ok)
             return false;
     }

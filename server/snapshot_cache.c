@@ -1,0 +1,180 @@
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "server/snapshot.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* A size and not a time, so that what a read sees does not depend on the machine. */
+enum { MOST_QUICK_RESULTS = 100000 };
+/* Seconds between the starts of two builds while nobody waits, in which uploads add up. */
+enum { REST = 1, REST_AFTER_FAILURE = 10 };
+
+struct snapshot_cache {
+    struct hosted_project *project;
+    pthread_mutex_t extra_build; /* each has a timeline of its own in memory, so one at a time */
+
+    pthread_mutex_t lock; /* of all below */
+    pthread_cond_t changed;
+    pthread_t thread;
+    bool has_thread;
+    bool stopping;
+    struct snapshot *current; /* NULL at first; only the thread replaces it */
+    bool poked;
+    bool awaited; /* since the last build began */
+    size_t failure_count;
+    struct error failure; /* the last */
+};
+
+/* Returns whether the current snapshot is now up to date. */
+static bool refresh(struct snapshot_cache *cache) {
+    struct snapshot *old = cache->current, *new;
+    struct error err;
+    if (old && old->revision == project_revision(cache->project))
+        return true;
+    bool ok = snapshot_build(cache->project, NULL, old, &new, &err);
+    if (!ok && !interrupt_signal())
+        log_warning("cannot read the history of '%s': %s", cache->project->name, err.message);
+
+    pthread_mutex_lock(&cache->lock);
+    if (ok) {
+        cache->current = new;
+    } else {
+        cache->failure = err;
+        cache->failure_count++;
+        cache->poked = true;
+    }
+    pthread_cond_broadcast(&cache->changed);
+    pthread_mutex_unlock(&cache->lock);
+    if (ok)
+        snapshot_drop(old);
+    return ok;
+}
+
+/* Returns false when it is time to stop. */
+static bool wait_for_work(struct snapshot_cache *cache, struct timespec until) {
+    pthread_mutex_lock(&cache->lock);
+    while (!cache->stopping && !cache->awaited &&
+           pthread_cond_clockwait(&cache->changed, &cache->lock, CLOCK_MONOTONIC, &until) == 0)
+        continue;
+    while (!cache->stopping && !cache->awaited && !cache->poked)
+        pthread_cond_wait(&cache->changed, &cache->lock);
+    cache->poked = cache->awaited = false;
+    bool goes_on = !cache->stopping;
+    pthread_mutex_unlock(&cache->lock);
+    return goes_on;
+}
+
+static void *keep_fresh(void *context) {
+    struct snapshot_cache *cache = context;
+    for (struct timespec rest_until = {0}; wait_for_work(cache, rest_until);) {
+        clock_gettime(CLOCK_MONOTONIC, &rest_until);
+        rest_until.tv_sec += refresh(cache) ? REST : REST_AFTER_FAILURE;
+    }
+    return NULL;
+}
+
+struct snapshot_cache *snapshot_cache_new(struct hosted_project *project) {
+    struct snapshot_cache *cache = malloc(sizeof *cache);
+    if (cache)
+        *cache = (struct snapshot_cache){.project = project,
+                                         .extra_build = PTHREAD_MUTEX_INITIALIZER,
+                                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                                         .changed = PTHREAD_COND_INITIALIZER};
+    return cache;
+}
+
+static void raise_flag(struct snapshot_cache *cache, bool *flag) {
+    pthread_mutex_lock(&cache->lock);
+    *flag = true;
+    pthread_cond_broadcast(&cache->changed);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+void snapshot_cache_poke(struct snapshot_cache *cache) {
+    raise_flag(cache, &cache->poked);
+}
+
+void snapshot_cache_free(struct snapshot_cache *cache) {
+    raise_flag(cache, &cache->stopping);
+    if (cache->has_thread)
+        pthread_join(cache->thread, NULL);
+    snapshot_drop(cache->current);
+    pthread_cond_destroy(&cache->changed);
+    pthread_mutex_destroy(&cache->lock);
+    pthread_mutex_destroy(&cache->extra_build);
+    free(cache);
+}
+
+static bool will_do(const struct snapshot *snapshot, uint64_t revision, enum freshness freshness) {
+    return snapshot &&
+           (snapshot->revision >= revision ||
+            (freshness == FRESH_IF_QUICK && snapshot->result_count > MOST_QUICK_RESULTS));
+}
+
+/* Until the current snapshot will do, or a build has failed. The caller holds the lock. */
+static void await_build(struct snapshot_cache *cache, uint64_t revision, enum freshness freshness) {
+    int problem = cache->has_thread ? 0 : pthread_create(&cache->thread, NULL, keep_fresh, cache);
+    if (problem) {
+        error_set(&cache->failure, "cannot start a thread: %s", strerror(problem));
+        return;
+    }
+    cache->has_thread = cache->awaited = true;
+    pthread_cond_broadcast(&cache->changed);
+    size_t failure_count = cache->failure_count;
+    while (!will_do(cache->current, revision, freshness) && cache->failure_count == failure_count)
+        pthread_cond_wait(&cache->changed, &cache->lock);
+}
+
+bool snapshot_take(struct snapshot_cache *cache, enum freshness freshness,
+                   struct snapshot **snapshot, bool *is_stale, struct error *err) {
+    uint64_t revision = project_revision(cache->project);
+    pthread_mutex_lock(&cache->lock);
+    if (!will_do(cache->current, revision, freshness))
+        await_build(cache, revision, freshness);
+
+    /* After a failure, an old history is better than none. */
+    *is_stale = !cache->current || cache->current->revision < revision;
+    bool ok = cache->current && (!*is_stale || freshness == FRESH_IF_QUICK);
+    if (ok)
+        *snapshot = snapshot_hold(cache->current);
+    else
+        *err = cache->failure;
+    pthread_mutex_unlock(&cache->lock);
+    return ok;
+}
+
+/* In a large project, a fresh snapshot of one benchmark is much quicker to build than the whole. A
+ * pattern may match so many that it is better left to the thread. */
+static bool replace_stale(struct snapshot_cache *cache, const char *benchmark,
+                          struct snapshot **snapshot, bool *is_stale, struct error *err) {
+    struct snapshot *old = *snapshot;
+    bool ok;
+    if (snapshot_has_benchmark(old, benchmark)) {
+        pthread_mutex_lock(&cache->extra_build);
+        ok = snapshot_build(cache->project, benchmark, old, snapshot, err);
+        pthread_mutex_unlock(&cache->extra_build);
+        *is_stale = false;
+    } else {
+        ok = snapshot_take(cache, FRESH_ALWAYS, snapshot, is_stale, err);
+    }
+    snapshot_drop(old);
+    return ok;
+}
+
+bool snapshot_for_request(struct request *request, struct response *response, const char *benchmark,
+                          struct snapshot **snapshot, bool *is_stale, struct error *err) {
+    struct snapshot_cache *cache = request->project->snapshots;
+    const char *fresh = request_query(request, "fresh");
+    if (fresh && !text_equal(fresh, "true") && !text_equal(fresh, "false"))
+        return refuse(response, 400, err, "'fresh' must be true or false");
+    request_pause_turn(request);
+    bool ok = snapshot_take(cache, FRESH_IF_QUICK, snapshot, is_stale, err);
+    if (ok && *is_stale && text_equal(fresh, "true"))
+        ok = replace_stale(cache, benchmark, snapshot, is_stale, err);
+    request_resume_turn(request);
+    return ok;
+}
