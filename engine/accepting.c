@@ -55,7 +55,8 @@ static bool is_wanted(const struct accept_request *request, const struct row *ro
 static double remainder_of(double amount, const struct acceptances *counted,
                            const struct row *row) {
     double accepted =
-        policy_limit(&(struct policy){.acceptances = *counted}, row->name, row->metric).ceiling;
+        policy_limit(&(struct policy){.acceptances = *counted}, row->name, row->metric, true)
+            .ceiling;
     if (accepted >= amount)
         return 0;
     return fmax(0, ceil(((1 + amount) / (1 + accepted) - 1) / STEP - 1e-6) * STEP);

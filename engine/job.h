@@ -43,13 +43,18 @@ bool job_config(struct job *job, struct arena *arena, const char *sha, const str
 /* The working tree's gate, or the default one where there is no wick.yml. */
 bool job_policy(struct job *job, struct arena *arena, struct policy *policy, struct error *err);
 
+/* What makes a run a point of the trend. */
+struct tracking {
+    /* SHAs. The first that builds is measured in the same rounds, which gives run.reference and the
+     * reference ratios. */
+    struct strings references;
+    enum run_line line;
+};
+
 struct measure_request {
     const char *revision;
-    /* If set, each benchmark is also measured in paired rounds against this revision, which gives
-     * run.reference and the reference ratios. */
-    const char *reference;
+    struct tracking tracking;
     bool skip_recording;
-    enum run_line line;
 };
 
 /* Builds, measures and records one commit. A benchmark that fails is a measurement with a
@@ -68,6 +73,9 @@ struct compare_request {
     unsigned shard_count;
     /* If set, a benchmark also stays open until its change is known to about this fraction. */
     double precision;
+    /* If set, the same rounds also give the head its run, as job_measure would, unless something
+     * fails. See comparison_is_tracked. */
+    const struct tracking *tracking;
     double budget;    /* seconds; 0: gate.budget */
     bool skip_anchor; /* ignore gate.anchor */
     bool skip_causes; /* do not profile regressions */

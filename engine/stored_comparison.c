@@ -1,12 +1,12 @@
 #include "engine/stored_comparison.h"
 
 #include "core/base/interrupt.h"
+#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "engine/acceptances.h"
 #include "engine/job.h"
 #include "engine/stored_past.h"
-#include "judge/gate.h"
-#include "judge/stored_rows.h"
+#include "judge/judge.h"
 
 static const char CONFIRM_ADVICE[] = "one unusually slow run looks like a regression too: to "
                                      "confirm, measure the head again and import that";
@@ -52,31 +52,27 @@ static bool load_policy(struct job *job, struct arena *arena, const struct compa
     return !has_both || acceptances_load(job->repo, arena, base, head, &policy->acceptances, err);
 }
 
-static bool can_block(const struct policy *policy, const struct row *row) {
-    return row->verdict == VERDICT_INCONCLUSIVE && policy_row_limit(policy, row).gates;
-}
-
-static bool estimate_rows(struct arena *arena, struct store *store, const struct policy *policy,
-                          struct comparison *comparison, struct error *err) {
+static bool judge_by_history(struct arena *arena, struct store *store, const struct policy *policy,
+                             struct comparison *comparison, struct error *err) {
     struct stored_past *past;
     if (!stored_past_open(arena, store, policy, comparison, &past, err))
         return false;
     size_t gating_count = 0;
     for (size_t i = 0; i < comparison->row_count; i++)
-        gating_count += can_block(policy, &comparison->rows[i]);
+        gating_count += row_awaits_past(&comparison->rows[i]) && comparison->rows[i].gates;
 
     size_t unfounded_count = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < comparison->row_count; i++) {
         struct row *row = &comparison->rows[i];
-        if (row->verdict != VERDICT_INCONCLUSIVE)
+        if (!row_awaits_past(row))
             continue;
         struct arena scratch = {0};
         struct past_results results;
         bool lacks_history = false;
         ok = interrupt_check(err) && stored_past_load(past, &scratch, row, &results, err) &&
-             stored_estimate(arena, results, gating_count, row, &lacks_history, err);
-        unfounded_count += lacks_history && can_block(policy, row);
+             judge_from_past(arena, policy, results, gating_count, row, &lacks_history, err);
+        unfounded_count += lacks_history && row->gates;
         arena_release(&scratch);
     }
     return ok && (unfounded_count == 0 ||
@@ -88,18 +84,102 @@ static bool estimate_rows(struct arena *arena, struct store *store, const struct
                               err));
 }
 
+struct reading {
+    struct job *job;
+    struct arena *arena;
+    struct policy policy;
+    struct strings judged; /* today's names of the benchmarks that have their rows, sorted */
+};
+
+/* Leaves out of the run what has been judged already. */
+static bool drop_judged(const struct reading *reading, struct run *run, struct error *err) {
+    struct measurements *list = &run->measurements;
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const char *name =
+            policy_current_name(reading->arena, &reading->policy, list->items[i].name);
+        if (!name)
+            return fail_memory(err);
+        if (!strings_contain_sorted(&reading->judged, name))
+            list->items[kept++] = list->items[i];
+    }
+    list->count = kept;
+    return true;
+}
+
+static bool note_judged(struct reading *reading, const struct run *run, struct error *err) {
+    for (size_t i = 0; i < run->measurements.count; i++) {
+        const char *name = run->measurements.items[i].name;
+        if (!strings_add(reading->arena, &reading->judged,
+                         policy_current_name(reading->arena, &reading->policy, name), err))
+            return false;
+    }
+    strings_sort(&reading->judged);
+    return true;
+}
+
+static bool judge_rest(struct reading *reading, struct run *base, struct run *head,
+                       struct comparison *comparison, struct error *err) {
+    return drop_judged(reading, base, err) && drop_judged(reading, head, err) &&
+           judge_runs(reading->arena, &reading->policy, reading->job->filter, base, head,
+                      comparison, err) &&
+           note_judged(reading, base, err) && note_judged(reading, head, err);
+}
+
+/* Each benchmark is judged by the newest rounds in which the two commits met. */
+static bool judge_partners(struct reading *reading, struct comparison *comparison,
+                           struct error *err) {
+    struct store *store = reading->job->store;
+    struct strings ids;
+    if (!store_partnered_runs(store, reading->arena, comparison->head.sha, comparison->base.sha,
+                              &ids, err))
+        return false;
+    for (size_t i = 0; i < ids.count; i++) {
+        struct run base, head;
+        if (!store_load_run(store, reading->arena, ids.items[i], &head, err) ||
+            !store_load_run(store, reading->arena, head.partner.hex, &base, err) ||
+            !judge_rest(reading, &base, &head, comparison, err))
+            return false;
+        if (i == 0) {
+            comparison->measured_at = head.measured_at;
+            comparison->testbed = head.testbed;
+        }
+    }
+    return true;
+}
+
+/* Beside paired rows, results that only one commit has are no part of the comparison. */
+static bool add_unpaired(struct arena *arena, const struct comparison *rest,
+                         struct comparison *comparison, struct error *err) {
+    bool has_paired = comparison->row_count > 0;
+    bool blocks = false;
+    comparison->paired = has_paired;
+    for (size_t i = 0; i < rest->row_count; i++) {
+        const struct row *row = &rest->rows[i];
+        if (has_paired && !row->estimate.known)
+            continue;
+        comparison->paired = false;
+        blocks |= row_blocks(row);
+        if (!comparison_add_row(arena, comparison, *row, err))
+            return false;
+    }
+    return strings_merge(arena, &comparison->errors, &rest->errors, err) &&
+           strings_merge(arena, &comparison->notes, &rest->notes, err) &&
+           (!blocks || strings_add(arena, &comparison->notes, CONFIRM_ADVICE, err));
+}
+
 bool job_compare_stored(struct job *job, struct arena *arena, const struct compare_request *request,
                         struct comparison *comparison, struct error *err) {
-    struct run base;
-    struct run head;
-    struct policy policy;
+    struct run base, head;
+    struct reading reading = {.job = job, .arena = arena};
     if (!load_side(job, arena, request->base, &base, err) ||
         !load_side(job, arena, request->head ? request->head : "HEAD", &head, err) ||
-        !load_policy(job, arena, request, base.commit.sha, head.commit.sha, &policy, err))
+        !load_policy(job, arena, request, base.commit.sha, head.commit.sha, &reading.policy, err))
         return false;
     if (text_equal(base.commit.sha, head.commit.sha))
         return fail(err, "both sides are commit %s: name two commits",
                     sha_shorten(head.commit.sha).text);
+
     *comparison = (struct comparison){
         .id = hash_random(),
         .base = base.commit,
@@ -107,9 +187,9 @@ bool job_compare_stored(struct job *job, struct arena *arena, const struct compa
         .measured_at = head.measured_at,
         .testbed = head.testbed,
     };
-    return stored_rows(arena, &policy, job->filter, &base, &head, comparison, err) &&
-           estimate_rows(arena, job->store, &policy, comparison, err) &&
-           gate_judge(arena, &policy, comparison, err) &&
-           (comparison->outcome != OUTCOME_REGRESSION ||
-            strings_add(arena, &comparison->notes, CONFIRM_ADVICE, err));
+    struct comparison rest = *comparison;
+    return judge_partners(&reading, comparison, err) &&
+           judge_rest(&reading, &base, &head, &rest, err) &&
+           judge_by_history(arena, job->store, &reading.policy, &rest, err) &&
+           add_unpaired(arena, &rest, comparison, err) && judge_conclude(arena, comparison, err);
 }

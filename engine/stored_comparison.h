@@ -1,5 +1,5 @@
-/* Two commits compared from what the store holds, with nothing built or run. The two sides were
- * not measured side by side, so each change is judged against the noise of its history. */
+/* Two commits compared from what the store holds, with nothing built or run. Rounds in which they
+ * met are judged again, and other results against the noise of their history. */
 #pragma once
 
 #include "engine/job.h"
@@ -9,7 +9,7 @@
 bool job_has_stored_results(struct job *job, const char *revision, bool *has_results,
                             struct error *err);
 
-/* Gives a judged comparison with `paired` false, and records nothing. Of the request it uses base,
+/* Gives a judged comparison, and records nothing. Of the request it uses base,
  * head (NULL: HEAD) and acceptances. It fails when either side has no results. */
 bool job_compare_stored(struct job *job, struct arena *arena, const struct compare_request *request,
                         struct comparison *comparison, struct error *err);

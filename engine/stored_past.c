@@ -38,7 +38,7 @@ static int by_date(const void *left, const void *right) {
     return (a->number > b->number) - (a->number < b->number);
 }
 
-static enum side side_of(const struct stored_past *past, const struct run_facts *run) {
+static enum past_side side_of(const struct stored_past *past, const struct run_facts *run) {
     const char *sha = run->stored->run.commit.sha;
     if (text_equal(sha, past->head))
         return SIDE_HEAD;
@@ -64,7 +64,7 @@ bool stored_past_load(const struct stored_past *past, struct arena *arena, const
     for (const struct result *result = stored.items; result < stored.items + stored.count; result++)
         if (result->summary.count > 0)
             results->items[results->count++] = (struct past_result){
-                .value = result->summary.value,
+                .value = result->summary.mean,
                 .side = side_of(past, result->run),
                 .machine = history->source->testbed_keys[result->run->testbed].hex,
             };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/policy.h"
-#include "judge/stored_estimate.h"
+#include "judge/judge.h"
 #include "store/store.h"
 
 struct stored_past;

@@ -148,6 +148,9 @@ static void read_details(struct table *table, struct measurement *measurement) {
         measurement->library = details->library;
         measurement->input = details->input;
         measurement->reference_ratio = details->reference_ratio;
+        measurement->rounds = details->rounds;
+        measurement->reference_rounds = details->reference_rounds;
+        measurement->placement = details->placement;
         run.measurements = (struct measurements){0};
         *results_run(reader) = run;
     }

@@ -1,42 +1,87 @@
 #include "judge/sequential.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-/* Bold gamblers win fast on a clear change; careful ones win in the end on a faint one. */
-static const double STAKES[] = {0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 0.9, 0.99};
-enum { GAMBLERS = sizeof STAKES / sizeof STAKES[0] };
+enum { ROUNDS_PER_OUTLIER = 40 };
 
-double sequential_evidence(size_t above, size_t count) {
-    double wealth = 0;
-    for (size_t i = 0; i < GAMBLERS; i++)
-        wealth +=
-            exp((double)above * log1p(STAKES[i]) + (double)(count - above) * log1p(-STAKES[i]));
-    return wealth / GAMBLERS;
+/* The test martingale is the Bayes factor of a standard normal prior on the effect size:
+ *
+ *     m^(-1/2) ((1 + x) / (1 + x / m))^(n/2),   where m = n + 1 and x = t^2 / (n - 1).
+ *
+ * By Ville's inequality it ever reaches 1/a with a chance of at most a, half of it each way. */
+double sequential_boundary(size_t count, double error_rate) {
+    double n = (double)count, m = n + 1;
+    double needed = pow(sqrt(m) / (2 * error_rate), 2 / n);
+    return count > 1 && needed < m ? sqrt((n - 1) * (needed - 1) / (1 - needed / m)) : INFINITY;
 }
 
-/* How many of `count` values must lie on one side; count + 1 if even all would not do. */
-static size_t rank_at(struct boundary *boundary, size_t count) {
-    if (boundary->ranks[count] == 0) {
-        size_t too_few = count / 2;
-        size_t enough = count + 1;
-        while (enough - too_few > 1) {
-            size_t middle = (too_few + enough) / 2;
-            if (sequential_evidence(middle, count) * boundary->error_rate >= 1)
-                enough = middle;
-            else
-                too_few = middle;
-        }
-        boundary->ranks[count] = (unsigned short)enough;
+struct observation {
+    double base;
+    double head;
+};
+
+static int by_difference(const void *left, const void *right) {
+    const struct observation *one = left, *other = right;
+    double a = one->head - one->base, b = other->head - other->base;
+    return (a > b) - (a < b);
+}
+
+struct moments moments_of(const double *base, const double *head, size_t count) {
+    struct observation rounds[MOST_ROUNDS];
+    for (size_t i = 0; i < count; i++)
+        rounds[i] = (struct observation){base[i], head[i]};
+    qsort(rounds, count, sizeof *rounds, by_difference);
+    size_t outliers = count / ROUNDS_PER_OUTLIER;
+    for (size_t i = 0; i < outliers; i++) {
+        rounds[i] = rounds[outliers];
+        rounds[count - 1 - i] = rounds[count - 1 - outliers];
     }
-    return boundary->ranks[count];
+
+    /* Running means, which are exact for values that never vary. */
+    struct moments moments = {.count = count};
+    for (size_t i = 0; i < count; i++) {
+        moments.base += (rounds[i].base - moments.base) / (double)(i + 1);
+        moments.head += (rounds[i].head - moments.head) / (double)(i + 1);
+    }
+    /* Tukey and McLaughlin's correction for the spread that winsorising has taken away. */
+    double kept = (double)(count - 2 * outliers);
+    double weight = count > 1 ? 1 / (kept * (kept - 1)) : 0;
+    double ratio = moments.base != 0 ? moments.head / moments.base : 0;
+    for (size_t i = 0; i < count; i++) {
+        double off = rounds[i].base - moments.base;
+        double rest = rounds[i].head - moments.head - ratio * off;
+        moments.base_variance += weight * off * off;
+        moments.rest_variance += weight * rest * rest;
+        moments.covariance += weight * off * rest;
+    }
+    return moments;
 }
 
-double sequential_lower_bound(struct boundary *boundary, const double *sorted, size_t count) {
-    size_t rank = rank_at(boundary, count);
-    return rank <= count ? sorted[count - rank] : -INFINITY;
+/* How far the change can move in `direction` (1 or -1) before t reaches the boundary. That is the
+ * first root of (d base)^2 = boundary^2 Var(rest - d base). */
+static double reach(const struct moments *moments, double boundary, int direction) {
+    if (isinf(boundary))
+        return INFINITY;
+    double k = boundary * boundary;
+    double a = moments->base * moments->base - k * moments->base_variance;
+    double b = k * moments->covariance * (moments->base < 0 ? -direction : direction);
+    double c = k * moments->rest_variance;
+    if (c == 0)
+        return a > 0 ? 0 : INFINITY;
+    double divisor = b + sqrt(b * b + a * c);
+    return divisor > 0 ? c / divisor : INFINITY;
 }
 
-double sequential_upper_bound(struct boundary *boundary, const double *sorted, size_t count) {
-    size_t rank = rank_at(boundary, count);
-    return rank <= count ? sorted[rank - 1] : INFINITY;
+struct estimate ratio_estimate(const struct moments *moments, double low_boundary,
+                               double high_boundary) {
+    double change = relative_change(moments->base, moments->head);
+    if (moments->base != 0)
+        return (struct estimate){true, change, change - reach(moments, low_boundary, -1),
+                                 change + reach(moments, high_boundary, 1)};
+    /* From 0, any change is infinite, and the question is whether there is one. */
+    double boundary = change > 0 ? low_boundary : high_boundary;
+    bool is_sure = fabs(moments->head) >= boundary * sqrt(moments->rest_variance);
+    return (struct estimate){true, change, is_sure ? change : -INFINITY,
+                             is_sure ? change : INFINITY};
 }

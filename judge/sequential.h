@@ -1,24 +1,30 @@
-/* A sign test that may be looked at after every round, and the interval for the median that
- * goes with it. It assumes nothing about the shape of the noise. See docs/method.md. */
+/* The sequential t-test, and the interval for a ratio of two averages that goes with it. Both may
+ * be looked at after every round. docs/method.md gives the sources and the assumptions. */
 #pragma once
 
-#include <stddef.h>
+#include "core/model/comparison.h"
 
-enum { MOST_ROUNDS = 2000 };
+/* The t statistic that `count` observations must reach. If their true mean is 0, the chance that it
+ * is ever reached in one given direction is at most `error_rate`. Infinite while they are too few.
+ */
+double sequential_boundary(size_t count, double error_rate);
 
-/* The evidence that values tend to lie above a level, when `above` of `count` did: the average
- * wealth of gamblers who each stake a fixed share of it on "above" every round. If each value is
- * at most as likely to be above as not, the chance that this ever reaches 1/a is at most a. */
-double sequential_evidence(size_t above, size_t count);
-
-/* The ranks at which the evidence reaches 1/error_rate, worked out as they are needed. Start with
- * the error rate set and the rest zeroed. */
-struct boundary {
-    double error_rate;
-    unsigned short ranks[MOST_ROUNDS + 1];
+/* What the interval needs to know of the paired observations. */
+struct moments {
+    size_t count;
+    double base; /* the means */
+    double head;
+    /* Of the means, so they shrink with the count. `rest` is head - ratio * base, at the ratio of
+     * the means, which keeps its digits where the head's own variance would cancel. */
+    double base_variance;
+    double rest_variance;
+    double covariance; /* of base and rest */
 };
 
-/* Bounds for the median of at most MOST_ROUNDS sorted values; infinite while they are too few.
- * The chance that one is ever wrong, however often it is asked for, is at most the error rate. */
-double sequential_lower_bound(struct boundary *boundary, const double *sorted, size_t count);
-double sequential_upper_bound(struct boundary *boundary, const double *sorted, size_t count);
+/* For 1 to MOST_ROUNDS pairs. One in 40 at either end is winsorised, so that a single stall of the
+ * machine cannot hold a verdict up for ever. A cost that recurs more often counts in full. */
+struct moments moments_of(const double *base, const double *head, size_t count);
+
+/* Fieller's interval: the changes at which the t statistic stays within these boundaries. */
+struct estimate ratio_estimate(const struct moments *moments, double low_boundary,
+                               double high_boundary);

@@ -32,6 +32,8 @@ static size_t inspect_step(struct wick_session *session) {
     size_t calls_made = state->steps++;
     if (calls_made == 0)
         return 1;
+    if (calls_made == 1)
+        session->takes_turns = wick_keeps_to_itself();
     if (!heap)
         return 0;
 

@@ -7,8 +7,6 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,14 +21,6 @@ __attribute__((constructor)) static void shift_heap(void) {
     const char *padding = getenv("WICK_PADDING");
     if (padding)
         heap_padding = malloc(strlen(padding) + 1);
-}
-
-/* Memory given back to the kernel would be faulted in again during the next sample. */
-static void keep_freed_memory(void) {
-#ifdef M_TRIM_THRESHOLD
-    mallopt(M_TRIM_THRESHOLD, INT_MAX);
-    mallopt(M_MMAP_MAX, 0);
-#endif
 }
 
 static void reply_text(FILE *reply, const char *word, const char *text) {
@@ -70,7 +60,8 @@ static bool take_number(char **cursor, size_t *number) {
 }
 
 static void answer_time(FILE *reply, struct wick_session *session, char *words) {
-    struct wick_timing timing = {0};
+    const char *turn = getenv("WICK_TURN");
+    struct wick_timing timing = {.turn = turn ? strtoul(turn, NULL, 10) : 0};
     if (take_number(&words, &timing.batch) && take_number(&words, &timing.warmup) &&
         take_number(&words, &timing.sample_count) && timing.sample_count)
         timing.samples = calloc(timing.sample_count, sizeof *timing.samples);
@@ -96,6 +87,8 @@ static void answer_inspect(FILE *reply, struct wick_session *session, const char
         reply_metric(reply, "allocations count", use.allocations);
         reply_metric(reply, "peak_heap bytes", (double)use.peak_bytes);
     }
+    if (session->takes_turns)
+        fputs("turns\n", reply);
     if (session->items)
         fprintf(reply, "items %zu\n", session->items);
     if (*session->library)
@@ -213,7 +206,6 @@ static bool run_by_hand(int argc, char **argv) {
 }
 
 int wick_main(int argc, char **argv) {
-    keep_freed_memory();
     bool ok = getenv("WICK_PROTOCOL") ? serve() : run_by_hand(argc, argv);
     wick_forget_benchmarks();
     return ok ? 0 : 2;

@@ -28,6 +28,7 @@ struct wick_session {
     bool finished;
     char failure[512];
 
+    bool takes_turns;
     bool has_size;
     size_t size;
     size_t items;
@@ -45,11 +46,19 @@ void wick_run_session(struct wick_session *session);
 struct wick_timing {
     size_t batch; /* 0: chosen, and filled in */
     size_t warmup;
+    size_t turn; /* batches in one turn; 0: this process runs alone */
     size_t sample_count;
     uint64_t *samples; /* nanoseconds for each batch; the caller's */
     uint64_t cold;
 };
 void wick_time(struct wick_session *session, struct wick_timing *timing);
+
+/* Whether the benchmark, as it stands in its loop, can share a machine with a copy of itself. */
+bool wick_keeps_to_itself(void);
+void wick_await_turn(void);
+void wick_pass_turn(void);
+/* How long this thread has stood in the queue for a CPU; 0 where Linux does not say. */
+uint64_t wick_queued_ns(void);
 
 struct wick_heap_use {
     bool known; /* only under heap_counter.c */

@@ -20,6 +20,8 @@ struct progress {
     uint64_t wanted_ns;
 
     long waits;
+    bool sleeps;     /* a batch has chosen to wait */
+    uint64_t queued; /* read only if it sleeps and takes turns */
     uint64_t cpu_start;
     uint64_t start;
 };
@@ -42,6 +44,8 @@ static long count_waits(void) {
 }
 
 static void start_batch(struct progress *progress) {
+    if (progress->sleeps && progress->timing->turn)
+        progress->queued = wick_queued_ns();
     progress->waits = count_waits();
     progress->cpu_start = read_clock(CLOCK_PROCESS_CPUTIME_ID);
     progress->start = now_ns();
@@ -49,12 +53,19 @@ static void start_batch(struct progress *progress) {
 
 /* Elapsed time, less any that a neighbour took. A batch that never chose to wait was running
  * whenever it could, so its CPU time is what it would have taken alone. One that slept or read a
- * file is charged in full. */
-static uint64_t end_batch(const struct progress *progress, uint64_t end) {
+ * file is charged for that, and also for queueing for the CPU, unless it takes turns: only then is
+ * it sure to have no threads or children of its own to queue behind. */
+static uint64_t end_batch(struct progress *progress, uint64_t end) {
     uint64_t elapsed = end - progress->start;
     uint64_t cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID) - progress->cpu_start;
     bool only_ran = progress->waits >= 0 && count_waits() == progress->waits;
-    return only_ran && cpu > 0 && cpu < elapsed ? cpu : elapsed;
+    if (cpu == 0 || cpu >= elapsed)
+        return elapsed;
+    if (only_ran)
+        return cpu;
+    progress->sleeps = true;
+    uint64_t queued = progress->queued ? wick_queued_ns() - progress->queued : 0;
+    return queued < elapsed - cpu ? elapsed - queued : cpu;
 }
 
 static uint64_t shortest_batch_ns(void) {
@@ -87,9 +98,11 @@ static size_t step(struct wick_session *session) {
     uint64_t end = now_ns();
     struct progress *progress = session->state;
     struct wick_timing *timing = progress->timing;
-    uint64_t elapsed = end_batch(progress, end);
+    uint64_t elapsed = progress->phase == STARTING ? 0 : end_batch(progress, end);
     switch (progress->phase) {
     case STARTING:
+        if (timing->turn)
+            wick_await_turn();
         enter(progress, COLD);
         break;
     case COLD:
@@ -106,9 +119,17 @@ static size_t step(struct wick_session *session) {
         break;
     case SAMPLING:
         timing->samples[progress->batches++] = elapsed;
-        if (progress->batches == timing->sample_count)
-            return 0;
         break;
+    }
+    bool is_done = progress->phase == SAMPLING && progress->batches == timing->sample_count;
+    if (timing->turn && (is_done || progress->batches % timing->turn == 0)) {
+        wick_pass_turn();
+        wick_await_turn();
+    }
+    if (is_done) {
+        if (timing->turn)
+            wick_pass_turn();
+        return 0;
     }
     start_batch(progress);
     return progress->phase == COLD ? 1 : timing->batch;

@@ -186,11 +186,6 @@ void view_add_cause(struct buffer *out, const struct cause *cause, text_writer *
                   units_format(cause->head, UNIT_COUNT).text);
 }
 
-void view_add_tail(struct buffer *out, const struct estimate *tail) {
-    buffer_format(out, "counting the slow calls, the average changed by %s (%s)",
-                  units_format_change(tail->change).text, phrase_interval(tail).text);
-}
-
 void view_add_unlisted(struct buffer *out, const struct group *group) {
     buffer_format(out, "and %s of size, allocations, peak heap or instructions",
                   phrase_count(group->unlisted, "result").text);

@@ -51,8 +51,6 @@ void view_add_ohlc(struct table *table, const struct comparison_view *view, cons
 enum { CAUSES_SHOWN = 3 };
 /* "parse_value (src/parse.c:12): +12.0k instructions, from 10.0k to 22.0k" */
 void view_add_cause(struct buffer *out, const struct cause *cause, text_writer *add_name);
-/* "counting the slow calls, the average changed by +20.0% (+15.0% to +25.0%)" */
-void view_add_tail(struct buffer *out, const struct estimate *tail);
 /* "and 600 results of size, allocations, peak heap or instructions" */
 void view_add_unlisted(struct buffer *out, const struct group *group);
 /* "side by side in 12 s"; nothing for stored results. */

@@ -12,13 +12,15 @@ struct site {
     int cpu;         /* -1: not pinned */
     unsigned layout; /* which code layout runs next, counted round and round */
     struct random *random;
-    struct arena *arena; /* lives as long as the site */
-    void *state;         /* the kind's own, in that arena */
+    struct arena *arena;    /* lives as long as the site */
+    struct digest code_map; /* of the build, once it has been needed */
+    void *state;            /* the kind's own, in that arena */
 };
 
 /* A benchmark of a site. */
 struct subject {
     const char *name; /* without the suite and the variant */
+    bool takes_turns; /* it may go to observe_in_turns; set by inspect */
     uint64_t batch;   /* calls in one sample; 0 until the kind has chosen */
 };
 
@@ -26,7 +28,7 @@ struct subject {
 struct sampling {
     unsigned warmup;
     unsigned samples;
-    unsigned least_runs; /* for kinds whose every sample is a process, so that slow ones turn up */
+    unsigned turn; /* batches in one turn, for observe_in_turns */
 };
 
 /* Results are named without the suite and the variant, and allocated in the arena passed. */
@@ -47,9 +49,14 @@ struct suite_kind {
     bool (*observe)(struct site *site, struct subject *const *subjects, size_t count,
                     struct sampling sampling, struct arena *arena, struct measurements *out,
                     struct error *err);
+    /* Starts one process at each of `count` sites, for one subject each. They take turns, in this
+     * order. One that fails gets a measurement with a `failure` in its `out`. May be NULL. */
+    bool (*observe_in_turns)(struct site *const *sites, struct subject *const *subjects,
+                             size_t count, struct sampling sampling, struct arena *arena,
+                             struct measurements *out, struct error *err);
     /* The untimed pass: checks the result, and adds exact metrics, after a METRIC_TIME entry with
      * no samples that carries items, library and input. May be NULL. */
-    bool (*inspect)(struct site *site, const struct subject *subject, struct arena *arena,
+    bool (*inspect)(struct site *site, struct subject *subject, struct arena *arena,
                     struct measurements *out, struct error *err);
 };
 

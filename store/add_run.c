@@ -51,18 +51,25 @@ static bool benchmark_id(struct store *store, const struct measurement *measurem
 
 static bool insert_samples(struct store *store, int64_t run, int64_t benchmark,
                            const struct measurement *measurement, struct error *err) {
-    struct buffer packed = {0};
-    samples_pack(&packed, measurement->samples, measurement->sample_count);
+    struct buffer samples = {0}, own = {0}, reference = {0};
+    samples_pack(&samples, measurement->samples, measurement->sample_count);
+    rounds_pack(&own, measurement->rounds);
+    rounds_pack(&reference, measurement->reference_rounds);
     bool ok =
-        buffer_check(&packed, err) &&
+        buffer_check(&samples, err) && buffer_check(&own, err) && buffer_check(&reference, err) &&
         sql_run(store,
                 "INSERT INTO measurements (run, benchmark, cold, reference_ratio, failure, "
-                "samples) VALUES (?, ?, ?, ?, ?, ?)",
+                "placement, samples, rounds, reference_rounds) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 SQL_VALUES(sql_integer(run), sql_integer(benchmark), sql_real(measurement->cold),
                            sql_real(measurement->reference_ratio), sql_text(measurement->failure),
-                           sql_blob(packed.data, packed.size)),
+                           sql_integer(measurement->placement),
+                           sql_blob(samples.data, samples.size), sql_blob(own.data, own.size),
+                           sql_blob(reference.data, reference.size)),
                 err);
-    buffer_release(&packed);
+    buffer_release(&samples);
+    buffer_release(&own);
+    buffer_release(&reference);
     return ok;
 }
 
@@ -110,13 +117,14 @@ static bool insert_heading(struct store *store, const struct run *run, struct er
         testbed_id(store, &run->testbed, &testbed, err) &&
         sql_run(store,
                 "INSERT INTO runs (uid, sha, parents, subject, committed_at, tags, "
-                "measured_at, source, testbed, reference, line) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "measured_at, source, testbed, reference, line, partner, block_rate) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?)",
                 SQL_VALUES(sql_text(run->id.hex), sql_text(commit->sha),
                            sql_text(buffer_text(&parents)), sql_text(commit->subject),
                            sql_integer(commit->date), sql_text(buffer_text(&tags)),
                            sql_integer(run->measured_at), sql_text(run->source),
-                           sql_integer(testbed), sql_text(run->reference), sql_integer(run->line)),
+                           sql_integer(testbed), sql_text(run->reference), sql_integer(run->line),
+                           sql_text(run->partner.hex), sql_real(run->block_rate)),
                 err);
     buffer_release(&parents);
     buffer_release(&tags);

@@ -2,7 +2,9 @@
 #include "store/rows.h"
 #include "store/series.h"
 
-#define MEASUREMENT_COLUMNS BENCHMARK_COLUMNS ", cold, reference_ratio, failure, samples"
+#define MEASUREMENT_COLUMNS \
+    BENCHMARK_COLUMNS       \
+    ", cold, reference_ratio, failure, samples, placement, rounds, reference_rounds"
 #define FROM_MEASUREMENTS \
     " FROM runs JOIN measurements ON run = runs.id JOIN benchmarks ON benchmark = benchmarks.id "
 #define SELECT_HEADING                                                                  \
@@ -23,6 +25,12 @@ static bool read_heading(sqlite3_stmt *row, void *context, struct error *err) {
            row_read_testbed(row, RUN_COLUMN_COUNT, loader->arena, &loader->run->testbed, err);
 }
 
+static bool read_rounds(sqlite3_stmt *row, int column, struct arena *arena, struct rounds *rounds,
+                        struct error *err) {
+    const void *packed = sqlite3_column_blob(row, column);
+    return rounds_unpack(arena, packed, (size_t)sqlite3_column_bytes(row, column), rounds, err);
+}
+
 static bool read_measurement(sqlite3_stmt *row, void *context, struct error *err) {
     struct loader *loader = context;
     struct measurements *list = &loader->run->measurements;
@@ -35,10 +43,13 @@ static bool read_measurement(sqlite3_stmt *row, void *context, struct error *err
     if (!row_read_benchmark(row, 0, loader->arena, measurement, err) ||
         !sql_column_text(row, first + 2, loader->arena, &measurement->failure, err))
         return false;
+    measurement->placement = (enum placement)sqlite3_column_int(row, first + 4);
     const void *packed = sqlite3_column_blob(row, first + 3);
     size_t size = (size_t)sqlite3_column_bytes(row, first + 3);
     if (samples_unpack(loader->arena, packed, size, &measurement->samples,
-                       &measurement->sample_count, err))
+                       &measurement->sample_count, err) &&
+        read_rounds(row, first + 5, loader->arena, &measurement->rounds, err) &&
+        read_rounds(row, first + 6, loader->arena, &measurement->reference_rounds, err))
         return true;
     return fail(err, "cannot load '%s' (%s): if the database is damaged, " DAMAGE_ADVICE,
                 measurement->name, err->message);
@@ -53,6 +64,17 @@ bool store_run_ids(struct store *store, struct arena *arena, const char *sha, st
     return sql_get_strings(store, arena,
                            "SELECT uid FROM runs WHERE sha = ? ORDER BY measured_at, id",
                            SQL_VALUES(sql_text(sha)), ids, err);
+}
+
+bool store_partnered_runs(struct store *store, struct arena *arena, const char *sha,
+                          const char *other_sha, struct strings *ids, struct error *err) {
+    *ids = (struct strings){0};
+    return sql_get_strings(
+        store, arena,
+        "SELECT own.uid FROM runs own JOIN runs other ON own.partner = other.uid "
+        "WHERE own.sha = ? AND other.sha = ? "
+        "ORDER BY own.measured_at DESC, own.id DESC",
+        SQL_VALUES(sql_text(sha), sql_text(other_sha)), ids, err);
 }
 
 bool store_find_commits(struct store *store, struct arena *arena, const char *prefix,
@@ -85,17 +107,20 @@ bool store_load_commit(struct store *store, struct arena *arena, const char *sha
     if (!run->commit.sha)
         return fail_memory(err);
     struct loader loader = {arena, run};
-    /* A ratio to any other reference than the heading's is left out. */
-    return sql_each(store, SELECT_HEADING "WHERE sha = ? ORDER BY " BEST_RUN_FIRST " LIMIT 1",
-                    SQL_VALUES(sql_text(sha)), read_heading, &loader, err) &&
-           sql_each(
-               store,
-               "SELECT " BENCHMARK_COLUMNS
-               ", cold, reference_ratio * (reference IS ?), failure, samples FROM ("
-               "SELECT *, measurements.id AS position, row_number() OVER ("
-               "PARTITION BY name, metric ORDER BY " BEST_RUN_FIRST ") AS choice" FROM_MEASUREMENTS
-               "WHERE sha = ?) WHERE choice = 1 ORDER BY position",
-               SQL_VALUES(sql_text(run->reference), sql_text(sha)), read_measurement, &loader, err);
+    if (!sql_each(store, SELECT_HEADING "WHERE sha = ? ORDER BY " BEST_RUN_FIRST " LIMIT 1",
+                  SQL_VALUES(sql_text(sha)), read_heading, &loader, err))
+        return false;
+    run->partner = (struct digest){0};
+    /* A ratio to any other reference than the heading's is left out, and so are rounds, which mean
+     * nothing apart from their run. */
+    return sql_each(
+        store,
+        "SELECT " BENCHMARK_COLUMNS
+        ", cold, reference_ratio * (reference IS ?), failure, samples, 0, NULL, NULL FROM ("
+        "SELECT *, measurements.id AS position, row_number() OVER ("
+        "PARTITION BY name, metric ORDER BY " BEST_RUN_FIRST ") AS choice" FROM_MEASUREMENTS
+        "WHERE sha = ?) WHERE choice = 1 ORDER BY position",
+        SQL_VALUES(sql_text(run->reference), sql_text(sha)), read_measurement, &loader, err);
 }
 
 bool store_load_measurement(struct store *store, struct arena *arena, const char *run_id,

@@ -33,6 +33,9 @@ bool row_read_run(sqlite3_stmt *row, int first, struct arena *arena, struct run 
     run->measured_at = sqlite3_column_int64(row, first + 6);
     int line = sqlite3_column_int(row, first + 9);
     run->line = line == LINE_MAIN || line == LINE_SIDE ? (enum run_line)line : LINE_UNKNOWN;
+    const char *partner = (const char *)sqlite3_column_text(row, first + 10);
+    snprintf(run->partner.hex, sizeof run->partner.hex, "%s", partner ? partner : "");
+    run->block_rate = sqlite3_column_double(row, first + 11);
     return read_required(row, first + 1, arena, &run->commit.sha, err) &&
            read_lines(row, first + 2, arena, &run->commit.parents, err) &&
            sql_column_text(row, first + 3, arena, &run->commit.subject, err) &&

@@ -3,9 +3,10 @@
 
 #include "store/sql.h"
 
-#define RUN_COLUMNS \
-    "uid, sha, parents, subject, committed_at, tags, measured_at, source, reference, line"
-enum { RUN_COLUMN_COUNT = 10 };
+#define RUN_COLUMNS                                                                          \
+    "uid, sha, parents, subject, committed_at, tags, measured_at, source, reference, line, " \
+    "partner, block_rate"
+enum { RUN_COLUMN_COUNT = 12 };
 
 #define TESTBED_COLUMNS \
     "cpu, cores, memory_bytes, kernel, governor, compiler, flags, pinned, pinned_cpu, niceness"

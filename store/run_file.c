@@ -13,7 +13,7 @@
 
 #define MAGIC "wick-run "
 
-enum { VERSION = 1, GZIP_WINDOW = 16 + MAX_WBITS, MOST_SAMPLES = 32 << 20 };
+enum { VERSION = 2, GZIP_WINDOW = 16 + MAX_WBITS, MOST_SAMPLES = 32 << 20 };
 
 /* Runs deflate or inflate until it stops, and returns its last status. */
 static int pump(z_stream *stream, int (*step)(z_stream *, int), int flush, struct buffer *out,
@@ -46,8 +46,9 @@ static bool add_description(struct buffer *out, const struct run *run, struct er
     if (!bare.measurements.items)
         return fail_memory(err);
     for (size_t i = 0; i < run->measurements.count; i++) {
-        bare.measurements.items[i] = run->measurements.items[i];
-        bare.measurements.items[i].sample_count = 0;
+        struct measurement *item = &bare.measurements.items[i];
+        *item = run->measurements.items[i];
+        item->sample_count = item->rounds.count = item->reference_rounds.count = 0;
     }
     run_write_json(&json, NULL, &bare);
     buffer_format(out, MAGIC "%d\n%s\n", VERSION, buffer_text(&json));
@@ -60,9 +61,16 @@ static bool add_description(struct buffer *out, const struct run *run, struct er
 static void add_samples(struct buffer *out, const struct measurements *list) {
     struct buffer packed = {0};
     for (size_t i = 0; i < list->count; i++) {
+        const struct measurement *item = &list->items[i];
         size_t start = packed.size;
-        samples_pack(&packed, list->items[i].samples, list->items[i].sample_count);
-        buffer_format(out, "%s%zu", i > 0 ? " " : "", packed.size - start);
+        samples_pack(&packed, item->samples, item->sample_count);
+        size_t own = packed.size;
+        rounds_pack(&packed, item->rounds);
+        size_t reference = packed.size;
+        rounds_pack(&packed, item->reference_rounds);
+        buffer_format(out, "%s%zu", i > 0 ? " " : "", own - start);
+        if (packed.size > own)
+            buffer_format(out, "+%zu+%zu", reference - own, packed.size - reference);
     }
     buffer_add_char(out, '\n');
     buffer_add(out, buffer_text(&packed), packed.size);
@@ -102,6 +110,7 @@ struct cursor {
     char *at;
     char *end;
     struct run_file_bounds *bounds;
+    uint64_t numbers; /* unpacked so far */
 };
 
 /* Ends the next line in place; NULL when there is none. */
@@ -120,7 +129,8 @@ static bool read_version(struct cursor *cursor, struct error *err) {
     double version;
     if (!line || !text_starts_with(line, MAGIC) || !text_to_number(line + strlen(MAGIC), &version))
         return fail(err, "it is not a run file");
-    return version == VERSION ||
+    /* Version 1 is version 2 without rounds. */
+    return version == 1 || version == VERSION ||
            fail(err, "it has format version %g: upgrade wick to read it", version);
 }
 
@@ -141,25 +151,43 @@ static bool read_description(struct arena *arena, struct cursor *cursor, struct 
     return ok;
 }
 
+/* Reads one size from the line of sizes, and moves past the packed list that it measures. */
+static bool take_list(struct cursor *cursor, char **sizes, const char **list, size_t *size,
+                      struct error *err) {
+    *list = cursor->at;
+    *size = strtoul(*sizes, sizes, 10);
+    if (*size > (size_t)(cursor->end - cursor->at))
+        return fail(err, "it is cut short");
+    cursor->at += *size;
+    cursor->numbers += samples_claimed(*list, *size);
+    return cursor->numbers <= cursor->bounds->samples ||
+           fail_bound(cursor->bounds, err, "it holds over %zu samples", cursor->bounds->samples);
+}
+
+static bool read_lists(struct arena *arena, struct cursor *cursor, char **sizes,
+                       struct measurement *item, struct error *err) {
+    const char *list;
+    size_t size;
+    if (!take_list(cursor, sizes, &list, &size, err) ||
+        !samples_unpack(arena, list, size, &item->samples, &item->sample_count, err))
+        return false;
+    for (size_t i = 0; i < item->sample_count; i++)
+        if (!isfinite(item->samples[i]))
+            return fail(err, "a sample is not a finite number");
+    struct rounds *rounds[] = {&item->rounds, &item->reference_rounds};
+    for (size_t i = 0; i < COUNT_OF(rounds) && **sizes == '+'; i++)
+        if (!take_list(cursor, sizes, &list, &size, err) ||
+            !rounds_unpack(arena, list, size, rounds[i], err))
+            return false;
+    return true;
+}
+
 static bool read_samples(struct arena *arena, struct cursor *cursor, struct measurements *list,
                          struct error *err) {
     char *sizes = take_line(cursor);
-    uint64_t total = 0;
-    for (size_t i = 0; sizes && i < list->count; i++) {
-        struct measurement *item = &list->items[i];
-        size_t size = strtoul(sizes, &sizes, 10);
-        if (size > (size_t)(cursor->end - cursor->at))
-            return fail(err, "it is cut short");
-        if ((total += samples_claimed(cursor->at, size)) > cursor->bounds->samples)
-            return fail_bound(cursor->bounds, err, "it holds over %zu samples",
-                              cursor->bounds->samples);
-        if (!samples_unpack(arena, cursor->at, size, &item->samples, &item->sample_count, err))
+    for (size_t i = 0; sizes && i < list->count; i++)
+        if (!read_lists(arena, cursor, &sizes, &list->items[i], err))
             return false;
-        cursor->at += size;
-        for (size_t j = 0; j < item->sample_count; j++)
-            if (!isfinite(item->samples[j]))
-                return fail(err, "a sample is not a finite number");
-    }
     return (sizes && !*sizes && cursor->at == cursor->end) ||
            fail(err, "its samples do not match its measurements");
 }
@@ -170,7 +198,7 @@ bool run_file_read_within(struct arena *arena, const void *bytes, size_t size,
     bool ok = inflate_into(&contents, bytes, size, bounds, err) &&
               (contents.size > 0 || fail(err, "it is empty"));
     if (ok) {
-        struct cursor cursor = {contents.data, contents.data + contents.size, bounds};
+        struct cursor cursor = {contents.data, contents.data + contents.size, bounds, 0};
         ok = read_version(&cursor, err) && read_description(arena, &cursor, run, err) &&
              read_samples(arena, &cursor, &run->measurements, err);
     }

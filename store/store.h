@@ -28,13 +28,17 @@ bool store_add_comparison(struct store *store, const struct comparison *comparis
 /* The ids of a commit's runs (NULL: of all runs), oldest first. */
 bool store_run_ids(struct store *store, struct arena *arena, const char *sha, struct strings *ids,
                    struct error *err);
+/* Those of a commit's runs whose partner is stored, and is of the other commit; newest first. */
+bool store_partnered_runs(struct store *store, struct arena *arena, const char *sha,
+                          const char *other_sha, struct strings *ids, struct error *err);
 /* The SHAs with runs that start with `prefix`, in lower case; more than one if it is ambiguous. */
 bool store_find_commits(struct store *store, struct arena *arena, const char *prefix,
                         struct strings *shas, struct error *err);
 bool store_load_run(struct store *store, struct arena *arena, const char *id, struct run *run,
                     struct error *err);
 /* What is known of a commit, as one run: the newest result of each benchmark and metric, where a
- * side of a comparison yields to a full run. It has no measurements if there is none. */
+ * side of a comparison yields to a full run. It has no rounds, and no measurements if there is
+ * none. */
 bool store_load_commit(struct store *store, struct arena *arena, const char *sha, struct run *run,
                        struct error *err);
 

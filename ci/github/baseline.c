@@ -2,7 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/text.h"
-#include "judge/gate.h"
+#include "judge/judge.h"
 
 static struct row *find_twin(struct row *rows, size_t count, const struct row *row) {
     for (size_t i = 0; i < count; i++)
@@ -22,7 +22,7 @@ void baseline_conclude(struct comparison *comparison) {
             *twin = *row;
     }
     comparison->row_count = kept;
-    gate_conclude_part(comparison);
+    judge_conclude_part(comparison);
     if (comparison->outcome == OUTCOME_PASS)
         comparison->outcome = OUTCOME_INCONCLUSIVE;
 }

@@ -35,11 +35,17 @@ static enum run_line line_of(const struct session *session) {
 }
 
 /* Only the default branch has a trend, and so a use for a reference commit. */
+static bool plan_tracking(struct session *session, const char *sha, struct tracking *tracking,
+                          struct error *err) {
+    *tracking = (struct tracking){.line = line_of(session)};
+    return !session_is_trend(session) ||
+           track_plan(session->job, session->arena, sha, tracking->line, tracking, err);
+}
+
 static bool record(struct session *session, const char *sha, struct run *run, struct error *err) {
-    struct measure_request request = {.revision = sha, .line = line_of(session)};
-    if (session_is_trend(session))
-        return track_commit_on(session->job, session->arena, sha, request.line, run, err);
-    return job_measure(session->job, session->arena, &request, run, err);
+    struct measure_request request = {.revision = sha};
+    return plan_tracking(session, sha, &request.tracking, err) &&
+           job_measure(session->job, session->arena, &request, run, err);
 }
 
 /* Replaces the report's comparison, which failed or was never made, but keeps what it judged. */
@@ -47,8 +53,11 @@ static bool judge_alone(struct session *session, const char *head, struct report
                         struct error *err) {
     struct run run;
     report->no_baseline = true;
-    return record(session, head, &run, err) &&
-           baseline_missing(session->arena, &run, &report->comparison, err);
+    if (comparison_is_tracked(&report->comparison))
+        run = *report->comparison.head_run;
+    else if (!record(session, head, &run, err))
+        return false;
+    return baseline_missing(session->arena, &run, &report->comparison, err);
 }
 
 /* What `wick accept` wrote is often committed after the slowdown, and pushed along with it. A
@@ -88,6 +97,11 @@ static bool judge_commit(struct session *session, const char *base, const char *
     if (!session_apply_label(session, &request, &report->label_limited, err))
         return false;
     accept_from_later_commits(session, &request);
+    /* A plan that fails here fails again below, where it does not cost the verdict. */
+    struct tracking tracking;
+    bool wants_run = !session_is_gate(session) && !session->request->shard;
+    if (wants_run && plan_tracking(session, head, &tracking, err))
+        request.tracking = &tracking;
     if (!job_compare(session->job, session->arena, &request, comparison, &obstacle, err) ||
         (request.skip_recording && !record_sides(session, comparison, err)))
         return false;
@@ -98,7 +112,7 @@ static bool judge_commit(struct session *session, const char *base, const char *
         return judge_alone(session, head, report, err);
 
     struct run run;
-    if (session_is_gate(session) || session->request->shard || record(session, head, &run, err))
+    if (!wants_run || comparison_is_tracked(comparison) || record(session, head, &run, err))
         return true;
     return interrupt_check(err) && add_error(session, report, err);
 }

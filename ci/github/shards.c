@@ -4,7 +4,7 @@
 #include "core/base/files.h"
 #include "core/base/string_lists.h"
 #include "core/base/text.h"
-#include "judge/gate.h"
+#include "judge/judge.h"
 
 #include <math.h>
 
@@ -143,6 +143,6 @@ bool shards_merge(struct arena *arena, const char *directory, const char *base, 
         return true;
     }
     if (whole->anchored)
-        gate_conclude_part(whole->anchored);
-    return gate_conclude(arena, whole, err);
+        judge_conclude_part(whole->anchored);
+    return judge_conclude(arena, whole, err);
 }

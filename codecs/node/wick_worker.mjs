@@ -1,8 +1,6 @@
 // The worker protocol (docs/protocol.md) for benchmarks in Node.js.
 import fs from "node:fs";
 import process from "node:process";
-import v8 from "node:v8";
-import vm from "node:vm";
 
 /**
  * @typedef {object} Facts
@@ -18,64 +16,86 @@ import vm from "node:vm";
 
 const REQUESTS = 3;
 const REPLIES = 4;
+const TURN_IN = 5;
+const TURN_OUT = 6;
 const SHORTEST_BATCH_NS = 100e3;
 // Long enough for V8 to have optimised the operation.
 const SHORTEST_WARMUP_NS = 20e6;
-const ATTEMPTS_PER_SAMPLE = 5;
-
-v8.setFlagsFromString("--expose-gc");
-/** @type {(options?: {type: string}) => void} */
-const collectGarbage = vm.runInNewContext("gc");
 
 /** Holds the last result, so that the compiler cannot drop the operation. @type {unknown[]} */
 const kept = [];
 
 /**
+ * Elapsed time, with any collection in it. A batch that never chose to wait was running whenever it
+ * could, so its CPU time is what it would have taken without a neighbour.
  * @param {() => unknown} operation
  * @param {number} calls
  */
 function timeBatch(operation, calls) {
+  const before = process.resourceUsage();
   const start = process.hrtime.bigint();
   for (let i = 0; i < calls; i++) kept[0] = operation();
-  return Number(process.hrtime.bigint() - start);
+  const elapsed = Number(process.hrtime.bigint() - start);
+  const after = process.resourceUsage();
+  const cpu = after.userCPUTime + after.systemCPUTime - before.userCPUTime - before.systemCPUTime;
+  const onlyRan = after.voluntaryContextSwitches === before.voluntaryContextSwitches;
+  return onlyRan && cpu > 0 ? Math.min(elapsed, cpu * 1000) : elapsed;
 }
 
+const token = new Uint8Array(1);
+
 /**
- * Takes a sample again when a collection fell inside it. An operation that cannot finish without
- * one is charged for it.
- * @param {() => unknown} operation
- * @param {number} calls
+ * If the other side has died, the round is lost anyway, and this one runs on alone.
+ * @param {() => unknown} exchange
  */
-function takeSample(operation, calls) {
-  if (!v8.GCProfiler) {
-    // Before Node.js 18.15 collections cannot be seen, only made unlikely.
-    collectGarbage({ type: "minor" });
-    return timeBatch(operation, calls);
-  }
-  const profiler = new v8.GCProfiler();
-  for (let attempt = 1; ; attempt++) {
-    profiler.start();
-    const elapsed = timeBatch(operation, calls);
-    if (profiler.stop().statistics.length === 0 || attempt === ATTEMPTS_PER_SAMPLE) return elapsed;
-    if (attempt > 1) collectGarbage();
+function unlessAlone(exchange) {
+  try {
+    exchange();
+  } catch (error) {
+    if (!/EPIPE|ECONNRESET/.test(String(error))) throw error;
   }
 }
+
+const awaitTurn = () => unlessAlone(() => fs.readSync(TURN_IN, token));
+const passTurn = () => unlessAlone(() => fs.writeSync(TURN_OUT, token));
 
 /**
  * @param {Benchmark} benchmark
  * @param {number[]} request the batch, which may be 0, the warm-up batches and the samples
  */
 function time({ operation }, [batch, warmup, samples]) {
+  const turn = Number(process.env.WICK_TURN ?? 0);
+  /** @param {number} batches those done in this phase */
+  const endTurnAfter = (batches) => {
+    if (!turn || batches % turn) return;
+    passTurn();
+    awaitTurn();
+  };
+  if (turn) awaitTurn();
+  endTurnAfter(0);
   const cold = timeBatch(operation, 1);
   for (let spent = 0; spent < SHORTEST_WARMUP_NS; ) spent += timeBatch(operation, 4);
+
   let calls = batch || 1;
   const shortestOfTwo = () => Math.min(timeBatch(operation, calls), timeBatch(operation, calls));
   while (!batch && shortestOfTwo() < SHORTEST_BATCH_NS) calls *= 2;
-  for (let i = 0; i < warmup; i++) timeBatch(operation, calls);
 
-  const lines = [`cold ${cold}`, `batch ${calls}`];
-  for (let i = 0; i < samples; i++) lines.push(`sample ${takeSample(operation, calls)}`);
-  return lines;
+  const taken = [];
+  for (let i = 0; i < warmup + samples; i++) {
+    endTurnAfter(i);
+    taken.push(timeBatch(operation, calls));
+  }
+  endTurnAfter(0);
+  if (turn) passTurn();
+  return [`cold ${cold}`, `batch ${calls}`, ...taken.slice(warmup).map((ns) => `sample ${ns}`)];
+}
+
+/** A collector's threads, a server or a child would run during the other side's turn. */
+function keepsToItself() {
+  return (
+    process.execArgv.includes("--single-threaded-gc") &&
+    process.getActiveResourcesInfo().length === 0
+  );
 }
 
 /** @param {Benchmark} benchmark */
@@ -88,7 +108,8 @@ function inspect(benchmark) {
     input: facts.input,
   })
     .filter(([, value]) => value !== undefined)
-    .map(([words, value]) => `${words} ${value}`);
+    .map(([words, value]) => `${words} ${value}`)
+    .concat(keepsToItself() ? ["turns"] : []);
 }
 
 /**

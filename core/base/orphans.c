@@ -40,11 +40,15 @@ void orphans_adopt(struct orphans *orphans) {
     orphans->adopting = list_children(&orphans->spared) && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
 }
 
-void orphans_reap(const struct orphans *orphans, pid_t child) {
+void orphans_reap(const struct orphans *orphans, const pid_t *children, size_t count) {
     while (orphans->adopting) {
         siginfo_t ended = {0};
-        if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || !ended.si_pid ||
-            ended.si_pid == child || waitpid(ended.si_pid, NULL, WNOHANG) <= 0)
+        if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || !ended.si_pid)
+            return;
+        for (size_t i = 0; i < count; i++)
+            if (ended.si_pid == children[i])
+                return;
+        if (waitpid(ended.si_pid, NULL, WNOHANG) <= 0)
             return;
     }
 }

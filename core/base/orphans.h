@@ -13,8 +13,8 @@ struct orphans {
 
 /* Call before the child starts. */
 void orphans_adopt(struct orphans *orphans);
-/* Reaps those that have ended, but never `child`, so that nobody waits for a zombie to go. */
-void orphans_reap(const struct orphans *orphans, pid_t child);
+/* Reaps those that have ended, but none of `children`, so that nobody waits for a zombie to go. */
+void orphans_reap(const struct orphans *orphans, const pid_t *children, size_t count);
 /* Call once the child is reaped. Kills and reaps them all, and releases `orphans`, which may also
  * be zeroed. */
 void orphans_end(struct orphans *orphans);

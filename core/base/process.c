@@ -16,11 +16,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STDIN, STDOUT, STDERR, REQUEST, REPLY };
+enum { STDIN, STDOUT, STDERR, REQUEST, REPLY, TURN_IN, TURN_OUT };
 enum { SHELL_SIGNAL_BASE = 128 };
 enum { OUTPUT_LIMIT = 1 << 30, REPLY_LIMIT = 16 << 20 };
 enum { LOG_KEPT = 64 * 1024, LOG_SHOWN = 2500, LOG_LINES_SHOWN = 25 };
@@ -30,10 +31,11 @@ struct child {
     double started;
     int theirs[CHILD_DESCRIPTORS];
     /* Our ends of its pipes, by its descriptor. The slot of stdin watches for its exit. */
-    struct pollfd ours[CHILD_DESCRIPTORS];
+    struct pollfd *ours;
     struct buffer *sinks[CHILD_DESCRIPTORS];
     size_t output_limit;
-    struct orphans orphans;
+    double kill_at; /* once it has had SIGTERM */
+    bool has_ended;
 };
 
 static void close_descriptor(int *descriptor) {
@@ -90,6 +92,19 @@ static bool connect_child(struct child *child, const struct process_options *opt
     return give_null(child, STDOUT);
 }
 
+/* Sockets, since sending to one whose reader has died need not raise SIGPIPE. */
+static bool connect_ring(struct child *children, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        int ends[2];
+        if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+            return false;
+        bool can_receive = give(&children[(i + 1) % count], TURN_IN, ends[0]);
+        if (!give(&children[i], TURN_OUT, ends[1]) || !can_receive)
+            return false;
+    }
+    return file_write_all(children[count - 1].theirs[TURN_OUT], "t", 1);
+}
+
 /* Reads one chunk; false when there is no more for now. */
 static bool collect(struct child *child, int slot, struct process_result *result) {
     struct buffer *sink = child->sinks[slot];
@@ -120,25 +135,55 @@ static bool has_exited(pid_t pid) {
     return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == pid;
 }
 
-static void supervise(struct child *child, double timeout, struct process_result *result) {
-    child->ours[STDIN].fd = (int)syscall(SYS_pidfd_open, child->pid, 0);
-    /* Without pidfd_open (Linux 5.3), the exit has to be polled for. */
-    int wait_ms = child->ours[STDIN].fd >= 0 ? 100 : 1;
-    double kill_at = INFINITY;
-    for (;;) {
-        poll(child->ours, CHILD_DESCRIPTORS, wait_ms);
-        double now = clock_seconds();
-        result->wall_seconds = now - child->started;
-        if (has_exited(child->pid) || now > kill_at)
-            return;
-        orphans_reap(&child->orphans, child->pid);
-        for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++)
-            if (child->ours[slot].revents)
-                collect(child, slot, result);
-        result->timed_out = timeout > 0 && result->wall_seconds > timeout;
-        if (isinf(kill_at) && (result->timed_out || result->flooded || interrupt_signal())) {
-            kill(-child->pid, SIGTERM);
-            kill_at = now + PROCESS_GRACE_SECONDS;
+/* Kills what is left of the child, and takes what it wrote last. */
+static void finish(struct child *child, struct process_result *result) {
+    kill(-child->pid, SIGKILL);
+    kill(child->pid, SIGKILL); /* in case it left its group */
+    for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++) {
+        /* Bounded, since a process that left the group may still be writing. */
+        for (int chunks = 0; chunks < 64 && collect(child, slot, result);)
+            chunks++;
+        close_descriptor(&child->ours[slot].fd);
+    }
+}
+
+static void attend(struct child *child, double timeout, struct process_result *result) {
+    double now = clock_seconds();
+    result->wall_seconds = now - child->started;
+    child->has_ended = has_exited(child->pid) || now > child->kill_at;
+    if (child->has_ended) {
+        finish(child, result);
+        return;
+    }
+    for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++)
+        if (child->ours[slot].revents)
+            collect(child, slot, result);
+    result->timed_out = timeout > 0 && result->wall_seconds > timeout;
+    if (isinf(child->kill_at) && (result->timed_out || result->flooded || interrupt_signal())) {
+        kill(-child->pid, SIGTERM);
+        child->kill_at = now + PROCESS_GRACE_SECONDS;
+    }
+}
+
+static void supervise(struct child *children, size_t count, const struct orphans *orphans,
+                      const struct process_options *options, struct process_result *results) {
+    int wait_ms = 100;
+    pid_t pids[LARGEST_RING];
+    for (size_t i = 0; i < count; i++) {
+        pids[i] = children[i].pid;
+        children[i].ours[STDIN].fd = (int)syscall(SYS_pidfd_open, pids[i], 0);
+        /* Without pidfd_open (Linux 5.3), the exit has to be polled for. */
+        if (children[i].ours[STDIN].fd < 0)
+            wait_ms = 1;
+    }
+    for (size_t running = count; running;) {
+        poll(children->ours, count * CHILD_DESCRIPTORS, wait_ms);
+        orphans_reap(orphans, pids, count);
+        for (size_t i = 0; i < count; i++) {
+            if (children[i].has_ended)
+                continue;
+            attend(&children[i], options[i].timeout * (double)count, &results[i]);
+            running -= children[i].has_ended;
         }
     }
 }
@@ -147,10 +192,7 @@ static double timeval_seconds(struct timeval time) {
     return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
 }
 
-static bool reap(struct child *child, struct process_result *result, struct error *err) {
-    kill(-child->pid, SIGKILL);
-    kill(child->pid, SIGKILL); /* in case it left its group */
-    guard_discharge();
+static bool reap(const struct child *child, struct process_result *result, struct error *err) {
     int status;
     struct rusage usage;
     while (wait4(child->pid, &status, 0, &usage) < 0)
@@ -159,41 +201,65 @@ static bool reap(struct child *child, struct process_result *result, struct erro
     result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     result->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     result->cpu_seconds = timeval_seconds(usage.ru_utime) + timeval_seconds(usage.ru_stime);
+    return buffer_check(&result->output, err) && buffer_check(&result->reply, err);
+}
 
-    /* Bounded, since a process that left the group may still be writing. */
-    for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++)
-        for (int chunks = 0; chunks < 64 && collect(child, slot, result);)
-            chunks++;
-    return true;
+/* Returns how many were started. */
+static size_t start_all(struct child *children, size_t count, const struct process_options *options,
+                        struct process_result *results, struct error *err) {
+    bool connected = count == 1 || connect_ring(children, count);
+    for (size_t i = 0; connected && i < count; i++)
+        connected = connect_child(&children[i], &options[i], &results[i]);
+    if (!connected)
+        error_set_errno(err, "cannot make pipes for '%s'", options->argv[0]);
+
+    size_t started = 0;
+    while (connected && started < count &&
+           spawn(&options[started], children[started].theirs, &children[started].pid,
+                 &children[started].started, err))
+        started++;
+    for (size_t i = 0; i < count; i++)
+        for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++)
+            close_descriptor(&children[i].theirs[slot]);
+    return started;
+}
+
+bool process_run_ring(const struct process_options *options, struct process_result *results,
+                      size_t count, struct error *err) {
+    struct child children[LARGEST_RING];
+    struct pollfd watched[LARGEST_RING * CHILD_DESCRIPTORS];
+    for (size_t i = 0; i < count; i++) {
+        results[i] = (struct process_result){0};
+        children[i] = (struct child){
+            .ours = watched + i * CHILD_DESCRIPTORS,
+            .output_limit = options[i].output_limit ? options[i].output_limit : OUTPUT_LIMIT,
+            .kill_at = INFINITY};
+        for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++) {
+            children[i].theirs[slot] = -1;
+            children[i].ours[slot] = (struct pollfd){.fd = -1, .events = POLLIN};
+        }
+    }
+    if (!interrupt_check(err) || !guard_start(err))
+        return false;
+
+    struct orphans orphans = {0};
+    if (options->daemons == DAEMONS_END_WITH_CHILD)
+        orphans_adopt(&orphans);
+    size_t started = start_all(children, count, options, results, err);
+    supervise(children, started, &orphans, options, results);
+    guard_discharge();
+    bool ok = started == count;
+    for (size_t i = 0; i < started; i++)
+        ok &= reap(&children[i], &results[i], err);
+    orphans_end(&orphans);
+    for (size_t i = 0; i < count * CHILD_DESCRIPTORS; i++)
+        close_descriptor(&watched[i].fd);
+    return ok && interrupt_check(err);
 }
 
 bool process_run(const struct process_options *options, struct process_result *result,
                  struct error *err) {
-    *result = (struct process_result){0};
-    struct child child = {.output_limit =
-                              options->output_limit ? options->output_limit : OUTPUT_LIMIT};
-    for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++) {
-        child.theirs[slot] = -1;
-        child.ours[slot] = (struct pollfd){.fd = -1, .events = POLLIN};
-    }
-    if (!interrupt_check(err) || !guard_start(err))
-        return false;
-    if (options->daemons == DAEMONS_END_WITH_CHILD)
-        orphans_adopt(&child.orphans);
-    bool ok = (connect_child(&child, options, result) ||
-               fail_errno(err, "cannot make pipes for '%s'", options->argv[0])) &&
-              spawn(options, child.theirs, &child.pid, &child.started, err);
-    for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++)
-        close_descriptor(&child.theirs[slot]);
-    if (ok) {
-        supervise(&child, options->timeout, result);
-        ok = reap(&child, result, err);
-    }
-    orphans_end(&child.orphans);
-    for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++)
-        close_descriptor(&child.ours[slot].fd);
-    return ok && interrupt_check(err) && buffer_check(&result->output, err) &&
-           buffer_check(&result->reply, err);
+    return process_run_ring(options, result, 1, err);
 }
 
 bool process_succeeded(const struct process_result *result) {

@@ -1,6 +1,6 @@
 /* Child processes. Each runs in its own process group, which is ended when the child exits, when
  * its time runs out, and when wick is interrupted or killed. No child inherits wick's secrets.
- * A process runs one child at a time, so only one thread may use this. */
+ * Only one thread may use this. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -53,6 +53,11 @@ struct process_result {
  * how it ended is in `result`, which the caller releases in either case. */
 bool process_run(const struct process_options *options, struct process_result *result,
                  struct error *err);
+/* The same for children that take turns. Each waits for a byte on descriptor 5, and hands it to the
+ * next on descriptor 6; the first starts with it. They share the first's `daemons`. */
+enum { LARGEST_RING = 3 };
+bool process_run_ring(const struct process_options *options, struct process_result *results,
+                      size_t count, struct error *err);
 bool process_succeeded(const struct process_result *result);
 /* Fails unless the child exited with 0: "WHAT exited with status 2", then the end of its log. */
 bool process_check(const struct process_result *result, const char *what, struct error *err);

@@ -5,8 +5,8 @@
 
 #include <sys/types.h>
 
-/* stdin, stdout, stderr, the request and the reply. */
-enum { CHILD_DESCRIPTORS = 5 };
+/* stdin, stdout, stderr, the request, the reply, and the two ends by which turns come and go. */
+enum { CHILD_DESCRIPTORS = 7 };
 
 /* Starts the child in a new process group, with descriptors[i] as its descriptor i (-1: none).
  * All of them must be CHILD_DESCRIPTORS or higher. `started` is the moment just before.

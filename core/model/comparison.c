@@ -131,3 +131,7 @@ bool comparison_gates(const struct comparison *comparison) {
             return true;
     return false;
 }
+
+bool comparison_is_tracked(const struct comparison *comparison) {
+    return comparison->head_run && text_equal(comparison->head_run->source, SOURCE_RUN);
+}

@@ -44,9 +44,7 @@ struct row {
     bool higher_is_better;
     enum verdict verdict;
     struct estimate estimate; /* what the verdict rests on */
-    /* Set when slow calls make the average differ from the typical call. If that decides the
-     * verdict, `estimate` is the same as this. */
-    struct estimate tail;
+    bool has_tail; /* slow calls or processes, more than the typical one, make the change */
     unsigned rounds;
     double threshold; /* the smallest worsening that counts */
     bool gates;       /* false: reported, but never blocks */
@@ -106,5 +104,7 @@ void comparison_sort(struct comparison *comparison);
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict);
 /* The rows that both sides have. */
 size_t comparison_count_shared(const struct comparison *comparison);
+/* Whether its head's run is a whole one, which the trend shows. */
+bool comparison_is_tracked(const struct comparison *comparison);
 /* Whether any row may block. False for NULL, as for a comparison without an anchor. */
 bool comparison_gates(const struct comparison *comparison);

@@ -69,9 +69,9 @@ void row_write_json(struct buffer *out, const struct row *row) {
     json_number(out, "threshold", row->threshold);
     json_bool(out, "gates", row->gates);
     json_bool(out, "higher_is_better", row->higher_is_better);
-    if (row->tail.known) {
+    if (row->has_tail) {
         json_begin_object(out, "tail");
-        write_estimate(out, &row->tail);
+        write_estimate(out, &row->estimate);
         json_end_object(out);
     }
     if (row->note)

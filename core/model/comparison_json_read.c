@@ -78,7 +78,7 @@ static bool read_row(struct arena *arena, const cJSON *json, struct row *row, st
     row->note = fields_text(&fields, "note");
     row->flame_graph = fields_text(&fields, "flame_graph");
     struct fields tail = fields_within(&fields, "tail");
-    row->tail = read_estimate(&tail);
+    row->has_tail = read_estimate(&tail).known;
     return tail.ok && read_causes(&fields, row);
 }
 

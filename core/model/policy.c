@@ -1,5 +1,6 @@
 #include "core/model/policy.h"
 
+#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 
@@ -130,42 +131,10 @@ static struct limit find_limit(const struct policy *policy, const char *name, co
     return limit;
 }
 
-struct limit policy_limit(const struct policy *policy, const char *name, const char *metric) {
-    return find_limit(policy, name, metric, metric);
-}
-
-struct limit policy_main_limit(const struct policy *policy, const char *name, const char *metric) {
-    struct limit own = policy_limit(policy, name, metric);
-    return own.has_rule ? own : find_limit(policy, name, metric, METRIC_TIME);
-}
-
-struct limit policy_row_limit(const struct policy *policy, const struct row *row) {
-    return (row->gates ? policy_main_limit : policy_limit)(policy, row->name, row->metric);
-}
-
-void limit_raise(struct limit *limit, double threshold) {
-    if (threshold > limit->threshold) {
-        limit->ceiling = (1 + limit->ceiling) * (1 + threshold) / (1 + limit->threshold) - 1;
-        limit->threshold = threshold;
-    }
-}
-
-enum verdict limit_judge(const struct limit *limit, struct estimate estimate,
-                         bool higher_is_better) {
-    /* 102 against 100 is not over 2%, whatever floating point makes of it. */
-    const double slack = 1e-9;
-    double least = higher_is_better ? -estimate.high : estimate.low;
-    double most = higher_is_better ? -estimate.low : estimate.high;
-    if (!estimate.known)
-        return VERDICT_INCONCLUSIVE;
-    if (least > limit->ceiling + slack)
-        return VERDICT_REGRESSED;
-    if (most < -limit->threshold - slack)
-        return VERDICT_IMPROVED;
-    if (most <= limit->threshold + slack)
-        return VERDICT_UNCHANGED;
-    return limit->acceptance && most <= limit->ceiling + slack ? VERDICT_ACCEPTED
-                                                               : VERDICT_INCONCLUSIVE;
+struct limit policy_limit(const struct policy *policy, const char *name, const char *metric,
+                          bool is_timed) {
+    struct limit own = find_limit(policy, name, metric, metric);
+    return own.has_rule || is_timed ? own : find_limit(policy, name, metric, METRIC_TIME);
 }
 
 const char *policy_current_name(struct arena *arena, const struct policy *policy,
@@ -185,4 +154,15 @@ const char *policy_current_name(struct arena *arena, const struct policy *policy
         }
     }
     return name;
+}
+
+const char *policy_matched_name(struct arena *arena, const struct policy *policy, const char *name,
+                                const struct strings *base, const struct strings *head) {
+    if (strings_contain_sorted(head, name))
+        return name;
+    const char *renamed = policy_current_name(arena, policy, name);
+    if (!renamed)
+        return NULL;
+    bool is_free = strings_contain_sorted(head, renamed) && !strings_contain_sorted(base, renamed);
+    return is_free ? renamed : name;
 }

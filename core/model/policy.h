@@ -56,19 +56,18 @@ struct limit {
 /* Reads the top of a wick.yml; NULL gives the defaults. */
 bool policy_read(struct arena *arena, const struct setting *top, struct policy *policy,
                  struct error *err);
-struct limit policy_limit(const struct policy *policy, const char *name, const char *metric);
-/* For the metric that stands in for time: without a rule of its own, it takes those of time. */
-struct limit policy_main_limit(const struct policy *policy, const char *name, const char *metric);
-/* For a row that is yet to be judged, whose `gates` says whether its metric stands in for time. */
-struct limit policy_row_limit(const struct policy *policy, const struct row *row);
-/* Raises the threshold to at least `threshold`, and the ceiling with it. */
-void limit_raise(struct limit *limit, double threshold);
-/* Where an interval lies: regressed, improved, unchanged, accepted, or else inconclusive. */
-enum verdict limit_judge(const struct limit *limit, struct estimate estimate,
-                         bool higher_is_better);
+/* In a benchmark that has no time, a metric without a rule of its own takes those of time. */
+struct limit policy_limit(const struct policy *policy, const char *name, const char *metric,
+                          bool is_timed);
+
 /* Today's name for a benchmark, through any chain of aliases. Keeps an "@variant" suffix. NULL
  * when memory runs out. */
 const char *policy_current_name(struct arena *arena, const struct policy *policy, const char *name);
+
+/* The name under which a benchmark of the base meets the head's: today's if only the head has that
+ * one, else its own. The lists are each side's names, sorted. NULL when memory runs out. */
+const char *policy_matched_name(struct arena *arena, const struct policy *policy, const char *name,
+                                const struct strings *base, const struct strings *head);
 
 /* As text_matches, but a pattern that names no "@variant" matches them all. */
 bool benchmark_matches(const char *pattern, const char *name);

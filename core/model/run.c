@@ -85,3 +85,16 @@ bool project_name_is_valid(const char *name) {
 bool unit_is_exact(const char *unit) {
     return text_equal(unit, UNIT_BYTES) || text_equal(unit, UNIT_COUNT);
 }
+
+static bool is_part_of(const char *part, const char *whole) {
+    const char *suites = strrchr(whole, '+');
+    if (!suites)
+        return false;
+    bool is_benchmarks = text_starts_with(whole, part) && whole + strlen(part) == suites;
+    return is_benchmarks || text_equal(part, suites + 1);
+}
+
+bool inputs_agree(const char *one, const char *other) {
+    return !one || !other || text_equal(one, other) || is_part_of(one, other) ||
+           is_part_of(other, one);
+}

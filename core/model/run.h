@@ -39,6 +39,21 @@ struct testbed {
     int niceness;
 };
 
+/* Whether a difference in time may come from where the code lies. It may when the head's code has
+ * moved, and runs no more instructions than the base's. The numbers are stored. */
+enum placement {
+    PLACEMENT_INNOCENT = 0,
+    PLACEMENT_VARIED = 1, /* it may, and the rounds went through several layouts */
+    PLACEMENT_FIXED = 2,  /* it may, and some of the code has one layout only */
+};
+
+/* One side's average in each round, in order. Round i runs layout i % CYCLE. */
+enum { CYCLE = 8, MOST_ROUNDS = 2000 };
+struct rounds {
+    double *averages;
+    size_t count;
+};
+
 /* One metric of one benchmark. */
 struct measurement {
     const char *name;
@@ -47,12 +62,16 @@ struct measurement {
     bool higher_is_better;
     double *samples; /* per operation, finite, in the order taken; one for an exact metric */
     size_t sample_count;
-    double cold;            /* the first call, which is not a sample */
-    double items;           /* how many items one operation handles */
-    const char *library;    /* name and version of the library that was loaded */
-    const char *input;      /* fingerprint of the data; results with different ones don't compare */
-    const char *failure;    /* why there are no samples */
-    double reference_ratio; /* this commit over run.reference, from paired rounds */
+    double cold;         /* the first call, which is not a sample */
+    double items;        /* how many items one operation handles */
+    const char *library; /* name and version of the library that was loaded */
+    const char *input;   /* fingerprint of the data; results with different ones don't compare */
+    const char *failure; /* why there are no samples */
+    /* Round i of these two, and of the run's partner, is the same round. */
+    struct rounds rounds;
+    struct rounds reference_rounds; /* of run.reference */
+    double reference_ratio;         /* this commit over run.reference, as the judge found it */
+    enum placement placement;
 };
 
 struct measurements {
@@ -82,6 +101,8 @@ struct run {
     enum run_line line;
     struct testbed testbed;
     const char *reference; /* the SHA that reference_ratio is relative to */
+    struct digest partner; /* the run of the other side of a comparison */
+    double block_rate;     /* with a partner: the chance of a false block that each test may take */
     struct measurements measurements;
 };
 
@@ -97,6 +118,10 @@ bool measurement_add_sample(struct arena *arena, struct measurement *measurement
                             struct error *err);
 bool measurement_summarise(const struct measurement *measurement, struct summary *summary,
                            struct error *err);
+
+/* Whether two results may be of the same data. A fingerprint that only one has says nothing; so it
+ * is with either part of "BENCHMARK'S+SUITE'S". */
+bool inputs_agree(const char *one, const char *other);
 
 /* Sizes and counts, which no machine changes, and which therefore need no reference. */
 bool unit_is_exact(const char *unit);

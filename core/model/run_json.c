@@ -50,6 +50,19 @@ void testbed_write_json(struct buffer *out, const char *key, const struct testbe
     json_end_object(out);
 }
 
+static void write_numbers(struct buffer *out, const char *key, const double *numbers,
+                          size_t count) {
+    json_begin_array(out, key);
+    for (size_t i = 0; i < count; i++)
+        json_number(out, NULL, numbers[i]);
+    json_end_array(out);
+}
+
+static void write_rounds(struct buffer *out, const char *key, struct rounds rounds) {
+    if (rounds.count)
+        write_numbers(out, key, rounds.averages, rounds.count);
+}
+
 static void write_measurement(struct buffer *out, const struct measurement *measurement) {
     json_begin_object(out, NULL);
     json_text(out, "name", measurement->name);
@@ -63,10 +76,10 @@ static void write_measurement(struct buffer *out, const struct measurement *meas
     write_known_text(out, "input", measurement->input);
     write_known_text(out, "failure", measurement->failure);
     write_known_number(out, "reference_ratio", measurement->reference_ratio);
-    json_begin_array(out, "samples");
-    for (size_t i = 0; i < measurement->sample_count; i++)
-        json_number(out, NULL, measurement->samples[i]);
-    json_end_array(out);
+    write_known_number(out, "placement", measurement->placement);
+    write_rounds(out, "rounds", measurement->rounds);
+    write_rounds(out, "reference_rounds", measurement->reference_rounds);
+    write_numbers(out, "samples", measurement->samples, measurement->sample_count);
     json_end_object(out);
 }
 
@@ -80,6 +93,8 @@ void run_write_json(struct buffer *out, const char *key, const struct run *run) 
     write_known_text(out, "line", LINE_NAMES[run->line]);
     testbed_write_json(out, "testbed", &run->testbed);
     write_known_text(out, "reference", run->reference);
+    write_known_text(out, "partner", run->partner.hex[0] ? run->partner.hex : NULL);
+    write_known_number(out, "block_rate", run->block_rate);
     json_begin_array(out, "measurements");
     for (size_t i = 0; i < run->measurements.count; i++)
         write_measurement(out, &run->measurements.items[i]);
@@ -126,15 +141,20 @@ bool testbed_read_json(struct arena *arena, const cJSON *json, struct testbed *t
     return fields.ok;
 }
 
-static void read_samples(struct fields *fields, struct measurement *measurement) {
-    const cJSON *samples = fields_list(fields, "samples");
+static void read_numbers(struct fields *fields, const char *key, double **numbers, size_t *count) {
+    const cJSON *list = fields_list(fields, key);
     const cJSON *item;
-    cJSON_ArrayForEach (item, samples) {
-        double sample = fields_item(fields, "samples", item, NAN);
-        if (isnan(sample))
-            fields_reject(fields, "samples", "a list of finite numbers");
-        fields->ok =
-            fields->ok && measurement_add_sample(fields->arena, measurement, sample, fields->err);
+    cJSON_ArrayForEach (item, list) {
+        double number = fields_item(fields, key, item, NAN);
+        if (isnan(number))
+            fields_reject(fields, key, "a list of finite numbers");
+        if (!fields->ok)
+            return;
+        double *slot = ARENA_APPEND(fields->arena, *numbers, *count);
+        if (slot)
+            *slot = number;
+        else
+            fields->ok = fail_memory(fields->err);
     }
 }
 
@@ -153,7 +173,11 @@ static bool read_measurement(struct arena *arena, const cJSON *json,
     measurement->reference_ratio = fields_number(&fields, "reference_ratio", 0);
     if (measurement->reference_ratio < 0)
         fields_reject(&fields, "reference_ratio", "a positive number");
-    read_samples(&fields, measurement);
+    measurement->placement = (enum placement)fields_whole(&fields, "placement", 0, PLACEMENT_FIXED);
+    struct rounds *own = &measurement->rounds, *reference = &measurement->reference_rounds;
+    read_numbers(&fields, "rounds", &own->averages, &own->count);
+    read_numbers(&fields, "reference_rounds", &reference->averages, &reference->count);
+    read_numbers(&fields, "samples", &measurement->samples, &measurement->sample_count);
     return fields.ok;
 }
 
@@ -196,6 +220,10 @@ bool run_read_json(struct arena *arena, const cJSON *json, struct run *run, stru
     run->source = fields_text(&fields, "source");
     run->line = read_line(&fields);
     run->reference = fields_sha(&fields, "reference");
+    if (fields_have(&fields, "partner") &&
+        !digest_parse(fields_text(&fields, "partner"), &run->partner))
+        fields_reject(&fields, "partner", "32 hexadecimal digits");
+    run->block_rate = fields_between(&fields, "block_rate", 0, 1);
     if (!fields.ok || !commit_read_json(arena, json_get(json, "commit"), &run->commit, err))
         return false;
     if (!run->commit.sha)

@@ -214,3 +214,26 @@ uint64_t samples_claimed(const void *bytes, size_t size) {
     get_bits(&reader, 8);
     return get_number(&reader, 0);
 }
+
+void rounds_pack(struct buffer *out, struct rounds rounds) {
+    if (rounds.count)
+        samples_pack(out, rounds.averages, rounds.count);
+}
+
+bool rounds_unpack(struct arena *arena, const void *bytes, size_t size, struct rounds *rounds,
+                   struct error *err) {
+    *rounds = (struct rounds){0};
+    if (size && !samples_unpack(arena, bytes, size, &rounds->averages, &rounds->count, err))
+        return false;
+    for (size_t i = 0; i < rounds->count; i++)
+        if (!isfinite(rounds->averages[i]))
+            return fail(err, "a round's average is not a finite number");
+    return true;
+}
+
+double sample_shorten(double nanoseconds, int digits) {
+    if (!(nanoseconds > 1e-9 && nanoseconds < 1e21))
+        return nanoseconds;
+    int decimals = digits - 1 - (int)floor(log10(nanoseconds));
+    return shift_point((double)digits_of(nanoseconds, decimals), -decimals);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "core/model/run.h"
 
 #include <stdint.h>
 
@@ -15,3 +16,11 @@ bool samples_unpack(struct arena *arena, const void *bytes, size_t size, double 
                     size_t *count, struct error *err);
 /* How many samples the bytes claim to hold, without unpacking them. */
 uint64_t samples_claimed(const void *bytes, size_t size);
+
+/* The same for the averages of rounds, which must be finite. No rounds are no bytes. */
+void rounds_pack(struct buffer *out, struct rounds rounds);
+bool rounds_unpack(struct arena *arena, const void *bytes, size_t size, struct rounds *rounds,
+                   struct error *err);
+
+/* A time with that many significant digits, which then packs tightly. */
+double sample_shorten(double nanoseconds, int digits);

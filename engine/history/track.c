@@ -4,6 +4,7 @@
 
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
+#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "core/model/history.h"
 #include "engine/history/branch.h"
@@ -18,7 +19,7 @@ struct tracker {
     struct job *job;
     struct arena *arena;
     const char *sha;
-    enum run_line line;
+    struct tracking *tracking;
     struct run previous; /* of the nearest commit that wick has measured; zeroed if none */
 };
 
@@ -81,41 +82,20 @@ static bool is_outgrown(struct tracker *tracker, bool *outgrown, struct error *e
     return true;
 }
 
-/* The previous commit has a ratio to the old reference, so moving to it links the two for free. */
-static bool choose_reference(struct tracker *tracker, const char **reference, struct error *err) {
+static bool offer(struct tracker *tracker, const char *sha, struct error *err) {
+    return !sha || !is_at_hand(tracker, sha) ||
+           strings_add_once(tracker->arena, &tracker->tracking->references, sha, err);
+}
+
+/* The previous commit has a ratio to the old reference, so moving to it links the two for free. It
+ * also stands by for the day on which the old reference stops building. */
+static bool choose_automatically(struct tracker *tracker, struct error *err) {
     const struct run *previous = &tracker->previous;
     bool outgrown = true;
     if (previous->reference && !is_outgrown(tracker, &outgrown, err))
         return false;
-    *reference = NULL;
-    if (!outgrown && is_at_hand(tracker, previous->reference))
-        *reference = previous->reference;
-    else if (previous->commit.sha && is_at_hand(tracker, previous->commit.sha))
-        *reference = previous->commit.sha;
-    return true;
-}
-
-static bool measure(struct tracker *tracker, const char *sha, const char *reference,
-                    struct run *run, struct error *err) {
-    struct measure_request request = {.revision = sha, .reference = reference};
-    if (text_equal(sha, tracker->sha))
-        request.line = tracker->line;
-    return job_measure(tracker->job, tracker->arena, &request, run, err);
-}
-
-static bool track_automatically(struct tracker *tracker, struct run *run, struct error *err) {
-    const char *reference;
-    if (!choose_reference(tracker, &reference, err) ||
-        !measure(tracker, tracker->sha, reference, run, err))
-        return false;
-    /* An old reference stops building one day, and the trend must not break there. */
-    const char *nearest = tracker->previous.commit.sha;
-    bool failed = reference && !run->reference && !text_equal(reference, tracker->sha);
-    if (!failed || text_equal(reference, nearest) || text_equal(nearest, tracker->sha) ||
-        !is_at_hand(tracker, nearest))
-        return true;
-    log_info("measuring again, against %s", sha_shorten(nearest).text);
-    return measure(tracker, tracker->sha, nearest, run, err);
+    return (outgrown || offer(tracker, previous->reference, err)) &&
+           offer(tracker, previous->commit.sha, err);
 }
 
 /* A reference that the user has moved is measured once against the old one. */
@@ -132,49 +112,52 @@ static bool link_references(struct tracker *tracker, const char *new, struct err
         return true;
     log_info("linking the new reference %s to the old, %s", sha_shorten(new).text,
              sha_shorten(old).text);
-    if (!measure(tracker, new, old, &of_new, err) && !interrupt_signal())
+    struct measure_request request = {.revision = new, .tracking.references = {&old, 1}};
+    if (!job_measure(job, tracker->arena, &request, &of_new, err) && !interrupt_signal())
         log_warning("the trend starts afresh at the new reference: %s", err->message);
     return interrupt_check(err);
 }
 
-static bool track_against(struct tracker *tracker, const char *revision, struct run *run,
-                          struct error *err) {
+static bool choose_given(struct tracker *tracker, const char *revision, struct error *err) {
     struct repo *repo = tracker->job->repo;
     if (!is_at_hand(tracker, revision) && repo_is_shallow(repo)) {
         log_warning("this shallow clone lacks 'history.reference' (%s), so wick chooses one",
                     revision);
-        return track_automatically(tracker, run, err);
+        return choose_automatically(tracker, err);
     }
     struct commit reference;
     if (!repo_commit(repo, tracker->arena, revision, &reference, err))
         return fail_within(err, "cannot use 'history.reference'");
-    return link_references(tracker, reference.sha, err) &&
-           measure(tracker, tracker->sha, reference.sha, run, err);
+    return link_references(tracker, reference.sha, err) && offer(tracker, reference.sha, err);
 }
 
-bool track_commit_on(struct job *job, struct arena *arena, const char *revision, enum run_line line,
-                     struct run *run, struct error *err) {
+bool track_plan(struct job *job, struct arena *arena, const char *revision, enum run_line line,
+                struct tracking *tracking, struct error *err) {
     struct repo *repo;
     struct store *store;
     struct commit commit;
     if (!job_repo(job, &repo, err) || !repo_commit(repo, arena, revision, &commit, err) ||
         !job_store(job, &store, err))
         return false;
-    struct tracker tracker = {.job = job, .arena = arena, .sha = commit.sha};
+    struct tracker tracker = {.job = job, .arena = arena, .sha = commit.sha, .tracking = tracking};
     struct history_settings settings;
     if (!read_settings(&tracker, &settings, err))
         return false;
     const char *branch = job->main_tip ? job->main_tip : settings.branch;
-    tracker.line = line != LINE_UNKNOWN ? line : branch_line_of(repo, branch, commit.sha);
+    *tracking = (struct tracking){
+        .line = line != LINE_UNKNOWN ? line : branch_line_of(repo, branch, commit.sha)};
     if (strcmp(settings.reference, REFERENCE_NONE) == 0)
-        return measure(&tracker, commit.sha, NULL, run, err);
-    return find_previous(&tracker, err) &&
-           (strcmp(settings.reference, REFERENCE_AUTO) == 0
-                ? track_automatically(&tracker, run, err)
-                : track_against(&tracker, settings.reference, run, err));
+        return true;
+    if (!find_previous(&tracker, err))
+        return false;
+    return strcmp(settings.reference, REFERENCE_AUTO) == 0
+               ? choose_automatically(&tracker, err)
+               : choose_given(&tracker, settings.reference, err);
 }
 
 bool track_commit(struct job *job, struct arena *arena, const char *revision, struct run *run,
                   struct error *err) {
-    return track_commit_on(job, arena, revision, LINE_UNKNOWN, run, err);
+    struct measure_request request = {.revision = revision};
+    return track_plan(job, arena, revision, LINE_UNKNOWN, &request.tracking, err) &&
+           job_measure(job, arena, &request, run, err);
 }

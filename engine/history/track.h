@@ -5,14 +5,14 @@
 #include "engine/job.h"
 #include "reports/render.h"
 
-/* As job_measure, against the reference commit that `history.reference` asks for. A shallow clone
- * that lacks the reference fetches it from origin. */
+/* Chooses the references that `history.reference` asks for. A shallow clone that lacks one fetches
+ * it from origin. `line` is for a caller that knows better than the clone whether the commit is on
+ * the main branch; LINE_UNKNOWN asks the clone. */
+bool track_plan(struct job *job, struct arena *arena, const char *revision, enum run_line line,
+                struct tracking *tracking, struct error *err);
+/* As job_measure, with that plan. */
 bool track_commit(struct job *job, struct arena *arena, const char *revision, struct run *run,
                   struct error *err);
-/* The same for a caller that knows better than the clone whether the commit is on the main
- * branch. LINE_UNKNOWN asks the clone. */
-bool track_commit_on(struct job *job, struct arena *arena, const char *revision, enum run_line line,
-                     struct run *run, struct error *err);
 
 /* Measuring many past commits. */
 

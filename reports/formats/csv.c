@@ -60,7 +60,7 @@ static void add_row(struct buffer *out, const struct comparison *comparison, con
     add_ohlc(out, &row->head);
     csv_number(out, row->threshold);
     add_flag(out, row->gates);
-    add_known(out, row->tail.known, row->tail.change);
+    add_known(out, row->has_tail, row->estimate.change);
     csv_text(out, row->cause_count > 0 ? row->causes[0].function : NULL);
     csv_text(out, row->note);
     csv_text(out, against);

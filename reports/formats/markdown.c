@@ -121,16 +121,12 @@ static void begin_remark(struct buffer *out, const struct comparison_view *view,
 
 static void add_remarks(struct buffer *out, const struct comparison_view *view,
                         const struct row *row) {
-    if (!row->note && !row->tail.known && row->cause_count == 0)
+    if (!row->note && row->cause_count == 0)
         return;
     begin_remark(out, view, row);
     if (row->note) {
         buffer_add_text(out, ": ");
         add_prose(out, row->note);
-    }
-    if (row->tail.known) {
-        buffer_add_text(out, "\n  - Tail: ");
-        view_add_tail(out, &row->tail);
     }
     for (size_t i = 0; i < row->cause_count && i < CAUSES_SHOWN; i++) {
         buffer_add_text(out, "\n  - Cause: ");

@@ -130,10 +130,6 @@ static void add_note(struct table *table, const struct group *group, size_t inde
 }
 
 static void add_remarks(struct page *page, struct table *table, const struct row *row) {
-    if (row->tail.known) {
-        view_add_tail(new_draft(page), &row->tail);
-        table_remark(table, "tail: %s", buffer_text(&page->draft));
-    }
     for (size_t i = 0; i < row->cause_count && i < CAUSES_SHOWN; i++) {
         view_add_cause(new_draft(page), &row->causes[i], buffer_add_text);
         table_remark(table, "cause: %s", buffer_text(&page->draft));

@@ -36,14 +36,17 @@ bool kit_add_variables(struct arena *arena, const struct kit *kit, struct string
                        struct error *err);
 
 /* Code layouts. Where code lands in memory moves its time by a few percent, and does so stably, so
- * each program is linked several times and every process runs a random one.
+ * each program is linked several times and the rounds go through them in turn.
  *
  * During the build, scripts/link.sh leaves a folder under $WICK_LAYOUTS for each program linked
  * with $WICK_LIBS: a copy of it named `original`, and the layouts, named by their digits. */
 
-enum { LAYOUT_COUNT = 8 };
+enum { LAYOUT_COUNT = CYCLE };
 
 /* Puts the layouts beside each file of the checkout that equals an original, wherever the build
  * has moved or copied it. `*placed` says whether there was any. */
 bool layouts_place(struct arena *arena, const char *store, const struct walk *checkout,
                    bool *placed, struct error *err);
+
+/* Equal for two built checkouts in which every function of every program has the same address. */
+bool code_map_of(const char *checkout, struct digest *map, struct error *err);

@@ -13,32 +13,30 @@ enum { ROUNDS = 40, TIMEOUT_SECONDS = 60 };
 /* The more benchmarks a suite has, the more evidence each needs. This is a middling suite. */
 enum { ASSUMED_BENCHMARKS = 50 };
 
-/* A slowdown is blocked once the whole interval clears the threshold. The noise can put the
- * interval a width lower than it should be, so this much is caught even then. */
-static double smallest_detectable(const struct round_series *series) {
-    struct boundary block = {.error_rate = FALSE_BLOCK_RATE / ASSUMED_BENCHMARKS};
-    double low = sequential_lower_bound(&block, series->changes, series->rounds);
-    return series->limit.threshold + series->estimate.high - low;
-}
+static bool summarise(struct arena *arena, const struct policy *policy, const struct trial *trial,
+                      struct checkup *checkup, struct error *err) {
+    const struct benchmark *base = trial->of[ROLE_BASE], *head = trial->of[ROLE_HEAD];
+    if (!trial_is_paired(trial, ROLE_BASE))
+        return fail(err, "the trial of '%s' failed: %s", trial->name,
+                    head->failure ? head->failure : base->failure);
+    struct pairing pairing = {.base = benchmark_find(base, METRIC_TIME)->rounds,
+                              .head = benchmark_find(head, METRIC_TIME)->rounds,
+                              .limit = policy_limit(policy, trial->name, METRIC_TIME, true),
+                              .block_rate = FALSE_BLOCK_RATE / ASSUMED_BENCHMARKS};
+    struct finding finding = judge_rounds(&pairing);
+    /* Under a limit that everything exceeds, the interval is the one that a block rests on. The
+     * noise can put it a width lower than it should be, so this much is caught even then. */
+    pairing.limit.ceiling = -1;
+    struct estimate strict = judge_rounds(&pairing).estimate;
+    double detectable = policy->threshold + strict.high - strict.low;
 
-static bool summarise(struct arena *arena, const struct pairs *pairs, struct checkup *checkup,
-                      struct error *err) {
-    for (size_t i = 0; i < pairs->count; i++) {
-        const struct pair *pair = &pairs->items[i];
-        const struct round_series *time = pair_series(pair, METRIC_TIME);
-        const char *failure = pair->head->failure ? pair->head->failure : pair->base->failure;
-        if (failure || !time)
-            return fail(err, "the trial of '%s' failed: %s", pair->name,
-                        failure ? failure : "no rounds");
-        struct checkup_workload *workload =
-            ARENA_APPEND(arena, checkup->workloads, checkup->workload_count);
-        if (!workload)
-            return fail_memory(err);
-        *workload =
-            (struct checkup_workload){pair->head->subject.name, time->verdict, time->estimate,
-                                      (unsigned)time->rounds, smallest_detectable(time)};
-        checkup->detectable = fmax(checkup->detectable, workload->detectable);
-    }
+    struct checkup_workload *workload =
+        ARENA_APPEND(arena, checkup->workloads, checkup->workload_count);
+    if (!workload)
+        return fail_memory(err);
+    *workload = (struct checkup_workload){head->subject.name, finding.verdict, finding.estimate,
+                                          finding.rounds, detectable};
+    checkup->detectable = fmax(checkup->detectable, detectable);
     return true;
 }
 
@@ -48,26 +46,31 @@ static bool run_trial(struct arena *arena, const struct policy *policy, const ch
         .name = "doctor", .kind = &worker_suite, .command = command, .timeout = TIMEOUT_SECONDS};
     struct config config = {
         .variants = &(struct variant){0}, .variant_count = 1, .suites = &suite, .suite_count = 1};
-    struct side base = {.config = &config,
-                        .builds = &(struct build){.directory = "/"},
-                        .build_count = 1,
-                        .random = random_fresh()};
-    struct side head = base;
-    head.random = random_fresh();
-    struct pairs pairs;
-    struct schedule schedule = {.policy = policy,
-                                .false_block_rate = FALSE_BLOCK_RATE,
-                                .deadline = clock_seconds() + TIMEOUT_SECONDS,
-                                .least_rounds = ROUNDS,
-                                .only_precision = true,
-                                .random = random_fresh()};
-    return side_list(arena, &base, &checkup->testbed, NULL, err) &&
-           side_list(arena, &head, &checkup->testbed, NULL, err) &&
-           (base.broken_count + head.broken_count == 0 ||
-            fail(err, "cannot start the trial: %s",
-                 (base.broken_count ? &base : &head)->broken[0].reason)) &&
-           pairs_match(arena, &base, &head, policy, (struct selection){0}, &pairs, err) &&
-           schedule_run(arena, &schedule, &pairs, err) && summarise(arena, &pairs, checkup, err);
+    struct build build = {.directory = "/"};
+    struct side sides[ROLE_COUNT] = {0};
+    for (enum role role = ROLE_BASE; role <= ROLE_HEAD; role++) {
+        struct side *side = &sides[role];
+        *side = (struct side){
+            .config = &config, .builds = &build, .build_count = 1, .random = random_fresh()};
+        if (!side_list(arena, side, &checkup->testbed, NULL, err))
+            return false;
+        if (side->broken_count)
+            return fail(err, "cannot start the trial: %s", side->broken[0].reason);
+    }
+    struct trials trials;
+    struct schedule schedule = {.config = &config,
+                                .policy = policy,
+                                .run_id = hash_random(),
+                                .ratio_to = ROLE_BASE,
+                                .precision = -1,
+                                .ratio_rounds = ROUNDS,
+                                .ratio_seconds = TIMEOUT_SECONDS,
+                                .seconds = TIMEOUT_SECONDS};
+    bool ok = trials_match(arena, sides, policy, (struct selection){0}, false, &trials, err) &&
+              schedule_run(arena, &schedule, &trials, err);
+    for (size_t i = 0; ok && i < trials.count; i++)
+        ok = summarise(arena, policy, &trials.items[i], checkup, err);
+    return ok;
 }
 
 bool doctor_examine(struct arena *arena, const struct policy *policy, const char *worker_flag,

@@ -18,6 +18,7 @@ enum { PAGE_BYTES = 4096 };
 struct target {
     struct site *site;
     const char *name;
+    uint64_t least_calls;
     const char *request; /* NULL for a command */
     double hardware;     /* per operation; 0: no counter gave it */
     bool is_marked;      /* callgrind can tell what to count */
@@ -75,10 +76,14 @@ static bool choose_calls(struct arena *arena, const struct target *target, uint6
     if (!worker_suite.observe(target->site, (struct subject *[]){&subject}, 1,
                               (struct sampling){.samples = 1}, arena, &timed, err))
         return false;
+    if (timed.items[0].failure)
+        return fail(err, "%s", timed.items[0].failure);
     double call_ns = timed.items[0].samples[0];
     *calls = subject.batch;
     while (*calls < MOST_BATCHES * subject.batch && (double)*calls * call_ns < COUNTED_NS)
         *calls *= 2;
+    if (*calls < target->least_calls)
+        *calls = target->least_calls;
     return true;
 }
 
@@ -145,9 +150,17 @@ static bool give_reason(struct arena *arena, const char **reason, struct error *
 static bool compare(struct arena *arena, struct arena *scratch,
                     const struct instruction_request *request, struct instruction_counts *counts,
                     struct error *err) {
-    struct target base = {.site = request->base, .name = request->base_name};
+    struct target base = {
+        .site = request->base, .name = request->base_name, .least_calls = request->least_calls};
     struct target head = {.site = request->head, .name = request->head_name};
-    uint64_t calls = request->calls;
+    uint64_t calls = 0;
+    if (!request->base) {
+        if (!aim(scratch, &head, &calls, err) || !read_hardware(scratch, &head, err) ||
+            (head.hardware == 0 && !take_profile(scratch, &head, err)))
+            return give_reason(arena, &counts->unavailable, err);
+        counts->head = head.hardware > 0 ? head.hardware : head.profile.total;
+        return true;
+    }
     if (!aim(scratch, &base, &calls, err) || !aim(scratch, &head, &calls, err) ||
         !read_hardware(scratch, &base, err) || !read_hardware(scratch, &head, err))
         return give_reason(arena, &counts->unavailable, err);
@@ -179,16 +192,4 @@ bool instructions_compare(struct arena *arena, const struct instruction_request 
     bool ok = compare(arena, &scratch, request, counts, err);
     arena_release(&scratch);
     return ok;
-}
-
-bool instructions_count(struct arena *arena, struct site *site, const char *name, uint64_t calls,
-                        double *count, const char **unavailable, struct error *err) {
-    struct arena scratch = {0};
-    struct target target = {.site = site, .name = name};
-    bool counted = aim(&scratch, &target, &calls, err) && read_hardware(&scratch, &target, err) &&
-                   (target.hardware > 0 || take_profile(&scratch, &target, err));
-    *count = target.hardware > 0 ? target.hardware : target.profile.total;
-    *unavailable = NULL;
-    arena_release(&scratch);
-    return counted || give_reason(arena, unavailable, err);
 }

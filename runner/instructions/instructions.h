@@ -11,13 +11,13 @@ enum counter instructions_counter(void);
 
 /* One benchmark on both sides. */
 struct instruction_request {
-    struct site *base;
+    struct site *base; /* NULL: count the head alone */
     struct site *head;
     const char *base_name; /* as in struct subject */
     const char *head_name;
-    const char *title; /* the benchmark's full name */
-    uint64_t calls;    /* how many to count, the same on both sides; 0: choose */
-    bool explain;      /* also find the causes and draw the flame graph, which takes callgrind */
+    const char *title;    /* the benchmark's full name */
+    uint64_t least_calls; /* to count, on both sides */
+    bool explain;         /* also find the causes and draw the flame graph, which takes callgrind */
 };
 
 struct instruction_counts {
@@ -33,6 +33,3 @@ struct instruction_counts {
 /* A missing tool or a suite that cannot be counted is no error: see `unavailable`. */
 bool instructions_compare(struct arena *arena, const struct instruction_request *request,
                           struct instruction_counts *counts, struct error *err);
-/* One side alone, per operation. */
-bool instructions_count(struct arena *arena, struct site *site, const char *name, uint64_t calls,
-                        double *count, const char **unavailable, struct error *err);

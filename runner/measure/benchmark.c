@@ -2,8 +2,12 @@
 
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
+#include "core/model/samples.h"
 
 #include <math.h>
+
+/* Finer than any clock is steady. */
+enum { TIME_DIGITS = 5 };
 
 static bool mark_failed(struct arena *arena, struct benchmark *benchmark, const char *reason,
                         struct error *err) {
@@ -21,9 +25,13 @@ bool benchmark_add_exact(struct arena *arena, struct benchmark *benchmark, const
     return added ? measurement_add_sample(arena, added, value, err) : fail_memory(err);
 }
 
-/* Copies a string that may be NULL. */
-static bool keep_text(struct arena *arena, const char *text, const char **kept, struct error *err) {
-    return !text || (*kept = arena_text(arena, text)) || fail_memory(err);
+static bool add_input(struct arena *arena, struct benchmark *benchmark, const char *own,
+                      struct error *err) {
+    if (!own)
+        return true;
+    const char *suites = benchmark->input;
+    benchmark->input = arena_format(arena, "%s%s%s", own, suites ? "+" : "", suites ? suites : "");
+    return benchmark->input || fail_memory(err);
 }
 
 bool benchmark_inspect(struct arena *arena, struct benchmark *benchmark, struct error *err) {
@@ -40,8 +48,8 @@ bool benchmark_inspect(struct arena *arena, struct benchmark *benchmark, struct 
                                      err);
         } else {
             benchmark->items = fact->items;
-            ok = keep_text(arena, fact->library, &benchmark->library, err) &&
-                 keep_text(arena, fact->input, &benchmark->input, err);
+            ok = arena_keep_text(arena, fact->library, &benchmark->library, err) &&
+                 add_input(arena, benchmark, fact->input, err);
         }
     }
     arena_release(&scratch);
@@ -82,30 +90,21 @@ static bool absorb(struct arena *arena, struct arena *scratch, struct benchmark 
         return mark_failed(arena, benchmark, fresh->failure, err);
     if (fresh->sample_count == 0)
         return true;
-    struct measurement *all =
-        measurements_find(&benchmark->sampled, benchmark->name, fresh->metric);
-    if (!all)
-        all = measurements_add(arena, &benchmark->sampled, benchmark->name, fresh->metric,
-                               fresh->unit);
+    const struct measurement *all = benchmark_find(benchmark, fresh->metric);
+    if (all && !text_equal(all->unit, fresh->unit))
+        return mark_failed(arena, benchmark, "its unit changed from one run to the next", err);
     struct measurement *latest =
         ARENA_APPEND(scratch, benchmark->latest.items, benchmark->latest.count);
-    if (!all || !latest)
+    if (!latest)
         return fail_memory(err);
-    if (!text_equal(all->unit, fresh->unit))
-        return mark_failed(arena, benchmark, "its unit changed from one run to the next", err);
     *latest = *fresh;
     latest->name = benchmark->name;
-    all->higher_is_better = fresh->higher_is_better;
-
-    for (size_t i = 0; i < fresh->sample_count; i++)
-        if (!measurement_add_sample(arena, all, fresh->samples[i], err))
-            return false;
     if (text_equal(fresh->metric, METRIC_TIME)) {
         double calls = fmax(1, (double)benchmark->subject.batch);
         benchmark->sample_seconds = shortest_of(fresh->samples, fresh->sample_count) * 1e-9 * calls;
         watch_warming(benchmark, fresh);
     }
-    return fresh->cold <= 0 || measurement_add_sample(arena, &benchmark->cold, fresh->cold, err);
+    return true;
 }
 
 static bool absorb_own(struct arena *arena, struct arena *scratch, struct benchmark *benchmark,
@@ -141,6 +140,69 @@ bool benchmarks_observe(struct arena *arena, struct arena *scratch,
     return true;
 }
 
+bool benchmarks_observe_in_turns(struct arena *arena, struct arena *scratch,
+                                 struct benchmark *const *benchmarks, size_t count,
+                                 struct sampling sampling, struct error *err) {
+    struct site *sites[LARGEST_RING] = {0};
+    struct subject *subjects[LARGEST_RING] = {0};
+    struct measurements reported[LARGEST_RING] = {0};
+    for (size_t i = 0; i < count; i++) {
+        sites[i] = benchmarks[i]->site;
+        subjects[i] = &benchmarks[i]->subject;
+        benchmarks[i]->latest = (struct measurements){0};
+    }
+    const struct suite_kind *kind = benchmarks[0]->site->suite->kind;
+    bool ok = kind->observe_in_turns(sites, subjects, count, sampling, scratch, reported, err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = absorb_own(arena, scratch, benchmarks[i], &reported[i], err);
+    return ok;
+}
+
+static bool keep_metric(struct arena *arena, struct benchmark *benchmark,
+                        const struct measurement *fresh, struct error *err) {
+    struct measurement *all =
+        measurements_find(&benchmark->sampled, benchmark->name, fresh->metric);
+    if (!all)
+        all = measurements_add(arena, &benchmark->sampled, benchmark->name, fresh->metric,
+                               fresh->unit);
+    if (!all)
+        return fail_memory(err);
+    all->higher_is_better = fresh->higher_is_better;
+    for (size_t i = 0; i < fresh->sample_count; i++)
+        if (!measurement_add_sample(arena, all, fresh->samples[i], err))
+            return false;
+    /* After a round that lacked the metric, later ones would meet the wrong partners. */
+    if (all->rounds.count == benchmark->rounds) {
+        double *average = ARENA_APPEND(arena, all->rounds.averages, all->rounds.count);
+        if (!average)
+            return fail_memory(err);
+        *average = stats_mean(fresh->samples, fresh->sample_count);
+        if (text_equal(all->unit, UNIT_NS))
+            *average = sample_shorten(*average, TIME_DIGITS);
+    }
+    return fresh->cold <= 0 || measurement_add_sample(arena, &benchmark->cold, fresh->cold, err);
+}
+
+bool benchmark_keep_round(struct arena *arena, struct benchmark *benchmark, struct error *err) {
+    for (size_t i = 0; i < benchmark->latest.count; i++)
+        if (!keep_metric(arena, benchmark, &benchmark->latest.items[i], err))
+            return false;
+    benchmark->rounds++;
+    return true;
+}
+
+const struct measurement *benchmark_find(const struct benchmark *benchmark, const char *metric) {
+    if (!benchmark)
+        return NULL;
+    const struct measurement *sampled =
+        measurements_find(&benchmark->sampled, benchmark->name, metric);
+    return sampled ? sampled : measurements_find(&benchmark->exact, benchmark->name, metric);
+}
+
+size_t benchmark_sample_count(const struct benchmark *benchmark) {
+    return benchmark->sampled.count ? benchmark->sampled.items[0].sample_count : 0;
+}
+
 unsigned benchmark_affordable_samples(const struct benchmark *benchmark, unsigned wanted) {
     /* Until its speed is known, a benchmark is asked for little. */
     double affordable = benchmark->sample_seconds > 0
@@ -159,25 +221,30 @@ unsigned benchmark_warmup(const struct benchmark *benchmark) {
                       fmin(40, settling_seconds / benchmark->sample_seconds));
 }
 
-static bool report_all(struct arena *arena, const struct benchmark *benchmark,
-                       const struct measurements *results, const char *input,
-                       struct measurements *out, struct error *err) {
-    for (size_t i = 0; i < results->count; i++) {
-        struct measurement *added = ARENA_APPEND(arena, out->items, out->count);
-        struct summary cold;
-        if (!added || !measurement_summarise(&benchmark->cold, &cold, err))
-            return fail_memory(err);
-        *added = results->items[i];
-        added->name = benchmark->name;
-        added->items = benchmark->items;
-        added->library = benchmark->library;
-        added->input = input;
-        added->cold = text_equal(added->metric, METRIC_TIME) ? cold.value : 0;
+/* Samples are drawn at random, since a stride could fall in step with a periodic slow call. Those
+ * of a time lose a digit more if they differ by a hundred times that digit. */
+static bool thin_samples(struct arena *arena, struct random *random, size_t most,
+                         struct measurement *measurement, struct error *err) {
+    const struct measurement all = *measurement;
+    struct summary summary;
+    if (!measurement_summarise(&all, &summary, err))
+        return false;
+    int digits = summary.high > 1.1 * summary.low ? TIME_DIGITS - 1 : TIME_DIGITS;
+    measurement->samples = NULL;
+    measurement->sample_count = 0;
+    for (size_t i = 0; i < all.sample_count; i++) {
+        double sample = all.samples[i];
+        if (random_below(random, all.sample_count - i) >= most - measurement->sample_count)
+            continue;
+        if (text_equal(all.unit, UNIT_NS))
+            sample = sample_shorten(sample, digits);
+        if (!measurement_add_sample(arena, measurement, sample, err))
+            return false;
     }
     return true;
 }
 
-bool benchmark_report(struct arena *arena, const struct benchmark *benchmark,
+bool benchmark_report(struct arena *arena, const struct benchmark *benchmark, size_t most_samples,
                       struct measurements *out, struct error *err) {
     if (benchmark->failure) {
         struct measurement *failed =
@@ -187,10 +254,22 @@ bool benchmark_report(struct arena *arena, const struct benchmark *benchmark,
         failed->failure = benchmark->failure;
         return true;
     }
-    const char *input = benchmark->input ? benchmark->input : benchmark->suite_input;
-    if (benchmark->input && benchmark->suite_input &&
-        !(input = arena_format(arena, "%s+%s", benchmark->input, benchmark->suite_input)))
-        return fail_memory(err);
-    return report_all(arena, benchmark, &benchmark->sampled, input, out, err) &&
-           report_all(arena, benchmark, &benchmark->exact, input, out, err);
+    struct summary cold;
+    if (!measurement_summarise(&benchmark->cold, &cold, err))
+        return false;
+    size_t sampled = benchmark->sampled.count;
+    for (size_t i = 0; i < sampled + benchmark->exact.count; i++) {
+        struct measurement *added = ARENA_APPEND(arena, out->items, out->count);
+        if (!added)
+            return fail_memory(err);
+        *added = i < sampled ? benchmark->sampled.items[i] : benchmark->exact.items[i - sampled];
+        added->name = benchmark->name;
+        added->items = benchmark->items;
+        added->library = benchmark->library;
+        added->input = benchmark->input;
+        added->cold = text_equal(added->metric, METRIC_TIME) ? cold.value : 0;
+        if (i < sampled && !thin_samples(arena, benchmark->site->random, most_samples, added, err))
+            return false;
+    }
+    return true;
 }

@@ -12,14 +12,14 @@ struct benchmark {
     struct subject subject;
     const char *failure;
 
-    const char *suite_input; /* fingerprint of the suite's `inputs` */
-    const char *input;       /* the benchmark's own fingerprint */
+    const char *input; /* the fingerprint of its own data, then a '+' and that of its suite's */
     const char *library;
     double items;
     struct measurements exact;   /* from the untimed passes */
-    struct measurements sampled; /* every sample of every process */
+    struct measurements sampled; /* every sample and average of the rounds that were kept */
     struct measurement cold;     /* one sample for each process */
     struct measurements latest;  /* the last process's alone, in the scratch arena */
+    unsigned rounds;             /* that were kept */
     double sample_seconds;       /* how long one sample takes; 0 until known */
     unsigned doublings;          /* of its processes' length, as it proved slow to warm up */
     int warming_signs;
@@ -33,6 +33,21 @@ bool benchmarks_observe(struct arena *arena, struct arena *scratch,
                         struct benchmark *const *benchmarks, size_t count, struct sampling sampling,
                         struct error *err);
 
+/* Starts one process for each of these, which are one benchmark at several sites. They take turns.
+ */
+bool benchmarks_observe_in_turns(struct arena *arena, struct arena *scratch,
+                                 struct benchmark *const *benchmarks, size_t count,
+                                 struct sampling sampling, struct error *err);
+
+/* Makes `latest` the benchmark's next round. */
+bool benchmark_keep_round(struct arena *arena, struct benchmark *benchmark, struct error *err);
+
+/* NULL when `benchmark` is NULL, or has no such metric. */
+const struct measurement *benchmark_find(const struct benchmark *benchmark, const char *metric);
+
+/* How many samples of its first metric it has. */
+size_t benchmark_sample_count(const struct benchmark *benchmark);
+
 /* `wanted`, or as many samples as one process can take well within its timeout. */
 unsigned benchmark_affordable_samples(const struct benchmark *benchmark, unsigned wanted);
 /* How many batches to run between the cold call and the first sample. */
@@ -43,6 +58,7 @@ double benchmark_patience(const struct benchmark *benchmark);
 
 bool benchmark_add_exact(struct arena *arena, struct benchmark *benchmark, const char *metric,
                          const char *unit, double value, struct error *err);
-/* Appends its results, or its failure, in the form that a run keeps. */
-bool benchmark_report(struct arena *arena, const struct benchmark *benchmark,
+/* Appends its results, or its failure, in the form that a run keeps: with all its rounds, and with
+ * at most `most_samples` samples of each metric. */
+bool benchmark_report(struct arena *arena, const struct benchmark *benchmark, size_t most_samples,
                       struct measurements *out, struct error *err);

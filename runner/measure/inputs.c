@@ -1,4 +1,5 @@
-#include "runner/measure/inputs.h"
+/* The fingerprint of a suite's `inputs`. */
+#include "runner/measure/side.h"
 
 #include "core/base/files.h"
 

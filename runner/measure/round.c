@@ -1,149 +1,215 @@
-#include "runner/measure/round.h"
+/* One round: a fresh process for each side. */
+#include "runner/measure/trial.h"
 
 #include "core/base/clock.h"
-#include "core/base/text.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     FEWEST_SAMPLES = 3,
-    WATCHFUL_SAMPLES = 12, /* enough calls in a row to meet one that is slow every tenth time */
-    WATCHFUL_RUNS = 20,    /* more, as a command's other rounds may be of one run */
-    MOST_SAMPLES = 24,
-    FEWEST_LONG_SAMPLES = 30,
-    MOST_LONG_SAMPLES = 300,
+    /* Rounds start sampling after different numbers of batches, so that a call that is slow every
+     * tenth time, say, is met as often as it happens. Very slow calls cannot afford either. */
+    USUAL_SAMPLES = 8,
+    STARTING_POINTS = 11,
+    MOST_SAMPLES = 48,
+    FEWEST_TURNS = 6,
+    LONGEST_PILOT_TURN = 16,
 };
-/* Starting and warming a process costs more than this, so sampling for less saves little. */
-static const double ROUND_SECONDS = 3e-3;
-static const double LONG_ROUND_SECONDS = 30e-3;
-/* Testing the slow runs of a longer command would take most of the default budget. */
-static const double LONGEST_WATCHED_ROUND_SECONDS = 0.5;
 
-static double clamp(double value, double least, double most) {
-    return fmax(least, fmin(most, value));
+/* Starting and warming a process costs about this, so sampling for less saves little. */
+static const double SAMPLING_SECONDS = 5e-3;
+
+/* Each turn starts with caches that the other side has used. A turn is made long enough for that to
+ * cost this share, but the longer it is, the less alike the sides find the machine. */
+static const double SWITCHING_SHARE = 0.05;
+static const double LONGEST_TURN_SECONDS = 8e-3;
+
+/* The benchmarks of a trial that run in this round. */
+struct lineup {
+    struct benchmark *benchmarks[ROLE_COUNT];
+    size_t count;
+};
+
+/* A side that cannot be compared with the head gives one round, for its candle. */
+static bool takes_part(const struct trial *trial, enum role role) {
+    const struct benchmark *benchmark = trial->of[role];
+    if (!benchmark || benchmark->failure)
+        return false;
+    if (trial_is_paired(trial, role))
+        return !trial->is_alone;
+    return role == ROLE_HEAD || (role == ROLE_BASE && trial->rounds == 0);
 }
 
-static bool is_watchful_turn(const struct pair *pair) {
-    return pair->turns == 2 || pair->turns == 5;
-}
-
-static unsigned least_runs(const struct pair *pair) {
-    if (pair->quickest_round > LONGEST_WATCHED_ROUND_SECONDS)
-        return 0;
-    if (pair->tail.state == TAIL_TESTING)
-        return FEWEST_LONG_SAMPLES;
-    return is_watchful_turn(pair) ? WATCHFUL_RUNS : 0;
-}
-
-/* Both sides get the same, so that neither has more tries at a good time. */
-static struct sampling plan_sampling(const struct pair *pair) {
-    struct benchmark harder = *(pair->head ? pair->head : pair->base);
-    if (pair->base) {
-        harder.sample_seconds = fmax(harder.sample_seconds, pair->base->sample_seconds);
-        if (pair->base->doublings > harder.doublings)
-            harder.doublings = pair->base->doublings;
+static struct lineup lineup_of(const struct trial *trial, bool is_reversed) {
+    struct lineup lineup = {0};
+    for (enum role place = 0; place < ROLE_COUNT; place++) {
+        enum role role = is_reversed ? ROLE_COUNT - 1 - place : place;
+        if (takes_part(trial, role))
+            lineup.benchmarks[lineup.count++] = trial->of[role];
     }
-    double seconds = fmax(harder.sample_seconds, 1e-9);
-    double samples = fmax(FEWEST_SAMPLES, benchmark_patience(&harder) *
-                                              fmin(ROUND_SECONDS / seconds, MOST_SAMPLES));
-    if (pair->tail.state == TAIL_TESTING)
-        samples = clamp(LONG_ROUND_SECONDS / seconds, FEWEST_LONG_SAMPLES, MOST_LONG_SAMPLES);
-    else if (is_watchful_turn(pair))
-        samples = fmax(samples, WATCHFUL_SAMPLES);
-    return (struct sampling){benchmark_warmup(&harder),
-                             benchmark_affordable_samples(&harder, (unsigned)samples),
-                             least_runs(pair)};
+    return lineup;
 }
 
-static bool observe_side(struct arena *arena, struct arena *scratch, struct pair *const *pairs,
-                         size_t count, bool is_head, struct sampling sampling, struct error *err) {
-    struct benchmark **benchmarks = arena_alloc(scratch, count, sizeof *benchmarks);
+static bool is_paired(const struct trial *trial) {
+    return !trial->is_alone &&
+           (trial_is_paired(trial, ROLE_BASE) || trial_is_paired(trial, ROLE_REFERENCE));
+}
+
+/* Every two rounds have both orders, and a coin says which comes first. */
+static bool is_reversed(const struct digest *run_id, unsigned round) {
+    struct random coin = {strtoull(run_id->hex + sizeof run_id->hex / 2, NULL, 16) + round / 2};
+    return (random_next(&coin) ^ round) & 1;
+}
+
+static unsigned round_up(double count, unsigned step) {
+    return step ? step * (unsigned)ceil(count / step) : (unsigned)count;
+}
+
+/* All sides get the same, which suits the slowest. */
+static struct benchmark hardest_of(struct lineup lineup) {
+    struct benchmark hardest = *lineup.benchmarks[0];
+    for (size_t i = 1; i < lineup.count; i++) {
+        hardest.sample_seconds = fmax(hardest.sample_seconds, lineup.benchmarks[i]->sample_seconds);
+        if (lineup.benchmarks[i]->doublings > hardest.doublings)
+            hardest.doublings = lineup.benchmarks[i]->doublings;
+    }
+    return hardest;
+}
+
+static struct sampling plan_sampling(const struct trial *trial,
+                                     const struct round_request *request) {
+    struct benchmark hardest = hardest_of(lineup_of(trial, false));
+    double seconds = fmax(hardest.sample_seconds, 1e-9);
+    unsigned turn = is_paired(trial) ? trial->turn : 0;
+    double samples =
+        fmax(fmin(SAMPLING_SECONDS / seconds, MOST_SAMPLES) * benchmark_patience(&hardest),
+             fmax(FEWEST_SAMPLES, fmin(USUAL_SAMPLES, request->most_seconds / seconds)));
+    unsigned delay =
+        samples >= USUAL_SAMPLES && is_paired(trial) ? trial->rounds % STARTING_POINTS : 0;
+    if (turn > 1)
+        samples = round_up(fmax(samples, FEWEST_TURNS * turn), turn);
+    if (!is_paired(trial))
+        samples = request->alone_samples;
+    return (struct sampling){.warmup = round_up(benchmark_warmup(&hardest) + delay, turn),
+                             .samples = benchmark_affordable_samples(&hardest, (unsigned)samples),
+                             .turn = turn};
+}
+
+static bool observe_one_by_one(struct arena *arena, struct arena *scratch,
+                               const struct round_request *request, bool reversed,
+                               struct sampling sampling, struct error *err) {
+    struct benchmark **benchmarks = arena_alloc(scratch, request->count, sizeof *benchmarks);
     if (!benchmarks)
         return fail_memory(err);
-    size_t present = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct benchmark *benchmark = is_head ? pairs[i]->head : pairs[i]->base;
-        if (!benchmark || benchmark->failure)
-            continue;
-        benchmark->site->layout = pairs[i]->turns;
-        benchmarks[present++] = benchmark;
+    for (enum role place = 0; place < ROLE_COUNT; place++) {
+        enum role role = reversed ? ROLE_COUNT - 1 - place : place;
+        size_t present = 0;
+        for (size_t i = 0; i < request->count; i++)
+            if (takes_part(request->trials[i], role))
+                benchmarks[present++] = request->trials[i]->of[role];
+        if (!benchmarks_observe(arena, scratch, benchmarks, present, sampling, err))
+            return false;
     }
-    return benchmarks_observe(arena, scratch, benchmarks, present, sampling, err);
+    return true;
 }
 
-/* Each side chooses its own batch at first. From then on both use the smaller. */
-static bool agree_on_batch(struct pair *pair) {
-    struct subject *base = &pair->base->subject;
-    struct subject *head = &pair->head->subject;
-    bool agreed = base->batch == head->batch || pair->turns > 1;
-    base->batch = head->batch = base->batch < head->batch ? base->batch : head->batch;
-    return agreed;
-}
-
-/* Time leads. A benchmark that reports none is gated on its first metric instead. */
-static struct round_series *add_series(struct arena *arena, const struct policy *policy,
-                                       struct pair *pair, const struct measurement *measurement) {
-    struct round_series fresh = {.metric = arena_text(arena, measurement->metric),
-                                 .higher_is_better = measurement->higher_is_better,
-                                 .limit = policy_limit(policy, pair->name, measurement->metric),
-                                 .verdict = VERDICT_INCONCLUSIVE};
-    bool is_timed = measurements_find(&pair->head->latest, pair->head->name, METRIC_TIME);
-    if (!is_timed && pair->series_count == 0)
-        fresh.limit = policy_main_limit(policy, pair->name, measurement->metric);
-
-    struct round_series *slot =
-        fresh.metric ? ARENA_APPEND(arena, pair->series, pair->series_count) : NULL;
-    if (slot && text_equal(fresh.metric, METRIC_TIME)) {
-        *slot = pair->series[0];
-        slot = pair->series;
+/* Each side chooses its own batch at first. From then on all use the smallest. A round in which
+ * they differed is not kept, and nor is one that the sides could have spent in turns. */
+static bool agree_on_batch(struct trial *trial, struct lineup lineup) {
+    uint64_t smallest = UINT64_MAX;
+    bool agreed = true, take_turns = true;
+    for (size_t i = 0; i < lineup.count; i++) {
+        const struct subject *subject = &lineup.benchmarks[i]->subject;
+        agreed &= subject->batch == lineup.benchmarks[0]->subject.batch;
+        take_turns &= subject->takes_turns;
+        smallest = subject->batch < smallest ? subject->batch : smallest;
     }
-    if (slot)
-        *slot = fresh;
-    return slot;
+    for (size_t i = 0; i < lineup.count; i++) {
+        struct benchmark *benchmark = lineup.benchmarks[i];
+        if (benchmark->subject.batch)
+            benchmark->sample_seconds *= (double)smallest / (double)benchmark->subject.batch;
+        benchmark->subject.batch = smallest;
+    }
+    trial->stage = take_turns ? CHOOSING_TURN : RECORDING;
+    if (take_turns) {
+        double fitting = LONGEST_TURN_SECONDS / 2 / hardest_of(lineup).sample_seconds;
+        trial->turn = (unsigned)fmax(1, fmin(fitting, LONGEST_PILOT_TURN));
+    }
+    return agreed && !take_turns;
 }
 
-static bool record_changes(struct arena *arena, const struct policy *policy, struct pair *pair,
+/* How many batches' worth of time the start of a turn loses against its end. */
+static double switching_cost(const struct measurement *time, unsigned turn) {
+    size_t turns = time->sample_count / turn;
+    double cost = 0;
+    turns = turns < MOST_SAMPLES ? turns : MOST_SAMPLES;
+    for (size_t place = 0; turns && place < turn / 2; place++) {
+        double excesses[MOST_SAMPLES];
+        for (size_t i = 0; i < turns; i++) {
+            const double *samples = time->samples + i * turn;
+            excesses[i] = samples[place] / fmax(samples[turn - 1 - place], 1e-9) - 1;
+        }
+        cost += stats_median(excesses, turns);
+    }
+    return cost;
+}
+
+/* Sides that fail when they run together, and did not when they ran apart, run apart again. */
+static void choose_turn(struct trial *trial, struct lineup lineup) {
+    double cost = 0;
+    bool have_clashed = false;
+    for (size_t i = 0; i < lineup.count; i++) {
+        struct benchmark *benchmark = lineup.benchmarks[i];
+        if (benchmark->failure)
+            have_clashed = true;
+        else
+            cost = fmax(cost, switching_cost(benchmark->latest.items, trial->turn));
+        benchmark->failure = NULL;
+    }
+    double longest = LONGEST_TURN_SECONDS / hardest_of(lineup).sample_seconds;
+    trial->turn = have_clashed
+                      ? 0
+                      : (unsigned)fmax(1, fmin(round(cost / SWITCHING_SHARE), fmin(longest, 100)));
+    trial->stage = RECORDING;
+}
+
+static bool conclude_round(struct arena *arena, struct trial *trial, struct lineup lineup,
                            struct error *err) {
-    for (size_t i = 0; i < pair->head->latest.count; i++) {
-        const struct measurement *head = &pair->head->latest.items[i];
-        const struct measurement *base =
-            measurements_find(&pair->base->latest, pair->base->name, head->metric);
-        if (!base || !text_equal(base->unit, head->unit))
-            continue;
-        struct round_series *series = pair_series(pair, head->metric);
-        if (!series && !(series = add_series(arena, policy, pair, head)))
-            return fail_memory(err);
-        double change = relative_change(best_sample(base), best_sample(head));
-        if (!series_add(arena, series, change, err) ||
-            (text_equal(head->metric, METRIC_TIME) &&
-             !placement_add(arena, &pair->placement, change, err)))
-            return false;
+    if (trial->stage == CHOOSING_TURN) {
+        choose_turn(trial, lineup);
+        return true;
     }
+    lineup = lineup_of(trial, false);
+    if (trial->stage == CHOOSING_BATCH && is_paired(trial) && !agree_on_batch(trial, lineup))
+        return true;
+    for (size_t i = 0; i < lineup.count; i++)
+        if (!benchmark_keep_round(arena, lineup.benchmarks[i], err))
+            return false;
+    trial->rounds++;
     return true;
 }
 
-static bool has_layouts(const struct benchmark *benchmark) {
-    return benchmark && site_has_layouts(benchmark->site) &&
-           benchmark->site->build->layout_count == CYCLE;
-}
+bool round_run(struct arena *arena, const struct round_request *request, struct error *err) {
+    const struct trial *first = request->trials[0];
+    bool reversed = is_reversed(request->run_id, first->rounds);
+    struct lineup lineup = lineup_of(first, reversed);
+    struct sampling sampling = plan_sampling(first, request);
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        if (first->of[role])
+            first->of[role]->site->layout = first->rounds;
 
-bool round_run(struct arena *arena, struct arena *scratch, const struct policy *policy,
-               struct random *random, struct pair *const *pairs, size_t count, struct error *err) {
-    struct sampling sampling = plan_sampling(pairs[0]);
-    bool head_first = random_below(random, 2);
+    struct arena scratch = {0};
     double start = clock_seconds();
-    if (!observe_side(arena, scratch, pairs, count, head_first, sampling, err) ||
-        !observe_side(arena, scratch, pairs, count, !head_first, sampling, err))
-        return false;
+    bool ok = sampling.turn ? benchmarks_observe_in_turns(arena, &scratch, lineup.benchmarks,
+                                                          lineup.count, sampling, err)
+                            : observe_one_by_one(arena, &scratch, request, reversed, sampling, err);
     double seconds = clock_seconds() - start;
-    for (size_t i = 0; i < count; i++) {
-        struct pair *pair = pairs[i];
-        pair->quickest_round = pair->turns ? fmin(pair->quickest_round, seconds) : seconds;
-        if (pair->turns++ == 0)
-            pair->placement.is_randomised = has_layouts(pair->base) && has_layouts(pair->head);
-        if (pair_is_comparable(pair) && agree_on_batch(pair) &&
-            !record_changes(arena, policy, pair, err))
-            return false;
+    for (size_t i = 0; ok && i < request->count; i++) {
+        struct trial *trial = request->trials[i];
+        trial->quickest_round = trial->rounds ? fmin(trial->quickest_round, seconds) : seconds;
+        ok = conclude_round(arena, trial, lineup, err);
     }
-    return true;
+    arena_release(&scratch);
+    return ok;
 }

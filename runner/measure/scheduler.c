@@ -3,198 +3,239 @@
 #include "core/base/clock.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "runner/measure/round.h"
-#include "runner/measure/witness.h"
 
 #include <math.h>
 
-/* What cannot block gets less patience. */
-enum { MOST_UNGATED_ROUNDS = 100, MOST_PRECISION_ROUNDS = 400 };
-/* How a benchmark's chance of a false block is divided among its tests. */
-static const double ROUNDS_SHARE = 0.75;
-static const double CYCLES_SHARE = 0.15;
-static const double TAIL_SHARE = 0.1;
-/* The chances that either end of an interval is wrong. They add up to a 95% interval. */
-static const double ROUNDS_CLEAR_RATE = 0.02;
-static const double CYCLES_CLEAR_RATE = 0.005;
+enum {
+    MOST_UNGATED_ROUNDS = 96, /* what cannot block gets less patience */
+    /* One run in ten, if slow, has then turned up 99 times in 100. Only quick rounds wait for it.
+     */
+    SAMPLES_BEFORE_CLEARING = 48,
+    /* More than there are code layouts, and few enough that starting them costs little. */
+    DEFAULT_PROCESSES = 10,
+    /* Slow calls get fewer samples if that lets this many processes of each benchmark fit the time.
+     */
+    PROCESSES_TO_FIT = 128,
+};
+static const double QUICK_ROUND_SECONDS = 0.5;
 
 struct scheduler {
     struct arena *arena;
     struct schedule *schedule;
-    struct pairs *pairs;
-    struct standards typical;
-    struct standards cycles;
-    struct standards tail;
+    struct trials *trials;
+    double started;
     size_t open_count;
 };
 
-static bool is_within(struct estimate estimate, double precision) {
-    return estimate.known &&
-           (estimate.high - estimate.low) / 2 <= precision * (1 + estimate.change);
+static struct limit limit_of(const struct schedule *schedule, const struct trial *trial,
+                             const struct measurement *head) {
+    bool is_timed = benchmark_find(trial->of[ROLE_HEAD], METRIC_TIME);
+    return policy_limit(schedule->policy, trial->name, head->metric, is_timed);
 }
 
-static bool is_imprecise(const struct schedule *schedule, const struct pair *pair) {
-    return schedule->precision > 0 && pair->turns < MOST_PRECISION_ROUNDS &&
-           !is_within(pair->series[0].estimate, schedule->precision) &&
-           !is_within(pair->placement.cycles.estimate, schedule->precision);
+/* The other side's results of a metric that decides anything; NULL for the rest. */
+static const struct measurement *counterpart(const struct trial *trial, enum role role,
+                                             const struct measurement *head, bool gates) {
+    const struct measurements *all = &trial->of[ROLE_HEAD]->sampled;
+    const struct measurement *time = benchmark_find(trial->of[ROLE_HEAD], METRIC_TIME);
+    const struct measurement *other = benchmark_find(trial->of[role], head->metric);
+    bool is_main = head == (time ? time : all->items);
+    bool is_complete =
+        other && other->rounds.count == trial->rounds && head->rounds.count == trial->rounds;
+    return (gates || is_main) && is_complete && text_equal(other->unit, head->unit) ? other : NULL;
 }
 
-static bool has_doubt(const struct pair *pair) {
-    const struct round_series *main = pair_governing(pair, &pair->series[0]);
-    bool gates = false;
-    bool doubt = pair->tail.state == TAIL_TESTING && main->verdict != VERDICT_REGRESSED;
-    for (size_t i = 0; i < pair->series_count; i++) {
-        const struct round_series *series = pair_governing(pair, &pair->series[i]);
-        gates = gates || series->limit.gates;
-        bool matters = series == main || series->limit.gates;
-        bool is_moot = series == main && pair->tail.state == TAIL_SETTLED;
-        doubt = doubt || (matters && !is_moot && !series_is_settled(series));
-    }
-    return doubt && (gates || pair->turns < MOST_UNGATED_ROUNDS);
-}
-
-static bool needs_round(const struct schedule *schedule, const struct pair *pair) {
-    unsigned most = schedule->most_rounds ? schedule->most_rounds : MOST_ROUNDS;
-    if (!pair_is_comparable(pair) || pair->turns >= most)
-        return false;
-    /* The first round may have gone on choosing a batch. After that, no metric is shared. */
-    if (pair->series_count == 0)
-        return pair->turns < 2;
-    return pair->series[0].rounds < schedule->least_rounds || is_imprecise(schedule, pair) ||
-           (!schedule->only_precision && has_doubt(pair));
-}
-
-static void judge_series(const struct scheduler *scheduler, struct pair *pair) {
-    for (size_t i = 0; i < pair->series_count; i++)
-        series_judge(&pair->series[i], scheduler->typical);
-    if (pair_series(pair, METRIC_TIME))
-        placement_judge(&pair->placement, pair_series(pair, METRIC_TIME), scheduler->cycles);
-}
-
-static const struct measurement *latest_time(const struct benchmark *benchmark) {
-    return measurements_find(&benchmark->latest, benchmark->name, METRIC_TIME);
-}
-
-static bool judge_pair(struct scheduler *scheduler, struct pair *pair, struct error *err) {
-    const struct schedule *schedule = scheduler->schedule;
-    const struct round_series *time = pair_series(pair, METRIC_TIME);
-    judge_series(scheduler, pair);
-    if (!time || !pair_is_comparable(pair) || schedule->only_precision)
+/* A regression that moved code could explain is checked for that before it stands. */
+static bool find(struct scheduler *scheduler, struct trial *trial, struct pairing pairing,
+                 bool is_time, struct finding *finding, struct error *err) {
+    pairing.placement = is_time ? trial->placement : PLACEMENT_INNOCENT;
+    *finding = judge_rounds(&pairing);
+    if (finding->verdict != VERDICT_REGRESSED || !is_time || !pairing.limit.gates ||
+        trial->placement_was_checked || scheduler->schedule->config->counting == COUNT_NEVER)
         return true;
-    if (schedule->config && schedule->config->counting != COUNT_NEVER && witness_is_due(pair)) {
-        if (!witness_hear(scheduler->arena, pair, err))
-            return false;
-        judge_series(scheduler, pair);
-    }
-    return !latest_time(pair->base) || !latest_time(pair->head) ||
-           tail_add(scheduler->arena, &pair->tail, pair_governing(pair, time),
-                    latest_time(pair->base), latest_time(pair->head), scheduler->tail, err);
+    pairing.placement = trial_suspected_placement(trial);
+    struct finding if_moved = judge_rounds(&pairing);
+    if (if_moved.verdict != VERDICT_REGRESSED &&
+        !trial_check_placement(scheduler->arena, trial, err))
+        return false;
+    if (trial->placement != PLACEMENT_INNOCENT)
+        *finding = if_moved;
+    return true;
 }
 
-static struct site *site_of(const struct benchmark *benchmark) {
-    return benchmark ? benchmark->site : NULL;
-}
-
-static bool measures_together(const struct benchmark *benchmark) {
-    return !benchmark || benchmark->site->suite->kind->measures_together;
-}
-
-/* The open pairs, from `first` on, that one process for each side can measure at once. */
-static bool gather(struct arena *scratch, struct pairs *pairs, size_t first, struct pair ***group,
-                   size_t *size, struct error *err) {
-    const struct pair *leader = &pairs->items[first];
-    bool together = measures_together(leader->base) && measures_together(leader->head);
-    for (size_t i = first; i < (together ? pairs->count : first + 1); i++) {
-        struct pair *pair = &pairs->items[i];
-        if (!pair->is_open || pair->turns != leader->turns ||
-            site_of(pair->base) != site_of(leader->base) ||
-            site_of(pair->head) != site_of(leader->head))
+static bool lacks_verdict(struct scheduler *scheduler, struct trial *trial, bool *lacks,
+                          struct error *err) {
+    const struct schedule *schedule = scheduler->schedule;
+    *lacks = false;
+    if (schedule->false_block_rate == 0 || !trial_is_paired(trial, ROLE_BASE))
+        return true;
+    const struct measurements *results = &trial->of[ROLE_HEAD]->sampled;
+    for (const struct measurement *head = results->items; head < results->items + results->count;
+         head++) {
+        struct limit limit = limit_of(schedule, trial, head);
+        const struct measurement *base = counterpart(trial, ROLE_BASE, head, limit.gates);
+        if (!base || (!limit.gates && trial->rounds >= MOST_UNGATED_ROUNDS))
             continue;
-        struct pair **slot = ARENA_APPEND(scratch, *group, *size);
-        if (!slot)
-            return fail_memory(err);
-        *slot = pair;
+        struct pairing pairing = {.base = base->rounds,
+                                  .head = head->rounds,
+                                  .higher_is_better = head->higher_is_better,
+                                  .limit = limit,
+                                  .block_rate = schedule->block_rate};
+        struct finding finding = {0};
+        if (trial->rounds % CYCLE == 0 &&
+            !find(scheduler, trial, pairing, text_equal(head->metric, METRIC_TIME), &finding, err))
+            return false;
+        bool has_seen_little = head->sample_count < SAMPLES_BEFORE_CLEARING &&
+                               trial->quickest_round < QUICK_ROUND_SECONDS;
+        *lacks |= !finding.is_settled || (has_seen_little && finding.verdict != VERDICT_REGRESSED);
     }
     return true;
 }
 
-static bool take_turn(struct scheduler *scheduler, size_t first, struct error *err) {
-    struct schedule *schedule = scheduler->schedule;
-    struct arena scratch = {0};
-    struct pair **group = NULL;
-    size_t size = 0;
-    bool ok = gather(&scratch, scheduler->pairs, first, &group, &size, err) &&
-              round_run(scheduler->arena, &scratch, schedule->policy, &schedule->random, group,
-                        size, err);
-    /* The first pass only finds out what there is to test. */
-    for (size_t i = 0; ok && scheduler->typical.block && i < size; i++)
-        ok = judge_pair(scheduler, group[i], err);
-    for (size_t i = 0; ok && i < size; i++) {
-        group[i]->is_open = needs_round(schedule, group[i]);
-        scheduler->open_count -= !group[i]->is_open;
+static bool lacks_ratio(const struct scheduler *scheduler, const struct trial *trial) {
+    const struct schedule *schedule = scheduler->schedule;
+    if (!trial_is_paired(trial, schedule->ratio_to) || trial->rounds >= schedule->ratio_rounds)
+        return false;
+    if (trial->rounds % CYCLE)
+        return true;
+    if (clock_seconds() - scheduler->started > schedule->ratio_seconds)
+        return false;
+    const struct measurements *results = &trial->of[ROLE_HEAD]->sampled;
+    for (const struct measurement *head = results->items; head < results->items + results->count;
+         head++) {
+        const struct measurement *other = counterpart(trial, schedule->ratio_to, head, false);
+        if (!other)
+            continue;
+        struct estimate change = judge_change(other->rounds, head->rounds);
+        return (change.high - change.low) / 2 > schedule->precision * (1 + change.change);
     }
+    return false;
+}
+
+/* How many samples to ask of the head's next process for its candle; 0 when it has them all. */
+static unsigned samples_due(const struct schedule *schedule, const struct trial *trial) {
+    const struct config *config = schedule->config;
+    const struct benchmark *head = trial->of[ROLE_HEAD];
+    if (!schedule->wants_candles || !head || head->failure)
+        return 0;
+    unsigned preferred = head->site->suite->kind->default_processes;
+    unsigned processes = config->processes ? config->processes
+                         : preferred       ? preferred
+                                           : DEFAULT_PROCESSES;
+    if (processes > config->samples)
+        processes = config->samples;
+    if (preferred)
+        return head->rounds < processes;
+    size_t taken = benchmark_sample_count(head);
+    unsigned left = head->rounds < processes ? processes - head->rounds : 1;
+    return taken < config->samples ? (config->samples - (unsigned)taken + left - 1) / left : 0;
+}
+
+static bool has_work(const struct trial *trial) {
+    const struct benchmark *base = trial->of[ROLE_BASE], *head = trial->of[ROLE_HEAD];
+    return head ? !head->failure : !base->failure;
+}
+
+/* Decides what the trial's next round is for, if it needs one. */
+static bool review(struct scheduler *scheduler, struct trial *trial, struct error *err) {
+    struct schedule *schedule = scheduler->schedule;
+    if (trial->is_closed || (trial->rounds == 0 && has_work(trial)))
+        return true;
+    bool is_open = false;
+    if (!trial->is_alone && !lacks_verdict(scheduler, trial, &is_open, err))
+        return false;
+    bool is_late = clock_seconds() - scheduler->started > schedule->seconds;
+    schedule->ran_out |= is_open && is_late;
+    trial->is_alone |=
+        is_late || !(is_open || lacks_ratio(scheduler, trial)) ||
+        trial->rounds >= (schedule->most_rounds ? schedule->most_rounds : MOST_ROUNDS);
+    trial->is_closed = trial->is_alone && samples_due(schedule, trial) == 0;
+    scheduler->open_count -= trial->is_closed;
+    return true;
+}
+
+/* Whether one process for each side can measure both. */
+static bool go_together(const struct trial *one, const struct trial *other) {
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        const struct site *site = one->of[role] ? one->of[role]->site : NULL;
+        if (site != (other->of[role] ? other->of[role]->site : NULL) ||
+            (site && !site->suite->kind->measures_together))
+            return false;
+    }
+    return true;
+}
+
+/* One round for the trial at `first`, and for those after it that are due and go with it. */
+static bool run_group(struct scheduler *scheduler, size_t first, struct error *err) {
+    const struct schedule *schedule = scheduler->schedule;
+    const struct trials *trials = scheduler->trials;
+    struct trial *leader = &trials->items[first];
+    size_t end = go_together(leader, leader) ? trials->count : first + 1;
+    struct arena scratch = {0};
+    struct trial **group = arena_alloc(&scratch, end - first, sizeof *group);
+    if (!group)
+        return fail_memory(err);
+    unsigned due = samples_due(schedule, leader);
+    struct round_request request = {.trials = group,
+                                    .run_id = &schedule->run_id,
+                                    .alone_samples = due ? due : SAMPLES_BEFORE_CLEARING,
+                                    .most_seconds = schedule->seconds / PROCESSES_TO_FIT /
+                                                    (double)trials->count};
+    for (struct trial *trial = leader; trial < trials->items + end; trial++)
+        if (trial == leader ||
+            (!trial->is_closed && trial->rounds == leader->rounds && go_together(leader, trial)))
+            group[request.count++] = trial;
+    bool ok = round_run(scheduler->arena, &request, err);
     arena_release(&scratch);
     return ok;
 }
 
-/* Each open pair gets one round, so that a benchmark's rounds are spread over time. */
+/* Each open trial gets one round, so that a slow spell of the machine is shared among them all. */
 static bool run_pass(struct scheduler *scheduler, unsigned pass, struct error *err) {
-    const struct pairs *pairs = scheduler->pairs;
-    for (size_t i = 0; i < pairs->count; i++) {
-        const struct pair *pair = &pairs->items[i];
-        if (!pair->is_open || pair->turns != pass)
-            continue;
-        if (pair->series_count && clock_seconds() > scheduler->schedule->deadline)
-            continue;
-        progress_update(0, 0, "round %u, %zu of %zu still open: %s", pass + 1,
-                        scheduler->open_count, pairs->count, pair->name);
-        if (!take_turn(scheduler, i, err))
-            return false;
+    const struct trials *trials = scheduler->trials;
+    for (size_t i = 0; i < trials->count; i++) {
+        struct trial *trial = &trials->items[i];
+        while (!trial->is_closed && trial->rounds == pass && has_work(trial)) {
+            if (clock_seconds() - scheduler->started > scheduler->schedule->seconds && pass &&
+                !trial->is_alone) {
+                if (!review(scheduler, trial, err))
+                    return false;
+                continue;
+            }
+            progress_update(0, 0, "round %u, %zu of %zu still open: %s", pass + 1,
+                            scheduler->open_count, trials->count, trial->name);
+            if (!run_group(scheduler, i, err))
+                return false;
+        }
     }
-    return true;
-}
-
-static bool make_standards(struct arena *arena, double block_rate, double clear_rate,
-                           struct standards *standards, struct error *err) {
-    *standards =
-        (struct standards){ARENA_NEW(arena, struct boundary), ARENA_NEW(arena, struct boundary)};
-    if (!standards->block || !standards->clear)
-        return fail_memory(err);
-    standards->block->error_rate = block_rate;
-    standards->clear->error_rate = clear_rate;
     return true;
 }
 
 /* The chance of a false block is shared equally among the tests that could cause one. */
-static bool set_standards(struct scheduler *scheduler, struct error *err) {
+static double share_of_each_test(const struct schedule *schedule, const struct trials *trials) {
     double tests = 0;
-    for (size_t i = 0; i < scheduler->pairs->count; i++) {
-        const struct pair *pair = &scheduler->pairs->items[i];
-        tests += pair->is_open && pair->series_count == 0;
-        for (size_t k = 0; k < pair->series_count; k++)
-            tests += pair->series[k].limit.gates;
+    for (size_t i = 0; i < trials->count; i++) {
+        const struct trial *trial = &trials->items[i];
+        if (!trial_is_paired(trial, ROLE_BASE))
+            continue;
+        const struct measurements *results = &trial->of[ROLE_HEAD]->sampled;
+        for (size_t k = 0; k < results->count; k++)
+            tests += limit_of(schedule, trial, &results->items[k]).gates;
     }
-    double each = scheduler->schedule->false_block_rate / fmax(tests, 1);
-    struct arena *arena = scheduler->arena;
-    return make_standards(arena, each * ROUNDS_SHARE, ROUNDS_CLEAR_RATE, &scheduler->typical,
-                          err) &&
-           make_standards(arena, each * CYCLES_SHARE, CYCLES_CLEAR_RATE, &scheduler->cycles, err) &&
-           make_standards(arena, each * TAIL_SHARE, ROUNDS_CLEAR_RATE, &scheduler->tail, err);
+    return schedule->false_block_rate / fmax(tests, 1);
 }
 
-bool schedule_run(struct arena *arena, struct schedule *schedule, struct pairs *pairs,
+bool schedule_run(struct arena *arena, struct schedule *schedule, struct trials *trials,
                   struct error *err) {
-    struct scheduler scheduler = {arena, schedule, pairs, .open_count = pairs->count};
-    bool ok = pairs_inspect(arena, pairs, err) && run_pass(&scheduler, 0, err) &&
-              set_standards(&scheduler, err);
-    for (size_t i = 0; ok && i < pairs->count; i++)
-        judge_series(&scheduler, &pairs->items[i]);
-    for (unsigned pass = 1; ok && scheduler.open_count; pass++) {
+    struct scheduler scheduler = {arena, schedule, trials, clock_seconds(), trials->count};
+    bool ok = trials_inspect(arena, trials, err);
+    for (unsigned pass = 0; ok && scheduler.open_count; pass++) {
         ok = run_pass(&scheduler, pass, err);
-        if (clock_seconds() > schedule->deadline)
-            break;
+        if (pass == 0)
+            schedule->block_rate = share_of_each_test(schedule, trials);
+        for (size_t i = 0; ok && i < trials->count; i++)
+            ok = review(&scheduler, &trials->items[i], err);
     }
-    schedule->ran_out = scheduler.open_count > 0;
     progress_end();
     return ok;
 }

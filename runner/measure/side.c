@@ -4,7 +4,6 @@
 #include "core/base/interrupt.h"
 #include "core/base/string_lists.h"
 #include "core/base/text.h"
-#include "runner/measure/inputs.h"
 
 #include <string.h>
 
@@ -74,7 +73,7 @@ static bool list_site(struct arena *arena, struct side *side, struct site *site,
         if (!name || !benchmark)
             return fail_memory(err);
         *benchmark = (struct benchmark){
-            .name = name, .site = site, .subject = {.name = names.items[i]}, .suite_input = input};
+            .name = name, .site = site, .subject = {.name = names.items[i]}, .input = input};
     }
     return true;
 }

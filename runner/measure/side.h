@@ -40,3 +40,8 @@ bool suite_may_match(const struct suite *suite, const char *filter);
 /* Fills in the testbed's compiler and flags. */
 bool side_describe_toolchain(struct arena *arena, const struct side *side, struct testbed *testbed,
                              struct error *err);
+
+/* Hashes the contents of the files, folders and patterns that the suite's `inputs` name, in the
+ * site's checkout. `*fingerprint` is NULL for a suite that names none. */
+bool inputs_fingerprint(struct arena *arena, const struct site *site, const char **fingerprint,
+                        struct error *err);

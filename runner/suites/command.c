@@ -53,7 +53,7 @@ bool command_suite_set_up(struct site *site, struct arena *arena, const char *li
 }
 
 /* Adds one line of the launcher's. A run that failed is judged with the log in `result`. */
-static bool read_run(struct arena *arena, char *line, const char *program,
+static bool read_run(struct arena *arena, char *line, const char *program, bool is_alone,
                      struct process_result result, struct measurement *measurements,
                      struct error *err) {
     int status = (int)strtol(line, &line, 10);
@@ -64,8 +64,14 @@ static bool read_run(struct arena *arena, char *line, const char *program,
     result.exit_status = WEXITSTATUS(status);
     if (!process_check(&result, "the command", err))
         return false;
+    double values[METRIC_COUNT];
     for (size_t i = 0; i < METRIC_COUNT; i++)
-        if (!measurement_add_sample(arena, &measurements[i], strtod(line, &line), err))
+        values[i] = strtod(line, &line);
+    /* It may have queued behind its own threads and children, whose work the CPU time holds. */
+    if (is_alone)
+        values[TIME] -= fmax(0, fmin(strtod(line, NULL), values[TIME] - values[CPU_TIME]));
+    for (size_t i = 0; i < METRIC_COUNT; i++)
+        if (!measurement_add_sample(arena, &measurements[i], values[i], err))
             return false;
     return true;
 }
@@ -85,12 +91,14 @@ static bool launch(struct site *site, struct arena *arena, unsigned runs,
     options.request = "";
     options.output = OUTPUT_DISCARD;
 
+    /* Whoever else had its one CPU was a neighbour, unless `prepare` has left a server. */
+    bool is_alone = options.cpu >= 0 && !setting_get(site->suite->settings, "prepare");
     size_t expected = measurements[TIME].sample_count + runs;
     struct process_result result;
     bool ok = process_run(&options, &result, err) && process_check(&result, "the command", err);
     char *cursor = result.reply.data;
     for (char *line; ok && cursor && (line = text_next_line(&cursor));)
-        ok = read_run(arena, line, program, result, measurements, err);
+        ok = read_run(arena, line, program, is_alone, result, measurements, err);
     process_result_release(&result);
     return ok && (measurements[TIME].sample_count == expected ||
                   fail(err, "the launcher did not report every run of the command"));
@@ -108,7 +116,7 @@ static bool run_cold(struct site *site, struct arena *arena, struct error *err) 
 static bool observe(struct site *site, struct subject *const *subjects, size_t count,
                     struct sampling sampling, struct arena *arena, struct measurements *out,
                     struct error *err) {
-    (void)count;
+    (void)count, (void)sampling;
     struct subject *subject = subjects[0];
     if (!site->state && !run_cold(site, arena, err))
         return false;
@@ -123,12 +131,7 @@ static bool observe(struct site *site, struct subject *const *subjects, size_t c
         if (!measurements_add(arena, out, subject->name, metrics[i].name, metrics[i].unit))
             return fail_memory(err);
     out->items[first + TIME].cold = cold;
-    /* A batch at a time, as each has its own `prepare` and its own timeout. */
-    do {
-        if (!launch(site, arena, (unsigned)subject->batch, &out->items[first], err))
-            return false;
-    } while (out->items[first + TIME].sample_count < sampling.least_runs);
-    return true;
+    return launch(site, arena, (unsigned)subject->batch, &out->items[first], err);
 }
 
 static bool list(struct site *site, struct arena *arena, struct strings *names, struct error *err) {

@@ -62,13 +62,6 @@ static bool read_amount(const char *line, const char *word, double *amount, stru
            fail(err, "the worker sent '%.60s', which is over %g", line, LARGEST_AMOUNT);
 }
 
-/* Five digits are finer than any clock is steady, and they store compactly. */
-static double round_sample(double nanoseconds) {
-    char digits[32];
-    snprintf(digits, sizeof digits, "%.5g", nanoseconds);
-    return strtod(digits, NULL);
-}
-
 bool worker_read_timing(struct arena *arena, const struct strings *lines, uint64_t *calls,
                         struct measurement *time, struct error *err) {
     double batch = *calls ? (double)*calls : 1;
@@ -84,7 +77,7 @@ bool worker_read_timing(struct arena *arena, const struct strings *lines, uint64
         return fail(err, "the worker sent a batch of %g calls", batch);
     *calls = (uint64_t)batch;
     for (size_t i = 0; i < time->sample_count; i++)
-        time->samples[i] = round_sample(time->samples[i] / batch);
+        time->samples[i] /= batch;
     return time->sample_count || fail(err, "the worker sent no samples");
 }
 

@@ -88,6 +88,10 @@ static bool compare(struct attempt *attempt, struct comparison *comparison, stru
     if (!text_equal(request.head, tip) && !acceptances_load(job->repo, attempt->arena, request.head,
                                                             tip, &request.acceptances, &trouble))
         log_warning("%s", trouble.message);
+    /* Without a plan there is still a verdict, and `track` reports the trouble. */
+    struct tracking tracking;
+    if (track_plan(job, attempt->arena, request.head, LINE_UNKNOWN, &tracking, &trouble))
+        request.tracking = &tracking;
     bool compared = job_compare(job, attempt->arena, &request, comparison, NULL, &trouble);
     if (!interrupt_check(err) ||
         (!compared && !make_failure(attempt, trouble.message, comparison, err)))

@@ -1,8 +1,7 @@
 /* Reads histories from stdin, each as BENCHMARKS COMMITS and then every benchmark's times, and
  * prints whether comparing the last two commits blocks. */
 #include "core/base/text.h"
-#include "judge/gate.h"
-#include "judge/stored_estimate.h"
+#include "judge/judge.h"
 
 #include <stdio.h>
 
@@ -11,8 +10,8 @@ static bool read_number(double *number) {
     return scanf("%63s", word) == 1 && text_to_number(word, number);
 }
 
-static bool read_row(struct arena *arena, size_t benchmarks, size_t commits, struct row *row,
-                     struct error *err) {
+static bool read_row(struct arena *arena, const struct policy *policy, size_t benchmarks,
+                     size_t commits, struct row *row, struct error *err) {
     struct past_results past = {arena_alloc(arena, commits, sizeof *past.items), commits};
     if (!past.items)
         return fail_memory(err);
@@ -26,11 +25,12 @@ static bool read_row(struct arena *arena, size_t benchmarks, size_t commits, str
         .metric = METRIC_TIME,
         .unit = UNIT_NS,
         .verdict = VERDICT_INCONCLUSIVE,
-        .base.value = past.items[commits - 2].value,
-        .head.value = past.items[commits - 1].value,
+        .gates = true,
+        .base.mean = past.items[commits - 2].value,
+        .head.mean = past.items[commits - 1].value,
     };
     bool lacks_history;
-    return stored_estimate(arena, past, benchmarks, row, &lacks_history, err);
+    return judge_from_past(arena, policy, past, benchmarks, row, &lacks_history, err);
 }
 
 static bool judge(struct arena *arena, size_t benchmarks, size_t commits, struct error *err) {
@@ -39,10 +39,12 @@ static bool judge(struct arena *arena, size_t benchmarks, size_t commits, struct
                                     .row_count = benchmarks};
     if (!comparison.rows)
         return fail_memory(err);
+    if (!policy_read(arena, NULL, &policy, err))
+        return false;
     for (size_t i = 0; i < benchmarks; i++)
-        if (!read_row(arena, benchmarks, commits, &comparison.rows[i], err))
+        if (!read_row(arena, &policy, benchmarks, commits, &comparison.rows[i], err))
             return false;
-    return policy_read(arena, NULL, &policy, err) && gate_judge(arena, &policy, &comparison, err) &&
+    return judge_conclude(arena, &comparison, err) &&
            (puts(comparison.outcome == OUTCOME_REGRESSION ? "blocks" : "passes") != EOF ||
             fail_errno(err, "cannot write"));
 }

@@ -58,7 +58,7 @@ class Worker:
     def inspect(self, names, **variables):
         """For each name, the untimed pass's reply by first word, such as `fail` or `library`."""
         replies, _ = ask(self.command, [f"inspect {name}" for name in names], **variables)
-        return {name: dict(line.split(" ", 1) for line in reply)
+        return {name: dict(line.partition(" ")[::2] for line in reply)
                 for name, reply in zip(names, replies)}
 
     def dump(self, name):

@@ -41,7 +41,7 @@ def test_a_spent_budget_is_inconclusive(repo):
 
 @pytest.mark.slow
 def test_a_step_that_is_too_close_to_call_is_no_gradual_loss(repo, tmp_path):
-    flip = 'echo >>"$FLIP"; value=$((1 + $(wc -l <"$FLIP") / 5 % 2 * 20000))\n'
+    flip = 'echo >>"$FLIP"; value=$((1 + ($(wc -l <"$FLIP") % 15 == 7) * 2100))\n'
     (good,) = commit_series(repo, [100])
     repo.commit({"worker.sh": WORKER.replace("case $value in", flip + "case $value in")})
     (bad,) = commit_series(repo, [200])
@@ -92,4 +92,4 @@ def test_release_notes(repo):
         assert f"s/{name}" in sections[title] and change in sections[title]
     assert "s/same" not in notes
     assert "New benchmarks: `s/new|`" in notes and "Removed benchmarks: `s/gone`" in notes
-    assert "not measured side by side" in repo.wick("release", "v1", "v2", "--stored").stdout
+    assert repo.wick("release", "v1", "v2", "--stored").stdout == notes

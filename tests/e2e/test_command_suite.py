@@ -63,7 +63,7 @@ def test_a_command_that_is_slow_on_one_run_in_ten_regresses(repo):
             if [ $(($(wc -l <runs) % 10)) = 0 ]; then sleep {tenth}; else sleep 0.02; fi\n"""})
     row = rows(repo.json("compare", "HEAD^", "HEAD", status=1))["tool/command"]
     assert row["verdict"] == "regressed" and row["tail"]["change"] > 0.2
-    assert "some calls are slow" in row["note"]
+    assert "some calls or processes are slow" in row["note"]
 
 
 def test_a_command_with_a_long_prepare_is_run_once_a_round(repo):

@@ -24,7 +24,7 @@ def test_every_kind_of_row(repo):
     worst = report["benchmarks"][0]
     assert worst["change"] == pytest.approx(0.2) and worst["interval"] == pytest.approx([0.2, 0.2])
     assert (worst["base"]["value"], worst["head"]["value"]) == (1000, 1200)
-    assert rows(report)["s/same"]["rounds"] < worst["rounds"] < 20
+    assert (worst["rounds"], rows(report)["s/same"]["rounds"]) == (8, 16)
     assert rows(repo.json("show", base))["s/slower"]["value"] == 1000
 
 
@@ -87,13 +87,15 @@ def test_a_rename_needs_an_alias(repo):
     assert verdicts(compare(repo, "--filter", "s/new", status=1)) == {"s/new": "regressed"}
 
 
-@pytest.mark.parametrize("side", ["base", "head"])
-def test_a_crash_on_either_side_is_an_error_that_keeps_the_rest(repo, side):
+@pytest.mark.parametrize("side, verdict, status",
+                         [("base", "incomparable", 1), ("head", "failed", 2)])
+def test_a_crash_keeps_the_rest_and_counts_against_the_head_alone(repo, side, verdict, status):
     repo.commit_times({"a": "crash" if side == "base" else 1000, "b": 1000})
     repo.commit_times({"a": "crash" if side == "head" else 1000, "b": 1500})
-    report = compare(repo, status=2)
-    assert report["verdict"] == "error" and f"at the {side}" in rows(report)["s/a"]["note"]
-    assert verdicts(report) == {"s/a": "failed", "s/b": "regressed"}
+    for flags in [], ["--stored"]:
+        report = compare(repo, *flags, status=status)
+        assert f"at the {side}" in rows(report)["s/a"]["note"]
+        assert verdicts(report) == {"s/a": verdict, "s/b": "regressed"}
 
 
 def test_a_broken_suite_is_an_error_not_a_removal(repo):

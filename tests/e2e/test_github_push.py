@@ -2,7 +2,9 @@
 
 from github.hub import CONFIG, SLOWER, TIMES, hub_fixture  # noqa: F401
 from github.server import READ_TOKEN
-from support import Repo, rows
+from support import ROOT, Repo, rows
+
+WORKER = (ROOT / "tests/e2e/scripted_worker.sh").read_text()
 
 
 def recorded(hub, *shas):
@@ -169,3 +171,20 @@ def test_a_full_checkout_finds_the_previous_release_without_a_token(hub):
     job = hub.job(event).checkout(depth=0)
     Repo(job.workspace).git("tag", "v1", shas[0])
     assert job.wick("ci", status=1, env={"GITHUB_TOKEN": None}).outputs["base"] == shas[0]
+
+
+def test_one_set_of_rounds_gives_a_push_its_verdict_and_its_point(hub, tmp_path):
+    log = tmp_path / "processes"
+    worker = WORKER.replace("case $value in", f'echo "$value" >>{log}; case $value in')
+    start_on_main(hub)
+    for ns in 1000, 900, 800, 700:
+        log.unlink(missing_ok=True)
+        head = hub.dev.commit_times({"parse": ns}, {"worker.sh": worker})
+        hub.ci(hub.push())
+    base, own, reference = (log.read_text().split().count(ns) for ns in ["800", "700", "1000"])
+    assert own == base >= 16 and reference == own
+    assert recorded(hub, head) == [head]
+    reader = Repo(hub.root / "reader")
+    (run,) = [run for run in reader.json("export")["runs"] if run["commit"]["sha"] == head]
+    assert run["source"] == "run" and run["reference"] and run["partner"]
+    assert rows(reader.json("compare", "--stored", f"{head}^", head))["s/parse"]["change"] == -0.125

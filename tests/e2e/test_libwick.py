@@ -111,6 +111,17 @@ def test_one_call_in_ten_three_times_slower_blocks(repo, ns):
     assert row["change"] == pytest.approx(0.2, abs=0.02)
 
 
+@pytest.mark.slow
+def test_the_function_behind_one_slow_call_in_ten_is_named(repo):
+    prelude = ("static __attribute__((noinline)) void %s(int steps) {"
+               " spend(steps * 1000); while (steps--) wick_keep(steps %s 3); }\n")
+    for extra in "", "if (n % 10 == 0) rehash(2000);":
+        body = f"for (int n = 1; wick_loop(t); n++) {{ insert(1000); {extra} }}"
+        repo.commit(program({"a": body}, prelude % ("insert", "+") + prelude % ("rehash", "^")))
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]
+    assert row["causes"][0]["function"] == "rehash" and "some calls" in row["note"]
+
+
 def by_layout(times):
     """A benchmark whose time depends on which layout runs, as its program's name tells."""
     return program({"a": f"""
@@ -130,18 +141,32 @@ def test_a_shifted_loop_is_judged_over_all_layouts(repo, head, verdict):
     assert rows(repo.json("compare", "HEAD~1", "HEAD", status=None))["c/a"]["verdict"] == verdict
 
 
+ONE_LAYOUT = {
+    "program": "cc -O2 $WICK_CFLAGS bench.c lib.c $WICK_LIBS -o built && "
+               "cp built bench && echo >>bench",
+    "library": "cc -O2 -shared -fPIC lib.c -o libw.so && "
+               "cc -O2 $WICK_CFLAGS bench.c ./libw.so $WICK_LIBS -o bench",
+}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("ns, steps, verdict", [
-    (103, 1000, "unchanged"), (103, 1030, "regressed"), (110, 1000, "regressed")])
-def test_with_one_layout_equal_instructions_excuse_a_small_difference(repo, ns, steps, verdict):
-    config = CONFIG.replace("-o bench", "-o built && cp built bench && echo >>bench")
-    for time, work in (100, 1000), (ns, steps):
-        body = (f"while (wick_loop(t)) {{ spend({time}000); "
-                f"for (int i = 0; i < {work}; i++) wick_keep(i); }}")
-        repo.commit({**program({"a": body}), "wick.yml": config})
-    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=None))["c/a"]
-    assert row["verdict"] == verdict
-    assert verdict == "regressed" or "does not randomise code placement" in row["note"]
+@pytest.mark.parametrize("build", ONE_LAYOUT)
+@pytest.mark.parametrize("ns, steps, is_moved, verdict", [
+    (103, 1000, False, "regressed"), (103, 1000, True, "inconclusive"),
+    (103, 1030, True, "regressed"), (110, 1000, True, "regressed")])
+def test_one_layout_excuses_only_code_that_moved_and_does_no_more(
+        repo, build, ns, steps, is_moved, verdict):
+    config = f"build: {ONE_LAYOUT[build]}\nsuites:\n  c: {{worker: ./bench}}\n"
+    unused = "int unused(int x) { return x * x + 3; }\n"
+    for time, work, before in (100, 1000, ""), (ns, steps, unused * is_moved):
+        library = (f"{before}int work(void) {{ for (volatile int i = 0; i < {work}; i++) {{}} "
+                   f"return {time}000; }}\n")
+        files = program({"a": "while (wick_loop(t)) spend(work());"}, "int work(void);")
+        repo.commit({**files, "wick.yml": config, "lib.c": library})
+    for flags in [], ["--stored"]:
+        row = rows(repo.json("compare", "HEAD~1", "HEAD", *flags, status=None))["c/a"]
+        assert (row["verdict"], row["threshold"]) == (verdict, 0.02)
+        assert verdict == "regressed" or "its code has moved" in row["note"]
 
 
 def test_one_hiccup_at_the_base_does_not_excuse_slow_calls(repo, tmp_path):
@@ -172,3 +197,49 @@ def test_noise_in_a_few_processes_does_not_lengthen_the_warm_up(repo, tmp_path):
     assert rows(repo.json("run"))["c/a"]["high"] == 700000
     calls = [int(line) for line in log.read_text().splitlines()]
     assert len(calls) > 9 and max(calls[8:]) <= calls[5]
+
+
+def overlapping(repo, tmp_path, set_up):
+    """Compares a benchmark with itself. Gives whether a timed process ever saw another."""
+    alive, seen = tmp_path / "alive", tmp_path / "seen"
+    repo.commit(without_counts(program({"a": f"""
+        {set_up}
+        int is_first = mkdir("{alive}", 0700) == 0;
+        if (!is_first) mkdir("{seen}", 0700);
+        while (wick_loop(t)) spend(100000);
+        if (is_first) rmdir("{alive}");"""}, "#include <pthread.h>\n#include <sys/stat.h>\n")))
+    repo.commit()
+    assert rows(repo.json("compare", "HEAD~1", "HEAD"))["c/a"]["verdict"] == "unchanged"
+    return seen.exists()
+
+
+def test_the_sides_of_a_round_take_turns(repo, tmp_path):
+    assert overlapping(repo, tmp_path, "")
+
+
+@pytest.mark.parametrize("set_up", [
+    'fopen("bench.c", "r");',
+    'FILE *file = fopen("scratch", "w"); fputs("x", file); fclose(file);',
+    "pthread_t thread; pthread_create(&thread, NULL, (void *(*)(void *))pause, NULL);",
+    'if (system("true")) abort();'], ids=["descriptor", "write", "thread", "child"])
+def test_a_benchmark_that_may_clash_with_its_copy_runs_alone(repo, tmp_path, set_up):
+    assert not overlapping(repo, tmp_path, set_up)
+
+
+def test_sides_that_fail_only_together_run_apart(repo, tmp_path):
+    lock = tmp_path / "lock"
+    repo.commit(without_counts(program({"a": f"""
+        if (mkdir("{lock}", 0700)) abort();
+        while (wick_loop(t)) spend(100000);
+        rmdir("{lock}");"""}, "#include <sys/stat.h>\n")))
+    repo.commit()
+    assert rows(repo.json("compare", "HEAD~1", "HEAD"))["c/a"]["verdict"] == "unchanged"
+
+
+def test_a_crash_in_a_later_turn_fails_that_side_alone(repo):
+    crash = "if (n == 9 && __builtin_strchr(program_invocation_name, '5')) abort();"
+    for extra in "", crash:
+        body = f"for (int n = 0; wick_loop(t); n++) {{ spend(100000); {extra} }}"
+        repo.commit(without_counts(program({"a": body}, "extern char *program_invocation_name;")))
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=2))["c/a"]
+    assert row["note"].startswith("at the head") and "signal 6" in row["note"]

@@ -48,12 +48,13 @@ def test_it_takes_a_users_file(node, tmp_path):
     assert reply["metric"] == "size bytes 14" and reply["items"] == "2"
 
 
-def test_a_collection_stays_out_of_the_samples(tmp_path):
+def test_a_collection_counts_as_its_program_pays_it(tmp_path):
     """On a scripted clock, where a call takes 1 ms and every third also collects, for 1 s."""
     (tmp_path / "worker.mjs").write_text(f"""
         import {{ serve }} from {json.dumps(str(FOLDER / "wick_worker.mjs"))};
         let now = 0n, calls = 0;
         process.hrtime.bigint = () => now;
+        process.resourceUsage = () => ({{ userCPUTime: Number(now) / 1000, systemCPUTime: 0 }});
         const operation = () => {{
           now += 1000000n;
           if (++calls % 3 === 0) {{ gc({{ type: "minor" }}); now += 1000000000n; }}
@@ -61,7 +62,7 @@ def test_a_collection_stays_out_of_the_samples(tmp_path):
         serve(new Map([["x", () => ({{ operation }})]]));""")
     (reply,), _ = ask(["node", "--expose-gc", tmp_path / "worker.mjs"], ["time 1 0 30 x"])
     samples = [int(line.split()[1]) for line in reply if line.startswith("sample")]
-    assert len(samples) == 30 and statistics.mean(samples) == 1e6
+    assert len(samples) == 30 and statistics.mean(samples) == pytest.approx(1e6 + 1e9 / 3)
 
 
 def test_the_documented_suites_run(repo):

@@ -69,7 +69,8 @@ def test_run_files_go_both_ways(server, project):
         id = server.post("runs", path.read_bytes(), project, headers=RUN_FILE).json["runs"][0]["id"]
         assert server.get(f"runs/{id}", project).json == expected[id]
         back = server.get(f"runs/{id}", project, headers={"Accept": "application/gzip"})
-        assert gzip.decompress(back.body) == gzip.decompress(path.read_bytes())
+        assert gzip.decompress(back.body) == gzip.decompress(path.read_bytes()).replace(
+            b"wick-run 1", b"wick-run 2", 1)
         server.post("runs", expected[id], project, status=200)
 
 

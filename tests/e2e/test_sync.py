@@ -127,14 +127,14 @@ def test_damaged_files_are_named_and_skipped(remote):
     victim = editor.path / remote.run_files()[0]
     sound = victim.read_bytes()
     contents = gzip.decompress(sound)
-    assert contents.startswith(b"wick-run 1\n{")
+    assert contents.startswith(b"wick-run 2\n{")
     zeros = zlib.compressobj(1, wbits=31)
     damaged = {
         victim.name: (sound[:-30] + bytes([sound[-30] ^ 1]) + sound[-29:], "damaged"),
         "cut": (sound[:100], "damaged"),
         "empty": (b"", "damaged"),
         "copy": (sound, "belongs at another path"),
-        "newer": (gzip.compress(contents.replace(b"wick-run 1", b"wick-run 2")), "upgrade wick"),
+        "newer": (gzip.compress(contents.replace(b"wick-run 2", b"wick-run 3")), "upgrade wick"),
         "short": (gzip.compress(contents[:-5]), "cut short"),
         "long": (gzip.compress(contents + b"more"), "do not match"),
         "fields": (gzip.compress(contents.replace(b'"sha":"', b'"sha":"x')), "'sha'"),

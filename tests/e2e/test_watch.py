@@ -136,9 +136,9 @@ def test_a_run_that_the_store_refuses_is_not_given_up(watched):
     watched.query("CREATE TRIGGER full BEFORE INSERT ON runs WHEN new.source = 'run' "
                   "BEGIN SELECT raise(ABORT, 'no room'); END")
     [sha] = watched.push(1000)
-    assert watched.once(status=2, env={"TMPDIR": watched.root}) == [(sha, "pass")]
+    assert watched.once(status=2, env={"TMPDIR": watched.root}) == []
     watched.query("DROP TRIGGER full")
-    assert watched.once() == [] and watched.measured() == [*watched.first, sha]
+    assert watched.once() == [(sha, "pass")] and watched.measured() == [*watched.first, sha]
 
 
 def test_trouble_with_the_machine_breaks_no_commit(watched):

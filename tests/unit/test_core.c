@@ -92,25 +92,13 @@ static void thresholds_go_by_metric_and_name(void **state) {
     struct error err;
     assert_true(config_parse(&arena, "wick.yml", text, strlen(text), &config, &err));
     const struct policy *policy = &config.policy;
-    assert_true(policy_limit(policy, "b/x", "time").threshold == 0.03);
-    assert_true(policy_limit(policy, "a/x/y", "time").threshold == 0.10);
-    assert_false(policy_limit(policy, "a/noisy@gcc", "time").gates);
-    assert_true(policy_limit(policy, "a/noisy", "allocations").gates);
-    assert_false(policy_limit(policy, "a/x", "allocations").gates);
-    assert_true(policy_limit(policy, "a/x", "size").gates);
+    assert_true(policy_limit(policy, "b/x", "time", true).threshold == 0.03);
+    assert_true(policy_limit(policy, "a/x/y", "time", true).threshold == 0.10);
+    assert_false(policy_limit(policy, "a/noisy@gcc", "time", true).gates);
+    assert_true(policy_limit(policy, "a/noisy", "allocations", true).gates);
+    assert_false(policy_limit(policy, "a/x", "allocations", true).gates);
+    assert_true(policy_limit(policy, "a/x", "size", true).gates);
     arena_release(&arena);
-}
-
-static void verdicts_follow_the_interval_and_the_direction(void **state) {
-    (void)state;
-    struct limit limit = {.gates = true, .threshold = 0.02, .ceiling = 0.02};
-    assert_int_equal(limit_judge(&limit, exact_estimate(100, 102), false), VERDICT_UNCHANGED);
-    assert_int_equal(limit_judge(&limit, exact_estimate(100, 103), false), VERDICT_REGRESSED);
-    assert_int_equal(limit_judge(&limit, exact_estimate(100, 103), true), VERDICT_IMPROVED);
-    assert_int_equal(limit_judge(&limit, exact_estimate(0, 1), false), VERDICT_REGRESSED);
-    assert_int_equal(limit_judge(&limit, exact_estimate(0, 0), false), VERDICT_UNCHANGED);
-    assert_int_equal(limit_judge(&limit, (struct estimate){true, 0.05, 0.01, 0.09}, false),
-                     VERDICT_INCONCLUSIVE);
 }
 
 int main(void) {
@@ -121,7 +109,6 @@ int main(void) {
         cmocka_unit_test(text_is_cut_between_characters),
         cmocka_unit_test(lists_stay_terminated_as_they_grow),
         cmocka_unit_test(thresholds_go_by_metric_and_name),
-        cmocka_unit_test(verdicts_follow_the_interval_and_the_direction),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

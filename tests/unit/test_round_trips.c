@@ -104,6 +104,15 @@ static struct testbed any_testbed(void) {
                             .niceness = -(int)random_below(&dice, 20)};
 }
 
+static struct rounds any_rounds(void) {
+    struct rounds rounds = {arena_alloc(&arena, 20, sizeof(double)),
+                            coin() ? random_below(&dice, 20) : 0};
+    double level = any_level();
+    for (size_t i = 0; i < rounds.count; i++)
+        rounds.averages[i] = any_number(level);
+    return rounds;
+}
+
 static void add_any_measurement(struct measurements *list) {
     static const char *const metrics[][2] = {
         {METRIC_TIME, UNIT_NS}, {METRIC_SIZE, UNIT_BYTES}, {"widgets", UNIT_COUNT}};
@@ -114,6 +123,9 @@ static void add_any_measurement(struct measurements *list) {
     added->cold = any_amount();
     added->items = any_amount();
     added->reference_ratio = any_amount();
+    added->rounds = any_rounds();
+    added->reference_rounds = any_rounds();
+    added->placement = (enum placement)random_below(&dice, PLACEMENT_FIXED + 1);
     added->library = any_text_or_none();
     added->input = any_text_or_none();
     added->failure = random_below(&dice, 5) ? NULL : any_text();
@@ -132,6 +144,8 @@ static struct run any_run(void) {
                       .source = any_text_or_none(),
                       .testbed = any_testbed(),
                       .line = (enum run_line)random_below(&dice, LINE_SIDE + 1),
+                      .partner = coin() ? any_id() : (struct digest){""},
+                      .block_rate = random_uniform(&dice),
                       .reference = coin() ? any_sha() : NULL};
     do
         add_any_measurement(&run.measurements);
@@ -165,7 +179,6 @@ static struct row any_row(void) {
                       .higher_is_better = coin(),
                       .verdict = (enum verdict)random_below(&dice, VERDICT_COUNT),
                       .estimate = any_estimate(),
-                      .tail = any_estimate(),
                       .rounds = (unsigned)random_next(&dice),
                       .threshold = any_amount(),
                       .gates = coin(),
@@ -173,6 +186,7 @@ static struct row any_row(void) {
                       .head = any_summary(),
                       .note = any_text_or_none(),
                       .flame_graph = any_text_or_none()};
+    row.has_tail = row.estimate.known && coin();
     while (coin())
         *ARENA_APPEND(&arena, row.causes, row.cause_count) =
             (struct cause){any_text(), any_text_or_none(), (unsigned)random_below(&dice, 3),
@@ -227,6 +241,11 @@ static void expect_testbed(const struct testbed *back, const struct testbed *sen
     assert_same(niceness);
 }
 
+static void expect_rounds(const struct rounds *back, const struct rounds *sent) {
+    assert_same(count);
+    assert_memory_equal(back->averages, sent->averages, sent->count * sizeof(double));
+}
+
 static void expect_measurement(const struct measurement *back, const struct measurement *sent) {
     assert_same_text(name);
     assert_same_text(metric);
@@ -238,6 +257,9 @@ static void expect_measurement(const struct measurement *back, const struct meas
     assert_same(cold);
     assert_same(items);
     assert_same(reference_ratio);
+    assert_same(placement);
+    expect_rounds(&back->rounds, &sent->rounds);
+    expect_rounds(&back->reference_rounds, &sent->reference_rounds);
     assert_same(sample_count);
     assert_memory_equal(back->samples, sent->samples, sent->sample_count * sizeof(double));
 }
@@ -246,6 +268,8 @@ static void expect_run(const struct run *back, const struct run *sent) {
     assert_string_equal(back->id.hex, sent->id.hex);
     assert_same_text(source);
     assert_same_text(reference);
+    assert_string_equal(back->partner.hex, sent->partner.hex);
+    assert_same(block_rate);
     assert_same(line);
     assert_same(measured_at);
     assert_same(measurements.count);
@@ -274,7 +298,7 @@ static void expect_row(const struct row *back, const struct row *sent) {
     assert_same(threshold);
     assert_same(gates);
     expect_estimate(&back->estimate, &sent->estimate);
-    expect_estimate(&back->tail, &sent->tail);
+    assert_same(has_tail);
     assert_memory_equal(&back->base, &sent->base, sizeof sent->base);
     assert_memory_equal(&back->head, &sent->head, sizeof sent->head);
     assert_same(cause_count);

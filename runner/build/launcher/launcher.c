@@ -1,6 +1,6 @@
 /* launcher RUNS PROGRAM [ARGUMENT...]: runs a program RUNS times, or until it fails. For each run
- * it writes "WAIT_STATUS ERRNO WALL_NS CPU_NS PEAK_RSS_BYTES" to descriptor 4, where ERRNO says
- * why the program could not start.
+ * it writes "WAIT_STATUS ERRNO WALL_NS CPU_NS PEAK_RSS_BYTES QUEUED_NS" to descriptor 4. ERRNO says
+ * why the program could not start, and QUEUED_NS how long it was ready to run but had no CPU.
  *
  * Linux counts the memory that a process had before its exec into its peak, so a child of wick
  * could never look smaller than wick. A fork of this program holds a few pages. */
@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -21,6 +22,7 @@ enum { REQUEST = 3, REPLY = 4 };
 /* Written by the child, so that the fork is not timed. */
 struct shared {
     long long started;
+    long long queued;
     int failure;
 };
 
@@ -34,6 +36,19 @@ static long long nanoseconds(struct timeval time) {
     return time.tv_sec * 1000000000LL + time.tv_usec * 1000LL;
 }
 
+/* 0 where Linux does not say. */
+static long long queued(pid_t pid) {
+    char text[64];
+    snprintf(text, sizeof text, "/proc/%d/schedstat", (int)pid);
+    int file = open(text, O_RDONLY | O_CLOEXEC);
+    ssize_t size = file < 0 ? 0 : read(file, text, sizeof text - 1);
+    if (file >= 0)
+        close(file);
+    text[size > 0 ? size : 0] = '\0';
+    const char *second = strchr(text, ' ');
+    return second ? strtoll(second, NULL, 10) : 0;
+}
+
 /* The program's wait status, or -1 with errno set. */
 static int run_once(char **command, volatile struct shared *shared, FILE *reply) {
     pid_t pid = fork();
@@ -41,6 +56,7 @@ static int run_once(char **command, volatile struct shared *shared, FILE *reply)
         return -1;
     if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        shared->queued = queued(getpid());
         shared->started = now();
         execvp(command[0], command);
         shared->failure = errno;
@@ -49,11 +65,16 @@ static int run_once(char **command, volatile struct shared *shared, FILE *reply)
 
     int status;
     struct rusage usage;
-    if (wait4(pid, &status, 0, &usage) < 0)
+    siginfo_t ended;
+    if (waitid(P_PID, (id_t)pid, &ended, WEXITED | WNOWAIT) != 0)
         return -1;
     long long wall = now() - shared->started;
-    fprintf(reply, "%d %d %lld %lld %lld\n", status, shared->failure, wall,
-            nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), usage.ru_maxrss * 1024LL);
+    long long delay = queued(pid) - shared->queued;
+    if (wait4(pid, &status, 0, &usage) < 0)
+        return -1;
+    fprintf(reply, "%d %d %lld %lld %lld %lld\n", status, shared->failure, wall,
+            nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), usage.ru_maxrss * 1024LL,
+            delay > 0 ? delay : 0);
     return status;
 }
 

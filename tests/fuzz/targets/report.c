@@ -4,7 +4,7 @@
 #include "ci/github/saved.h"
 #include "ci/github/slowdowns.h"
 #include "core/model/comparison_json.h"
-#include "judge/gate.h"
+#include "judge/judge.h"
 
 #include <string.h>
 
@@ -29,5 +29,5 @@ bool fuzz_one(struct arena *arena, const struct buffer *input, struct error *err
     buffer_release(&comment);
     REQUIRE(slowdowns_encode(arena, &report.comparison, &slowdowns, err));
     REQUIRE(slowdowns_decode(arena, slowdowns, "labelled", &(struct acceptances){0}, err));
-    return gate_conclude(arena, &report.comparison, err);
+    return judge_conclude(arena, &report.comparison, err);
 }

@@ -1,4 +1,5 @@
-#include "judge/stored_estimate.h"
+/* The verdict on two results that were not measured together, from the noise of their history. */
+#include "judge/judge.h"
 
 #include "core/base/text.h"
 #include "core/base/units.h"
@@ -9,7 +10,6 @@
 /* How many results before the older side, and after the newer one, tell the noise. */
 enum { REACH = 64 };
 
-static const double FALSE_BLOCK_CHANCE = 0.01;
 /* As in a paired comparison, clearing a benchmark takes less evidence than blocking it. */
 static const double CLEAR_CHANCE = 0.05;
 /* Without a history: a shared machine's speed moves by up to this factor between two jobs. */
@@ -112,7 +112,7 @@ static struct margins margins_of(const struct window *window, const struct row *
     }
     /* Times that were rounded to whole ns can differ by one, however steady they have been. */
     if (window->is_whole && text_equal(row->unit, UNIT_NS)) {
-        double least = fmin(row->base.value, row->head.value);
+        double least = fmin(row->base.mean, row->head.mean);
         margins.blocking =
             fmax(margins.blocking, level_of(window, least + 1) - level_of(window, least));
     }
@@ -121,8 +121,8 @@ static struct margins margins_of(const struct window *window, const struct row *
 
 static struct estimate estimate_of(const struct window *window, const struct row *row,
                                    struct margins margins) {
-    double base = row->base.value;
-    double difference = level_of(window, row->head.value) - level_of(window, base);
+    double base = row->base.mean;
+    double difference = level_of(window, row->head.mean) - level_of(window, base);
     double low = difference - margins.blocking;
     double high = difference + margins.blocking;
     /* Where no change is shown, the worse end can only clear the benchmark. */
@@ -130,7 +130,7 @@ static struct estimate estimate_of(const struct window *window, const struct row
         low = fmin(difference - margins.clearing, 0);
     else if (low <= 0 && high >= 0)
         high = fmax(difference + margins.clearing, 0);
-    double change = relative_change(base, row->head.value);
+    double change = relative_change(base, row->head.mean);
     return (struct estimate){true, change, fmin(as_change(window, base, low), change),
                              fmax(as_change(window, base, high), change)};
 }
@@ -141,18 +141,23 @@ static const char *describe(struct arena *arena, const struct window *window, co
         return window->changes_machine
                    ? "measured on different machines, with too little history of such pairs"
                    : "too little history to know its noise";
-    if (window->is_linear && row->base.value == 0)
+    if (window->is_linear && row->base.mean == 0)
         return arena_format(arena, "noise from %zu earlier differences", noise.count);
-    double spread = fabs(as_change(window, row->base.value, noise.spread));
+    double spread = fabs(as_change(window, row->base.mean, noise.spread));
     return arena_format(arena, "history varies by %s from run to run%s",
                         units_format_percent(round(spread * 1000) / 1000).text,
                         window->changes_machine ? " when the machine changes" : "");
 }
 
-bool stored_estimate(struct arena *arena, struct past_results past, size_t gating_count,
-                     struct row *row, bool *lacks_history, struct error *err) {
+bool row_awaits_past(const struct row *row) {
+    return row->verdict == VERDICT_INCONCLUSIVE && !row->estimate.known && row->base.count &&
+           row->head.count;
+}
+
+bool judge_from_past(struct arena *arena, const struct policy *policy, struct past_results past,
+                     size_t gating_count, struct row *row, bool *lacks_history, struct error *err) {
     struct window window = window_of(past);
-    window.is_linear = window.is_linear || row->base.value <= 0 || row->head.value <= 0;
+    window.is_linear = window.is_linear || row->base.mean <= 0 || row->head.mean <= 0;
     struct arena scratch = {0};
     struct noise noise;
     bool ok = find_noise(&scratch, &window, &noise, err);
@@ -160,8 +165,12 @@ bool stored_estimate(struct arena *arena, struct past_results past, size_t gatin
     if (!ok)
         return false;
     *lacks_history = noise.count < NOISE_LEAST_COUNT;
-    double block_chance = FALSE_BLOCK_CHANCE / (double)(gating_count ? gating_count : 1);
-    row->estimate = estimate_of(&window, row, margins_of(&window, row, noise, block_chance));
+    double block_chance = FALSE_BLOCK_RATE / (double)(gating_count ? gating_count : 1);
     row->note = describe(arena, &window, row, noise);
-    return row->note || fail_memory(err);
+    if (!row->note)
+        return fail_memory(err);
+    struct limit limit = policy_limit(policy, row->name, row->metric, !row->gates);
+    row_decide(row, &limit,
+               estimate_of(&window, row, margins_of(&window, row, noise, block_chance)));
+    return true;
 }

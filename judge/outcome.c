@@ -1,32 +1,8 @@
-#include "judge/gate.h"
+/* From the rows' verdicts to one outcome. */
+#include "judge/judge.h"
 
 #include "core/base/string_lists.h"
 #include "core/base/text.h"
-
-static void judge_row(const struct policy *policy, struct row *row) {
-    struct limit limit = policy_row_limit(policy, row);
-    limit_raise(&limit, row->threshold);
-    row->gates = limit.gates;
-    row->threshold = limit.threshold;
-    if (row->verdict != VERDICT_INCONCLUSIVE)
-        return;
-    row->verdict = limit_judge(&limit, row->estimate, row->higher_is_better);
-    if (row->verdict == VERDICT_ACCEPTED)
-        row->note = limit.acceptance->reason;
-    else if (row->verdict == VERDICT_REGRESSED && limit.acceptance && !row->note)
-        row->note = "this is more than was accepted";
-}
-
-void gate_judge_rows(const struct policy *policy, struct comparison *comparison) {
-    for (size_t i = 0; i < comparison->row_count; i++)
-        judge_row(policy, &comparison->rows[i]);
-}
-
-bool gate_judge(struct arena *arena, const struct policy *policy, struct comparison *comparison,
-                struct error *err) {
-    gate_judge_rows(policy, comparison);
-    return gate_conclude(arena, comparison, err);
-}
 
 static bool rule_applies(const struct threshold_rule *rule, const struct comparison *comparison) {
     bool is_time = text_equal(rule->metric, METRIC_TIME);
@@ -37,8 +13,8 @@ static bool rule_applies(const struct threshold_rule *rule, const struct compari
     return false;
 }
 
-bool gate_note_idle_rules(struct arena *arena, const struct policy *policy,
-                          struct comparison *comparison, struct error *err) {
+bool judge_note_idle_rules(struct arena *arena, const struct policy *policy,
+                           struct comparison *comparison, struct error *err) {
     for (size_t i = 0; i < policy->rule_count; i++) {
         const struct threshold_rule *rule = &policy->rules[i];
         if (rule->gates && !rule_applies(rule, comparison) &&
@@ -71,7 +47,7 @@ static enum outcome outcome_of_anchored(const struct comparison *anchored) {
     return outcome;
 }
 
-void gate_conclude_part(struct comparison *comparison) {
+void judge_conclude_part(struct comparison *comparison) {
     comparison_sort(comparison);
     enum outcome outcome =
         comparison->errors.count ? OUTCOME_ERROR : outcome_of_anchored(comparison->anchored);
@@ -96,10 +72,10 @@ static bool check_anchor(struct arena *arena, struct comparison *comparison, str
                             err);
 }
 
-bool gate_conclude(struct arena *arena, struct comparison *comparison, struct error *err) {
+bool judge_conclude(struct arena *arena, struct comparison *comparison, struct error *err) {
     static const char NOTHING_COMPARED[] =
-        "nothing was compared: the data of every benchmark differs between the two sides";
-    gate_conclude_part(comparison);
+        "nothing was compared: every benchmark has other data than the base, or failed there";
+    judge_conclude_part(comparison);
     if (!check_anchor(arena, comparison, err))
         return false;
     size_t shared = comparison_count_shared(comparison);

@@ -1,0 +1,146 @@
+#include "engine/pipeline/experiment.h"
+
+#include "core/base/guard.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "runner/measure/machine.h"
+
+/* The interval of a reference ratio is narrowed to this, which leaves the ratio itself several
+ * times closer. That may take a third of the budget. */
+static const double REFERENCE_PRECISION = 0.02;
+enum { MOST_REFERENCE_ROUNDS = 120, REFERENCE_PART_OF_BUDGET = 3 };
+
+bool experiment_build(struct experiment *experiment, enum role role,
+                      const struct build_request *older, const struct build_request *head,
+                      struct strings *notes, struct error *err) {
+    struct side *side = &experiment->sides[role];
+    if (side_build(experiment->arena, *older, side, err))
+        return true;
+    side_close(side);
+    if (interrupt_signal() || !head->config->overlay.count ||
+        text_equal(older->config->digest.hex, head->config->digest.hex))
+        return false;
+
+    struct build_request second = *older;
+    struct error ignored;
+    second.config = head->config;
+    return side_build(experiment->arena, second, side, &ignored) &&
+           strings_add(
+               experiment->arena, notes,
+               "the base was built with the head's wick.yml, as its own failed with the overlay",
+               err);
+}
+
+static bool build_reference(struct experiment *experiment, const char *sha,
+                            const struct build_request *head, struct error *err) {
+    struct build_request request;
+    struct strings notes = {0};
+    if (plan_base(experiment->job, experiment->arena, sha, head, &request, &notes, err) &&
+        experiment_build(experiment, ROLE_REFERENCE, &request, head, &notes, err))
+        return true;
+    side_close(&experiment->sides[ROLE_REFERENCE]);
+    experiment->sides[ROLE_REFERENCE] = (struct side){0};
+    return false;
+}
+
+bool experiment_track(struct experiment *experiment, const struct tracking *tracking,
+                      const struct build_request *head, const char *base_sha, struct error *err) {
+    struct schedule *schedule = &experiment->schedule;
+    schedule->wants_candles = true;
+    for (size_t i = 0; i < tracking->references.count && !experiment->reference; i++) {
+        const char *sha = tracking->references.items[i];
+        if (text_equal(sha, head->sha))
+            break;
+        bool is_base = text_equal(sha, base_sha);
+        if (is_base || build_reference(experiment, sha, head, err)) {
+            experiment->reference = sha;
+            schedule->ratio_to = is_base ? ROLE_BASE : ROLE_REFERENCE;
+            schedule->precision = REFERENCE_PRECISION;
+            schedule->ratio_rounds = MOST_REFERENCE_ROUNDS;
+            schedule->ratio_seconds = schedule->seconds / REFERENCE_PART_OF_BUDGET;
+        } else if (!interrupt_signal()) {
+            log_warning("%s is measured without its reference %s: %s", sha_shorten(head->sha).text,
+                        sha_shorten(sha).text, err->message);
+        }
+    }
+    return interrupt_check(err);
+}
+
+static bool list_dropped_suites(struct experiment *experiment, const char *filter,
+                                struct error *err) {
+    struct arena *arena = experiment->arena;
+    const struct testbed *testbed = &experiment->testbed;
+    struct side *head = &experiment->sides[ROLE_HEAD];
+    const struct config *base = experiment->sides[ROLE_BASE].config;
+    for (size_t i = 0; i < base->suite_count; i++) {
+        const struct suite *suite = &base->suites[i];
+        if (config_find_suite(head->config, suite->name) || !suite_may_match(suite, filter))
+            continue;
+        /* On a copy: that it no longer runs is a removal, not an error. */
+        struct side attempt = {
+            .config = head->config, .builds = head->builds, .build_count = head->build_count};
+        if (!side_list_suite(arena, &attempt, suite, testbed, err))
+            return false;
+        bool runs = attempt.benchmark_count && !attempt.broken_count;
+        const char *note =
+            arena_format(arena, "the head's wick.yml drops the suite '%s', %s", suite->name,
+                         runs ? "which was measured all the same" : "and it no longer runs");
+        if (!strings_add(arena, &head->notes, note, err) ||
+            (runs && !side_list_suite(arena, head, suite, testbed, err)))
+            return false;
+    }
+    return true;
+}
+
+bool experiment_match(struct experiment *experiment, struct selection selection, bool keep_suites,
+                      struct error *err) {
+    struct arena *arena = experiment->arena;
+    const struct policy *policy = experiment->schedule.policy;
+    if (!machine_probe(arena, &experiment->testbed, err))
+        return false;
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        struct side *side = &experiment->sides[role];
+        /* An alias can bring a benchmark in from any suite. */
+        const char *filter = role != ROLE_HEAD && policy->alias_count ? NULL : selection.filter;
+        if (side->config && !side_list(arena, side, &experiment->testbed, filter, err))
+            return false;
+    }
+    if (keep_suites && !list_dropped_suites(experiment, selection.filter, err))
+        return false;
+    return trials_match(arena, experiment->sides, policy, selection,
+                        experiment->schedule.wants_candles, &experiment->trials, err);
+}
+
+bool experiment_measure(struct experiment *experiment, struct error *err) {
+    struct schedule *schedule = &experiment->schedule;
+    bool ok = schedule_run(experiment->arena, schedule, &experiment->trials, err);
+    for (size_t i = 0; ok && i < experiment->trials.count; i++) {
+        struct trial *trial = &experiment->trials.items[i];
+        const struct benchmark *head = trial->of[ROLE_HEAD];
+        bool is_wanted = trial_is_paired(trial, ROLE_BASE) ||
+                         (schedule->wants_candles && head && !head->failure);
+        if (is_wanted && instructions_are_routine(schedule->config, schedule->policy, head))
+            ok = trial_count(experiment->arena, trial, false, 0, err);
+    }
+    progress_end();
+    return ok;
+}
+
+bool experiment_record(struct experiment *experiment, enum role role, struct run *run,
+                       struct error *err) {
+    const struct side *side = &experiment->sides[role];
+    bool has_ratios = role == ROLE_HEAD && experiment->reference;
+    run->testbed = experiment->testbed;
+    run->reference = has_ratios ? experiment->reference : NULL;
+    run->measurements = (struct measurements){0};
+    return side_describe_toolchain(experiment->arena, side, &run->testbed, err) &&
+           trials_record(experiment->arena, &experiment->trials, side, role,
+                         has_ratios ? experiment->schedule.ratio_to : ROLE_HEAD, run, err);
+}
+
+void experiment_close(struct experiment *experiment) {
+    guard_end_daemons(); /* or this commit's server would answer for the next */
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        side_close(&experiment->sides[role]);
+}

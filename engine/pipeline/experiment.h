@@ -1,0 +1,48 @@
+/* A commit, built and measured in the same rounds as its base and its reference, where it has them.
+ * Every run and every comparison is one of these. */
+#pragma once
+
+#include "engine/pipeline/configs.h"
+#include "runner/measure/scheduler.h"
+
+struct experiment {
+    struct job *job;
+    struct arena *arena;
+    struct side sides[ROLE_COUNT]; /* zeroed for one that takes no part */
+    struct testbed testbed;
+    struct trials trials;
+    struct schedule
+        schedule;          /* its creator sets the config, the policy and any wish for a verdict */
+    const char *reference; /* the SHA of the side that the trend's ratios are to, or NULL */
+};
+
+/* Builds a base or a reference as planned. If its own wick.yml cannot build the head's overlay, the
+ * head's wick.yml gets a try, and `notes` says so. */
+bool experiment_build(struct experiment *experiment, enum role role,
+                      const struct build_request *older, const struct build_request *head,
+                      struct strings *notes, struct error *err);
+
+/* Asks for a point of the trend: whole candles, and ratios to the first of the references that can
+ * be built. `base_sha` may be NULL. */
+bool experiment_track(struct experiment *experiment, const struct tracking *tracking,
+                      const struct build_request *head, const char *base_sha, struct error *err);
+
+/* Probes the machine, and lists and matches the benchmarks of the built sides. With `keep_suites`,
+ * a suite that only the base's wick.yml has is also tried on the head, so that dropping it hides
+ * nothing. */
+bool experiment_match(struct experiment *experiment, struct selection selection, bool keep_suites,
+                      struct error *err);
+
+/* Runs the rounds, then counts the instructions that the config and the policy call for. */
+bool experiment_measure(struct experiment *experiment, struct error *err);
+
+/* Replaces the testbed, the reference and the measurements of the run with one side's. */
+bool experiment_record(struct experiment *experiment, enum role role, struct run *run,
+                       struct error *err);
+
+/* Fills in the comparison's two runs and has them judged. Unless the request skips that, the worst
+ * regressions are profiled, and get their causes. */
+bool experiment_judge(struct experiment *experiment, const struct compare_request *request,
+                      struct comparison *comparison, struct error *err);
+
+void experiment_close(struct experiment *experiment);

@@ -1,0 +1,78 @@
+/* The judge: from recorded results and a policy to verdicts. It reads no file and no clock, and it
+ * is the only place where anything is called slower. docs/method.md explains its rules. */
+#pragma once
+
+#include "core/model/policy.h"
+
+/* The chance of a false block that a whole comparison may take. */
+#define FALSE_BLOCK_RATE 0.01
+
+/* Where an interval lies: regressed, improved, unchanged, accepted, or else inconclusive. */
+enum verdict judge_estimate(const struct limit *limit, struct estimate estimate,
+                            bool higher_is_better);
+
+/* One metric of one benchmark, measured in the same rounds on two sides. */
+struct pairing {
+    struct rounds base;
+    struct rounds head;
+    bool higher_is_better;
+    enum placement placement;
+    struct limit limit;
+    double block_rate; /* this test's chance of a false block */
+};
+
+struct finding {
+    struct estimate estimate;
+    enum verdict verdict;
+    unsigned rounds;
+    bool is_settled;       /* more rounds are unlikely to change the verdict */
+    bool may_be_placement; /* it would have regressed, had its code not moved */
+};
+
+/* Only whole cycles of layouts count. Before the first is complete, the interval is unbounded. */
+struct finding judge_rounds(const struct pairing *pairing);
+
+/* The change of the average and its 95% interval, where no verdict is wanted. */
+struct estimate judge_change(struct rounds base, struct rounds head);
+
+/* Appends one row for each benchmark and metric that `filter` (may be NULL) matches, and an error
+ * for each pair of results that cannot be converted. Runs that are each other's partners get their
+ * verdicts. Between others, the rows that row_awaits_past still need judge_from_past. */
+bool judge_runs(struct arena *arena, const struct policy *policy, const char *filter,
+                const struct run *base, const struct run *head, struct comparison *comparison,
+                struct error *err);
+
+enum past_side { SIDE_NEITHER, SIDE_BASE, SIDE_HEAD };
+
+/* What one run measured. */
+struct past_result {
+    double value;
+    enum past_side side;
+    const char *machine; /* equal for runs whose raw times compare */
+};
+
+struct past_results {
+    struct past_result *items; /* oldest first, with at least one of each side */
+    size_t count;
+};
+
+bool row_awaits_past(const struct row *row);
+
+/* Judges a row whose sides were not measured together against the noise of its history. The chance
+ * of a false block is shared among `gating_count` rows. `*lacks_history` tells that it rests on
+ * none. */
+bool judge_from_past(struct arena *arena, const struct policy *policy, struct past_results past,
+                     size_t gating_count, struct row *row, bool *lacks_history, struct error *err);
+
+/* Sorts the rows and sets the outcome from their verdicts, the errors and the anchor's rows. Having
+ * no benchmark in common is an error. */
+bool judge_conclude(struct arena *arena, struct comparison *comparison, struct error *err);
+/* The same for one shard, which may well have nothing in common. */
+void judge_conclude_part(struct comparison *comparison);
+
+/* Adds a note for each rule that gates nothing in a whole comparison, as a misspelt one would. */
+bool judge_note_idle_rules(struct arena *arena, const struct policy *policy,
+                           struct comparison *comparison, struct error *err);
+
+/* For the files of judge/ alone: gives the row this estimate, and the verdict that follows. */
+void row_decide(struct row *row, const struct limit *limit, struct estimate estimate);

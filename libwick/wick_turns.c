@@ -1,0 +1,74 @@
+/* Taking turns on one CPU with the other sides of a round, so that all meet the machine in the same
+ * state. docs/protocol.md has the rules. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include "wick_session.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TURN_IN = 5, TURN_OUT = 6 };
+enum { WATCHED_DESCRIPTORS = 32, LARGEST_SHARER_KIB = 1 << 20 };
+
+/* If the other side has died, the round is lost anyway, and this one runs on alone. */
+void wick_await_turn(void) {
+    char turn;
+    while (recv(TURN_IN, &turn, 1, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+void wick_pass_turn(void) {
+    while (send(TURN_OUT, "t", 1, MSG_NOSIGNAL) < 0 && errno == EINTR)
+        continue;
+}
+
+/* The number that follows `label` in a file of the kernel's, or 0. It must not allocate. */
+static uint64_t read_number(const char *path, const char *label) {
+    char text[4096];
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = file < 0 ? 0 : read(file, text, sizeof text - 1);
+    if (file >= 0)
+        close(file);
+    text[size > 0 ? size : 0] = '\0';
+    const char *found = strstr(text, label);
+    return found ? strtoull(found + strlen(label), NULL, 10) : 0;
+}
+
+uint64_t wick_queued_ns(void) {
+    return read_number("/proc/thread-self/schedstat", " ");
+}
+
+/* New descriptors get the lowest free numbers. */
+static int count_descriptors(void) {
+    int count = 0;
+    for (int descriptor = 0; descriptor < WATCHED_DESCRIPTORS; descriptor++)
+        count += fcntl(descriptor, F_GETFD) >= 0;
+    return count;
+}
+
+static int inherited_descriptors;
+
+/* Before the program's own constructors. */
+__attribute__((constructor(101))) static void note_descriptors(void) {
+    inherited_descriptors = count_descriptors();
+}
+
+/* Threads and children would run during the other side's turn. An open socket or a written file may
+ * be one that both sides want. The one write that every worker has made is its greeting. */
+bool wick_keeps_to_itself(void) {
+    struct rusage own, children;
+    siginfo_t child;
+    return getrusage(RUSAGE_SELF, &own) == 0 && own.ru_maxrss < LARGEST_SHARER_KIB &&
+           getrusage(RUSAGE_CHILDREN, &children) == 0 && children.ru_maxrss == 0 &&
+           waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) != 0 &&
+           read_number("/proc/self/status", "Threads:") == 1 &&
+           read_number("/proc/self/io", "syscw:") <= 1 &&
+           count_descriptors() == inherited_descriptors;
+}

@@ -1,0 +1,93 @@
+/* Trials: each is one benchmark, on all the sides that are measured together. */
+#pragma once
+
+#include "runner/measure/side.h"
+
+/* In the order of a round, or its reverse, so that the head is next to both of the others. */
+enum role { ROLE_BASE, ROLE_HEAD, ROLE_REFERENCE, ROLE_COUNT };
+
+/* The rounds that a paired trial may spend on settling how it is measured. They are not kept. */
+enum stage { CHOOSING_BATCH, CHOOSING_TURN, RECORDING };
+
+struct trial {
+    const char *name;                 /* the head's, where it has one */
+    struct benchmark *of[ROLE_COUNT]; /* NULL: that side lacks it */
+
+    enum stage stage;
+    unsigned turn;         /* batches in one turn; 0: one process follows the other */
+    unsigned rounds;       /* that were kept */
+    double quickest_round; /* in seconds, with all that prepares it */
+    bool is_alone;         /* only the head needs more rounds */
+    bool is_closed;
+
+    enum placement placement;
+    bool placement_was_checked;
+    bool was_counted; /* instruction counts were asked for */
+    bool was_explained;
+    const char *count_note; /* why there are no counts, or no causes */
+    struct cause *causes;
+    size_t cause_count;
+    const char *flame_graph;
+};
+
+struct trials {
+    struct trial *items; /* as the head lists them, then those that only the base has */
+    size_t count;
+    struct trial **by_name;
+};
+
+struct selection {
+    const char *filter;   /* may be NULL */
+    unsigned shard;       /* from 1 */
+    unsigned shard_count; /* 0: no shards */
+};
+
+/* Matches the listed benchmarks by name, then by alias. A zeroed side takes no part. Benchmarks of
+ * a suite that is broken at the base or the head are neither added nor removed, and are left out
+ * unless `keep_head` is set and the head has them. */
+bool trials_match(struct arena *arena, struct side sides[ROLE_COUNT], const struct policy *policy,
+                  struct selection selection, bool keep_head, struct trials *trials,
+                  struct error *err);
+
+/* NULL when there is none of that name. */
+struct trial *trials_find(const struct trials *trials, const char *name);
+
+/* The untimed pass, on every side. */
+bool trials_inspect(struct arena *arena, struct trials *trials, struct error *err);
+
+/* Whether both that side and the head have it, neither has failed, and their data is the same. */
+bool trial_is_paired(const struct trial *trial, enum role role);
+
+/* Appends what one side measured, and its broken suites, to the run. Where `reference` is not
+ * ROLE_HEAD, the head's results get that side's rounds and their ratio to it. */
+bool trials_record(struct arena *arena, const struct trials *trials, const struct side *side,
+                   enum role role, enum role reference, struct run *run, struct error *err);
+
+/* Runs one round for trials that share their sites, and keeps it unless they are still choosing.
+ * `run_id` seeds the coin that sets the order of the sides. */
+struct round_request {
+    struct trial *const *trials;
+    size_t count;
+    const struct digest *run_id;
+    unsigned alone_samples; /* for a trial that is measured on one side only */
+    double most_seconds;    /* for the samples of a process whose calls are slow */
+};
+bool round_run(struct arena *arena, const struct round_request *request, struct error *err);
+
+/* Whether a benchmark's instructions are counted whatever its time shows. */
+bool instructions_are_routine(const struct config *config, const struct policy *policy,
+                              const struct benchmark *benchmark);
+
+/* Adds the instructions metric to the head and, if it is paired with it, the base; or a count_note.
+ * With `explain` it also finds the causes, in at least `least_calls` calls. */
+bool trial_count(struct arena *arena, struct trial *trial, bool explain, unsigned least_calls,
+                 struct error *err);
+
+/* Whether both have been counted, and the head runs no more instructions than the base. */
+bool trial_does_same_work(const struct trial *trial);
+
+/* What `placement` would be if the trial's code had moved and did the same work. */
+enum placement trial_suspected_placement(const struct trial *trial);
+
+/* Finds out whether it has and does, and sets `placement`. */
+bool trial_check_placement(struct arena *arena, struct trial *trial, struct error *err);
