@@ -45,5 +45,5 @@ install(FILES ci/systemd/wick-serve.service ci/systemd/wick-watch@.service
   DESTINATION lib/systemd/system)
 install(FILES ci/systemd/wick.sysusers RENAME wick.conf DESTINATION lib/sysusers.d)
 
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -1,4 +1,4 @@
-/* The worker's side of docs/protocol.md, and the quick timing of a program run by hand. */
+/* The worker's side of docs/formats.md, and the quick timing of a program run by hand. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif

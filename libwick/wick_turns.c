@@ -1,5 +1,5 @@
 /* Taking turns on one CPU with the other sides of a round, so that all meet the machine in the same
- * state. docs/protocol.md has the rules. */
+ * state. docs/formats.md has the rules. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif

@@ -1,4 +1,4 @@
-/* One run as one compact, checksummed file, without loss. docs/sync.md describes the bytes. */
+/* One run as one compact, checksummed file, without loss. docs/formats.md describes the bytes. */
 #pragma once
 
 #include "core/base/json.h"

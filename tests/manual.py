@@ -8,9 +8,10 @@ from support import ROOT, wick
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def documented(page, language):
-    """The code blocks of one language in a page of docs/, or in one of PAGES."""
+def documented(page, language, heading=None):
+    """The code blocks of one language in a page of docs/, or in one of PAGES, from a heading on."""
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    text = text[text.index(f"# {heading}\n"):] if heading else text
     return re.findall(rf"^```{language}\n(.*?)^```", text, flags=re.MULTILINE | re.DOTALL)
 
 

@@ -1,4 +1,4 @@
-// The worker protocol (docs/protocol.md) for benchmarks in Node.js.
+// The worker protocol (docs/formats.md) for benchmarks in Node.js.
 import fs from "node:fs";
 import process from "node:process";
 

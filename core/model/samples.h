@@ -1,4 +1,4 @@
-/* Raw samples, packed without loss. docs/store.md describes the bytes. */
+/* Raw samples, packed without loss. docs/formats.md describes the bytes. */
 #pragma once
 
 #include "core/base/buffer.h"

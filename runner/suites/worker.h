@@ -1,4 +1,4 @@
-/* The runner's side of docs/protocol.md. */
+/* The runner's side of docs/formats.md. */
 #pragma once
 
 #include "core/base/process.h"
@@ -12,7 +12,7 @@ extern const struct suite_kind worker_suite;
 bool worker_ask(struct arena *arena, const struct process_options *options, const char *request,
                 struct strings *lines, struct error *err);
 
-/* Reading what a worker wrote, as in docs/protocol.md. Nothing here starts a process.
+/* Reading what a worker wrote, as in docs/formats.md. Nothing here starts a process.
  * Takes result->reply, and appends the lines between "wick 1" and "end". A crash, a timeout, a
  * `fail` line or no reply is an error. */
 bool worker_read_lines(struct arena *arena, struct process_result *result, struct strings *lines,

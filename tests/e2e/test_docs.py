@@ -1,6 +1,6 @@
 """The examples in the manual run, and its links lead somewhere.
 
-Those of install.md, codecs.md and own-codec.md run with the other tests of their subjects."""
+Those of the codecs and of the installed libwick run with the other tests of their subjects."""
 
 import json
 import os
@@ -16,8 +16,8 @@ from manual import PAGES, documented, flags_by_command, listed
 from support import BUILD, ROOT, SCRIPTED_CONFIG, environment, rows, wick
 
 
-def example(page, language):
-    return documented(page, language)[0]
+def example(page, language, heading=None):
+    return documented(page, language, heading)[0]
 
 
 def everywhere(*languages):
@@ -57,20 +57,19 @@ def test_the_benchmark(repo):
 ])
 def test_the_lines_for_build_systems(repo, language, name, opening, build):
     repo.commit({"bench.c": example("benchmarks.md", "c"),
-                 name: opening + example("builds.md", language),
+                 name: opening + example("benchmarks.md", language),
                  "wick.yml": f"build: {build}\nsuites:\n  s: {{worker: ./bench}}\n"})
     assert rows(repo.json("run"))["s/parse"]["samples"] == 250
 
 
 def test_the_worker(repo):
-    repo.commit({"worker.sh": example("protocol.md", "sh"),
+    repo.commit({"worker.sh": example("formats.md", "sh"),
                  "wick.yml": "measure: {samples: 4}\nsuites:\n  s: {worker: ./worker.sh}\n"})
     assert rows(repo.json("run"))["s/nap"]["low"] >= 1e6
 
 
 def test_the_command(repo):
-    repo.commit({"tool": '#!/bin/sh\n[ ! -e "$2" ] && cp "$1" "$2"\n', "big.json": "",
-                 "wick.yml": example("suites.md", "yaml")})
+    repo.commit({"big.json": "[]", "wick.yml": example("benchmarks.md", "yaml", "Time a command")})
     assert list(rows(repo.json("run"))) == ["compress/command"]
 
 
@@ -121,26 +120,29 @@ def test_the_readme(repo):
     tag_releases(repo, {"v1": 100})
     (block,) = [block for block in documented(PAGES[0], "sh") if "wick init" in block]
     assert follow(repo, block).endswith("site/index.html\n")
-    assert follow(repo, example("dashboard.md", "sh")) == "site/index.html\n"
 
 
 def test_accepting(repo):
     commit_series(repo, [100])
     repo.git("switch", "-qc", "topic")
     commit_series(repo, [150])
-    compare, rest = example("accepting.md", "console").split("\n", 1)
+    compare, rest = example("comparing.md", "console", "Accept a slowdown").split("\n", 1)
     follow(repo, compare, status=1)
     follow(repo, rest)
-    assert "checksummed" in follow(repo, compare)
+    assert "validated" in follow(repo, compare)
 
-    repo.write({"wick-accepted.yml": example("accepting.md", "yaml").replace("codec/decode", "s/a"),
+    repo.write({"wick-accepted.yml": example("comparing.md", "yaml").replace("codec/decode", "s/a"),
                 "times": "112\ta\n"})
     assert "1 accepted" in follow(repo, compare)
 
 
 def test_the_history(repo):
-    tag_releases(repo, {"v1.4": 100, "v1.5": 150})
-    assert "## Performance: v1.4 to v1.5" in follow(repo, example("history.md", "sh"))
+    tag_releases(repo, {"v1.1": 100, "v1.2": 150})
+    backfill, report = documented("history.md", "sh")
+    follow(repo, backfill)
+    printed = [follow(repo, block) for block in documented("history.md", "console")]
+    assert "## Performance: v1.1 to v1.2" in printed[-1]
+    assert follow(repo, report) == "site/index.html\n"
 
 
 def test_importing(repo):
@@ -178,11 +180,11 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links(page):
     prose = re.sub("```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), anchor
-    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text()
+    assert page == PAGES[0] or f"({page.relative_to(ROOT)})" in PAGES[0].read_text()

@@ -110,7 +110,8 @@ def prefix(request, place):
 def test_the_files(place, prefix):
     is_package = prefix.name == "usr"
     for pattern in ["bin/wick", "include/wick.h", "lib*/**/libwick.a", "share/doc/wick/README.md",
-                    "share/doc/wick/docs/install.md", "share/bash-completion/completions/wick",
+                    "share/doc/wick/CHANGELOG.md", "share/doc/wick/docs/getting-started.md",
+                    "share/bash-completion/completions/wick",
                     "lib/systemd/system/wick-serve.service", "lib/sysusers.d/wick.conf",
                     "lib/systemd/system/wick-watch@.service",
                     f"share/zsh/{'vendor-completions' if is_package else 'site-functions'}/_wick",
@@ -147,11 +148,11 @@ def test_a_benchmark_links_with_the_installed_library(place, prefix, tool):
     user = Stranger(place, prefix)
     user.write("bench.c", documented("benchmarks.md", "c")[0])
     if tool == "cmake":
-        user.write("CMakeLists.txt", documented("install.md", "cmake")[0])
+        user.write("CMakeLists.txt", documented("benchmarks.md", "cmake")[-1])
         user.shell("cmake . && cmake --build .")
         assert f"wick_DIR:PATH={prefix}/" in (user.path / "CMakeCache.txt").read_text()
     else:
-        (line,) = [block for block in documented("install.md", "sh") if "pkg-config" in block]
+        (line,) = [block for block in documented("benchmarks.md", "sh") if "pkg-config" in block]
         user.shell(line)
     user.write("wick.yml", "suites:\n  s: {worker: ./bench}\n")
     report = user.shell("git add -A; git commit -qm First; wick run --format json")

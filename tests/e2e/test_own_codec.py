@@ -22,8 +22,8 @@ def bare_machine(tmp_path):
 
 def guide_files():
     library = {path.name: path.read_text() for path in ROOT.glob("tests/e2e/codecs/tiny.[ch]")}
-    return {**library, "adapter.c": documented("own-codec.md", "c")[0],
-            "wick.yml": documented("own-codec.md", "yaml")[0] + QUICK}
+    return {**library, "adapter.c": documented("codecs.md", "c")[0],
+            "wick.yml": documented("codecs.md", "yaml", "Add your own codec")[0] + QUICK}
 
 
 def test_the_guide_gives_every_fixture(repo, bare_machine):
@@ -44,7 +44,7 @@ def test_an_adapter_that_drops_datetimes_fails_and_names_the_field(repo, bare_ma
     repo.commit(files)
     result = repo.wick("run", "--filter", "*/documents/encode", status=2,
                        env={**bare_machine, "CFLAGS": "-O0"})
-    (message,) = [block for block in (ROOT / "docs/own-codec.md").read_text().splitlines()
+    (message,) = [block for block in (ROOT / "docs/codecs.md").read_text().splitlines()
                   if block.startswith("round trip failed")]
     assert message in result.stdout + result.stderr
     assert "raw" in result.stdout

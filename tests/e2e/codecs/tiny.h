@@ -1,4 +1,4 @@
-/* A toy serializer: the library that the adapter in docs/own-codec.md is written for. */
+/* A toy serializer: the library that the adapter in docs/codecs.md is written for. */
 #pragma once
 
 #include <stdbool.h>
