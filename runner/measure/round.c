@@ -9,8 +9,7 @@
 enum {
     FEWEST_SAMPLES = 3,
     /* Rounds start sampling after different numbers of batches, so that a call that is slow every
-     * tenth time, say, is met as often as it happens. Very slow calls cannot afford either. */
-    USUAL_SAMPLES = 8,
+     * tenth time, say, is met as often as it happens. */
     STARTING_POINTS = 11,
     MOST_SAMPLES = 48,
     FEWEST_TURNS = 6,
@@ -80,20 +79,21 @@ static struct benchmark hardest_of(struct lineup lineup) {
 static struct sampling plan_sampling(const struct trial *trial,
                                      const struct round_request *request) {
     struct benchmark hardest = hardest_of(lineup_of(trial, false));
-    double seconds = fmax(hardest.sample_seconds, 1e-9);
-    unsigned turn = is_paired(trial) ? trial->turn : 0;
-    double samples =
-        fmax(fmin(SAMPLING_SECONDS / seconds, MOST_SAMPLES) * benchmark_patience(&hardest),
-             fmax(FEWEST_SAMPLES, fmin(USUAL_SAMPLES, request->most_seconds / seconds)));
-    unsigned delay =
-        samples >= USUAL_SAMPLES && is_paired(trial) ? trial->rounds % STARTING_POINTS : 0;
-    if (turn > 1)
-        samples = round_up(fmax(samples, FEWEST_TURNS * turn), turn);
+    unsigned warmup = benchmark_warmup(&hardest);
     if (!is_paired(trial))
-        samples = request->alone_samples;
-    return (struct sampling){.warmup = round_up(benchmark_warmup(&hardest) + delay, turn),
-                             .samples = benchmark_affordable_samples(&hardest, (unsigned)samples),
-                             .turn = turn};
+        return (struct sampling){
+            .warmup = warmup,
+            .samples = benchmark_affordable_samples(&hardest, request->alone_samples)};
+
+    double seconds = fmax(hardest.sample_seconds, 1e-9);
+    double samples = fmin(SAMPLING_SECONDS / seconds, MOST_SAMPLES) * benchmark_patience(&hardest);
+    samples = fmax(samples, trial->turn > 1 ? FEWEST_TURNS * trial->turn : FEWEST_SAMPLES);
+    double starts = fmin(STARTING_POINTS, 1 + request->most_seconds / seconds);
+    warmup += trial->rounds % benchmark_affordable_samples(&hardest, (unsigned)starts);
+    return (struct sampling){
+        .warmup = round_up(warmup, trial->turn),
+        .samples = benchmark_affordable_samples(&hardest, round_up(samples, trial->turn)),
+        .turn = trial->turn};
 }
 
 static bool observe_one_by_one(struct arena *arena, struct arena *scratch,

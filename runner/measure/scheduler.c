@@ -13,9 +13,8 @@ enum {
     SAMPLES_BEFORE_CLEARING = 48,
     /* More than there are code layouts, and few enough that starting them costs little. */
     DEFAULT_PROCESSES = 10,
-    /* Slow calls get fewer samples if that lets this many processes of each benchmark fit the time.
-     */
-    PROCESSES_TO_FIT = 128,
+    /* Slow calls are made less often if that lets this many processes of each benchmark fit. */
+    PROCESSES_TO_FIT = 64,
 };
 static const double QUICK_ROUND_SECONDS = 0.5;
 

@@ -70,7 +70,7 @@ struct round_request {
     size_t count;
     const struct digest *run_id;
     unsigned alone_samples; /* for a trial that is measured on one side only */
-    double most_seconds;    /* for the samples of a process whose calls are slow */
+    double most_seconds;    /* that a process may spend on calls before its samples */
 };
 bool round_run(struct arena *arena, const struct round_request *request, struct error *err);
 

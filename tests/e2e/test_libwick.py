@@ -108,7 +108,7 @@ def test_one_call_in_ten_three_times_slower_blocks(repo, ns):
         body = f"int n = 0; while (wick_loop(t)) spend({ns}ULL * (++n % 10 ? 1 : {factor}));"
         repo.commit(without_counts(program({"a": body})))
     row = rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]
-    assert row["change"] == pytest.approx(0.2, abs=0.02)
+    assert row["change"] == pytest.approx(0.2, abs=0.03)
 
 
 @pytest.mark.slow

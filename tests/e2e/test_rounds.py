@@ -1,4 +1,4 @@
-"""Rounds as the record: what is stored gives the verdict again, and each commit is measured once."""
+"""Rounds as the record: what is stored gives the verdict again."""
 
 import json
 

@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import tempfile
 from typing import Callable, NamedTuple
 
 from calibration import peers
@@ -12,15 +13,17 @@ INSTRUCTIONS_GATE = "gate:\n  threshold: 20%\n  metrics: {instructions: 0.5%}\n"
 SAME_INSTRUCTIONS = {"gather": "10% by memory order", "nap": "10% by a sleep"}
 
 
-def comparison(project, head, planted=None, metric="time", **extra):
+def comparison(project, head, planted=None, metric="time", base=None, **extra):
     """`planted` says which slowdown each benchmark was given."""
     def measure():
-        report = project.repo.json("compare", project.base, head, status=None, timeout=1200)
+        report = project.repo.json("compare", base or project.base, head, status=None,
+                                   timeout=1200)
         assert report["verdict"] != "error", report
         found = {name.removeprefix("w/"): row for name, row in rows(report, metric).items()}
         return [{"rule": "wick", "planted": planted or {}, "seconds": report["seconds"],
                  "verdict": report["verdict"],
                  "slower": [name for name, row in found.items() if row["verdict"] == "regressed"],
+                 "faster": [name for name, row in found.items() if row["verdict"] == "improved"],
                  "missed": {name: [row["verdict"], row.get("note")] for name, row in found.items()
                             if name in (planted or {}) and row["verdict"] != "regressed"},
                  "changes": {name: row["change"] for name, row in found.items()},
@@ -34,6 +37,28 @@ def nothing(project, index):
 
 def harmless(project, index):
     return comparison(project, project.harmless_edit(index), harmless=True)
+
+
+def harmless_in_a_library(project, index):
+    return comparison(project, project.harmless_edit(index, "library"), base=project.library_base,
+                      series="library")
+
+
+def recording(project, index):
+    """Rounds to replay. Release notes go on until each change is known closely, so their rounds do
+    not end just when they look harmless. Every other recording is of the same source."""
+    head = project.harmless_edit(1000 + index // 2) if index % 2 else project.commit(f"same {index}")
+
+    def measure():
+        with tempfile.NamedTemporaryFile(suffix=".db") as file:
+            project.repo.wick("release", project.base, head, "--db", file.name, timeout=1200)
+            runs = {run["commit"]["sha"]: run["measurements"]
+                    for run in project.repo.json("export", "--db", file.name)["runs"]}
+        base_rounds, head_rounds = ([found["rounds"] for found in runs[sha] if "rounds" in found]
+                                    for sha in (project.base, head))
+        return [{"rule": "recording", "series": "recording",
+                 "pools": list(zip(base_rounds, head_rounds))}]
+    return measure
 
 
 def rotated(names, index, count):
@@ -52,6 +77,12 @@ def more_work(project, index, only_five=False):
 
 
 five_percent = functools.partial(more_work, only_five=True)
+
+
+def less_work(project, index):
+    work = dict.fromkeys(rotated(project.names, index, 7), 95)
+    return comparison(project, project.commit("less work", work=work),
+                      dict.fromkeys(work, "5% less work"), series="speed-up")
 
 
 @functools.cache
@@ -125,10 +156,14 @@ CASES = {
     "instructions": Case(more_instructions, 3, 1),
     "same-instructions": Case(same_instructions, 20, 1),
     "ten": Case(functools.partial(ten_then_ten, edits=ALL_EDITS), 20, 1),
+    "less-work": Case(less_work, 4, 1),
+    "recording": Case(recording, 6, 0),
+    "library": Case(harmless_in_a_library, 24, 0),
     "harmless": Case(harmless, 100, 3),
     "same": Case(nothing, 90, 2),
     "google-busy": Case(functools.partial(google, edits=["5%"]), 2, 0, busy=True),
     "work-busy": Case(five_percent, 15, 2, busy=True),
+    "recording-busy": Case(recording, 4, 0, busy=True),
     "same-busy": Case(nothing, 100, 2, busy=True),
     "ten-busy": Case(functools.partial(ten_then_ten, edits=["5%"]), 20, 1, busy=True),
     "same-timed": Case(nothing, 10, 1, alone=True),

@@ -23,6 +23,12 @@ unsigned work_percent(const char *name) {{
 }}
 """
 
+BUILDS = {
+    "layouts": "cc -O2 $WICK_CFLAGS wick_main.c $(cat order) $WICK_LIBS -lcjson -o bench",
+    "library": "cc -O2 -shared -fPIC $(cat order) -lcjson -o libwork.so && "
+               "cc -O2 $WICK_CFLAGS wick_main.c ./libwork.so $WICK_LIBS -o bench",
+}
+
 
 class Project:
     def __init__(self, folder, workload_set):
@@ -32,9 +38,10 @@ class Project:
                         for part in PARTS}
         self.names = re.findall(r'\{"(\w+)", \w+, \w+\}', "".join(self.sources.values()))
         self.base = self.commit("base")
+        self.library_base = self.commit("base", build="library")
 
     def commit(self, message, work=None, scattered=0, nap_ns=1000, banner="", order=None,
-               sources=None, settings=""):
+               sources=None, settings="", build="layouts"):
         """A commit that differs from the base by these edits alone."""
         percents = ", ".join(f'{{"{name}", {(work or {}).get(name, 100)}}}' for name in self.names)
         order = " ".join(order or self.files())
@@ -45,22 +52,21 @@ class Project:
         files["knobs.c"] = KNOBS.format(
             banner=banner, scattered=scattered, nap_ns=nap_ns, work=percents)
         files["order"] = order
-        files["wick.yml"] = (
-            "build: cc -O2 $WICK_CFLAGS wick_main.c $(cat order) $WICK_LIBS -lcjson -o bench\n"
-            "suites:\n  w: {worker: ./bench}\n" + settings)
+        files["wick.yml"] = f"build: {BUILDS[build]}\nsuites:\n  w: {{worker: ./bench}}\n{settings}"
         return self.repo.commit(files, message)
 
     def files(self):
         return ["knobs.c", "allocate.c", *self.sources]
 
-    def harmless_edit(self, seed):
+    def harmless_edit(self, seed, build="layouts"):
         """Moves code or data and changes no behaviour, in one of three ways."""
         chance = random.Random(seed)
         if seed % 3 == 0:
-            return self.commit("reorder the files",
+            return self.commit("reorder the files", build=build,
                                order=chance.sample(self.files(), len(self.files())))
         if seed % 3 == 1:
-            return self.commit("lengthen a string", banner="!" * chance.randint(1, 300))
+            return self.commit("lengthen a string", build=build,
+                               banner="!" * chance.randint(1, 300))
         name = chance.choice(list(self.sources))
         text = self.sources[name]
         place = chance.choice([found.start() for found in re.finditer("^static uint64_t \\w+\\(",
@@ -68,5 +74,5 @@ class Project:
         steps = "".join(f"x = x * {chance.randrange(3, 9999, 2)} ^ x >> 7; "
                         for _ in range(chance.randint(1, 30)))
         unused = f"uint64_t unused(uint64_t x) {{ {steps}return x; }}\n"
-        return self.commit("add an unused function",
+        return self.commit("add an unused function", build=build,
                            sources={name: text[:place] + unused + text[place:]})

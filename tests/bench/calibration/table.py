@@ -2,6 +2,10 @@
 
 import statistics
 
+import numpy
+
+from replay import Pool, count, replay
+
 RULES = {"wick": "wick", "google_benchmark": "Google Benchmark, compare.py",
          "ten_then_ten": "10 runs then 10, Mann-Whitney"}
 
@@ -15,26 +19,43 @@ def outcomes(verdict):
 
 
 def falsely_slower(benchmark_count):
-    def count(records):
+    def cell(records):
         wrong = sum(name not in r["planted"] for r in records for name in r["slower"])
         return out_of(wrong, sum(benchmark_count - len(r["planted"]) for r in records))
-    return count
+    return cell
 
 
-def caught(kind):
-    def count(records):
+def caught(kind, called="slower"):
+    def cell(records):
         trials = [(r, name) for r in records for name in r["planted"] if r["planted"][name] == kind]
-        text = out_of(sum(name in r["slower"] for r, name in trials), len(trials))
+        text = out_of(sum(name in r[called] for r, name in trials), len(trials))
         sizes = [r["changes"][name] for r, name in trials if r.get("changes", {}).get(name)]
         return text + (f" (median {statistics.median(sizes):+.1%})" if sizes else "")
-    return count
+    return cell
 
 
 def seconds(records):
     return f"{statistics.median(r['seconds'] for r in records):.1f} s" if records else "not run"
 
 
-def table(records, benchmark_count):
+def replayed(recordings, comparisons=5000):
+    """Comparisons whose cycles of rounds are drawn from one recording each."""
+    found = []
+    for recording in recordings:
+        pools = [Pool(*map(numpy.array, pool)) for pool in recording["pools"]]
+        found += replay(pools, -(-comparisons // len(recordings)))
+    rounds = sum(len(base) for recording in recordings for base, _ in recording["pools"])
+    blocked = out_of(count(found, "regressed"), len(found))
+    return (f"Replayed from {rounds} recorded rounds: {blocked} comparisons blocked, "
+            f"{count(found, 'inconclusive')} inconclusive.")
+
+
+def table(all_records, benchmark_count):
+    def series(name):
+        return [r for r in all_records if r.get("series") == name]
+
+    records = series(None)
+
     def where(busy, harmless=False, planted=False):
         return [r for r in records if (r["busy"], r.get("harmless", False), bool(r["planted"]))
                 == (busy, harmless, planted)]
@@ -47,10 +68,15 @@ def table(records, benchmark_count):
         ("Same source, neighbour: inconclusive", where(True), outcomes("inconclusive")),
         ("Harmless edit: blocked", where(False, harmless=True), outcomes("regression")),
         ("Harmless edit: inconclusive", where(False, harmless=True), outcomes("inconclusive")),
-        ("Unchanged benchmarks called slower, all cases", records, falsely_slower(benchmark_count)),
+        ("Harmless edit in a shared library: blocked", series("library"), outcomes("regression")),
+        ("Harmless edit in a shared library: inconclusive", series("library"),
+         outcomes("inconclusive")),
+        ("Unchanged benchmarks called slower, with layouts", records,
+         falsely_slower(benchmark_count)),
         ("5% more work, idle: caught", idle, caught("5% more work")),
         ("5% more work, neighbour: caught", busy, caught("5% more work")),
         ("3% more work, idle: caught", idle, caught("3% more work")),
+        ("5% less work: improved", series("speed-up"), caught("5% less work", "faster")),
         ("10% slower by memory order: caught", idle, caught("10% by memory order")),
         ("10% slower by a sleep: caught", idle, caught("10% by a sleep")),
         ("1% more instructions: caught", idle, caught("1% more instructions")),
@@ -59,7 +85,9 @@ def table(records, benchmark_count):
         ("Median measuring time, same source, neighbour", where(True), seconds),
     ]
     text = [f"| Case | {' | '.join(RULES.values())} |", "|---" * (len(RULES) + 1) + "|"]
-    for title, chosen, count in lines:
-        cells = [count([r for r in chosen if r["rule"] == rule]) for rule in RULES]
+    for title, chosen, cell in lines:
+        cells = [cell([r for r in chosen if r["rule"] == rule]) for rule in RULES]
         text.append(f"| {title} | {' | '.join(cells)} |")
+    if series("recording"):
+        text += ["", replayed(series("recording"))]
     return "\n".join(text)
