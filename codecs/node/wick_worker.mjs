@@ -82,7 +82,7 @@ function time({ operation }, [batch, warmup, samples]) {
 
   const taken = [];
   for (let i = 0; i < warmup + samples; i++) {
-    endTurnAfter(i);
+    endTurnAfter(i < warmup ? i : i - warmup);
     taken.push(timeBatch(operation, calls));
   }
   endTurnAfter(0);

@@ -12,17 +12,19 @@ enum {
      * tenth time, say, is met as often as it happens. */
     STARTING_POINTS = 11,
     MOST_SAMPLES = 48,
-    FEWEST_TURNS = 6,
-    LONGEST_PILOT_TURN = 16,
+    FEWEST_TURNS = 5,
+    LONGEST_PILOT_TURN = 32,
 };
 
 /* Starting and warming a process costs about this, so sampling for less saves little. */
 static const double SAMPLING_SECONDS = 5e-3;
 
-/* Each turn starts with caches that the other side has used. A turn is made long enough for that to
- * cost this share, but the longer it is, the less alike the sides find the machine. */
-static const double SWITCHING_SHARE = 0.05;
-static const double LONGEST_TURN_SECONDS = 8e-3;
+/* A turn starts with caches that the other side has used, so the first half of one that has several
+ * batches is not sampled. It is made just long enough for the rest to be within this of full speed:
+ * the longer it is, the less alike the sides find the machine. */
+static const double TOLERATED_COLDNESS = 0.04;
+/* A pilot round finds that length, in turns of about this long. Caches refill in less. */
+static const double PILOT_TURN_SECONDS = 12e-3;
 
 /* The benchmarks of a trial that run in this round. */
 struct lineup {
@@ -61,10 +63,6 @@ static bool is_reversed(const struct digest *run_id, unsigned round) {
     return (random_next(&coin) ^ round) & 1;
 }
 
-static unsigned round_up(double count, unsigned step) {
-    return step ? step * (unsigned)ceil(count / step) : (unsigned)count;
-}
-
 /* All sides get the same, which suits the slowest. */
 static struct benchmark hardest_of(struct lineup lineup) {
     struct benchmark hardest = *lineup.benchmarks[0];
@@ -87,13 +85,15 @@ static struct sampling plan_sampling(const struct trial *trial,
 
     double seconds = fmax(hardest.sample_seconds, 1e-9);
     double samples = fmin(SAMPLING_SECONDS / seconds, MOST_SAMPLES) * benchmark_patience(&hardest);
-    samples = fmax(samples, trial->turn > 1 ? FEWEST_TURNS * trial->turn : FEWEST_SAMPLES);
-    double starts = fmin(STARTING_POINTS, 1 + request->most_seconds / seconds);
+    unsigned turn = trial->turn;
+    if (turn > 1)
+        samples = turn * fmax(FEWEST_TURNS, trial->stage == RECORDING ? ceil(samples / turn) : 0);
+    double starts = fmin(fmax(STARTING_POINTS, turn + 1), 1 + request->most_seconds / seconds);
     warmup += trial->rounds % benchmark_affordable_samples(&hardest, (unsigned)starts);
     return (struct sampling){
-        .warmup = round_up(warmup, trial->turn),
-        .samples = benchmark_affordable_samples(&hardest, round_up(samples, trial->turn)),
-        .turn = trial->turn};
+        .warmup = warmup,
+        .samples = benchmark_affordable_samples(&hardest, (unsigned)fmax(samples, FEWEST_SAMPLES)),
+        .turn = turn};
 }
 
 static bool observe_one_by_one(struct arena *arena, struct arena *scratch,
@@ -133,45 +133,49 @@ static bool agree_on_batch(struct trial *trial, struct lineup lineup) {
     }
     trial->stage = take_turns ? CHOOSING_TURN : RECORDING;
     if (take_turns) {
-        double fitting = LONGEST_TURN_SECONDS / 2 / hardest_of(lineup).sample_seconds;
-        trial->turn = (unsigned)fmax(1, fmin(fitting, LONGEST_PILOT_TURN));
+        double fitting = PILOT_TURN_SECONDS / hardest_of(lineup).sample_seconds;
+        trial->turn = fitting < 0.5 ? 1 : 2;
+        while (trial->turn < LONGEST_PILOT_TURN && 2 * trial->turn <= fitting)
+            trial->turn *= 2;
     }
     return agreed && !take_turns;
 }
 
-/* How many batches' worth of time the start of a turn loses against its end. */
-static double switching_cost(const struct measurement *time, unsigned turn) {
-    size_t turns = time->sample_count / turn;
-    double cost = 0;
-    turns = turns < MOST_SAMPLES ? turns : MOST_SAMPLES;
-    for (size_t place = 0; turns && place < turn / 2; place++) {
-        double excesses[MOST_SAMPLES];
-        for (size_t i = 0; i < turns; i++) {
-            const double *samples = time->samples + i * turn;
-            excesses[i] = samples[place] / fmax(samples[turn - 1 - place], 1e-9) - 1;
-        }
-        cost += stats_median(excesses, turns);
+/* How much slower the pilot's turns were, in what a turn of `length` samples, than at their end. */
+static double coldness(const struct measurement *time, unsigned pilot, unsigned length) {
+    double ratios[FEWEST_TURNS];
+    size_t turns = 0, ending = (pilot + 3) / 4;
+    for (; turns < FEWEST_TURNS && (turns + 1) * pilot <= time->sample_count; turns++) {
+        const double *samples = time->samples + turns * pilot;
+        ratios[turns] = stats_mean(samples + length / 2, length - length / 2) /
+                        fmax(stats_mean(samples + pilot - ending, ending), 1e-9);
     }
-    return cost;
+    return stats_median(ratios, turns) - 1;
 }
 
 /* Sides that fail when they run together, and did not when they ran apart, run apart again. */
 static void choose_turn(struct trial *trial, struct lineup lineup) {
-    double cost = 0;
+    unsigned pilot = trial->turn, length = 1;
     bool have_clashed = false;
     for (size_t i = 0; i < lineup.count; i++) {
         struct benchmark *benchmark = lineup.benchmarks[i];
-        if (benchmark->failure)
-            have_clashed = true;
-        else
-            cost = fmax(cost, switching_cost(benchmark->latest.items, trial->turn));
+        have_clashed |= benchmark->failure != NULL;
+        while (!benchmark->failure && length <= pilot &&
+               coldness(benchmark->latest.items, pilot, length) > TOLERATED_COLDNESS)
+            length *= 2;
         benchmark->failure = NULL;
     }
-    double longest = LONGEST_TURN_SECONDS / hardest_of(lineup).sample_seconds;
-    trial->turn = have_clashed
-                      ? 0
-                      : (unsigned)fmax(1, fmin(round(cost / SWITCHING_SHARE), fmin(longest, 100)));
+    trial->turn = have_clashed ? 0 : length;
     trial->stage = RECORDING;
+}
+
+static void drop_cold_samples(struct measurement *time, unsigned turn) {
+    size_t kept = 0;
+    for (size_t i = 0; i < time->sample_count; i++)
+        if (i % turn >= turn / 2)
+            time->samples[kept++] = time->samples[i];
+    if (kept)
+        time->sample_count = kept;
 }
 
 static bool conclude_round(struct arena *arena, struct trial *trial, struct lineup lineup,
@@ -183,9 +187,12 @@ static bool conclude_round(struct arena *arena, struct trial *trial, struct line
     lineup = lineup_of(trial, false);
     if (trial->stage == CHOOSING_BATCH && is_paired(trial) && !agree_on_batch(trial, lineup))
         return true;
-    for (size_t i = 0; i < lineup.count; i++)
+    for (size_t i = 0; i < lineup.count; i++) {
+        if (trial->turn && !trial->is_alone)
+            drop_cold_samples(lineup.benchmarks[i]->latest.items, trial->turn);
         if (!benchmark_keep_round(arena, lineup.benchmarks[i], err))
             return false;
+    }
     trial->rounds++;
     return true;
 }

@@ -243,3 +243,20 @@ def test_a_crash_in_a_later_turn_fails_that_side_alone(repo):
         repo.commit(without_counts(program({"a": body}, "extern char *program_invocation_name;")))
     row = rows(repo.json("compare", "HEAD~1", "HEAD", status=2))["c/a"]
     assert row["note"].startswith("at the head") and "signal 6" in row["note"]
+
+
+def test_caches_that_the_other_side_has_used_do_not_dilute_a_slowdown(repo, tmp_path):
+    """The three calls after a switch take five times as long, on both sides."""
+    (tmp_path / "last").write_bytes(bytes(4))
+    for ns in 100_000, 103_000:
+        repo.commit(without_counts(program({"a": f"""
+            int file = open("{tmp_path}/last", O_RDWR), cold = 0;
+            volatile int *last = mmap(NULL, 4, PROT_WRITE, MAP_SHARED, file, 0);
+            close(file);
+            while (wick_loop(t)) {{
+                cold = *last != getpid() ? 3 : cold - 1;
+                *last = getpid();
+                spend({ns} + (cold > 0) * 400000);
+            }}"""}, "#include <fcntl.h>\n#include <sys/mman.h>\n")))
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]
+    assert row["change"] == pytest.approx(0.03) and row["base"]["high"] == 100_000

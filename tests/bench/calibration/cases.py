@@ -23,7 +23,7 @@ def comparison(project, head, planted=None, metric="time", base=None, **extra):
         return [{"rule": "wick", "planted": planted or {}, "seconds": report["seconds"],
                  "verdict": report["verdict"],
                  "slower": [name for name, row in found.items() if row["verdict"] == "regressed"],
-                 "faster": [name for name, row in found.items() if row["verdict"] == "improved"],
+                 "faster": [name for name in found if found[name]["verdict"] == "improved"],
                  "missed": {name: [row["verdict"], row.get("note")] for name, row in found.items()
                             if name in (planted or {}) and row["verdict"] != "regressed"},
                  "changes": {name: row["change"] for name, row in found.items()},
@@ -47,7 +47,7 @@ def harmless_in_a_library(project, index):
 def recording(project, index):
     """Rounds to replay. Release notes go on until each change is known closely, so their rounds do
     not end just when they look harmless. Every other recording is of the same source."""
-    head = project.harmless_edit(1000 + index // 2) if index % 2 else project.commit(f"same {index}")
+    head = project.harmless_edit(index // 2) if index % 2 else project.commit(f"same {index}")
 
     def measure():
         with tempfile.NamedTemporaryFile(suffix=".db") as file:
