@@ -4,8 +4,7 @@
 #include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "engine/acceptances.h"
-#include "engine/job.h"
-#include "engine/stored_past.h"
+#include "engine/history/source.h"
 #include "judge/judge.h"
 
 static const char CONFIRM_ADVICE[] = "one unusually slow run looks like a regression too: to "
@@ -41,37 +40,40 @@ static bool load_side(struct job *job, struct arena *arena, const char *revision
            fail(err, "no results are stored for '%s': import or run it first", revision);
 }
 
-static bool load_policy(struct job *job, struct arena *arena, const struct compare_request *request,
-                        const char *base, const char *head, struct policy *policy,
+bool stored_pair_accept(struct repo *repo, struct arena *arena, struct stored_pair *pair,
                         struct error *err) {
-    if (!job_policy(job, arena, policy, err))
-        return false;
-    policy->acceptances = request->acceptances;
-    bool has_both =
-        job->repo && repo_has_commit(job->repo, base) && repo_has_commit(job->repo, head);
-    return !has_both || acceptances_load(job->repo, arena, base, head, &policy->acceptances, err);
+    if (!repo || !repo_has_commit(repo, pair->base) || !repo_has_commit(repo, pair->head))
+        return true;
+    return acceptances_load(repo, arena, pair->base, pair->head, &pair->policy.acceptances, err);
 }
 
-static bool judge_by_history(struct arena *arena, struct store *store, const struct policy *policy,
-                             struct comparison *comparison, struct error *err) {
-    struct stored_past *past;
-    if (!stored_past_open(arena, store, policy, comparison, &past, err))
-        return false;
-    size_t gating_count = 0;
-    for (size_t i = 0; i < comparison->row_count; i++)
-        gating_count += row_awaits_past(&comparison->rows[i]) && comparison->rows[i].gates;
+static bool load_past(const struct history *history, struct store *store, struct arena *arena,
+                      const struct row *row, struct stored_past **past, struct error *err) {
+    struct series_key key = {row->name, row->metric, row->unit, row->higher_is_better};
+    size_t index = history_find_series(history, &key);
+    if (index == history->key_count)
+        return fail(err, "the database is damaged: '%s' has lost its results", row->name);
+    struct results results;
+    return history_link_results(history, store, arena, index, &results, err) &&
+           stored_past_make(arena, history, &results, past, err);
+}
 
+static bool judge_by_history(struct arena *arena, struct store *store,
+                             const struct stored_pair *pair, struct comparison *comparison,
+                             struct error *err) {
+    struct history history;
+    struct history_request request = {.store = store, .policy = &pair->policy};
+    bool ok = history_open(arena, &request, &history, err);
     size_t unfounded_count = 0;
-    bool ok = true;
     for (size_t i = 0; ok && i < comparison->row_count; i++) {
         struct row *row = &comparison->rows[i];
         if (!row_awaits_past(row))
             continue;
         struct arena scratch = {0};
-        struct past_results results;
+        struct stored_past *past = NULL;
         bool lacks_history = false;
-        ok = interrupt_check(err) && stored_past_load(past, &scratch, row, &results, err) &&
-             judge_from_past(arena, policy, results, gating_count, row, &lacks_history, err);
+        ok = interrupt_check(err) && load_past(&history, store, &scratch, row, &past, err) &&
+             stored_past_judge(past, arena, pair, row, &lacks_history, err);
         unfounded_count += lacks_history && row->gates;
         arena_release(&scratch);
     }
@@ -80,14 +82,14 @@ static bool judge_by_history(struct arena *arena, struct store *store, const str
                               arena_format(arena,
                                            "%zu of %zu results have too little history to tell a "
                                            "change from noise: import at least 4 other commits",
-                                           unfounded_count, gating_count),
+                                           unfounded_count, pair->gating_count),
                               err));
 }
 
 struct reading {
-    struct job *job;
     struct arena *arena;
-    struct policy policy;
+    const struct policy *policy;
+    const char *filter;
     struct strings judged; /* today's names of the benchmarks that have their rows, sorted */
 };
 
@@ -97,7 +99,7 @@ static bool drop_judged(const struct reading *reading, struct run *run, struct e
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
         const char *name =
-            policy_current_name(reading->arena, &reading->policy, list->items[i].name);
+            policy_current_name(reading->arena, reading->policy, list->items[i].name);
         if (!name)
             return fail_memory(err);
         if (!strings_contain_sorted(&reading->judged, name))
@@ -111,7 +113,7 @@ static bool note_judged(struct reading *reading, const struct run *run, struct e
     for (size_t i = 0; i < run->measurements.count; i++) {
         const char *name = run->measurements.items[i].name;
         if (!strings_add(reading->arena, &reading->judged,
-                         policy_current_name(reading->arena, &reading->policy, name), err))
+                         policy_current_name(reading->arena, reading->policy, name), err))
             return false;
     }
     strings_sort(&reading->judged);
@@ -121,18 +123,17 @@ static bool note_judged(struct reading *reading, const struct run *run, struct e
 static bool judge_rest(struct reading *reading, struct run *base, struct run *head,
                        struct comparison *comparison, struct error *err) {
     return drop_judged(reading, base, err) && drop_judged(reading, head, err) &&
-           judge_runs(reading->arena, &reading->policy, reading->job->filter, base, head,
-                      comparison, err) &&
+           judge_runs(reading->arena, reading->policy, reading->filter, base, head, comparison,
+                      err) &&
            note_judged(reading, base, err) && note_judged(reading, head, err);
 }
 
 /* Each benchmark is judged by the newest rounds in which the two commits met. */
-static bool judge_partners(struct reading *reading, struct comparison *comparison,
+static bool judge_partners(struct reading *reading, struct store *store,
+                           const struct stored_pair *pair, struct comparison *comparison,
                            struct error *err) {
-    struct store *store = reading->job->store;
     struct strings ids;
-    if (!store_partnered_runs(store, reading->arena, comparison->head.sha, comparison->base.sha,
-                              &ids, err))
+    if (!store_partnered_runs(store, reading->arena, pair->head, pair->base, &ids, err))
         return false;
     for (size_t i = 0; i < ids.count; i++) {
         struct run base, head;
@@ -145,6 +146,18 @@ static bool judge_partners(struct reading *reading, struct comparison *compariso
             comparison->testbed = head.testbed;
         }
     }
+    return true;
+}
+
+bool stored_pair_rows(struct store *store, struct arena *arena, const char *filter,
+                      struct stored_pair *pair, struct run *base, struct run *head,
+                      struct comparison *paired, struct comparison *rest, struct error *err) {
+    struct reading reading = {.arena = arena, .policy = &pair->policy, .filter = filter};
+    if (!judge_partners(&reading, store, pair, paired, err) ||
+        !judge_rest(&reading, base, head, rest, err))
+        return false;
+    for (size_t i = 0; i < rest->row_count; i++)
+        pair->gating_count += row_awaits_past(&rest->rows[i]) && rest->rows[i].gates;
     return true;
 }
 
@@ -171,11 +184,13 @@ static bool add_unpaired(struct arena *arena, const struct comparison *rest,
 bool job_compare_stored(struct job *job, struct arena *arena, const struct compare_request *request,
                         struct comparison *comparison, struct error *err) {
     struct run base, head;
-    struct reading reading = {.job = job, .arena = arena};
     if (!load_side(job, arena, request->base, &base, err) ||
-        !load_side(job, arena, request->head ? request->head : "HEAD", &head, err) ||
-        !load_policy(job, arena, request, base.commit.sha, head.commit.sha, &reading.policy, err))
+        !load_side(job, arena, request->head ? request->head : "HEAD", &head, err))
         return false;
+    struct stored_pair pair = {.base = base.commit.sha, .head = head.commit.sha};
+    if (!job_policy(job, arena, &pair.policy, err))
+        return false;
+    pair.policy.acceptances = request->acceptances;
     if (text_equal(base.commit.sha, head.commit.sha))
         return fail(err, "both sides are commit %s: name two commits",
                     sha_shorten(head.commit.sha).text);
@@ -188,8 +203,9 @@ bool job_compare_stored(struct job *job, struct arena *arena, const struct compa
         .testbed = head.testbed,
     };
     struct comparison rest = *comparison;
-    return judge_partners(&reading, comparison, err) &&
-           judge_rest(&reading, &base, &head, &rest, err) &&
-           judge_by_history(arena, job->store, &reading.policy, &rest, err) &&
+    return stored_pair_accept(job->repo, arena, &pair, err) &&
+           stored_pair_rows(job->store, arena, job->filter, &pair, &base, &head, comparison, &rest,
+                            err) &&
+           judge_by_history(arena, job->store, &pair, &rest, err) &&
            add_unpaired(arena, &rest, comparison, err) && judge_conclude(arena, comparison, err);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/job.h"
+#include "engine/stored_past.h"
 
 /* Whether the store has results for the revision, which may be a commit that only the store
  * knows. An unknown revision has none. */
@@ -13,3 +14,26 @@ bool job_has_stored_results(struct job *job, const char *revision, bool *has_res
  * head (NULL: HEAD) and acceptances. It fails when either side has no results. */
 bool job_compare_stored(struct job *job, struct arena *arena, const struct compare_request *request,
                         struct comparison *comparison, struct error *err);
+
+/* The steps of such a comparison. */
+
+/* Adds to the pair's policy what the head accepts, if `repo` (may be NULL) has both commits. */
+bool stored_pair_accept(struct repo *repo, struct arena *arena, struct stored_pair *pair,
+                        struct error *err);
+/* `base` and `head` are from store_load_commit, and are used up. `paired` gets the rows that rounds
+ * decide, and `rest` the others, of which the pair's gating_count is taken. */
+bool stored_pair_rows(struct store *store, struct arena *arena, const char *filter,
+                      struct stored_pair *pair, struct run *base, struct run *head,
+                      struct comparison *paired, struct comparison *rest, struct error *err);
+
+/* The same comparison between each release of a history and the next. It comes in two parts, so
+ * that whoever walks over the series has to read each only once. */
+
+struct release_step;
+
+/* The steps live in the arena. */
+bool releases_compare(const struct history *history, struct store *store, struct arena *arena,
+                      struct release_step **steps, struct error *err);
+/* Gives the whole series of history->keys[index] its release_rows. */
+bool releases_judge(const struct history *history, const struct release_step *steps,
+                    struct arena *arena, size_t index, struct series *series, struct error *err);

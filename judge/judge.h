@@ -42,18 +42,20 @@ bool judge_runs(struct arena *arena, const struct policy *policy, const char *fi
                 const struct run *base, const struct run *head, struct comparison *comparison,
                 struct error *err);
 
-enum past_side { SIDE_NEITHER, SIDE_BASE, SIDE_HEAD };
-
 /* What one run measured. */
 struct past_result {
     double value;
-    enum past_side side;
-    const char *machine; /* equal for runs whose raw times compare */
+    size_t commit; /* equal for the results of one commit */
+    size_t group;  /* equal for values that compare: of one machine, or one chain of references */
+    bool is_exact; /* a size or a count that wick took itself */
 };
 
 struct past_results {
-    struct past_result *items; /* oldest first, with at least one of each side */
+    const struct past_result *items; /* oldest first */
     size_t count;
+    const struct past_result *base; /* among the items: the newest of each side */
+    const struct past_result *head;
+    bool is_linked; /* the values come from ratios to references, not from raw times */
 };
 
 bool row_awaits_past(const struct row *row);

@@ -15,8 +15,8 @@ static const double LONGEST_WAIT_SECONDS = 24 * 3600;
 static const char *const TOP_KEYS[] = {"url", "limits", "projects", NULL};
 static const char *const LIMIT_KEYS[] = {"body_mib", "connections", "idle", "transfer", NULL};
 static const char *const HISTORY_KEYS[] = {"threshold", NULL};
-static const char *const PROJECT_KEYS[] = {"public",  "repository", "webhooks",
-                                           "history", "aliases",    NULL};
+static const char *const PROJECT_KEYS[] = {"public",  "repository", "webhooks", "history",
+                                           "aliases", "gate",       NULL};
 
 static bool read_wait(const struct setting *map, const char *key, double *seconds,
                       struct error *err) {

@@ -17,7 +17,7 @@ struct project_config {
     bool is_public;
     const char *repository_url; /* may be NULL */
     const char *dashboard_url;  /* likewise */
-    struct policy policy;       /* for its aliases */
+    struct policy policy;       /* its aliases, and the thresholds for releases */
     double threshold;           /* the smallest change point; 0: the default */
     struct targets targets;     /* with names that no other project has */
 };

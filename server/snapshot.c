@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
+#include "engine/stored_comparison.h"
 
 #include <stdlib.h>
 
@@ -10,17 +11,24 @@ struct builder {
     struct hosted_project *project;
     const struct snapshot *previous;
     struct snapshot *snapshot;
+    struct release_step *steps;
+    struct arena steps_arena;
     struct arena work; /* for the series or comparison at hand */
 };
 
 static bool open_history(struct builder *builder, const char *filter, struct error *err) {
     const struct project_config *config = builder->project->config;
     struct snapshot *snapshot = builder->snapshot;
-    struct history_request request = {
-        .policy = &config->policy, .filter = filter, .threshold = config->threshold};
+    struct history_request request = {.policy = config->name ? &config->policy : NULL,
+                                      .filter = filter,
+                                      .threshold = config->threshold};
     if (!project_borrow_reader(builder->project, &request.store, err))
         return false;
     bool ok = history_open(&snapshot->arena, &request, &snapshot->history, err);
+    /* A part of the benchmarks is for the API, which shows no overview. */
+    if (ok && !filter)
+        ok = releases_compare(&snapshot->history, request.store, &builder->steps_arena,
+                              &builder->steps, err);
     project_return_reader(builder->project, request.store);
     if (!ok)
         return false;
@@ -46,8 +54,12 @@ static bool add_series(struct builder *builder, size_t index, struct error *err)
         return false;
     snapshot->result_count += outline->result_count;
     snapshot->change_count += outline->change_count;
-    if (series_latest(&snapshot->history, &series))
+    if (builder->steps && series_latest(&snapshot->history, &series)) {
+        if (!releases_judge(&snapshot->history, builder->steps, &builder->work, index, &series,
+                            err))
+            return false;
         overview_add_series(&snapshot->overview, &series);
+    }
     return news_add(&snapshot->news, &snapshot->arena, &snapshot->history, &series, NULL, err);
 }
 
@@ -143,6 +155,7 @@ bool snapshot_build(struct hosted_project *project, const char *filter,
     ok = ok && list_changes(new, err) && add_comparisons(&builder, err) &&
          overview_check(&new->overview, err);
     arena_release(&builder.work);
+    arena_release(&builder.steps_arena);
     if (ok)
         *snapshot = new;
     else

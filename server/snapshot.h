@@ -34,7 +34,7 @@ struct snapshot {
     size_t result_count;
     struct news news;
 
-    struct overview overview;
+    struct overview overview; /* without series, if the snapshot was built with a filter */
     struct kept_comparison *comparisons;
     size_t comparison_count;
 };

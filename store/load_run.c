@@ -101,6 +101,15 @@ bool store_load_run(struct store *store, struct arena *arena, const char *id, st
                     SQL_VALUES(sql_text(id)), read_measurement, &loader, err);
 }
 
+bool store_load_testbed(struct store *store, struct arena *arena, const char *run_id,
+                        struct testbed *testbed, struct error *err) {
+    struct run run = {0};
+    bool ok = sql_each(store, SELECT_HEADING "WHERE uid = ?", SQL_VALUES(sql_text(run_id)),
+                       read_heading, &(struct loader){arena, &run}, err);
+    *testbed = run.testbed;
+    return ok;
+}
+
 bool store_load_commit(struct store *store, struct arena *arena, const char *sha, struct run *run,
                        struct error *err) {
     *run = (struct run){.commit.sha = arena_text(arena, sha)};

@@ -50,6 +50,11 @@ bool store_load_measurement(struct store *store, struct arena *arena, const char
                             const char *name, const char *metric, struct measurement *measurement,
                             struct error *err);
 
+/* One run's machine in full, unlike a history's testbeds, which merge those that differ only in
+ * kernel, flags or pinning. It is zeroed if there is no such run. */
+bool store_load_testbed(struct store *store, struct arena *arena, const char *run_id,
+                        struct testbed *testbed, struct error *err);
+
 /* "Own" runs are those of `wick run`: neither imports nor sides of a comparison. */
 bool store_count_own_runs(struct store *store, const char *sha, size_t *count, struct error *err);
 /* The id of the newest at a commit (NULL: at any), or NULL. */

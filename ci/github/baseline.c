@@ -27,18 +27,6 @@ void baseline_conclude(struct comparison *comparison) {
         comparison->outcome = OUTCOME_INCONCLUSIVE;
 }
 
-static bool add_result(struct arena *arena, struct comparison *comparison,
-                       const struct measurement *result, struct error *err) {
-    struct row row = {.name = result->name,
-                      .metric = result->metric,
-                      .unit = result->unit,
-                      .higher_is_better = result->higher_is_better,
-                      .verdict = result->failure ? VERDICT_FAILED : VERDICT_ADDED,
-                      .note = result->failure};
-    return (result->failure || measurement_summarise(result, &row.head, err)) &&
-           comparison_add_row(arena, comparison, row, err);
-}
-
 bool baseline_missing(struct arena *arena, const struct run *run, struct comparison *comparison,
                       struct error *err) {
     const struct comparison attempt = *comparison;
@@ -52,9 +40,11 @@ bool baseline_missing(struct arena *arena, const struct run *run, struct compari
         if (attempt.rows[i].estimate.known && attempt.rows[i].verdict != VERDICT_FAILED &&
             !comparison_add_row(arena, comparison, attempt.rows[i], err))
             return false;
-    for (size_t i = 0; i < run->measurements.count; i++)
-        if (!add_result(arena, comparison, &run->measurements.items[i], err))
-            return false;
+    /* Nothing is judged here, so no threshold matters. */
+    struct policy policy;
+    if (!policy_read(arena, NULL, &policy, err) ||
+        !judge_runs(arena, &policy, NULL, &(struct run){0}, run, comparison, err))
+        return false;
     baseline_conclude(comparison);
     return strings_add(arena, &comparison->notes,
                        attempt.base.sha ? BASELINE_NOTE

@@ -79,6 +79,11 @@ struct series {
     size_t change_count;
     /* One for each of history.releases; raw.summary.count is 0 where it was not measured. */
     struct point *releases;
+    /* Likewise, each against the release before it; NULL until releases_judge. A row without an
+     * estimate has no verdict. */
+    struct row *release_rows;
+
+    struct results *results; /* the loader's own */
 };
 
 struct history {

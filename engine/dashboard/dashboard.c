@@ -5,10 +5,10 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "engine/history/history.h"
+#include "engine/stored_comparison.h"
 #include "reports/dashboard/assets.h"
 #include "reports/dashboard/images.h"
 #include "reports/dashboard/overview.h"
-#include "store/run_testbed.h"
 #include "store/series.h"
 
 #include <stdio.h>
@@ -100,6 +100,7 @@ static bool write_matrix(struct buffer *out, const struct dashboard *dashboard, 
 struct walk {
     const struct dashboard *dashboard;
     const struct file_sink *sink;
+    struct release_step *steps;
     struct overview overview;
     struct buffer file;
     struct arena arena; /* for the series or comparison at hand */
@@ -121,6 +122,8 @@ static bool visit_series(struct walk *walk, size_t index, struct error *err) {
         return false;
     if (!series_latest(history, &series))
         return true;
+    if (!releases_judge(history, walk->steps, &walk->arena, index, &series, err))
+        return false;
     overview_add_series(&walk->overview, &series);
     for (size_t i = 0; i < COUNT_OF(series_files); i++)
         if (!write_series_file(&walk->file, &series_files[i], walk->dashboard, &series, err) ||
@@ -141,14 +144,15 @@ static bool visit_comparison(struct walk *walk, const char *id, struct error *er
 
 static bool visit_all(struct walk *walk, struct error *err) {
     size_t key_count = walk->dashboard->history->key_count, count = 0;
-    bool ok = true;
+    struct arena arena = {0};
+    bool ok = releases_compare(walk->dashboard->history, walk->dashboard->store, &arena,
+                               &walk->steps, err);
     for (size_t i = 0; ok && i < key_count; i++) {
         progress_update(i, key_count, "writing the dashboard");
         ok = interrupt_check(err) && visit_series(walk, i, err);
     }
     progress_end();
 
-    struct arena arena = {0};
     struct comparison_entry *entries = NULL;
     ok = ok && store_list_comparisons(walk->dashboard->store, &arena, LISTED_COMPARISONS, &entries,
                                       &count, err);

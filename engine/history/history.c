@@ -11,7 +11,6 @@ static bool merge_testbeds(struct arena *arena, struct history_source *source,
                            struct history *history, size_t **merged, struct error *err) {
     const struct catalogue *catalogue = &source->catalogue;
     struct digest *keys = arena_alloc(arena, catalogue->testbed_count, sizeof *keys);
-    source->testbed_keys = keys;
     *merged = arena_alloc(arena, catalogue->testbed_count, sizeof **merged);
     history->testbeds = arena_alloc(arena, catalogue->testbed_count, sizeof *history->testbeds);
     if (!keys || !*merged || !history->testbeds)
@@ -106,8 +105,8 @@ static int compare_keys(const void *left, const void *right) {
     return order ? order : a->higher_is_better - b->higher_is_better;
 }
 
-static bool list_series(struct arena *arena, const struct history_request *request,
-                        struct history_source *source, struct history *history, struct error *err) {
+static bool list_series(struct arena *arena, struct history_source *source, struct history *history,
+                        struct error *err) {
     size_t stored_count = source->catalogue.benchmark_count;
     source->members = arena_alloc(arena, stored_count, sizeof *source->members);
     source->first_member = arena_alloc(arena, stored_count + 1, sizeof *source->first_member);
@@ -119,11 +118,10 @@ static bool list_series(struct arena *arena, const struct history_request *reque
     for (size_t i = 0; i < stored_count; i++) {
         const struct stored_benchmark *stored = &source->catalogue.benchmarks[i];
         const struct measurement *what = &stored->description;
-        const char *name =
-            request->policy ? policy_current_name(arena, request->policy, what->name) : what->name;
+        const char *name = policy_current_name(arena, &source->policy, what->name);
         if (!name)
             return fail_memory(err);
-        if (benchmark_matches(request->filter, name))
+        if (benchmark_matches(source->filter, name))
             source->members[count++] =
                 (struct member){{name, what->metric, what->unit, what->higher_is_better}, stored};
     }
@@ -145,11 +143,17 @@ bool history_open(struct arena *arena, const struct history_request *request,
         .threshold = request->threshold > 0 ? request->threshold : DEFAULT_CHANGE_THRESHOLD,
         .source = source,
     };
+    source->repo = request->repo;
+    source->filter = request->filter;
+    if (request->policy)
+        source->policy = *request->policy;
+    else if (!policy_read(arena, NULL, &source->policy, err))
+        return false;
     source->timeline = (struct timeline){.arena = arena, .history = history};
     return store_catalogue(request->store, arena, &source->catalogue, err) &&
            timeline_build(&source->timeline, request, &source->catalogue, err) &&
            describe_runs(arena, source, history, err) && order_runs(arena, source, history, err) &&
-           list_series(arena, request, source, history, err);
+           list_series(arena, source, history, err);
 }
 
 size_t history_find_series(const struct history *history, const struct series_key *key) {
@@ -166,8 +170,7 @@ bool job_history_request(struct job *job, struct arena *arena, struct history_re
         request->repo = NULL;
     const struct config *config = NULL;
     struct history_settings settings;
-    if (!job_store(job, &request->store, err) ||
-        ((request->repo || job->config_path) && !job_config(job, arena, NULL, &config, err)) ||
+    if (!job_store(job, &request->store, err) || !job_config(job, arena, NULL, &config, err) ||
         !history_settings_read(config, &settings, err))
         return false;
     request->policy = config ? &config->policy : NULL;

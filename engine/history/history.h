@@ -8,16 +8,16 @@
 struct history_request {
     struct store *store;
     struct repo *repo;           /* NULL: order by recorded parents, then by dates */
-    const struct policy *policy; /* for its aliases; may be NULL */
+    const struct policy *policy; /* for aliases, and to judge releases; NULL: the defaults */
     const char *branch;          /* any revision; NULL: the default branch */
     const char *tags;            /* if set, the line is the tags that match, in version order */
     const char *filter;          /* a pattern for names; may be NULL */
     double threshold;            /* the smallest change to report; 0: the default */
 };
 
-/* The history lives in the arena, and never changes, so threads can share it. What is loaded from
- * it later may come through any connection to the same database, and leaves out runs added since.
- */
+/* The history lives in the arena, and borrows what the request points to. It never changes, so
+ * threads can share it. What is loaded from it later may come through any connection to the same
+ * database, and leaves out runs added since. */
 bool history_open(struct arena *arena, const struct history_request *request,
                   struct history *history, struct error *err);
 

@@ -1,7 +1,6 @@
 /* From one benchmark's stored results to its trend. All the results together give the basis, and
  * with that, each commit's own results give its point. */
 #include "core/base/text.h"
-#include "core/stats/links.h"
 #include "engine/history/source.h"
 #include "judge/trend/change_points.h"
 
@@ -35,17 +34,17 @@ struct trend_basis {
 struct loader {
     const struct history *history;
     struct trend_basis *basis;
-    struct arena work;
+    struct arena *work;
     struct results results;
     double *scratch; /* room for a value of each result */
 };
 
 static bool read_results(struct loader *loader, struct store *store, size_t index,
                          const struct commit_range *range, struct error *err) {
-    if (!history_read_results(loader->history, store, &loader->work, index, range, &loader->results,
+    if (!history_read_results(loader->history, store, loader->work, index, range, &loader->results,
                               err))
         return false;
-    loader->scratch = arena_alloc(&loader->work, loader->results.count, sizeof *loader->scratch);
+    loader->scratch = arena_alloc(loader->work, loader->results.count, sizeof *loader->scratch);
     return loader->scratch || fail_memory(err);
 }
 
@@ -62,6 +61,12 @@ static bool is_link(const struct trend_basis *basis, const struct result *result
     const struct run_facts *run = result->run;
     return !basis->counts_exactly && result->reference_ratio > 0 && !run->compared &&
            run->reference != NOWHERE && run->reference != run->node;
+}
+
+/* Nine digits: 1100 is not to come out of a chain of ratios as 1100.0000000000002. */
+static double tidy(double value) {
+    double scale = pow(10, 8 - floor(log10(fabs(value))));
+    return scale >= 1 && isfinite(scale) ? round(value * scale) / scale : value;
 }
 
 /* The basis */
@@ -113,8 +118,8 @@ static bool find_scales(const struct loader *loader, struct arena *arena,
 static bool link_references(struct loader *loader, struct arena *arena, struct error *err) {
     struct trend_basis *basis = loader->basis;
     size_t node_count = loader->history->source->timeline.node_count, link_count = 0;
-    struct link *links = arena_alloc(&loader->work, loader->results.count, sizeof *links);
-    bool *is_reference = arena_alloc(&loader->work, node_count, sizeof *is_reference);
+    struct link *links = arena_alloc(loader->work, loader->results.count, sizeof *links);
+    bool *is_reference = arena_alloc(loader->work, node_count, sizeof *is_reference);
     if (!links || !is_reference)
         return fail_memory(err);
     for (size_t i = 0; i < loader->results.count; i++) {
@@ -125,8 +130,8 @@ static bool link_references(struct loader *loader, struct arena *arena, struct e
             (struct link){result->run->node, result->run->reference, result->reference_ratio};
         is_reference[result->run->reference] = true;
     }
-    const struct linked_level *levels =
-        links_resolve(&loader->work, links, link_count, node_count, &basis->chain_count);
+    struct linked_level *levels =
+        links_resolve(loader->work, links, link_count, node_count, &basis->chain_count);
     if (!levels)
         return fail_memory(err);
     for (size_t node = 0; node < node_count; node++) {
@@ -138,7 +143,13 @@ static bool link_references(struct loader *loader, struct arena *arena, struct e
             return fail_memory(err);
         *reference = (struct reference_level){node, levels[node]};
     }
-    return find_scales(loader, arena, levels, err);
+    if (!find_scales(loader, arena, levels, err))
+        return false;
+    for (size_t node = 0; node < node_count; node++)
+        if (levels[node].level > 0)
+            levels[node].level = tidy(levels[node].level * basis->scales[levels[node].chain]);
+    loader->results.trend = levels;
+    return true;
 }
 
 static bool find_basis(struct loader *loader, struct arena *arena, const char *unit,
@@ -149,6 +160,15 @@ static bool find_basis(struct loader *loader, struct arena *arena, const char *u
     loader->basis->counts_exactly = unit_is_exact(unit);
     loader->basis->place = place_of_trend(loader);
     return find_groups(loader, arena, err) && link_references(loader, arena, err);
+}
+
+bool history_link_results(const struct history *history, struct store *store, struct arena *arena,
+                          size_t index, struct results *results, struct error *err) {
+    struct loader loader = {.history = history, .work = arena};
+    bool ok = read_results(&loader, store, index, NULL, err) &&
+              find_basis(&loader, arena, history->keys[index].unit, err);
+    *results = loader.results;
+    return ok;
 }
 
 /* The points. [first, end) are the results of one commit. */
@@ -196,12 +216,6 @@ static const struct result *choose_result(const struct trend_basis *basis,
             best = result;
     }
     return best;
-}
-
-/* Nine digits: 1100 is not to come out of a chain of ratios as 1100.0000000000002. */
-static double tidy(double value) {
-    double scale = pow(10, 8 - floor(log10(fabs(value))));
-    return scale >= 1 && isfinite(scale) ? round(value * scale) / scale : value;
 }
 
 static struct point make_point(const struct loader *loader, const struct result *first,
@@ -269,15 +283,16 @@ bool history_load_outline(const struct history *history, struct store *store, st
     *series = (struct series){.key = history->keys[index]};
     series->releases = arena_alloc(arena, history->release_count, sizeof *series->releases);
     unsigned char *has_point = arena_alloc(outline_arena, history->commit_count / CHAR_BIT + 1, 1);
-    if (!series->releases || !has_point)
+    series->results = ARENA_NEW(arena, struct results);
+    if (!series->releases || !has_point || !series->results)
         return fail_memory(err);
-    struct loader loader = {.history = history};
-    bool ok = read_results(&loader, store, index, NULL, err) &&
-              find_basis(&loader, outline_arena, series->key.unit, err) &&
-              make_points(&loader, arena, series, err);
-    arena_release(&loader.work);
-    if (!ok || !series_find_changes(history, outline_arena, series, err))
+    struct loader loader = {.history = history, .work = arena};
+    if (!read_results(&loader, store, index, NULL, err) ||
+        !find_basis(&loader, outline_arena, series->key.unit, err) ||
+        !make_points(&loader, arena, series, err) ||
+        !series_find_changes(history, outline_arena, series, err))
         return false;
+    *series->results = loader.results;
 
     for (size_t i = 0; i < series->point_count; i++) {
         size_t commit = series->points[i].raw.commit;
@@ -323,9 +338,10 @@ bool history_load_range(const struct history *history, struct store *store, stru
         if (series->change_count++ == 0)
             series->changes = &outline->changes[i];
     }
-    struct loader loader = {.history = history, .basis = outline->basis};
+    struct arena work = {0};
+    struct loader loader = {.history = history, .basis = outline->basis, .work = &work};
     bool ok = read_results(&loader, store, outline->index, &range, err) &&
               make_points(&loader, arena, series, err);
-    arena_release(&loader.work);
+    arena_release(&work);
     return ok;
 }

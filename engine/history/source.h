@@ -1,6 +1,7 @@
 /* What an open history keeps of the store's catalogue, and the results that it reads with that. */
 #pragma once
 
+#include "core/stats/links.h"
 #include "engine/history/timeline.h"
 
 /* One of the catalogue's runs. */
@@ -21,15 +22,17 @@ struct member {
 };
 
 struct history_source {
+    struct repo *repo; /* these three are the request's */
+    struct policy policy;
+    const char *filter;
     struct catalogue catalogue;
     struct timeline timeline;
-    struct digest *testbed_keys; /* one for each of history.testbeds */
-    struct run_facts *runs;      /* one for each of the catalogue's */
-    struct run_facts **ordered;  /* by commit, then by age; those off the history come last */
-    size_t *first_run;           /* in `ordered`: for each commit, and one for the end */
-    const bool *is_hidden;       /* for each run: its results are not read; may be NULL */
-    struct member *members;      /* those of one series are together */
-    size_t *first_member;        /* for each series, and one for the end */
+    struct run_facts *runs;     /* one for each of the catalogue's */
+    struct run_facts **ordered; /* by commit, then by age; those off the history come last */
+    size_t *first_run;          /* in `ordered`: for each commit, and one for the end */
+    const bool *is_hidden;      /* for each run: its results are not read; may be NULL */
+    struct member *members;     /* those of one series are together */
+    size_t *first_member;       /* for each series, and one for the end */
 };
 
 /* What one run measured of one series. */
@@ -43,9 +46,14 @@ struct result {
 struct results {
     struct result *items; /* in the order of their runs */
     size_t count;
+    /* For each node, where references link it, in the series' unit. NULL until they are linked. */
+    struct linked_level *trend;
 };
 
 /* The results of history->keys[index] at those commits; for NULL, at any, on the history or off. */
 bool history_read_results(const struct history *history, struct store *store, struct arena *arena,
                           size_t index, const struct commit_range *range, struct results *results,
                           struct error *err);
+/* All of them, linked. */
+bool history_link_results(const struct history *history, struct store *store, struct arena *arena,
+                          size_t index, struct results *results, struct error *err);

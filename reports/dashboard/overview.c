@@ -36,7 +36,7 @@ static void add_summary(struct buffer *out, const struct history *history,
 
 static void add_release_row(struct buffer *out, const struct history *history,
                             const struct series *series) {
-    const struct point *previous = NULL;
+    bool has_any = false;
     size_t start = out->size;
     json_begin_object(out, NULL);
     data_add_key(out, &series->key);
@@ -44,16 +44,19 @@ static void add_release_row(struct buffer *out, const struct history *history,
     for (size_t i = 0; i < history->release_count; i++) {
         const struct point *point = &series->releases[i];
         bool measured = point->raw.summary.count > 0;
-        bool compares = measured && previous && previous->group == point->group;
+        const struct row *row = &series->release_rows[i];
         json_begin_array(out, NULL);
         history_write_rounded(out, NULL, measured ? point->value : NAN);
-        history_write_rounded(out, NULL, compares ? point->value / previous->value - 1 : NAN);
+        if (row->estimate.known) {
+            history_write_rounded(out, NULL, row->estimate.change);
+            json_text(out, NULL, verdict_name(row->verdict));
+        }
         json_end_array(out);
-        previous = measured ? point : previous;
+        has_any |= measured;
     }
     json_end_array(out);
     json_end_object(out);
-    if (!previous)
+    if (!has_any)
         buffer_truncate(out, start);
 }
 
@@ -130,7 +133,6 @@ void overview_write(struct buffer *out, const struct overview *overview) {
 
 void overview_write_releases(struct buffer *out, const struct overview *overview) {
     data_begin(out);
-    json_number(out, "threshold", overview->history->threshold);
     data_add_releases(out, overview->history);
     add_array(out, "series", &overview->release_rows);
     data_end(out);

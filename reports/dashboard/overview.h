@@ -24,7 +24,7 @@ struct overview {
     size_t matrix_commit_count;
 };
 
-/* The series must have a latest point. */
+/* The series must have a latest point, and its release_rows. */
 void overview_add_series(struct overview *overview, const struct series *series);
 /* One item of `comparisons`. */
 void overview_write_comparison(struct buffer *out, const struct comparison *comparison);

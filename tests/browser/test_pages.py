@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from noisy_releases import FASTER, SLOWER, noisy_releases
 from sample_project import (COMMITS, HOSTILE, HOSTILE_NAME, HOSTILE_SVG, HOSTILE_TAG,
                             REPOSITORY_URL, SAMPLES, SLOWER_AT, SPIKE_EVERY)
 
@@ -42,6 +43,17 @@ def test_releases_are_in_version_order_with_their_changes(browser, site):
 
     browser.click("s/parse")
     assert browser.text("h2").endswith("4 releases")
+
+
+def test_releases_mark_what_the_judge_established_and_no_noise(browser, tmp_path):
+    repo = noisy_releases(tmp_path / "repo", linked=True)
+    repo.wick("report", "--out", tmp_path / "site")
+    browser.open((tmp_path / "site/index.html").as_uri(), "releases")
+    latest = {row[0]: row[1] for row in browser.table("Medians")}
+    assert {name for name, cell in latest.items() if "slower" in cell} == SLOWER
+    assert {name for name, cell in latest.items() if "faster" in cell} == FASTER
+    assert len(browser.texts(".release.worse, .release.better")) == len(SLOWER | FASTER)
+    assert any(cell.endswith("?") for cell in latest.values())
 
 
 def test_matrix_sets_the_codecs_side_by_side(browser, site):

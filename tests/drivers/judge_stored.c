@@ -12,22 +12,23 @@ static bool read_number(double *number) {
 
 static bool read_row(struct arena *arena, const struct policy *policy, size_t benchmarks,
                      size_t commits, struct row *row, struct error *err) {
-    struct past_results past = {arena_alloc(arena, commits, sizeof *past.items), commits};
-    if (!past.items)
+    struct past_result *items = arena_alloc(arena, commits, sizeof *items);
+    if (!items)
         return fail_memory(err);
-    for (size_t i = 0; i < commits; i++)
-        if (!read_number(&past.items[i].value))
+    for (size_t i = 0; i < commits; i++) {
+        items[i].commit = i;
+        if (!read_number(&items[i].value))
             return fail(err, "expected a time");
-    past.items[commits - 2].side = SIDE_BASE;
-    past.items[commits - 1].side = SIDE_HEAD;
+    }
+    struct past_results past = {items, commits, &items[commits - 2], &items[commits - 1], false};
     *row = (struct row){
         .name = "benchmark",
         .metric = METRIC_TIME,
         .unit = UNIT_NS,
         .verdict = VERDICT_INCONCLUSIVE,
         .gates = true,
-        .base.mean = past.items[commits - 2].value,
-        .head.mean = past.items[commits - 1].value,
+        .base.mean = past.base->value,
+        .head.mean = past.head->value,
     };
     bool lacks_history;
     return judge_from_past(arena, policy, past, benchmarks, row, &lacks_history, err);

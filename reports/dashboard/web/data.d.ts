@@ -141,9 +141,10 @@ interface Series extends Quantity {
 /** data/releases.js */
 interface Releases {
   releases: Commit[];
-  /** The smallest change that is reported. */
-  threshold: number;
-  series: (Quantity & { cells: [value: number | null, change: number | null][] })[];
+  /** A cell has a verdict where it compares with the release before. A null change is from zero. */
+  series: (Quantity & {
+    cells: [value: number | null, change?: number | null, verdict?: string][];
+  })[];
 }
 
 /** 0 and null mean "not known". */

@@ -2,26 +2,28 @@
 
 const RELEASES_AT_FIRST = 8;
 
+/** @type {Map<string | undefined, string>} */
+const RELEASE_REMARKS = new Map([['inconclusive', ' ?'], ['accepted', ' accepted']]);
+
 /**
  * @param {Releases['series'][number]} series
  * @param {number} index
- * @param {number} threshold a smaller change is shown without emphasis
  */
-function releaseCell(series, index, threshold) {
-  const [value, change] = series.cells[index];
+function releaseCell(series, index) {
+  const [value, change = null, verdict] = series.cells[index];
   const text = formatValue(value, series.unit);
-  if (change === null || Math.abs(change) < threshold) {
-    return html('span', { class: 'release' }, text,
-      html('small', {}, change !== null && formatChange(change)));
+  if (verdict === 'regressed' || verdict === 'improved') {
+    return html('span', { class: `release ${verdictTone(verdict)}` },
+      text, html('small', {}, changePhrase(series, { change, verdict })));
   }
-  const verdict = (series.higher_is_better ? change < 0 : change > 0) ? 'regressed' : 'improved';
-  return html('span', { class: `release ${verdictTone(verdict)}` },
-    text, html('small', {}, changePhrase(series, { change, verdict })));
+  const remark = RELEASE_REMARKS.get(verdict) ?? '';
+  return html('span', { class: 'release', title: verdict ?? '' }, text,
+    html('small', {}, verdict && formatChange(change ?? Infinity) + remark));
 }
 
 async function releasesPage() {
   /** @type {Releases} */
-  const { releases, series, threshold } = await loadData('releases');
+  const { releases, series } = await loadData('releases');
   if (!releases.length) {
     return [pageHeading('Releases'), emptyNote('No tag has been measured. ',
       html('code', {}, "wick run --tags 'v*'"), ' measures them all.')];
@@ -36,8 +38,7 @@ async function releasesPage() {
     ...newestFirst.map((index) => ({
       title: repositoryLink(`commit/${releases[index].sha}`, commitTitle(releases[index])),
       class: 'number',
-      cell: (/** @type {Releases['series'][number]} */ row) =>
-        releaseCell(row, index, threshold),
+      cell: (/** @type {Releases['series'][number]} */ row) => releaseCell(row, index),
     })),
   ]);
   return [
@@ -45,7 +46,8 @@ async function releasesPage() {
     controls(metricChoice(metrics), releases.length > RELEASES_AT_FIRST && choice('Releases',
       'releases', [['latest', `Latest ${RELEASES_AT_FIRST}`], ['all', 'All']])),
     shown.length ? card('Medians, and the change from the release before',
-      'Results timed beside a reference commit are corrected for their machine. Others compare '
-      + 'only within one testbed.', table) : emptyNote('No benchmark matches this search.'),
+      'Colour marks the changes that wick release --stored establishes, and ? those too close to '
+      + 'call. Results timed beside a reference commit are corrected for their machine.',
+      table) : emptyNote('No benchmark matches this search.'),
   ];
 }

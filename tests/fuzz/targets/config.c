@@ -1,7 +1,7 @@
 /* wick.yml, with the sections that other layers read. */
 #include "fuzz.h"
 
-#include "ci/github/settings.h"
+#include "ci/github/session.h"
 #include "engine/history/history.h"
 #include "engine/webhook/target.h"
 

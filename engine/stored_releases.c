@@ -1,0 +1,101 @@
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "engine/acceptances.h"
+#include "engine/history/source.h"
+#include "engine/stored_comparison.h"
+#include "judge/judge.h"
+
+/* From one release to the next. */
+struct release_step {
+    struct stored_pair pair;
+    struct row *rows; /* one for each of history.keys; NULL if both are one commit */
+};
+
+/* Keeps the rows that have a change to show, or will, without what they point to. */
+static bool keep_rows(const struct history *history, struct arena *scratch,
+                      const struct comparison *part, struct release_step *step, struct error *err) {
+    for (size_t i = 0; i < part->row_count; i++) {
+        struct row row = part->rows[i];
+        if (part->paired ? !row.estimate.known : !row_awaits_past(&row))
+            continue;
+        struct series_key key = {policy_current_name(scratch, &step->pair.policy, row.name),
+                                 row.metric, row.unit, row.higher_is_better};
+        if (!key.name)
+            return fail_memory(err);
+        size_t index = history_find_series(history, &key);
+        if (index == history->key_count)
+            continue;
+        row.name = history->keys[index].name;
+        row.metric = history->keys[index].metric;
+        row.unit = history->keys[index].unit;
+        row.note = NULL;
+        step->rows[index] = row;
+    }
+    return true;
+}
+
+static bool judge_step(const struct history *history, struct store *store, struct arena *arena,
+                       struct release_step *step, struct error *err) {
+    const struct history_source *source = history->source;
+    struct stored_pair *pair = &step->pair;
+    step->rows = arena_alloc(arena, history->key_count, sizeof *step->rows);
+    if (!step->rows)
+        return fail_memory(err);
+    /* An old release's damaged file can never be mended, so it must not cost the whole site. */
+    struct error damage;
+    if (!stored_pair_accept(source->repo, arena, pair, &damage))
+        log_warning("nothing counts as accepted in %s: %s", sha_shorten(pair->head).text,
+                    damage.message);
+
+    struct arena scratch = {0};
+    struct run base, head;
+    struct comparison paired = {.paired = true}, rest = {0};
+    bool ok = store_load_commit(store, &scratch, pair->base, &base, err) &&
+              store_load_commit(store, &scratch, pair->head, &head, err) &&
+              stored_pair_rows(store, &scratch, source->filter, pair, &base, &head, &paired, &rest,
+                               err) &&
+              keep_rows(history, &scratch, &paired, step, err) &&
+              keep_rows(history, &scratch, &rest, step, err);
+    arena_release(&scratch);
+    return ok;
+}
+
+bool releases_compare(const struct history *history, struct store *store, struct arena *arena,
+                      struct release_step **steps, struct error *err) {
+    *steps = arena_alloc(arena, history->release_count, sizeof **steps);
+    if (!*steps)
+        return fail_memory(err);
+    for (size_t i = 1; i < history->release_count; i++) {
+        size_t base = history->releases[i - 1].commit, head = history->releases[i].commit;
+        (*steps)[i].pair = (struct stored_pair){.base = history->commits[base].commit.sha,
+                                                .head = history->commits[head].commit.sha,
+                                                .policy = history->source->policy};
+        if (!interrupt_check(err))
+            return false;
+        if (base != head && !judge_step(history, store, arena, &(*steps)[i], err))
+            return false;
+    }
+    return true;
+}
+
+bool releases_judge(const struct history *history, const struct release_step *steps,
+                    struct arena *arena, size_t index, struct series *series, struct error *err) {
+    series->release_rows = arena_alloc(arena, history->release_count, sizeof(struct row));
+    if (!series->release_rows)
+        return fail_memory(err);
+    struct stored_past *past = NULL;
+    for (size_t i = 0; i < history->release_count; i++) {
+        struct row *row = &series->release_rows[i];
+        if (steps[i].rows)
+            *row = steps[i].rows[index];
+        if (!row_awaits_past(row))
+            continue;
+        if (!past && !stored_past_make(arena, history, series->results, &past, err))
+            return false;
+        bool lacks_history;
+        if (!stored_past_judge(past, arena, &steps[i].pair, row, &lacks_history, err))
+            return false;
+    }
+    return true;
+}
