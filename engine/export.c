@@ -89,15 +89,13 @@ static bool write_comparisons(struct exporting *exporting, struct error *err) {
 
 static bool write_json(struct exporting *exporting, const char *revisions, struct error *err) {
     struct buffer *out = exporting->out;
-    json_begin_object(out, NULL);
-    json_number(out, "schema", EXPORT_SCHEMA);
+    json_begin_document(out, EXPORT_SCHEMA);
     json_begin_array(out, "runs");
     bool ok = write_runs(exporting, revisions, err);
     json_end_array(out);
     if (!revisions && !exporting->job->filter)
         ok = ok && write_comparisons(exporting, err);
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
     return ok;
 }
 

@@ -122,6 +122,12 @@ bool job_config(struct job *job, struct arena *arena, const char *sha, const str
     return ok;
 }
 
+bool job_has_config(struct job *job, const char *sha) {
+    const struct config *config;
+    struct error damaged;
+    return !job_config(job, &job->arena, sha, &config, &damaged) || config;
+}
+
 bool job_policy(struct job *job, struct arena *arena, struct policy *policy, struct error *err) {
     const struct config *config;
     if (!job_config(job, arena, NULL, &config, err))

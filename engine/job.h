@@ -39,6 +39,8 @@ bool job_state_directory(struct job *job, const char **path, struct error *err);
  * --config, if there is one. `*config` is NULL when there is no such file. */
 bool job_config(struct job *job, struct arena *arena, const char *sha, const struct config **config,
                 struct error *err);
+/* Also true for a wick.yml with a mistake in it. */
+bool job_has_config(struct job *job, const char *sha);
 #define NO_CONFIG "there is no wick.yml: run 'wick init', or name one with --config"
 /* The working tree's gate, or the default one where there is no wick.yml. */
 bool job_policy(struct job *job, struct arena *arena, struct policy *policy, struct error *err);

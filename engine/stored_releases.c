@@ -1,7 +1,5 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
-#include "core/base/text.h"
-#include "engine/acceptances.h"
 #include "engine/history/source.h"
 #include "engine/stored_comparison.h"
 #include "judge/judge.h"

@@ -8,8 +8,7 @@
 #include <math.h>
 
 static void write_json(struct buffer *out, const struct checkup *checkup) {
-    json_begin_object(out, NULL);
-    json_number(out, "schema", REPORT_SCHEMA);
+    json_begin_document(out, REPORT_SCHEMA);
     testbed_write_json(out, "testbed", &checkup->testbed);
     json_text(out, "counter", checkup->counter);
     json_number(out, "steal", checkup->steal);
@@ -27,8 +26,7 @@ static void write_json(struct buffer *out, const struct checkup *checkup) {
         json_end_object(out);
     }
     json_end_array(out);
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
 }
 
 static void add_finding(struct listing *listing, const char *check, const char *format, ...)

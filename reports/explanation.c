@@ -152,8 +152,7 @@ static void write_page(struct page page, const struct explanation *explanation) 
 
 static void write_json(struct buffer *out, const struct explanation *explanation) {
     const struct comparison *comparison = explanation->comparison;
-    json_begin_object(out, NULL);
-    json_number(out, "schema", REPORT_SCHEMA);
+    json_begin_document(out, REPORT_SCHEMA);
     json_text(out, "base", comparison->base.sha);
     json_text(out, "head", comparison->head.sha);
     json_bool(out, "head_is_dirty", comparison->head_is_dirty);
@@ -171,8 +170,7 @@ static void write_json(struct buffer *out, const struct explanation *explanation
     json_end_object(out);
     json_strings(out, "notes", &comparison->notes);
     json_strings(out, "errors", &comparison->errors);
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
 }
 
 static void write_csv_row(struct buffer *out, const char *name, const struct cause *cause,

@@ -11,8 +11,7 @@ void listing_add(struct listing *listing, const char *text) {
 }
 
 static void write_json(struct buffer *out, const struct listing *listing) {
-    json_begin_object(out, NULL);
-    json_number(out, "schema", REPORT_SCHEMA);
+    json_begin_document(out, REPORT_SCHEMA);
     json_begin_array(out, listing->name);
     for (size_t cell = 0; cell < listing->cells.count;) {
         json_begin_object(out, NULL);
@@ -21,8 +20,7 @@ static void write_json(struct buffer *out, const struct listing *listing) {
         json_end_object(out);
     }
     json_end_array(out);
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
 }
 
 static void write_csv(struct buffer *out, const struct listing *listing) {

@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 
 #include <locale.h>
-#include <string.h>
 #include <wchar.h>
 
 void terminal_add(struct buffer *out, bool colour, enum style style, const char *text) {

@@ -60,8 +60,7 @@ static bool find_cursor_commit(struct page *page, const char *sha, size_t *commi
 
 static void begin_page(struct page *page) {
     struct buffer *out = &page->response->body;
-    json_begin_object(out, NULL);
-    json_number(out, "schema", API_SCHEMA);
+    json_begin_document(out, API_SCHEMA);
     json_number(out, "runs", (double)page->history->run_count);
     json_bool(out, "stale", page->is_stale);
 }
@@ -70,8 +69,7 @@ static void end_page(struct page *page, const char *cursor) {
     struct buffer *out = &page->response->body;
     json_text(out, "cursor", cursor);
     json_bool(out, "more", cursor != NULL);
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
 }
 
 /* Trends */

@@ -48,15 +48,13 @@ static bool answer_page(const char *key, reader *write_items, struct request *re
         return false;
     reading.page =
         (struct page){.limit = (size_t)limit, .cursor = cursor && *cursor ? cursor : NULL};
-    json_begin_object(out, NULL);
-    json_number(out, "schema", API_SCHEMA);
+    json_begin_document(out, API_SCHEMA);
     json_begin_array(out, key);
     bool ok = read_with(write_items, &reading, err);
     json_end_array(out);
     json_text(out, "cursor", reading.page.cursor);
     json_bool(out, "more", reading.page.more);
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
     if (reading.page.fault != CURSOR_SOUND)
         response->status = reading.page.fault == CURSOR_STALE ? 410 : 400;
     arena_release(&reading.arena);

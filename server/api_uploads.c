@@ -114,8 +114,7 @@ static bool take_all(struct transaction *transaction, const struct upload *uploa
                      struct error *err) {
     struct buffer *out = &transaction->response->body;
     bool ok = true;
-    json_begin_object(out, NULL);
-    json_number(out, "schema", API_SCHEMA);
+    json_begin_document(out, API_SCHEMA);
     json_begin_array(out, "runs");
     for (size_t i = 0; ok && i < upload->run_count; i++)
         ok = may_go_on(transaction, err) && take_run(transaction, &upload->runs[i], err);
@@ -125,8 +124,7 @@ static bool take_all(struct transaction *transaction, const struct upload *uploa
         ok = may_go_on(transaction, err) &&
              take_comparison(transaction, &upload->comparisons[i], err);
     json_end_array(out);
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
     return ok;
 }
 

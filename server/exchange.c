@@ -50,9 +50,7 @@ void response_add_header(struct response *response, const char *name, const char
 }
 
 void error_write_json(struct buffer *out, const char *message) {
-    json_begin_object(out, NULL);
-    json_number(out, "schema", API_SCHEMA);
+    json_begin_document(out, API_SCHEMA);
     json_text(out, "error", message);
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
 }

@@ -2,7 +2,6 @@
 
 #include "core/base/clock.h"
 #include "core/base/text.h"
-#include "server/config.h"
 
 #include <string.h>
 

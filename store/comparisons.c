@@ -40,28 +40,17 @@ bool store_add_comparison(struct store *store, const struct comparison *comparis
            store_end(store, insert_comparison(store, comparison, err), err);
 }
 
-struct lister {
-    struct arena *arena;
-    struct comparison_entry *entries;
-    size_t count;
-};
-
-static bool read_entry(sqlite3_stmt *row, void *context, struct error *err) {
-    struct lister *lister = context;
-    struct comparison_entry *entry = ARENA_APPEND(lister->arena, lister->entries, lister->count);
-    return entry ? row_read_comparison(row, 0, lister->arena, entry, err) : fail_memory(err);
+static bool read_entry(sqlite3_stmt *row, struct arena *arena, void *item, struct error *err) {
+    return row_read_comparison(row, 0, arena, item, err);
 }
 
 bool store_list_comparisons(struct store *store, struct arena *arena, size_t limit,
                             struct comparison_entry **entries, size_t *count, struct error *err) {
-    struct lister lister = {.arena = arena};
-    bool ok = sql_each(
-        store,
-        "SELECT " COMPARISON_COLUMNS " FROM comparisons ORDER BY measured_at DESC, id DESC LIMIT ?",
-        SQL_VALUES(sql_integer(limit ? (int64_t)limit : -1)), read_entry, &lister, err);
-    *entries = lister.entries;
-    *count = lister.count;
-    return ok;
+    return sql_get_list(store,
+                        "SELECT " COMPARISON_COLUMNS
+                        " FROM comparisons ORDER BY measured_at DESC, id DESC LIMIT ?",
+                        SQL_VALUES(sql_integer(limit ? (int64_t)limit : -1)),
+                        SQL_LIST(arena, *entries, *count, read_entry), err);
 }
 
 bool store_load_comparison(struct store *store, struct arena *arena, const char *id,

@@ -12,34 +12,20 @@ bool outbox_add(struct store *store, const struct outbox_message *message, int64
                    err);
 }
 
-struct listing {
-    struct arena *arena;
-    struct outbox_message *messages;
-    size_t count;
-};
-
-static bool list_message(sqlite3_stmt *row, void *context, struct error *err) {
-    struct listing *listing = context;
-    struct outbox_message *message =
-        ARENA_APPEND(listing->arena, listing->messages, listing->count);
-    if (!message)
-        return fail_memory(err);
-    return sql_column_text(row, 0, listing->arena, &message->target, err) &&
-           sql_column_text(row, 1, listing->arena, &message->id, err) &&
-           sql_column_text(row, 2, listing->arena, &message->event, err);
+static bool read_message(sqlite3_stmt *row, struct arena *arena, void *item, struct error *err) {
+    struct outbox_message *message = item;
+    return sql_column_text(row, 0, arena, &message->target, err) &&
+           sql_column_text(row, 1, arena, &message->id, err) &&
+           sql_column_text(row, 2, arena, &message->event, err);
 }
 
 bool outbox_due(struct store *store, struct arena *arena, const char *target, int64_t now,
                 size_t limit, struct outbox_message **messages, size_t *count, struct error *err) {
-    struct listing listing = {.arena = arena};
-    bool ok = sql_each(store,
-                       "SELECT target, uid, event FROM outbox WHERE target = ? AND due_at <= ? "
-                       "ORDER BY id LIMIT ?",
-                       SQL_VALUES(sql_text(target), sql_integer(now), sql_integer((int64_t)limit)),
-                       list_message, &listing, err);
-    *messages = listing.messages;
-    *count = listing.count;
-    return ok;
+    return sql_get_list(store,
+                        "SELECT target, uid, event FROM outbox WHERE target = ? AND due_at <= ? "
+                        "ORDER BY id LIMIT ?",
+                        SQL_VALUES(sql_text(target), sql_integer(now), sql_integer((int64_t)limit)),
+                        SQL_LIST(arena, *messages, *count, read_message), err);
 }
 
 bool outbox_claim(struct store *store, const struct outbox_message *message, int64_t now,

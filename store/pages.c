@@ -14,7 +14,7 @@ struct list {
     const char *rows;
     const char *key_at; /* takes a position */
     size_t item_size;
-    bool (*read)(sqlite3_stmt *row, struct arena *arena, void *item, struct error *err);
+    sql_item_reader *read;
 };
 
 struct pager {

@@ -40,40 +40,32 @@ bool registry_add_token(struct store *store, const struct token *token, const ch
     return store_begin(store, err) && store_end(store, insert_token(store, token, hash, err), err);
 }
 
-struct token_reader {
-    struct arena *arena;
-    struct tokens *tokens;
-};
-
-static bool read_token(sqlite3_stmt *row, void *context, struct error *err) {
-    struct token_reader *reader = context;
-    struct token *token = ARENA_APPEND(reader->arena, reader->tokens->items, reader->tokens->count);
-    if (!token)
-        return fail_memory(err);
+static bool read_token(sqlite3_stmt *row, struct arena *arena, void *item, struct error *err) {
+    struct token *token = item;
     token->may_write = sqlite3_column_int(row, 2);
     token->created_at = sqlite3_column_int64(row, 4);
-    return sql_column_text(row, 0, reader->arena, &token->id, err) &&
-           sql_column_text(row, 1, reader->arena, &token->project, err) &&
-           sql_column_text(row, 3, reader->arena, &token->label, err);
+    return sql_column_text(row, 0, arena, &token->id, err) &&
+           sql_column_text(row, 1, arena, &token->project, err) &&
+           sql_column_text(row, 3, arena, &token->label, err);
 }
 
 bool registry_find_token(struct store *store, struct arena *arena, const char *hash,
                          const struct token **token, struct error *err) {
-    struct tokens found = {0};
-    bool ok = sql_each(store, "SELECT " TOKEN_COLUMNS " FROM tokens WHERE hash = ?",
-                       SQL_VALUES(sql_text(hash)), read_token,
-                       &(struct token_reader){arena, &found}, err);
+    struct tokens found;
+    bool ok = sql_get_list(store, "SELECT " TOKEN_COLUMNS " FROM tokens WHERE hash = ?",
+                           SQL_VALUES(sql_text(hash)),
+                           SQL_LIST(arena, found.items, found.count, read_token), err);
     *token = ok ? found.items : NULL;
     return ok;
 }
 
 bool registry_list_tokens(struct store *store, struct arena *arena, const char *project,
                           struct tokens *tokens, struct error *err) {
-    *tokens = (struct tokens){0};
-    return sql_each(
-        store,
-        "SELECT " TOKEN_COLUMNS " FROM tokens WHERE ?1 IS NULL OR project = ?1 ORDER BY rowid",
-        SQL_VALUES(sql_text(project)), read_token, &(struct token_reader){arena, tokens}, err);
+    return sql_get_list(store,
+                        "SELECT " TOKEN_COLUMNS
+                        " FROM tokens WHERE ?1 IS NULL OR project = ?1 ORDER BY rowid",
+                        SQL_VALUES(sql_text(project)),
+                        SQL_LIST(arena, tokens->items, tokens->count, read_token), err);
 }
 
 bool registry_remove_token(struct store *store, const char *id, struct error *err) {

@@ -7,14 +7,10 @@ struct cataloguer {
     struct catalogue *catalogue;
 };
 
-static bool read_testbed(sqlite3_stmt *row, void *context, struct error *err) {
-    struct cataloguer *into = context;
-    struct stored_testbed *stored =
-        ARENA_APPEND(into->arena, into->catalogue->testbeds, into->catalogue->testbed_count);
-    if (!stored)
-        return fail_memory(err);
+static bool read_testbed(sqlite3_stmt *row, struct arena *arena, void *item, struct error *err) {
+    struct stored_testbed *stored = item;
     stored->number = sqlite3_column_int64(row, 0);
-    return row_read_testbed(row, 1, into->arena, &stored->testbed, err);
+    return row_read_testbed(row, 1, arena, &stored->testbed, err);
 }
 
 static bool read_run(sqlite3_stmt *row, void *context, struct error *err) {
@@ -37,14 +33,10 @@ static bool read_runs(struct store *store, struct cataloguer *into, struct error
                     SQL_VALUES(sql_integer(count)), read_run, into, err);
 }
 
-static bool read_benchmark(sqlite3_stmt *row, void *context, struct error *err) {
-    struct cataloguer *into = context;
-    struct stored_benchmark *stored =
-        ARENA_APPEND(into->arena, into->catalogue->benchmarks, into->catalogue->benchmark_count);
-    if (!stored)
-        return fail_memory(err);
+static bool read_benchmark(sqlite3_stmt *row, struct arena *arena, void *item, struct error *err) {
+    struct stored_benchmark *stored = item;
     stored->number = sqlite3_column_int64(row, 0);
-    return row_read_benchmark(row, 1, into->arena, &stored->description, err);
+    return row_read_benchmark(row, 1, arena, &stored->description, err);
 }
 
 bool store_catalogue(struct store *store, struct arena *arena, struct catalogue *catalogue,
@@ -53,12 +45,16 @@ bool store_catalogue(struct store *store, struct arena *arena, struct catalogue 
     struct cataloguer into = {arena, catalogue};
     /* Runs come first: whatever another process adds meanwhile, all that they refer to is read. */
     return read_runs(store, &into, err) &&
-           sql_each(store, "SELECT id, " TESTBED_COLUMNS " FROM testbeds ORDER BY id", NULL,
-                    read_testbed, &into, err) &&
-           sql_each(store,
-                    "SELECT id, " BENCHMARK_COLUMNS " FROM benchmarks WHERE EXISTS "
-                    "(SELECT 1 FROM summaries WHERE benchmark = id) ORDER BY id",
-                    NULL, read_benchmark, &into, err);
+           sql_get_list(
+               store, "SELECT id, " TESTBED_COLUMNS " FROM testbeds ORDER BY id", NULL,
+               SQL_LIST(arena, catalogue->testbeds, catalogue->testbed_count, read_testbed), err) &&
+           sql_get_list(
+               store,
+               "SELECT id, " BENCHMARK_COLUMNS " FROM benchmarks WHERE EXISTS "
+               "(SELECT 1 FROM summaries WHERE benchmark = id) ORDER BY id",
+               NULL,
+               SQL_LIST(arena, catalogue->benchmarks, catalogue->benchmark_count, read_benchmark),
+               err);
 }
 
 struct result_reader {

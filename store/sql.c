@@ -149,6 +149,19 @@ bool sql_column_text(sqlite3_stmt *row, int column, struct arena *arena, const c
     return *text || fail_memory(err);
 }
 
+static bool collect_item(sqlite3_stmt *row, void *context, struct error *err) {
+    struct sql_list *list = context;
+    void *item = arena_append(list->arena, list->array_address, list->count, list->item_size);
+    return item ? list->read(row, list->arena, item, err) : fail_memory(err);
+}
+
+bool sql_get_list(struct store *store, const char *text, const struct sql_value *values,
+                  struct sql_list list, struct error *err) {
+    memset(list.array_address, 0, sizeof(void *));
+    *list.count = 0;
+    return sql_each(store, text, values, collect_item, &list, err);
+}
+
 struct string_collector {
     struct arena *arena;
     struct strings *list;

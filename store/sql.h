@@ -49,6 +49,22 @@ bool sql_get_strings(struct store *store, struct arena *arena, const char *text,
 typedef bool sql_visitor(sqlite3_stmt *row, void *context, struct error *err);
 bool sql_each(struct store *store, const char *text, const struct sql_value *values,
               sql_visitor *visit, void *context, struct error *err);
+
+/* An array that grows by one item for each row. `read` gets the item zeroed. */
+typedef bool sql_item_reader(sqlite3_stmt *row, struct arena *arena, void *item, struct error *err);
+struct sql_list {
+    struct arena *arena;
+    void *array_address;
+    size_t *count;
+    size_t item_size;
+    sql_item_reader *read;
+};
+#define SQL_LIST(arena, array, count, read) \
+    ((struct sql_list){arena, &(array), &(count), sizeof *(array), read})
+/* Replaces what the array held. */
+bool sql_get_list(struct store *store, const char *text, const struct sql_value *values,
+                  struct sql_list list, struct error *err);
+
 /* Copies a text column; SQL's NULL gives NULL. False only when memory runs out. */
 bool sql_column_text(sqlite3_stmt *row, int column, struct arena *arena, const char **text,
                      struct error *err);

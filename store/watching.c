@@ -14,26 +14,17 @@ bool watching_list_starts(struct store *store, struct arena *arena, const char *
                            SQL_VALUES(sql_text(remote)), choices, err);
 }
 
-struct reader {
-    struct arena *arena;
-    void *into;
-};
-
-static bool read_ref(sqlite3_stmt *row, void *context, struct error *err) {
-    struct reader *reader = context;
-    struct refs *refs = reader->into;
-    struct ref *ref = ARENA_APPEND(reader->arena, refs->items, refs->count);
-    if (!ref)
-        return fail_memory(err);
-    return sql_column_text(row, 0, reader->arena, &ref->name, err) &&
-           sql_column_text(row, 1, reader->arena, &ref->sha, err);
+static bool read_ref(sqlite3_stmt *row, struct arena *arena, void *item, struct error *err) {
+    struct ref *ref = item;
+    return sql_column_text(row, 0, arena, &ref->name, err) &&
+           sql_column_text(row, 1, arena, &ref->sha, err);
 }
 
 bool watching_load_refs(struct store *store, struct arena *arena, const char *remote,
                         struct refs *refs, struct error *err) {
-    *refs = (struct refs){0};
-    return sql_each(store, "SELECT name, sha FROM watched_refs WHERE remote = ? ORDER BY name",
-                    SQL_VALUES(sql_text(remote)), read_ref, &(struct reader){arena, refs}, err);
+    return sql_get_list(store, "SELECT name, sha FROM watched_refs WHERE remote = ? ORDER BY name",
+                        SQL_VALUES(sql_text(remote)),
+                        SQL_LIST(arena, refs->items, refs->count, read_ref), err);
 }
 
 bool watching_set_ref(struct store *store, const char *remote, struct ref ref, struct error *err) {
@@ -44,19 +35,22 @@ bool watching_set_ref(struct store *store, const char *remote, struct ref ref, s
                    SQL_VALUES(sql_text(remote), sql_text(ref.name), sql_text(ref.sha)), err);
 }
 
-static bool read_commit(sqlite3_stmt *row, void *context, struct error *err) {
-    struct reader *reader = context;
-    struct watched_commit *commit = reader->into;
+static bool read_commit(sqlite3_stmt *row, struct arena *arena, void *item, struct error *err) {
+    struct watched_commit *commit = item;
     commit->judged = true;
     commit->finished = sqlite3_column_int(row, 0);
-    return sql_column_text(row, 1, reader->arena, &commit->failure, err);
+    return sql_column_text(row, 1, arena, &commit->failure, err);
 }
 
 bool watching_load_commit(struct store *store, struct arena *arena, const char *sha,
                           struct watched_commit *commit, struct error *err) {
-    *commit = (struct watched_commit){0};
-    return sql_each(store, "SELECT finished, failure FROM watched_commits WHERE sha = ?",
-                    SQL_VALUES(sql_text(sha)), read_commit, &(struct reader){arena, commit}, err);
+    struct watched_commit *found;
+    size_t count;
+    bool ok =
+        sql_get_list(store, "SELECT finished, failure FROM watched_commits WHERE sha = ?",
+                     SQL_VALUES(sql_text(sha)), SQL_LIST(arena, found, count, read_commit), err);
+    *commit = count ? *found : (struct watched_commit){0};
+    return ok;
 }
 
 bool watching_set_commit(struct store *store, const char *sha, const struct watched_commit *commit,

@@ -10,12 +10,6 @@
 #include "engine/history/news.h"
 #include "engine/history/track.h"
 
-static bool has_config(struct session *session, const char *sha) {
-    const struct config *config;
-    struct error damaged;
-    return !job_config(session->job, session->arena, sha, &config, &damaged) || config;
-}
-
 static bool add_error(struct session *session, struct report *report, struct error *err) {
     report->comparison.outcome = OUTCOME_ERROR;
     return strings_add(session->arena, &report->comparison.errors,
@@ -108,7 +102,7 @@ static bool judge_commit(struct session *session, const char *base, const char *
     *builds = obstacle != OBSTACLE_HEAD_BUILD;
     if (!*builds)
         return true;
-    if (comparison->outcome == OUTCOME_ERROR && !has_config(session, base))
+    if (comparison->outcome == OUTCOME_ERROR && !job_has_config(session->job, base))
         return judge_alone(session, head, report, err);
 
     struct run run;
@@ -121,7 +115,7 @@ static bool judge_each(struct session *session, const struct plan *plan, struct 
     const char *base = plan->base;
     for (size_t i = 0; i < plan->heads.count; i++) {
         const char *head = plan->heads.items[i];
-        if (i + 1 < plan->heads.count && !has_config(session, head)) {
+        if (i + 1 < plan->heads.count && !job_has_config(session->job, head)) {
             log_info("%s has no wick.yml, and is left out", sha_shorten(head).text);
             base = head;
             continue;
@@ -144,7 +138,7 @@ static bool merge_shards(struct session *session, const struct plan *plan, struc
     struct report merged = session->blank, *report;
     const char *base = session_is_gate(session) ? plan->base : NULL;
     if (!shards_merge(session->arena, session->request->merge, base, plan->heads.items[0],
-                      plan->base && has_config(session, plan->base), &merged, err) ||
+                      plan->base && job_has_config(session->job, plan->base), &merged, err) ||
         !session_add_report(session, &report, err))
         return false;
     *report = merged;

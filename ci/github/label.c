@@ -2,7 +2,6 @@
 #include "ci/github/session.h"
 #include "ci/github/slowdowns.h"
 #include "core/base/log.h"
-#include "core/base/text.h"
 #include "engine/acceptances.h"
 
 #include <math.h>

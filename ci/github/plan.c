@@ -1,4 +1,4 @@
-#include "ci/github/plan.h"
+#include "ci/github/session.h"
 
 #include "ci/github/fetch.h"
 #include "core/base/interrupt.h"

@@ -1,7 +1,7 @@
 #include "ci/github/relay.h"
 
 #include "ci/github/comment.h"
-#include "ci/github/settings.h"
+#include "ci/github/session.h"
 #include "ci/github/status.h"
 #include "ci/github/trigger.h"
 #include "core/base/log.h"

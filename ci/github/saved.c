@@ -35,8 +35,7 @@ static void write_json(struct buffer *out, const struct report *report) {
     json_bool(out, "no_baseline", report->no_baseline);
     json_bool(out, "label_limited", report->label_limited);
     json_end_object(out);
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
 }
 
 static bool read_text(struct arena *arena, const cJSON *details, const char *key, const char **copy,

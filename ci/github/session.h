@@ -3,11 +3,43 @@
 
 #include "ci/github/api.h"
 #include "ci/github/ci.h"
-#include "ci/github/plan.h"
 #include "ci/github/saved.h"
-#include "ci/github/settings.h"
 #include "ci/github/trigger.h"
 #include "ci/github/workflow.h"
+#include "core/git/git.h"
+#include "engine/client/client.h"
+#include "runner/config.h"
+
+/* Which commits an event asks to have compared. */
+
+/* Every commit named here is present in the repository. */
+struct plan {
+    /* Oldest first, and never empty. Each is compared with the one before it. */
+    struct strings heads;
+    const char *base;     /* what the first head is compared with; NULL when there is nothing */
+    struct strings notes; /* what a reader of the report should know about this choice */
+};
+
+/* `limit` is the most heads that a push gives. */
+bool plan_event(struct repo *repo, struct arena *arena, const struct trigger *event, unsigned limit,
+                struct plan *plan, struct error *err);
+
+/* The `github` section of wick.yml. */
+
+struct github_settings {
+    const char *label;  /* accepts a pull request's slowdowns */
+    const char *author; /* the login under which the token comments */
+    bool comment;
+    bool sync;
+    unsigned push_limit;            /* how many commits of one push are recorded */
+    struct project_address address; /* to be believed only from the default branch */
+};
+
+extern const struct github_settings github_default_settings;
+
+/* A NULL config gives the defaults. `settings` is left untouched on failure. */
+bool github_settings_read(const struct config *config, struct github_settings *settings,
+                          struct error *err);
 
 struct session {
     struct job *job;

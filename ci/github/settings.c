@@ -1,4 +1,4 @@
-#include "ci/github/settings.h"
+#include "ci/github/session.h"
 
 enum { MOST_COMMITS_OF_A_PUSH = 100 };
 

@@ -14,8 +14,7 @@ static bool run(struct invocation *invocation, struct error *err) {
                       err))
         return false;
     if (invocation->render.format == FORMAT_JSON) {
-        json_begin_object(out, NULL);
-        json_number(out, "schema", REPORT_SCHEMA);
+        json_begin_document(out, REPORT_SCHEMA);
         json_text(out, "db", copy);
         json_strings(out, "projects", &projects);
         json_end_object(out);

@@ -59,8 +59,7 @@ static void write_sentence(struct buffer *out, const struct import_summary *summ
 }
 
 static void write_json(struct buffer *out, const struct import_summary *summaries, size_t count) {
-    json_begin_object(out, NULL);
-    json_number(out, "schema", REPORT_SCHEMA);
+    json_begin_document(out, REPORT_SCHEMA);
     json_begin_array(out, "files");
     for (const struct import_summary *summary = summaries; summary < summaries + count; summary++) {
         json_begin_object(out, NULL);
@@ -74,8 +73,7 @@ static void write_json(struct buffer *out, const struct import_summary *summarie
         json_end_object(out);
     }
     json_end_array(out);
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
 }
 
 static void write_csv(struct buffer *out, const struct import_summary *summaries, size_t count) {

@@ -21,8 +21,7 @@ static bool print_path(struct invocation *invocation, const char *folder, struct
     if (!index)
         return fail_memory(err);
     if (invocation->render.format == FORMAT_JSON) {
-        json_begin_object(out, NULL);
-        json_number(out, "schema", REPORT_SCHEMA);
+        json_begin_document(out, REPORT_SCHEMA);
         json_text(out, "path", index);
         json_end_object(out);
     } else {

@@ -8,8 +8,7 @@
 /* `comparisons` is NULL for the data branch, which holds none. */
 static void write_json(struct buffer *out, const struct sync_result *result,
                        const struct tally *comparisons) {
-    json_begin_object(out, NULL);
-    json_number(out, "schema", REPORT_SCHEMA);
+    json_begin_document(out, REPORT_SCHEMA);
     json_number(out, "received", (double)result->received);
     json_number(out, "sent", (double)result->sent);
     json_strings(out, "skipped", &result->skipped);
@@ -17,8 +16,7 @@ static void write_json(struct buffer *out, const struct sync_result *result,
         json_number(out, "comparisons_received", (double)comparisons->received);
         json_number(out, "comparisons_sent", (double)comparisons->sent);
     }
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
 }
 
 static void write_sentence(struct buffer *out, const struct sync_result *result,

@@ -11,8 +11,7 @@ static const char *access_name(const struct token *token) {
 }
 
 static void write_new_token(struct buffer *out, const struct token *token, const char *secret) {
-    json_begin_object(out, NULL);
-    json_number(out, "schema", REPORT_SCHEMA);
+    json_begin_document(out, REPORT_SCHEMA);
     json_text(out, "token", secret);
     json_text(out, "id", token->id);
     json_text(out, "project", token->project);

@@ -69,6 +69,15 @@ void json_end_object(struct buffer *out) {
     buffer_add_char(out, '}');
 }
 
+void json_begin_document(struct buffer *out, int schema) {
+    json_begin_object(out, NULL);
+    json_number(out, "schema", schema);
+}
+
+void json_end_document(struct buffer *out) {
+    buffer_add_text(out, "}\n");
+}
+
 void json_begin_array(struct buffer *out, const char *key) {
     json_raw(out, key, "[");
 }

@@ -14,6 +14,9 @@ void json_begin_object(struct buffer *out, const char *key);
 void json_end_object(struct buffer *out);
 void json_begin_array(struct buffer *out, const char *key);
 void json_end_array(struct buffer *out);
+/* An object at the top, which starts with its "schema" and ends its line. */
+void json_begin_document(struct buffer *out, int schema);
+void json_end_document(struct buffer *out);
 /* NULL is written as null. The result is also safe inside an HTML script element. */
 void json_text(struct buffer *out, const char *key, const char *text);
 /* The shortest digits that read back exactly; null when not finite. */

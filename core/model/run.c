@@ -27,6 +27,13 @@ struct measurement *measurements_find(const struct measurements *list, const cha
     return NULL;
 }
 
+const struct measurement *run_first_failure(const struct run *run) {
+    for (size_t i = 0; i < run->measurements.count; i++)
+        if (run->measurements.items[i].failure)
+            return &run->measurements.items[i];
+    return NULL;
+}
+
 bool measurement_add_sample(struct arena *arena, struct measurement *measurement, double sample,
                             struct error *err) {
     double *slot = ARENA_APPEND(arena, measurement->samples, measurement->sample_count);

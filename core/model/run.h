@@ -113,6 +113,8 @@ struct measurement *measurements_add(struct arena *arena, struct measurements *l
 /* A linear search; NULL when absent. */
 struct measurement *measurements_find(const struct measurements *list, const char *name,
                                       const char *metric);
+/* NULL when none has failed. */
+const struct measurement *run_first_failure(const struct run *run);
 /* For samples that have only ever been added by this function. */
 bool measurement_add_sample(struct arena *arena, struct measurement *measurement, double sample,
                             struct error *err);

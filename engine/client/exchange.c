@@ -8,8 +8,6 @@
 #include "core/base/text.h"
 #include "engine/client/payload.h"
 
-#include <string.h>
-
 enum {
     BATCH_BYTES = 4 << 20, /* downloaded for one transaction */
     BATCH_ITEMS = 200,

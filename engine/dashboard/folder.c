@@ -6,7 +6,6 @@
 #include "engine/dashboard/dashboard.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 

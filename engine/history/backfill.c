@@ -111,13 +111,6 @@ static void show_progress(const struct batch *batch, const struct target *target
              units_format_duration(seconds).text);
 }
 
-static const struct measurement *first_failure(const struct run *run) {
-    for (size_t i = 0; i < run->measurements.count; i++)
-        if (run->measurements.items[i].failure)
-            return &run->measurements.items[i];
-    return NULL;
-}
-
 /* Fails only when the whole batch must stop. */
 static bool measure_target(struct batch *batch, struct target *target, struct error *err) {
     struct arena arena = {0};
@@ -126,7 +119,7 @@ static bool measure_target(struct batch *batch, struct target *target, struct er
     show_progress(batch, target);
     batch->job->store_refused = false;
     bool recorded = track_commit(batch->job, &arena, target->sha, &run, &trouble);
-    const struct measurement *failed = recorded ? first_failure(&run) : NULL;
+    const struct measurement *failed = recorded ? run_first_failure(&run) : NULL;
     if (failed)
         error_set(&trouble, "%s: %s", failed->name, failed->failure);
     bool has_results = recorded && count_results(&run, NULL) > 0;

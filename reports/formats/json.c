@@ -74,8 +74,7 @@ static bool add_rankings(struct buffer *out, const struct run *run, struct error
 static bool write_run(struct buffer *out, const struct run *run,
                       const struct render_options *options, struct error *err) {
     (void)options;
-    json_begin_object(out, NULL);
-    json_number(out, "schema", REPORT_SCHEMA);
+    json_begin_document(out, REPORT_SCHEMA);
     json_text(out, "commit", run->commit.sha);
     commit_write_json(out, "commit_details", &run->commit);
     json_number(out, "measured_at", (double)run->measured_at);
@@ -87,8 +86,7 @@ static bool write_run(struct buffer *out, const struct run *run,
     json_end_array(out);
     if (!add_rankings(out, run, err))
         return false;
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
     return true;
 }
 

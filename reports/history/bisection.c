@@ -25,8 +25,7 @@ static double change_of(const struct bisection *bisection) {
 }
 
 static void write_json(struct buffer *out, const struct bisection *bisection) {
-    json_begin_object(out, NULL);
-    json_number(out, "schema", REPORT_SCHEMA);
+    json_begin_document(out, REPORT_SCHEMA);
     json_text(out, "commit", culprit(bisection));
     json_text(out, "answer", ANSWER_NAMES[bisection->answer]);
     json_text(out, "good", bisection->good.sha);
@@ -36,8 +35,7 @@ static void write_json(struct buffer *out, const struct bisection *bisection) {
     json_number(out, "change", change_of(bisection));
     json_strings(out, "skipped", &bisection->skipped);
     json_number(out, "comparisons", (double)bisection->comparisons);
-    json_end_object(out);
-    buffer_add_char(out, '\n');
+    json_end_document(out);
 }
 
 static void write_csv(struct buffer *out, const struct bisection *bisection) {

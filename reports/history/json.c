@@ -146,8 +146,7 @@ void history_write_columns(struct buffer *out, const struct history *history,
 }
 
 static void begin(struct history_page *page) {
-    json_begin_object(page->out, NULL);
-    json_number(page->out, "schema", REPORT_SCHEMA);
+    json_begin_document(page->out, REPORT_SCHEMA);
     history_write_context(page->out, page->history);
     json_begin_array(page->out, "benchmarks");
 }
@@ -158,8 +157,7 @@ static void add(struct history_page *page, const struct series *series) {
 
 static void end(struct history_page *page) {
     json_end_array(page->out);
-    json_end_object(page->out);
-    buffer_add_char(page->out, '\n');
+    json_end_document(page->out);
 }
 
 const struct history_writer history_json_writer = {begin, add, end};

@@ -1,6 +1,5 @@
-#include "server/watch/base.h"
+#include "server/watch/examine.h"
 
-#include "server/watch/probe.h"
 #include "store/watching.h"
 
 enum { MOST_LEFT_OUT = 100, MOST_PROBES = 5 };
@@ -29,7 +28,7 @@ bool base_find(struct job *job, const char *sha, const char **base, struct error
             continue;
         if (known.judged || !*base)
             *base = sha;
-        if (known.judged || probe_has_config(job, sha))
+        if (known.judged || job_has_config(job, sha))
             return true;
         left_out++;
     }

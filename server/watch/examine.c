@@ -8,9 +8,7 @@
 #include "engine/history/track.h"
 #include "engine/webhook/announce.h"
 #include "reports/phrases.h"
-#include "server/watch/base.h"
 #include "server/watch/lock.h"
-#include "server/watch/probe.h"
 #include "store/series.h"
 #include "store/watching.h"
 
@@ -48,7 +46,7 @@ static bool check_machine(const struct attempt *attempt, const char *failure, st
     for (size_t i = 0; i < COUNT_OF(controls); i++) {
         const char *sha = controls[i];
         if (!sha || text_equal(sha, attempt->commit.sha) || strings_contain(&asked, sha) ||
-            !probe_has_config(attempt->job, sha))
+            !job_has_config(attempt->job, sha))
             continue;
         log_info("checking this machine with %s", sha_shorten(sha).text);
         struct probe probe;
@@ -273,7 +271,7 @@ bool examine_commit(struct examination *examination, struct error *err) {
         return false;
     if (attempt.state.finished)
         return true;
-    if (!probe_has_config(job, job->checkout)) {
+    if (!job_has_config(job, job->checkout)) {
         log_info("%s of %s has no wick.yml, and is left out", sha_shorten(job->checkout).text,
                  examination->ref_name);
         return true;

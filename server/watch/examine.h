@@ -31,3 +31,28 @@ struct commit_note {
 /* Runs never change, so the note is recorded as one more run, without measurements, which travels
  * wherever runs do. Adds nothing if the commit's runs say so already, or if it has none. */
 bool note_commit(struct store *store, const char *sha, struct commit_note note, struct error *err);
+
+/* What the watcher compares a commit with. SHAs live in the job's arena. */
+
+/* The nearest first parent that is not known to be broken. Commits that were left out for lack of
+ * a wick.yml are passed over too, if one with a verdict lies behind them. NULL when there is none.
+ */
+bool base_find(struct job *job, const char *sha, const char **base, struct error *err);
+
+/* After a failed comparison: a base that the watcher never judged may be the one that is broken.
+ * If so, this moves it back to the nearest commit that works, should there be one close by. */
+bool base_check(struct job *job, const char **base, struct error *err);
+
+/* Whether a commit works on this machine, now. */
+
+struct probe {
+    bool has_results;    /* it builds, and at least one benchmark runs */
+    const char *failure; /* the first thing that went wrong; NULL: nothing */
+};
+
+/* Builds past the cache and measures, but records nothing. `failure` lives in the job's arena. It
+ * fails only when it is interrupted or memory runs out. */
+bool probe_commit(struct job *job, const char *sha, struct probe *probe, struct error *err);
+
+/* "NAME: why" of the run's first failed benchmark; NULL when there is none. */
+const char *probe_first_failure(struct arena *arena, const struct run *run);

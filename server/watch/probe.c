@@ -1,22 +1,13 @@
-#include "server/watch/probe.h"
+#include "server/watch/examine.h"
 
 #include "core/base/interrupt.h"
 
-bool probe_has_config(struct job *job, const char *sha) {
-    const struct config *config;
-    struct error damaged;
-    return !job_config(job, &job->arena, sha, &config, &damaged) || config;
-}
-
 const char *probe_first_failure(struct arena *arena, const struct run *run) {
-    for (size_t i = 0; i < run->measurements.count; i++) {
-        const struct measurement *result = &run->measurements.items[i];
-        if (result->failure) {
-            const char *named = arena_format(arena, "%s: %s", result->name, result->failure);
-            return named ? named : result->failure;
-        }
-    }
-    return NULL;
+    const struct measurement *failed = run_first_failure(run);
+    if (!failed)
+        return NULL;
+    const char *named = arena_format(arena, "%s: %s", failed->name, failed->failure);
+    return named ? named : failed->failure;
 }
 
 bool probe_commit(struct job *job, const char *sha, struct probe *probe, struct error *err) {
