@@ -25,6 +25,8 @@ static const double SAMPLING_SECONDS = 5e-3;
 static const double TOLERATED_COLDNESS = 0.04;
 /* A pilot round finds that length, in turns of about this long. Caches refill in less. */
 static const double PILOT_TURN_SECONDS = 12e-3;
+/* Data that takes longer than this to come back is better measured one process after the other. */
+static const double LONGEST_REFILL_SECONDS = 0.6e-3;
 
 /* The benchmarks of a trial that run in this round. */
 struct lineup {
@@ -141,31 +143,40 @@ static bool agree_on_batch(struct trial *trial, struct lineup lineup) {
     return agreed && !take_turns;
 }
 
-/* How much slower the pilot's turns were, in what a turn of `length` samples, than at their end. */
-static double coldness(const struct measurement *time, unsigned pilot, unsigned length) {
+/* How much slower batches [first, end) of the pilot's turns were than their last ones. */
+static double coldness(const struct measurement *time, unsigned pilot, unsigned first,
+                       unsigned end) {
     double ratios[FEWEST_TURNS];
     size_t turns = 0, ending = (pilot + 3) / 4;
     for (; turns < FEWEST_TURNS && (turns + 1) * pilot <= time->sample_count; turns++) {
         const double *samples = time->samples + turns * pilot;
-        ratios[turns] = stats_mean(samples + length / 2, length - length / 2) /
+        ratios[turns] = stats_mean(samples + first, end - first) /
                         fmax(stats_mean(samples + pilot - ending, ending), 1e-9);
     }
     return stats_median(ratios, turns) - 1;
 }
 
+/* The shortest turn that suits this side; 0 if none does. */
+static unsigned shortest_turn(const struct benchmark *benchmark, unsigned pilot) {
+    const struct measurement *time = benchmark->latest.items;
+    unsigned length = 1;
+    while (length < pilot && coldness(time, pilot, length / 2, length) > TOLERATED_COLDNESS)
+        length *= 2;
+    double refill = coldness(time, pilot, 0, length) * length * benchmark->sample_seconds;
+    return length > 1 && refill > LONGEST_REFILL_SECONDS ? 0 : length;
+}
+
 /* Sides that fail when they run together, and did not when they ran apart, run apart again. */
 static void choose_turn(struct trial *trial, struct lineup lineup) {
-    unsigned pilot = trial->turn, length = 1;
-    bool have_clashed = false;
+    unsigned longest = 1;
     for (size_t i = 0; i < lineup.count; i++) {
         struct benchmark *benchmark = lineup.benchmarks[i];
-        have_clashed |= benchmark->failure != NULL;
-        while (!benchmark->failure && length <= pilot &&
-               coldness(benchmark->latest.items, pilot, length) > TOLERATED_COLDNESS)
-            length *= 2;
+        unsigned length = benchmark->failure ? 0 : shortest_turn(benchmark, trial->turn);
+        if (length == 0 || (longest && length > longest))
+            longest = length;
         benchmark->failure = NULL;
     }
-    trial->turn = have_clashed ? 0 : length;
+    trial->turn = longest;
     trial->stage = RECORDING;
 }
 

@@ -245,8 +245,9 @@ def test_a_crash_in_a_later_turn_fails_that_side_alone(repo):
     assert row["note"].startswith("at the head") and "signal 6" in row["note"]
 
 
-def test_caches_that_the_other_side_has_used_do_not_dilute_a_slowdown(repo, tmp_path):
-    """The three calls after a switch take five times as long, on both sides."""
+@pytest.mark.parametrize("penalty", [100_000, 1_000_000])
+def test_caches_that_the_other_side_has_used_do_not_dilute_a_slowdown(repo, tmp_path, penalty):
+    """The three calls after a switch take longer, on both sides."""
     (tmp_path / "last").write_bytes(bytes(4))
     for ns in 100_000, 103_000:
         repo.commit(without_counts(program({"a": f"""
@@ -256,7 +257,7 @@ def test_caches_that_the_other_side_has_used_do_not_dilute_a_slowdown(repo, tmp_
             while (wick_loop(t)) {{
                 cold = *last != getpid() ? 3 : cold - 1;
                 *last = getpid();
-                spend({ns} + (cold > 0) * 400000);
+                spend({ns} + (cold > 0) * {penalty});
             }}"""}, "#include <fcntl.h>\n#include <sys/mman.h>\n")))
     row = rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]
     assert row["change"] == pytest.approx(0.03) and row["base"]["high"] == 100_000
