@@ -53,3 +53,14 @@ const char *argument_at(const struct invocation *invocation, size_t index);
 /* Renders the comparison and sets the status from its outcome and --strict, a common flag. */
 bool conclude_with(struct invocation *invocation, const struct comparison *comparison,
                    struct error *err);
+
+/* The command line.
+ * The flags that every command takes; ends with a zeroed one. */
+extern const struct flag common_flags[];
+
+/* Fills the invocation's arguments and flags. `*command` is NULL when none is named. */
+bool arguments_parse(int argc, char **argv, struct invocation *invocation,
+                     const struct command **command, struct error *err);
+/* Fails unless the command takes that many arguments. */
+bool arguments_check(const struct invocation *invocation, const struct command *command,
+                     struct error *err);

@@ -1,6 +1,6 @@
 #include "cli/help.h"
 
-#include "cli/arguments.h"
+#include "cli/command.h"
 #include "core/base/text.h"
 #include "formats/common/import.h"
 

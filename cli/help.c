@@ -1,6 +1,6 @@
 #include "cli/help.h"
 
-#include "cli/arguments.h"
+#include "cli/command.h"
 
 enum { COLUMN = 28 };
 

@@ -1,4 +1,4 @@
-#include "cli/arguments.h"
+#include "cli/command.h"
 #include "cli/help.h"
 #include "core/base/files.h"
 #include "core/base/interrupt.h"

@@ -2,10 +2,10 @@
 
 #include "core/base/interrupt.h"
 #include "core/model/comparison_json.h"
-#include "core/model/run_identity.h"
+#include "core/model/run.h"
 #include "core/model/run_json.h"
 #include "engine/job.h"
-#include "formats/common/export.h"
+#include "formats/common/import.h"
 
 #include <string.h>
 

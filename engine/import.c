@@ -4,7 +4,7 @@
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
-#include "core/model/run_identity.h"
+#include "core/model/run.h"
 #include "engine/job.h"
 #include "formats/common/name_index.h"
 

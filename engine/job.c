@@ -4,7 +4,6 @@
 #include "engine/webhook/target.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { LARGEST_CONFIG = 1 << 20 };

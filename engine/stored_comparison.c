@@ -1,7 +1,6 @@
 #include "engine/stored_comparison.h"
 
 #include "core/base/interrupt.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "engine/acceptances.h"
 #include "engine/history/source.h"

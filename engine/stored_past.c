@@ -1,4 +1,4 @@
-#include "engine/stored_past.h"
+#include "engine/stored_comparison.h"
 
 #include "core/base/text.h"
 #include "engine/history/source.h"

@@ -1,7 +1,7 @@
 /* wick's own JSON export, or one run of it alone. */
 #include "core/model/comparison_json.h"
 #include "core/model/run_json.h"
-#include "formats/common/export.h"
+#include "formats/common/import.h"
 #include "formats/common/importer.h"
 
 static void read_run(struct reader *reader, const cJSON *json) {

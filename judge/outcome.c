@@ -1,7 +1,6 @@
 /* From the rows' verdicts to one outcome. */
 #include "judge/judge.h"
 
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 
 static bool rule_applies(const struct threshold_rule *rule, const struct comparison *comparison) {

@@ -1,7 +1,6 @@
 /* From two runs to the rows of their comparison. */
 #include "judge/judge.h"
 
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 

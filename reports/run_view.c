@@ -1,6 +1,5 @@
-#include "reports/run_view.h"
+#include "reports/formats/formats.h"
 
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "judge/ranking.h"
 #include "reports/candle.h"

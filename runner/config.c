@@ -1,6 +1,5 @@
 #include "runner/config.h"
 
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "runner/suite.h"
 
@@ -8,6 +7,11 @@
 #include <string.h>
 
 enum { DEFAULT_SAMPLES = 250, DEFAULT_TIMEOUT = 120, DEFAULT_BUILD_TIMEOUT = 3600 };
+
+extern const struct suite_kind worker_suite, command_suite, harness_suite;
+
+const struct suite_kind *const suite_kinds[] = {&worker_suite, &command_suite, &harness_suite,
+                                                NULL};
 
 static bool is_made_of(const char *text, const char *symbols) {
     for (const char *c = text; *c; c++)

@@ -1,7 +1,6 @@
 #include "runner/suite.h"
 
 #include "core/base/files.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 
 #include <limits.h>

@@ -1,5 +1,5 @@
 /* Kinds of suite: the ways to get numbers out of a built checkout. A new kind is one file under
- * suites/ and one row in suites/kinds.c. */
+ * suites/ and one row in config.c. */
 #pragma once
 
 #include "core/base/random.h"

@@ -1,4 +1,4 @@
-#include "server/address.h"
+#include "server/clients.h"
 
 #include "core/base/text.h"
 

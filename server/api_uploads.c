@@ -5,7 +5,7 @@
 #include "core/base/json.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "core/model/run_identity.h"
+#include "core/model/run.h"
 #include "server/metrics.h"
 #include "server/snapshot.h"
 #include "server/upload.h"

@@ -3,9 +3,11 @@
  * shut others out. Any thread may call these. */
 #pragma once
 
+#include "core/base/arena.h"
 #include "server/projects.h"
 
 #include <pthread.h>
+#include <sys/socket.h>
 
 enum phase {
     PHASE_NEW,     /* it has not sent a whole line yet */
@@ -39,3 +41,21 @@ void client_linger(struct client *client);
 /* Drops those that are past a deadline, and when `draining` also those with no request under way.
  * Returns how many are left. */
 size_t clients_sweep(struct clients *clients, bool draining);
+
+/* Socket addresses, and listening on one. */
+
+struct address_text {
+    char text[96];
+};
+/* "127.0.0.1:8080" or "[::1]:8080" */
+struct address_text address_format(const struct sockaddr *address);
+
+struct listener {
+    int socket;                  /* the caller closes it; -1 after a failure */
+    struct address_text address; /* with the port that was picked for port 0 */
+    bool is_loopback;
+};
+
+/* `wanted` is HOST:PORT or [IPv6]:PORT. Without a host it is 127.0.0.1. */
+bool address_listen(struct arena *arena, const char *wanted, struct listener *listener,
+                    struct error *err);

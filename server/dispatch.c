@@ -1,4 +1,5 @@
 #include "server/dispatch.h"
+#include "server/pages.h"
 
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
@@ -6,7 +7,6 @@
 #include "core/base/units.h"
 #include "server/access.h"
 #include "server/metrics.h"
-#include "server/pages.h"
 #include "server/spool.h"
 
 #include <malloc.h>

@@ -1,11 +1,10 @@
 #include "server/notifier.h"
 
 #include "core/base/clock.h"
-#include "core/base/http.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
+#include "engine/webhook/announce.h"
 #include "engine/webhook/deliver.h"
-#include "engine/webhook/enqueue.h"
 #include "server/snapshot.h"
 
 #include <math.h>
@@ -140,7 +139,7 @@ static bool add_notifier(struct arena *arena, struct service *service,
 bool notifiers_start(struct arena *arena, struct service *service, struct notifier **notifiers,
                      struct error *err) {
     *notifiers = NULL;
-    bool ok = http_prepare_for_threads(err);
+    bool ok = true;
     for (size_t i = 0; ok && i < service->config->project_count; i++)
         if (targets_have_url(&service->config->projects[i].targets))
             ok = add_notifier(arena, service, &service->config->projects[i], notifiers, err);

@@ -1,7 +1,7 @@
 #include "core/base/clock.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "server/address.h"
+#include "server/clients.h"
 #include "server/exchange.h"
 #include "server/tokens.h"
 

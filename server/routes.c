@@ -1,8 +1,8 @@
 #include "server/routes.h"
-
-#include "core/base/text.h"
 #include "server/api.h"
 #include "server/pages.h"
+
+#include "core/base/text.h"
 
 #include <string.h>
 

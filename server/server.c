@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
-#include "server/address.h"
+#include "server/clients.h"
 #include "server/dispatch.h"
 #include "server/metrics.h"
 #include "server/notifier.h"

@@ -2,7 +2,7 @@
 
 #include "core/model/comparison_json.h"
 #include "core/model/run_json.h"
-#include "formats/common/export.h"
+#include "formats/common/import.h"
 #include "store/run_file.h"
 
 enum { DEEPEST_NESTING = 32, BYTES_PER_VALUE = 16, BYTES_PER_SAMPLE = 8 };

@@ -1,5 +1,5 @@
 #include "core/model/comparison_json.h"
-#include "store/rows.h"
+#include "store/sql.h"
 
 #include <string.h>
 

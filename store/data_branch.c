@@ -3,9 +3,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/random.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
-#include "store/remote_branch.h"
 #include "store/run_file.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "core/model/samples.h"
-#include "store/rows.h"
 #include "store/series.h"
+#include "store/sql.h"
 
 #define MEASUREMENT_COLUMNS \
     BENCHMARK_COLUMNS       \

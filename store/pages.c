@@ -1,7 +1,7 @@
 #include "store/pages.h"
 
 #include "core/base/text.h"
-#include "store/rows.h"
+#include "store/sql.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "store/remote_branch.h"
+#include "store/data_branch.h"
 
 #include "core/base/clock.h"
 #include "core/base/files.h"

@@ -1,6 +1,6 @@
 #include "store/series.h"
 
-#include "store/rows.h"
+#include "store/sql.h"
 
 struct cataloguer {
     struct arena *arena;

@@ -1,4 +1,4 @@
-#include "ci/github/baseline.h"
+#include "ci/github/session.h"
 
 #include "core/base/clock.h"
 #include "core/base/text.h"

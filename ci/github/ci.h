@@ -1,6 +1,7 @@
 /* `wick ci`: the right thing for the current GitHub event. */
 #pragma once
 
+#include "core/base/json.h"
 #include "engine/client/client.h"
 #include "engine/job.h"
 
@@ -26,3 +27,13 @@ bool github_finish(struct job *job, const struct ci_request *request, struct err
 
 /* "2/3" */
 bool github_parse_shard(const char *text, struct ci_request *request, struct error *err);
+
+/* Posting, from a workflow_run job, a report that a fork's pull request saved but could not post.
+ * The fork wrote the report, so nothing in it chooses where it goes.
+ * Whether this is a workflow_run job. */
+bool github_relay_wanted(void);
+
+/* `comparison` is what comparison_read_json made of `document`. Posts the status and the comment.
+ * It is no error when the pull request has since been closed or pushed to. */
+bool github_relay(struct job *job, const cJSON *document, const struct comparison *comparison,
+                  struct error *err);

@@ -3,7 +3,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/process.h"
-#include "engine/client/exchange.h"
+#include "engine/client/client.h"
 #include "store/data_branch.h"
 
 /* The token goes to this address, and anyone who can push a branch can write that branch's

@@ -1,4 +1,4 @@
-#include "ci/github/relay.h"
+#include "ci/github/ci.h"
 
 #include "ci/github/comment.h"
 #include "ci/github/session.h"

@@ -7,6 +7,7 @@
 #include "ci/github/trigger.h"
 #include "ci/github/workflow.h"
 #include "core/git/git.h"
+#include "core/model/comparison.h"
 #include "engine/client/client.h"
 #include "runner/config.h"
 
@@ -104,3 +105,16 @@ bool session_deliver(struct session *session, const struct report **decisive, st
  * gives OUTCOME_ERROR, beside what the others found. */
 bool shards_merge(struct arena *arena, const char *directory, const char *base, const char *head,
                   bool base_has_config, struct report *report, struct error *err);
+
+/* A commit with nothing to be compared with, such as the one that first adds wick. It is measured
+ * alone, and the verdict is inconclusive, never a pass. */
+
+#define BASELINE_NOTE \
+    "no baseline for the added benchmarks: the base has no wick.yml, and they do not run there"
+
+/* `comparison` is zeroed if there is no base, and else holds an attempt that failed on a base that
+ * has no wick.yml. The rows that it did judge are kept, and the rest of the run counts as added. */
+bool baseline_missing(struct arena *arena, const struct run *run, struct comparison *comparison,
+                      struct error *err);
+/* Concludes such a comparison, or shards of one, each of which lists the whole run. */
+void baseline_conclude(struct comparison *comparison);

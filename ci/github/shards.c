@@ -1,8 +1,6 @@
 #include "ci/github/session.h"
 
-#include "ci/github/baseline.h"
 #include "core/base/files.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "judge/judge.h"
 

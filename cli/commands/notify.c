@@ -1,4 +1,4 @@
-#include "ci/github/relay.h"
+#include "ci/github/ci.h"
 #include "cli/command.h"
 #include "core/base/http.h"
 #include "core/base/log.h"

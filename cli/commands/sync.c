@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "core/base/json.h"
 #include "core/base/log.h"
-#include "engine/client/exchange.h"
+#include "engine/client/client.h"
 #include "reports/phrases.h"
 #include "store/data_branch.h"
 

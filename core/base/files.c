@@ -1,7 +1,6 @@
 #include "core/base/files.h"
 
 #include "core/base/hash.h"
-#include "core/base/string_lists.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -161,10 +161,6 @@ static bool keep_reply(struct arena *arena, CURL *curl, struct buffer *body,
     return true;
 }
 
-bool http_prepare_for_threads(struct error *err) {
-    return curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK || fail(err, "cannot set up libcurl");
-}
-
 void http_disconnect(struct http_connection *connection) {
     curl_easy_cleanup(connection->handle);
     connection->handle = NULL;

@@ -3,10 +3,6 @@
 
 #include "core/base/buffer.h"
 
-/* Call it before any thread that may send, since older versions of libcurl cannot set themselves up
- * in two at once. */
-bool http_prepare_for_threads(struct error *err);
-
 /* Keeps a connection open between exchanges. Start with a zeroed one, and disconnect it. */
 struct http_connection {
     void *handle;

@@ -15,7 +15,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -188,19 +187,13 @@ static void supervise(struct child *children, size_t count, const struct orphans
     }
 }
 
-static double timeval_seconds(struct timeval time) {
-    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
-}
-
 static bool reap(const struct child *child, struct process_result *result, struct error *err) {
     int status;
-    struct rusage usage;
-    while (wait4(child->pid, &status, 0, &usage) < 0)
+    while (waitpid(child->pid, &status, 0) < 0)
         if (errno != EINTR)
             return fail_errno(err, "cannot wait for a child process");
     result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     result->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    result->cpu_seconds = timeval_seconds(usage.ru_utime) + timeval_seconds(usage.ru_stime);
     return buffer_check(&result->output, err) && buffer_check(&result->reply, err);
 }
 

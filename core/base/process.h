@@ -46,7 +46,6 @@ struct process_result {
     struct buffer reply;
     struct buffer log; /* only its end is kept */
     double wall_seconds;
-    double cpu_seconds;
 };
 
 /* Runs the child to its end. False means that it could not start or that wick was interrupted;

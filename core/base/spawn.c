@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -169,4 +170,9 @@ bool spawn(const struct process_options *options, const int descriptors[CHILD_DE
     }
     arena_release(&arena);
     return ok;
+}
+
+const char *environment_get(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
 }

@@ -1,4 +1,4 @@
-#include "core/base/string_lists.h"
+#include "core/base/arena.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 #include "core/git/files.h"
 
 #include "core/base/files.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "core/git/internal.h"
 

@@ -1,9 +1,7 @@
 /* Running the git program. */
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "core/git/internal.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const char *const git_location_variables[] = {

@@ -1,6 +1,5 @@
 #include "core/model/policy.h"
 
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 

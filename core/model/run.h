@@ -142,3 +142,9 @@ bool sha_is_valid(const char *text);
 #define PROJECT_NAME_RULE \
     "up to 64 letters, digits, '.', '_' and '-', starting with a letter or digit"
 bool project_name_is_valid(const char *name);
+
+/* Ids for runs that were not measured here.
+ * A hash of what the run holds, so that the same results get the same id. */
+bool run_identify(struct run *run, struct error *err);
+/* Keeps the benchmarks that match. A run that loses some is another run, and gets another id. */
+bool run_filter(struct run *run, const char *filter, struct error *err);

@@ -1,4 +1,4 @@
-#include "core/model/run_identity.h"
+#include "core/model/run.h"
 
 #include "core/model/policy.h"
 #include "core/model/run_json.h"

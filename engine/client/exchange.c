@@ -1,7 +1,7 @@
 /* The store keeps a copy of the server's lists of ids, and reads only what they have gained. A
  * receipt is not entered there: an upload counts once it is listed, so that one which the server
  * loses in a restore is sent again. */
-#include "engine/client/exchange.h"
+#include "engine/client/client.h"
 
 #include "core/base/json.h"
 #include "core/base/log.h"

@@ -1,7 +1,6 @@
 /* The dashboard as a folder. A list of its files is kept in it, so that the next report knows what
  * it may replace or remove, and leaves alone whatever else people keep there. */
 #include "core/base/files.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "engine/dashboard/dashboard.h"
 

@@ -1,4 +1,4 @@
-#include "engine/history/branch.h"
+#include "engine/history/history.h"
 
 #include "core/base/text.h"
 

@@ -1,8 +1,7 @@
 #include "engine/history/timeline.h"
 
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
-#include "engine/history/branch.h"
+#include "engine/history/history.h"
 
 #include <stdlib.h>
 #include <string.h>

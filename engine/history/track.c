@@ -4,10 +4,8 @@
 
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "core/model/history.h"
-#include "engine/history/branch.h"
 #include "engine/history/history.h"
 #include "store/series.h"
 

@@ -1,6 +1,5 @@
 #include "core/base/embedded.h"
 #include "core/base/files.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "engine/init/project.h"
 

@@ -3,8 +3,6 @@
 #include "core/base/text.h"
 #include "engine/init/project.h"
 
-#include <string.h>
-
 #define MANIFEST "(^|/)go\\.mod$"
 
 static const char COMPILE[] = "go test -c -o wick.test";

@@ -1,4 +1,4 @@
-#include "engine/pipeline/anchor.h"
+#include "engine/pipeline/configs.h"
 
 #include "core/base/text.h"
 

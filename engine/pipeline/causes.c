@@ -2,7 +2,6 @@
 #include "engine/pipeline/experiment.h"
 
 #include "core/base/log.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 
 /* Profiling takes a second or so each, and one cause usually explains many regressions. */

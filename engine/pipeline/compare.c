@@ -2,13 +2,11 @@
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
-#include "core/base/string_lists.h"
-#include "core/base/text.h"
 #include "engine/acceptances.h"
-#include "engine/pipeline/anchor.h"
+#include "engine/pipeline/configs.h"
 #include "engine/pipeline/experiment.h"
 #include "judge/judge.h"
-#include "runner/build/overlay.h"
+#include "runner/build/build.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "runner/measure/machine.h"
+#include "runner/measure/side.h"
 
 /* The interval of a reference ratio is narrowed to this, which leaves the ratio itself several
  * times closer. That may take a third of the budget. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/pipeline/configs.h"
-#include "runner/measure/scheduler.h"
+#include "runner/measure/trial.h"
 
 struct experiment {
     struct job *job;

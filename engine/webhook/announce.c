@@ -1,7 +1,6 @@
 #include "engine/webhook/announce.h"
 
 #include "core/base/log.h"
-#include "engine/webhook/enqueue.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "engine/webhook/enqueue.h"
+#include "engine/webhook/announce.h"
 
 #include "core/base/clock.h"
 #include "core/base/text.h"

@@ -1,4 +1,4 @@
-#include "formats/common/export.h"
+#include "formats/common/import.h"
 
 #include "core/base/clock.h"
 #include "core/base/csv_cell.h"

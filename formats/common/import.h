@@ -2,7 +2,9 @@
  * time is METRIC_TIME. Nothing here touches a file, the repository or the store. */
 #pragma once
 
+#include "core/base/buffer.h"
 #include "core/model/comparison.h"
+#include "core/model/run.h"
 
 /* Far above real files. docs/formats.md states them. */
 enum {
@@ -66,3 +68,12 @@ bool import_read(struct arena *arena, const char *bytes, size_t size,
 const char *import_format_name(size_t index);
 /* Fails, listing the formats, unless `name` is one. */
 bool import_check_format(const char *name, struct error *err);
+
+/* Results in the forms that formats/wick.c and formats/csv.c read back.
+ * The JSON is {"schema", "runs": [as in core/model/run_json.h], "comparisons":
+ * [comparison_json.h]}. */
+enum { EXPORT_SCHEMA = 1 };
+
+void export_csv_header(struct buffer *out);
+/* One row for each sample, and one for each failure. */
+void export_csv_run(struct buffer *out, const struct run *run);

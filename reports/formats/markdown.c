@@ -6,7 +6,6 @@
 #include "core/base/text.h"
 #include "reports/comparison_view.h"
 #include "reports/formats/formats.h"
-#include "reports/run_view.h"
 
 #include <string.h>
 

@@ -3,7 +3,6 @@
 #include "core/base/clock.h"
 #include "reports/comparison_view.h"
 #include "reports/formats/formats.h"
-#include "reports/run_view.h"
 
 #include <string.h>
 

@@ -4,10 +4,8 @@
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "runner/build/kit.h"
-#include "runner/build/overlay.h"
 
 #include <string.h>
 

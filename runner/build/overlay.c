@@ -1,6 +1,5 @@
-#include "runner/build/overlay.h"
+#include "runner/build/build.h"
 
-#include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/build/walk.h"
 

@@ -3,11 +3,9 @@
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
 #include "core/base/process.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "runner/build/recipe.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
 
 #include "core/base/clock.h"
 #include "runner/instructions/instructions.h"
-#include "runner/measure/machine.h"
-#include "runner/measure/scheduler.h"
+#include "runner/measure/side.h"
+#include "runner/measure/trial.h"
 #include "runner/suites/worker.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
-#include "runner/instructions/callgrind.h"
+#include "runner/instructions/instructions.h"
 
 #include "core/base/files.h"
-#include "core/base/text.h"
 #include "runner/suites/worker.h"
 
 #include <string.h>

@@ -2,9 +2,7 @@
 
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
-#include "runner/instructions/callgrind.h"
 #include "runner/instructions/explain.h"
-#include "runner/instructions/perf_event.h"
 #include "runner/suites/command.h"
 #include "runner/suites/worker.h"
 

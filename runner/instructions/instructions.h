@@ -1,8 +1,12 @@
 /* Instruction counts of a benchmark's timed region, and the functions they belong to. */
 #pragma once
 
+#include "core/base/process.h"
 #include "core/model/comparison.h"
+#include "runner/instructions/profile.h"
 #include "runner/suite.h"
+
+#include <stdint.h>
 
 enum counter { COUNTER_NONE, COUNTER_PERF_EVENT, COUNTER_CALLGRIND };
 
@@ -33,3 +37,28 @@ struct instruction_counts {
 /* A missing tool or a suite that cannot be counted is no error: see `unavailable`. */
 bool instructions_compare(struct arena *arena, const struct instruction_request *request,
                           struct instruction_counts *counts, struct error *err);
+
+/* Runs a program under Valgrind's callgrind. Errors say what would make it work. */
+
+#define CALLGRIND_MISSING "valgrind is not on PATH: install it (apt-get install valgrind)"
+
+bool callgrind_is_installed(void);
+
+/* Adds to `profile` the region that a worker marks while it answers `request`. Without a request,
+ * adds all that the program and its children run. */
+bool callgrind_run(struct arena *arena, struct process_options options, const char *request,
+                   struct profile *profile, struct error *err);
+
+/* The processor's own counters, for whole programs. A worker reads its counter by itself.
+ * As perf_event_attr has them. */
+struct perf_event {
+    uint32_t type;
+    uint64_t config;
+};
+
+extern const struct perf_event perf_instructions;
+
+bool perf_event_works(struct perf_event event);
+/* Runs the program, and counts the event in user space, in it and in its children. */
+bool perf_event_count(struct perf_event event, const struct process_options *options, double *count,
+                      struct error *err);

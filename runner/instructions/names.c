@@ -1,4 +1,4 @@
-#include "runner/instructions/names.h"
+#include "runner/instructions/profile.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"

@@ -1,4 +1,4 @@
-#include "runner/instructions/perf_event.h"
+#include "runner/instructions/instructions.h"
 
 #include <linux/perf_event.h>
 #include <sys/syscall.h>

@@ -2,7 +2,6 @@
 #include "runner/instructions/profile.h"
 
 #include "core/base/text.h"
-#include "runner/instructions/names.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "runner/measure/machine.h"
+#include "runner/measure/side.h"
 
 #include "core/base/files.h"
 #include "core/base/interrupt.h"

@@ -1,4 +1,4 @@
-#include "runner/measure/scheduler.h"
+#include "runner/measure/trial.h"
 
 #include "core/base/clock.h"
 #include "core/base/log.h"

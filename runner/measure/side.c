@@ -2,7 +2,6 @@
 
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 /* One commit, built in every variant, and its benchmarks. */
 #pragma once
 
+#include "core/model/run.h"
 #include "runner/measure/benchmark.h"
 
 /* A suite that could not say what its benchmarks are. */
@@ -45,3 +46,15 @@ bool side_describe_toolchain(struct arena *arena, const struct side *side, struc
  * site's checkout. `*fingerprint` is NULL for a suite that names none. */
 bool inputs_fingerprint(struct arena *arena, const struct site *site, const char **fingerprint,
                         struct error *err);
+
+/* The machine that does the measuring.
+ * Describes this machine, chooses the idlest allowed CPU, and tries out pinning and priority, so
+ * that the testbed says what was really granted. The compiler and flags are left to the builds. */
+bool machine_probe(struct arena *arena, struct testbed *testbed, struct error *err);
+
+/* Clock ticks of all CPUs since boot, for the share that the hypervisor took. Zero if unknown. */
+struct cpu_ticks {
+    uint64_t total;
+    uint64_t stolen;
+};
+struct cpu_ticks machine_ticks(void);

@@ -1,7 +1,6 @@
 #include "runner/measure/trial.h"
 
 #include "core/base/log.h"
-#include "core/base/string_lists.h"
 #include "core/base/text.h"
 #include "core/model/samples.h"
 #include "judge/judge.h"

@@ -8,7 +8,6 @@
 #include "engine/history/track.h"
 #include "engine/webhook/announce.h"
 #include "reports/phrases.h"
-#include "server/watch/lock.h"
 #include "store/series.h"
 #include "store/watching.h"
 

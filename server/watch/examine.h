@@ -2,6 +2,7 @@
  * is recorded is not repeated, so examining a commit again finishes what was cut short. */
 #pragma once
 
+#include "core/base/error.h"
 #include "engine/job.h"
 
 struct examination {
@@ -56,3 +57,13 @@ bool probe_commit(struct job *job, const char *sha, struct probe *probe, struct 
 
 /* "NAME: why" of the run's first failed benchmark; NULL when there is none. */
 const char *probe_first_failure(struct arena *arena, const struct run *run);
+
+/* One measurement at a time among the watchers of a machine, whichever users they run as. */
+
+struct machine_lock {
+    int descriptor;
+};
+
+/* Waits for its turn. The lock ends with the process, however that ends. */
+bool machine_lock_take(struct machine_lock *lock, struct error *err);
+void machine_lock_release(struct machine_lock *lock);

@@ -1,6 +1,6 @@
 /* A lock is a name among Linux's abstract socket addresses. Unlike a file, that needs no folder
  * that every user and every sandboxed service may write to. Nothing listens on it. */
-#include "server/watch/lock.h"
+#include "server/watch/examine.h"
 
 #include "core/base/interrupt.h"
 #include "core/base/log.h"

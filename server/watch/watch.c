@@ -4,11 +4,10 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "engine/client/exchange.h"
+#include "engine/client/client.h"
 #include "engine/history/news.h"
 #include "reports/phrases.h"
 #include "server/watch/examine.h"
-#include "server/watch/lock.h"
 #include "server/watch/survey.h"
 #include "store/series.h"
 

@@ -41,7 +41,8 @@ def test_a_spent_budget_is_inconclusive(repo):
 
 @pytest.mark.slow
 def test_a_step_that_is_too_close_to_call_is_no_gradual_loss(repo, tmp_path):
-    flip = 'echo >>"$FLIP"; value=$((1 + ($(wc -l <"$FLIP") % 15 == 7) * 2100))\n'
+    # 141 on average, with too much noise to tell from 100 or 200 in the rounds that 2 s allow.
+    flip = 'sleep 0.01; echo >>"$FLIP"; value=$((1 + ($(wc -l <"$FLIP") % 7 == 3) * 980))\n'
     (good,) = commit_series(repo, [100])
     repo.commit({"worker.sh": WORKER.replace("case $value in", flip + "case $value in")})
     (bad,) = commit_series(repo, [200])

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "runner/instructions/explain.h"
-#include "runner/instructions/names.h"
-#include "runner/instructions/perf_event.h"
+#include "runner/instructions/instructions.h"
+#include "runner/instructions/profile.h"
 
 #include <linux/perf_event.h>
 #include <string.h>

@@ -7,7 +7,6 @@
 #include "core/model/comparison_json.h"
 #include "core/model/run_json.h"
 #include "core/model/samples.h"
-#include "formats/common/export.h"
 #include "formats/common/import.h"
 #include "store/run_file.h"
 #include "store/store.h"

@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "core/base/files.h"
+#include "engine/webhook/announce.h"
 #include "engine/webhook/deliver.h"
-#include "engine/webhook/enqueue.h"
 
 #include <string.h>
 
