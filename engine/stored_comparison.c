@@ -6,6 +6,8 @@
 #include "engine/history/source.h"
 #include "judge/judge.h"
 
+#include <string.h>
+
 static const char CONFIRM_ADVICE[] = "one unusually slow run looks like a regression too: to "
                                      "confirm, measure the head again and import that";
 
@@ -108,11 +110,17 @@ static bool drop_judged(const struct reading *reading, struct run *run, struct e
     return true;
 }
 
+/* With each benchmark goes its suite, whose failure to list them in an older run is then past. */
 static bool note_judged(struct reading *reading, const struct run *run, struct error *err) {
+    struct arena *arena = reading->arena;
     for (size_t i = 0; i < run->measurements.count; i++) {
-        const char *name = run->measurements.items[i].name;
-        if (!strings_add(reading->arena, &reading->judged,
-                         policy_current_name(reading->arena, reading->policy, name), err))
+        const char *name = run->measurements.items[i].name, *variant = strrchr(name, '@');
+        int length = (int)strcspn(name, "/@");
+        if (!strings_add(arena, &reading->judged, policy_current_name(arena, reading->policy, name),
+                         err) ||
+            !strings_add(arena, &reading->judged, arena_format(arena, "%.*s", length, name), err) ||
+            (variant && !strings_add(arena, &reading->judged,
+                                     arena_format(arena, "%.*s%s", length, name, variant), err)))
             return false;
     }
     strings_sort(&reading->judged);
@@ -160,7 +168,7 @@ bool stored_pair_rows(struct store *store, struct arena *arena, const char *filt
     return true;
 }
 
-/* Beside paired rows, results that only one commit has are no part of the comparison. */
+/* Beside paired rows, sound results that only one commit has are no part of the comparison. */
 static bool add_unpaired(struct arena *arena, const struct comparison *rest,
                          struct comparison *comparison, struct error *err) {
     bool has_paired = comparison->row_count > 0;
@@ -168,7 +176,7 @@ static bool add_unpaired(struct arena *arena, const struct comparison *rest,
     comparison->paired = has_paired;
     for (size_t i = 0; i < rest->row_count; i++) {
         const struct row *row = &rest->rows[i];
-        if (has_paired && !row->estimate.known)
+        if (has_paired && !row->estimate.known && row->verdict != VERDICT_FAILED)
             continue;
         comparison->paired = false;
         blocks |= row_blocks(row);
@@ -202,9 +210,15 @@ bool job_compare_stored(struct job *job, struct arena *arena, const struct compa
         .testbed = head.testbed,
     };
     struct comparison rest = *comparison;
-    return stored_pair_accept(job->repo, arena, &pair, err) &&
-           stored_pair_rows(job->store, arena, job->filter, &pair, &base, &head, comparison, &rest,
-                            err) &&
-           judge_by_history(arena, job->store, &pair, &rest, err) &&
-           add_unpaired(arena, &rest, comparison, err) && judge_conclude(arena, comparison, err);
+    if (!stored_pair_accept(job->repo, arena, &pair, err) ||
+        !stored_pair_rows(job->store, arena, job->filter, &pair, &base, &head, comparison, &rest,
+                          err) ||
+        !judge_by_history(arena, job->store, &pair, &rest, err) ||
+        !add_unpaired(arena, &rest, comparison, err) || !judge_conclude(arena, comparison, err))
+        return false;
+    if (!pair.policy.anchor_blocks || request->skip_anchor)
+        return true;
+    comparison->outcome = outcome_worse(comparison->outcome, OUTCOME_INCONCLUSIVE);
+    return strings_add(arena, &comparison->notes,
+                       "gate.anchor can block, and was not checked: compare with it by name", err);
 }

@@ -59,6 +59,12 @@ static int by_name_and_metric(const void *left, const void *right) {
     return order ? order : strcmp(one->measurement->metric, other->measurement->metric);
 }
 
+/* In a measured run, a failure under a suite's bare name says that it could not list its
+ * benchmarks. */
+static bool is_suite(const struct builder *builder, const char *name) {
+    return builder->is_paired && !strchr(name, '/');
+}
+
 /* Partners meet as they did in their rounds. Other runs may both be older than a rename. */
 static bool gather_entries(struct builder *builder, const char *filter, struct error *err) {
     struct arena *arena = builder->arena;
@@ -76,7 +82,9 @@ static bool gather_entries(struct builder *builder, const char *filter, struct e
                                    : policy_current_name(arena, builder->policy, item->name);
             if (!name)
                 return fail_memory(err);
-            if (!benchmark_matches(filter, name) || (!item->sample_count && !item->failure))
+            bool is_wanted = is_suite(builder, name) ? suite_may_match(name, filter)
+                                                     : benchmark_matches(filter, name);
+            if (!is_wanted || (!item->sample_count && !item->failure))
                 continue;
             struct entry *entry = ARENA_APPEND(arena, builder->entries, builder->entry_count);
             if (!entry)
@@ -180,23 +188,21 @@ static bool add_metric(struct builder *builder, const struct overview *benchmark
     return comparison_add_row(builder->arena, builder->comparison, row, err);
 }
 
-/* In a measured run, a failure under a suite's bare name says that it could not list its
- * benchmarks. */
 static bool add_failure(struct builder *builder, const struct overview *benchmark,
-                        struct error *err) {
+                        const struct measurement *first, struct error *err) {
     struct arena *arena = builder->arena;
     const char *const *failure = benchmark->failure;
     const char *reason = failure[HEAD] ? failure[HEAD] : failure[BASE];
     const char *where = !failure[HEAD]  ? "at the base"
                         : failure[BASE] ? "on both sides"
                                         : "at the head";
-    if (builder->is_paired && !strchr(benchmark->name, '/'))
+    if (is_suite(builder, benchmark->name))
         return strings_add(
             arena, &builder->comparison->errors,
             arena_format(arena, "suite '%s' failed %s: %s", benchmark->name, where, reason), err);
 
     /* A fault on the base alone is not the head's. */
-    const struct measurement *shown = benchmark->any[benchmark->any[HEAD] ? HEAD : BASE];
+    const struct measurement *shown = benchmark->any[HEAD] ? benchmark->any[HEAD] : first;
     struct limit limit =
         policy_limit(builder->policy, benchmark->name, shown->metric, benchmark->is_timed);
     struct row row = {
@@ -249,7 +255,7 @@ static bool add_benchmark(struct builder *builder, const struct entry *next,
                           const struct entry *end, struct error *err) {
     struct overview benchmark = overview_of(next, end);
     if (benchmark.failure[BASE] || benchmark.failure[HEAD])
-        return add_failure(builder, &benchmark, err);
+        return add_failure(builder, &benchmark, next->measurement, err);
 
     bool shares_metric = false;
     while (next < end) {

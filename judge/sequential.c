@@ -1,7 +1,6 @@
 #include "judge/sequential.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { ROUNDS_PER_OUTLIER = 40 };
 
@@ -21,22 +20,33 @@ struct observation {
     double head;
 };
 
-static int by_difference(const void *left, const void *right) {
-    const struct observation *one = left, *other = right;
-    double a = one->head - one->base, b = other->head - other->base;
-    return (a > b) - (a < b);
+/* The same cap holds in both directions, so that noise which strikes both sides alike stays
+ * unbiased. */
+static void winsorise(struct observation *rounds, size_t count, size_t outliers) {
+    double values[MOST_ROUNDS];
+    for (size_t i = 0; i < count; i++)
+        values[i] = rounds[i].head - rounds[i].base;
+    double usual = stats_median(values, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = fabs(values[i] - usual);
+    stats_sort(values, count);
+    double cap = values[count - 1 - outliers];
+    for (struct observation *round = rounds; round < rounds + count; round++) {
+        double excess = round->head - round->base - usual;
+        if (excess > cap)
+            round->head -= excess - cap;
+        else if (-excess > cap)
+            round->base -= -excess - cap;
+    }
 }
 
 struct moments moments_of(const double *base, const double *head, size_t count) {
     struct observation rounds[MOST_ROUNDS];
     for (size_t i = 0; i < count; i++)
         rounds[i] = (struct observation){base[i], head[i]};
-    qsort(rounds, count, sizeof *rounds, by_difference);
     size_t outliers = count / ROUNDS_PER_OUTLIER;
-    for (size_t i = 0; i < outliers; i++) {
-        rounds[i] = rounds[outliers];
-        rounds[count - 1 - i] = rounds[count - 1 - outliers];
-    }
+    if (outliers)
+        winsorise(rounds, count, outliers);
 
     /* Running means, which are exact for values that never vary. */
     struct moments moments = {.count = count};
@@ -45,7 +55,7 @@ struct moments moments_of(const double *base, const double *head, size_t count) 
         moments.head += (rounds[i].head - moments.head) / (double)(i + 1);
     }
     /* Tukey and McLaughlin's correction for the spread that winsorising has taken away. */
-    double kept = (double)(count - 2 * outliers);
+    double kept = (double)(count - outliers);
     double weight = count > 1 ? 1 / (kept * (kept - 1)) : 0;
     double ratio = moments.base != 0 ? moments.head / moments.base : 0;
     for (size_t i = 0; i < count; i++) {

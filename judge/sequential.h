@@ -21,8 +21,8 @@ struct moments {
     double covariance; /* of base and rest */
 };
 
-/* For 1 to MOST_ROUNDS pairs. One in 40 at either end is winsorised, so that a single stall of the
- * machine cannot hold a verdict up for ever. A cost that recurs more often counts in full. */
+/* For 1 to MOST_ROUNDS pairs. The most extreme one in 40 is winsorised, so that a single stall of
+ * the machine cannot hold a verdict up for ever. A cost that recurs more often counts in full. */
 struct moments moments_of(const double *base, const double *head, size_t count);
 
 /* Fieller's interval: the changes at which the t statistic stays within these boundaries. */

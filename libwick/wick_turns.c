@@ -17,11 +17,14 @@
 enum { TURN_IN = 5, TURN_OUT = 6 };
 enum { WATCHED_DESCRIPTORS = 32, LARGEST_SHARER_KIB = 1 << 20 };
 
-/* If the other side has died, the round is lost anyway, and this one runs on alone. */
+/* If another side has died or hangs, this one runs on alone, and waits no more. */
 void wick_await_turn(void) {
     char turn;
-    while (recv(TURN_IN, &turn, 1, 0) < 0 && errno == EINTR)
+    ssize_t received;
+    while ((received = recv(TURN_IN, &turn, 1, 0)) < 0 && errno == EINTR)
         continue;
+    if (received < 0)
+        shutdown(TURN_IN, SHUT_RD);
 }
 
 void wick_pass_turn(void) {

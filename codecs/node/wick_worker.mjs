@@ -43,16 +43,18 @@ function timeBatch(operation, calls) {
 }
 
 const token = new Uint8Array(1);
+let isAlone = false;
 
 /**
- * If the other side has died, the round is lost anyway, and this one runs on alone.
+ * If another side has died or hangs, this one runs on alone.
  * @param {() => unknown} exchange
  */
 function unlessAlone(exchange) {
   try {
-    exchange();
+    if (!isAlone) exchange();
   } catch (error) {
-    if (!/EPIPE|ECONNRESET/.test(String(error))) throw error;
+    if (!/EPIPE|ECONNRESET|EAGAIN/.test(String(error))) throw error;
+    isAlone = true;
   }
 }
 

@@ -92,12 +92,15 @@ static bool connect_child(struct child *child, const struct process_options *opt
 }
 
 /* Sockets, since sending to one whose reader has died need not raise SIGPIPE. */
-static bool connect_ring(struct child *children, size_t count) {
+static bool connect_ring(struct child *children, size_t count, double timeout) {
+    struct timeval patience = {(time_t)timeout, (suseconds_t)(fmod(timeout, 1) * 1e6)};
     for (size_t i = 0; i < count; i++) {
         int ends[2];
         if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
             return false;
-        bool can_receive = give(&children[(i + 1) % count], TURN_IN, ends[0]);
+        bool can_receive =
+            setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0;
+        can_receive &= give(&children[(i + 1) % count], TURN_IN, ends[0]);
         if (!give(&children[i], TURN_OUT, ends[1]) || !can_receive)
             return false;
     }
@@ -200,7 +203,7 @@ static bool reap(const struct child *child, struct process_result *result, struc
 /* Returns how many were started. */
 static size_t start_all(struct child *children, size_t count, const struct process_options *options,
                         struct process_result *results, struct error *err) {
-    bool connected = count == 1 || connect_ring(children, count);
+    bool connected = count == 1 || connect_ring(children, count, options->timeout);
     for (size_t i = 0; connected && i < count; i++)
         connected = connect_child(&children[i], &options[i], &results[i]);
     if (!connected)

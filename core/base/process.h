@@ -53,7 +53,9 @@ struct process_result {
 bool process_run(const struct process_options *options, struct process_result *result,
                  struct error *err);
 /* The same for children that take turns. Each waits for a byte on descriptor 5, and hands it to the
- * next on descriptor 6; the first starts with it. They share the first's `daemons`. */
+ * next on descriptor 6; the first starts with it. They share the first's `daemons`.
+ * A wait fails after one timeout, and each child gets `count` timeouts, so only one that hangs is
+ * ended. */
 enum { LARGEST_RING = 3 };
 bool process_run_ring(const struct process_options *options, struct process_result *results,
                       size_t count, struct error *err);

@@ -165,3 +165,11 @@ const char *policy_matched_name(struct arena *arena, const struct policy *policy
     bool is_free = strings_contain_sorted(head, renamed) && !strings_contain_sorted(base, renamed);
     return is_free ? renamed : name;
 }
+
+bool suite_may_match(const char *suite, const char *filter) {
+    if (!filter)
+        return true;
+    size_t literal = strcspn(filter, "*?[\\/");
+    return strncmp(filter, suite, literal) == 0 &&
+           (filter[literal] != '/' || literal == strcspn(suite, "@"));
+}

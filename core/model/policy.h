@@ -71,3 +71,7 @@ const char *policy_matched_name(struct arena *arena, const struct policy *policy
 
 /* As text_matches, but a pattern that names no "@variant" matches them all. */
 bool benchmark_matches(const char *pattern, const char *name);
+
+/* Whether `filter` (may be NULL) could match any benchmark of the suite, which may have a
+ * "@variant". */
+bool suite_may_match(const char *suite, const char *filter);

@@ -73,9 +73,9 @@ static bool list_dropped_suites(struct experiment *experiment, const char *filte
     const struct testbed *testbed = &experiment->testbed;
     struct side *head = &experiment->sides[ROLE_HEAD];
     const struct config *base = experiment->sides[ROLE_BASE].config;
-    for (size_t i = 0; i < base->suite_count; i++) {
+    for (size_t i = 0; base && i < base->suite_count; i++) {
         const struct suite *suite = &base->suites[i];
-        if (config_find_suite(head->config, suite->name) || !suite_may_match(suite, filter))
+        if (config_find_suite(head->config, suite->name) || !suite_may_match(suite->name, filter))
             continue;
         /* On a copy: that it no longer runs is a removal, not an error. */
         struct side attempt = {

@@ -23,10 +23,10 @@ static const double SAMPLING_SECONDS = 5e-3;
  * batches is not sampled. It is made just long enough for the rest to be within this of full speed:
  * the longer it is, the less alike the sides find the machine. */
 static const double TOLERATED_COLDNESS = 0.04;
-/* A pilot round finds that length, in turns of about this long. Caches refill in less. */
-static const double PILOT_TURN_SECONDS = 12e-3;
-/* Data that takes longer than this to come back is better measured one process after the other. */
-static const double LONGEST_REFILL_SECONDS = 0.6e-3;
+/* A pilot round finds that length, in turns of about this long. If they end too soon to show full
+ * speed, longer ones follow. */
+static const double PILOT_TURN_SECONDS = 8e-3;
+static const double LONGEST_TURN_SECONDS = 40e-3;
 
 /* The benchmarks of a trial that run in this round. */
 struct lineup {
@@ -67,11 +67,14 @@ static bool is_reversed(const struct digest *run_id, unsigned round) {
 
 /* All sides get the same, which suits the slowest. */
 static struct benchmark hardest_of(struct lineup lineup) {
-    struct benchmark hardest = *lineup.benchmarks[0];
-    for (size_t i = 1; i < lineup.count; i++) {
-        hardest.sample_seconds = fmax(hardest.sample_seconds, lineup.benchmarks[i]->sample_seconds);
-        if (lineup.benchmarks[i]->doublings > hardest.doublings)
-            hardest.doublings = lineup.benchmarks[i]->doublings;
+    struct benchmark hardest = {0};
+    for (size_t i = 0; i < lineup.count; i++) {
+        const struct benchmark *benchmark = lineup.benchmarks[i];
+        if (i == 0 || benchmark->site->suite->timeout < hardest.site->suite->timeout)
+            hardest.site = benchmark->site;
+        hardest.sample_seconds = fmax(hardest.sample_seconds, benchmark->sample_seconds);
+        if (benchmark->doublings > hardest.doublings)
+            hardest.doublings = benchmark->doublings;
     }
     return hardest;
 }
@@ -88,8 +91,12 @@ static struct sampling plan_sampling(const struct trial *trial,
     double seconds = fmax(hardest.sample_seconds, 1e-9);
     double samples = fmin(SAMPLING_SECONDS / seconds, MOST_SAMPLES) * benchmark_patience(&hardest);
     unsigned turn = trial->turn;
-    if (turn > 1)
-        samples = turn * fmax(FEWEST_TURNS, trial->stage == RECORDING ? ceil(samples / turn) : 0);
+    /* Such turns warm themselves, so more patience would add nothing. */
+    if (turn > 1) {
+        samples = trial->stage == RECORDING ? samples / benchmark_patience(&hardest) : 0;
+        samples = turn * fmax(FEWEST_TURNS, ceil(samples / turn));
+        warmup = (unsigned)(warmup / benchmark_patience(&hardest));
+    }
     double starts = fmin(fmax(STARTING_POINTS, turn + 1), 1 + request->most_seconds / seconds);
     warmup += trial->rounds % benchmark_affordable_samples(&hardest, (unsigned)starts);
     return (struct sampling){
@@ -143,40 +150,37 @@ static bool agree_on_batch(struct trial *trial, struct lineup lineup) {
     return agreed && !take_turns;
 }
 
-/* How much slower batches [first, end) of the pilot's turns were than their last ones. */
-static double coldness(const struct measurement *time, unsigned pilot, unsigned first,
-                       unsigned end) {
+/* How much slower the pilot's turns were, in what a turn of `length` samples, than at their end. */
+static double coldness(const struct measurement *time, unsigned pilot, unsigned length) {
     double ratios[FEWEST_TURNS];
     size_t turns = 0, ending = (pilot + 3) / 4;
     for (; turns < FEWEST_TURNS && (turns + 1) * pilot <= time->sample_count; turns++) {
         const double *samples = time->samples + turns * pilot;
-        ratios[turns] = stats_mean(samples + first, end - first) /
+        ratios[turns] = stats_mean(samples + length / 2, length - length / 2) /
                         fmax(stats_mean(samples + pilot - ending, ending), 1e-9);
     }
     return stats_median(ratios, turns) - 1;
 }
 
-/* The shortest turn that suits this side; 0 if none does. */
-static unsigned shortest_turn(const struct benchmark *benchmark, unsigned pilot) {
-    const struct measurement *time = benchmark->latest.items;
-    unsigned length = 1;
-    while (length < pilot && coldness(time, pilot, length / 2, length) > TOLERATED_COLDNESS)
-        length *= 2;
-    double refill = coldness(time, pilot, 0, length) * length * benchmark->sample_seconds;
-    return length > 1 && refill > LONGEST_REFILL_SECONDS ? 0 : length;
-}
-
 /* Sides that fail when they run together, and did not when they ran apart, run apart again. */
 static void choose_turn(struct trial *trial, struct lineup lineup) {
-    unsigned longest = 1;
+    unsigned pilot = trial->turn, length = 1;
+    bool have_clashed = false;
     for (size_t i = 0; i < lineup.count; i++) {
         struct benchmark *benchmark = lineup.benchmarks[i];
-        unsigned length = benchmark->failure ? 0 : shortest_turn(benchmark, trial->turn);
-        if (length == 0 || (longest && length > longest))
-            longest = length;
+        have_clashed |= benchmark->failure != NULL;
+        while (!benchmark->failure && length < pilot &&
+               coldness(benchmark->latest.items, pilot, length) > TOLERATED_COLDNESS)
+            length *= 2;
         benchmark->failure = NULL;
     }
-    trial->turn = longest;
+    bool can_lengthen = pilot < LONGEST_PILOT_TURN &&
+                        2 * pilot * hardest_of(lineup).sample_seconds <= LONGEST_TURN_SECONDS;
+    if (!have_clashed && length > 1 && length == pilot && can_lengthen) {
+        trial->turn = 2 * pilot;
+        return;
+    }
+    trial->turn = have_clashed ? 0 : length;
     trial->stage = RECORDING;
 }
 
@@ -195,7 +199,11 @@ static bool conclude_round(struct arena *arena, struct trial *trial, struct line
         choose_turn(trial, lineup);
         return true;
     }
+    size_t started = lineup.count;
     lineup = lineup_of(trial, false);
+    /* Once one has dropped out, the others no longer took turns. */
+    if (trial->turn && lineup.count < started && is_paired(trial))
+        return true;
     if (trial->stage == CHOOSING_BATCH && is_paired(trial) && !agree_on_batch(trial, lineup))
         return true;
     for (size_t i = 0; i < lineup.count; i++) {

@@ -100,19 +100,12 @@ bool side_list_suite(struct arena *arena, struct side *side, const struct suite 
     return true;
 }
 
-bool suite_may_match(const struct suite *suite, const char *filter) {
-    if (!filter)
-        return true;
-    size_t literal = strcspn(filter, "*?[\\/");
-    return strncmp(filter, suite->name, literal) == 0 &&
-           (filter[literal] != '/' || suite->name[literal] == '\0');
-}
-
 bool side_list(struct arena *arena, struct side *side, const struct testbed *testbed,
                const char *filter, struct error *err) {
     for (size_t i = 0; i < side->config->suite_count; i++) {
         const struct suite *suite = &side->config->suites[i];
-        if (suite_may_match(suite, filter) && !side_list_suite(arena, side, suite, testbed, err))
+        if (suite_may_match(suite->name, filter) &&
+            !side_list_suite(arena, side, suite, testbed, err))
             return false;
     }
     return true;

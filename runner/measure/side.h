@@ -35,9 +35,6 @@ bool side_list_suite(struct arena *arena, struct side *side, const struct suite 
 /* Lists the config's suites, but for those that `filter` (may be NULL) cannot match. */
 bool side_list(struct arena *arena, struct side *side, const struct testbed *testbed,
                const char *filter, struct error *err);
-/* Whether `filter` could match any benchmark of the suite. */
-bool suite_may_match(const struct suite *suite, const char *filter);
-
 /* Fills in the testbed's compiler and flags. */
 bool side_describe_toolchain(struct arena *arena, const struct side *side, struct testbed *testbed,
                              struct error *err);

@@ -29,6 +29,7 @@ def parse_arguments():
     parser.add_argument("--quick", action="store_true", help="a few trials of each case")
     parser.add_argument("--workloads", choices=["reported", "tuning"], default="reported")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--without", metavar="NAME", help="leave one workload out")
     parser.add_argument("--keep", type=Path, metavar="DIR",
                         help="keep the records there, and go on from those it holds")
     parser.add_argument("--minutes", type=float, default=float("inf"),
@@ -52,7 +53,7 @@ def conditions(trial):
 
 def calibrate(arguments, folder):
     os.environ["WICK_CACHE"] = str(folder / "cache")
-    project = Project(folder, arguments.workloads)
+    project = Project(folder, arguments.workloads, arguments.without)
     log = folder / "records.jsonl"
     records = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
     done = {(record["case"], record["index"]) for record in records}

@@ -261,3 +261,13 @@ def test_caches_that_the_other_side_has_used_do_not_dilute_a_slowdown(repo, tmp_
             }}"""}, "#include <fcntl.h>\n#include <sys/mman.h>\n")))
     row = rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]
     assert row["change"] == pytest.approx(0.03) and row["base"]["high"] == 100_000
+
+
+def test_a_hang_in_a_later_turn_is_not_charged_to_the_side_that_waits(repo):
+    hang = "if (n == 9 && __builtin_strchr(program_invocation_name, '5')) pause();"
+    for extra in hang, "":
+        body = f"for (int n = 0; wick_loop(t); n++) {{ spend(100000); {extra} }}"
+        files = program({"a": body}, "extern char *program_invocation_name;")
+        repo.commit({**files, "wick.yml": CONFIG + "measure: {timeout: 2s}\n"})
+    row = rows(repo.json("compare", "HEAD~1", "HEAD"))["c/a"]
+    assert row["verdict"] == "incomparable" and "at the base, hung" in row["note"]

@@ -107,3 +107,37 @@ def test_a_run_keeps_250_samples_and_the_rounds_behind_its_ratio(repo):
     assert len(result["rounds"]) == len(result["reference_rounds"]) >= 8
     assert result["reference_ratio"] == pytest.approx(
         sum(result["rounds"]) / sum(result["reference_rounds"]))
+
+
+def two_suites(repo):
+    """Suite t works unless $BROKEN is set and the checkout has a file `fragile`."""
+    harness = '[ "$BROKEN" ] && [ -e fragile ] && exit 1; echo BenchmarkParse 1 5 ns/op'
+    repo.commit_times({"Parse": 1000}, {"wick.yml": SCRIPTED_CONFIG + "  t: {harness: ./t}\n",
+                                        "t": f"#!/bin/sh\n{harness}\n"})
+    repo.commit({"fragile": ""})
+
+
+def test_a_broken_suite_stays_an_error_until_it_is_measured_again(repo):
+    two_suites(repo)
+    for env, status in ({"BROKEN": 1}, 2), ({}, 0):
+        for flags in [], ["--stored"], ["--stored", "--filter", "*Parse"]:
+            repo.wick("compare", "HEAD~1", "HEAD", *flags, env=env, status=status)
+
+
+def test_paired_rows_do_not_hide_the_failure_of_another_run(repo):
+    two_suites(repo)
+    repo.wick("run", "HEAD~1")
+    repo.wick("run", "HEAD", env={"BROKEN": 1}, status=2)
+    repo.wick("compare", "HEAD~1", "HEAD", "--filter", "s/*")
+    repo.wick("compare", "HEAD~1", "HEAD", "--stored", status=2)
+
+
+def test_stored_results_do_not_pass_a_blocking_anchor_unseen(repo):
+    gate = "gate: {anchor: {revision: v1, block: true, threshold: 5%}}\n"
+    repo.commit_times({"a": 1000}, {"wick.yml": SCRIPTED_CONFIG + gate})
+    repo.git("tag", "v1")
+    repo.commit_times({"a": 1045})
+    repo.commit_times({"a": 1060})
+    repo.wick("compare", "HEAD~1", "HEAD", status=1)
+    stored = repo.json("compare", "HEAD~1", "HEAD", "--stored")
+    assert stored["verdict"] == "inconclusive" and "gate.anchor" in stored["notes"][0]

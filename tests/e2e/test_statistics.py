@@ -20,6 +20,7 @@ def luck(noise, chance):
     return {"normal": normal,
             "heavy tails": SCALE * chance.standard_t(3, ROUNDS) / 2,
             "stalls": normal + numpy.log(5) * (chance.random(ROUNDS) < 0.003),
+            "frequent stalls": normal + numpy.log(5) * (chance.random(ROUNDS) < 0.025),
             "unlucky processes": normal + 0.15 * (chance.random(ROUNDS) < 0.2)}[noise]
 
 
@@ -54,6 +55,10 @@ def test_the_bound_holds_with_every_benchmark_exactly_at_the_threshold(
         noise, benchmarks, comparisons):
     """The worst case that the bound covers."""
     assert within_the_bound(replay([pool(noise, [1 + THRESHOLD])] * benchmarks, comparisons, 200))
+
+
+def test_stalls_as_frequent_as_winsorising_reaches_do_not_block():
+    assert within_the_bound(replay([pool("frequent stalls", [1 + THRESHOLD])], 100))
 
 
 @pytest.mark.parametrize("placement", [INNOCENT, VARIED, FIXED])

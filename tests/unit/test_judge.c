@@ -18,16 +18,15 @@ static int release(void **state) {
     return 0;
 }
 
-/* `count` rounds that repeat the pattern, which ends with a negative number. */
-static struct rounds repeating(size_t count, const double *pattern) {
+/* `count` rounds that repeat the pattern. */
+static struct rounds repeating(size_t count, const double *pattern, size_t length) {
     struct rounds rounds = {arena_alloc(&arena, count, sizeof(double)), count};
-    for (size_t i = 0, place = 0; i < count; i++, place++) {
-        place = pattern[place] < 0 ? 0 : place;
-        rounds.averages[i] = pattern[place];
-    }
+    for (size_t i = 0; i < count; i++)
+        rounds.averages[i] = pattern[i % length];
     return rounds;
 }
-#define ROUNDS(count, ...) repeating(count, (const double[]){__VA_ARGS__, -1})
+#define ROUNDS(count, ...) \
+    repeating(count, (const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__})))
 
 static struct pairing pairing_of(struct rounds base, struct rounds head) {
     return (struct pairing){.base = base, .head = head, .limit = TWO_PERCENT, .block_rate = 0.001};
