@@ -26,17 +26,14 @@ static void offer(struct answer *answer, const char *candidate, const char *help
 static void offer_from_git(struct answer *answer, const char *const *argv) {
     const char *directory = flag_value(answer->invocation, "-C");
     struct process_options options = {.argv = argv, .timeout = 10};
-    struct process_result result = {0};
+    struct job *job = &answer->invocation->job;
     struct repo *repo;
     struct error ignored;
-    if ((!directory || chdir(directory) == 0) &&
-        job_repo(&answer->invocation->job, &repo, &ignored) &&
-        repo_run_git(repo, &options, &result, &ignored) && process_succeeded(&result)) {
-        char *cursor = result.output.data;
-        for (const char *line; cursor && (line = text_next_line(&cursor));)
+    char *lines;
+    if ((!directory || chdir(directory) == 0) && job_repo(job, &repo, &ignored) &&
+        repo_ask_git(repo, &job->arena, &options, &lines, NULL, &ignored))
+        for (const char *line; (line = text_next_line(&lines));)
             offer(answer, line, NULL);
-    }
-    process_result_release(&result);
 }
 
 static void offer_revisions(struct answer *answer) {

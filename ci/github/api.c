@@ -114,12 +114,6 @@ static bool exchange(struct api *api, struct arena *arena, const struct api_call
     return answered && http_succeeded(response);
 }
 
-static bool read_reply(struct arena *arena, const struct http_response *response,
-                       struct api_reply *reply, struct error *err) {
-    return find_next_page(arena, http_header(response, "link"), &reply->next, err) &&
-           json_parse(response->body, response->body_size, "GitHub's answer", &reply->json, err);
-}
-
 static bool send_to(struct api *api, struct arena *arena, const struct api_call *call,
                     const char *url, struct api_reply *reply, struct error *err) {
     for (unsigned attempt = 0;; attempt++) {
@@ -132,7 +126,10 @@ static bool send_to(struct api *api, struct arena *arena, const struct api_call 
         reply->status = response.status;
         api->is_unavailable = !ok;
         if (ok)
-            return call->method || read_reply(arena, &response, reply, err);
+            return call->method ||
+                   (find_next_page(arena, http_header(&response, "link"), &reply->next, err) &&
+                    json_parse(response.body, response.body_size, "GitHub's answer", &reply->json,
+                               err));
 
         reply->uncertain = response.status == 0 || response.status >= 500;
         double wait = reply->uncertain ? fmax(ldexp(1, (int)attempt), http_retry_after(&response))

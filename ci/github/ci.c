@@ -24,16 +24,15 @@ bool github_parse_shard(const char *text, struct ci_request *request, struct err
 static bool report_failure(struct session *session, struct error *err) {
     const struct trigger *event = &session->event;
     const char *message = arena_text(session->arena, err->message);
-    struct report *report;
-    if (!session_add_report(session, &report, err))
-        return false;
-    report->comparison = (struct comparison){.id = hash_random(),
-                                             .base.sha = event->base ? event->base : event->head,
-                                             .head.sha = event->head,
-                                             .measured_at = clock_unix(),
-                                             .paired = true,
-                                             .outcome = OUTCOME_ERROR};
-    return strings_add(session->arena, &report->comparison.errors, message, err);
+    struct report report = session->blank;
+    report.comparison = (struct comparison){.id = hash_random(),
+                                            .base.sha = event->base ? event->base : event->head,
+                                            .head.sha = event->head,
+                                            .measured_at = clock_unix(),
+                                            .paired = true,
+                                            .outcome = OUTCOME_ERROR};
+    return strings_add(session->arena, &report.comparison.errors, message, err) &&
+           session_add_report(session, &report, err);
 }
 
 bool github_ci(struct job *job, const struct ci_request *request,

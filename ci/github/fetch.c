@@ -109,31 +109,22 @@ bool fetch_branch(struct repo *repo, struct arena *arena, const char *branch, co
     return fail(err, "origin has no branch '%s'", branch);
 }
 
-/* Where the history is cut, a commit looks like a root. If there is no such commit between the
- * tips and a common ancestor, no better ancestor can be hidden. */
-static bool merge_base_is_certain(struct repo *repo, struct arena *arena, const char *one,
-                                  const char *other, const char *ancestor, bool *certain,
-                                  struct error *err) {
-    char *roots;
-    if (!git(repo, arena, ARGUMENTS("rev-list", "--max-parents=0", one, other, "--not", ancestor),
-             &roots, err))
-        return false;
-    *certain = *roots == '\0';
-    return true;
-}
-
 bool fetch_merge_base(struct repo *repo, struct arena *arena, const char *one, const char *other,
                       const char **sha, struct error *err) {
     static const char *const steps[] = {"--deepen=32", "--deepen=512", "--unshallow"};
     for (size_t step = 0;; step++) {
-        bool certain = false;
         if (!repo_merge_base(repo, arena, one, other, sha, err))
             return false;
         if (!repo_is_shallow(repo) || step == COUNT_OF(steps))
             return true;
-        if (*sha && !merge_base_is_certain(repo, arena, one, other, *sha, &certain, err))
+        /* Where the history is cut, a commit looks like a root. If there is no such commit between
+         * the tips and a common ancestor, no better ancestor can be hidden. */
+        char *roots = NULL;
+        if (*sha &&
+            !git(repo, arena, ARGUMENTS("rev-list", "--max-parents=0", one, other, "--not", *sha),
+                 &roots, err))
             return false;
-        if (certain)
+        if (text_equal(roots, ""))
             return true;
         if (!fetch(repo, arena, steps[step], one, other, err))
             return false;

@@ -118,14 +118,13 @@ static bool judge_each(struct session *session, const struct plan *plan, struct 
             base = head;
             continue;
         }
-        struct report judged = session->blank, *report;
+        struct report judged = session->blank;
         bool builds;
         if (!judge_commit(session, base, head, &judged, &builds, err) ||
             (!session->report_count &&
              !strings_add_all(session->arena, &judged.comparison.notes, plan->notes.items, err)) ||
-            !session_add_report(session, &report, err))
+            !session_add_report(session, &judged, err))
             return false;
-        *report = judged;
         if (builds)
             base = head;
     }
@@ -133,14 +132,13 @@ static bool judge_each(struct session *session, const struct plan *plan, struct 
 }
 
 static bool merge_shards(struct session *session, const struct plan *plan, struct error *err) {
-    struct report merged = session->blank, *report;
+    struct report merged = session->blank;
     const char *base = session_is_gate(session) ? plan->base : NULL;
     if (!shards_merge(session->arena, session->request->merge, base, plan->heads.items[0],
                       plan->base && job_has_config(session->job, plan->base), &merged, err) ||
-        !session_add_report(session, &report, err))
+        !session_add_report(session, &merged, err))
         return false;
-    *report = merged;
-    session_send_merged(session, &report->comparison);
+    session_send_merged(session, &merged.comparison);
     return true;
 }
 

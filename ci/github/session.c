@@ -101,10 +101,10 @@ bool session_is_trend(const struct session *session) {
     return event->kind == TRIGGER_PUSH && text_equal(event->ref_name, event->default_branch);
 }
 
-bool session_add_report(struct session *session, struct report **report, struct error *err) {
-    *report = ARENA_APPEND(session->arena, session->reports, session->report_count);
-    if (!*report)
+bool session_add_report(struct session *session, const struct report *report, struct error *err) {
+    struct report *added = ARENA_APPEND(session->arena, session->reports, session->report_count);
+    if (!added)
         return fail_memory(err);
-    **report = session->blank;
+    *added = *report;
     return true;
 }

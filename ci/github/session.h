@@ -70,8 +70,8 @@ bool session_open(struct session *session, struct job *job, const struct ci_requ
 bool session_is_gate(const struct session *session);
 /* Whether the head is on the default branch. */
 bool session_is_trend(const struct session *session);
-/* Appends a copy of `blank`. Earlier pointers into `reports` become stale. */
-bool session_add_report(struct session *session, struct report **report, struct error *err);
+/* Appends a copy. Earlier pointers into `reports` become stale. */
+bool session_add_report(struct session *session, const struct report *report, struct error *err);
 
 /* prepare.c: chooses the commits, fetches what measuring them needs, and reads the settings. */
 bool session_prepare(struct session *session, struct plan *plan, struct error *err);

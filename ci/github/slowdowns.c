@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "engine/acceptances.h"
 
 #include <math.h>
 #include <string.h>
@@ -79,12 +80,11 @@ static bool read_entry(struct arena *arena, const cJSON *json, const char *reaso
     const char *name = json_get_text(json, "name"), *metric = json_get_text(json, "metric");
     if (!name)
         return fail(err, "an entry has no name");
-    struct acceptance *entry = ARENA_APPEND(arena, list->items, list->count);
-    if (!entry)
-        return fail_memory(err);
-    *entry = (struct acceptance){arena_text(arena, name), metric ? arena_text(arena, metric) : NULL,
-                                 fmax(0, json_get_number(json, "amount", INFINITY)), reason};
-    return (entry->pattern && (!metric || entry->metric)) || fail_memory(err);
+    struct acceptance entry = {.amount = fmax(0, json_get_number(json, "amount", INFINITY)),
+                               .reason = reason};
+    return arena_keep_text(arena, name, &entry.pattern, err) &&
+           arena_keep_text(arena, metric, &entry.metric, err) &&
+           acceptances_add(arena, list, entry, err);
 }
 
 bool slowdowns_decode(struct arena *arena, const char *text, const char *reason,

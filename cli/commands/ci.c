@@ -47,7 +47,6 @@ static bool run(struct invocation *invocation, struct error *err) {
 
 const struct command ci_command = {
     .name = "ci",
-    .arguments = "",
     .summary = "do the right thing for the current GitHub event",
     .flags = flags,
     .run = run,

@@ -70,7 +70,6 @@ static bool run(struct invocation *invocation, struct error *err) {
 
 const struct command history_command = {
     .name = "history",
-    .arguments = "",
     .summary = "show trends, change points and drift",
     .flags = flags,
     .run = run,

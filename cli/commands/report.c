@@ -23,11 +23,10 @@ static bool print_path(struct invocation *invocation, const char *folder, struct
     if (invocation->render.format == FORMAT_JSON) {
         json_begin_document(out, REPORT_SCHEMA);
         json_text(out, "path", index);
-        json_end_object(out);
+        json_end_document(out);
     } else {
-        buffer_add_text(out, index);
+        buffer_format(out, "%s\n", index);
     }
-    buffer_add_char(out, '\n');
     return true;
 }
 
@@ -63,7 +62,6 @@ static bool report(struct invocation *invocation, struct error *err) {
 
 const struct command report_command = {
     .name = "report",
-    .arguments = "",
     .summary = "write the dashboard, a static site, and print its path",
     .flags =
         (const struct flag[]){

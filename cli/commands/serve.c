@@ -33,7 +33,6 @@ static const struct flag flags[] = {
 
 const struct command serve_command = {
     .name = "serve",
-    .arguments = "",
     .summary = "host projects' results, with an API and live dashboards",
     .flags = flags,
     .run = run,

@@ -97,7 +97,6 @@ static const struct flag flags[] = {
 
 const struct command sync_command = {
     .name = "sync",
-    .arguments = "",
     .summary = "exchange results both ways with the data branch or a server",
     .flags = flags,
     .run = run,

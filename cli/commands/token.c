@@ -16,7 +16,7 @@ static void write_new_token(struct buffer *out, const struct token *token, const
     json_text(out, "id", token->id);
     json_text(out, "project", token->project);
     json_text(out, "access", access_name(token));
-    json_end_object(out);
+    json_end_document(out);
 }
 
 static bool create(struct invocation *invocation, struct error *err) {
@@ -37,8 +37,7 @@ static bool create(struct invocation *invocation, struct error *err) {
     if (invocation->render.format == FORMAT_JSON)
         write_new_token(&invocation->out, &token, secret);
     else
-        buffer_add_text(&invocation->out, secret);
-    buffer_add_char(&invocation->out, '\n');
+        buffer_format(&invocation->out, "%s\n", secret);
     return true;
 }
 

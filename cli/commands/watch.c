@@ -47,7 +47,6 @@ static bool run(struct invocation *invocation, struct error *err) {
 
 const struct command watch_command = {
     .name = "watch",
-    .arguments = "",
     .summary = "measure each new commit of a remote, and announce slowdowns",
     .flags = flags,
     .run = run,

@@ -53,6 +53,9 @@ bool disk_file_id(const char *path, enum file_kind kind, git_oid *id, struct err
 bool submodule_checkout(struct repo *parent, const struct source_file *file, const char *directory,
                         struct error *err);
 
+/* A copy; NULL when memory runs out. */
+char *without_closing_slash(struct arena *arena, const char *path);
+
 const char *library_message(void);
 #define fail_library(err, ...) \
     (error_set(err, "%s", library_message()), fail_within(err, __VA_ARGS__))

@@ -23,7 +23,7 @@ const char *library_message(void) {
     return last && last->message ? last->message : "libgit2 gave no reason";
 }
 
-static char *without_closing_slash(struct arena *arena, const char *path) {
+char *without_closing_slash(struct arena *arena, const char *path) {
     size_t length = strlen(path);
     return arena_slice(arena, path, length > 1 && path[length - 1] == '/' ? length - 1 : length);
 }

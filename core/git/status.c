@@ -13,10 +13,7 @@ static bool library_can_tell(const struct repo *repo) {
 /* A repository inside the working tree is listed as "folder/". */
 static bool add_path(struct arena *arena, struct strings *paths, const char *path,
                      struct error *err) {
-    size_t length = strlen(path);
-    if (length && path[length - 1] == '/')
-        length--;
-    return strings_add(arena, paths, arena_slice(arena, path, length), err);
+    return strings_add(arena, paths, without_closing_slash(arena, path), err);
 }
 
 static bool add_statuses(struct arena *arena, git_status_list *list, struct strings *paths,

@@ -26,16 +26,6 @@ static const char *crate_of(struct draft *draft, const char *path) {
     return NULL;
 }
 
-/* `*is_new` is false when the crate has this line already. */
-static bool add_build(struct draft *draft, const char *crate, const char *command, bool *is_new,
-                      struct error *err) {
-    const char *line = draft_in_folder(draft, crate, command);
-    if (line && !text_equal(crate, "."))
-        line = arena_format(draft->arena, "(%s)", line);
-    *is_new = line && !strings_contain(&draft->build, line);
-    return draft_add(draft, &draft->build, line, err);
-}
-
 /* `path` is from the crate. A [[bench]] section may give the file another name. */
 static const char *bench_name(struct draft *draft, const char *crate, const char *path) {
     const char *manifest = draft_path(draft, crate, "Cargo.toml");
@@ -79,8 +69,8 @@ static bool add_target(struct draft *draft, const char *crate, const char *file,
     const char *run = arena_format(draft->arena, "%s%s", cargo,
                                    strstr(text, "criterion_main!") ? CRITERION_FLAGS : "");
     bool is_new;
-    return add_build(draft, crate, arena_format(draft->arena, "%s --no-run", cargo), &is_new,
-                     err) &&
+    return draft_add_build(draft, crate, arena_format(draft->arena, "%s --no-run", cargo), &is_new,
+                           err) &&
            (!is_new ||
             draft_add_suite(draft, name,
                             (const char *[]){"harness", draft_in_folder(draft, crate, run), NULL},
@@ -107,8 +97,9 @@ static bool start(struct draft *draft, struct error *err) {
     const char *crate = is_root ? "." : path_parent(draft->arena, manifests.items[0]);
     bool is_new;
     return draft_add_starter(draft, draft_path(draft, crate, "examples/wick_bench.rs"), "", err) &&
-           add_build(draft, crate, "cargo build --release " TARGET_DIR " --example wick_bench",
-                     &is_new, err) &&
+           draft_add_build(draft, crate,
+                           "cargo build --release " TARGET_DIR " --example wick_bench", &is_new,
+                           err) &&
            draft_add_suite(draft, "bench",
                            (const char *[]){"harness",
                                             draft_in_folder(draft, crate,

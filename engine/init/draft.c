@@ -108,6 +108,15 @@ bool draft_add(struct draft *draft, struct strings *list, const char *text, stru
     return strings_add_once(draft->arena, list, text, err);
 }
 
+bool draft_add_build(struct draft *draft, const char *folder, const char *command, bool *is_new,
+                     struct error *err) {
+    const char *line = draft_in_folder(draft, folder, command);
+    if (line && !text_equal(folder, "."))
+        line = arena_format(draft->arena, "(%s)", line);
+    *is_new = line && !strings_contain(&draft->build, line);
+    return draft_add(draft, &draft->build, line, err);
+}
+
 static const char *choose_suite_name(struct draft *draft, const char *wish) {
     char *valid = wish ? arena_text(draft->arena, wish) : NULL;
     for (char *at = valid; at && *at; at++)

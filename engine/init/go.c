@@ -10,16 +10,11 @@ static const char RUN[] = "./wick.test -test.run=NONE -test.bench=. -test.bencht
                           "-test.benchmem";
 
 static bool add_package(struct draft *draft, const char *folder, struct error *err) {
-    const char *inside = folder ? draft_in_folder(draft, folder, COMPILE) : NULL;
-    const char *line = inside ? arena_format(draft->arena, "(%s)", inside) : NULL;
-    if (!line)
-        return fail_memory(err);
-    bool is_root = text_equal(folder, ".");
-    size_t before = draft->build.count;
-    if (!draft_add(draft, &draft->build, is_root ? COMPILE : line, err))
+    bool is_new;
+    if (!draft_add_build(draft, folder, COMPILE, &is_new, err))
         return false;
-    return draft->build.count == before ||
-           draft_add_suite(draft, is_root ? "go" : folder,
+    return !is_new ||
+           draft_add_suite(draft, text_equal(folder, ".") ? "go" : folder,
                            (const char *[]){"harness", draft_in_folder(draft, folder, RUN), NULL},
                            err);
 }

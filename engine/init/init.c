@@ -85,14 +85,14 @@ static bool add_file(struct arena *arena, struct new_files *files, const char *p
 static bool add_workflows(struct arena *arena, const char *action, const char *branch,
                           const struct strings *setup, struct new_files *files, struct error *err) {
     bool ok = true;
-    for (const char *const *name = github_workflow_names; ok && *name; name++) {
+    for (const struct embedded_file *file = github_templates; ok && file->name; file++) {
         struct buffer template = {0}, text = {0};
-        ok = github_workflow_text(&template, *name, action, branch, err);
+        ok = github_workflow_text(&template, file->data, action, branch, err);
         /* The other workflow builds nothing. */
         if (ok)
             add_with_setup(&text, template.data,
-                           text_equal(*name, "wick.yml") ? setup : &(struct strings){0});
-        ok = ok && add_file(arena, files, path_join(arena, ".github/workflows", *name),
+                           text_equal(file->name, "wick.yml") ? setup : &(struct strings){0});
+        ok = ok && add_file(arena, files, path_join(arena, ".github/workflows", file->name),
                             buffer_finish(&text, arena), err);
         buffer_release(&template);
         buffer_release(&text);

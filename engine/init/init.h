@@ -22,11 +22,11 @@ bool init_repository(struct job *job, const char *action, struct init_result *re
 #define GITHUB_OWN_ACTION ".github/actions/wick"
 extern const struct embedded_file github_action_files[];
 
-/* The files in .github/workflows; ends with NULL. */
-extern const char *const github_workflow_names[];
+/* The templates of the files in .github/workflows. */
+extern const struct embedded_file github_templates[];
 
-/* Appends the workflow of that name. `action` is what follows `uses:`, such as
+/* Appends the filled-in template. `action` is what follows `uses:`, such as
  * "OWNER/REPOSITORY/ci/action@REF"; NULL gives the one chosen when wick was built, or else the
  * repository's own copy. `branch` is the repository's default branch. */
-bool github_workflow_text(struct buffer *out, const char *name, const char *action,
+bool github_workflow_text(struct buffer *out, const char *template, const char *action,
                           const char *branch, struct error *err);

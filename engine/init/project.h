@@ -55,6 +55,9 @@ const char *draft_stem(struct draft *draft, const char *path);
 
 /* Adds the text unless the list has it. */
 bool draft_add(struct draft *draft, struct strings *list, const char *text, struct error *err);
+/* A build line that runs in `folder`. `*is_new` is false when the draft has it already. */
+bool draft_add_build(struct draft *draft, const char *folder, const char *command, bool *is_new,
+                     struct error *err);
 /* `name` is made valid and unique. `settings` alternates keys and values, and ends with a NULL
  * key. */
 bool draft_add_suite(struct draft *draft, const char *name, const char *const *settings,

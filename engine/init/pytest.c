@@ -1,5 +1,4 @@
 /* pytest-benchmark: one suite, of the files whose tests take the `benchmark` fixture. */
-#include "core/base/text.h"
 #include "engine/init/project.h"
 
 #define OUTPUT "wick-pytest.json"
@@ -33,16 +32,14 @@ static bool add_suite(struct draft *draft, const struct strings *files, struct e
         if (!draft_add(draft, &draft->benchmarks, files->items[i], err))
             return false;
 
-    struct buffer line = {0};
     /* Each side must import its own checkout. An installed copy would make the two the same. */
-    buffer_format(&line, "%s%s", under_src.count ? "PYTHONPATH=src " : "", RUN);
-    for (size_t i = 0; i < files->count; i++) {
+    const char *line =
+        arena_format(draft->arena, "%s%s", under_src.count ? "PYTHONPATH=src " : "", RUN);
+    for (size_t i = 0; line && i < files->count; i++) {
         const char *word = draft_quote(draft, files->items[i]);
-        line.failed = line.failed || !word;
-        buffer_format(&line, " %s", word ? word : "");
+        line = word ? arena_format(draft->arena, "%s %s", line, word) : NULL;
     }
-    const char *settings[] = {"harness", buffer_finish(&line, draft->arena), "output", OUTPUT,
-                              NULL};
+    const char *settings[] = {"harness", line, "output", OUTPUT, NULL};
     return draft_add_suite(draft, "python", settings, err) && add_setup(draft, err) &&
            draft_add(draft, &draft->plan->notes,
                      "python3 needs pytest-benchmark and your dependencies. If your package has "

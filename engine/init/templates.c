@@ -17,10 +17,6 @@ static const char *const ONLY_FOR_A_LOCAL_ACTION[] = {
     "          persist-credentials: false\n",
 };
 
-extern const struct embedded_file github_templates[];
-
-const char *const github_workflow_names[] = {"wick.yml", "wick-forks.yml", NULL};
-
 static const char *action_or_default(const char *action) {
     if (action)
         return action;
@@ -60,18 +56,13 @@ static void add_branch_filter(struct buffer *out, const char *branch) {
     buffer_add_char(out, '\'');
 }
 
-bool github_workflow_text(struct buffer *out, const char *name, const char *action,
+bool github_workflow_text(struct buffer *out, const char *template, const char *action,
                           const char *branch, struct error *err) {
     action = action_or_default(action);
     if (!action_is_valid(action))
         return fail(err, "invalid action '%s': write it as OWNER/REPOSITORY/ci/action@REF", action);
-    const struct embedded_file *file = github_templates;
-    while (file->name && !text_equal(file->name, name))
-        file++;
-    if (!file->name)
-        return fail(err, "unknown workflow '%s'", name);
 
-    for (const char *at = file->data; *at;) {
+    for (const char *at = template; *at;) {
         size_t needless = needless_length(at, action);
         if (needless) {
             at += needless;

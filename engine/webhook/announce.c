@@ -34,9 +34,8 @@ static struct strings span_of(struct job *job, const struct comparison *comparis
     for (size_t i = 0; i == 0 || i < head->parents.count; i++) {
         struct strings line = {0};
         const char *tip = i == 0 ? head->sha : head->parents.items[i];
-        bool ok = repo_first_parents(repo, &job->arena, comparison->base.sha, tip, &line, &ignored);
-        for (size_t j = 0; ok && j < line.count; j++)
-            ok = strings_add(&job->arena, &span, line.items[j], &ignored);
+        if (repo_first_parents(repo, &job->arena, comparison->base.sha, tip, &line, &ignored))
+            strings_add_all(&job->arena, &span, line.items, &ignored);
     }
     return span;
 }

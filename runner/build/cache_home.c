@@ -49,11 +49,9 @@ static bool settle_in(struct arena *arena, const char *parent, const char **dire
         return fail_errno(err, "cannot use '%s'", folder);
     if (volume.f_flag & ST_NOEXEC)
         return fail(err, "'%s' is mounted noexec", real);
-    *directory = arena_text(arena, real);
-    if (!*directory)
-        return fail_memory(err);
     /* Keeps it out of commits and of backups. */
-    return check_plain(real, err) && write_once(arena, real, ".gitignore", "*\n", err) &&
+    return arena_keep_text(arena, real, directory, err) && check_plain(real, err) &&
+           write_once(arena, real, ".gitignore", "*\n", err) &&
            write_once(arena, real, "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n",
                       err);
 }

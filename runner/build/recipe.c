@@ -23,12 +23,6 @@ bool recipe_split(struct arena *arena, const char *text, struct strings *words, 
     return true;
 }
 
-bool recipe_read(struct arena *arena, const char *command, const struct variant *variant,
-                 struct recipe *recipe, struct error *err) {
-    *recipe = (struct recipe){.arena = arena, .variant = variant};
-    return recipe_split(arena, command, &recipe->words, err);
-}
-
 const char *recipe_variable(const struct recipe *recipe, const char *name) {
     const char *value = getenv(name);
     for (size_t i = 0; i < recipe->variant->environment.count; i++) {

@@ -9,8 +9,6 @@ struct recipe {
     struct strings words; /* of the command; "CC=gcc" also gives "gcc", and "$CC" gives "CC" */
 };
 
-bool recipe_read(struct arena *arena, const char *command, const struct variant *variant,
-                 struct recipe *recipe, struct error *err);
 /* Appends the words of shell text, which may be NULL. */
 bool recipe_split(struct arena *arena, const char *text, struct strings *words, struct error *err);
 /* The value that the build will see; NULL when it is unset or empty. */

@@ -126,8 +126,8 @@ bool seal_check(struct arena *arena, const char *folder, bool tidy, const char *
     bool ok = file_read(seal_path(folder).text, SIZE_MAX / 2, &seal, err) &&
               (seal.size > 0 || fail(err, "the seal of '%s' is empty", folder)) &&
               walk_folder(&scratch, &walk, err) && compare(&seal, &walk, tidy, &name, err);
-    *changed = name ? arena_text(arena, name) : NULL;
+    ok = ok && arena_keep_text(arena, name, changed, err);
     buffer_release(&seal);
     arena_release(&scratch);
-    return ok && (!name || *changed || fail_memory(err));
+    return ok;
 }

@@ -211,10 +211,10 @@ static bool identify_whole(const struct recipe *recipe, const struct strings *wo
 
 bool toolchain_find(struct arena *arena, const char *command, const struct variant *variant,
                     struct toolchain *toolchain, struct error *err) {
-    struct recipe recipe;
+    struct recipe recipe = {.arena = arena, .variant = variant};
     struct strings words = {0}, compiler_words = {0};
     *toolchain = (struct toolchain){0};
-    if (!recipe_read(arena, command, variant, &recipe, err) || !collect_words(&recipe, &words, err))
+    if (!recipe_split(arena, command, &recipe.words, err) || !collect_words(&recipe, &words, err))
         return false;
 
     const char *c_compiler = find_c_compiler(&recipe);

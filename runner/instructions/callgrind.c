@@ -68,12 +68,9 @@ static bool add_file(struct arena *arena, const char *folder, const char *name,
                      struct profile *profile, struct error *err) {
     const char *path = path_join(arena, folder, name);
     struct buffer contents = {0};
-    if (!(path || fail_memory(err)) || !file_read(path, LARGEST_PROFILE, &contents, err)) {
-        buffer_release(&contents);
-        return false;
-    }
+    bool ok = (path || fail_memory(err)) && file_read(path, LARGEST_PROFILE, &contents, err);
     char *text = buffer_finish(&contents, arena);
-    return text ? profile_add(arena, profile, text, err) : fail_memory(err);
+    return ok && (text || fail_memory(err)) && profile_add(arena, profile, text, err);
 }
 
 /* Each process writes "PID" as it ends, and "PID.N" at each function named by --dump-before. */

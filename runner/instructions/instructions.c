@@ -139,10 +139,7 @@ static bool take_profile(struct arena *arena, struct target *target, struct erro
 
 /* Keeps a failure as a reason for the report, unless it was an interruption. */
 static bool give_reason(struct arena *arena, const char **reason, struct error *err) {
-    if (!interrupt_check(err))
-        return false;
-    *reason = arena_text(arena, err->message);
-    return *reason || fail_memory(err);
+    return interrupt_check(err) && arena_keep_text(arena, err->message, reason, err);
 }
 
 static bool compare(struct arena *arena, struct arena *scratch,

@@ -12,6 +12,7 @@
 #include "store/watching.h"
 
 #include <string.h>
+#include <unistd.h>
 
 struct attempt {
     struct examination *examination;
@@ -275,11 +276,11 @@ bool examine_commit(struct examination *examination, struct error *err) {
                  examination->ref_name);
         return true;
     }
-    struct machine_lock lock;
+    int lock;
     if (!machine_lock_take(&lock, err))
         return false;
     /* Again, as the watcher that had the lock may share this store. */
     bool ok = load_state(&attempt, err) && finish(&attempt, err);
-    machine_lock_release(&lock);
+    close(lock);
     return ok;
 }

@@ -60,10 +60,5 @@ const char *probe_first_failure(struct arena *arena, const struct run *run);
 
 /* One measurement at a time among the watchers of a machine, whichever users they run as. */
 
-struct machine_lock {
-    int descriptor;
-};
-
-/* Waits for its turn. The lock ends with the process, however that ends. */
-bool machine_lock_take(struct machine_lock *lock, struct error *err);
-void machine_lock_release(struct machine_lock *lock);
+/* Waits for its turn. The lock ends when the descriptor is closed, or the process ends. */
+bool machine_lock_take(int *lock, struct error *err);

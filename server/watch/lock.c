@@ -29,27 +29,22 @@ static bool wait_for_name(int descriptor, const char *name, struct error *err) {
     return true;
 }
 
-static bool take(const char *name, struct machine_lock *lock, struct error *err) {
-    lock->descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (lock->descriptor < 0)
+static bool take(const char *name, int *lock, struct error *err) {
+    *lock = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (*lock < 0)
         return fail_errno(err, "cannot make the machine's lock");
-    if (wait_for_name(lock->descriptor, name, err))
+    if (wait_for_name(*lock, name, err))
         return true;
-    machine_lock_release(lock);
+    close(*lock);
     return false;
 }
 
 /* Whoever waits holds "next", so a watcher with a long backlog cannot keep the machine. */
-bool machine_lock_take(struct machine_lock *lock, struct error *err) {
-    struct machine_lock next;
+bool machine_lock_take(int *lock, struct error *err) {
+    int next;
     if (!take("next", &next, err))
         return false;
     bool ok = take("measuring", lock, err);
-    machine_lock_release(&next);
+    close(next);
     return ok;
-}
-
-void machine_lock_release(struct machine_lock *lock) {
-    close(lock->descriptor);
-    lock->descriptor = -1;
 }

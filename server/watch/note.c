@@ -1,19 +1,6 @@
 #include "core/base/clock.h"
 #include "server/watch/examine.h"
 
-static bool add_note(struct store *store, struct arena *arena, const struct run *latest,
-                     struct commit_note note, struct error *err) {
-    struct run run = {.id = hash_random(),
-                      .commit = latest->commit,
-                      .measured_at = clock_unix(),
-                      .source = SOURCE_NOTE,
-                      .line = note.is_on_main ? LINE_MAIN : LINE_SIDE,
-                      .testbed = latest->testbed};
-    run.commit.tags = (struct strings){0};
-    return (!note.tag || strings_add(arena, &run.commit.tags, note.tag, err)) &&
-           store_add_run(store, &run, NULL, err);
-}
-
 static bool add_if_new(struct store *store, struct arena *arena, const char *sha,
                        struct commit_note note, struct error *err) {
     struct strings ids;
@@ -27,8 +14,17 @@ static bool add_if_new(struct store *store, struct arena *arena, const char *sha
             note.tag = NULL;
         note.is_on_main &= run.line != LINE_MAIN;
     }
-    return ids.count == 0 || !(note.tag || note.is_on_main) ||
-           add_note(store, arena, &run, note, err);
+    if (ids.count == 0 || !(note.tag || note.is_on_main))
+        return true;
+    struct run added = {.id = hash_random(),
+                        .commit = run.commit,
+                        .measured_at = clock_unix(),
+                        .source = SOURCE_NOTE,
+                        .line = note.is_on_main ? LINE_MAIN : LINE_SIDE,
+                        .testbed = run.testbed};
+    added.commit.tags = (struct strings){0};
+    return (!note.tag || strings_add(arena, &added.commit.tags, note.tag, err)) &&
+           store_add_run(store, &added, NULL, err);
 }
 
 bool note_commit(struct store *store, const char *sha, struct commit_note note, struct error *err) {

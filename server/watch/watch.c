@@ -14,6 +14,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { LONGEST_REST = 3600, LONGEST_SHA = 64 };
 
@@ -154,8 +155,7 @@ static bool follow_commit(struct poll *poll, const struct ref *ref, const char *
     poll->has_measured |= examination.has_measured;
     if (examination.has_measured)
         upload(poll);
-    poll->is_cut_short =
-        ok && !watcher->verdicts && examination.has_measured && clock_seconds() > poll->next_due;
+    poll->is_cut_short = ok && examination.has_measured && clock_seconds() > poll->next_due;
     return ok;
 }
 
@@ -190,11 +190,11 @@ static bool follow_refs(struct poll *poll, struct error *err) {
 /* Under the lock, since unpacking objects would disturb another watcher's measurement. */
 static bool fetch_in_turn(struct poll *poll, struct error *err) {
     struct watcher *watcher = poll->watcher;
-    struct machine_lock lock;
+    int lock;
     if (!machine_lock_take(&lock, err))
         return false;
     bool ok = remote_fetch(watcher->job.repo, &poll->arena, watcher->request->remote, err);
-    machine_lock_release(&lock);
+    close(lock);
     return ok;
 }
 
@@ -239,13 +239,13 @@ static bool is_resting(const struct poll *poll) {
 
 /* Under the lock, as fetching is. */
 static void tidy(struct repo *repo) {
-    struct machine_lock lock;
+    int lock;
     struct error trouble;
     if (!machine_lock_take(&lock, &trouble))
         return;
     if (!remote_tidy(repo, &trouble) && !interrupt_signal())
         log_warning("%s", trouble.message);
-    machine_lock_release(&lock);
+    close(lock);
 }
 
 /* What is done whether or not the remote answers. */
@@ -259,11 +259,9 @@ static void settle_up(struct poll *poll) {
         tidy(job.repo);
 }
 
-/* `*next_due` is when to poll again. */
-static bool poll_once(struct watcher *watcher, double *next_due, struct error *err) {
-    struct poll poll = {.watcher = watcher,
-                        .next_due = clock_seconds() + watcher->request->interval};
-    *next_due = poll.next_due;
+/* `next_due` is when to poll again. */
+static bool poll_once(struct watcher *watcher, double next_due, struct error *err) {
+    struct poll poll = {.watcher = watcher, .next_due = next_due};
     bool is_open = open_job(watcher, err);
     bool ok = is_open && remote_look(watcher->job.repo, &poll.arena, watcher->request->remote,
                                      &poll.view, err);
@@ -305,9 +303,9 @@ bool watch_forever(struct job *job, const struct watch_request *request, struct 
         log_info("watching '%s', every %s", request->remote,
                  units_format_duration(request->interval).text);
     while (ok && !interrupt_signal()) {
-        double next_due;
+        double next_due = clock_seconds() + request->interval;
         struct error logged;
-        poll_once(&watcher, &next_due, &logged);
+        poll_once(&watcher, next_due, &logged);
         interrupt_sleep(next_due - clock_seconds(), &logged);
     }
     job_release(&watcher.job);
@@ -321,8 +319,7 @@ bool watch_once(struct job *job, const struct watch_request *request, struct buf
     static const char *const COLUMNS[] = {"commit", "ref", "verdict", "summary", NULL};
     struct listing verdicts = {.name = "commits", .columns = COLUMNS};
     struct watcher watcher = {.request = request, .verdicts = &verdicts};
-    double next_due;
-    bool ok = open_watcher(&watcher, job, err) && poll_once(&watcher, &next_due, err);
+    bool ok = open_watcher(&watcher, job, err) && poll_once(&watcher, INFINITY, err);
     job_release(&watcher.job);
     if (verdicts.cells.count == 0 && !verdicts.failed && (!ok || options.format == FORMAT_TEXT)) {
         buffer_add_text(out, ok ? "No new verdict.\n" : "");
