@@ -14,8 +14,6 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from support import ROOT, Repo  # noqa: E402
 
-AIM = 50_000
-
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
@@ -32,7 +30,7 @@ def main():
     sample_bytes = len(gzip.decompress(packed).split(b"\n", 3)[3])
     print(f"{len({result['name'] for result in results})} benchmarks, {len(results)} results, "
           f"{samples} samples at {8 * sample_bytes / samples:.1f} bits each")
-    for label, size in [("run file", len(packed)), ("the aim", AIM), ("JSON", len(exported)),
+    for label, size in [("run file", len(packed)), ("JSON", len(exported)),
                         ("JSON, gzip -9", len(gzip.compress(exported))),
                         ("JSON, xz", len(lzma.compress(exported)))]:
         print(f"{label:14} {size:9,} bytes  {size / len(packed):5.2f}x")
