@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/command.h"
-#include "core/base/buffer.h"
 
 /* The text of --help.
  * For a NULL command, the overview. */

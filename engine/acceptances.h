@@ -2,8 +2,6 @@
 #pragma once
 
 #include "core/base/units.h"
-#include "core/git/git.h"
-#include "core/model/policy.h"
 #include "engine/job.h"
 
 #define ACCEPTANCES_FILE "wick-accepted.yml"

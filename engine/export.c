@@ -1,9 +1,8 @@
 #include "engine/transfer.h"
 
 #include "core/base/interrupt.h"
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 #include "core/model/run.h"
-#include "core/model/run_json.h"
 #include "engine/job.h"
 #include "formats/common/import.h"
 

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/model/run.h"
 #include "engine/job.h"
-#include "formats/common/name_index.h"
+#include "formats/common/reader.h"
 
 struct importing {
     struct job *job;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "core/model/history.h"
-#include "core/model/policy.h"
 #include "engine/job.h"
 
 /* Every stored result of a benchmark, on any branch, since each says something of its noise.

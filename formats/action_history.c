@@ -1,7 +1,7 @@
 /* github-action-benchmark's history, data.js or its external JSON file: for each suite, a list of
  * entries. Each entry is one run, so a commit may have several. */
 #include "formats/common/importer.h"
-#include "formats/common/timestamps.h"
+#include "formats/common/reader.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* CSV with one sample a row, typed by hand, saved by a spreadsheet, or from `wick export`. */
 #include "core/base/csv_cell.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 #include "formats/common/csv_table.h"
 #include "formats/common/importer.h"
-#include "formats/common/timestamps.h"
+#include "formats/common/reader.h"
 
 #include <math.h>
 #include <string.h>

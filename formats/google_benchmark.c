@@ -1,7 +1,7 @@
 /* Google Benchmark's JSON. Each repetition is a sample. Aggregates are used only where the file
  * has no repetitions, and then only the median, or failing that the mean. */
 #include "formats/common/importer.h"
-#include "formats/common/timestamps.h"
+#include "formats/common/reader.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* pytest-benchmark's JSON, from --benchmark-json or a saved run. Times are always in seconds. */
 #include "formats/common/importer.h"
-#include "formats/common/timestamps.h"
+#include "formats/common/reader.h"
 
 static void read_context(struct reader *reader, const cJSON *document) {
     const cJSON *cpu = json_get(json_get(document, "machine_info"), "cpu");

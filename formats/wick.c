@@ -1,6 +1,5 @@
 /* wick's own JSON export, or one run of it alone. */
-#include "core/model/comparison_json.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 #include "formats/common/import.h"
 #include "formats/common/importer.h"
 

@@ -1,4 +1,4 @@
-#include "reports/candle.h"
+#include "reports/comparison_view.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,8 +1,7 @@
 #include "reports/render.h"
 
 #include "core/base/json.h"
-#include "core/model/run_json.h"
-#include "reports/listing.h"
+#include "core/model/json.h"
 #include "reports/phrases.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
 #include "reports/comparison_view.h"
 
 #include "core/base/text.h"
-#include "reports/candle.h"
 
 #include <math.h>
 #include <stdlib.h>

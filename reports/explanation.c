@@ -1,9 +1,9 @@
-#include "reports/explanation.h"
+#include "reports/render.h"
 
 #include "core/base/csv_cell.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 #include "reports/markdown.h"
 #include "reports/phrases.h"
 #include "reports/table.h"

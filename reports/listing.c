@@ -1,4 +1,4 @@
-#include "reports/listing.h"
+#include "reports/render.h"
 
 #include "core/base/csv_cell.h"
 #include "core/base/json.h"

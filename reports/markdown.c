@@ -1,7 +1,7 @@
 #include "reports/markdown.h"
 
 #include "core/base/text.h"
-#include "reports/terminal.h"
+#include "reports/table.h"
 
 #include <string.h>
 #include <strings.h>

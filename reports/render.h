@@ -3,7 +3,6 @@
 
 #include "core/base/buffer.h"
 #include "core/model/checkup.h"
-#include "core/model/comparison.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_CSV };
 
@@ -33,3 +32,34 @@ bool render_comparison(struct buffer *out, const struct comparison *comparison,
 /* The output of `wick doctor`. */
 bool render_checkup(struct buffer *out, const struct checkup *checkup,
                     struct render_options options, struct error *err);
+
+/* A short list of records whose fields are all text, in any format: what a command has done.
+ * Set the first two fields and zero the rest. Running out of memory is sticky. */
+struct listing {
+    const char *name;           /* the array's key in JSON */
+    const char *const *columns; /* ends with NULL */
+    struct arena arena;
+    struct strings cells;
+    bool failed;
+};
+
+/* Copies the next cell; rows fill from the left. */
+void listing_add(struct listing *listing, const char *text);
+/* Appends the listing to `out`, and releases it. */
+bool listing_finish(struct buffer *out, struct listing *listing, struct render_options options,
+                    struct error *err);
+
+/* What `wick explain` prints: each benchmark's instructions, and the functions that changed. */
+
+struct explanation {
+    const struct comparison *comparison; /* with rows of instructions alone */
+    const char **flame_graph_files;      /* one for each row; NULL where it has none */
+};
+
+bool render_explanation(struct buffer *out, const struct explanation *explanation,
+                        struct render_options options, struct error *err);
+
+/* Writes each row's flame graph into `folder`, under a name made from the benchmark's, and sets
+ * flame_graph_files. */
+bool explanation_save_graphs(struct arena *arena, struct explanation *explanation,
+                             const char *folder, struct error *err);

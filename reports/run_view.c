@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "judge/ranking.h"
-#include "reports/candle.h"
+#include "reports/comparison_view.h"
 #include "reports/phrases.h"
 
 #include <stdlib.h>

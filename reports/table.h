@@ -5,7 +5,18 @@
  * Running out of memory is sticky, and passes to the buffer that the table is written to. */
 #pragma once
 
-#include "reports/terminal.h"
+#include "core/base/buffer.h"
+
+/* Text for a terminal or a job's log. */
+
+enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_BAD, STYLE_GOOD, STYLE_WARNING };
+
+/* Appends printable text on one line, in the style if `colour` is set. */
+void terminal_add(struct buffer *out, bool colour, enum style style, const char *text);
+/* Appends each line of the text, made printable, after `indent`. */
+void terminal_add_lines(struct buffer *out, const char *indent, const char *text);
+/* The columns that printable text takes. */
+size_t terminal_width(const char *text);
 
 enum column_kind {
     COLUMN_TEXT,

@@ -1,4 +1,4 @@
-#include "reports/terminal.h"
+#include "reports/table.h"
 
 #include "core/base/text.h"
 

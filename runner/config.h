@@ -1,7 +1,6 @@
 /* wick.yml. */
 #pragma once
 
-#include "core/base/hash.h"
 #include "core/model/policy.h"
 
 struct variant {

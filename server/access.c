@@ -1,7 +1,6 @@
 #include "server/access.h"
 
 #include "core/base/text.h"
-#include "server/tokens.h"
 
 #include <microhttpd.h>
 #include <string.h>

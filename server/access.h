@@ -19,3 +19,25 @@ bool access_knows_session(struct request *request, const char *session, bool *kn
                           struct error *err);
 /* Makes the response a 401. */
 void access_challenge(struct response *response);
+
+/* Tokens, and what is derived from them. A token is 128 random bits, so a plain hash protects it.
+ *
+ *     token --hash--> session, in a browser's cookie --hash--> what the database holds
+ *
+ * So a cookie cannot be used as a token, the database gives neither, and revoking ends both. */
+
+#define TOKEN_PREFIX "wick_"
+
+struct digest token_to_session(const char *secret);
+struct digest session_to_hash(const char *session);
+
+/* Takes the project, may_write and label from `token`, and fills in the rest. The secret is given
+ * this once. */
+bool token_create(struct store *store, struct arena *arena, struct token *token,
+                  const char **secret, struct error *err);
+/* `which` is an id or a secret. With a `project`, only one of its tokens is found. */
+bool token_revoke(struct store *store, struct arena *arena, const char *which, const char *project,
+                  const struct token **token, struct error *err);
+
+/* Overwrites whatever looks like a token, in text that is meant for a log. */
+void tokens_conceal(char *text);

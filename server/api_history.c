@@ -3,7 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "reports/history/json.h"
-#include "server/api.h"
+#include "server/routes.h"
 #include "server/snapshot.h"
 
 #include <stdlib.h>

@@ -1,10 +1,9 @@
-#include "server/api.h"
+#include "server/routes.h"
 
-#include "core/model/comparison_json.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 #include "reports/history/json.h"
-#include "store/pages.h"
 #include "store/run_file.h"
+#include "store/served.h"
 
 #include <string.h>
 

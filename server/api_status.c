@@ -1,5 +1,5 @@
 /* What a server says of itself. Anyone may ask, so none of it names a project. */
-#include "server/api.h"
+#include "server/routes.h"
 
 #include "core/base/embedded.h"
 #include "core/base/json.h"

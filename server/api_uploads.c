@@ -1,4 +1,4 @@
-#include "server/api.h"
+#include "server/routes.h"
 
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
@@ -9,7 +9,6 @@
 #include "server/metrics.h"
 #include "server/snapshot.h"
 #include "server/upload.h"
-#include "store/pages.h"
 #include "store/served.h"
 
 #include <string.h>

@@ -3,7 +3,6 @@
  * shut others out. Any thread may call these. */
 #pragma once
 
-#include "core/base/arena.h"
 #include "server/projects.h"
 
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* A project's dashboard: the files of `wick report`, made when they are asked for. */
-#include "server/pages.h"
+#include "server/routes.h"
 #include "server/snapshot.h"
 
 #include "core/base/text.h"

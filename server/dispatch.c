@@ -1,13 +1,13 @@
 #include "server/dispatch.h"
-#include "server/pages.h"
+#include "server/routes.h"
 
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/units.h"
 #include "server/access.h"
+#include "server/exchange.h"
 #include "server/metrics.h"
-#include "server/spool.h"
 
 #include <malloc.h>
 #include <math.h>

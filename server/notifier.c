@@ -1,4 +1,4 @@
-#include "server/notifier.h"
+#include "server/server.h"
 
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"

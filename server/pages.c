@@ -1,9 +1,8 @@
-#include "server/pages.h"
+#include "server/routes.h"
 
 #include "core/base/text.h"
 #include "reports/dashboard/assets.h"
 #include "server/access.h"
-#include "server/tokens.h"
 
 #include <microhttpd.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "server/spool.h"
+#include "server/exchange.h"
 
 #include <microhttpd.h>
 

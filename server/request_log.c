@@ -1,9 +1,9 @@
 #include "core/base/clock.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "server/access.h"
 #include "server/clients.h"
 #include "server/exchange.h"
-#include "server/tokens.h"
 
 #include <microhttpd.h>
 

@@ -1,6 +1,4 @@
 #include "server/routes.h"
-#include "server/api.h"
-#include "server/pages.h"
 
 #include "core/base/text.h"
 

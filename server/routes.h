@@ -24,3 +24,28 @@ extern const struct route routes[];
 /* Also sets the request's project_name and item. Refuses with 404 or 405. */
 bool route_find(struct request *request, struct response *response, const char *method,
                 const char *path, const struct route **route, struct error *err);
+
+/* The handlers of the JSON API that openapi.yaml describes.
+ * api_uploads.c */
+request_handler api_add_runs, api_add_comparison;
+
+/* api_reads.c */
+request_handler api_list_runs, api_get_run, api_list_benchmarks, api_list_comparisons,
+    api_get_comparison;
+
+/* api_history.c */
+request_handler api_get_history, api_list_changes;
+
+/* api_status.c */
+request_handler api_describe, api_health, api_metrics;
+
+/* The server's own pages: the list of public projects, and signing in to a private one. Every link
+ * is relative, so a proxy may put the server under any path. */
+
+request_handler page_front, page_style, page_add_slash;
+/* The form that signs in, or out, and what it posts to. */
+request_handler page_account, page_sign_in, page_sign_out;
+/* What a stranger gets in place of any file of a private dashboard. */
+request_handler page_demand_sign_in;
+/* Any file of a project's dashboard. */
+request_handler page_dashboard;

@@ -6,7 +6,6 @@
 #include "server/clients.h"
 #include "server/dispatch.h"
 #include "server/metrics.h"
-#include "server/notifier.h"
 
 #include <malloc.h>
 #include <signal.h>

@@ -1,8 +1,7 @@
 /* `wick serve`, from its start to its end (docs/service.md). */
 #pragma once
 
-#include "core/base/arena.h"
-#include "store/store.h"
+#include "server/projects.h"
 
 struct serve_request {
     const char *db_path;
@@ -20,3 +19,16 @@ bool server_run(struct arena *arena, const struct serve_request *request, struct
  * moment of its original. `*copy` is the path to give to --db. */
 bool backup_write(struct arena *arena, struct store *store, const char *folder, const char **copy,
                   struct strings *projects, struct error *err);
+
+/* The threads that tell webhooks of new change points, one for each project that has any.
+ *
+ * What may be news follows from the stored results alone, and what was told is recorded together
+ * with its message. So a server that is killed at any moment neither loses nor repeats one. */
+
+struct notifier;
+
+/* `*notifiers` is a list in the arena, which needs notifiers_join after a failure too. */
+bool notifiers_start(struct arena *arena, struct service *service, struct notifier **notifiers,
+                     struct error *err);
+/* The threads end with an interruption. This waits for them. */
+void notifiers_join(struct notifier *notifiers);

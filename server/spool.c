@@ -1,4 +1,4 @@
-#include "server/spool.h"
+#include "server/exchange.h"
 
 #include "core/base/files.h"
 

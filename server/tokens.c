@@ -1,4 +1,4 @@
-#include "server/tokens.h"
+#include "server/access.h"
 
 #include "core/base/clock.h"
 #include "core/base/text.h"

@@ -1,7 +1,6 @@
 #include "server/upload.h"
 
-#include "core/model/comparison_json.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 #include "formats/common/import.h"
 #include "store/run_file.h"
 

@@ -1,4 +1,4 @@
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 #include "store/sql.h"
 
 #include <string.h>

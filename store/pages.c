@@ -1,4 +1,4 @@
-#include "store/pages.h"
+#include "store/served.h"
 
 #include "core/base/text.h"
 #include "store/sql.h"

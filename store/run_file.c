@@ -1,7 +1,7 @@
 #include "store/run_file.h"
 
 #include "core/base/text.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 #include "core/model/samples.h"
 
 #include <math.h>

@@ -1,6 +1,5 @@
 #include "ci/github/comment.h"
 
-#include "ci/github/slowdowns.h"
 #include "core/base/text.h"
 
 #include <string.h>

@@ -3,6 +3,7 @@
 
 #include "ci/github/api.h"
 #include "ci/github/saved.h"
+#include "core/model/policy.h"
 
 struct comment_place {
     unsigned pull;
@@ -21,3 +22,16 @@ bool comment_find(struct api *api, struct arena *arena, struct comment_place pla
 /* Updates the comment, or creates it. `link` may be NULL. */
 bool comment_post(struct api *api, struct comment_place place, const struct report *report,
                   const char *link, struct error *err);
+
+/* The slowdowns that a comment showed, as text to hide in that comment. The accepting label covers
+ * these and no more, so that a further slowdown blocks again. */
+
+enum { LONGEST_SLOWDOWNS = 12000 };
+
+/* Base64 of at most LONGEST_SLOWDOWNS bytes. Slowdowns that are too many to list become one entry
+ * for every benchmark, with the largest amount. */
+bool slowdowns_encode(struct arena *arena, const struct comparison *comparison, const char **text,
+                      struct error *err);
+/* Appends an acceptance, with that reason, for each slowdown. */
+bool slowdowns_decode(struct arena *arena, const char *text, const char *reason,
+                      struct acceptances *list, struct error *err);

@@ -1,4 +1,3 @@
-#include "ci/github/fetch.h"
 #include "ci/github/session.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"

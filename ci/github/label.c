@@ -1,6 +1,5 @@
 #include "ci/github/comment.h"
 #include "ci/github/session.h"
-#include "ci/github/slowdowns.h"
 #include "core/base/log.h"
 #include "engine/acceptances.h"
 

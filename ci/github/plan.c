@@ -1,6 +1,5 @@
 #include "ci/github/session.h"
 
-#include "ci/github/fetch.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"

@@ -2,7 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 #include "reports/dashboard/assets.h"
 #include "reports/markdown.h"
 #include "reports/render.h"

@@ -1,4 +1,4 @@
-#include "ci/github/slowdowns.h"
+#include "ci/github/comment.h"
 
 #include "core/base/json.h"
 #include "core/base/text.h"

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "core/base/log.h"
 #include "engine/acceptances.h"
-#include "reports/listing.h"
+#include "reports/render.h"
 
 #include <stdint.h>
 #include <string.h>

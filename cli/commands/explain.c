@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "reports/explanation.h"
+#include "reports/render.h"
 
 /* Keeps the rows of instructions, and those that say why a benchmark has none. */
 static size_t keep_instructions(struct comparison *comparison) {

@@ -1,7 +1,7 @@
 #include "engine/init/init.h"
 #include "cli/command.h"
 #include "core/base/log.h"
-#include "reports/listing.h"
+#include "reports/render.h"
 
 static void list_files(struct listing *listing, const struct strings *paths, const char *status) {
     for (size_t i = 0; i < paths->count; i++) {

@@ -3,7 +3,7 @@
 #include "core/base/http.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 #include "engine/webhook/announce.h"
 #include "reports/phrases.h"
 

@@ -3,8 +3,8 @@
 #include "core/base/json.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "reports/listing.h"
-#include "server/tokens.h"
+#include "reports/render.h"
+#include "server/access.h"
 
 static const char *access_name(const struct token *token) {
     return token->may_write ? "write" : "read";

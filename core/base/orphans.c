@@ -1,4 +1,4 @@
-#include "core/base/orphans.h"
+#include "core/base/spawn.h"
 
 #include "core/base/files.h"
 #include "core/base/guard.h"

@@ -4,7 +4,6 @@
 #include "core/base/files.h"
 #include "core/base/guard.h"
 #include "core/base/interrupt.h"
-#include "core/base/orphans.h"
 #include "core/base/spawn.h"
 #include "core/base/units.h"
 

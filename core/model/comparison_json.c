@@ -1,6 +1,4 @@
-#include "core/model/comparison_json.h"
-
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 
 #include <math.h>
 

@@ -1,8 +1,7 @@
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 
 #include "core/base/fields.h"
 #include "core/base/text.h"
-#include "core/model/run_json.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,6 +1,8 @@
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 
 #include "core/base/fields.h"
+#include "core/model/policy.h"
+#include "core/model/run.h"
 
 #include <limits.h>
 #include <math.h>
@@ -230,4 +232,27 @@ bool run_read_json(struct arena *arena, const cJSON *json, struct run *run, stru
         return fail(err, "'sha' is missing");
     return testbed_read_json(arena, json_get(json, "testbed"), &run->testbed, err) &&
            read_measurements(arena, json_get(json, "measurements"), &run->measurements, err);
+}
+
+bool run_identify(struct run *run, struct error *err) {
+    /* What else is known of the commit depends on the clone. */
+    struct run contents = *run;
+    contents.id = (struct digest){0};
+    contents.commit = (struct commit){.sha = run->commit.sha};
+    struct buffer json = {0};
+    run_write_json(&json, NULL, &contents);
+    bool ok = buffer_check(&json, err);
+    run->id = hash_bytes(json.data, json.size);
+    buffer_release(&json);
+    return ok;
+}
+
+bool run_filter(struct run *run, const char *filter, struct error *err) {
+    struct measurements *list = &run->measurements;
+    size_t count = list->count;
+    list->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (benchmark_matches(filter, list->items[i].name))
+            list->items[list->count++] = list->items[i];
+    return list->count == count || !run->id.hex[0] || run_identify(run, err);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/http.h"
-#include "store/store.h"
+#include "store/server_lists.h"
 
 /* Where results go. */
 struct project_address {
@@ -65,3 +65,31 @@ bool exchange_results(const struct client *client, struct arena *arena, struct s
 
 /* For a caller that is meant to send: a token that may not is a failure. */
 bool exchange_upload(const struct client *client, struct store *store, struct error *err);
+
+/* The two things that travel between a store and a server, as the bodies of requests. */
+
+struct payload {
+    const char *id; /* under which the server listed it */
+    const char *bytes;
+    size_t size;
+};
+
+union contents {
+    struct run run;
+    struct comparison comparison;
+};
+
+struct payload_kind {
+    const char *path; /* under the project; also the key of its lists and receipts */
+    const char *type; /* the media type */
+    enum listed_kind listed;
+    bool (*pack)(struct store *store, struct arena *arena, const char *id, struct buffer *out,
+                 struct error *err);
+    /* Checks everything, including the id. */
+    bool (*unpack)(struct arena *arena, const struct payload *payload, union contents *contents,
+                   struct error *err);
+    bool (*add)(struct store *store, const union contents *contents, struct error *err);
+};
+
+extern const struct payload_kind run_payloads;
+extern const struct payload_kind comparison_payloads;

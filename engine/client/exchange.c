@@ -6,7 +6,6 @@
 #include "core/base/json.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "engine/client/payload.h"
 
 enum {
     BATCH_BYTES = 4 << 20, /* downloaded for one transaction */

@@ -1,7 +1,7 @@
-#include "engine/client/payload.h"
+#include "engine/client/client.h"
 
 #include "core/base/text.h"
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 #include "store/run_file.h"
 
 #include <stdio.h>

@@ -1,7 +1,6 @@
 /* The dashboard of a store: all of its files at once, or any one of them by its path. */
 #pragma once
 
-#include "core/base/buffer.h"
 #include "core/model/history.h"
 #include "engine/job.h"
 

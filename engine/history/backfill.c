@@ -5,8 +5,8 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "engine/history/news.h"
-#include "reports/listing.h"
 #include "reports/phrases.h"
+#include "reports/render.h"
 
 #include <string.h>
 

@@ -1,10 +1,8 @@
 /* Reading the store as a history. */
 #pragma once
 
-#include "core/git/git.h"
 #include "core/model/history.h"
 #include "engine/job.h"
-#include "runner/config.h"
 
 struct history_request {
     struct store *store;

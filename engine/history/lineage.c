@@ -1,7 +1,7 @@
 /* First parents join the eligible commits into trees. One path of each tree is taken for a
  * stretch of the main line, and the stretches are merged by date. It is the longest through the
  * commit that was last seen at the end of the main branch, or the longest of all if none was. */
-#include "engine/history/timeline.h"
+#include "engine/history/source.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,6 @@
  * then drops what a webhook has been told before. */
 #pragma once
 
-#include "core/model/history.h"
 #include "engine/job.h"
 #include "engine/webhook/event.h"
 

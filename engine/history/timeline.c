@@ -1,4 +1,4 @@
-#include "engine/history/timeline.h"
+#include "engine/history/source.h"
 
 #include "core/base/text.h"
 #include "engine/history/history.h"

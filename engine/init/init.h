@@ -1,7 +1,6 @@
 /* `wick init`: writes what a repository needs for a gate, and overwrites nothing. */
 #pragma once
 
-#include "core/base/buffer.h"
 #include "core/base/embedded.h"
 #include "engine/job.h"
 

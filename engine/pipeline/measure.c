@@ -2,7 +2,7 @@
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/log.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 #include "engine/pipeline/experiment.h"
 
 #include <stdlib.h>

@@ -8,8 +8,6 @@
 
 #include "engine/job.h"
 #include "engine/webhook/deliver.h"
-#include "engine/webhook/target.h"
-#include "store/outbox.h"
 
 /* A regression is announced once, also when later commits of the same branch still have it. With a
  * NULL comparison it only retries. */

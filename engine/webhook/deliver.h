@@ -1,7 +1,6 @@
 /* Sending messages, and emptying the outbox. Nothing here needs a repository. */
 #pragma once
 
-#include "core/base/buffer.h"
 #include "engine/webhook/target.h"
 #include "store/outbox.h"
 

@@ -2,7 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/text.h"
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 #include "reports/comparison_view.h"
 
 #include <string.h>

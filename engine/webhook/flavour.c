@@ -1,4 +1,4 @@
-#include "engine/webhook/flavour.h"
+#include "engine/webhook/target.h"
 
 #include "core/base/http.h"
 #include "core/base/text.h"

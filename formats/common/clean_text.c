@@ -1,7 +1,5 @@
 /* A saved log, turned back into what the tool printed. */
 #include "formats/common/reader.h"
-#include "formats/common/timestamps.h"
-#include "formats/common/words.h"
 
 #include <string.h>
 

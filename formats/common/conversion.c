@@ -1,6 +1,6 @@
 #include "formats/common/conversion.h"
 
-#include "formats/common/words.h"
+#include "formats/common/reader.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "formats/common/csv_table.h"
 
-#include "formats/common/words.h"
+#include "formats/common/reader.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,6 @@
 /* The JSON in a file, found among whatever else was printed. cJSON parses it and says where each
  * document ends. Nothing that it refuses is repaired. */
 #include "formats/common/reader.h"
-#include "formats/common/words.h"
 
 #include <string.h>
 

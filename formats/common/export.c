@@ -2,7 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/csv_cell.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 #include "formats/common/csv_table.h"
 
 #include <math.h>

@@ -4,7 +4,6 @@
 
 #include "core/base/buffer.h"
 #include "core/model/comparison.h"
-#include "core/model/run.h"
 
 /* Far above real files. docs/formats.md states them. */
 enum {
@@ -70,7 +69,7 @@ const char *import_format_name(size_t index);
 bool import_check_format(const char *name, struct error *err);
 
 /* Results in the forms that formats/wick.c and formats/csv.c read back.
- * The JSON is {"schema", "runs": [as in core/model/run_json.h], "comparisons":
+ * The JSON is {"schema", "runs": [as in core/model/json.h], "comparisons":
  * [comparison_json.h]}. */
 enum { EXPORT_SCHEMA = 1 };
 

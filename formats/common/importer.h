@@ -2,7 +2,6 @@
 #pragma once
 
 #include "formats/common/json_fields.h"
-#include "formats/common/words.h"
 
 /* It is read either from JSON or from text. A tool with both has two, under one name. */
 struct importer {

@@ -1,4 +1,4 @@
-#include "formats/common/name_index.h"
+#include "formats/common/reader.h"
 
 #include <sodium.h>
 #include <stdint.h>

@@ -8,6 +8,8 @@
 #include "core/base/text.h"
 #include "formats/common/import.h"
 
+#include <stdint.h>
+
 struct reader {
     struct arena *arena;
     const struct import_options *options;
@@ -51,3 +53,48 @@ const char *reader_copy(struct reader *reader, const char *text);
 const char *reader_text_or_empty(struct reader *reader, char *text);
 #define reader_format(reader, ...) \
     reader_text_or_empty(reader, arena_format((reader)->arena, __VA_ARGS__))
+
+/* Dates and times in other tools' files.
+ * Seconds since 1970 from "2026-01-31", with an optional time and zone (UTC without one). 0 for
+ * anything else, and for NULL. */
+int64_t timestamp_parse(const char *text);
+
+/* The line without the timestamp that a CI service or `ts` put before it, if it has one. */
+const char *timestamp_skip(const char *line);
+
+/* A hash table from names to pointers, so that reading a file takes linear time.
+ * A zeroed index is empty. */
+struct name_index {
+    struct arena arena;
+    struct index_slot *slots;
+    size_t capacity;
+    size_t count;
+    unsigned char seed[16]; /* random, so that no file can be made to collide */
+    struct buffer key;
+};
+
+/* A name within a group. `owner` is only compared, and a NULL `scope` equals "". */
+struct index_key {
+    const void *owner;
+    const char *scope;
+    const char *name;
+};
+
+/* Where the key's value is kept: it holds NULL for a new key, and stays valid until the next call.
+ * NULL when memory runs out. */
+void **name_index_slot(struct name_index *index, struct index_key key);
+void name_index_release(struct name_index *index);
+
+/* Taking a line of a tool's output apart. */
+
+#define DIGITS "0123456789"
+#define BLANKS " \t"
+
+/* Ends the next blank-separated word in place and moves past it. NULL when there is none. */
+char *next_word(char **cursor);
+/* What follows `prefix` at the start of `text`, or NULL. */
+char *text_after(const char *text, const char *prefix);
+/* Whether the text has at least one character, and none that is not in `set`. */
+bool text_consists_of(const char *text, const char *set);
+/* Whether the first `length` bytes are one of the '|'-separated choices, in any letter case. */
+bool text_is_among(const char *text, size_t length, const char *choices);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "formats/common/conversion.h"
-#include "formats/common/name_index.h"
 #include "formats/common/reader.h"
 
 /* Makes reader->results. results_finish fills reader->import, unless reading failed, and frees. */

@@ -1,6 +1,4 @@
-#include "formats/common/timestamps.h"
-
-#include "formats/common/words.h"
+#include "formats/common/reader.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "formats/common/words.h"
+#include "formats/common/reader.h"
 
 #include <string.h>
 #include <strings.h>

@@ -5,7 +5,6 @@
 
 #include "core/base/arena.h"
 #include "core/stats/summary.h"
-#include "judge/trend/step.h"
 
 #include <math.h>
 

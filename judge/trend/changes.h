@@ -26,3 +26,42 @@ enum { MOST_DRIFTS = 2 };
  * `scratch` has room for that many values. */
 size_t drift_find(const double *values, size_t start, size_t end, double *scratch,
                   struct shift drifts[MOST_DRIFTS]);
+
+/* The evidence for one step between two stretches of a series, for changes.c.
+ * Only this many values on either side have a say, which keeps the whole search linear. */
+enum { STEP_REACH = 108 };
+
+/* Values [start, split) before a step, and [split, end) after it. Neither side is empty, and
+ * together they hold at most 2 * STEP_REACH values. */
+struct cut {
+    const double *values;
+    size_t start;
+    size_t split;
+    size_t end;
+};
+
+/* The same cut with at most `reach` values a side. */
+struct cut cut_narrow(struct cut cut, size_t reach);
+
+struct step {
+    double before; /* the median of each side */
+    double after;
+};
+
+struct step step_levels(struct cut cut);
+
+/* The split, with at least two values a side, at which the ranks differ most. Returns their
+ * Mann-Whitney z, without its sign. */
+double step_scan(struct cut *cut);
+/* That z for the split as it is. */
+double step_rank_score(struct cut cut);
+
+/* The likeliest split near this one, under noise with heavy tails. */
+size_t step_place(struct cut cut);
+
+/* Whether the step is many times the noise, and each level is rare on the other side. This finds
+ * what ranks cannot: a large step with only a few values on one side. */
+bool step_is_clean(struct cut cut, struct step step);
+
+/* Whether a slope explains the difference better than a jump does. */
+bool step_is_gradual(struct cut cut);

@@ -1,4 +1,4 @@
-#include "judge/trend/step.h"
+#include "judge/trend/changes.h"
 
 #include <math.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 #include "reports/dashboard/data.h"
 
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 
 void data_begin(struct buffer *out) {
     buffer_add_text(out, "wickData({");

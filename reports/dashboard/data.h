@@ -3,7 +3,6 @@
 #pragma once
 
 #include "core/base/json.h"
-#include "core/model/comparison.h"
 #include "reports/dashboard/series_facts.h"
 #include "reports/history/json.h"
 

@@ -1,7 +1,6 @@
 /* The files that hold single measurements: a series' samples, and a commit's codec matrix. */
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 #include "core/model/policy.h"
-#include "core/model/run_json.h"
 #include "reports/dashboard/data.h"
 
 #include <fnmatch.h>

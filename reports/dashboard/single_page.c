@@ -1,6 +1,6 @@
 #include "reports/dashboard/assets.h"
 
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 
 /* The page's policy admits its own script and style by their hashes, and nothing else. */
 static void allow_by_hash(struct buffer *out, const char *directive, const struct buffer *source) {

@@ -1,7 +1,6 @@
 /* The formats behind reports/render.h. Each function appends to `out`, which the caller checks. */
 #pragma once
 
-#include "core/model/run.h"
 #include "reports/render.h"
 #include "reports/table.h"
 

@@ -1,9 +1,7 @@
 /* What `history`, `bisect` and `release` print. */
 #pragma once
 
-#include "core/base/buffer.h"
 #include "core/model/bisection.h"
-#include "core/model/comparison.h"
 #include "core/model/history.h"
 #include "reports/render.h"
 

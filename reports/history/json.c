@@ -1,7 +1,7 @@
 #include "reports/history/json.h"
 
 #include "core/base/json.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 #include "reports/history/writer.h"
 
 #include <math.h>

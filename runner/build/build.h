@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/git/files.h"
-#include "core/git/git.h"
 #include "runner/config.h"
 
 struct build_request {

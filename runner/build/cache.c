@@ -10,7 +10,6 @@
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
-#include "runner/build/seal.h"
 
 #include <errno.h>
 #include <fcntl.h>

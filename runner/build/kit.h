@@ -2,10 +2,31 @@
  * code layouts, the sources of the codec matrix, and the launcher of commands. */
 #pragma once
 
-#include "core/base/hash.h"
 #include "runner/build/cache.h"
-#include "runner/build/walk.h"
 #include "runner/config.h"
+
+#include <sys/stat.h>
+
+/* Everything under a folder. */
+
+struct found_file {
+    const char *path;   /* the root, a slash, and `name` */
+    const char *name;   /* from the root */
+    struct stat status; /* of a link itself */
+};
+
+struct walk {
+    const char *root;
+    /* If set, says which files and folders to look at. */
+    bool (*wanted)(const char *name, const void *context);
+    const void *context;
+
+    struct found_file *files; /* folders too; by name, byte by byte */
+    size_t count;
+};
+
+/* Follows no link. */
+bool walk_folder(struct arena *arena, struct walk *walk, struct error *err);
 
 /* What a build depends on besides its files: programs, variables and the system's libraries. */
 

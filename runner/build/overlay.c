@@ -1,7 +1,7 @@
 #include "runner/build/build.h"
 
 #include "core/base/text.h"
-#include "runner/build/walk.h"
+#include "runner/build/kit.h"
 
 #include <limits.h>
 #include <stdio.h>

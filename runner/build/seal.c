@@ -1,8 +1,8 @@
 /* The format: the size in bytes and a NUL, then "STATE\0NAME\0" for each file, by name. */
-#include "runner/build/seal.h"
+#include "runner/build/cache.h"
 
 #include "core/base/files.h"
-#include "runner/build/walk.h"
+#include "runner/build/kit.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

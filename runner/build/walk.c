@@ -1,4 +1,4 @@
-#include "runner/build/walk.h"
+#include "runner/build/kit.h"
 
 #include "core/base/files.h"
 

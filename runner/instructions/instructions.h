@@ -1,8 +1,6 @@
 /* Instruction counts of a benchmark's timed region, and the functions they belong to. */
 #pragma once
 
-#include "core/base/process.h"
-#include "core/model/comparison.h"
 #include "runner/instructions/profile.h"
 #include "runner/suite.h"
 

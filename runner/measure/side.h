@@ -1,7 +1,6 @@
 /* One commit, built in every variant, and its benchmarks. */
 #pragma once
 
-#include "core/model/run.h"
 #include "runner/measure/benchmark.h"
 
 /* A suite that could not say what its benchmarks are. */

@@ -1,7 +1,6 @@
 /* One process of another tool, and the results that it gave. */
 #pragma once
 
-#include "core/base/arena.h"
 #include "formats/common/import.h"
 #include "runner/suite.h"
 

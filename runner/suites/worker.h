@@ -1,8 +1,6 @@
 /* The runner's side of docs/formats.md. */
 #pragma once
 
-#include "core/base/process.h"
-#include "core/model/run.h"
 #include "runner/suite.h"
 
 extern const struct suite_kind worker_suite;

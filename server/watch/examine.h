@@ -2,7 +2,6 @@
  * is recorded is not repeated, so examining a commit again finishes what was cut short. */
 #pragma once
 
-#include "core/base/error.h"
 #include "engine/job.h"
 
 struct examination {

@@ -1,4 +1,4 @@
-#include "server/watch/remote.h"
+#include "server/watch/watch.h"
 
 #include "core/base/text.h"
 #include "store/data_branch.h"

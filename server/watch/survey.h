@@ -2,7 +2,6 @@
  * with; all the rest is worked out anew from the graph, so no push can leave it stale. */
 #pragma once
 
-#include "server/watch/remote.h"
 #include "server/watch/watch.h"
 
 struct survey {

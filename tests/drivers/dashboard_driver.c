@@ -1,6 +1,6 @@
 /* dashboard_driver REPORT  prints the single-file page of a saved report */
 #include "core/base/files.h"
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 #include "engine/job.h"
 #include "reports/dashboard/assets.h"
 

@@ -1,7 +1,7 @@
 /* import_driver CPU_COUNT FILE...: reads each file, and prints what came of it as a line of JSON.
  */
 #include "core/base/files.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 #include "formats/common/import.h"
 
 #include <stdio.h>

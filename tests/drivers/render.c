@@ -3,8 +3,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/model/comparison_json.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 #include "fuzz.h"
 
-#include "core/model/comparison_json.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 #include "reports/render.h"
 
 #include <stdio.h>

@@ -4,8 +4,7 @@
 
 #include "core/base/files.h"
 #include "core/base/random.h"
-#include "core/model/comparison_json.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 #include "core/model/samples.h"
 #include "formats/common/import.h"
 #include "store/run_file.h"

@@ -2,7 +2,7 @@
 
 #include "core/base/embedded.h"
 #include "core/base/files.h"
-#include "core/model/run_json.h"
+#include "core/model/json.h"
 #include "store/store.h"
 
 #include <math.h>

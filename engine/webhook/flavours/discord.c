@@ -1,5 +1,5 @@
 /* Discord's webhooks. */
-#include "engine/webhook/flavour.h"
+#include "engine/webhook/target.h"
 
 /* A description holds 4,096 characters, and the code block's fences are among them. */
 enum { LONGEST_LINES = 4080 };

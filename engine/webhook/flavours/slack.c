@@ -1,5 +1,5 @@
 /* Slack's incoming webhooks. */
-#include "engine/webhook/flavour.h"
+#include "engine/webhook/target.h"
 
 /* A section holds 3,000 characters, and the code block's fences are among them. */
 enum { LONGEST_LINES = 2980 };

@@ -1,6 +1,6 @@
 /* Microsoft Teams, through a Workflows webhook: one Adaptive Card. */
 #include "core/base/text.h"
-#include "engine/webhook/flavour.h"
+#include "engine/webhook/target.h"
 #include "reports/markdown.h"
 
 /* A request over about 24 kB is accepted and then lost. This leaves room for JSON's escapes, which

@@ -1,7 +1,7 @@
 /* wick-accepted.yml, and the slowdowns that a pull request's comment carries. */
 #include "fuzz.h"
 
-#include "ci/github/slowdowns.h"
+#include "ci/github/comment.h"
 #include "engine/acceptances.h"
 
 static bool read_as_comment(struct arena *arena, const struct buffer *input,

@@ -1,9 +1,9 @@
 /* A saved report, which may come from a fork. */
 #include "fuzz.h"
 
+#include "ci/github/comment.h"
 #include "ci/github/saved.h"
-#include "ci/github/slowdowns.h"
-#include "core/model/comparison_json.h"
+#include "core/model/json.h"
 #include "judge/judge.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* A comparison as JSON: the output of `compare --format json`, a saved report, a stored row. */
+/* Runs and comparisons as JSON, without loss: exports, saved reports and stored rows. */
 #pragma once
 
 #include "core/base/json.h"
@@ -19,3 +19,17 @@ bool comparison_read_document(struct arena *arena, const char *path, struct comp
 void row_write_json(struct buffer *out, const struct row *row);
 /* Adds "value", "low", "open", "close", "high", "mean" and "samples" to the open object. */
 void summary_write_json(struct buffer *out, const struct summary *summary);
+
+/* A run as JSON, without loss.
+ * `key` is as in core/base/json.h. */
+void run_write_json(struct buffer *out, const char *key, const struct run *run);
+/* Checks every field. */
+bool run_read_json(struct arena *arena, const cJSON *json, struct run *run, struct error *err);
+
+/* The parts that comparisons share. */
+void commit_write_json(struct buffer *out, const char *key, const struct commit *commit);
+bool commit_read_json(struct arena *arena, const cJSON *json, struct commit *commit,
+                      struct error *err);
+void testbed_write_json(struct buffer *out, const char *key, const struct testbed *testbed);
+bool testbed_read_json(struct arena *arena, const cJSON *json, struct testbed *testbed,
+                       struct error *err);
