@@ -17,7 +17,7 @@ Row = namedtuple("Row", "verdict low high rounds")
 def replay(pools, comparisons, most_rounds=2000, seed=20260131):
     """Gives each comparison's rows: one for each pool."""
     data = b"".join(numpy.concatenate([[pool.placement, len(pool.base)],
-                                       numpy.column_stack(pool[:2]).ravel()]).tobytes()
+                                       numpy.column_stack(pool[:2]).ravel()], dtype=float).tobytes()
                     for pool in pools)
     done = subprocess.run([BUILD / "tests/replay", *map(str, [comparisons, most_rounds, seed])],
                           input=data, check=True, capture_output=True)
