@@ -96,7 +96,8 @@ function time({ operation }, [batch, warmup, samples]) {
 function keepsToItself() {
   return (
     process.execArgv.includes("--single-threaded-gc") &&
-    process.getActiveResourcesInfo().length === 0
+    // Any worker has requests that close its modules' files, and pipes for its output.
+    process.getActiveResourcesInfo().every((kind) => kind === "CloseReq" || kind === "PipeWrap")
   );
 }
 

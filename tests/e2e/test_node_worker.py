@@ -77,3 +77,21 @@ def test_the_documented_suites_run(repo):
     assert set(measured) == {"node/node-json/simple/encode", "codecs/cjson/simple/encode",
                              "codecs/cjson-prealloc/simple/encode", "own/sort"}
     assert all(row["samples"] == 10 and row["value"] > 0 for row in measured.values())
+
+
+@pytest.mark.parametrize("flag, is_taking_turns", [("--single-threaded-gc", True), ("", False)])
+def test_it_takes_turns_if_its_collector_has_no_threads(repo, tmp_path, flag, is_taking_turns):
+    log = tmp_path / "turns"
+    for ns in 1_000_000, 1_100_000:
+        repo.commit({"wick.yml": f"suites:\n  n: {{worker: node {flag} worker.mjs}}\n",
+                     "worker.mjs": f"""
+            import fs from "node:fs";
+            import {{ serve }} from {json.dumps(str(FOLDER / "wick_worker.mjs"))};
+            let now = 0n;
+            process.hrtime.bigint = () => now;
+            process.resourceUsage = () => ({{ userCPUTime: 0, systemCPUTime: 0 }});
+            fs.appendFileSync("{log}", `${{process.env.WICK_TURN}}\\n`);
+            serve(new Map([["x", () => ({{ operation: () => now += {ns}n }})]]));"""})
+    assert rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["n/x"]["change"] \
+        == pytest.approx(0.1)
+    assert ("1" in log.read_text().split()) == is_taking_turns
