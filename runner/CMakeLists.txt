@@ -1,7 +1,8 @@
-wick_layer(runner EXCLUDE "^build/launcher/")
+wick_layer(runner EXCLUDE "^programs/")
 target_link_libraries(wick_runner PUBLIC wick_formats PRIVATE wick_libwick PkgConfig::yaml-0.1)
 
-file(GLOB harness_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/libwick/*.[ch]")
+file(GLOB_RECURSE harness_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/libwick/*")
+list(FILTER harness_files INCLUDE REGEX "\\.(c|h|py|mjs)$")
 wick_embed(wick_runner harness_files ${harness_files})
 
 file(GLOB kit_scripts CONFIGURE_DEPENDS build/scripts/*)
@@ -14,11 +15,17 @@ file(GLOB_RECURSE codec_files CONFIGURE_DEPENDS
 list(FILTER codec_files INCLUDE REGEX "\\.(c|cc|h|sh|mjs|proto|fbs)$")
 wick_embed(wick_runner codec_files ${codec_files})
 
-# The launcher is a program of its own, carried inside wick. It must stay small, so it is never
-# sanitized.
-add_executable(wick_launcher build/launcher/launcher.c)
-target_compile_options(wick_launcher PRIVATE -fno-sanitize=all)
-target_link_options(wick_launcher PRIVATE -fno-sanitize=all -Wl,-z,now)
-set_target_properties(wick_launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-add_dependencies(wick_runner wick_launcher)
-wick_embed(wick_runner launcher_files "${CMAKE_CURRENT_BINARY_DIR}/wick_launcher")
+# Each folder under programs/ is a program of its own, carried inside wick. They stand between wick
+# and what it measures and must stay small, so they are never sanitized.
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/programs" programs/*)
+foreach(program IN LISTS programs)
+  file(GLOB sources CONFIGURE_DEPENDS programs/${program}/*.c)
+  add_executable(wick_${program} ${sources})
+  target_compile_options(wick_${program} PRIVATE -fno-sanitize=all)
+  target_link_options(wick_${program} PRIVATE -fno-sanitize=all -Wl,-z,now)
+  set_target_properties(wick_${program} PROPERTIES OUTPUT_NAME ${program}
+    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/programs")
+  add_dependencies(wick_runner wick_${program})
+  list(APPEND program_files "${CMAKE_CURRENT_BINARY_DIR}/programs/${program}")
+endforeach()
+wick_embed(wick_runner program_files ${program_files})

@@ -72,14 +72,16 @@ static bool check_suite_keys(struct arena *arena, const struct setting *map,
         ok = strings_add(arena, &keys, (*each)->key, err) &&
              strings_add_all(arena, &keys, (*each)->options, err);
     }
-    return ok && strings_add(arena, &keys, "inputs", err) &&
-           strings_add(arena, &keys, "needs", err) && strings_add(arena, &keys, "timeout", err) &&
+    static const char *const common[] = {"inputs", "needs", "timeout", "memory", "pin", NULL};
+    return ok && strings_add_all(arena, &keys, common, err) &&
+
            setting_check_map(map, keys.items, err);
 }
 
-static bool read_suite(struct arena *arena, const struct setting *map, double timeout,
-                       struct suite *suite, struct error *err) {
-    *suite = (struct suite){.name = map->key, .timeout = timeout, .settings = map};
+static bool read_suite(struct arena *arena, const struct setting *map, struct suite *suite,
+                       struct error *err) {
+    suite->name = map->key;
+    suite->settings = map;
     for (const struct suite_kind *const *kind = suite_kinds; *kind; kind++) {
         if (!setting_get(map, (*kind)->key))
             continue;
@@ -94,13 +96,19 @@ static bool read_suite(struct arena *arena, const struct setting *map, double ti
     if (!suite->command || !suite->command[strspn(suite->command, " \t\n")])
         return fail_setting(err, map, "suite '%s' needs a 'worker', 'command' or 'harness' to run",
                             map->key);
+    bool pin = true;
+    if (!setting_bool(map, "pin", &pin, err))
+        return false;
+    if (setting_get(map, "pin"))
+        suite->pinning = pin ? PIN_ALWAYS : PIN_NEVER;
     return setting_strings(arena, map, "inputs", &suite->inputs, err) &&
            setting_strings(arena, map, "needs", &suite->needs, err) &&
            setting_duration(map, "timeout", &suite->timeout, err) &&
+           setting_bytes(map, "memory", &suite->memory, err) &&
            (!suite->kind->check || suite->kind->check(suite, err));
 }
 
-static bool read_suites(struct arena *arena, struct config *config, double timeout,
+static bool read_suites(struct arena *arena, struct config *config, const struct suite *defaults,
                         struct error *err) {
     const struct setting *suites = setting_get(config->top, "suites");
     if (!setting_check_map(suites, NULL, err))
@@ -109,15 +117,17 @@ static bool read_suites(struct arena *arena, struct config *config, double timeo
     config->suites = arena_alloc(arena, config->suite_count, sizeof *config->suites);
     if (!config->suites)
         return fail_memory(err);
-    for (size_t i = 0; suites && i < config->suite_count; i++)
-        if (!read_suite(arena, &suites->children[i], timeout, &config->suites[i], err))
+    for (size_t i = 0; suites && i < config->suite_count; i++) {
+        config->suites[i] = *defaults;
+        if (!read_suite(arena, &suites->children[i], &config->suites[i], err))
             return false;
+    }
     return true;
 }
 
-static bool read_measure(struct config *config, double *timeout, struct error *err) {
-    static const char *const keys[] = {"samples",       "processes",    "timeout",
-                                       "build_timeout", "instructions", NULL};
+static bool read_measure(struct config *config, struct suite *defaults, struct error *err) {
+    static const char *const keys[] = {"samples",      "processes", "timeout", "build_timeout",
+                                       "instructions", "memory",    NULL};
     const struct setting *measure = setting_get(config->top, "measure");
     bool counts = false;
     if (!setting_bool(measure, "instructions", &counts, err))
@@ -127,7 +137,8 @@ static bool read_measure(struct config *config, double *timeout, struct error *e
     return setting_check_map(measure, keys, err) &&
            setting_count(measure, "samples", 1, 100000, &config->samples, err) &&
            setting_count(measure, "processes", 1, 1000, &config->processes, err) &&
-           setting_duration(measure, "timeout", timeout, err) &&
+           setting_duration(measure, "timeout", &defaults->timeout, err) &&
+           setting_bytes(measure, "memory", &defaults->memory, err) &&
            setting_duration(measure, "build_timeout", &config->build_timeout, err);
 }
 
@@ -136,14 +147,14 @@ bool config_parse(struct arena *arena, const char *file, const char *text, size_
     static const char *const keys[] = {"build",  "overlay", "matrix",  "suites",
                                        "gate",   "measure", "aliases", "webhooks",
                                        "github", "history", NULL};
-    double timeout = DEFAULT_TIMEOUT;
+    struct suite defaults = {.timeout = DEFAULT_TIMEOUT};
     *config = (struct config){.samples = DEFAULT_SAMPLES, .build_timeout = DEFAULT_BUILD_TIMEOUT};
     return yaml_read(arena, file, text, size, &config->top, err) &&
            setting_check_map(config->top, keys, err) &&
            setting_text(config->top, "build", &config->build, err) &&
            setting_strings(arena, config->top, "overlay", &config->overlay, err) &&
-           read_measure(config, &timeout, err) && read_matrix(arena, config, err) &&
-           read_suites(arena, config, timeout, err) &&
+           read_measure(config, &defaults, err) && read_matrix(arena, config, err) &&
+           read_suites(arena, config, &defaults, err) &&
            policy_read(arena, config->top, &config->policy, err);
 }
 

@@ -3,18 +3,27 @@
 
 #include "core/model/policy.h"
 
+/* The words before a shell line of wick.yml. A pipeline fails if any part of it does, as in
+ * GitHub's `shell: bash`. */
+#define USER_SHELL "bash", "--norc", "-eo", "pipefail", "-c"
+
 struct variant {
     const char *name;           /* NULL for the only variant of a config with no matrix */
     struct strings environment; /* NAME=VALUE */
 };
 
+/* By default, a benchmark is pinned to one CPU unless it runs in parallel. */
+enum pinning { PIN_UNLESS_PARALLEL, PIN_ALWAYS, PIN_NEVER };
+
 struct suite {
     const char *name;
     const struct suite_kind *kind;
     const char *command;
-    struct strings inputs;          /* data files; a difference makes the two sides incomparable */
-    struct strings needs;           /* programs; the suite is skipped where one is missing */
-    double timeout;                 /* seconds for one process */
+    struct strings inputs; /* data files; a difference makes the two sides incomparable */
+    struct strings needs;  /* programs; the suite is skipped where one is missing */
+    double timeout;        /* seconds for one process */
+    double memory;         /* bytes for one process; 0: a share of what is free */
+    enum pinning pinning;
     const struct setting *settings; /* the suite's own map, for its kind's options */
 };
 

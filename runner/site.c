@@ -49,7 +49,7 @@ bool site_has_layouts(const struct site *site) {
 static bool split_line(struct arena *arena, const char *line, struct strings *argv,
                        struct error *err) {
     if (needs_shell(line))
-        return strings_add_all(arena, argv, (const char *[]){"/bin/sh", "-ec", line, NULL}, err);
+        return strings_add_all(arena, argv, (const char *[]){USER_SHELL, line, NULL}, err);
     while (*(line += strspn(line, BLANKS))) {
         size_t length = strcspn(line, BLANKS);
         if (!strings_add(arena, argv, arena_slice(arena, line, length), err))

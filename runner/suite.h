@@ -14,14 +14,23 @@ struct site {
     struct random *random;
     struct arena *arena;    /* lives as long as the site */
     struct digest code_map; /* of the build, once it has been needed */
+    bool measures_together; /* one process measures many benchmarks; set by the kind's list */
     void *state;            /* the kind's own, in that arena */
+};
+
+/* Whether a benchmark may go to observe_in_turns, to share a CPU with the other sides of a round.
+ */
+enum sharing {
+    SHARING_NONE,
+    SHARING_SLICES, /* the kernel alternates the sides, and each reports only its own time */
+    SHARING_TURNS,  /* they hand the CPU to each other after sampling.turn batches */
 };
 
 /* A benchmark of a site. */
 struct subject {
-    const char *name; /* without the suite and the variant */
-    bool takes_turns; /* it may go to observe_in_turns; set by inspect */
-    uint64_t batch;   /* calls in one sample; 0 until the kind has chosen */
+    const char *name;     /* without the suite and the variant */
+    enum sharing sharing; /* set by inspect, or by the first observe */
+    uint64_t batch;       /* calls in one sample; 0 until the kind has chosen */
 };
 
 /* What one process is asked for. Kinds whose processes choose for themselves ignore it. */
@@ -35,7 +44,6 @@ struct sampling {
 struct suite_kind {
     const char *key;            /* in wick.yml; its value is suite.command */
     const char *const *options; /* its further keys, ending with NULL; may be NULL */
-    bool measures_together;     /* one process measures many benchmarks */
     /* For `wick run`: how many processes to start when wick.yml does not say. 0: as for workers. */
     unsigned default_processes;
 
@@ -44,8 +52,8 @@ struct suite_kind {
     /* The names of the benchmarks. */
     bool (*list)(struct site *site, struct arena *arena, struct strings *names, struct error *err);
     /* Starts one fresh process, and adds its samples of every metric of the subjects to `out`.
-     * `count` is 1 unless measures_together. False fails all the subjects; a measurement with a
-     * `failure` fails its own. */
+     * `count` is 1 unless site->measures_together. False fails all the subjects; a measurement with
+     * a `failure` fails its own. */
     bool (*observe)(struct site *site, struct subject *const *subjects, size_t count,
                     struct sampling sampling, struct arena *arena, struct measurements *out,
                     struct error *err);

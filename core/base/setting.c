@@ -102,6 +102,12 @@ bool setting_duration(const struct setting *map, const char *key, double *second
            expected(setting, "a duration such as 30s or 10m", err);
 }
 
+bool setting_bytes(const struct setting *map, const char *key, double *bytes, struct error *err) {
+    const struct setting *setting = setting_get(map, key);
+    return !setting || (setting->text && units_parse_bytes(setting->text, bytes) && *bytes > 0) ||
+           expected(setting, "a size such as 500MiB or 4GiB", err);
+}
+
 bool setting_strings(struct arena *arena, const struct setting *map, const char *key,
                      struct strings *list, struct error *err) {
     const struct setting *setting = setting_get(map, key);

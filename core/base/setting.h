@@ -35,6 +35,7 @@ bool setting_percent(const struct setting *map, const char *key, double *fractio
                      struct error *err);
 bool setting_duration(const struct setting *map, const char *key, double *seconds,
                       struct error *err);
+bool setting_bytes(const struct setting *map, const char *key, double *bytes, struct error *err);
 /* A list of strings, or a single one. */
 bool setting_strings(struct arena *arena, const struct setting *map, const char *key,
                      struct strings *list, struct error *err);

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -122,4 +123,16 @@ bool units_parse_duration(const char *text, double *seconds) {
         }
     }
     return false;
+}
+
+bool units_parse_bytes(const char *text, double *bytes) {
+    static const char prefixes[] = "KMGT";
+    double number;
+    const char *unit = split_number(text, &number);
+    const char *prefix = unit && *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (!prefix)
+        return false;
+    bool is_decimal = strcasecmp(unit + 1, "B") == 0;
+    *bytes = number * pow(is_decimal ? 1000 : 1024, (double)(prefix - prefixes + 1));
+    return is_decimal || !unit[1] || strcasecmp(unit + 1, "iB") == 0;
 }

@@ -22,3 +22,6 @@ struct quantity_text units_format_duration(double seconds);
 bool units_parse_percent(const char *text, double *fraction);
 /* "500ms", "30s", "10m", "1.5h" */
 bool units_parse_duration(const char *text, double *seconds);
+
+/* "500MiB", "4 GB", "2g". K, M, G and T alone are powers of 1,024. */
+bool units_parse_bytes(const char *text, double *bytes);

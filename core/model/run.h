@@ -67,6 +67,7 @@ struct measurement {
     const char *library; /* name and version of the library that was loaded */
     const char *input;   /* fingerprint of the data; results with different ones don't compare */
     const char *failure; /* why there are no samples */
+    bool was_skipped;    /* the failure is only that it was not run */
     /* Round i of these two, and of the run's partner, is the same round. */
     struct rounds rounds;
     struct rounds reference_rounds; /* of run.reference */

@@ -120,8 +120,7 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
     if (!experiment_match(experiment, selection, request->policy_from_base, err) ||
         !strings_merge(arena, &comparison->notes, &experiment->sides[ROLE_HEAD].notes, err) ||
         !strings_merge(arena, &comparison->notes, &experiment->sides[ROLE_BASE].notes, err) ||
-        !(request->explain_all ? trials_inspect(arena, &experiment->trials, err)
-                               : experiment_measure(experiment, err)) ||
+        !(request->explain_all || experiment_measure(experiment, err)) ||
         !begin_runs(experiment, comparison, err) ||
         !experiment_judge(experiment, request, comparison, err))
         return false;

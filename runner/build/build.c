@@ -45,7 +45,7 @@ static bool run_command(struct plan *plan, const char *directory, const char *ch
         return false;
 
     struct process_options options = {
-        .argv = (const char *[]){"/bin/sh", "-e", "-c", config->build, NULL},
+        .argv = (const char *[]){USER_SHELL, config->build, NULL},
         .directory = checkout,
         .environment = environment.items,
         .output = OUTPUT_LOG,
@@ -147,8 +147,8 @@ static bool describe(struct arena *arena, const struct plan *plan, struct build 
     const char *layouts = path_join(arena, directory, HAS_LAYOUTS);
     const char *shared_libraries = path_join(arena, directory, HAS_SHARED_LIBRARIES);
     build->directory = path_join(arena, directory, CHECKOUT);
-    build->launcher = path_join(arena, plan->kit.lease->directory, "launcher");
-    if (!layouts || !shared_libraries || !build->directory || !build->launcher)
+    build->kit = arena_text(arena, plan->kit.lease->directory);
+    if (!layouts || !shared_libraries || !build->directory || !build->kit)
         return fail_memory(err);
     build->environment = plan->environment;
     build->compiler = plan->toolchain.version;

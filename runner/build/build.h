@@ -23,7 +23,9 @@ struct build {
     const char *flags;    /* may be NULL */
     /* The library that counts allocations under LD_PRELOAD, for this toolchain; may be NULL. */
     const char *heap_counter;
-    const char *launcher; /* the program of launcher/launcher.c */
+    /* The folder with libwick's sources under harness/, and runner/programs/NAME as programs/NAME.
+     */
+    const char *kit;
     /* How many code layouts each program linked with $WICK_LIBS has; 0 when the build ignored
      * it. Layout i of the program at PATH is PATH.wick-i, where i is one digit from 0. */
     unsigned layout_count;

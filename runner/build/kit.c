@@ -6,12 +6,16 @@
 #include "core/base/log.h"
 #include "core/base/process.h"
 
-extern const struct embedded_file harness_files[], codec_files[], kit_scripts[], launcher_files[];
+extern const struct embedded_file harness_files[], codec_files[], kit_scripts[], program_files[];
 
-static const struct {
+static const struct contents {
     const char *folder;
     const struct embedded_file *files;
-} contents[] = {{"harness", harness_files}, {"codecs", codec_files}, {"scripts", kit_scripts}};
+    bool (*write)(const char *path, const void *data, size_t size, struct error *err);
+} contents[] = {{"harness", harness_files, file_write},
+                {"codecs", codec_files, file_write},
+                {"scripts", kit_scripts, file_write},
+                {"programs", program_files, file_write_executable}};
 
 struct kit_order {
     struct arena *arena;
@@ -19,17 +23,18 @@ struct kit_order {
     const char *compiler; /* NULL: sources alone */
 };
 
-static bool unpack(struct arena *arena, const char *folder, const struct embedded_file *files,
+static bool unpack(struct arena *arena, const char *directory, const struct contents *part,
                    struct error *err) {
+    const char *folder = path_join(arena, directory, part->folder);
     if (!folder)
         return fail_memory(err);
     if (!directory_create(folder, err))
         return false;
-    for (; files->name; files++) {
-        const char *path = path_join(arena, folder, files->name);
+    for (const struct embedded_file *file = part->files; file->name; file++) {
+        const char *path = path_join(arena, folder, file->name);
         if (!path)
             return fail_memory(err);
-        if (!file_write(path, files->data, embedded_size(files), err))
+        if (!part->write(path, file->data, embedded_size(file), err))
             return false;
     }
     return true;
@@ -39,14 +44,8 @@ static bool fill_kit(void *context, const char *directory, bool *reusable, struc
     (void)reusable;
     const struct kit_order *order = context;
     for (size_t i = 0; i < COUNT_OF(contents); i++)
-        if (!unpack(order->arena, path_join(order->arena, directory, contents[i].folder),
-                    contents[i].files, err))
+        if (!unpack(order->arena, directory, &contents[i], err))
             return false;
-    const char *launcher = path_join(order->arena, directory, "launcher");
-    if (!launcher)
-        return fail_memory(err);
-    if (!file_write_executable(launcher, launcher_files->data, embedded_size(launcher_files), err))
-        return false;
     if (!order->compiler)
         return true;
 
@@ -66,7 +65,6 @@ static bool lease_kit(struct kit_order *order, const struct toolchain *toolchain
     struct hash hash;
     hash_begin(&hash);
     hash_add_text(&hash, order->compiler ? toolchain->c_system.hex : "sources");
-    hash_add(&hash, launcher_files->data, embedded_size(launcher_files));
     for (size_t i = 0; i < COUNT_OF(contents); i++) {
         for (const struct embedded_file *file = contents[i].files; file->name; file++) {
             hash_add_text(&hash, file->name);

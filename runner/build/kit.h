@@ -1,5 +1,5 @@
 /* What wick lends to a build: libwick compiled for its toolchain, the linker wrapper that makes
- * code layouts, the sources of the codec matrix, and the launcher of commands. */
+ * code layouts, the sources of the codec matrix, and the programs of runner/programs. */
 #pragma once
 
 #include "runner/build/cache.h"

@@ -86,6 +86,7 @@ double benchmark_patience(const struct benchmark *benchmark) {
 
 static bool absorb(struct arena *arena, struct arena *scratch, struct benchmark *benchmark,
                    const struct measurement *fresh, struct error *err) {
+    benchmark->was_skipped |= fresh->was_skipped;
     if (fresh->failure)
         return mark_failed(arena, benchmark, fresh->failure, err);
     if (fresh->sample_count == 0)
@@ -252,6 +253,7 @@ bool benchmark_report(struct arena *arena, const struct benchmark *benchmark, si
         if (!failed)
             return fail_memory(err);
         failed->failure = benchmark->failure;
+        failed->was_skipped = benchmark->was_skipped;
         return true;
     }
     struct summary cold;

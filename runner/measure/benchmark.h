@@ -11,6 +11,7 @@ struct benchmark {
     struct site *site;
     struct subject subject;
     const char *failure;
+    bool was_skipped; /* the failure is only that it was not run */
 
     const char *input; /* the fingerprint of its own data, then a '+' and that of its suite's */
     const char *library;

@@ -127,11 +127,12 @@ static bool observe_one_by_one(struct arena *arena, struct arena *scratch,
  * they differed is not kept, and nor is one that the sides could have spent in turns. */
 static bool agree_on_batch(struct trial *trial, struct lineup lineup) {
     uint64_t smallest = UINT64_MAX;
-    bool agreed = true, take_turns = true;
+    bool agreed = true, take_turns = true, is_sliced = false;
     for (size_t i = 0; i < lineup.count; i++) {
         const struct subject *subject = &lineup.benchmarks[i]->subject;
         agreed &= subject->batch == lineup.benchmarks[0]->subject.batch;
-        take_turns &= subject->takes_turns;
+        take_turns &= subject->sharing != SHARING_NONE;
+        is_sliced |= subject->sharing == SHARING_SLICES;
         smallest = subject->batch < smallest ? subject->batch : smallest;
     }
     for (size_t i = 0; i < lineup.count; i++) {
@@ -142,7 +143,7 @@ static bool agree_on_batch(struct trial *trial, struct lineup lineup) {
     }
     trial->stage = take_turns ? CHOOSING_TURN : RECORDING;
     if (take_turns) {
-        double fitting = PILOT_TURN_SECONDS / hardest_of(lineup).sample_seconds;
+        double fitting = is_sliced ? 0 : PILOT_TURN_SECONDS / hardest_of(lineup).sample_seconds;
         trial->turn = fitting < 0.5 ? 1 : 2;
         while (trial->turn < LONGEST_PILOT_TURN && 2 * trial->turn <= fitting)
             trial->turn *= 2;

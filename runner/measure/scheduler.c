@@ -158,7 +158,7 @@ static bool go_together(const struct trial *one, const struct trial *other) {
     for (enum role role = 0; role < ROLE_COUNT; role++) {
         const struct site *site = one->of[role] ? one->of[role]->site : NULL;
         if (site != (other->of[role] ? other->of[role]->site : NULL) ||
-            (site && !site->suite->kind->measures_together))
+            (site && !site->measures_together))
             return false;
     }
     return true;
@@ -224,10 +224,20 @@ static double share_of_each_test(const struct schedule *schedule, const struct t
     return schedule->false_block_rate / fmax(tests, 1);
 }
 
+static bool inspect_all(struct scheduler *scheduler, struct error *err) {
+    struct trials *trials = scheduler->trials;
+    for (size_t i = 0; i < trials->count; i++) {
+        progress_update(i, trials->count, "checking %s", trials->items[i].name);
+        if (!trial_inspect(scheduler->arena, &trials->items[i], err))
+            return false;
+    }
+    return true;
+}
+
 bool schedule_run(struct arena *arena, struct schedule *schedule, struct trials *trials,
                   struct error *err) {
     struct scheduler scheduler = {arena, schedule, trials, clock_seconds(), trials->count};
-    bool ok = trials_inspect(arena, trials, err);
+    bool ok = inspect_all(&scheduler, err);
     for (unsigned pass = 0; ok && scheduler.open_count; pass++) {
         ok = run_pass(&scheduler, pass, err);
         if (pass == 0)

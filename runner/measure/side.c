@@ -89,11 +89,12 @@ bool side_list_suite(struct arena *arena, struct side *side, const struct suite 
         struct site *site = ARENA_NEW(arena, struct site);
         if (!site)
             return fail_memory(err);
-        *site = (struct site){.suite = suite,
-                              .build = &side->builds[i],
-                              .cpu = testbed->pinned ? testbed->pinned_cpu : -1,
-                              .random = &side->random,
-                              .arena = arena};
+        *site = (struct site){
+            .suite = suite,
+            .build = &side->builds[i],
+            .cpu = testbed->pinned && suite->pinning != PIN_NEVER ? testbed->pinned_cpu : -1,
+            .random = &side->random,
+            .arena = arena};
         if (!list_site(arena, side, site, side->config->variants[i].name, err))
             return false;
     }

@@ -1,6 +1,5 @@
 #include "runner/measure/trial.h"
 
-#include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/model/samples.h"
 #include "judge/judge.h"
@@ -112,21 +111,16 @@ bool trials_match(struct arena *arena, struct side sides[ROLE_COUNT], const stru
     return index_trials(arena, trials, err);
 }
 
-bool trials_inspect(struct arena *arena, struct trials *trials, struct error *err) {
-    for (size_t i = 0; i < trials->count; i++) {
-        struct trial *trial = &trials->items[i];
-        progress_update(i, trials->count, "checking %s", trial->name);
-        for (enum role role = 0; role < ROLE_COUNT; role++)
-            if (trial->of[role] && !benchmark_inspect(arena, trial->of[role], err))
-                return false;
-    }
+bool trial_inspect(struct arena *arena, struct trial *trial, struct error *err) {
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        if (trial->of[role] && !benchmark_inspect(arena, trial->of[role], err))
+            return false;
     return true;
 }
 
 bool trial_is_paired(const struct trial *trial, enum role role) {
     const struct benchmark *head = trial->of[ROLE_HEAD], *other = trial->of[role];
-    return role != ROLE_HEAD && head && other && !head->failure && !other->failure &&
-           inputs_agree(head->input, other->input);
+    return role != ROLE_HEAD && head && other && !head->failure && !other->failure;
 }
 
 static void relate(struct measurement *own, const struct measurement *reference, bool keep_rounds) {
@@ -166,7 +160,8 @@ bool trials_record(struct arena *arena, const struct trials *trials, const struc
             if (text_equal(own->metric, METRIC_TIME))
                 own->placement = trial->placement;
             /* A base that is also the reference has its rounds in its own run. */
-            if (role == ROLE_HEAD && trial_is_paired(trial, reference))
+            if (role == ROLE_HEAD && trial_is_paired(trial, reference) &&
+                inputs_agree(own->input, trial->of[reference]->input))
                 relate(own, benchmark_find(trial->of[reference], own->metric),
                        reference == ROLE_REFERENCE);
             drop_lone_rounds(trial, own);

@@ -55,9 +55,9 @@ bool trials_match(struct arena *arena, struct side sides[ROLE_COUNT], const stru
 struct trial *trials_find(const struct trials *trials, const char *name);
 
 /* The untimed pass, on every side. */
-bool trials_inspect(struct arena *arena, struct trials *trials, struct error *err);
+bool trial_inspect(struct arena *arena, struct trial *trial, struct error *err);
 
-/* Whether both that side and the head have it, neither has failed, and their data is the same. */
+/* Whether both that side and the head have it, and neither has failed. */
 bool trial_is_paired(const struct trial *trial, enum role role);
 
 /* Appends what one side measured, and its broken suites, to the run. Where `reference` is not

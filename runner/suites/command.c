@@ -1,6 +1,7 @@
-/* `command:` suites time any program whole, through runner/build/launcher. */
+/* `command:` suites time any program whole, through runner/programs/launcher. */
 #include "runner/suites/command.h"
 
+#include "core/base/files.h"
 #include "core/base/text.h"
 
 #include <math.h>
@@ -21,9 +22,7 @@ static const struct {
 
 bool command_suite_check(const struct suite *suite, struct error *err) {
     const char *prepare = NULL;
-    bool pin = true;
-    return setting_text(suite->settings, "prepare", &prepare, err) &&
-           setting_bool(suite->settings, "pin", &pin, err);
+    return setting_text(suite->settings, "prepare", &prepare, err);
 }
 
 bool command_suite_prepare(struct site *site, struct arena *arena, struct error *err) {
@@ -43,13 +42,7 @@ bool command_suite_prepare(struct site *site, struct arena *arena, struct error 
 
 bool command_suite_set_up(struct site *site, struct arena *arena, const char *line,
                           struct process_options *options, struct error *err) {
-    bool pin = true;
-    if (!setting_bool(site->suite->settings, "pin", &pin, err) ||
-        !command_suite_prepare(site, arena, err) || !site_prepare(site, arena, line, options, err))
-        return false;
-    if (!pin)
-        options->cpu = -1;
-    return true;
+    return command_suite_prepare(site, arena, err) && site_prepare(site, arena, line, options, err);
 }
 
 /* Adds one line of the launcher's. A run that failed is judged with the log in `result`. */
@@ -81,12 +74,13 @@ static bool launch(struct site *site, struct arena *arena, unsigned runs,
                    struct measurement *measurements, struct error *err) {
     struct process_options options;
     const char *count = arena_format(arena, "%u", runs);
-    if (!count)
+    const char *launcher = path_join(arena, site->build->kit, "programs/launcher");
+    if (!count || !launcher)
         return fail_memory(err);
     if (!command_suite_set_up(site, arena, site->suite->command, &options, err))
         return false;
     const char *program = options.argv[0];
-    if (!site_wrap(arena, &options, (const char *[]){site->build->launcher, count, NULL}, err))
+    if (!site_wrap(arena, &options, (const char *[]){launcher, count, NULL}, err))
         return false;
     options.request = "";
     options.output = OUTPUT_DISCARD;
@@ -141,7 +135,7 @@ static bool list(struct site *site, struct arena *arena, struct strings *names, 
 
 const struct suite_kind command_suite = {
     .key = "command",
-    .options = (const char *const[]){"prepare", "pin", NULL},
+    .options = (const char *const[]){"prepare", NULL},
     .default_processes = 15,
     .check = command_suite_check,
     .list = list,

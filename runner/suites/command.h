@@ -1,4 +1,4 @@
-/* The options that `command:` and `harness:` suites share: `prepare` and `pin`. */
+/* The option that `command:` and `harness:` suites share: `prepare`. */
 #pragma once
 
 #include "runner/suite.h"
@@ -6,6 +6,6 @@
 bool command_suite_check(const struct suite *suite, struct error *err);
 /* Runs the suite's untimed `prepare`, if it has one. */
 bool command_suite_prepare(struct site *site, struct arena *arena, struct error *err);
-/* Runs `prepare`, then gives the options for `line` as site_prepare does, honouring `pin`. */
+/* Runs `prepare`, then gives the options for `line` as site_prepare does. */
 bool command_suite_set_up(struct site *site, struct arena *arena, const char *line,
                           struct process_options *options, struct error *err);

@@ -119,6 +119,7 @@ static bool explore(struct site *site, struct error *err) {
 static bool list(struct site *site, struct arena *arena, struct strings *names, struct error *err) {
     if (!explore(site, err))
         return false;
+    site->measures_together = true;
     const struct catalogue *catalogue = site->state;
     for (size_t i = 0; i < catalogue->count; i++)
         if (!strings_add(arena, names, arena_text(arena, catalogue->entries[i].name), err))
@@ -240,8 +241,7 @@ static bool check(const struct suite *suite, struct error *err) {
 
 const struct suite_kind harness_suite = {
     .key = "harness",
-    .options = (const char *const[]){"output", "format", "unit", "better", "prepare", "pin", NULL},
-    .measures_together = true,
+    .options = (const char *const[]){"output", "format", "unit", "better", "prepare", NULL},
     .default_processes = 5,
     .check = check,
     .list = list,

@@ -116,7 +116,7 @@ static bool inspect(struct site *site, struct subject *subject, struct arena *ar
         site->build->heap_counter && ask_counting_heap(arena, site, options, request, &lines);
     if (!answered && !(interrupt_check(err) && worker_ask(arena, &options, request, &lines, err)))
         return false;
-    subject->takes_turns = strings_contain(&lines, "turns");
+    subject->sharing = strings_contain(&lines, "turns") ? SHARING_TURNS : SHARING_NONE;
     return worker_read_facts(arena, &lines, subject->name, out, err);
 }
 
