@@ -70,6 +70,7 @@ bool site_prepare_steady(struct site *site, struct arena *arena, const char *lin
                           arena_format(arena, "PWD=%s", site->build->directory), err);
     for (size_t i = 0; ok && i < variables->count; i++)
         ok = strings_add(arena, &environment, variables->items[i], err);
+    ok = ok && strings_add_all(arena, &environment, site->search_paths.items, err);
     *options = (struct process_options){.argv = argv.items,
                                         .directory = site->build->directory,
                                         .environment = environment.items,
@@ -91,7 +92,8 @@ bool site_prepare(struct site *site, struct arena *arena, const char *line,
     if (!line || !padding)
         return fail_memory(err);
     return site_prepare_steady(site, arena, line, options, err) &&
-           site_set_variable(arena, options, padding, err);
+           site_set_variable(arena, options, padding, err) &&
+           (!site->tracer || site_wrap(arena, options, site->tracer, err));
 }
 
 bool site_set_variable(struct arena *arena, struct process_options *options, const char *assignment,

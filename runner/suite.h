@@ -16,6 +16,13 @@ struct site {
     struct digest code_map; /* of the build, once it has been needed */
     bool measures_together; /* one process measures many benchmarks; set by the kind's list */
     void *state;            /* the kind's own, in that arena */
+
+    /* NAME=VALUE: search paths that lead every process to the checkout's own code. */
+    struct strings search_paths;
+    /* Set on a copy of the site, for a run that is traced and whose times are thrown away: the
+     * words that site_prepare puts before the command, ending with NULL. */
+    const char *const *tracer;
+    struct survey *survey; /* what tracing has found out here; NULL before the first run */
 };
 
 /* Whether a benchmark may go to observe_in_turns, to share a CPU with the other sides of a round.
