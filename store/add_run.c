@@ -59,13 +59,14 @@ static bool insert_samples(struct store *store, int64_t run, int64_t benchmark,
         buffer_check(&samples, err) && buffer_check(&own, err) && buffer_check(&reference, err) &&
         sql_run(store,
                 "INSERT INTO measurements (run, benchmark, cold, reference_ratio, failure, "
-                "placement, samples, rounds, reference_rounds) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "placement, samples, rounds, reference_rounds, skipped) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 SQL_VALUES(sql_integer(run), sql_integer(benchmark), sql_real(measurement->cold),
                            sql_real(measurement->reference_ratio), sql_text(measurement->failure),
                            sql_integer(measurement->placement),
                            sql_blob(samples.data, samples.size), sql_blob(own.data, own.size),
-                           sql_blob(reference.data, reference.size)),
+                           sql_blob(reference.data, reference.size),
+                           sql_integer(measurement->was_skipped)),
                 err);
     buffer_release(&samples);
     buffer_release(&own);

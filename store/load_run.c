@@ -4,7 +4,7 @@
 
 #define MEASUREMENT_COLUMNS \
     BENCHMARK_COLUMNS       \
-    ", cold, reference_ratio, failure, samples, placement, rounds, reference_rounds"
+    ", cold, reference_ratio, failure, samples, placement, rounds, reference_rounds, skipped"
 #define FROM_MEASUREMENTS \
     " FROM runs JOIN measurements ON run = runs.id JOIN benchmarks ON benchmark = benchmarks.id "
 #define SELECT_HEADING                                                                  \
@@ -44,6 +44,7 @@ static bool read_measurement(sqlite3_stmt *row, void *context, struct error *err
         !sql_column_text(row, first + 2, loader->arena, &measurement->failure, err))
         return false;
     measurement->placement = (enum placement)sqlite3_column_int(row, first + 4);
+    measurement->was_skipped = measurement->failure && sqlite3_column_int(row, first + 7);
     const void *packed = sqlite3_column_blob(row, first + 3);
     size_t size = (size_t)sqlite3_column_bytes(row, first + 3);
     if (samples_unpack(loader->arena, packed, size, &measurement->samples,
@@ -125,10 +126,11 @@ bool store_load_commit(struct store *store, struct arena *arena, const char *sha
     return sql_each(
         store,
         "SELECT " BENCHMARK_COLUMNS
-        ", cold, reference_ratio * (reference IS ?), failure, samples, 0, NULL, NULL FROM ("
+        ", cold, reference_ratio * (reference IS ?), failure, samples, 0, NULL, NULL, skipped "
+        "FROM ("
         "SELECT *, measurements.id AS position, row_number() OVER ("
-        "PARTITION BY name, metric ORDER BY " BEST_RUN_FIRST ") AS choice" FROM_MEASUREMENTS
-        "WHERE sha = ?) WHERE choice = 1 ORDER BY position",
+        "PARTITION BY name, metric ORDER BY skipped, " BEST_RUN_FIRST
+        ") AS choice" FROM_MEASUREMENTS "WHERE sha = ?) WHERE choice = 1 ORDER BY position",
         SQL_VALUES(sql_text(run->reference), sql_text(sha)), read_measurement, &loader, err);
 }
 

@@ -29,7 +29,7 @@ struct measurement *measurements_find(const struct measurements *list, const cha
 
 const struct measurement *run_first_failure(const struct run *run) {
     for (size_t i = 0; i < run->measurements.count; i++)
-        if (run->measurements.items[i].failure)
+        if (run->measurements.items[i].failure && !run->measurements.items[i].was_skipped)
             return &run->measurements.items[i];
     return NULL;
 }

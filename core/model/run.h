@@ -54,6 +54,11 @@ struct rounds {
     size_t count;
 };
 
+/* How the failure of a skipped measurement starts if nothing but a lack of time kept it from being
+ * run. The reason follows. Unlike any other skip, it is not excused by happening on the base too.
+ */
+#define NEVER_REACHED "never reached: "
+
 /* One metric of one benchmark. */
 struct measurement {
     const char *name;
@@ -114,7 +119,7 @@ struct measurement *measurements_add(struct arena *arena, struct measurements *l
 /* A linear search; NULL when absent. */
 struct measurement *measurements_find(const struct measurements *list, const char *name,
                                       const char *metric);
-/* NULL when none has failed. */
+/* NULL when none has failed. To be skipped is not to fail. */
 const struct measurement *run_first_failure(const struct run *run);
 /* For samples that have only ever been added by this function. */
 bool measurement_add_sample(struct arena *arena, struct measurement *measurement, double sample,

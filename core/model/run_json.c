@@ -77,6 +77,8 @@ static void write_measurement(struct buffer *out, const struct measurement *meas
     write_known_text(out, "library", measurement->library);
     write_known_text(out, "input", measurement->input);
     write_known_text(out, "failure", measurement->failure);
+    if (measurement->was_skipped)
+        json_bool(out, "skipped", true);
     write_known_number(out, "reference_ratio", measurement->reference_ratio);
     write_known_number(out, "placement", measurement->placement);
     write_rounds(out, "rounds", measurement->rounds);
@@ -172,6 +174,7 @@ static bool read_measurement(struct arena *arena, const cJSON *json,
     measurement->library = fields_text(&fields, "library");
     measurement->input = fields_text(&fields, "input");
     measurement->failure = fields_text(&fields, "failure");
+    measurement->was_skipped = fields_bool(&fields, "skipped", false) && measurement->failure;
     measurement->reference_ratio = fields_number(&fields, "reference_ratio", 0);
     if (measurement->reference_ratio < 0)
         fields_reject(&fields, "reference_ratio", "a positive number");
