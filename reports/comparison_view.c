@@ -179,10 +179,10 @@ void view_add_cause(struct buffer *out, const struct cause *cause, text_writer *
         buffer_release_part(&place, out);
     }
     double growth = cause->head - cause->base;
-    buffer_format(out, ": %c%s instructions, from %s to %s", growth < 0 ? '-' : '+',
-                  units_format(fabs(growth), UNIT_COUNT).text,
-                  units_format(cause->base, UNIT_COUNT).text,
-                  units_format(cause->head, UNIT_COUNT).text);
+    const char *unit = cause_unit(cause);
+    buffer_format(out, ": %c%s%s, from %s to %s", growth < 0 ? '-' : '+',
+                  units_format(fabs(growth), unit).text, cause->is_time ? "" : " instructions",
+                  units_format(cause->base, unit).text, units_format(cause->head, unit).text);
 }
 
 void view_add_unlisted(struct buffer *out, const struct group *group) {

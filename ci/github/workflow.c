@@ -122,9 +122,10 @@ static void annotate_cause(const struct row *row, const struct cause *cause) {
     phrase_change(&message, row, text_add_printable);
     buffer_add_text(&message, ": ");
     text_add_printable(&message, cause->function);
-    buffer_format(&message, " went from %s to %s instructions per operation",
-                  units_format(cause->base, UNIT_COUNT).text,
-                  units_format(cause->head, UNIT_COUNT).text);
+    buffer_format(&message, " went from %s to %s%s per operation",
+                  units_format(cause->base, cause_unit(cause)).text,
+                  units_format(cause->head, cause_unit(cause)).text,
+                  cause->is_time ? "" : " instructions");
     annotate("error", cause, buffer_text(&message));
     buffer_release(&message);
 }

@@ -27,14 +27,19 @@ struct estimate {
     double high;
 };
 
-/* A function whose own instructions per operation changed. */
+/* A function whose own instructions, or time, per operation changed. */
 struct cause {
     const char *function;
     const char *file; /* relative to the repository when inside it; may be NULL */
     unsigned line;    /* 0: not known */
     double base;
     double head;
+    bool is_time; /* nanoseconds, found by sampling; else instructions */
 };
+
+static inline const char *cause_unit(const struct cause *cause) {
+    return cause->is_time ? UNIT_NS : UNIT_COUNT;
+}
 
 /* One metric of one benchmark. */
 struct row {

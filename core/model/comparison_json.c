@@ -49,6 +49,7 @@ static void write_causes(struct buffer *out, const struct row *row) {
         json_text(out, "function", cause->function);
         json_text(out, "file", cause->file);
         json_number(out, "line", cause->line ? (double)cause->line : NAN);
+        json_text(out, "unit", cause_unit(cause));
         json_number(out, "base", cause->base);
         json_number(out, "head", cause->head);
         json_end_object(out);

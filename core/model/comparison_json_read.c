@@ -53,6 +53,10 @@ static bool read_causes(struct fields *fields, struct row *row) {
         cause->line = read_count(&own, "line");
         cause->base = fields_number(&own, "base", 0);
         cause->head = fields_number(&own, "head", 0);
+        const char *unit = fields_text(&own, "unit");
+        cause->is_time = text_equal(unit, UNIT_NS);
+        if (unit && !text_equal(unit, cause_unit(cause)))
+            fields_reject(&own, "unit", UNIT_COUNT " or " UNIT_NS);
         if (!own.ok)
             return fail_within(fields->err, "cause %zu", row->cause_count);
     }

@@ -187,8 +187,8 @@ static struct row any_row(void) {
     row.has_tail = row.estimate.known && coin();
     while (coin())
         *ARENA_APPEND(&arena, row.causes, row.cause_count) =
-            (struct cause){any_text(), any_text_or_none(), (unsigned)random_below(&dice, 3),
-                           any_amount(), any_amount()};
+            (struct cause){any_text(),   any_text_or_none(), (unsigned)random_below(&dice, 3),
+                           any_amount(), any_amount(),       coin()};
     return row;
 }
 
@@ -306,6 +306,7 @@ static void expect_row(const struct row *back, const struct row *sent) {
         assert_same(causes[i].line);
         assert_same(causes[i].base);
         assert_same(causes[i].head);
+        assert_same(causes[i].is_time);
     }
 }
 

@@ -206,6 +206,7 @@ interface Cause {
   function: string;
   file?: string | null;
   line?: number | null;
+  unit?: 'count' | 'ns';
   base: number;
   head: number;
 }

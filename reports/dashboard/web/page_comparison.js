@@ -181,11 +181,14 @@ function causesCard(comparison, row) {
     const path = file.split('/').map(encodeURIComponent).join('/');
     return repositoryLink(`blob/${comparison.head}/${path}${line ? `#L${line}` : ''}`, text);
   };
-  /** @param {number} count */
-  const show = (count) => formatValue(count, 'count');
   const causes = row.causes ?? [];
+  const unit = causes[0]?.unit ?? 'count';
+  /** @param {number} cost */
+  const show = (cost) => formatValue(cost, unit);
   return card(['What changed in ', benchmarkName(row.name)],
-    'Instructions that each function runs itself, for one operation.',
+    unit === 'ns'
+      ? 'Time in each function and the libraries that it calls, for one operation.'
+      : 'Instructions that each function runs itself, for one operation.',
     causes.length > 0 && dataTable(causes, [
       { title: 'Function', cell: (cause) => html('code', {}, cause.function) },
       { title: 'Source', class: 'wide', cell: source },
