@@ -13,7 +13,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # dpkg-shlibdeps adds the libraries. Commands and other tools' benchmarks need no compiler.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "git")
+# It does not see the programs that wick carries inside itself, of which the sampler needs libdw.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "git, libdw1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
   "gcc | c-compiler, libc6-dev | libc-dev, binutils, valgrind, ca-certificates")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, git-lfs")

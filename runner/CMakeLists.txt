@@ -29,3 +29,12 @@ foreach(program IN LISTS programs)
   list(APPEND program_files "${CMAKE_CURRENT_BINARY_DIR}/programs/${program}")
 endforeach()
 wick_embed(wick_runner program_files ${program_files})
+
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
+find_library(LIBIBERTY iberty REQUIRED)
+find_path(LIBIBERTY_HEADERS demangle.h PATH_SUFFIXES libiberty REQUIRED)
+target_include_directories(wick_sampler SYSTEM PRIVATE "${LIBIBERTY_HEADERS}")
+target_link_libraries(wick_sampler PRIVATE PkgConfig::libdw "${LIBIBERTY}")
+
+file(GLOB sampling_hooks CONFIGURE_DEPENDS sampling/hooks/*.py sampling/hooks/*.cjs)
+wick_embed(wick_runner sampling_hooks ${sampling_hooks})

@@ -1,0 +1,208 @@
+/* At each tick, the time since the last one is charged to the threads that are running. When none
+ * is, it goes to the one that the others are most likely waiting for. */
+#include "sampler.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The period doubles after each so many samples, so that a long run makes a small file. */
+enum { FIRST_PERIOD_NS = 250000, SAMPLES_OF_A_PERIOD = 3000 };
+
+struct thread {
+    struct thread *older;
+    pid_t id, process;
+    Dwfl *unwinder; /* of the process, in its first thread */
+
+    int64_t cpu_ns;    /* as of the last tick */
+    int64_t active_at; /* the last tick by which that had grown */
+    int64_t queued_ns; /* ready to run with no CPU, as of its last sample */
+    int64_t owed_ns;   /* to be charged to its stack when it stops; 0: it was not asked to */
+    bool was_running;  /* when it was asked */
+};
+
+static struct thread *youngest;
+static unsigned sample_count;
+
+int64_t now_ns(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+struct proc_file {
+    char text[512];
+};
+
+/* The start of it. Empty once the thread is gone. */
+static struct proc_file read_proc(pid_t id, const char *name) {
+    struct proc_file file;
+    snprintf(file.text, sizeof file.text, "/proc/%d/task/%d/%s", (int)id, (int)id, name);
+    int descriptor = open(file.text, O_RDONLY | O_CLOEXEC);
+    ssize_t size = descriptor < 0 ? 0 : read(descriptor, file.text, sizeof file.text - 1);
+    if (descriptor >= 0)
+        close(descriptor);
+    file.text[size > 0 ? size : 0] = '\0';
+    return file;
+}
+
+struct times {
+    int64_t cpu_ns, queued_ns;
+};
+
+static struct times read_times(const struct thread *thread) {
+    struct proc_file file = read_proc(thread->id, "schedstat");
+    char *second;
+    int64_t cpu_ns = strtoll(file.text, &second, 10);
+    return (struct times){cpu_ns, strtoll(second, NULL, 10)};
+}
+
+/* The letter that ps shows. */
+static char read_state(const struct thread *thread) {
+    struct proc_file file = read_proc(thread->id, "stat");
+    const char *name_end = strrchr(file.text, ')');
+    return (char)(name_end ? name_end[2] : 'X');
+}
+
+static bool waits_for_another(const struct thread *thread) {
+    long call = strtol(read_proc(thread->id, "syscall").text, NULL, 10);
+    return call == SYS_futex || call == SYS_wait4 || call == SYS_waitid;
+}
+
+static struct thread **find(pid_t id) {
+    struct thread **link = &youngest;
+    while (*link && (*link)->id != id)
+        link = &(*link)->older;
+    return link;
+}
+
+static struct thread *find_or_add(pid_t id) {
+    struct thread *thread = *find(id);
+    if (thread)
+        return thread;
+    struct proc_file status = read_proc(id, "status");
+    const char *field = strstr(status.text, "\nTgid:");
+    pid_t process = field ? (pid_t)strtol(field + strlen("\nTgid:"), NULL, 10) : id;
+    thread = checked(malloc(sizeof *thread));
+    *thread = (struct thread){.older = youngest, .id = id, .process = process};
+    return youngest = thread;
+}
+
+static void forget(pid_t id) {
+    struct thread **link = find(id), *thread = *link;
+    if (!thread)
+        return;
+    *link = thread->older;
+    dwfl_end(thread->unwinder);
+    free(thread);
+}
+
+static void charge(struct thread *thread, int64_t elapsed, bool is_running) {
+    if (!thread->owed_ns && ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL) != 0)
+        return;
+    thread->owed_ns += elapsed;
+    thread->was_running = is_running;
+}
+
+static bool is_likelier_awaited(const struct thread *thread, const struct thread *other) {
+    if (thread->active_at != other->active_at)
+        return thread->active_at > other->active_at;
+    return waits_for_another(other) && !waits_for_another(thread);
+}
+
+static void tick(int64_t now, int64_t elapsed) {
+    struct thread *awaited = NULL;
+    bool is_idle = true;
+    for (struct thread *thread = youngest; thread; thread = thread->older) {
+        char state = read_state(thread);
+        int64_t cpu_ns = read_times(thread).cpu_ns;
+        if (cpu_ns != thread->cpu_ns)
+            thread->active_at = now;
+        thread->cpu_ns = cpu_ns;
+        is_idle &= state != 'R' && state != 't';
+        if (state == 'R' && !thread->owed_ns)
+            charge(thread, elapsed, true);
+        if (is_idle && strchr("SD", state) && (!awaited || is_likelier_awaited(thread, awaited)))
+            awaited = thread;
+    }
+    if (is_idle && awaited)
+        charge(awaited, elapsed, false);
+}
+
+/* Time spent queueing for a CPU is another thread's, or a neighbour's. */
+static void write_sample(FILE *out, struct thread *thread) {
+    int64_t queued_ns = read_times(thread).queued_ns;
+    int64_t ns = thread->owed_ns - (thread->was_running ? queued_ns - thread->queued_ns : 0);
+    thread->queued_ns = queued_ns;
+    thread->owed_ns = 0;
+    if (ns <= 0)
+        return;
+    fprintf(out, "1 %" PRId64 "\n", ns);
+    stack_write(out, &find_or_add(thread->process)->unwinder, thread->process, thread->id);
+    sample_count++;
+}
+
+/* Lets a stopped thread go on as it would have. Returns whether it gave a sample. */
+static bool resume(FILE *out, pid_t id, int status) {
+    int event = status >> 16;
+    long signal = WSTOPSIG(status);
+    struct thread *thread = find_or_add(id);
+    bool is_sample = thread->owed_ns > 0;
+    if (event == PTRACE_EVENT_EXEC) {
+        dwfl_end(thread->unwinder);
+        thread->unwinder = NULL;
+    }
+    if (is_sample)
+        write_sample(out, thread);
+    bool is_job_stop = event == PTRACE_EVENT_STOP && signal != SIGTRAP;
+    if (ptrace(is_job_stop ? PTRACE_LISTEN : PTRACE_CONT, id, NULL, event ? 0 : signal) != 0 &&
+        errno != ESRCH)
+        die("resume the program");
+    return is_sample;
+}
+
+/* Uneven, so as not to fall in step with the program. */
+static int64_t choose_period(void) {
+    int64_t period = (int64_t)FIRST_PERIOD_NS << (sample_count / SAMPLES_OF_A_PERIOD);
+    return period / 2 + lrand48() % period;
+}
+
+int follow(pid_t child, FILE *out) {
+    sigset_t wakers;
+    sigemptyset(&wakers);
+    sigaddset(&wakers, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &wakers, NULL);
+    find_or_add(child);
+
+    int64_t since = now_ns(), period = choose_period();
+    for (;;) {
+        int status;
+        pid_t id = waitpid(-1, &status, __WALL | WNOHANG);
+        int64_t now = now_ns(), left = since + period - now;
+        if (id < 0)
+            die("wait for the program");
+        if (id > 0 && WIFSTOPPED(status)) {
+            /* The time that a sample takes is not the program's. */
+            if (resume(out, id, status))
+                since = now_ns();
+        } else if (id > 0) {
+            forget(id);
+            if (id == child)
+                return status;
+        } else if (left > 0) {
+            sigtimedwait(&wakers, NULL, &(struct timespec){left / 1000000000, left % 1000000000});
+        } else {
+            tick(now, now - since);
+            since = now;
+            period = choose_period();
+        }
+    }
+}
