@@ -42,8 +42,8 @@ def failed_row(name, note):
 
 
 def cause(function, growth=12000):
-    return {"function": function, "file": "src/parse.c", "line": 12, "base": 10000,
-            "head": 10000 + growth}
+    return {"function": function, "file": "src/parse.c", "line": 12, "unit": "count",
+            "base": 10000, "head": 10000 + growth}
 
 
 def comparison(rows, verdict="regression", base=BASE, head=HEAD, **fields):
