@@ -122,6 +122,20 @@ static bool is_settled(const struct pairing *pairing, const struct finding *find
     return !(may_improve || may_be_unchanged) || finding->rounds >= ROUNDS_OF_CURIOSITY;
 }
 
+/* Where the code and its data are the same, the rounds only have to raise no doubt of that: the
+ * estimate is within the threshold or, from the second cycle on, one standard error over it. */
+static void clear_untouched(const struct pairing *pairing, const struct moments *moments,
+                            struct finding *finding) {
+    double errors = moments->count < ROUNDS_BEFORE_CLEARING ? 0 : 1;
+    struct estimate near =
+        oriented(ratio_estimate(moments, errors, errors), pairing->higher_is_better);
+    if (moments->count < CYCLE || near.low > pairing->limit.threshold)
+        return;
+    finding->is_settled = true;
+    if (finding->verdict == VERDICT_INCONCLUSIVE)
+        finding->verdict = VERDICT_UNCHANGED;
+}
+
 struct finding judge_rounds(const struct pairing *pairing) {
     struct finding finding = {.verdict = VERDICT_INCONCLUSIVE,
                               .rounds = (unsigned)count_shared(pairing->base, pairing->head)};
@@ -143,7 +157,9 @@ struct finding judge_rounds(const struct pairing *pairing) {
         finding.verdict = judge_estimate(&pairing->limit, finding.estimate, higher);
     }
     finding.is_settled = is_settled(pairing, &finding);
-    if (could_block && !higher && pairing->placement != PLACEMENT_INNOCENT)
+    if (pairing->placement == PLACEMENT_UNTOUCHED)
+        clear_untouched(pairing, &moments, &finding);
+    else if (could_block && !higher && pairing->placement != PLACEMENT_INNOCENT)
         allow_for_placement(pairing, &moments, &finding);
     return finding;
 }

@@ -48,7 +48,7 @@ void wick_set_size(wick_timer *timer, size_t bytes);
 void wick_set_items(wick_timer *timer, size_t items);
 /* The library under test, as loaded. */
 void wick_set_library(wick_timer *timer, const char *name, const char *version);
-/* Adds data to the benchmark's fingerprint. Sides whose fingerprints differ are incomparable. */
+/* Adds data to the benchmark's fingerprint. A slowdown on different data asks for a look. */
 void wick_input(wick_timer *timer, const void *bytes, size_t size);
 
 /* For wick_loop alone: ends one batch and gives the number of calls in the next, or 0. */

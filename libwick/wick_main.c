@@ -4,12 +4,16 @@
 #endif
 #include "wick_session.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { REQUEST_DESCRIPTOR = 3, REPLY_DESCRIPTOR = 4 };
 
@@ -59,9 +63,8 @@ static bool take_number(char **cursor, size_t *number) {
     return true;
 }
 
-static void answer_time(FILE *reply, struct wick_session *session, char *words) {
-    const char *turn = getenv("WICK_TURN");
-    struct wick_timing timing = {.turn = turn ? strtoul(turn, NULL, 10) : 0};
+static void answer_time(FILE *reply, struct wick_session *session, char *words, size_t turn) {
+    struct wick_timing timing = {.turn = turn};
     if (take_number(&words, &timing.batch) && take_number(&words, &timing.warmup) &&
         take_number(&words, &timing.sample_count) && timing.sample_count)
         timing.samples = calloc(timing.sample_count, sizeof *timing.samples);
@@ -89,6 +92,8 @@ static void answer_inspect(FILE *reply, struct wick_session *session, const char
     }
     if (session->takes_turns)
         fputs("turns\n", reply);
+    if (session->is_parallel)
+        fputs("parallel\n", reply);
     if (session->items)
         fprintf(reply, "items %zu\n", session->items);
     if (*session->library)
@@ -109,7 +114,14 @@ static void answer_count(FILE *reply, struct wick_session *session, char *words)
     }
 }
 
-static void answer(FILE *reply, char *request) {
+static void answer_list(FILE *reply, const struct wick_benchmark *benchmarks, size_t count) {
+    if (wick_can_fork())
+        fputs("together\n", reply);
+    for (size_t i = 0; i < count; i++)
+        reply_text(reply, "benchmark", benchmarks[i].name);
+}
+
+static bool answer(FILE *reply, char *request, size_t turn) {
     struct wick_session session = {0};
     size_t count;
     const char *mistake;
@@ -121,29 +133,54 @@ static void answer(FILE *reply, char *request) {
     if (mistake)
         wick_fail(&session.timer, "%s", mistake);
     else if (strcmp(request, "time") == 0)
-        answer_time(reply, &session, words);
+        answer_time(reply, &session, words, turn);
     else if (strcmp(request, "inspect") == 0)
         answer_inspect(reply, &session, words);
     else if (strcmp(request, "count") == 0)
         answer_count(reply, &session, words);
     else if (strcmp(request, "list") == 0)
-        for (size_t i = 0; i < count; i++)
-            reply_text(reply, "benchmark", benchmarks[i].name);
+        answer_list(reply, benchmarks, count);
 
     if (*session.failure)
         reply_text(reply, "fail", session.failure);
     fputs("end\n", reply);
+    return fflush(reply) == 0 && !ferror(reply);
+}
+
+/* So that no benchmark finds what another has left. If the fork dies, this process ends the same
+ * way, for wick to see. */
+static bool answer_in_fork(FILE *reply, char *request, size_t turn) {
+    enum { ANSWERED = 113 };
+    pid_t child = fork();
+    if (child == 0)
+        _exit(answer(reply, request, turn) ? ANSWERED : 2);
+    if (child < 0)
+        return false;
+    int status;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            return false;
+    if (WIFSIGNALED(status)) {
+        signal(WTERMSIG(status), SIG_DFL);
+        raise(WTERMSIG(status));
+        return false;
+    }
+    if (WEXITSTATUS(status) != ANSWERED)
+        _exit(WEXITSTATUS(status));
+    return true;
 }
 
 static bool serve_requests(FILE *requests, FILE *reply) {
     char *line = NULL;
     size_t capacity = 0;
+    char *turns = getenv("WICK_TURN");
+    bool has_several = turns && strchr(turns, ',');
     /* Nothing stays buffered while a benchmark runs, or a child that it forks would repeat it. */
     bool ok = fputs("wick 1\n", reply) >= 0 && fflush(reply) == 0;
     while (ok && getline(&line, &capacity, requests) > 0) {
         line[strcspn(line, "\n")] = '\0';
-        answer(reply, line);
-        ok = fflush(reply) == 0 && !ferror(reply);
+        size_t turn = turns ? strtoul(turns + (*turns == ','), &turns, 10) : 0;
+        ok = has_several ? answer_in_fork(reply, line, turn) : answer(reply, line, turn);
     }
     free(line);
     return ok;

@@ -29,6 +29,7 @@ struct wick_session {
     char failure[512];
 
     bool takes_turns;
+    bool is_parallel;
     bool has_size;
     size_t size;
     size_t items;
@@ -55,10 +56,19 @@ void wick_time(struct wick_session *session, struct wick_timing *timing);
 
 /* Whether the benchmark, as it stands in its loop, can share a machine with a copy of itself. */
 bool wick_keeps_to_itself(void);
+/* Whether a fork of the program, as it stands in wick_main, is as good as a fresh process. */
+bool wick_can_fork(void);
 void wick_await_turn(void);
 void wick_pass_turn(void);
 /* How long this thread has stood in the queue for a CPU; 0 where Linux does not say. */
 uint64_t wick_queued_ns(void);
+
+/* The CPU time of the process, and how much of it was other threads'. */
+struct wick_cpu_use {
+    uint64_t all_ns;
+    uint64_t others_ns;
+};
+struct wick_cpu_use wick_cpu_use(void);
 
 struct wick_heap_use {
     bool known; /* only under heap_counter.c */

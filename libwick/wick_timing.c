@@ -37,6 +37,12 @@ static uint64_t now_ns(void) {
     return read_clock(CLOCK_MONOTONIC);
 }
 
+/* In this order, a single thread's time is never less than its process's. */
+struct wick_cpu_use wick_cpu_use(void) {
+    uint64_t all = read_clock(CLOCK_PROCESS_CPUTIME_ID), own = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    return (struct wick_cpu_use){all, all > own ? all - own : 0};
+}
+
 /* How often the process has chosen to wait; -1 if that is not known. */
 static long count_waits(void) {
     struct rusage usage;

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -15,7 +16,7 @@
 #include <unistd.h>
 
 enum { TURN_IN = 5, TURN_OUT = 6 };
-enum { WATCHED_DESCRIPTORS = 32, LARGEST_SHARER_KIB = 1 << 20 };
+enum { WATCHED_DESCRIPTORS = 32, LARGEST_SHARER_KIB = 1 << 20, LARGEST_FORKER_KIB = 4 << 10 };
 
 /* If another side has died or hangs, this one runs on alone, and waits no more. */
 void wick_await_turn(void) {
@@ -74,4 +75,12 @@ bool wick_keeps_to_itself(void) {
            read_number("/proc/self/status", "Threads:") == 1 &&
            read_number("/proc/self/io", "syscw:") <= 1 &&
            count_descriptors() == inherited_descriptors;
+}
+
+/* A fork pays for the first write to each page that it has inherited, so there must be few. */
+bool wick_can_fork(void) {
+    struct sigaction on_child;
+    uint64_t own_kib = read_number("/proc/self/status", "RssAnon:");
+    return wick_keeps_to_itself() && own_kib > 0 && own_kib < LARGEST_FORKER_KIB &&
+           sigaction(SIGCHLD, NULL, &on_child) == 0 && on_child.sa_handler == SIG_DFL;
 }

@@ -2,13 +2,18 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/measure/machine.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 /* The environment's size sets where the stack falls within a page. */
 enum { LONGEST_PADDING = 4096 };
+
+/* Of what is free when a process starts. */
+static const double DEFAULT_MEMORY_SHARE = 0.75;
 
 static const char BLANKS[] = " \t";
 static const char SHELL_SYNTAX[] = "|&;<>()$`\\\"'*?[]{}#~!\n";
@@ -59,6 +64,16 @@ static bool split_line(struct arena *arena, const char *line, struct strings *ar
     return true;
 }
 
+/* Where everything hangs, each wait after the second is a quarter of the one before. */
+static double timeout_of(const struct site *site) {
+    const struct process_tally *tally = &site->tally;
+    double whole = site->suite->timeout;
+    if (tally->timeouts_in_a_row < 2)
+        return whole;
+    double ample = fmax(1, 10 * tally->longest_seconds);
+    return fmin(whole, fmax(ample, whole * pow(0.25, tally->timeouts_in_a_row - 1)));
+}
+
 bool site_prepare_steady(struct site *site, struct arena *arena, const char *line,
                          struct process_options *options, struct error *err) {
     const struct strings *variables = &site->build->environment;
@@ -71,12 +86,16 @@ bool site_prepare_steady(struct site *site, struct arena *arena, const char *lin
     for (size_t i = 0; ok && i < variables->count; i++)
         ok = strings_add(arena, &environment, variables->items[i], err);
     ok = ok && strings_add_all(arena, &environment, site->search_paths.items, err);
-    *options = (struct process_options){.argv = argv.items,
-                                        .directory = site->build->directory,
-                                        .environment = environment.items,
-                                        .timeout = site->suite->timeout,
-                                        .measured = true,
-                                        .cpu = site->cpu};
+    double memory = site->suite->memory;
+    *options = (struct process_options){
+        .argv = argv.items,
+        .directory = site->build->directory,
+        .environment = environment.items,
+        .timeout = timeout_of(site),
+        .measured = true,
+        .cpu = -1,
+        .memory_limit = memory ? memory : DEFAULT_MEMORY_SHARE * machine_free_memory(),
+        .tally = &site->tally};
     return ok;
 }
 
@@ -91,8 +110,10 @@ bool site_prepare(struct site *site, struct arena *arena, const char *line,
     const char *padding = arena_format(arena, "WICK_PADDING=%0*d", length, 0);
     if (!line || !padding)
         return fail_memory(err);
-    return site_prepare_steady(site, arena, line, options, err) &&
-           site_set_variable(arena, options, padding, err) &&
+    if (!site_prepare_steady(site, arena, line, options, err))
+        return false;
+    options->cpu = site->cpu;
+    return site_set_variable(arena, options, padding, err) &&
            (!site->tracer || site_wrap(arena, options, site->tracer, err));
 }
 

@@ -9,13 +9,19 @@
 struct site {
     const struct suite *suite;
     const struct build *build;
-    int cpu;         /* -1: not pinned */
+    int cpu;         /* -1: not pinned. Each round sets these two, on a copy of the site */
     unsigned layout; /* which code layout runs next, counted round and round */
     struct random *random;
     struct arena *arena;    /* lives as long as the site */
     struct digest code_map; /* of the build, once it has been needed */
-    bool measures_together; /* one process measures many benchmarks; set by the kind's list */
     void *state;            /* the kind's own, in that arena */
+    struct process_tally tally;
+    bool seems_sociable; /* the benchmark that was inspected last can share a CPU */
+
+    /* Set by the kind's list. Benchmarks go together in groups that take a fixed multiple of the
+     * time that a process needs to start; in one group if that is 0. */
+    bool measures_together;
+    double start_seconds;
 
     /* NAME=VALUE: search paths that lead every process to the checkout's own code. */
     struct strings search_paths;
@@ -26,25 +32,28 @@ struct site {
 };
 
 /* Whether a benchmark may go to observe_in_turns, to share a CPU with the other sides of a round.
- */
+ * If so, other rounds may also run meanwhile, on other CPUs: see core/base/lanes.h. */
 enum sharing {
     SHARING_NONE,
     SHARING_SLICES, /* the kernel alternates the sides, and each reports only its own time */
     SHARING_TURNS,  /* they hand the CPU to each other after sampling.turn batches */
 };
 
-/* A benchmark of a site. */
-struct subject {
-    const char *name;     /* without the suite and the variant */
-    enum sharing sharing; /* set by inspect, or by the first observe */
-    uint64_t batch;       /* calls in one sample; 0 until the kind has chosen */
-};
-
 /* What one process is asked for. Kinds whose processes choose for themselves ignore it. */
 struct sampling {
     unsigned warmup;
     unsigned samples;
-    unsigned turn; /* batches in one turn, for observe_in_turns */
+    unsigned turn;  /* batches in one turn, for observe_in_turns */
+    double seconds; /* in the timed loop, for kinds that choose their own calls; 0: as they like */
+};
+
+/* A benchmark of a site. */
+struct subject {
+    const char *name;     /* without the suite and the variant */
+    enum sharing sharing; /* set by inspect, or by the first observe */
+    bool is_parallel;     /* the same, where the kind knows; otherwise wick looks */
+    uint64_t batch;       /* calls in one sample; 0 until the kind has chosen */
+    struct sampling sampling;
 };
 
 /* Results are named without the suite and the variant, and allocated in the arena passed. */
@@ -62,24 +71,24 @@ struct suite_kind {
      * `count` is 1 unless site->measures_together. False fails all the subjects; a measurement with
      * a `failure` fails its own. */
     bool (*observe)(struct site *site, struct subject *const *subjects, size_t count,
-                    struct sampling sampling, struct arena *arena, struct measurements *out,
-                    struct error *err);
-    /* Starts one process at each of `count` sites, for one subject each. They take turns, in this
-     * order. One that fails gets a measurement with a `failure` in its `out`. May be NULL. */
-    bool (*observe_in_turns)(struct site *const *sites, struct subject *const *subjects,
-                             size_t count, struct sampling sampling, struct arena *arena,
+                    struct arena *arena, struct measurements *out, struct error *err);
+    /* The same at several sites at once, which take turns in this order. `subjects` has `count` for
+     * each site, site after site, and `out` has a list for each. May be NULL. */
+    bool (*observe_in_turns)(struct site *const *sites, size_t site_count,
+                             struct subject *const *subjects, size_t count, struct arena *arena,
                              struct measurements *out, struct error *err);
-    /* The untimed pass: checks the result, and adds exact metrics, after a METRIC_TIME entry with
-     * no samples that carries items, library and input. May be NULL. */
-    bool (*inspect)(struct site *site, struct subject *subject, struct arena *arena,
-                    struct measurements *out, struct error *err);
+    /* The untimed pass: checks each subject's result, and adds its exact metrics, after a
+     * METRIC_TIME entry with no samples that carries items, library and input, or its failure. May
+     * be NULL; a kind that has it follows `sampling`. */
+    bool (*inspect)(struct site *site, struct subject *const *subjects, size_t count,
+                    struct arena *arena, struct measurements *out, struct error *err);
 };
 
 /* Ends with NULL. */
 extern const struct suite_kind *const suite_kinds[];
 
 /* Options that run a shell line at the site, as a measured process: in the checkout, pinned, with
- * the suite's timeout, a random environment size and, where the line starts with a program that
+ * the suite's limits, a random environment size and, where the line starts with a program that
  * has several layouts, site.layout. A line with no shell syntax is run without a shell. */
 bool site_prepare(struct site *site, struct arena *arena, const char *line,
                   struct process_options *options, struct error *err);
@@ -87,7 +96,7 @@ bool site_prepare(struct site *site, struct arena *arena, const char *line,
 bool site_set_variable(struct arena *arena, struct process_options *options, const char *assignment,
                        struct error *err);
 
-/* As site_prepare, with nothing left to chance, for counting: one layout and no padding. */
+/* As site_prepare, for runs that are not timed: one layout, no padding, and every CPU. */
 bool site_prepare_steady(struct site *site, struct arena *arena, const char *line,
                          struct process_options *options, struct error *err);
 /* Puts a program and its arguments, ending with NULL, in front of prepared options' command. */

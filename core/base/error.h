@@ -1,8 +1,7 @@
 /* Errors are values. A function that can fail returns false and fills its last parameter.
  *
  * Messages are lower case, problem first, subject quoted, with no closing period, and say what
- * to do where that is known: "unknown revision 'v9': fetch it, or check its spelling".
- * The environment's secrets are masked in them. */
+ * to do where that is known: "unknown revision 'v9': fetch it, or check its spelling". */
 #pragma once
 
 #include <stdbool.h>

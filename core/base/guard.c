@@ -1,9 +1,11 @@
 /* The guard knows the group of the child that is running. It knows processes that left their group
  * by a mark: a random value of RLIMIT_LOCKS, which Linux has not enforced since 2.4. Unlike a
- * variable or a descriptor, that is inherited through everything a daemon does to detach. */
+ * variable or a descriptor, that is inherited through everything a daemon does to detach. Each
+ * lane adds its number to the mark. */
 #include "core/base/guard.h"
 
 #include "core/base/clock.h"
+#include "core/base/lanes.h"
 #include "core/base/random.h"
 
 #include <dirent.h>
@@ -23,9 +25,11 @@ enum { PAUSE_MS = 2 };
 
 /* In shared memory, so that the guard is never woken while something is being timed. */
 struct orders {
-    pid_t group; /* 0: no child is running */
-    bool is_gentle;
-    bool has_marked;
+    struct {
+        pid_t group; /* 0: no child is running */
+        bool is_gentle;
+        bool has_marked;
+    } lanes[MOST_LANES];
 };
 
 static struct {
@@ -43,9 +47,12 @@ static bool is_alive(pid_t pid) {
     return readlink(path, &target, 1) > 0;
 }
 
-bool guard_has_marked(pid_t pid) {
+int guard_lane_of(pid_t pid) {
     struct rlimit limit;
-    return prlimit(pid, RLIMIT_LOCKS, NULL, &limit) == 0 && limit.rlim_cur == guard.mark.rlim_cur;
+    if (prlimit(pid, RLIMIT_LOCKS, NULL, &limit) != 0)
+        return -1;
+    rlim_t lane = limit.rlim_cur - guard.mark.rlim_cur;
+    return lane < MOST_LANES ? (int)lane : -1;
 }
 
 /* Whether any of them was still alive, and so may have forked meanwhile. */
@@ -56,7 +63,7 @@ static bool kill_marked(void) {
     bool found = false;
     for (const struct dirent *entry; (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && guard_has_marked(pid)) {
+        if (pid > 0 && guard_lane_of(pid) >= 0) {
             found |= is_alive(pid);
             kill(pid, SIGKILL);
         }
@@ -66,8 +73,11 @@ static bool kill_marked(void) {
 }
 
 void guard_end_daemons(void) {
+    bool has_marked = false;
+    for (size_t i = 0; guard.orders && i < MOST_LANES; i++)
+        has_marked |= guard.orders->lanes[i].has_marked;
     double deadline = clock_seconds() + PROCESS_GRACE_SECONDS;
-    while (guard.orders && guard.orders->has_marked && kill_marked() && clock_seconds() < deadline)
+    while (has_marked && kill_marked() && clock_seconds() < deadline)
         poll(NULL, 0, PAUSE_MS);
 }
 
@@ -100,9 +110,9 @@ static void keep_watch(int line) {
     for (char byte; read(line, &byte, 1) < 0 && errno == EINTR;)
         continue;
 
-    pid_t group = guard.orders->group;
-    if (group)
-        end_group(group, guard.orders->is_gentle);
+    for (size_t i = 0; i < MOST_LANES; i++)
+        if (guard.orders->lanes[i].group)
+            end_group(guard.orders->lanes[i].group, guard.orders->lanes[i].is_gentle);
     guard_end_daemons();
 }
 
@@ -160,12 +170,14 @@ bool guard_start(struct error *err) {
 }
 
 void guard_enlist(enum process_daemons daemons) {
-    guard.orders->is_gentle = daemons == DAEMONS_STAY;
-    guard.orders->group = getpid();
-    if (daemons != DAEMONS_STAY && setrlimit(RLIMIT_LOCKS, &guard.mark) == 0)
-        guard.orders->has_marked = true;
+    unsigned lane = lane_number();
+    struct rlimit mark = {guard.mark.rlim_cur + lane, guard.mark.rlim_max};
+    guard.orders->lanes[lane].is_gentle = daemons == DAEMONS_STAY;
+    guard.orders->lanes[lane].group = getpid();
+    if (daemons != DAEMONS_STAY && setrlimit(RLIMIT_LOCKS, &mark) == 0)
+        guard.orders->lanes[lane].has_marked = true;
 }
 
 void guard_discharge(void) {
-    guard.orders->group = 0;
+    guard.orders->lanes[lane_number()].group = 0;
 }

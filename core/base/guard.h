@@ -17,5 +17,6 @@ bool guard_start(struct error *err);
 void guard_enlist(enum process_daemons daemons);
 /* Called before that child is reaped, after which its id may name another group. */
 void guard_discharge(void);
-/* Whether the process descends from a child other than DAEMONS_STAY, and is this user's. */
-bool guard_has_marked(pid_t pid);
+/* The lane whose child, other than DAEMONS_STAY, the process descends from. -1 for none, and for
+ * another user's process. */
+int guard_lane_of(pid_t pid);

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/guard.h"
+#include "core/base/lanes.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -10,6 +11,9 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* How many lanes are adopting. */
+static unsigned adopters;
 
 /* Process ids with spaces between. Orphans go to the first thread. */
 static bool list_children(struct buffer *list) {
@@ -32,12 +36,13 @@ static bool is_spared(const struct orphans *orphans, pid_t pid) {
     for (pid_t spared; (spared = next_pid(&cursor));)
         if (spared == pid)
             return true;
-    return !guard_has_marked(pid);
+    return guard_lane_of(pid) != (int)lane_number();
 }
 
 void orphans_adopt(struct orphans *orphans) {
     *orphans = (struct orphans){0};
     orphans->adopting = list_children(&orphans->spared) && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+    adopters += orphans->adopting;
 }
 
 void orphans_reap(const struct orphans *orphans, const pid_t *children, size_t count) {
@@ -48,7 +53,9 @@ void orphans_reap(const struct orphans *orphans, const pid_t *children, size_t c
         for (size_t i = 0; i < count; i++)
             if (ended.si_pid == children[i])
                 return;
-        if (waitpid(ended.si_pid, NULL, WNOHANG) <= 0)
+        bool may_be_awaited =
+            lane_has_company() && guard_lane_of(ended.si_pid) != (int)lane_number();
+        if (may_be_awaited || waitpid(ended.si_pid, NULL, WNOHANG) <= 0)
             return;
     }
 }
@@ -76,7 +83,7 @@ void orphans_end(struct orphans *orphans) {
     struct buffer children = {0};
     while (orphans->adopting && list_children(&children) && end_generation(orphans, children.data))
         continue;
-    if (orphans->adopting)
+    if (orphans->adopting && --adopters == 0)
         prctl(PR_SET_CHILD_SUBREAPER, 0);
     buffer_release(&children);
     buffer_release(&orphans->spared);

@@ -4,6 +4,7 @@
 #include "core/base/files.h"
 #include "core/base/guard.h"
 #include "core/base/interrupt.h"
+#include "core/base/lanes.h"
 #include "core/base/spawn.h"
 #include "core/base/units.h"
 
@@ -14,6 +15,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -23,6 +25,9 @@ enum { STDIN, STDOUT, STDERR, REQUEST, REPLY, TURN_IN, TURN_OUT };
 enum { SHELL_SIGNAL_BASE = 128 };
 enum { OUTPUT_LIMIT = 1 << 30, REPLY_LIMIT = 16 << 20 };
 enum { LOG_KEPT = 64 * 1024, LOG_SHOWN = 2500, LOG_LINES_SHOWN = 25 };
+
+/* How often a child is looked at: for its time and memory, and for its threads. */
+enum { LOOK_MS = 100, CLOSE_LOOK_MS = 1 };
 
 struct child {
     pid_t pid;
@@ -34,6 +39,10 @@ struct child {
     size_t output_limit;
     double kill_at; /* once it has had SIGTERM */
     bool has_ended;
+    /* In seconds since it started: when it last replied, and when its memory was last looked at. */
+    double heard;
+    double weighed;
+    struct overlap overlap;
 };
 
 static void close_descriptor(int *descriptor) {
@@ -148,7 +157,28 @@ static void finish(struct child *child, struct process_result *result) {
     }
 }
 
-static void attend(struct child *child, double timeout, struct process_result *result) {
+static bool watches_threads(const struct process_options *options) {
+    return options->tally && options->tally->watches_threads;
+}
+
+static void look_at(struct child *child, const struct process_options *options,
+                    struct process_result *result) {
+    if (watches_threads(options))
+        overlap_note(&child->overlap, census_take(child->pid, CENSUS_RUNNABLE));
+    double limit = options->memory_limit;
+    if (limit <= 0 || result->wall_seconds - child->weighed < LOOK_MS * 0.9e-3)
+        return;
+    child->weighed = result->wall_seconds;
+    if (census_take(child->pid, CENSUS_MEMORY_AT_MOST) > limit &&
+        census_take(child->pid, CENSUS_MEMORY) > limit) {
+        result->starved = limit;
+        child->kill_at = 0;
+        kill(-child->pid, SIGKILL);
+    }
+}
+
+static void attend(struct child *child, const struct process_options *options, double timeout,
+                   struct process_result *result) {
     double now = clock_seconds();
     result->wall_seconds = now - child->started;
     child->has_ended = has_exited(child->pid) || now > child->kill_at;
@@ -159,7 +189,10 @@ static void attend(struct child *child, double timeout, struct process_result *r
     for (int slot = 0; slot < CHILD_DESCRIPTORS; slot++)
         if (child->ours[slot].revents)
             collect(child, slot, result);
-    result->timed_out = timeout > 0 && result->wall_seconds > timeout;
+    look_at(child, options, result);
+    if (child->ours[REPLY].revents)
+        child->heard = fmin(result->wall_seconds, timeout * (double)options->later_requests);
+    result->timed_out |= timeout > 0 && result->wall_seconds - child->heard > timeout;
     if (isinf(child->kill_at) && (result->timed_out || result->flooded || interrupt_signal())) {
         kill(-child->pid, SIGTERM);
         child->kill_at = now + PROCESS_GRACE_SECONDS;
@@ -168,14 +201,14 @@ static void attend(struct child *child, double timeout, struct process_result *r
 
 static void supervise(struct child *children, size_t count, const struct orphans *orphans,
                       const struct process_options *options, struct process_result *results) {
-    int wait_ms = 100;
+    int wait_ms = watches_threads(options) ? CLOSE_LOOK_MS : LOOK_MS;
     pid_t pids[LARGEST_RING];
     for (size_t i = 0; i < count; i++) {
         pids[i] = children[i].pid;
         children[i].ours[STDIN].fd = (int)syscall(SYS_pidfd_open, pids[i], 0);
         /* Without pidfd_open (Linux 5.3), the exit has to be polled for. */
         if (children[i].ours[STDIN].fd < 0)
-            wait_ms = 1;
+            wait_ms = CLOSE_LOOK_MS;
     }
     for (size_t running = count; running;) {
         poll(children->ours, count * CHILD_DESCRIPTORS, wait_ms);
@@ -183,19 +216,36 @@ static void supervise(struct child *children, size_t count, const struct orphans
         for (size_t i = 0; i < count; i++) {
             if (children[i].has_ended)
                 continue;
-            attend(&children[i], options[i].timeout * (double)count, &results[i]);
+            attend(&children[i], &options[i], options[i].timeout * (double)count, &results[i]);
             running -= children[i].has_ended;
         }
     }
 }
 
-static bool reap(const struct child *child, struct process_result *result, struct error *err) {
+static double seconds_of(struct timeval time) {
+    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
+}
+
+static bool reap(const struct child *child, struct process_tally *tally,
+                 struct process_result *result, struct error *err) {
     int status;
-    while (waitpid(child->pid, &status, 0) < 0)
+    struct rusage usage;
+    while (wait4(child->pid, &status, 0, &usage) < 0)
         if (errno != EINTR)
             return fail_errno(err, "cannot wait for a child process");
     result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     result->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    if (tally) {
+        /* A child that fills every CPU leaves wick few chances to look. */
+        double cpus =
+            (seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime)) / result->wall_seconds;
+        tally->saw_parallel |=
+            tally->watches_threads && (child->overlap.is_parallel || cpus > 1.25);
+        tally->timeouts += result->timed_out;
+        tally->timeouts_in_a_row = result->timed_out ? tally->timeouts_in_a_row + 1 : 0;
+        if (!result->timed_out)
+            tally->longest_seconds = fmax(tally->longest_seconds, result->wall_seconds);
+    }
     return buffer_check(&result->output, err) && buffer_check(&result->reply, err);
 }
 
@@ -240,12 +290,14 @@ bool process_run_ring(const struct process_options *options, struct process_resu
     struct orphans orphans = {0};
     if (options->daemons == DAEMONS_END_WITH_CHILD)
         orphans_adopt(&orphans);
+    lane_step_aside();
     size_t started = start_all(children, count, options, results, err);
     supervise(children, started, &orphans, options, results);
+    lane_resume();
     guard_discharge();
     bool ok = started == count;
     for (size_t i = 0; i < started; i++)
-        ok &= reap(&children[i], &results[i], err);
+        ok &= reap(&children[i], options[i].tally, &results[i], err);
     orphans_end(&orphans);
     for (size_t i = 0; i < count * CHILD_DESCRIPTORS; i++)
         close_descriptor(&watched[i].fd);
@@ -258,7 +310,8 @@ bool process_run(const struct process_options *options, struct process_result *r
 }
 
 bool process_succeeded(const struct process_result *result) {
-    return !result->timed_out && !result->flooded && !result->signal && result->exit_status == 0;
+    return !result->timed_out && !result->flooded && !result->starved && !result->signal &&
+           result->exit_status == 0;
 }
 
 void process_append_log(const struct process_result *result, struct error *err) {
@@ -289,6 +342,9 @@ bool process_check(const struct process_result *result, const char *what, struct
     if (result->timed_out)
         error_set(err, "%s timed out after %s", what,
                   units_format_duration(result->wall_seconds).text);
+    else if (result->starved)
+        error_set(err, "%s took over %s of memory, which is what measure.memory allows", what,
+                  units_format(result->starved, "bytes").text);
     else if (result->flooded)
         error_set(err, "%s wrote over %zu MiB of output", what, result->flooded >> 20);
     else if (result->signal == SIGKILL)

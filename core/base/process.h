@@ -1,6 +1,6 @@
 /* Child processes. Each runs in its own process group, which is ended when the child exits, when
  * its time runs out, and when wick is interrupted or killed. No child inherits wick's secrets.
- * Only one thread may use this. */
+ * Only one thread may use this, or the lanes of core/base/lanes.h. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -20,6 +20,15 @@ enum process_daemons {
     DAEMONS_STAY,
 };
 
+/* What has been seen of several children. */
+struct process_tally {
+    bool watches_threads; /* set by its owner; looking takes some CPU time beside the child */
+    bool saw_parallel;
+    unsigned timeouts; /* in all */
+    unsigned timeouts_in_a_row;
+    double longest_seconds; /* of those that ended in time */
+};
+
 struct process_options {
     const char *const *argv; /* ends with NULL; argv[0] is looked up on $PATH */
     const char *directory;   /* NULL: wick's own */
@@ -32,9 +41,12 @@ struct process_options {
     enum process_output output;
     size_t output_limit; /* bytes that may be captured; 0: 1 GiB */
     enum process_daemons daemons;
-    double timeout; /* seconds; 0: none */
-    bool measured;  /* pin to `cpu`, and raise the priority where permitted */
+    double timeout;        /* seconds; 0: none */
+    size_t later_requests; /* each has a timeout of its own, from the last bytes of the reply */
+    bool measured;         /* pin to `cpu`, and raise the priority where permitted */
     int cpu;
+    double memory_limit;         /* bytes, for it and its descendants together; 0: none */
+    struct process_tally *tally; /* may be NULL */
 };
 
 struct process_result {
@@ -42,6 +54,7 @@ struct process_result {
     int signal;
     bool timed_out;
     size_t flooded; /* the limit on its output or reply for which it was ended; else 0 */
+    double starved; /* the limit on its memory for which it was ended; else 0 */
     struct buffer output;
     struct buffer reply;
     struct buffer log; /* only its end is kept */

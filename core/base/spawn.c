@@ -5,8 +5,10 @@
 #include "core/base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -153,6 +155,16 @@ static __attribute__((noinline)) pid_t start(const struct process_options *optio
     return pid;
 }
 
+/* Should memory run out between two of wick's looks, the kernel spares the runner. The child does
+ * not do this itself, since libwick counts its writes. */
+static bool offer_to_be_killed_first(pid_t pid) {
+    char path[48];
+    snprintf(path, sizeof path, "/proc/%d/oom_score_adj", (int)pid);
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    bool is_offered = file >= 0 && write(file, "1000", 4) == 4;
+    return file >= 0 && close(file) == 0 && is_offered;
+}
+
 bool spawn(const struct process_options *options, const int descriptors[CHILD_DESCRIPTORS],
            pid_t *pid, double *started, struct error *err) {
     struct arena arena = {0};
@@ -168,6 +180,8 @@ bool spawn(const struct process_options *options, const int descriptors[CHILD_DE
             waitpid(*pid, NULL, 0);
         ok = fail(err, "cannot run '%s': %s", options->argv[0], strerror(launch.failure));
     }
+    if (ok && options->memory_limit > 0)
+        offer_to_be_killed_first(*pid);
     arena_release(&arena);
     return ok;
 }

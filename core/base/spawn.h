@@ -29,3 +29,20 @@ void orphans_reap(const struct orphans *orphans, const pid_t *children, size_t c
 /* Call once the child is reaped. Kills and reaps them all, and releases `orphans`, which may also
  * be zeroed. */
 void orphans_end(struct orphans *orphans);
+
+/* One look at a child and its descendants: how many of their threads want a CPU, or how many bytes
+ * of memory they hold, files aside. The bound counts what forks share once for each, and is quick.
+ */
+enum census { CENSUS_RUNNABLE, CENSUS_MEMORY_AT_MOST, CENSUS_MEMORY };
+double census_take(pid_t pid, enum census census);
+
+/* Whether many such looks show work in parallel. Threads that queue for a CPU count too, so a busy
+ * machine hides nothing. */
+struct overlap {
+    unsigned busy;
+    unsigned together;
+    unsigned stretch;
+    bool had_stretch;
+    bool is_parallel;
+};
+void overlap_note(struct overlap *overlap, double runnable);

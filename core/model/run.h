@@ -43,8 +43,9 @@ struct testbed {
  * moved, and runs no more instructions than the base's. The numbers are stored. */
 enum placement {
     PLACEMENT_INNOCENT = 0,
-    PLACEMENT_VARIED = 1, /* it may, and the rounds went through several layouts */
-    PLACEMENT_FIXED = 2,  /* it may, and some of the code has one layout only */
+    PLACEMENT_VARIED = 1,    /* it may, and the rounds went through several layouts */
+    PLACEMENT_FIXED = 2,     /* it may, and some of the code has one layout only */
+    PLACEMENT_UNTOUCHED = 3, /* the sides ran the same code on the same data, wherever it lay */
 };
 
 /* One side's average in each round, in order. Round i runs layout i % CYCLE. */

@@ -49,7 +49,7 @@ static bool profile_worst(struct experiment *experiment, struct comparison *comp
 static bool profile_all(struct experiment *experiment, struct error *err) {
     for (size_t i = 0; i < experiment->trials.count; i++) {
         struct trial *trial = &experiment->trials.items[i];
-        if (!trial_inspect(experiment->arena, trial, err) ||
+        if (!trials_inspect(experiment->arena, &trial, 1, err) ||
             (trial_is_paired(trial, ROLE_BASE) &&
              !trial_count(experiment->arena, trial, true, 0, err)))
             return false;

@@ -2,7 +2,6 @@
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
-#include "core/model/masking.h"
 #include "engine/acceptances.h"
 #include "engine/pipeline/configs.h"
 #include "engine/pipeline/experiment.h"
@@ -302,7 +301,6 @@ bool job_compare(struct job *job, struct arena *arena, const struct compare_requ
         judge_conclude_part(comparison);
     else if (ok)
         ok = judge_conclude(arena, comparison, err);
-    ok = ok && comparison_mask_secrets(arena, comparison, err);
     if (!ok || !store || store_add_comparison(store, comparison, err))
         return ok;
     /* The verdict is still worth showing, but must not look like a success. */

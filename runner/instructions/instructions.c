@@ -69,10 +69,9 @@ static bool prepare(struct arena *arena, const struct target *target,
 static bool choose_calls(struct arena *arena, const struct target *target, uint64_t *calls,
                          struct error *err) {
     enum { COUNTED_NS = 2000000, MOST_BATCHES = 32 };
-    struct subject subject = {.name = target->name};
+    struct subject subject = {.name = target->name, .sampling = {.samples = 1}};
     struct measurements timed = {0};
-    if (!worker_suite.observe(target->site, (struct subject *[]){&subject}, 1,
-                              (struct sampling){.samples = 1}, arena, &timed, err))
+    if (!worker_suite.observe(target->site, (struct subject *[]){&subject}, 1, arena, &timed, err))
         return false;
     if (timed.items[0].failure)
         return fail(err, "%s", timed.items[0].failure);

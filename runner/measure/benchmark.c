@@ -9,8 +9,8 @@
 /* Finer than any clock is steady. */
 enum { TIME_DIGITS = 5 };
 
-static bool mark_failed(struct arena *arena, struct benchmark *benchmark, const char *reason,
-                        struct error *err) {
+bool benchmark_fail(struct arena *arena, struct benchmark *benchmark, const char *reason,
+                    struct error *err) {
     if (!benchmark->failure)
         benchmark->failure = arena_text(arena, reason);
     return (benchmark->failure || fail_memory(err)) && interrupt_check(err);
@@ -34,23 +34,39 @@ static bool add_input(struct arena *arena, struct benchmark *benchmark, const ch
     return benchmark->input || fail_memory(err);
 }
 
-bool benchmark_inspect(struct arena *arena, struct benchmark *benchmark, struct error *err) {
-    const struct suite_kind *kind = benchmark->site->suite->kind;
+static bool take_fact(struct arena *arena, struct benchmark *benchmark,
+                      const struct measurement *fact, struct error *err) {
+    benchmark->was_skipped |= fact->was_skipped;
+    if (fact->failure)
+        return benchmark_fail(arena, benchmark, fact->failure, err);
+    if (fact->sample_count)
+        return benchmark_add_exact(arena, benchmark, fact->metric, fact->unit, fact->samples[0],
+                                   err);
+    benchmark->items = fact->items;
+    return arena_keep_text(arena, fact->library, &benchmark->library, err) &&
+           add_input(arena, benchmark, fact->input, err);
+}
+
+bool benchmarks_inspect(struct arena *arena, struct benchmark *const *benchmarks, size_t count,
+                        struct error *err) {
+    struct site *site = benchmarks[0]->site;
+    if (!site->suite->kind->inspect)
+        return true;
     struct arena scratch = {0};
+    struct subject **subjects = arena_alloc(&scratch, count, sizeof *subjects);
+    if (!subjects)
+        return fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        subjects[i] = &benchmarks[i]->subject;
     struct measurements facts = {0};
-    bool ok = !kind->inspect ||
-              kind->inspect(benchmark->site, &benchmark->subject, &scratch, &facts, err) ||
-              mark_failed(arena, benchmark, err->message, err);
-    for (size_t i = 0; ok && !benchmark->failure && i < facts.count; i++) {
-        const struct measurement *fact = &facts.items[i];
-        if (fact->sample_count) {
-            ok = benchmark_add_exact(arena, benchmark, fact->metric, fact->unit, fact->samples[0],
-                                     err);
-        } else {
-            benchmark->items = fact->items;
-            ok = arena_keep_text(arena, fact->library, &benchmark->library, err) &&
-                 add_input(arena, benchmark, fact->input, err);
-        }
+    struct error reason;
+    bool answered = site->suite->kind->inspect(site, subjects, count, &scratch, &facts, &reason);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = answered || benchmark_fail(arena, benchmarks[i], reason.message, err);
+        for (size_t k = 0; ok && !benchmarks[i]->failure && k < facts.count; k++)
+            if (text_equal(facts.items[k].name, subjects[i]->name))
+                ok = take_fact(arena, benchmarks[i], &facts.items[k], err);
     }
     arena_release(&scratch);
     return ok;
@@ -67,7 +83,7 @@ static double shortest_of(const double *samples, size_t count) {
  * processes than not, show that the warm-up is too short. Every process counts: noise makes a few
  * in a row fall sooner or later. */
 static void watch_warming(struct benchmark *benchmark, const struct measurement *time) {
-    enum { MOST_DOUBLINGS = 3, SIGNS_TO_DOUBLE = 2 };
+    enum { MOST_DOUBLINGS = 4, SIGNS_TO_DOUBLE = 2 };
     size_t third = time->sample_count / 3;
     if (third == 0 || benchmark->doublings == MOST_DOUBLINGS)
         return;
@@ -80,20 +96,16 @@ static void watch_warming(struct benchmark *benchmark, const struct measurement 
     }
 }
 
-double benchmark_patience(const struct benchmark *benchmark) {
-    return 1U << benchmark->doublings;
-}
-
 static bool absorb(struct arena *arena, struct arena *scratch, struct benchmark *benchmark,
                    const struct measurement *fresh, struct error *err) {
     benchmark->was_skipped |= fresh->was_skipped;
     if (fresh->failure)
-        return mark_failed(arena, benchmark, fresh->failure, err);
+        return benchmark_fail(arena, benchmark, fresh->failure, err);
     if (fresh->sample_count == 0)
         return true;
     const struct measurement *all = benchmark_find(benchmark, fresh->metric);
     if (all && !text_equal(all->unit, fresh->unit))
-        return mark_failed(arena, benchmark, "its unit changed from one run to the next", err);
+        return benchmark_fail(arena, benchmark, "its unit changed from one run to the next", err);
     struct measurement *latest =
         ARENA_APPEND(scratch, benchmark->latest.items, benchmark->latest.count);
     if (!latest)
@@ -108,55 +120,15 @@ static bool absorb(struct arena *arena, struct arena *scratch, struct benchmark 
     return true;
 }
 
-static bool absorb_own(struct arena *arena, struct arena *scratch, struct benchmark *benchmark,
-                       const struct measurements *reported, struct error *err) {
+bool benchmark_absorb(struct arena *arena, struct arena *scratch, struct benchmark *benchmark,
+                      const struct measurements *reported, struct error *err) {
+    benchmark->latest = (struct measurements){0};
     for (size_t i = 0; i < reported->count; i++)
         if (text_equal(reported->items[i].name, benchmark->subject.name) &&
             !absorb(arena, scratch, benchmark, &reported->items[i], err))
             return false;
-    return benchmark->latest.count || mark_failed(arena, benchmark, "it reported no result", err);
-}
-
-bool benchmarks_observe(struct arena *arena, struct arena *scratch,
-                        struct benchmark *const *benchmarks, size_t count, struct sampling sampling,
-                        struct error *err) {
-    if (count == 0)
-        return true;
-    struct subject **subjects = arena_alloc(scratch, count, sizeof *subjects);
-    if (!subjects)
-        return fail_memory(err);
-    for (size_t i = 0; i < count; i++) {
-        subjects[i] = &benchmarks[i]->subject;
-        benchmarks[i]->latest = (struct measurements){0};
-    }
-    struct site *site = benchmarks[0]->site;
-    struct measurements reported = {0};
-    struct error reason;
-    bool observed =
-        site->suite->kind->observe(site, subjects, count, sampling, scratch, &reported, &reason);
-    for (size_t i = 0; i < count; i++)
-        if (observed ? !absorb_own(arena, scratch, benchmarks[i], &reported, err)
-                     : !mark_failed(arena, benchmarks[i], reason.message, err))
-            return false;
-    return true;
-}
-
-bool benchmarks_observe_in_turns(struct arena *arena, struct arena *scratch,
-                                 struct benchmark *const *benchmarks, size_t count,
-                                 struct sampling sampling, struct error *err) {
-    struct site *sites[LARGEST_RING] = {0};
-    struct subject *subjects[LARGEST_RING] = {0};
-    struct measurements reported[LARGEST_RING] = {0};
-    for (size_t i = 0; i < count; i++) {
-        sites[i] = benchmarks[i]->site;
-        subjects[i] = &benchmarks[i]->subject;
-        benchmarks[i]->latest = (struct measurements){0};
-    }
-    const struct suite_kind *kind = benchmarks[0]->site->suite->kind;
-    bool ok = kind->observe_in_turns(sites, subjects, count, sampling, scratch, reported, err);
-    for (size_t i = 0; ok && i < count; i++)
-        ok = absorb_own(arena, scratch, benchmarks[i], &reported[i], err);
-    return ok;
+    return benchmark->latest.count ||
+           benchmark_fail(arena, benchmark, "it reported no result", err);
 }
 
 static bool keep_metric(struct arena *arena, struct benchmark *benchmark,
@@ -202,24 +174,6 @@ const struct measurement *benchmark_find(const struct benchmark *benchmark, cons
 
 size_t benchmark_sample_count(const struct benchmark *benchmark) {
     return benchmark->sampled.count ? benchmark->sampled.items[0].sample_count : 0;
-}
-
-unsigned benchmark_affordable_samples(const struct benchmark *benchmark, unsigned wanted) {
-    /* Until its speed is known, a benchmark is asked for little. */
-    double affordable = benchmark->sample_seconds > 0
-                            ? benchmark->site->suite->timeout / 4 / benchmark->sample_seconds
-                            : 3;
-    return (unsigned)fmax(1, fmin(wanted, affordable));
-}
-
-/* Branch predictors and clock speeds take some milliseconds to settle in a new process. A cold
- * call that is longer than that has done the job by itself. */
-unsigned benchmark_warmup(const struct benchmark *benchmark) {
-    const double settling_seconds = 4e-3;
-    if (benchmark->sample_seconds <= 0)
-        return 1;
-    return (unsigned)(benchmark_patience(benchmark) *
-                      fmin(40, settling_seconds / benchmark->sample_seconds));
 }
 
 /* Samples are drawn at random, since a stride could fall in step with a periodic slow call. Those

@@ -24,21 +24,19 @@ struct benchmark {
     double sample_seconds;       /* how long one sample takes; 0 until known */
     unsigned doublings;          /* of its processes' length, as it proved slow to warm up */
     int warming_signs;
+    bool showed_slow_calls; /* in the last search for rare ones */
 };
 
-/* The untimed pass. */
-bool benchmark_inspect(struct arena *arena, struct benchmark *benchmark, struct error *err);
-
-/* Starts one process for benchmarks of one site: several only if its kind measures together. */
-bool benchmarks_observe(struct arena *arena, struct arena *scratch,
-                        struct benchmark *const *benchmarks, size_t count, struct sampling sampling,
+/* The untimed pass, for benchmarks of one site: several only if it measures together. */
+bool benchmarks_inspect(struct arena *arena, struct benchmark *const *benchmarks, size_t count,
                         struct error *err);
 
-/* Starts one process for each of these, which are one benchmark at several sites. They take turns.
- */
-bool benchmarks_observe_in_turns(struct arena *arena, struct arena *scratch,
-                                 struct benchmark *const *benchmarks, size_t count,
-                                 struct sampling sampling, struct error *err);
+/* Makes its part of what one process reported its `latest`, or its failure. */
+bool benchmark_absorb(struct arena *arena, struct arena *scratch, struct benchmark *benchmark,
+                      const struct measurements *reported, struct error *err);
+/* Keeps the first reason that it is given. */
+bool benchmark_fail(struct arena *arena, struct benchmark *benchmark, const char *reason,
+                    struct error *err);
 
 /* Makes `latest` the benchmark's next round. */
 bool benchmark_keep_round(struct arena *arena, struct benchmark *benchmark, struct error *err);
@@ -48,14 +46,6 @@ const struct measurement *benchmark_find(const struct benchmark *benchmark, cons
 
 /* How many samples of its first metric it has. */
 size_t benchmark_sample_count(const struct benchmark *benchmark);
-
-/* `wanted`, or as many samples as one process can take well within its timeout. */
-unsigned benchmark_affordable_samples(const struct benchmark *benchmark, unsigned wanted);
-/* How many batches to run between the cold call and the first sample. */
-unsigned benchmark_warmup(const struct benchmark *benchmark);
-
-/* How many times longer than usual its processes should be. */
-double benchmark_patience(const struct benchmark *benchmark);
 
 bool benchmark_add_exact(struct arena *arena, struct benchmark *benchmark, const char *metric,
                          const char *unit, double value, struct error *err);

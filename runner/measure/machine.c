@@ -1,12 +1,13 @@
-#include "runner/measure/side.h"
+#include "runner/measure/machine.h"
 
 #include "core/base/files.h"
-#include "core/base/interrupt.h"
 #include "core/base/process.h"
 #include "core/base/text.h"
+#include "runner/measure/cpus.h"
+#include "runner/measure/side.h"
 
 #include <errno.h>
-#include <sched.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -59,13 +60,13 @@ struct cpu_ticks machine_ticks(void) {
     return ticks;
 }
 
-static void add_idle_ticks(int64_t idle[CPU_SETSIZE], int sign) {
+void machine_add_idle_ticks(int64_t *idle, size_t cpu_count, int sign) {
     struct arena arena = {0};
     char *cursor = read_system_file(&arena, "/proc/stat");
     for (char *line; (line = text_next_line(&cursor)) && text_starts_with(line, "cpu");) {
-        unsigned long cpu = line[3] == ' ' ? CPU_SETSIZE : strtoul(line + 3, &line, 10);
+        unsigned long cpu = line[3] == ' ' ? cpu_count : strtoul(line + 3, &line, 10);
         uint64_t columns[COLUMNS];
-        if (cpu < CPU_SETSIZE) {
+        if (cpu < cpu_count) {
             read_columns(line, columns);
             idle[cpu] += sign * (int64_t)columns[IDLE_COLUMN];
         }
@@ -73,32 +74,29 @@ static void add_idle_ticks(int64_t idle[CPU_SETSIZE], int sign) {
     arena_release(&arena);
 }
 
-/* Among equally idle CPUs, the last: the first usually takes the most interrupts. */
-static bool choose_cpu(const cpu_set_t *allowed, int *chosen, struct error *err) {
-    int64_t idle[CPU_SETSIZE] = {0};
-    add_idle_ticks(idle, -1);
-    if (!interrupt_sleep(0.03, err))
-        return false;
-    add_idle_ticks(idle, 1);
-    *chosen = -1;
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, allowed) && (*chosen < 0 || idle[cpu] + 1 >= idle[*chosen]))
-            *chosen = cpu;
-    return true;
+int machine_core_of(int cpu) {
+    struct arena arena = {0};
+    const char *siblings = read_system_file(
+        &arena,
+        arena_format(&arena, "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu));
+    int core = siblings ? (int)strtol(siblings, NULL, 10) : cpu;
+    arena_release(&arena);
+    return core;
 }
 
-static bool try_pinning(struct testbed *testbed, struct error *err) {
-    cpu_set_t allowed;
-    cpu_set_t one;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return true;
-    if (!choose_cpu(&allowed, &testbed->pinned_cpu, err))
-        return false;
-    CPU_ZERO(&one);
-    CPU_SET(testbed->pinned_cpu, &one);
-    testbed->pinned = sched_setaffinity(0, sizeof one, &one) == 0;
-    return !testbed->pinned || sched_setaffinity(0, sizeof allowed, &allowed) == 0 ||
-           fail_errno(err, "cannot restore the CPU affinity");
+double machine_free_memory(void) {
+    static const char *const limits[] = {"/sys/fs/cgroup/memory.max",
+                                         "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
+    static const char label[] = "MemAvailable:";
+    struct arena arena = {0};
+    const char *text = read_system_file(&arena, "/proc/meminfo");
+    const char *available = text ? strstr(text, label) : NULL;
+    double bytes = available ? 1024 * strtod(available + strlen(label), NULL) : 0;
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        if ((text = read_system_file(&arena, limits[i])) && strtod(text, NULL) > 0)
+            bytes = fmin(bytes, strtod(text, NULL));
+    arena_release(&arena);
+    return bytes;
 }
 
 static bool try_priority(struct testbed *testbed, struct error *err) {
@@ -125,8 +123,11 @@ bool machine_probe(struct arena *arena, struct testbed *testbed, struct error *e
         .kernel = arena_format(arena, "%s %s", system.sysname, system.release)};
     if (!testbed->cpu || !testbed->kernel)
         return fail_memory(err);
-    if (!try_pinning(testbed, err) || !try_priority(testbed, err))
+    int home;
+    if (!cpus_claim_home(&home, err) || !try_priority(testbed, err))
         return false;
+    testbed->pinned = home >= 0;
+    testbed->pinned_cpu = home >= 0 ? home : 0;
     char *governor = read_system_file(
         arena, arena_format(arena, "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor",
                             testbed->pinned_cpu));

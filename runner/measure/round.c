@@ -1,38 +1,15 @@
-/* One round: a fresh process for each side. */
-#include "runner/measure/trial.h"
+#include "runner/measure/round.h"
 
 #include "core/base/clock.h"
+#include "core/base/interrupt.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    FEWEST_SAMPLES = 3,
-    /* Rounds start sampling after different numbers of batches, so that a call that is slow every
-     * tenth time, say, is met as often as it happens. */
-    STARTING_POINTS = 11,
-    MOST_SAMPLES = 48,
-    FEWEST_TURNS = 5,
-    LONGEST_PILOT_TURN = 32,
-};
-
-/* Starting and warming a process costs about this, so sampling for less saves little. */
-static const double SAMPLING_SECONDS = 5e-3;
-
-/* A turn starts with caches that the other side has used, so the first half of one that has several
- * batches is not sampled. It is made just long enough for the rest to be within this of full speed:
- * the longer it is, the less alike the sides find the machine. */
-static const double TOLERATED_COLDNESS = 0.04;
-/* A pilot round finds that length, in turns of about this long. If they end too soon to show full
- * speed, longer ones follow. */
-static const double PILOT_TURN_SECONDS = 8e-3;
-static const double LONGEST_TURN_SECONDS = 40e-3;
-
-/* The benchmarks of a trial that run in this round. */
-struct lineup {
-    struct benchmark *benchmarks[ROLE_COUNT];
-    size_t count;
-};
+/* A paired round that only had every CPU in case it wanted them is run again, unless it takes this
+ * long.
+ */
+static const double DEAR_ROUND_SECONDS = 1;
 
 /* A side that cannot be compared with the head gives one round, for its candle. */
 static bool takes_part(const struct trial *trial, enum role role) {
@@ -44,19 +21,67 @@ static bool takes_part(const struct trial *trial, enum role role) {
     return role == ROLE_HEAD || (role == ROLE_BASE && trial->rounds == 0);
 }
 
-static struct lineup lineup_of(const struct trial *trial, bool is_reversed) {
+struct lineup trial_lineup(const struct trial *trial) {
     struct lineup lineup = {0};
-    for (enum role place = 0; place < ROLE_COUNT; place++) {
-        enum role role = is_reversed ? ROLE_COUNT - 1 - place : place;
-        if (takes_part(trial, role))
-            lineup.benchmarks[lineup.count++] = trial->of[role];
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        if (!takes_part(trial, role))
+            continue;
+        lineup.roles[lineup.count] = role;
+        lineup.benchmarks[lineup.count++] = trial->of[role];
     }
     return lineup;
 }
 
-static bool is_paired(const struct trial *trial) {
-    return !trial->is_alone &&
-           (trial_is_paired(trial, ROLE_BASE) || trial_is_paired(trial, ROLE_REFERENCE));
+static bool all_share(const struct trial *trial, enum sharing least) {
+    struct lineup lineup = trial_lineup(trial);
+    bool share = !trial->has_clashed;
+    for (size_t i = 0; i < lineup.count; i++)
+        share &= lineup.benchmarks[i]->subject.sharing >= least;
+    return share;
+}
+
+static struct site *main_site(const struct trial *trial) {
+    return trial->of[trial->of[ROLE_HEAD] ? ROLE_HEAD : ROLE_BASE]->site;
+}
+
+/* Which CPUs a round gets. A benchmark that takes turns has said that it has one thread. */
+enum reach { ONE_CPU, ALL_CPUS, ALL_CPUS_WATCHED };
+
+static enum reach reach_of(const struct trial *trial) {
+    const struct site *site = main_site(trial);
+    if (site->cpu < 0 || trial->is_parallel)
+        return ALL_CPUS;
+    bool is_known = trial->was_watched || all_share(trial, SHARING_TURNS);
+    return is_known || site->suite->pinning == PIN_ALWAYS ? ONE_CPU : ALL_CPUS_WATCHED;
+}
+
+bool trial_can_share(const struct trial *trial) {
+    return reach_of(trial) == ONE_CPU && all_share(trial, SHARING_SLICES);
+}
+
+static bool takes_turns(const struct trial *trial) {
+    return trial->turn && trial_lineup(trial).count > 1;
+}
+
+/* The untimed pass goes by the one before it at the same site. */
+bool trial_is_sociable(const struct trial *trial) {
+    if (trial->stage != INSPECTING)
+        return trial_can_share(trial);
+    const struct site *site = main_site(trial);
+    return !site->suite->kind->inspect || (site->seems_sociable && !trial->has_clashed);
+}
+
+bool trials_go_together(const struct trial *one, const struct trial *other) {
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        const struct site *site = one->of[role] ? one->of[role]->site : NULL;
+        if (site != (other->of[role] ? other->of[role]->site : NULL) ||
+            (site && !site->measures_together) || takes_part(one, role) != takes_part(other, role))
+            return false;
+    }
+    return (one->stage == INSPECTING) == (other->stage == INSPECTING) &&
+           one->rounds % CYCLE == other->rounds % CYCLE && reach_of(one) == reach_of(other) &&
+           takes_turns(one) == takes_turns(other) &&
+           trial_is_sociable(one) == trial_is_sociable(other);
 }
 
 /* Every two rounds have both orders, and a coin says which comes first. */
@@ -65,178 +90,215 @@ static bool is_reversed(const struct digest *run_id, unsigned round) {
     return (random_next(&coin) ^ round) & 1;
 }
 
-/* All sides get the same, which suits the slowest. */
-static struct benchmark hardest_of(struct lineup lineup) {
-    struct benchmark hardest = {0};
+/* Returns the subjects of all the parts, part after part. */
+static struct subject **prepare_parts(struct round *round) {
+    const struct trial *first = round->trials[0];
+    unsigned number = first->rounds + round->ahead;
+    struct lineup lineup = trial_lineup(first);
+    size_t total = lineup.count * round->count;
+    struct subject *copies = arena_alloc(&round->scratch, total, sizeof *copies);
+    struct subject **subjects = arena_alloc(&round->scratch, total, sizeof *subjects);
+    if (!copies || !subjects)
+        return NULL;
+    round->was_watched = reach_of(first) == ALL_CPUS_WATCHED;
+    round->part_count = lineup.count;
     for (size_t i = 0; i < lineup.count; i++) {
-        const struct benchmark *benchmark = lineup.benchmarks[i];
-        if (i == 0 || benchmark->site->suite->timeout < hardest.site->suite->timeout)
-            hardest.site = benchmark->site;
-        hardest.sample_seconds = fmax(hardest.sample_seconds, benchmark->sample_seconds);
-        if (benchmark->doublings > hardest.doublings)
-            hardest.doublings = benchmark->doublings;
+        size_t place = is_reversed(&round->schedule->run_id, number) ? lineup.count - 1 - i : i;
+        struct round_part *part = &round->parts[i];
+        *part = (struct round_part){.role = lineup.roles[place],
+                                    .site = *lineup.benchmarks[place]->site,
+                                    .subjects = subjects + i * round->count};
+        part->site.cpu = reach_of(first) == ONE_CPU ? round->cpu : -1;
+        part->site.layout = number;
+        part->site.tally.watches_threads = round->was_watched;
+        part->site.tally.saw_parallel = false;
+        part->site.tally.timeouts = 0;
+        for (size_t k = 0; k < round->count; k++) {
+            part->subjects[k] = copies++;
+            *part->subjects[k] = round->trials[k]->of[part->role]->subject;
+            part->subjects[k]->sampling = sampling_plan(round, round->trials[k]);
+        }
     }
-    return hardest;
+    return subjects;
 }
 
-static struct sampling plan_sampling(const struct trial *trial,
-                                     const struct round_request *request) {
-    struct benchmark hardest = hardest_of(lineup_of(trial, false));
-    unsigned warmup = benchmark_warmup(&hardest);
-    if (!is_paired(trial))
-        return (struct sampling){
-            .warmup = warmup,
-            .samples = benchmark_affordable_samples(&hardest, request->alone_samples)};
-
-    double seconds = fmax(hardest.sample_seconds, 1e-9);
-    double samples = fmin(SAMPLING_SECONDS / seconds, MOST_SAMPLES) * benchmark_patience(&hardest);
-    unsigned turn = trial->turn;
-    /* Such turns warm themselves, so more patience would add nothing. */
-    if (turn > 1) {
-        samples = trial->stage == RECORDING ? samples / benchmark_patience(&hardest) : 0;
-        samples = turn * fmax(FEWEST_TURNS, ceil(samples / turn));
-        warmup = (unsigned)(warmup / benchmark_patience(&hardest));
-    }
-    double starts = fmin(fmax(STARTING_POINTS, turn + 1), 1 + request->most_seconds / seconds);
-    warmup += trial->rounds % benchmark_affordable_samples(&hardest, (unsigned)starts);
-    return (struct sampling){
-        .warmup = warmup,
-        .samples = benchmark_affordable_samples(&hardest, (unsigned)fmax(samples, FEWEST_SAMPLES)),
-        .turn = turn};
-}
-
-static bool observe_one_by_one(struct arena *arena, struct arena *scratch,
-                               const struct round_request *request, bool reversed,
-                               struct sampling sampling, struct error *err) {
-    struct benchmark **benchmarks = arena_alloc(scratch, request->count, sizeof *benchmarks);
-    if (!benchmarks)
-        return fail_memory(err);
-    for (enum role place = 0; place < ROLE_COUNT; place++) {
-        enum role role = reversed ? ROLE_COUNT - 1 - place : place;
-        size_t present = 0;
-        for (size_t i = 0; i < request->count; i++)
-            if (takes_part(request->trials[i], role))
-                benchmarks[present++] = request->trials[i]->of[role];
-        if (!benchmarks_observe(arena, scratch, benchmarks, present, sampling, err))
+static bool observe_in_turns(struct round *round, struct subject *const *subjects,
+                             struct error *err) {
+    struct site *sites[ROLE_COUNT] = {0};
+    struct measurements reported[ROLE_COUNT] = {0};
+    for (size_t i = 0; i < round->part_count; i++)
+        sites[i] = &round->parts[i].site;
+    struct error reason;
+    bool ok = round->parts->site.suite->kind->observe_in_turns(
+        sites, round->part_count, subjects, round->count, &round->scratch, reported, &reason);
+    for (size_t i = 0; i < round->part_count; i++) {
+        round->parts[i].reported = reported[i];
+        if (!ok && !arena_keep_text(&round->scratch, reason.message, &round->parts[i].failure, err))
             return false;
     }
     return true;
 }
 
-/* Each side chooses its own batch at first. From then on all use the smallest. A round in which
- * they differed is not kept, and nor is one that the sides could have spent in turns. */
-static bool agree_on_batch(struct trial *trial, struct lineup lineup) {
-    uint64_t smallest = UINT64_MAX;
-    bool agreed = true, take_turns = true, is_sliced = false;
+static bool observe_one_by_one(struct round *round, struct error *err) {
+    for (struct round_part *part = round->parts; part < round->parts + round->part_count; part++) {
+        struct error reason;
+        if (!part->site.suite->kind->observe(&part->site, part->subjects, round->count,
+                                             &round->scratch, &part->reported, &reason) &&
+            !arena_keep_text(&round->scratch, reason.message, &part->failure, err))
+            return false;
+    }
+    return true;
+}
+
+bool round_observe(struct round *round, struct error *err) {
+    struct subject **subjects = prepare_parts(round);
+    if (!subjects)
+        return fail_memory(err);
+    double start = clock_seconds();
+    bool ok = takes_turns(round->trials[0]) ? observe_in_turns(round, subjects, err)
+                                            : observe_one_by_one(round, err);
+    round->seconds = clock_seconds() - start;
+    return ok && interrupt_check(err);
+}
+
+/* A first failure beside other processes may come from them. Later ones are the benchmark's own,
+ * or a rare crash would be forgiven; but a kind that shares by slices has not looked at what its
+ * benchmarks keep to. */
+static bool may_have_clashed(const struct round *round, const struct trial *trial,
+                             struct lineup lineup) {
+    bool has_failed = false, has_hung = false, is_sliced = false;
     for (size_t i = 0; i < lineup.count; i++) {
-        const struct subject *subject = &lineup.benchmarks[i]->subject;
-        agreed &= subject->batch == lineup.benchmarks[0]->subject.batch;
-        take_turns &= subject->sharing != SHARING_NONE;
-        is_sliced |= subject->sharing == SHARING_SLICES;
-        smallest = subject->batch < smallest ? subject->batch : smallest;
+        has_failed |= lineup.benchmarks[i]->failure && !lineup.benchmarks[i]->was_skipped;
+        has_hung |= round->parts[i].site.tally.timeouts > 0;
+        is_sliced |= lineup.benchmarks[i]->subject.sharing == SHARING_SLICES;
     }
-    for (size_t i = 0; i < lineup.count; i++) {
-        struct benchmark *benchmark = lineup.benchmarks[i];
-        if (benchmark->subject.batch)
-            benchmark->sample_seconds *= (double)smallest / (double)benchmark->subject.batch;
-        benchmark->subject.batch = smallest;
-    }
-    trial->stage = take_turns ? CHOOSING_TURN : RECORDING;
-    if (take_turns) {
-        double fitting = is_sliced ? 0 : PILOT_TURN_SECONDS / hardest_of(lineup).sample_seconds;
-        trial->turn = fitting < 0.5 ? 1 : 2;
-        while (trial->turn < LONGEST_PILOT_TURN && 2 * trial->turn <= fitting)
-            trial->turn *= 2;
-    }
-    return agreed && !take_turns;
+    if (!has_failed || !(round->has_company || trial->turn))
+        return false;
+    return trial->stage == CHOOSING_TURN || (!has_hung && (trial->stage != RECORDING || is_sliced));
 }
 
-/* How much slower the pilot's turns were, in what a turn of `length` samples, than at their end. */
-static double coldness(const struct measurement *time, unsigned pilot, unsigned length) {
-    double ratios[FEWEST_TURNS];
-    size_t turns = 0, ending = (pilot + 3) / 4;
-    for (; turns < FEWEST_TURNS && (turns + 1) * pilot <= time->sample_count; turns++) {
-        const double *samples = time->samples + turns * pilot;
-        ratios[turns] = stats_mean(samples + length / 2, length - length / 2) /
-                        fmax(stats_mean(samples + pilot - ending, ending), 1e-9);
-    }
-    return stats_median(ratios, turns) - 1;
+static void forgive(struct trial *trial, struct lineup lineup) {
+    for (size_t i = 0; i < lineup.count; i++)
+        lineup.benchmarks[i]->failure = NULL;
+    trial->has_clashed = true;
+    trial->turn = 0;
+    if (trial->stage == CHOOSING_TURN)
+        trial->stage = RECORDING;
 }
 
-/* Sides that fail when they run together, and did not when they ran apart, run apart again. */
-static void choose_turn(struct trial *trial, struct lineup lineup) {
-    unsigned pilot = trial->turn, length = 1;
-    bool have_clashed = false;
-    for (size_t i = 0; i < lineup.count; i++) {
-        struct benchmark *benchmark = lineup.benchmarks[i];
-        have_clashed |= benchmark->failure != NULL;
-        while (!benchmark->failure && length < pilot &&
-               coldness(benchmark->latest.items, pilot, length) > TOLERATED_COLDNESS)
-            length *= 2;
-        benchmark->failure = NULL;
-    }
-    bool can_lengthen = pilot < LONGEST_PILOT_TURN &&
-                        2 * pilot * hardest_of(lineup).sample_seconds <= LONGEST_TURN_SECONDS;
-    if (!have_clashed && length > 1 && length == pilot && can_lengthen) {
-        trial->turn = 2 * pilot;
-        return;
-    }
-    trial->turn = have_clashed ? 0 : length;
-    trial->stage = RECORDING;
+static void note_parallel(struct trial *trial, struct lineup lineup) {
+    for (size_t i = 0; i < lineup.count; i++)
+        trial->is_parallel |= lineup.benchmarks[i]->subject.is_parallel &&
+                              main_site(trial)->suite->pinning != PIN_ALWAYS;
 }
 
-static void drop_cold_samples(struct measurement *time, unsigned turn) {
-    size_t kept = 0;
-    for (size_t i = 0; i < time->sample_count; i++)
-        if (i % turn >= turn / 2)
-            time->samples[kept++] = time->samples[i];
-    if (kept)
-        time->sample_count = kept;
+static bool absorb(struct arena *arena, struct round *round, size_t index, struct error *err) {
+    struct trial *trial = round->trials[index];
+    for (struct round_part *part = round->parts; part < round->parts + round->part_count; part++) {
+        struct benchmark *benchmark = trial->of[part->role];
+        benchmark->subject = *part->subjects[index];
+        benchmark->subject.is_parallel |= part->site.tally.saw_parallel;
+        if (part->failure
+                ? !benchmark_fail(arena, benchmark, part->failure, err)
+                : !benchmark_absorb(arena, &round->scratch, benchmark, &part->reported, err))
+            return false;
+    }
+    return true;
 }
 
-static bool conclude_round(struct arena *arena, struct trial *trial, struct lineup lineup,
+static bool conclude_trial(struct arena *arena, struct round *round, size_t index, bool *is_regular,
                            struct error *err) {
-    if (trial->stage == CHOOSING_TURN) {
-        choose_turn(trial, lineup);
+    struct trial *trial = round->trials[index];
+    struct lineup started = trial_lineup(trial);
+    bool took_turns = takes_turns(trial);
+    if (!absorb(arena, round, index, err))
+        return false;
+    double share = round->seconds / (double)round->count;
+    trial->quickest_round = trial->rounds ? fmin(trial->quickest_round, share) : share;
+    if (may_have_clashed(round, trial, started)) {
+        forgive(trial, started);
+        *is_regular = false;
         return true;
     }
-    size_t started = lineup.count;
-    lineup = lineup_of(trial, false);
+    if (trial->rounds == 0 && trial->stage == CHOOSING_BATCH)
+        note_parallel(trial, started);
+    trial->was_watched |= round->was_watched;
+
     /* Once one has dropped out, the others no longer took turns. */
-    if (trial->turn && lineup.count < started && is_paired(trial))
-        return true;
-    if (trial->stage == CHOOSING_BATCH && is_paired(trial) && !agree_on_batch(trial, lineup))
-        return true;
-    for (size_t i = 0; i < lineup.count; i++) {
-        if (trial->turn && !trial->is_alone)
-            drop_cold_samples(lineup.benchmarks[i]->latest.items, trial->turn);
+    struct lineup lineup = trial_lineup(trial);
+    bool counts = !(took_turns && lineup.count < started.count && lineup.count > 1) &&
+                  sampling_learn(round, trial) &&
+                  !(round->was_watched && !trial->is_parallel && lineup.count > 1 &&
+                    share < DEAR_ROUND_SECONDS);
+    *is_regular &= counts && lineup.count == started.count;
+    for (size_t i = 0; counts && i < lineup.count; i++)
         if (!benchmark_keep_round(arena, lineup.benchmarks[i], err))
             return false;
-    }
-    trial->rounds++;
+    trial->rounds += counts;
     return true;
 }
 
-bool round_run(struct arena *arena, const struct round_request *request, struct error *err) {
-    const struct trial *first = request->trials[0];
-    bool reversed = is_reversed(request->run_id, first->rounds);
-    struct lineup lineup = lineup_of(first, reversed);
-    struct sampling sampling = plan_sampling(first, request);
-    for (enum role role = 0; role < ROLE_COUNT; role++)
-        if (first->of[role])
-            first->of[role]->site->layout = first->rounds;
-
-    struct arena scratch = {0};
-    double start = clock_seconds();
-    bool ok = sampling.turn ? benchmarks_observe_in_turns(arena, &scratch, lineup.benchmarks,
-                                                          lineup.count, sampling, err)
-                            : observe_one_by_one(arena, &scratch, request, reversed, sampling, err);
-    double seconds = clock_seconds() - start;
-    for (size_t i = 0; ok && i < request->count; i++) {
-        struct trial *trial = request->trials[i];
-        trial->quickest_round = trial->rounds ? fmin(trial->quickest_round, seconds) : seconds;
-        ok = conclude_round(arena, trial, lineup, err);
+bool round_conclude(struct arena *arena, struct round *round, bool *is_regular, struct error *err) {
+    for (struct round_part *part = round->parts; part < round->parts + round->part_count; part++) {
+        struct site *site = round->trials[0]->of[part->role]->site;
+        site->state = part->site.state;
+        site->tally = part->site.tally;
+        site->tally.watches_threads = false;
     }
-    arena_release(&scratch);
-    return ok;
+    *is_regular = true;
+    for (size_t i = 0; i < round->count; i++)
+        if (!conclude_trial(arena, round, i, is_regular, err))
+            return false;
+    return true;
+}
+
+/* A trial as it was before its untimed pass. */
+struct fresh_trial {
+    struct trial trial;
+    struct benchmark benchmarks[ROLE_COUNT];
+};
+
+/* Only what has kept to itself is sure to have been undisturbed by the company. */
+static void settle_inspection(const struct round *round, struct trial *trial,
+                              const struct fresh_trial *fresh) {
+    struct site *site = main_site(trial);
+    bool is_sociable = true;
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        const struct benchmark *benchmark = trial->of[role];
+        is_sociable &= !benchmark || benchmark->was_skipped ||
+                       (!benchmark->failure && benchmark->subject.sharing != SHARING_NONE);
+    }
+    site->seems_sociable = is_sociable;
+    if (is_sociable || !round->has_company || !site->suite->kind->inspect) {
+        trial->has_clashed = false;
+        trial->stage = CHOOSING_BATCH;
+        trial->placement = trial->is_untouched ? PLACEMENT_UNTOUCHED : PLACEMENT_INNOCENT;
+        trial->quickest_round = round->seconds / (double)round->count;
+        note_parallel(trial, trial_lineup(trial));
+        return;
+    }
+    *trial = fresh->trial;
+    trial->has_clashed = true;
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        if (trial->of[role])
+            *trial->of[role] = fresh->benchmarks[role];
+}
+
+bool round_inspect(struct arena *arena, struct round *round, struct error *err) {
+    struct fresh_trial *fresh = arena_alloc(&round->scratch, round->count, sizeof *fresh);
+    if (!fresh)
+        return fail_memory(err);
+    for (size_t i = 0; i < round->count; i++) {
+        fresh[i].trial = *round->trials[i];
+        for (enum role role = 0; role < ROLE_COUNT; role++)
+            if (round->trials[i]->of[role])
+                fresh[i].benchmarks[role] = *round->trials[i]->of[role];
+    }
+    double start = clock_seconds();
+    if (!trials_inspect(arena, round->trials, round->count, err))
+        return false;
+    round->seconds = clock_seconds() - start;
+    for (size_t i = 0; i < round->count; i++)
+        settle_inspection(round, round->trials[i], &fresh[i]);
+    return true;
 }

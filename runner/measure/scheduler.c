@@ -1,250 +1,345 @@
-#include "runner/measure/trial.h"
+/* Trials wait in a queue. A lane on each free CPU runs the next round of those at its front, until
+ * they have finished a cycle of layouts; then they are reviewed, and queue again if they must. */
+#include "runner/measure/round.h"
 
 #include "core/base/clock.h"
 #include "core/base/log.h"
-#include "core/base/text.h"
+#include "core/base/units.h"
+#include "runner/measure/cpus.h"
 
 #include <math.h>
 
 enum {
-    MOST_UNGATED_ROUNDS = 96, /* what cannot block gets less patience */
-    /* One run in ten, if slow, has then turned up 99 times in 100. Only quick rounds wait for it.
+    /* A group's rounds take about this many times as long as starting one process. */
+    STARTS_PER_GROUP = 40,
+    /* How many trials are passed over in the search for a group's members. */
+    LONGEST_SEARCH = 512,
+    /* A suspect that is still open after this many is more likely noisy, and waits like the rest.
      */
-    SAMPLES_BEFORE_CLEARING = 48,
-    /* More than there are code layouts, and few enough that starting them costs little. */
-    DEFAULT_PROCESSES = 10,
-    /* Slow calls are made less often if that lets this many processes of each benchmark fit. */
-    PROCESSES_TO_FIT = 64,
+    PRIVILEGED_ROUNDS = 64,
+    ROUNDS_OF_A_VERDICT = 2 * CYCLE,
 };
-static const double QUICK_ROUND_SECONDS = 0.5;
+/* The check fails anyway, so the other benchmarks get only this much longer. */
+static const double SECONDS_AFTER_GROSS_BLOCK = 15;
+/* First rounds may overrun the budget by this, unless something has hung. */
+static const double GRACE_SECONDS = 5, GRACE_SHARE = 0.1;
+/* How often the lanes look whether another wick wants their CPUs. */
+static const double BORROWING_SECONDS = 0.25;
+
+/* Some rounds in a row, of trials that go together. It is free while it has no trials. */
+struct stint {
+    struct arena arena;
+    struct trial **trials;
+    size_t count;
+    bool is_solitary;
+    unsigned length, begun, concluded;
+    bool is_void; /* rounds that are still running no longer fit */
+};
 
 struct scheduler {
     struct arena *arena;
     struct schedule *schedule;
     struct trials *trials;
-    double started;
+    double started, deadline; /* the second in seconds from the first */
+    bool gives_first_rounds;  /* and no others, so far */
+    bool has_met_hang;
+    bool has_failed;
+
+    struct trial *first, *last;
     size_t open_count;
+    struct stint stints[MOST_LANES + 1];
+    struct stint *current; /* the one with rounds yet to begin */
+    unsigned running;
+    bool runs_solitary;
+
+    int cpus[MOST_LANES];
+    unsigned cpu_count;
+    double borrowed_at;
+
+    /* What the first rounds so far have cost. */
+    struct forecast {
+        double count, seconds, logarithms;
+        bool was_told;
+    } forecast;
 };
 
-static struct limit limit_of(const struct schedule *schedule, const struct trial *trial,
-                             const struct measurement *head) {
-    bool is_timed = benchmark_find(trial->of[ROLE_HEAD], METRIC_TIME);
-    return policy_limit(schedule->policy, trial->name, head->metric, is_timed);
+static double elapsed(const struct scheduler *scheduler) {
+    return clock_seconds() - scheduler->started;
 }
 
-/* The other side's results of a metric that decides anything; NULL for the rest. */
-static const struct measurement *counterpart(const struct trial *trial, enum role role,
-                                             const struct measurement *head, bool gates) {
-    const struct measurements *all = &trial->of[ROLE_HEAD]->sampled;
-    const struct measurement *time = benchmark_find(trial->of[ROLE_HEAD], METRIC_TIME);
-    const struct measurement *other = benchmark_find(trial->of[role], head->metric);
-    bool is_main = head == (time ? time : all->items);
-    bool is_complete =
-        other && other->rounds.count == trial->rounds && head->rounds.count == trial->rounds;
-    return (gates || is_main) && is_complete && text_equal(other->unit, head->unit) ? other : NULL;
+static void enqueue(struct scheduler *scheduler, struct trial *trial, bool at_front) {
+    trial->next_due = at_front ? scheduler->first : NULL;
+    if (!at_front && scheduler->first)
+        scheduler->last->next_due = trial;
+    if (!at_front || !scheduler->first)
+        scheduler->last = trial;
+    if (at_front || !scheduler->first)
+        scheduler->first = trial;
 }
 
-/* A regression that moved code could explain is checked for that before it stands. */
-static bool find(struct scheduler *scheduler, struct trial *trial, struct pairing pairing,
-                 bool is_time, struct finding *finding, struct error *err) {
-    pairing.placement = is_time ? trial->placement : PLACEMENT_INNOCENT;
-    *finding = judge_rounds(&pairing);
-    if (finding->verdict != VERDICT_REGRESSED || !is_time || !pairing.limit.gates ||
-        trial->placement_was_checked || scheduler->schedule->config->counting == COUNT_NEVER)
-        return true;
-    pairing.placement = trial_suspected_placement(trial);
-    struct finding if_moved = judge_rounds(&pairing);
-    if (if_moved.verdict != VERDICT_REGRESSED &&
-        !trial_check_placement(scheduler->arena, trial, err))
-        return false;
-    if (trial->placement != PLACEMENT_INNOCENT)
-        *finding = if_moved;
-    return true;
+/* Takes the one after `before` out of the queue; for NULL, the first. */
+static struct trial *dequeue(struct scheduler *scheduler, struct trial *before) {
+    struct trial **link = before ? &before->next_due : &scheduler->first, *trial = *link;
+    *link = trial->next_due;
+    if (scheduler->last == trial)
+        scheduler->last = before;
+    return trial;
 }
 
-static bool lacks_verdict(struct scheduler *scheduler, struct trial *trial, bool *lacks,
-                          struct error *err) {
-    const struct schedule *schedule = scheduler->schedule;
-    *lacks = false;
-    if (schedule->false_block_rate == 0 || !trial_is_paired(trial, ROLE_BASE))
-        return true;
-    const struct measurements *results = &trial->of[ROLE_HEAD]->sampled;
-    for (const struct measurement *head = results->items; head < results->items + results->count;
-         head++) {
-        struct limit limit = limit_of(schedule, trial, head);
-        const struct measurement *base = counterpart(trial, ROLE_BASE, head, limit.gates);
-        if (!base || (!limit.gates && trial->rounds >= MOST_UNGATED_ROUNDS))
-            continue;
-        struct pairing pairing = {.base = base->rounds,
-                                  .head = head->rounds,
-                                  .higher_is_better = head->higher_is_better,
-                                  .limit = limit,
-                                  .block_rate = schedule->block_rate};
-        struct finding finding = {0};
-        if (trial->rounds % CYCLE == 0 &&
-            !find(scheduler, trial, pairing, text_equal(head->metric, METRIC_TIME), &finding, err))
-            return false;
-        bool has_seen_little = head->sample_count < SAMPLES_BEFORE_CLEARING &&
-                               trial->quickest_round < QUICK_ROUND_SECONDS;
-        *lacks |= !finding.is_settled || (has_seen_little && finding.verdict != VERDICT_REGRESSED);
-    }
-    return true;
+static bool is_out_of_reach(const struct scheduler *scheduler, const struct trial *trial) {
+    double seconds = scheduler->schedule->seconds;
+    double grace = scheduler->has_met_hang ? 0 : fmax(GRACE_SECONDS, GRACE_SHARE * seconds);
+    return elapsed(scheduler) > seconds + grace && !scheduler->schedule->wants_candles &&
+           trial_is_paired(trial, ROLE_BASE);
 }
 
-static bool lacks_ratio(const struct scheduler *scheduler, const struct trial *trial) {
-    const struct schedule *schedule = scheduler->schedule;
-    if (!trial_is_paired(trial, schedule->ratio_to) || trial->rounds >= schedule->ratio_rounds)
-        return false;
-    if (trial->rounds % CYCLE)
-        return true;
-    if (clock_seconds() - scheduler->started > schedule->ratio_seconds)
-        return false;
-    const struct measurements *results = &trial->of[ROLE_HEAD]->sampled;
-    for (const struct measurement *head = results->items; head < results->items + results->count;
-         head++) {
-        const struct measurement *other = counterpart(trial, schedule->ratio_to, head, false);
-        if (!other)
-            continue;
-        struct estimate change = judge_change(other->rounds, head->rounds);
-        return (change.high - change.low) / 2 > schedule->precision * (1 + change.change);
-    }
-    return false;
-}
-
-/* How many samples to ask of the head's next process for its candle; 0 when it has them all. */
-static unsigned samples_due(const struct schedule *schedule, const struct trial *trial) {
-    const struct config *config = schedule->config;
-    const struct benchmark *head = trial->of[ROLE_HEAD];
-    if (!schedule->wants_candles || !head || head->failure)
-        return 0;
-    unsigned preferred = head->site->suite->kind->default_processes;
-    unsigned processes = config->processes ? config->processes
-                         : preferred       ? preferred
-                                           : DEFAULT_PROCESSES;
-    if (processes > config->samples)
-        processes = config->samples;
-    if (preferred)
-        return head->rounds < processes;
-    size_t taken = benchmark_sample_count(head);
-    unsigned left = head->rounds < processes ? processes - head->rounds : 1;
-    return taken < config->samples ? (config->samples - (unsigned)taken + left - 1) / left : 0;
-}
-
-static bool has_work(const struct trial *trial) {
-    const struct benchmark *base = trial->of[ROLE_BASE], *head = trial->of[ROLE_HEAD];
-    return head ? !head->failure : !base->failure;
-}
-
-/* Decides what the trial's next round is for, if it needs one. */
-static bool review(struct scheduler *scheduler, struct trial *trial, struct error *err) {
+/* Whether the trial gets another round, now that its turn has come. */
+static bool is_due(struct scheduler *scheduler, struct trial *trial) {
     struct schedule *schedule = scheduler->schedule;
-    if (trial->is_closed || (trial->rounds == 0 && has_work(trial)))
-        return true;
-    bool is_open = false;
-    if (!trial->is_alone && !lacks_verdict(scheduler, trial, &is_open, err))
-        return false;
-    bool is_late = clock_seconds() - scheduler->started > schedule->seconds;
-    schedule->ran_out |= is_open && is_late;
-    trial->is_alone |=
-        is_late || !(is_open || lacks_ratio(scheduler, trial)) ||
-        trial->rounds >= (schedule->most_rounds ? schedule->most_rounds : MOST_ROUNDS);
-    trial->is_closed = trial->is_alone && samples_due(schedule, trial) == 0;
-    scheduler->open_count -= trial->is_closed;
-    return true;
-}
-
-/* Whether one process for each side can measure both. */
-static bool go_together(const struct trial *one, const struct trial *other) {
-    for (enum role role = 0; role < ROLE_COUNT; role++) {
-        const struct site *site = one->of[role] ? one->of[role]->site : NULL;
-        if (site != (other->of[role] ? other->of[role]->site : NULL) ||
-            (site && !site->measures_together))
-            return false;
+    if (trial->rounds == 0 && is_out_of_reach(scheduler, trial)) {
+        schedule->ran_out = true;
+        for (enum role role = 0; role < ROLE_COUNT; role++)
+            if (trial->of[role]) {
+                trial->of[role]->failure = NEVER_REACHED "gate.budget ran out";
+                trial->of[role]->was_skipped = true;
+            }
     }
+    if (trial->rounds == 0)
+        return trial_lineup(trial).count > 0;
+    if (!trial->is_alone && elapsed(scheduler) > scheduler->deadline) {
+        bool is_early = scheduler->deadline < schedule->seconds;
+        *(is_early ? &schedule->stopped_early : &schedule->ran_out) |= trial->lacks_verdict;
+        trial->is_alone = true;
+    }
+    return !trial->is_alone || trial_samples_due(schedule, trial) > 0;
+}
+
+static unsigned rounds_before_review(const struct schedule *schedule, const struct trial *trial) {
+    if (trial->rounds == 0 || trial->is_alone)
+        return 1;
+    unsigned to_cycle = CYCLE - trial->rounds % CYCLE, most = schedule->most_rounds;
+    return most && most - trial->rounds < to_cycle ? most - trial->rounds : to_cycle;
+}
+
+static bool join_stint(struct scheduler *scheduler, struct stint *stint, struct trial *trial,
+                       struct error *err) {
+    struct trial **slot = ARENA_APPEND(&stint->arena, stint->trials, stint->count);
+    if (!slot)
+        return fail_memory(err);
+    *slot = trial;
+    unsigned rounds = rounds_before_review(scheduler->schedule, trial);
+    stint->length = rounds < stint->length ? rounds : stint->length;
     return true;
 }
 
-/* One round for the trial at `first`, and for those after it that are due and go with it. */
-static bool run_group(struct scheduler *scheduler, size_t first, struct error *err) {
-    const struct schedule *schedule = scheduler->schedule;
-    const struct trials *trials = scheduler->trials;
-    struct trial *leader = &trials->items[first];
-    size_t end = go_together(leader, leader) ? trials->count : first + 1;
-    struct arena scratch = {0};
-    struct trial **group = arena_alloc(&scratch, end - first, sizeof *group);
-    if (!group)
-        return fail_memory(err);
-    unsigned due = samples_due(schedule, leader);
-    struct round_request request = {.trials = group,
-                                    .run_id = &schedule->run_id,
-                                    .alone_samples = due ? due : SAMPLES_BEFORE_CLEARING,
-                                    .most_seconds = schedule->seconds / PROCESSES_TO_FIT /
-                                                    (double)trials->count};
-    for (struct trial *trial = leader; trial < trials->items + end; trial++)
-        if (trial == leader ||
-            (!trial->is_closed && trial->rounds == leader->rounds && go_together(leader, trial)))
-            group[request.count++] = trial;
-    bool ok = round_run(scheduler->arena, &request, err);
-    arena_release(&scratch);
+/* What a trial adds to a round. Until that is known, the guess keeps quick starters apart. */
+static double cost_of(const struct trial *trial) {
+    return trial->quickest_round > 0 ? trial->quickest_round : 0.25;
+}
+
+static bool begin_stint(struct scheduler *scheduler, struct error *err) {
+    struct trial *leader = dequeue(scheduler, NULL);
+    if (!is_due(scheduler, leader)) {
+        scheduler->open_count--;
+        return true;
+    }
+    struct stint *stint = scheduler->stints;
+    while (stint->count)
+        stint++;
+    *stint = (struct stint){.is_solitary = !trial_is_sociable(leader), .length = CYCLE};
+    scheduler->current = stint;
+    lanes_wake();
+
+    double start = trial_lineup(leader).benchmarks[0]->site->start_seconds;
+    double room = start > 0 ? STARTS_PER_GROUP * start - cost_of(leader) : INFINITY;
+    bool ok = join_stint(scheduler, stint, leader, err);
+    unsigned passes_left = trials_go_together(leader, leader) ? LONGEST_SEARCH : 0;
+    for (struct trial *before = NULL, *trial;
+         ok && passes_left && room > 0 && (trial = before ? before->next_due : scheduler->first);) {
+        if (is_due(scheduler, trial) && trials_go_together(leader, trial) &&
+            cost_of(trial) <= room) {
+            room -= cost_of(trial);
+            ok = join_stint(scheduler, stint, dequeue(scheduler, before), err);
+        } else {
+            before = trial;
+            passes_left--;
+        }
+    }
     return ok;
 }
 
-/* Each open trial gets one round, so that a slow spell of the machine is shared among them all. */
-static bool run_pass(struct scheduler *scheduler, unsigned pass, struct error *err) {
-    const struct trials *trials = scheduler->trials;
-    for (size_t i = 0; i < trials->count; i++) {
-        struct trial *trial = &trials->items[i];
-        while (!trial->is_closed && trial->rounds == pass && has_work(trial)) {
-            if (clock_seconds() - scheduler->started > scheduler->schedule->seconds && pass &&
-                !trial->is_alone) {
-                if (!review(scheduler, trial, err))
-                    return false;
-                continue;
-            }
-            progress_update(0, 0, "round %u, %zu of %zu still open: %s", pass + 1,
-                            scheduler->open_count, trials->count, trial->name);
-            if (!run_group(scheduler, i, err))
-                return false;
+/* The rest are taken to cost the geometric mean, which one slow benchmark hardly moves. */
+static void warn_of_budget(struct scheduler *scheduler, const struct trial *trial) {
+    struct forecast *forecast = &scheduler->forecast;
+    const struct schedule *schedule = scheduler->schedule;
+    if (forecast->was_told || schedule->false_block_rate == 0 || !trial_is_paired(trial, ROLE_BASE))
+        return;
+    double seconds = cost_of(trial) * (trial->is_untouched ? CYCLE : ROUNDS_OF_A_VERDICT) /
+                     (trial_is_sociable(trial) ? scheduler->cpu_count : 1);
+    forecast->count++;
+    forecast->seconds += seconds;
+    forecast->logarithms += log(seconds);
+    double rest = forecast->count < CYCLE ? 0 : (double)scheduler->trials->count - forecast->count;
+    double needed = forecast->seconds + rest * exp(forecast->logarithms / forecast->count);
+    forecast->was_told = needed > schedule->seconds;
+    if (forecast->was_told)
+        log_warning("a verdict on every benchmark needs %s or more, and the budget is %s: the "
+                    "likeliest slowdowns are measured first. Raise gate.budget, or use shards",
+                    units_format_duration(needed).text,
+                    units_format_duration(schedule->seconds).text);
+}
+
+static bool review(struct scheduler *scheduler, struct trial *trial, struct error *err) {
+    bool blocks_grossly = false;
+    const struct schedule *schedule = scheduler->schedule;
+    if (!trial_review(scheduler->arena, schedule, trial, elapsed(scheduler), &blocks_grossly, err))
+        return false;
+    if (blocks_grossly && schedule->ratio_to == ROLE_HEAD && !schedule->wants_candles)
+        scheduler->deadline =
+            fmin(scheduler->deadline, elapsed(scheduler) + SECONDS_AFTER_GROSS_BLOCK);
+    return true;
+}
+
+static bool end_stint(struct scheduler *scheduler, struct stint *stint, bool has_inspected,
+                      struct error *err) {
+    for (size_t i = 0; i < stint->count; i++) {
+        struct trial *trial = stint->trials[i];
+        if (trial->rounds == 0) {
+            enqueue(scheduler, trial, !has_inspected || trial->stage == INSPECTING);
+        } else if (scheduler->gives_first_rounds) {
+            scheduler->open_count--;
+            warn_of_budget(scheduler, trial);
+        } else if (review(scheduler, trial, err)) {
+            enqueue(scheduler, trial, trial->is_suspect && trial->rounds < PRIVILEGED_ROUNDS);
+        } else {
+            return false;
         }
     }
+    arena_release(&stint->arena);
+    stint->count = 0;
     return true;
 }
 
-/* The chance of a false block is shared equally among the tests that could cause one. */
-static double share_of_each_test(const struct schedule *schedule, const struct trials *trials) {
-    double tests = 0;
-    for (size_t i = 0; i < trials->count; i++) {
-        const struct trial *trial = &trials->items[i];
-        if (!trial_is_paired(trial, ROLE_BASE))
-            continue;
-        const struct measurements *results = &trial->of[ROLE_HEAD]->sampled;
-        for (size_t k = 0; k < results->count; k++)
-            tests += limit_of(schedule, trial, &results->items[k]).gates;
-    }
-    return schedule->false_block_rate / fmax(tests, 1);
+static void show_progress(const struct scheduler *scheduler, const struct round *round) {
+    const struct trial *leader = round->trials[0];
+    size_t total = scheduler->trials->count;
+    if (leader->stage == INSPECTING)
+        progress_update((size_t)(leader - scheduler->trials->items), total, "checking %s",
+                        leader->name);
+    else
+        progress_update(0, 0, "round %u, %zu of %zu still open: %s",
+                        leader->rounds + round->ahead + 1, scheduler->open_count, total,
+                        leader->name);
 }
 
-static bool inspect_all(struct scheduler *scheduler, struct error *err) {
+static bool run_round(struct scheduler *scheduler, struct stint *stint, struct error *err) {
+    unsigned place = stint->begun++;
+    if (stint->begun == stint->length)
+        scheduler->current = NULL;
+    struct round round = {.schedule = scheduler->schedule,
+                          .trials = stint->trials,
+                          .count = stint->count,
+                          .trial_total = scheduler->trials->count,
+                          .ahead = place - stint->concluded,
+                          .cpu = scheduler->cpus[stint->is_solitary ? 0 : lane_number()],
+                          .has_company = !stint->is_solitary && lane_has_company()};
+    show_progress(scheduler, &round);
+    bool inspects = stint->trials[0]->stage == INSPECTING, is_regular = false;
+    bool ok = inspects ? round_inspect(scheduler->arena, &round, err) : round_observe(&round, err);
+    while (stint->concluded < place)
+        lane_wait();
+    if (ok && !inspects && !stint->is_void)
+        ok = round_conclude(scheduler->arena, &round, &is_regular, err);
+    arena_release(&round.scratch);
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        if (stint->trials[0]->of[role])
+            scheduler->has_met_hang |= stint->trials[0]->of[role]->site->tally.timeouts > 0;
+    stint->is_void |= !is_regular;
+    stint->concluded++;
+    lanes_wake();
+    bool is_last = scheduler->current != stint && stint->concluded == stint->begun;
+    return ok && (!is_last || end_stint(scheduler, stint, inspects, err));
+}
+
+static bool can_begin_round(struct scheduler *scheduler) {
+    if (scheduler->current->is_solitary)
+        return scheduler->running == 0;
+    if (elapsed(scheduler) - scheduler->borrowed_at > BORROWING_SECONDS) {
+        scheduler->cpu_count = cpus_borrow(scheduler->cpus);
+        scheduler->borrowed_at = elapsed(scheduler);
+    }
+    return !scheduler->runs_solitary && lane_number() < scheduler->cpu_count;
+}
+
+static bool take_step(struct scheduler *scheduler, struct error *err) {
+    struct stint *stint = scheduler->current;
+    if (!stint && scheduler->first && !scheduler->runs_solitary)
+        return begin_stint(scheduler, err);
+    if (!stint || !can_begin_round(scheduler)) {
+        lane_wait();
+        return true;
+    }
+    scheduler->running++;
+    scheduler->runs_solitary = stint->is_solitary;
+    bool ok;
+    if (stint->begun && (stint->is_void || elapsed(scheduler) > scheduler->deadline)) {
+        scheduler->current = NULL;
+        ok = stint->concluded < stint->begun || end_stint(scheduler, stint, false, err);
+    } else {
+        ok = run_round(scheduler, stint, err);
+    }
+    scheduler->running--;
+    scheduler->runs_solitary = false;
+    lanes_wake();
+    return ok;
+}
+
+static bool work(void *context, struct error *err) {
+    struct scheduler *scheduler = context;
+    bool ok = true;
+    while (ok && !scheduler->has_failed &&
+           (scheduler->current || scheduler->first || scheduler->running))
+        ok = take_step(scheduler, err);
+    scheduler->has_failed |= !ok;
+    lanes_wake();
+    return ok;
+}
+
+/* The likeliest slowdowns come first. */
+enum { RANKS = 4 };
+static unsigned rank_of(const struct trial *trial) {
+    return trial->is_suspect ? 0 : trial->is_untouched ? 3 : trial->looks_slower ? 1 : 2;
+}
+
+static bool run_queue(struct scheduler *scheduler, struct error *err) {
     struct trials *trials = scheduler->trials;
-    for (size_t i = 0; i < trials->count; i++) {
-        progress_update(i, trials->count, "checking %s", trials->items[i].name);
-        if (!trial_inspect(scheduler->arena, &trials->items[i], err))
-            return false;
-    }
-    return true;
+    for (unsigned rank = 0; rank < RANKS; rank++)
+        for (struct trial *trial = trials->items; trial < trials->items + trials->count; trial++)
+            if (rank_of(trial) == rank)
+                enqueue(scheduler, trial, false);
+    scheduler->open_count = trials->count;
+    scheduler->cpu_count = cpus_borrow(scheduler->cpus);
+    return lanes_run(scheduler->cpu_count, work, scheduler, err);
 }
 
 bool schedule_run(struct arena *arena, struct schedule *schedule, struct trials *trials,
                   struct error *err) {
-    struct scheduler scheduler = {arena, schedule, trials, clock_seconds(), trials->count};
-    bool ok = inspect_all(&scheduler, err);
-    for (unsigned pass = 0; ok && scheduler.open_count; pass++) {
-        ok = run_pass(&scheduler, pass, err);
-        if (pass == 0)
-            schedule->block_rate = share_of_each_test(schedule, trials);
-        for (size_t i = 0; ok && i < trials->count; i++)
-            ok = review(&scheduler, &trials->items[i], err);
-    }
+    struct scheduler scheduler = {.arena = arena,
+                                  .schedule = schedule,
+                                  .trials = trials,
+                                  .started = clock_seconds(),
+                                  .deadline = schedule->seconds,
+                                  .gives_first_rounds = true};
+    /* The first rounds show which metrics there are, and so how many tests. */
+    bool ok = run_queue(&scheduler, err);
+    schedule->block_rate = trials_block_rate(schedule, trials);
+    scheduler.gives_first_rounds = false;
+    for (size_t i = 0; ok && i < trials->count; i++)
+        ok = review(&scheduler, &trials->items[i], err);
+    ok = ok && run_queue(&scheduler, err);
+    for (size_t i = 0; i < COUNT_OF(scheduler.stints); i++)
+        arena_release(&scheduler.stints[i].arena);
+    cpus_release();
     progress_end();
     return ok;
 }

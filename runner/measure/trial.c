@@ -111,11 +111,16 @@ bool trials_match(struct arena *arena, struct side sides[ROLE_COUNT], const stru
     return index_trials(arena, trials, err);
 }
 
-bool trial_inspect(struct arena *arena, struct trial *trial, struct error *err) {
-    for (enum role role = 0; role < ROLE_COUNT; role++)
-        if (trial->of[role] && !benchmark_inspect(arena, trial->of[role], err))
-            return false;
-    return true;
+bool trials_inspect(struct arena *arena, struct trial *const *trials, size_t count,
+                    struct error *err) {
+    struct benchmark **benchmarks = arena_alloc(arena, count, sizeof *benchmarks);
+    bool ok = benchmarks || fail_memory(err);
+    for (enum role role = 0; ok && role < ROLE_COUNT; role++) {
+        for (size_t i = 0; i < count; i++)
+            benchmarks[i] = trials[i]->of[role];
+        ok = !benchmarks[0] || benchmarks_inspect(arena, benchmarks, count, err);
+    }
+    return ok;
 }
 
 bool trial_is_paired(const struct trial *trial, enum role role) {

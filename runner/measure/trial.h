@@ -8,19 +8,28 @@
 /* In the order of a round, or its reverse, so that the head is next to both of the others. */
 enum role { ROLE_BASE, ROLE_HEAD, ROLE_REFERENCE, ROLE_COUNT };
 
-/* The rounds that a paired trial may spend on settling how it is measured. They are not kept. */
-enum stage { CHOOSING_BATCH, CHOOSING_TURN, RECORDING };
+/* What a trial does before its rounds are kept, to settle how it is measured. */
+enum stage { INSPECTING, CHOOSING_BATCH, SEEKING_SLOW_CALLS, CHOOSING_TURN, RECORDING };
 
 struct trial {
     const char *name;                 /* the head's, where it has one */
     struct benchmark *of[ROLE_COUNT]; /* NULL: that side lacks it */
+    bool is_untouched;                /* all that it runs and reads is the same in base and head */
 
     enum stage stage;
+    bool was_watched;      /* for threads */
+    bool is_parallel;      /* on any side, so that all get every CPU */
+    bool has_clashed;      /* it failed beside other processes, and now runs alone */
     unsigned turn;         /* batches in one turn; 0: one process follows the other */
+    unsigned span;         /* the samples that hold its rare slow calls; 0: it has none */
     unsigned rounds;       /* that were kept */
-    double quickest_round; /* in seconds, with all that prepares it */
-    bool is_alone;         /* only the head needs more rounds */
-    bool is_closed;
+    double quickest_round; /* in seconds, with all that prepares it; a share, in a group */
+
+    bool lacks_verdict;
+    bool is_suspect;   /* it lacks one, and looks grossly slower */
+    bool looks_slower; /* than its threshold allows */
+    bool is_alone;     /* only the head needs more rounds */
+    struct trial *next_due;
 
     enum placement placement;
     bool placement_was_checked;
@@ -54,8 +63,9 @@ bool trials_match(struct arena *arena, struct side sides[ROLE_COUNT], const stru
 /* NULL when there is none of that name. */
 struct trial *trials_find(const struct trials *trials, const char *name);
 
-/* The untimed pass, on every side. */
-bool trial_inspect(struct arena *arena, struct trial *trial, struct error *err);
+/* The untimed pass, on every side, for trials that have their sites in common. */
+bool trials_inspect(struct arena *arena, struct trial *const *trials, size_t count,
+                    struct error *err);
 
 /* Whether both that side and the head have it, and neither has failed. */
 bool trial_is_paired(const struct trial *trial, enum role role);
@@ -64,17 +74,6 @@ bool trial_is_paired(const struct trial *trial, enum role role);
  * ROLE_HEAD, the head's results get that side's rounds and their ratio to it. */
 bool trials_record(struct arena *arena, const struct trials *trials, const struct side *side,
                    enum role role, enum role reference, struct run *run, struct error *err);
-
-/* Runs one round for trials that share their sites, and keeps it unless they are still choosing.
- * `run_id` seeds the coin that sets the order of the sides. */
-struct round_request {
-    struct trial *const *trials;
-    size_t count;
-    const struct digest *run_id;
-    unsigned alone_samples; /* for a trial that is measured on one side only */
-    double most_seconds;    /* that a process may spend on calls before its samples */
-};
-bool round_run(struct arena *arena, const struct round_request *request, struct error *err);
 
 /* Whether a benchmark's instructions are counted whatever its time shows. */
 bool instructions_are_routine(const struct config *config, const struct policy *policy,
@@ -110,11 +109,12 @@ struct schedule {
     bool wants_candles; /* the head gets the config's samples and processes, however long that takes
                          */
 
-    double seconds;       /* for pairing; every benchmark gets one round regardless */
+    double seconds;       /* for pairing; candles are finished regardless */
     unsigned most_rounds; /* 0: MOST_ROUNDS */
 
-    double block_rate; /* set to each test's share of `false_block_rate` */
-    bool ran_out;      /* set when the time left verdicts open */
+    double block_rate;  /* set to each test's share of `false_block_rate` */
+    bool ran_out;       /* set when the time left verdicts open */
+    bool stopped_early; /* the same, when a gross regression had cut that time short */
 };
 
 /* Inspects and measures the trials. Those that have enough drop out, so the time goes where the

@@ -35,6 +35,7 @@ bool command_suite_prepare(struct site *site, struct arena *arena, struct error 
     if (!site_prepare_steady(site, arena, line, &options, err))
         return false;
     options.measured = false;
+    options.tally = NULL;
     options.output = OUTPUT_LOG;
     options.daemons = DAEMONS_END_WITH_WICK; /* the command may need a server */
     return process_capture(arena, &options, "'prepare'", NULL, err);
@@ -108,9 +109,8 @@ static bool run_cold(struct site *site, struct arena *arena, struct error *err) 
 }
 
 static bool observe(struct site *site, struct subject *const *subjects, size_t count,
-                    struct sampling sampling, struct arena *arena, struct measurements *out,
-                    struct error *err) {
-    (void)count, (void)sampling;
+                    struct arena *arena, struct measurements *out, struct error *err) {
+    (void)count;
     struct subject *subject = subjects[0];
     if (!site->state && !run_cold(site, arena, err))
         return false;

@@ -210,9 +210,7 @@ static bool measure_wanted(struct site *site, struct arena *scratch,
 }
 
 static bool observe(struct site *site, struct subject *const *subjects, size_t count,
-                    struct sampling sampling, struct arena *arena, struct measurements *out,
-                    struct error *err) {
-    (void)sampling;
+                    struct arena *arena, struct measurements *out, struct error *err) {
     if (!explore(site, err))
         return false;
     struct catalogue *catalogue = site->state;

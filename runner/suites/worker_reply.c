@@ -16,23 +16,19 @@ const char *worker_value(const char *line, const char *word) {
     return strncmp(line, word, length) == 0 && line[length] == ' ' ? line + length + 1 : NULL;
 }
 
-bool worker_read_lines(struct arena *arena, struct process_result *result, struct strings *lines,
-                       struct error *err) {
-    if (result->flooded)
-        return process_check(result, "the worker", err);
-    char *cursor = buffer_finish(&result->reply, arena);
-    if (!cursor)
-        return fail_memory(err);
-    const char *greeting = text_next_line(&cursor);
-    bool ended = false;
-    for (const char *line; !ended && (line = text_next_line(&cursor));) {
-        const char *reason = text_equal(line, "fail") ? "" : worker_value(line, "fail");
-        if (reason)
-            return fail(err, "%s", *reason ? reason : "the worker said 'fail', and gave no reason");
-        ended = text_equal(line, "end");
-        if (!ended && !strings_add(arena, lines, line, err))
-            return false;
-    }
+static void note_refusal(struct worker_reply *reply, const char *line) {
+    bool skips = text_equal(line, "skip") || worker_value(line, "skip");
+    if (reply->failure || !(skips || text_equal(line, "fail") || worker_value(line, "fail")))
+        return;
+    const char *reason = worker_value(line, skips ? "skip" : "fail");
+    reply->was_skipped = skips;
+    reply->failure = reason && *reason ? reason
+                     : skips           ? "the worker skipped it"
+                                       : "the worker said 'fail', and gave no reason";
+}
+
+static bool check_ending(const struct process_result *result, const char *greeting, bool is_whole,
+                         struct error *err) {
     if (!process_check(result, "the worker", err)) {
         if (result->timed_out)
             error_prefix(err, "hung, or slower than measure.timeout allows");
@@ -43,12 +39,39 @@ bool worker_read_lines(struct arena *arena, struct process_result *result, struc
                        "argv); to time a whole program, use 'command:' in place of 'worker:'");
     else if (!text_equal(greeting, "wick 1"))
         error_set(err, "the worker began with '%.60s', not 'wick 1'", greeting);
-    else if (!ended)
+    else if (!is_whole)
         error_set(err, "the worker exited in the middle of its reply");
     else
         return true;
     process_append_log(result, err);
     return false;
+}
+
+bool worker_read_replies(struct arena *arena, struct process_result *result,
+                         struct worker_reply *replies, size_t *count, struct error *err) {
+    char *cursor = buffer_finish(&result->reply, arena);
+    if (!cursor)
+        return fail_memory(err);
+    const char *greeting = text_next_line(&cursor);
+    size_t read = 0;
+    bool is_whole;
+    do {
+        struct worker_reply *reply = &replies[read++];
+        *reply = (struct worker_reply){0};
+        is_whole = false;
+        for (const char *line; !is_whole && (line = text_next_line(&cursor));) {
+            note_refusal(reply, line);
+            is_whole = text_equal(line, "end");
+            if (!is_whole && !result->flooded && !strings_add(arena, &reply->lines, line, err))
+                return false;
+        }
+    } while (is_whole && read < *count && text_equal(greeting, "wick 1"));
+    *count = read;
+    struct worker_reply *last = &replies[read - 1];
+    struct error reason;
+    return (last->failure && !result->flooded) ||
+           check_ending(result, greeting, is_whole, &reason) ||
+           arena_keep_text(arena, reason.message, &last->failure, err);
 }
 
 /* Leaves `*amount` alone unless the line starts with `word`. */

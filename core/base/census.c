@@ -1,0 +1,75 @@
+/* What a child and its descendants are doing, as /proc shows it. */
+#include "core/base/spawn.h"
+
+#include "core/base/files.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEEPEST = 64, LARGEST_FILE = 1 << 20 };
+
+/* Empty when the thread has gone. */
+static const char *read_file(pid_t pid, const char *thread, const char *name, struct buffer *text) {
+    char path[320];
+    struct error ignored;
+    snprintf(path, sizeof path, "/proc/%d/task/%s/%s", (int)pid, thread, name);
+    buffer_truncate(text, 0);
+    return file_read(path, LARGEST_FILE, text, &ignored) ? buffer_text(text) : "";
+}
+
+static double bytes_after(const char *text, const char *label) {
+    const char *found = strstr(text, label);
+    return found ? 1024 * strtod(found + strlen(label), NULL) : 0;
+}
+
+static double count_thread(pid_t pid, const char *thread, enum census census, struct buffer *text) {
+    if (census == CENSUS_RUNNABLE) {
+        const char *name_end = strrchr(read_file(pid, thread, "stat", text), ')');
+        return name_end && strncmp(name_end, ") R", 3) == 0;
+    }
+    if (strtol(thread, NULL, 10) != pid)
+        return 0;
+    bool is_rough = census == CENSUS_MEMORY_AT_MOST;
+    const char *counts = read_file(pid, thread, is_rough ? "status" : "smaps_rollup", text);
+    return bytes_after(counts, is_rough ? "RssAnon:" : "Pss_Anon:") +
+           bytes_after(counts, is_rough ? "RssShmem:" : "Pss_Shmem:");
+}
+
+static double count_family(pid_t pid, enum census census, unsigned depth) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", (int)pid);
+    DIR *threads = depth < DEEPEST ? opendir(path) : NULL;
+    if (!threads)
+        return 0;
+    struct buffer text = {0};
+    double sum = 0;
+    for (const struct dirent *entry; (entry = readdir(threads));) {
+        if (entry->d_name[0] == '.')
+            continue;
+        sum += count_thread(pid, entry->d_name, census, &text);
+        const char *children = read_file(pid, entry->d_name, "children", &text);
+        char *end;
+        for (pid_t child; (child = (pid_t)strtol(children, &end, 10)); children = end)
+            sum += count_family(child, census, depth + 1);
+    }
+    buffer_release(&text);
+    closedir(threads);
+    return sum;
+}
+
+double census_take(pid_t pid, enum census census) {
+    return count_family(pid, census, 0);
+}
+
+/* A quarter of the time, or a stretch, as when a long set-up comes first. */
+void overlap_note(struct overlap *overlap, double runnable) {
+    enum { FEWEST_SIGHTINGS = 4, TELLING_STRETCH = 24 };
+    overlap->busy += runnable >= 1;
+    overlap->together += runnable >= 2;
+    overlap->stretch = runnable >= 2 ? overlap->stretch + 1 : overlap->stretch * 3 / 4;
+    overlap->had_stretch |= overlap->stretch >= TELLING_STRETCH;
+    overlap->is_parallel = overlap->had_stretch || (overlap->together >= FEWEST_SIGHTINGS &&
+                                                    4 * overlap->together >= overlap->busy);
+}

@@ -1,0 +1,69 @@
+/* Rounds, and what the scheduler knows of them. Only the files of measure/ use this. */
+#pragma once
+
+#include "runner/measure/trial.h"
+
+/* The benchmarks of a trial that run in its next round, in the order of the roles. */
+struct lineup {
+    struct benchmark *benchmarks[ROLE_COUNT];
+    enum role roles[ROLE_COUNT];
+    size_t count;
+};
+struct lineup trial_lineup(const struct trial *trial);
+
+/* Whether all its sides can be alive together on one CPU. */
+bool trial_can_share(const struct trial *trial);
+/* Whether its next round may run beside others, each on a CPU of its own. */
+bool trial_is_sociable(const struct trial *trial);
+/* Whether one process for each side can do what both need next. */
+bool trials_go_together(const struct trial *one, const struct trial *other);
+
+/* One round, or the untimed pass, of trials that go together: a fresh process for each side. */
+struct round {
+    const struct schedule *schedule;
+    struct trial *const *trials;
+    size_t count;
+    size_t trial_total;
+    unsigned ahead;   /* their rounds that began before this one, and are not yet concluded */
+    int cpu;          /* for a round that is pinned */
+    bool has_company; /* other rounds may run meanwhile */
+
+    /* From round_observe, for round_conclude. The caller releases `scratch`. */
+    struct arena scratch;
+    double seconds;
+    bool was_watched;
+    struct round_part {
+        enum role role;
+        struct site site;
+        struct subject **subjects;
+        struct measurements reported;
+        const char *failure; /* of them all */
+    } parts[ROLE_COUNT];
+    size_t part_count;
+};
+
+/* Runs the processes. It changes no trial, so that several rounds of one can run at once. */
+bool round_observe(struct round *round, struct error *err);
+/* Keeps the round, or lets it settle how the next is run. Rounds of a trial are concluded in the
+ * order in which they began. `*is_regular` says that those ahead are still as they should be. */
+bool round_conclude(struct arena *arena, struct round *round, bool *is_regular, struct error *err);
+/* Both steps, for the untimed pass. */
+bool round_inspect(struct arena *arena, struct round *round, struct error *err);
+
+/* What every side of the trial is asked for in this round. */
+struct sampling sampling_plan(const struct round *round, const struct trial *trial);
+/* Reads the round that was just absorbed, and moves the trial on through its stages. Returns
+ * whether the round counts; its samples are then the ones to keep. */
+bool sampling_learn(const struct round *round, struct trial *trial);
+
+/* Sets what the trial still lacks, from its rounds so far. `seconds` have been spent. It may count
+ * instructions, to check a regression. `*blocks_grossly` is set if it has one of that kind. */
+bool trial_review(struct arena *arena, const struct schedule *schedule, struct trial *trial,
+                  double seconds, bool *blocks_grossly, struct error *err);
+/* How many samples to ask of the head's next process for its candle; 0 when it has them all. */
+unsigned trial_samples_due(const struct schedule *schedule, const struct trial *trial);
+/* Each test's share of the chance of a false block. */
+double trials_block_rate(const struct schedule *schedule, const struct trials *trials);
+
+/* One run in ten, if slow, has then turned up 99 times in 100. */
+enum { CALLS_BEFORE_CLEARING = 48 };

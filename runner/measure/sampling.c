@@ -1,0 +1,241 @@
+/* How long a round's processes warm up, sample and hold the CPU, and the rounds that find out. */
+#include "runner/measure/round.h"
+
+#include <math.h>
+
+enum {
+    FEWEST_SAMPLES = 3,
+    /* Rounds start sampling after different numbers of batches, so that a call that is slow every
+     * tenth time, say, is met as often as it happens. */
+    STARTING_POINTS = 11,
+    /* Slow calls are made less often if that lets this many processes of each benchmark fit. */
+    PROCESSES_TO_FIT = 64,
+    FEWEST_TURNS = 3,
+    FIRST_PILOT_TURN = 16,
+    LONGEST_PILOT_TURN = 32,
+};
+
+/* Workers choose batches at least this long. One that reports shorter ones still takes as long. */
+static const double SHORTEST_BATCH_SECONDS = 1e-4;
+/* Branch predictors and clock speeds take about this long to settle in a new process. A cold call
+ * that is longer has done the job by itself. */
+static const double SETTLING_SECONDS = 1.5e-3;
+static const double CANDLE_SETTLING_SECONDS = 4e-3;
+/* Starting and warming a process costs about this, so sampling for less saves little. */
+static const double SAMPLING_SECONDS = 3e-3;
+
+/* A turn starts with caches that the other side has used, so the first half of one that has several
+ * batches is not sampled. It is made just long enough for the rest to be within this of full speed:
+ * the longer it is, the less alike the sides find the machine. */
+static const double TOLERATED_COLDNESS = 0.04;
+/* A pilot round finds that length, in turns of about this long. If they end too soon to show full
+ * speed, longer ones follow. */
+static const double PILOT_TURN_SECONDS = 8e-3;
+static const double LONGEST_TURN_SECONDS = 40e-3;
+
+/* A call that is slow less often than a round lasts is sought in one longer process. All the
+ * benchmarks share this much time for it, within these bounds for each. */
+static const double SEEKING_SECONDS = 1.5, SHORTEST_SEARCH = 15e-3, LONGEST_SEARCH = 120e-3;
+/* A batch is slow at this many times the median, and slow batches matter from this share on. */
+static const double SLOW_BATCH = 2, TELLING_SHARE = 0.04;
+
+/* All sides are asked for the same, which suits the slowest. */
+struct pace {
+    bool is_known;
+    double sample_seconds;
+    double patience;   /* how many times longer than usual its processes should be */
+    double affordable; /* the samples that one process can take well within its timeout */
+};
+
+static struct pace pace_of(const struct trial *trial) {
+    struct lineup lineup = trial_lineup(trial);
+    struct pace pace = {.sample_seconds = SHORTEST_BATCH_SECONDS, .patience = 1};
+    double timeout = INFINITY;
+    for (size_t i = 0; i < lineup.count; i++) {
+        const struct benchmark *benchmark = lineup.benchmarks[i];
+        pace.is_known |= benchmark->sample_seconds > 0;
+        pace.sample_seconds = fmax(pace.sample_seconds, benchmark->sample_seconds);
+        pace.patience = fmax(pace.patience, 1U << benchmark->doublings);
+        timeout = fmin(timeout, benchmark->site->suite->timeout);
+    }
+    pace.affordable = pace.is_known ? fmax(1, timeout / 4 / pace.sample_seconds) : FEWEST_SAMPLES;
+    return pace;
+}
+
+static bool is_paired(const struct trial *trial) {
+    return !trial->is_alone &&
+           (trial_is_paired(trial, ROLE_BASE) || trial_is_paired(trial, ROLE_REFERENCE));
+}
+
+static double usual_samples(struct pace pace) {
+    return fmax(FEWEST_SAMPLES, SAMPLING_SECONDS / pace.sample_seconds);
+}
+
+static double search_samples(const struct round *round, struct pace pace) {
+    double share = SEEKING_SECONDS / (double)round->trial_total;
+    return fmin(fmax(share, SHORTEST_SEARCH), LONGEST_SEARCH) / pace.sample_seconds;
+}
+
+struct sampling sampling_plan(const struct round *round, const struct trial *trial) {
+    struct pace pace = pace_of(trial);
+    unsigned turn = trial->turn;
+    /* Turns of several batches warm themselves, so more patience would add nothing. */
+    double patience = turn > 1 ? 1 : pace.patience;
+    unsigned warmup =
+        pace.is_known ? (unsigned)(patience * SETTLING_SECONDS / pace.sample_seconds) : 1;
+    double samples = fmax(FEWEST_SAMPLES, patience * SAMPLING_SECONDS / pace.sample_seconds);
+    if (!is_paired(trial)) {
+        unsigned due = trial_samples_due(round->schedule, trial);
+        samples = due ? due : CALLS_BEFORE_CLEARING;
+        /* Nothing cancels a cold start in a candle, and it has few processes to learn from. */
+        warmup = pace.is_known
+                     ? (unsigned)(patience * CANDLE_SETTLING_SECONDS / pace.sample_seconds)
+                     : 1;
+    } else if (trial->stage == SEEKING_SLOW_CALLS) {
+        samples = search_samples(round, pace);
+    } else if (trial->stage == CHOOSING_TURN && turn > 1) {
+        samples = turn * FEWEST_TURNS;
+    } else {
+        samples = fmax(samples, trial->span);
+        if (turn > 1)
+            samples = turn * fmax(FEWEST_TURNS, ceil(samples / turn));
+        double seconds = round->schedule->seconds / PROCESSES_TO_FIT / (double)round->trial_total;
+        double starts = fmin(fmax(STARTING_POINTS, turn + 1), 1 + seconds / pace.sample_seconds);
+        warmup += (trial->rounds + round->ahead) % (unsigned)fmin(starts, pace.affordable);
+    }
+    return (struct sampling){
+        .warmup = warmup, .samples = (unsigned)fmin(samples, pace.affordable), .turn = turn};
+}
+
+/* Each side chooses its own batch at first. From then on all use the smallest. */
+static bool agree_on_batch(struct lineup lineup) {
+    uint64_t smallest = UINT64_MAX;
+    bool agreed = true;
+    for (size_t i = 0; i < lineup.count; i++) {
+        uint64_t batch = lineup.benchmarks[i]->subject.batch;
+        agreed &= i == 0 || batch == smallest;
+        smallest = batch < smallest ? batch : smallest;
+    }
+    for (size_t i = 0; i < lineup.count; i++) {
+        struct benchmark *benchmark = lineup.benchmarks[i];
+        if (benchmark->subject.batch)
+            benchmark->sample_seconds *= (double)smallest / (double)benchmark->subject.batch;
+        benchmark->subject.batch = smallest;
+    }
+    return agreed;
+}
+
+static void begin_pilot(struct trial *trial, struct lineup lineup) {
+    trial->stage = RECORDING;
+    if (!trial_can_share(trial))
+        return;
+    double fitting = PILOT_TURN_SECONDS / pace_of(trial).sample_seconds;
+    for (size_t i = 0; i < lineup.count; i++) {
+        if (lineup.benchmarks[i]->site->suite->kind != lineup.benchmarks[0]->site->suite->kind)
+            return;
+        if (lineup.benchmarks[i]->subject.sharing == SHARING_SLICES)
+            fitting = 0;
+    }
+    trial->stage = CHOOSING_TURN;
+    trial->turn = fitting < 0.5 ? 1 : 2;
+    while (trial->turn < FIRST_PILOT_TURN && 2 * trial->turn <= fitting)
+        trial->turn *= 2;
+}
+
+static bool is_worth_a_search(const struct round *round, const struct trial *trial) {
+    struct pace pace = pace_of(trial);
+    bool is_settled_without = trial->is_untouched || round->schedule->false_block_rate == 0;
+    return trial->of[ROLE_HEAD]->site->suite->kind->inspect && !is_settled_without &&
+           search_samples(round, pace) >= usual_samples(pace) + STARTING_POINTS;
+}
+
+/* Whether slow batches cost much, and come further apart than a usual round lasts. */
+static bool has_rare_slow_batches(const struct measurement *time, double usual_count) {
+    enum { PROBES = 9 };
+    double probes[PROBES], excess = 0, count = 0;
+    for (size_t i = 0; i < PROBES; i++)
+        probes[i] = time->samples[i * time->sample_count / PROBES];
+    double typical = stats_median(probes, PROBES), total = (double)time->sample_count;
+    for (size_t i = 0; i < time->sample_count; i++) {
+        bool is_slow = time->samples[i] > SLOW_BATCH * typical;
+        excess += is_slow ? time->samples[i] - typical : 0;
+        count += is_slow;
+    }
+    return excess > TELLING_SHARE * typical * total && count * usual_count < total;
+}
+
+/* A stall of the machine looks the same, so they must show in a second search too. */
+static void read_search(const struct round *round, struct trial *trial, struct lineup lineup) {
+    struct pace pace = pace_of(trial);
+    bool has_shown_twice = false, has_shown = false;
+    for (size_t i = 0; i < lineup.count; i++) {
+        struct benchmark *benchmark = lineup.benchmarks[i];
+        bool shows = has_rare_slow_batches(benchmark->latest.items, usual_samples(pace));
+        has_shown_twice |= shows && benchmark->showed_slow_calls;
+        has_shown |= benchmark->showed_slow_calls = shows;
+    }
+    bool was_second = trial->span > 0;
+    trial->span =
+        (was_second ? has_shown_twice : has_shown) ? (unsigned)search_samples(round, pace) : 0;
+    if (was_second || !has_shown)
+        begin_pilot(trial, lineup);
+}
+
+/* How much slower the pilot's turns were, in what a turn of `length` samples, than at their end. */
+static double coldness(const struct measurement *time, unsigned pilot, unsigned length) {
+    double ratios[FEWEST_TURNS];
+    size_t turns = 0, ending = (pilot + 3) / 4;
+    for (; turns < FEWEST_TURNS && (turns + 1) * pilot <= time->sample_count; turns++) {
+        const double *samples = time->samples + turns * pilot;
+        ratios[turns] = stats_mean(samples + length / 2, length - length / 2) /
+                        fmax(stats_mean(samples + pilot - ending, ending), 1e-9);
+    }
+    return stats_median(ratios, turns) - 1;
+}
+
+static void read_pilot(struct trial *trial, struct lineup lineup) {
+    unsigned pilot = trial->turn, length = 1;
+    for (size_t i = 0; i < lineup.count; i++)
+        while (length < pilot &&
+               coldness(lineup.benchmarks[i]->latest.items, pilot, length) > TOLERATED_COLDNESS)
+            length *= 2;
+    bool needs_longer = length > 1 && length == pilot && pilot < LONGEST_PILOT_TURN &&
+                        2 * pilot * pace_of(trial).sample_seconds <= LONGEST_TURN_SECONDS;
+    trial->turn = needs_longer ? 2 * pilot : length;
+    trial->stage = needs_longer ? CHOOSING_TURN : RECORDING;
+}
+
+static void drop_cold_samples(struct measurement *time, unsigned turn) {
+    size_t kept = 0;
+    for (size_t i = 0; i < time->sample_count; i++)
+        if (i % turn >= turn / 2)
+            time->samples[kept++] = time->samples[i];
+    if (kept)
+        time->sample_count = kept;
+}
+
+bool sampling_learn(const struct round *round, struct trial *trial) {
+    struct lineup lineup = trial_lineup(trial);
+    unsigned turn = trial->turn;
+    if (!is_paired(trial))
+        return true;
+    if (trial->stage == CHOOSING_BATCH) {
+        bool agreed = agree_on_batch(lineup);
+        if (is_worth_a_search(round, trial))
+            trial->stage = SEEKING_SLOW_CALLS;
+        else
+            begin_pilot(trial, lineup);
+        return agreed && trial->stage == RECORDING;
+    }
+    if (trial->stage == SEEKING_SLOW_CALLS) {
+        read_search(round, trial, lineup);
+        return false;
+    }
+    if (trial->stage == CHOOSING_TURN) {
+        read_pilot(trial, lineup);
+        return turn == 1;
+    }
+    for (size_t i = 0; turn > 1 && i < lineup.count; i++)
+        drop_cold_samples(lineup.benchmarks[i]->latest.items, turn);
+    return true;
+}
