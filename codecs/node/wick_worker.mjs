@@ -2,6 +2,10 @@
 import fs from "node:fs";
 import process from "node:process";
 
+import {
+  Stopwatch, batchOf, describeFailure, finish, oneLine, parseRequest, time,
+} from "./wick_timing.mjs";
+
 /**
  * @typedef {object} Facts
  * @property {number} [size] the bytes that one operation makes or reads
@@ -10,7 +14,7 @@ import process from "node:process";
  * @property {string} [input] a fingerprint of the data
  *
  * @typedef {object} Benchmark
- * @property {() => unknown} operation what is timed
+ * @property {() => unknown} operation what is timed; a promise that it gives is waited for
  * @property {() => Facts} [inspect] the untimed pass; throws when the result is wrong
  */
 
@@ -18,78 +22,63 @@ const REQUESTS = 3;
 const REPLIES = 4;
 const TURN_IN = 5;
 const TURN_OUT = 6;
-const SHORTEST_BATCH_NS = 100e3;
-// Long enough for V8 to have optimised the operation.
-const SHORTEST_WARMUP_NS = 20e6;
-
-/** Holds the last result, so that the compiler cannot drop the operation. @type {unknown[]} */
-const kept = [];
+const [WAITING, MEETING] = [3, 4];
 
 /**
- * Elapsed time, with any collection in it. A batch that never chose to wait was running whenever it
- * could, so its CPU time is what it would have taken without a neighbour.
- * @param {() => unknown} operation
- * @param {number} calls
+ * The other sides of a round. Each takes as many turns as it needs, so the turn's byte holds the
+ * number of times that they have met, and how many in a row are waiting to meet again.
  */
-function timeBatch(operation, calls) {
-  const before = process.resourceUsage();
-  const start = process.hrtime.bigint();
-  for (let i = 0; i < calls; i++) kept[0] = operation();
-  const elapsed = Number(process.hrtime.bigint() - start);
-  const after = process.resourceUsage();
-  const cpu = after.userCPUTime + after.systemCPUTime - before.userCPUTime - before.systemCPUTime;
-  const onlyRan = after.voluntaryContextSwitches === before.voluntaryContextSwitches;
-  return onlyRan && cpu > 0 ? Math.min(elapsed, cpu * 1000) : elapsed;
-}
+class Ring {
+  #byte = new Uint8Array(1);
+  #isAlone;
 
-const token = new Uint8Array(1);
-let isAlone = false;
+  /** @param {boolean} takesTurns */
+  constructor(takesTurns) {
+    this.#isAlone = !takesTurns;
+    this.#exchange(fs.readSync, TURN_IN);
+  }
 
-/**
- * If another side has died or hangs, this one runs on alone.
- * @param {() => unknown} exchange
- */
-function unlessAlone(exchange) {
-  try {
-    if (!isAlone) exchange();
-  } catch (error) {
-    if (!/EPIPE|ECONNRESET|EAGAIN/.test(String(error))) throw error;
-    isAlone = true;
+  /**
+   * If another side has died or hangs, this one runs on alone.
+   * @param {(descriptor: number, byte: Uint8Array) => number} transfer
+   * @param {number} descriptor
+   */
+  #exchange(transfer, descriptor) {
+    try {
+      this.#isAlone ||= transfer(descriptor, this.#byte) !== 1;
+    } catch (error) {
+      if (!/EPIPE|ECONNRESET|EAGAIN/.test(String(error))) throw error;
+      this.#isAlone = true;
+    }
+  }
+
+  /** @param {number} byte */
+  #pass(byte) {
+    this.#byte[0] = byte;
+    this.#exchange(fs.writeSync, TURN_OUT);
+    this.#exchange(fs.readSync, TURN_IN);
+  }
+
+  takeTurn() {
+    this.#pass(this.#byte[0] & ~WAITING);
+  }
+
+  meet() {
+    const meeting = this.#byte[0] & ~WAITING;
+    while (!this.#isAlone && (this.#byte[0] & ~WAITING) === meeting) {
+      if ((this.#byte[0] & WAITING) === WAITING) this.#byte[0] = meeting + MEETING;
+      else this.#pass(this.#byte[0] + 1);
+    }
   }
 }
-
-const awaitTurn = () => unlessAlone(() => fs.readSync(TURN_IN, token));
-const passTurn = () => unlessAlone(() => fs.writeSync(TURN_OUT, token));
 
 /**
  * @param {Benchmark} benchmark
- * @param {number[]} request the batch, which may be 0, the warm-up batches and the samples
+ * @param {import("./wick_timing.mjs").Request} request
  */
-function time({ operation }, [batch, warmup, samples]) {
-  const turn = Number(process.env.WICK_TURN ?? 0);
-  /** @param {number} batches those done in this phase */
-  const endTurnAfter = (batches) => {
-    if (!turn || batches % turn) return;
-    passTurn();
-    awaitTurn();
-  };
-  if (turn) awaitTurn();
-  endTurnAfter(0);
-  const cold = timeBatch(operation, 1);
-  for (let spent = 0; spent < SHORTEST_WARMUP_NS; ) spent += timeBatch(operation, 4);
-
-  let calls = batch || 1;
-  const shortestOfTwo = () => Math.min(timeBatch(operation, calls), timeBatch(operation, calls));
-  while (!batch && shortestOfTwo() < SHORTEST_BATCH_NS) calls *= 2;
-
-  const taken = [];
-  for (let i = 0; i < warmup + samples; i++) {
-    endTurnAfter(i < warmup ? i : i - warmup);
-    taken.push(timeBatch(operation, calls));
-  }
-  endTurnAfter(0);
-  if (turn) passTurn();
-  return [`cold ${cold}`, `batch ${calls}`, ...taken.slice(warmup).map((ns) => `sample ${ns}`)];
+function timeBenchmark({ operation }, request) {
+  const takesTurns = request.turn > 0;
+  return time(batchOf({ operation }, new Stopwatch(takesTurns)), request, new Ring(takesTurns));
 }
 
 /** A collector's threads, a server or a child would run during the other side's turn. */
@@ -117,29 +106,36 @@ function inspect(benchmark) {
 
 /**
  * @param {Map<string, () => Benchmark>} benchmarks
- * @param {string} request
+ * @param {string} line
+ * @returns {import("./wick_timing.mjs").Steps<string[]>}
  */
-function answer(benchmarks, request) {
-  const [verb, ...words] = request.split(" ");
-  /** @param {number} first */
-  const setUp = (first) => {
-    const name = words.slice(first).join(" ");
-    const make = benchmarks.get(name);
-    if (!make) throw new Error(`there is no benchmark '${name}'`);
+function* answer(benchmarks, line) {
+  const request = parseRequest(line, Number(process.env.WICK_TURN ?? 0));
+  const setUp = () => {
+    const make = benchmarks.get(request.name);
+    if (!make) throw new Error(`there is no benchmark '${request.name}'`);
     return make();
   };
   try {
-    if (verb === "list") return [...benchmarks.keys()].map((name) => `benchmark ${name}`);
-    if (verb === "time") return time(setUp(3), words.slice(0, 3).map(Number));
-    return verb === "inspect" ? inspect(setUp(0)) : [];
+    if (request.verb === "list") return [...benchmarks.keys()].map((name) => `benchmark ${name}`);
+    if (request.verb === "time") return yield* timeBenchmark(setUp(), request);
+    return request.verb === "inspect" ? inspect(setUp()) : [];
   } catch (error) {
-    return [`fail ${error instanceof Error ? error.message : error}`];
+    return [describeFailure(error)];
   }
 }
 
 /** @param {string[]} lines */
 function reply(lines) {
-  fs.writeFileSync(REPLIES, lines.map((line) => `${line.replace(/[\r\n]+/g, " ")}\n`).join(""));
+  fs.writeFileSync(REPLIES, lines.map((line) => `${oneLine(line)}\n`).join(""));
+}
+
+/** @param {Map<string, () => Benchmark>} benchmarks */
+function* answerAll(benchmarks) {
+  reply(["wick 1"]);
+  for (const request of fs.readFileSync(REQUESTS, "utf8").split("\n")) {
+    if (request) reply([...(yield* answer(benchmarks, request)), "end"]);
+  }
 }
 
 /**
@@ -153,8 +149,5 @@ export function serve(benchmarks) {
     return;
   }
   delete process.env.WICK_PROTOCOL;
-  reply(["wick 1"]);
-  for (const request of fs.readFileSync(REQUESTS, "utf8").split("\n")) {
-    if (request) reply([...answer(benchmarks, request), "end"]);
-  }
+  finish(answerAll(benchmarks));
 }

@@ -48,21 +48,48 @@ def test_it_takes_a_users_file(node, tmp_path):
     assert reply["metric"] == "size bytes 14" and reply["items"] == "2"
 
 
-def test_a_collection_counts_as_its_program_pays_it(tmp_path):
-    """On a scripted clock, where a call takes 1 ms and every third also collects, for 1 s."""
-    (tmp_path / "worker.mjs").write_text(f"""
-        import {{ serve }} from {json.dumps(str(FOLDER / "wick_worker.mjs"))};
+KEEPER = f"""
+    import {{ serve }} from {json.dumps(str(FOLDER / "wick_worker.mjs"))};
+    const text = JSON.stringify(Array.from({{ length: 20 }}, (_, i) => (
+      {{ id: i * 7919, name: `customer-name-${{i}}`, tags: [i, i + 1] }})));
+    const recent = new Array(Number(process.argv[2])).fill(null);
+    let at = 0;
+    const operation = () => (recent[at++ % recent.length] = JSON.parse(text));
+    serve(new Map([["x", () => ({{ operation }})]]));"""
+
+
+def test_a_slowdown_that_is_paid_in_collections_shows_in_every_round(tmp_path):
+    """Keeping the last 4,096 results costs a long loop 70% or more, and a batch between two
+    collections a tenth. Three samples are the fewest that wick asks for."""
+    (tmp_path / "worker.mjs").write_text(KEEPER)
+
+    def cost(kept):
+        (reply,), _ = ask(["node", "--single-threaded-gc", tmp_path / "worker.mjs", str(kept)],
+                          ["time 50 0 3 x"])
+        return statistics.mean(float(line.split()[1]) for line in reply if "sample" in line)
+
+    assert statistics.median(cost(4096) / cost(1) for _ in range(5)) > 1.35
+
+
+def scripted(operation):
+    """A worker whose operation moves its own clock, `now`."""
+    return f"""
         let now = 0n, calls = 0;
         process.hrtime.bigint = () => now;
-        process.resourceUsage = () => ({{ userCPUTime: Number(now) / 1000, systemCPUTime: 0 }});
-        const operation = () => {{
-          now += 1000000n;
-          if (++calls % 3 === 0) {{ gc({{ type: "minor" }}); now += 1000000000n; }}
-        }};
-        serve(new Map([["x", () => ({{ operation }})]]));""")
-    (reply,), _ = ask(["node", "--expose-gc", tmp_path / "worker.mjs"], ["time 1 0 30 x"])
-    samples = [int(line.split()[1]) for line in reply if line.startswith("sample")]
-    assert len(samples) == 30 and statistics.mean(samples) == pytest.approx(1e6 + 1e9 / 3)
+        process.resourceUsage = () => ({{ userCPUTime: 0, systemCPUTime: 0 }});
+        const {{ serve }} = await import({json.dumps(str(FOLDER / "wick_worker.mjs"))});
+        serve(new Map([["x", () => ({{ operation: () => {{ {operation} }} }})]]));"""
+
+
+@pytest.mark.parametrize("operation, ns", [
+    ("now += ++calls % 20 ? 500000n : 10500000n", 1e6),
+    ("now += ++calls < 60 ? BigInt(Math.round(2e7 * 0.95 ** calls)) : 500000n", 5e5),
+], ids=["a pause in every twentieth call", "faster and faster for 400 ms"])
+def test_three_samples_give_the_average_of_a_warm_operation(tmp_path, operation, ns):
+    (tmp_path / "worker.mjs").write_text(scripted(operation))
+    (reply,), _ = ask(["node", tmp_path / "worker.mjs"], ["time 1 0 3 x"])
+    samples = [float(line.split()[1]) for line in reply if line.startswith("sample")]
+    assert len(samples) == 3 and statistics.mean(samples) == pytest.approx(ns, rel=0.1)
 
 
 def test_the_documented_suites_run(repo):
@@ -86,12 +113,8 @@ def test_it_takes_turns_if_its_collector_has_no_threads(repo, tmp_path, flag, is
         repo.commit({"wick.yml": f"suites:\n  n: {{worker: node {flag} worker.mjs}}\n",
                      "worker.mjs": f"""
             import fs from "node:fs";
-            import {{ serve }} from {json.dumps(str(FOLDER / "wick_worker.mjs"))};
-            let now = 0n;
-            process.hrtime.bigint = () => now;
-            process.resourceUsage = () => ({{ userCPUTime: 0, systemCPUTime: 0 }});
             fs.appendFileSync("{log}", `${{process.env.WICK_TURN}}\\n`);
-            serve(new Map([["x", () => ({{ operation: () => now += {ns}n }})]]));"""})
+            {scripted(f"now += {ns}n")}"""})
     assert rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["n/x"]["change"] \
         == pytest.approx(0.1)
     assert ("1" in log.read_text().split()) == is_taking_turns

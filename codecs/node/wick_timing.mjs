@@ -1,0 +1,1 @@
+../../libwick/node/wick_timing.mjs

@@ -1,0 +1,263 @@
+// Timing an operation in Node.js: warm, with its garbage collection, and less a neighbour's share.
+import fs from "node:fs";
+import process from "node:process";
+
+/**
+ * Work that yields what it must wait for. Run by `finish`, it is synchronous if it can be.
+ * @template Result
+ * @typedef {Generator<unknown, Result, any>} Steps
+ */
+
+/**
+ * @typedef {object} Request
+ * @property {string} verb
+ * @property {string} name
+ * @property {number} batch 0: the worker chooses
+ * @property {number} warmup
+ * @property {number} samples
+ * @property {number} turn batches in a turn; 0: no turns
+ *
+ * @typedef {object} Sides the others of the round
+ * @property {() => void} takeTurn lets each of them have a turn
+ * @property {() => void} meet waits until all have come as far
+ *
+ * @typedef {object} Timed
+ * @property {number} ns what the calls cost
+ * @property {number} spent that, with whatever had to run between them
+ *
+ * @typedef {(calls: number) => Steps<Timed>} Batch
+ */
+
+const BATCH_NS = 500e3;
+// V8 optimises in tiers, so the warm-up goes on while a window is faster than all before it.
+const SHORTEST_WARMUP_NS = 100e6;
+const LONGEST_WARMUP_NS = 1e9;
+const WINDOW_NS = 20e6;
+const STILL_FALLING = 0.95;
+// However few samples are asked for, so that every round holds its share of collections.
+const SAMPLING_NS = 60e6;
+
+// Taken now, since a benchmark may fake the timers.
+const { bigint: readClock } = process.hrtime;
+const { resourceUsage } = process;
+const { openSync, readSync } = fs;
+
+export const now = () => Number(readClock());
+
+/**
+ * @param {any} value
+ * @returns {value is PromiseLike<unknown>}
+ */
+export const isPromise = (value) => typeof value?.then === "function";
+
+/**
+ * @template Result
+ * @param {Steps<Result>} steps
+ * @returns {Result | PromiseLike<Result>}
+ */
+export function finish(steps, step = steps.next()) {
+  for (; !step.done; step = steps.next(step.value)) {
+    if (isPromise(step.value)) {
+      return step.value.then(
+        (value) => finish(steps, steps.next(value)),
+        (error) => finish(steps, steps.throw(error)),
+      );
+    }
+  }
+  return step.value;
+}
+
+/** @param {string} text */
+export const oneLine = (text) => text.replace(/[\r\n]/g, " ");
+
+/** @param {any} error */
+export const describeFailure = (error) => `fail ${error?.message || error}`;
+
+/**
+ * @param {string} line
+ * @param {number} turn
+ * @returns {Request}
+ */
+export function parseRequest(line, turn) {
+  const [verb, ...words] = line.split(" ");
+  const [batch, warmup, samples] = verb === "time" ? words.splice(0, 3).map(Number) : [0, 0, 0];
+  return { verb, name: words.join(" "), batch, warmup, samples, turn };
+}
+
+/** Takes a neighbour's share out of elapsed time, by the rule of wick_timing.c. */
+export class Stopwatch {
+  #statistics;
+  #text = Buffer.alloc(64);
+  #queued = 0;
+  #usage = resourceUsage();
+  #start = 0n;
+
+  /** @param {boolean} takesTurns only then is there no child of its own to queue behind */
+  constructor(takesTurns) {
+    const path = "/proc/thread-self/schedstat";
+    this.#statistics = takesTurns && fs.existsSync(path) ? openSync(path, "r") : null;
+  }
+
+  #readQueued() {
+    if (this.#statistics === null) return 0;
+    const size = readSync(this.#statistics, this.#text, 0, this.#text.length, 0);
+    return Number(this.#text.toString("latin1", 0, size).split(" ")[1]);
+  }
+
+  start() {
+    this.#queued = this.#readQueued();
+    this.#usage = resourceUsage();
+    this.#start = readClock();
+  }
+
+  stop() {
+    const elapsed = Number(readClock() - this.#start);
+    const [before, after] = [this.#usage, resourceUsage()];
+    const cpu =
+      1000 * (after.userCPUTime + after.systemCPUTime - before.userCPUTime - before.systemCPUTime);
+    if (cpu <= 0 || cpu >= elapsed) return elapsed;
+    if (after.voluntaryContextSwitches === before.voluntaryContextSwitches) return cpu;
+    return Math.max(cpu, elapsed - (this.#readQueued() - this.#queued));
+  }
+
+  close() {
+    if (this.#statistics !== null) fs.closeSync(this.#statistics);
+  }
+}
+
+/** Holds the last result, so that the compiler cannot drop the operation. @type {unknown[]} */
+const kept = [];
+
+/** @typedef {(watch: Stopwatch, operation: () => unknown, calls: number) => unknown} Loop */
+
+/** @type {Loop} */
+function timeBatch(watch, operation, calls) {
+  watch.start();
+  for (let i = 0; i < calls; i++) kept[0] = operation();
+  return watch.stop();
+}
+
+/** @type {(...options: Parameters<Loop>) => Promise<number>} */
+async function timeAsyncBatch(watch, operation, calls) {
+  watch.start();
+  for (let i = 0; i < calls; i++) kept[0] = await operation();
+  return watch.stop();
+}
+
+/**
+ * @typedef {object} Task
+ * @property {() => unknown} operation what is timed; a promise that it gives is waited for
+ * @property {() => unknown} [beforeEach] untimed, around every call
+ * @property {() => unknown} [afterEach]
+ * @property {(result: any) => number | undefined} [ownTime] the ns that a call reports, if it does
+ */
+
+/**
+ * The first call shows whether the task is asynchronous, and whether it times itself.
+ * @param {Task} task
+ * @param {Stopwatch} watch
+ * @returns {Batch}
+ */
+export function batchOf({ operation, beforeEach, afterEach, ownTime }, watch) {
+  /** @type {Loop | undefined} */
+  let loop;
+  let isCallByCall = true;
+
+  /** @returns {Steps<number>} */
+  function* callCold() {
+    watch.start();
+    const result = operation();
+    loop = isPromise(result) ? timeAsyncBatch : timeBatch;
+    kept[0] = yield result;
+    isCallByCall = Boolean(beforeEach || afterEach) || ownTime?.(kept[0]) !== undefined;
+    return watch.stop();
+  }
+
+  return function* batch(calls) {
+    if (loop && !isCallByCall) {
+      const ns = yield loop(watch, operation, calls);
+      return { ns, spent: ns };
+    }
+    const start = now();
+    let ns = 0;
+    for (let i = 0; i < calls; i++) {
+      if (beforeEach) yield beforeEach();
+      const measured = loop ? yield loop(watch, operation, 1) : yield* callCold();
+      ns += ownTime?.(kept[0]) ?? measured;
+      if (afterEach) yield afterEach();
+    }
+    return { ns, spent: now() - start };
+  };
+}
+
+/**
+ * Calls for about one window, and gives the time of that and of one call.
+ * @param {Batch} batch
+ * @param {number} cost of one call, so far
+ * @param {() => void} pause
+ * @returns {Steps<{spent: number, cost: number}>}
+ */
+export function* runWindow(batch, cost, pause) {
+  let spent = 0;
+  let made = 0;
+  while (spent < WINDOW_NS) {
+    const calls = Math.ceil(BATCH_NS / Math.max(cost, 1));
+    const timed = Math.max(1, (yield* batch(calls)).spent);
+    // One call that happened to be quick must not make the next batch endless.
+    cost = Math.max(timed / calls, cost / 4);
+    spent += timed;
+    made += calls;
+    pause();
+  }
+  return { spent, cost: spent / made };
+}
+
+/**
+ * Gives the time of one call, once that has stopped falling.
+ * @param {Batch} batch
+ * @param {number} cold
+ * @param {() => void} pause
+ * @returns {Steps<number>}
+ */
+function* warmUp(batch, cold, pause) {
+  let [spent, cost, best] = [cold, cold, Infinity];
+  while (spent < SHORTEST_WARMUP_NS || (spent < LONGEST_WARMUP_NS && cost < STILL_FALLING * best)) {
+    best = Math.min(best, cost);
+    const window = yield* runWindow(batch, cost, pause);
+    spent += window.spent;
+    cost = window.cost;
+  }
+  return cost;
+}
+
+/**
+ * The reply to `time`. Sample i is the mean of every `samples`th batch from i, which all have its
+ * place in a turn.
+ * @param {Batch} batch
+ * @param {Request} request
+ * @param {Sides} sides
+ * @returns {Steps<string[]>}
+ */
+export function* time(batch, { turn, warmup, samples, ...request }, sides) {
+  sides.meet();
+  const cold = yield* batch(1);
+  const cost = yield* warmUp(batch, cold.spent, () => turn && sides.takeTurn());
+  const calls = request.batch || Math.max(1, Math.round(BATCH_NS / cost));
+  const passes = Math.max(1, Math.round(SAMPLING_NS / (cost * calls * samples)));
+
+  /** @param {number} batches */
+  function* run(batches) {
+    const sums = new Array(samples).fill(0);
+    for (let done = 0; done < batches; ) {
+      const { ns } = yield* batch(calls);
+      sums[done++ % samples] += ns;
+      if (turn && done % turn === 0) sides.takeTurn();
+    }
+    sides.meet();
+    return sums;
+  }
+
+  yield* run(warmup);
+  const sums = yield* run(passes * samples);
+  return [`cold ${cold.ns}`, `batch ${calls}`, ...sums.map((ns) => `sample ${ns / passes}`)];
+}
