@@ -8,9 +8,9 @@ const struct flag common_flags[] = {
     {"-C", "DIR", "work as if started in DIR"},
     {"--config", "FILE", "use FILE as wick.yml for every commit"},
     {"--db", "FILE", "the results database (default .wick/wick.db)"},
-    {"--filter", "GLOB", "only the benchmarks whose names match"},
+    {"--filter", "GLOB", "only the benchmarks whose names match" REPEATABLE},
     {"--format", "FORMAT", "text, json, markdown or csv"},
-    {"--strict", NULL, "exit with 3 when the verdict is inconclusive"},
+    {"--strict", NULL, "exit with 3 for anything inconclusive"},
     {"--rebuild", NULL, "build again, whatever the cache holds"},
     {"--help", NULL, "show this help"},
     {"--version", NULL, "show wick's version"},
@@ -92,6 +92,19 @@ bool arguments_parse(int argc, char **argv, struct invocation *invocation,
     return ok;
 }
 
+static bool check_repeats(const struct invocation *invocation, struct error *err) {
+    for (size_t i = 0; i < invocation->flag_count; i++) {
+        const struct given_flag *given = &invocation->flags[i];
+        if (text_ends_with(given->flag->help, REPEATABLE))
+            continue;
+        const char *last = flag_value(invocation, given->flag->name);
+        if (!text_equal(given->value, last))
+            return fail(err, "'%s' is given twice, as '%s' and as '%s': keep one",
+                        given->flag->name, given->value, last);
+    }
+    return true;
+}
+
 bool arguments_check(const struct invocation *invocation, const struct command *command,
                      struct error *err) {
     size_t count = invocation->arguments.count;
@@ -103,5 +116,5 @@ bool arguments_check(const struct invocation *invocation, const struct command *
                     "unexpected argument '%s': use 'wick %s%s%s', and see --help for its flags",
                     argument_at(invocation, command->most_arguments), command->name,
                     *usage ? " " : "", usage);
-    return true;
+    return check_repeats(invocation, err);
 }

@@ -8,13 +8,15 @@
 #include "engine/job.h"
 #include "reports/render.h"
 
-enum exit_status { EXIT_PASS, EXIT_REGRESSION, EXIT_ERROR, EXIT_INCONCLUSIVE };
+enum exit_status { EXIT_PASS, EXIT_REGRESSION, EXIT_ERROR, EXIT_LOOK };
 
 struct flag {
     const char *name;  /* "--out" */
     const char *value; /* "DIR"; NULL for a switch */
-    const char *help;
+    const char *help;  /* ends with REPEATABLE, or else a second value is refused */
 };
+
+#define REPEATABLE "; may be repeated"
 
 struct given_flag {
     const struct flag *flag;
@@ -44,9 +46,12 @@ struct command {
 /* Ends with NULL. */
 extern const struct command *const commands[];
 
-/* The value last given to a flag, such as "--out"; NULL when it is absent. */
+/* The value of a flag, such as "--out"; NULL when it is absent. */
 const char *flag_value(const struct invocation *invocation, const char *name);
 bool flag_given(const struct invocation *invocation, const char *name);
+/* Appends each value of a repeatable flag. */
+bool flag_values(struct invocation *invocation, const char *name, struct strings *values,
+                 struct error *err);
 /* NULL past the last argument. */
 const char *argument_at(const struct invocation *invocation, size_t index);
 
@@ -61,6 +66,6 @@ extern const struct flag common_flags[];
 /* Fills the invocation's arguments and flags. `*command` is NULL when none is named. */
 bool arguments_parse(int argc, char **argv, struct invocation *invocation,
                      const struct command **command, struct error *err);
-/* Fails unless the command takes that many arguments. */
+/* Fails unless the command takes that many arguments, and can use every flag's value. */
 bool arguments_check(const struct invocation *invocation, const struct command *command,
                      struct error *err);

@@ -31,6 +31,15 @@ bool flag_given(const struct invocation *invocation, const char *name) {
     return find_given(invocation, name) != NULL;
 }
 
+bool flag_values(struct invocation *invocation, const char *name, struct strings *values,
+                 struct error *err) {
+    for (size_t i = 0; i < invocation->flag_count; i++)
+        if (text_equal(invocation->flags[i].flag->name, name) &&
+            !strings_add(&invocation->job.arena, values, invocation->flags[i].value, err))
+            return false;
+    return true;
+}
+
 const char *argument_at(const struct invocation *invocation, size_t index) {
     return index < invocation->arguments.count ? invocation->arguments.items[index] : NULL;
 }
@@ -46,16 +55,32 @@ static void log_failures(const struct comparison *comparison) {
     }
 }
 
+/* A slip in one pattern of several would otherwise leave its benchmarks out unseen. */
+static void warn_of_idle_patterns(const char *filter, const struct comparison *comparison) {
+    char pattern[LONGEST_PATTERN + 1];
+    while (filter_next(&filter, pattern)) {
+        bool matches = false;
+        for (size_t i = 0; i < comparison->row_count && !matches; i++)
+            matches = benchmark_matches(pattern, comparison->rows[i].name);
+        if (!matches)
+            log_warning("no benchmark matches the filter '%s'; names are suite/name", pattern);
+    }
+}
+
 bool conclude_with(struct invocation *invocation, const struct comparison *comparison,
                    struct error *err) {
+    if (invocation->job.filter && !comparison->errors.count && !flag_given(invocation, "--shard"))
+        warn_of_idle_patterns(invocation->job.filter, comparison);
     if (comparison->outcome == OUTCOME_REGRESSION) {
         invocation->status = EXIT_REGRESSION;
     } else if (comparison->outcome == OUTCOME_ERROR) {
         invocation->status = EXIT_ERROR;
         if (invocation->render.format != FORMAT_TEXT || !isatty(STDOUT_FILENO))
             log_failures(comparison);
+    } else if (comparison->outcome == OUTCOME_LOOK) {
+        invocation->status = EXIT_LOOK;
     } else if (comparison->outcome == OUTCOME_INCONCLUSIVE) {
-        invocation->status = flag_given(invocation, "--strict") ? EXIT_INCONCLUSIVE : EXIT_PASS;
+        invocation->status = flag_given(invocation, "--strict") ? EXIT_LOOK : EXIT_PASS;
         log_warning("inconclusive: a slowdown was neither shown nor ruled out");
     }
     return render_comparison(&invocation->out, comparison, invocation->render, err);

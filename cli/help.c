@@ -36,5 +36,5 @@ void help_write(struct buffer *out, const struct command *command) {
     }
     write_flags(out, "Common flags", common_flags);
     buffer_add_text(out, "\nExit status: 0 pass, 1 regression, 2 error, "
-                         "3 inconclusive (with --strict).\n");
+                         "3 a person must look.\n");
 }

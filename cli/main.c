@@ -5,7 +5,29 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 
+#include <string.h>
 #include <unistd.h>
+
+static bool join_filters(struct invocation *invocation, struct error *err) {
+    struct strings values = {0};
+    if (!flag_values(invocation, "--filter", &values, err))
+        return false;
+    for (size_t i = 0; i < values.count; i++) {
+        const char *value = values.items[i];
+        if (!value[strspn(value, "\r\n")])
+            return fail(err, "'--filter' is empty: give a pattern, such as 'suite/*'");
+        for (const char *line = value; line; line = strchr(line + 1, '\n'))
+            if (strcspn(line + (*line == '\n'), "\n") > LONGEST_PATTERN)
+                return fail(err, "a pattern of '--filter' is over %d bytes", LONGEST_PATTERN);
+    }
+    if (!values.count)
+        return true;
+    struct buffer filter = {0};
+    for (size_t i = 0; i < values.count; i++)
+        buffer_format(&filter, "%s%s", i ? "\n" : "", values.items[i]);
+    invocation->job.filter = buffer_finish(&filter, &invocation->job.arena);
+    return invocation->job.filter || fail_memory(err);
+}
 
 static bool apply_common_flags(struct invocation *invocation, struct error *err) {
     const char *directory = flag_value(invocation, "-C");
@@ -14,10 +36,10 @@ static bool apply_common_flags(struct invocation *invocation, struct error *err)
         return fail_errno(err, "cannot enter '%s'", directory);
     invocation->job.config_path = flag_value(invocation, "--config");
     invocation->job.db_path = flag_value(invocation, "--db");
-    invocation->job.filter = flag_value(invocation, "--filter");
     invocation->job.rebuild = flag_given(invocation, "--rebuild");
     invocation->render.colour = log_wants_colour(STDOUT_FILENO);
-    return !format || format_parse(format, &invocation->render.format, err);
+    return join_filters(invocation, err) &&
+           (!format || format_parse(format, &invocation->render.format, err));
 }
 
 static bool dispatch(int argc, char **argv, struct invocation *invocation, struct error *err) {

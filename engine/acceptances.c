@@ -6,12 +6,9 @@
 #include "core/base/text.h"
 #include "runner/config.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { LARGEST_FILE = 4 << 20 };
-
-#define ANY_AMOUNT "any"
 
 static const char PREAMBLE[] =
     "# Slowdowns that were meant, written by `wick accept`. An entry counts only for comparisons\n"
@@ -27,15 +24,6 @@ struct entries {
     struct entry *items;
     size_t count;
 };
-
-bool acceptance_parse_amount(const char *text, double *amount) {
-    *amount = INFINITY;
-    return text_equal(text, ANY_AMOUNT) || (units_parse_percent(text, amount) && *amount > 0);
-}
-
-struct quantity_text acceptance_format_amount(double amount) {
-    return isinf(amount) ? (struct quantity_text){ANY_AMOUNT} : units_format_percent(amount);
-}
 
 static bool read_required(const struct setting *map, const char *key, const char **text,
                           struct error *err) {
@@ -56,7 +44,7 @@ static bool read_entry(const struct setting *map, struct entry *entry, struct er
         !setting_text(map, "metric", &acceptance->metric, err) ||
         !setting_text(map, "date", &entry->date, err))
         return false;
-    return acceptance_parse_amount(amount, &acceptance->amount) ||
+    return acceptance_parse_amount(amount, acceptance) ||
            fail_setting(err, setting_get(map, "amount"), "invalid amount '%s': " AMOUNT_ADVICE,
                         amount);
 }
@@ -117,15 +105,6 @@ static bool take_match(struct entries *among, const struct entry *entry) {
     return false;
 }
 
-bool acceptances_add(struct arena *arena, struct acceptances *list, struct acceptance acceptance,
-                     struct error *err) {
-    struct acceptance *item = ARENA_APPEND(arena, list->items, list->count);
-    if (!item)
-        return fail_memory(err);
-    *item = acceptance;
-    return true;
-}
-
 bool acceptances_parse(struct arena *arena, const char *label, const struct buffer *text,
                        struct acceptances *list, struct error *err) {
     struct entries entries = {0};
@@ -162,18 +141,9 @@ bool acceptances_load(struct repo *repo, struct arena *arena, const char *base, 
     return true;
 }
 
-static void write_field(struct buffer *out, const char *lead, const char *text) {
-    buffer_add_text(out, lead);
-    yaml_add_text(out, text);
-    buffer_add_char(out, '\n');
-}
-
 static void write_entry(struct buffer *out, const struct acceptance *entry) {
-    write_field(out, "\n- benchmark: ", entry->pattern);
-    if (entry->metric)
-        write_field(out, "  metric: ", entry->metric);
-    buffer_format(out, "  amount: %s\n", acceptance_format_amount(entry->amount).text);
-    write_field(out, "  reason: ", entry->reason);
+    buffer_add_char(out, '\n');
+    acceptance_write(out, entry);
     buffer_format(out, "  date: %s\n", clock_format(clock_unix()).text);
 }
 

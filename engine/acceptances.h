@@ -1,10 +1,8 @@
 /* wick-accepted.yml: the slowdowns that were meant, committed with the change that makes them. */
 #pragma once
 
-#include "core/base/units.h"
+#include "core/model/acceptance.h"
 #include "engine/job.h"
-
-#define ACCEPTANCES_FILE "wick-accepted.yml"
 
 /* Appends to `list` the entries that `head` has and `base` has not, so that a merged entry does not
  * excuse the next slowdown. Both are SHAs; a NULL head is the working tree. Several entries may
@@ -16,25 +14,16 @@ bool acceptances_load(struct repo *repo, struct arena *arena, const char *base, 
 bool acceptances_parse(struct arena *arena, const char *label, const struct buffer *text,
                        struct acceptances *list, struct error *err);
 
-/* For a list that is empty, or that this file's functions made. */
-bool acceptances_add(struct arena *arena, struct acceptances *list, struct acceptance acceptance,
-                     struct error *err);
-
 /* Adds the entries to the end of the working tree's file, and keeps what is there as it is. */
 bool acceptances_append(struct repo *repo, const struct acceptances *entries, struct error *err);
-
-/* A percentage above 0, or "any" for INFINITY. */
-bool acceptance_parse_amount(const char *text, double *amount);
-struct quantity_text acceptance_format_amount(double amount);
-#define AMOUNT_ADVICE "write a percentage above 0, such as 12%%, or 'any'"
 
 /* Which entries `wick accept` has to write. */
 
 struct accept_request {
     struct strings patterns; /* none: whatever blocked the last comparison */
-    const char *metric;      /* NULL: those that blocked or, with patterns and an amount, time */
-    double amount;           /* 0: as measured */
-    const char *reason;
+    /* Without a metric: those that blocked or, with patterns and an amount, time. Without an
+     * amount: as measured. Its pattern is not used. */
+    struct acceptance entry;
 };
 
 /* With patterns and an amount, the entries are as asked for. Otherwise they come from the last

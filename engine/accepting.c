@@ -39,7 +39,9 @@ static bool check_names(struct arena *arena, const struct comparison *last,
 }
 
 static bool is_wanted(const struct accept_request *request, const struct row *row) {
-    if (request->metric && !text_equal(request->metric, row->metric))
+    const struct acceptance *asked = &request->entry;
+    if ((asked->metric && !text_equal(asked->metric, row->metric)) ||
+        (asked->is_unmeasured && !row_is_unmeasured(row)))
         return false;
     /* What did not block has to be asked for by name. */
     bool is_named = false, matches = request->patterns.count == 0;
@@ -48,18 +50,31 @@ static bool is_wanted(const struct accept_request *request, const struct row *ro
         matches = matches || benchmark_matches(request->patterns.items[i], row->name);
     }
     bool is_doubtful = row->gates && row->verdict == VERDICT_INCONCLUSIVE && row_worsening(row) > 0;
-    return (matches && row_blocks(row)) || (is_named && is_doubtful);
+    return (matches && (row_blocks(row) || row_needs_look(row))) || (is_named && is_doubtful);
 }
 
-/* What is left of a slowdown after the entries that count already; 0 if nothing. */
-static double remainder_of(double amount, const struct acceptances *counted,
-                           const struct row *row) {
-    double accepted =
-        policy_limit(&(struct policy){.acceptances = *counted}, row->name, row->metric, true)
-            .ceiling;
+/* What is left of a slowdown after the part that is accepted already; 0 if nothing. */
+static double remainder_of(double amount, double accepted) {
     if (accepted >= amount)
         return 0;
     return fmax(0, ceil(((1 + amount) / (1 + accepted) - 1) / STEP - 1e-6) * STEP);
+}
+
+/* Adds what the row needs beyond the entries that count already. */
+static bool plan_row(struct arena *arena, const struct row *row, struct acceptance entry,
+                     struct acceptances counted, struct acceptances *entries, struct error *err) {
+    struct limit limit =
+        policy_limit(&(struct policy){.acceptances = counted}, row->name, row->metric, true);
+    entry.metric = row->metric;
+    entry.is_unmeasured = row_is_unmeasured(row);
+    entry.amount =
+        entry.is_unmeasured
+            ? 0
+            : remainder_of(entry.amount ? entry.amount : row_worsening(row), limit.ceiling);
+    if (entry.is_unmeasured ? limit.waiver != NULL : entry.amount == 0)
+        return true;
+    entry.pattern = acceptance_pattern(arena, row->name);
+    return entry.pattern ? acceptances_add(arena, entries, entry, err) : fail_memory(err);
 }
 
 static bool plan_from(struct job *job, const struct accept_request *request,
@@ -73,10 +88,7 @@ static bool plan_from(struct job *job, const struct accept_request *request,
         if (!is_wanted(request, row))
             continue;
         ++*wanted;
-        double amount =
-            remainder_of(request->amount ? request->amount : row_worsening(row), &counted, row);
-        struct acceptance entry = {row->name, row->metric, amount, request->reason};
-        if (amount > 0 && !acceptances_add(&job->arena, entries, entry, err))
+        if (!plan_row(&job->arena, row, request->entry, counted, entries, err))
             return false;
     }
     return true;
@@ -101,15 +113,16 @@ static bool plan_measured(struct job *job, const struct accept_request *request,
     return wanted || fail(err,
                           "nothing%s blocked the last comparison: to accept a slowdown seen "
                           "elsewhere, name the benchmark and give --amount",
-                          request->patterns.count || request->metric ? " that matches" : "");
+                          request->patterns.count || request->entry.metric ? " that matches" : "");
 }
 
 static bool plan_given(struct job *job, const struct accept_request *request,
                        struct acceptances *entries, struct error *err) {
+    struct acceptance entry = request->entry;
+    if (!entry.metric && !entry.is_unmeasured)
+        entry.metric = METRIC_TIME;
     for (size_t i = 0; i < request->patterns.count; i++) {
-        struct acceptance entry = {request->patterns.items[i],
-                                   request->metric ? request->metric : METRIC_TIME, request->amount,
-                                   request->reason};
+        entry.pattern = request->patterns.items[i];
         if (!acceptances_add(&job->arena, entries, entry, err))
             return false;
     }
@@ -124,7 +137,7 @@ bool accepting_plan(struct job *job, const struct accept_request *request,
     *entries = (struct acceptances){0};
     if (!job_repo(job, &repo, err) || !load_last(job, &last, &found, err))
         return false;
-    if (request->patterns.count && request->amount) {
+    if (request->patterns.count && (request->entry.amount || request->entry.is_unmeasured)) {
         if (found && !check_names(&job->arena, &last, &request->patterns, err))
             log_warning("%s", err->message);
         return plan_given(job, request, entries, err);

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "engine/acceptances.h"
 #include "engine/history/source.h"
+#include "engine/pipeline/configs.h"
 #include "judge/judge.h"
 
 #include <string.h>
@@ -168,40 +169,52 @@ bool stored_pair_rows(struct store *store, struct arena *arena, const char *filt
     return true;
 }
 
-/* Beside paired rows, sound results that only one commit has are no part of the comparison. */
+/* If the commits met in rounds and nowhere else, sound results that only one of them has are no
+ * part of the comparison: they are from a run with another filter or another overlay. */
 static bool add_unpaired(struct arena *arena, const struct comparison *rest,
                          struct comparison *comparison, struct error *err) {
-    bool has_paired = comparison->row_count > 0;
+    bool only_paired = comparison->row_count > 0;
     bool blocks = false;
-    comparison->paired = has_paired;
+    size_t left_out = 0;
+    comparison->paired = only_paired;
+    for (size_t i = 0; i < rest->row_count; i++)
+        only_paired &= !rest->rows[i].estimate.known;
     for (size_t i = 0; i < rest->row_count; i++) {
         const struct row *row = &rest->rows[i];
-        if (has_paired && !row->estimate.known && row->verdict != VERDICT_FAILED)
+        if (only_paired && row->verdict != VERDICT_FAILED) {
+            left_out += row_needs_look(row);
             continue;
+        }
         comparison->paired = false;
-        blocks |= row_blocks(row);
+        blocks |= row_blocks(row) || row->doubt == DOUBT_SLOW;
         if (!comparison_add_row(arena, comparison, *row, err))
             return false;
     }
     return strings_merge(arena, &comparison->errors, &rest->errors, err) &&
            strings_merge(arena, &comparison->notes, &rest->notes, err) &&
+           (!left_out ||
+            strings_add(
+                arena, &comparison->notes,
+                arena_format(arena,
+                             "%zu of the base's results are from other runs, and were not compared",
+                             left_out),
+                err)) &&
            (!blocks || strings_add(arena, &comparison->notes, CONFIRM_ADVICE, err));
 }
 
-bool job_compare_stored(struct job *job, struct arena *arena, const struct compare_request *request,
-                        struct comparison *comparison, struct error *err) {
+/* Gives the rows, with no outcome yet. The policy lacks what the head's file accepts. */
+static bool compare_pair(struct job *job, struct arena *arena, const char *base_revision,
+                         const char *head_revision, const struct policy *policy,
+                         struct comparison *comparison, struct error *err) {
     struct run base, head;
-    if (!load_side(job, arena, request->base, &base, err) ||
-        !load_side(job, arena, request->head ? request->head : "HEAD", &head, err))
+    if (!load_side(job, arena, base_revision, &base, err) ||
+        !load_side(job, arena, head_revision, &head, err))
         return false;
-    struct stored_pair pair = {.base = base.commit.sha, .head = head.commit.sha};
-    if (!job_policy(job, arena, &pair.policy, err))
-        return false;
-    pair.policy.acceptances = request->acceptances;
     if (text_equal(base.commit.sha, head.commit.sha))
         return fail(err, "both sides are commit %s: name two commits",
                     sha_shorten(head.commit.sha).text);
 
+    struct stored_pair pair = {.base = base.commit.sha, .head = head.commit.sha, .policy = *policy};
     *comparison = (struct comparison){
         .id = hash_random(),
         .base = base.commit,
@@ -210,15 +223,61 @@ bool job_compare_stored(struct job *job, struct arena *arena, const struct compa
         .testbed = head.testbed,
     };
     struct comparison rest = *comparison;
-    if (!stored_pair_accept(job->repo, arena, &pair, err) ||
-        !stored_pair_rows(job->store, arena, job->filter, &pair, &base, &head, comparison, &rest,
-                          err) ||
-        !judge_by_history(arena, job->store, &pair, &rest, err) ||
-        !add_unpaired(arena, &rest, comparison, err) || !judge_conclude(arena, comparison, err))
+    return stored_pair_accept(job->repo, arena, &pair, err) &&
+           stored_pair_rows(job->store, arena, job->filter, &pair, &base, &head, comparison, &rest,
+                            err) &&
+           judge_by_history(arena, job->store, &pair, &rest, err) &&
+           add_unpaired(arena, &rest, comparison, err);
+}
+
+/* For an anchor that can block. */
+static bool compare_with_anchor(struct job *job, struct arena *arena, const struct policy *policy,
+                                struct comparison *comparison, struct error *err) {
+    const char *name = policy->anchor, *head = comparison->head.sha;
+    struct commit commit = {0};
+    if (job->repo &&
+        !anchor_find(job->repo, arena, policy->anchor, head, false, &name, &commit, err))
         return false;
-    if (!pair.policy.anchor_blocks || request->skip_anchor)
+    if (!name)
+        return strings_add(
+            arena, &comparison->notes,
+            arena_format(arena, "no earlier tag matches the anchor '%s'", policy->anchor), err);
+    if (text_equal(commit.sha, head))
+        return true;
+    struct policy own;
+    struct comparison *anchored = ARENA_NEW(arena, struct comparison);
+    if (!anchored)
+        return fail_memory(err);
+    if (!anchor_policy(arena, policy, &own, err))
+        return false;
+    own.acceptances = policy->acceptances;
+    if (!compare_pair(job, arena, name, head, &own, anchored, err))
+        return false;
+    judge_conclude_anchored(anchored, true);
+    comparison->anchor = name;
+    comparison->anchored = anchored;
+    return strings_merge(arena, &comparison->errors, &anchored->errors, err);
+}
+
+bool job_compare_stored(struct job *job, struct arena *arena, const struct compare_request *request,
+                        struct comparison *comparison, struct error *err) {
+    struct policy policy;
+    if (!job_policy(job, arena, &policy, err))
+        return false;
+    policy.acceptances = request->acceptances;
+    if (!compare_pair(job, arena, request->base, request->head ? request->head : "HEAD", &policy,
+                      comparison, err))
+        return false;
+    struct error trouble;
+    bool lacks_anchor = policy.anchor_blocks && !request->skip_anchor &&
+                        !compare_with_anchor(job, arena, &policy, comparison, &trouble);
+    if (!interrupt_check(err) || !judge_conclude(arena, comparison, err))
+        return false;
+    if (!lacks_anchor)
         return true;
     comparison->outcome = outcome_worse(comparison->outcome, OUTCOME_INCONCLUSIVE);
-    return strings_add(arena, &comparison->notes,
-                       "gate.anchor can block, and was not checked: compare with it by name", err);
+    return strings_add(
+        arena, &comparison->notes,
+        arena_format(arena, "gate.anchor can block, and was not checked: %s", trouble.message),
+        err);
 }

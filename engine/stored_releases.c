@@ -15,7 +15,7 @@ static bool keep_rows(const struct history *history, struct arena *scratch,
                       const struct comparison *part, struct release_step *step, struct error *err) {
     for (size_t i = 0; i < part->row_count; i++) {
         struct row row = part->rows[i];
-        if (part->paired ? !row.estimate.known : !row_awaits_past(&row))
+        if (row.data_differs || (part->paired ? !row.estimate.known : !row_awaits_past(&row)))
             continue;
         struct series_key key = {policy_current_name(scratch, &step->pair.policy, row.name),
                                  row.metric, row.unit, row.higher_is_better};

@@ -143,6 +143,7 @@ static void read_details(struct table *table, struct measurement *measurement) {
         reader_refuse(reader, "'wick_details' is damaged: %s", problem.message);
     } else if (run.measurements.count == 1) {
         const struct measurement *details = run.measurements.items;
+        measurement->was_skipped = details->was_skipped;
         measurement->cold = details->cold;
         measurement->items = details->items;
         measurement->library = details->library;

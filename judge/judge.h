@@ -11,6 +11,10 @@
 enum verdict judge_estimate(const struct limit *limit, struct estimate estimate,
                             bool higher_is_better);
 
+/* Whether the best estimate is so large that a person must look if it stays inconclusive. One stall
+ * among a few rounds can make it so, and more rounds are best spent here. */
+bool judge_suspects(const struct limit *limit, struct estimate estimate, bool higher_is_better);
+
 /* One metric of one benchmark, measured in the same rounds on two sides. */
 struct pairing {
     struct rounds base;
@@ -71,10 +75,18 @@ bool judge_from_past(struct arena *arena, const struct policy *policy, struct pa
 bool judge_conclude(struct arena *arena, struct comparison *comparison, struct error *err);
 /* The same for one shard, which may well have nothing in common. */
 void judge_conclude_part(struct comparison *comparison);
+/* The same for the comparison with an anchor, whose rows gate only if it `blocks`. */
+void judge_conclude_anchored(struct comparison *anchored, bool blocks);
 
 /* Adds a note for each rule that gates nothing in a whole comparison, as a misspelt one would. */
 bool judge_note_idle_rules(struct arena *arena, const struct policy *policy,
                            struct comparison *comparison, struct error *err);
 
-/* For the files of judge/ alone: gives the row this estimate, and the verdict that follows. */
+/* For the files of judge/ alone. */
+
+/* Gives the row this estimate, and the verdict that follows. */
 void row_decide(struct row *row, const struct limit *limit, struct estimate estimate);
+/* After that: asks for a look at an undecided row whose estimate is large. */
+void row_suspect(struct row *row, const struct limit *limit);
+/* For a result that the base has and the head has not. `note` must not be NULL. */
+void row_miss(struct row *row, const struct limit *limit, enum doubt doubt, const char *note);

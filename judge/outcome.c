@@ -34,7 +34,11 @@ static enum outcome outcome_of_row(const struct row *row) {
         return OUTCOME_ERROR;
     if (row_blocks(row))
         return OUTCOME_REGRESSION;
-    return row->gates && row->verdict == VERDICT_INCONCLUSIVE ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS;
+    if (row_needs_look(row))
+        return OUTCOME_LOOK;
+    bool is_open = row->verdict == VERDICT_INCONCLUSIVE ||
+                   (row->verdict == VERDICT_INCOMPARABLE && row_worsening(row) > row->threshold);
+    return is_open && row->gates && !row->is_waived ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS;
 }
 
 /* A comparison with the anchor has a say only through its rows that gate. */
@@ -46,13 +50,48 @@ static enum outcome outcome_of_anchored(const struct comparison *anchored) {
     return outcome;
 }
 
+static bool is_lost_by_head(const struct comparison *comparison, const struct row *wanted) {
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct row *row = &comparison->rows[i];
+        if (row->base.count && !row->head.count && text_equal(row->name, wanted->name) &&
+            text_equal(row->metric, wanted->metric))
+            return true;
+    }
+    return false;
+}
+
+/* What the base had already lost since the anchor is not the head's doing. */
+static void forgive_earlier_losses(struct comparison *comparison) {
+    struct comparison *anchored = comparison->anchored;
+    for (size_t i = 0; i < anchored->row_count; i++) {
+        struct row *row = &anchored->rows[i];
+        if ((row->doubt == DOUBT_REMOVED || row->doubt == DOUBT_SKIPPED) &&
+            !(row->gates && is_lost_by_head(comparison, row)))
+            row->doubt = DOUBT_NONE;
+    }
+    if (anchored->outcome == OUTCOME_LOOK)
+        judge_conclude_part(anchored);
+}
+
 void judge_conclude_part(struct comparison *comparison) {
+    if (comparison->anchored)
+        forgive_earlier_losses(comparison);
     comparison_sort(comparison);
     enum outcome outcome =
         comparison->errors.count ? OUTCOME_ERROR : outcome_of_anchored(comparison->anchored);
     for (size_t i = 0; i < comparison->row_count; i++)
         outcome = outcome_worse(outcome, outcome_of_row(&comparison->rows[i]));
     comparison->outcome = outcome;
+}
+
+void judge_conclude_anchored(struct comparison *anchored, bool blocks) {
+    judge_conclude_part(anchored);
+    for (size_t i = 0; i < anchored->row_count; i++) {
+        struct row *row = &anchored->rows[i];
+        bool is_unjudged = row->verdict == VERDICT_FAILED || row->verdict == VERDICT_ADDED ||
+                           row->verdict == VERDICT_INCOMPARABLE;
+        row->gates = blocks && (row->gates || is_unjudged);
+    }
 }
 
 /* An anchor that may block has not passed a commit that it could not judge. */
@@ -71,16 +110,37 @@ static bool check_anchor(struct arena *arena, struct comparison *comparison, str
                             err);
 }
 
+/* Whether anything was compared that could have blocked; with the gate off, anything at all. */
+static bool has_evidence(const struct comparison *comparison) {
+    bool gates = false, has_any = false;
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct row *row = &comparison->rows[i];
+        bool is_compared =
+            row->verdict != VERDICT_INCOMPARABLE && row->base.count && row->head.count;
+        if (is_compared && row->gates)
+            return true;
+        has_any |= is_compared;
+        gates |= row->gates && row->verdict != VERDICT_ADDED;
+    }
+    return has_any && !gates;
+}
+
+static bool has_waiver(const struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->row_count; i++)
+        if (comparison->rows[i].is_waived)
+            return true;
+    return false;
+}
+
 bool judge_conclude(struct arena *arena, struct comparison *comparison, struct error *err) {
     static const char NOTHING_COMPARED[] =
-        "nothing was compared: every benchmark has other data than the base, or failed there";
+        "nothing that gates was compared: it is gone, was not run on both sides, or has other data";
     judge_conclude_part(comparison);
     if (!check_anchor(arena, comparison, err))
         return false;
-    size_t shared = comparison_count_shared(comparison);
     if (comparison->outcome == OUTCOME_ERROR)
         return true;
-    if (shared == 0) {
+    if (comparison_count_shared(comparison) == 0 && !has_waiver(comparison)) {
         comparison->outcome = OUTCOME_ERROR;
         return strings_add(
             arena, &comparison->errors,
@@ -88,7 +148,7 @@ bool judge_conclude(struct arena *arena, struct comparison *comparison, struct e
             "give renamed ones an alias, or use 'overlay' to run new ones on the base",
             err);
     }
-    if (shared > comparison_count(comparison, VERDICT_INCOMPARABLE))
+    if (has_evidence(comparison))
         return true;
     comparison->outcome = outcome_worse(comparison->outcome, OUTCOME_INCONCLUSIVE);
     return strings_add_once(arena, &comparison->notes, NOTHING_COMPARED, err);

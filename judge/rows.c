@@ -31,18 +31,10 @@ struct overview {
     const char *name;
     const struct measurement *any[2];
     const char *failure[2];
+    const char *skip[2]; /* why it was not run */
     bool is_timed;
     bool is_counted;
 };
-
-void row_decide(struct row *row, const struct limit *limit, struct estimate estimate) {
-    row->estimate = estimate;
-    row->verdict = judge_estimate(limit, estimate, row->higher_is_better);
-    if (row->verdict == VERDICT_ACCEPTED)
-        row->note = limit->acceptance->reason;
-    else if (row->verdict == VERDICT_REGRESSED && limit->acceptance && !row->note)
-        row->note = "this is more than was accepted";
-}
 
 static bool list_names(struct arena *arena, const struct run *run, struct strings *names,
                        struct error *err) {
@@ -137,7 +129,10 @@ static bool judge_paired(struct builder *builder, const struct measurement *cons
                                        .block_rate = builder->runs[HEAD]->block_rate});
     row->rounds = finding.rounds;
     row_decide(row, limit, finding.estimate);
-    return explain_finding(builder->arena, &finding, row, err);
+    row_suspect(row, limit);
+    if (!finding.estimate.known)
+        row_miss(row, limit, DOUBT_UNREACHED, "the two sides never met in a round");
+    return row->data_differs || explain_finding(builder->arena, &finding, row, err);
 }
 
 /* For a metric that both sides have. */
@@ -145,10 +140,7 @@ static bool judge_shared(struct builder *builder, const struct measurement *cons
                          const struct limit *limit, struct row *row, struct error *err) {
     const struct measurement *base = sides[BASE], *head = sides[HEAD];
     row->verdict = VERDICT_INCOMPARABLE;
-    if (!inputs_agree(base->input, head->input)) {
-        row->note = "its data differs between the two sides";
-        return true;
-    }
+    row->data_differs = !inputs_agree(base->input, head->input);
     if (!text_equal(base->unit, head->unit)) {
         row->note = arena_format(builder->arena, "'%s' cannot be converted to '%s'", base->unit,
                                  head->unit);
@@ -160,6 +152,22 @@ static bool judge_shared(struct builder *builder, const struct measurement *cons
         return !builder->is_paired || judge_paired(builder, sides, limit, row, err);
     }
     return (row->note && !row->gates) || add_conflict(builder, row->name, row->note, err);
+}
+
+static bool is_never_reached(const char *skip) {
+    return skip && text_starts_with(skip, NEVER_REACHED);
+}
+
+static const char *where(const char *const reasons[2]) {
+    return !reasons[HEAD] ? "at the base" : reasons[BASE] ? "on both sides" : "at the head";
+}
+
+/* NULL when memory runs out. */
+static const char *describe_skip(struct arena *arena, const struct overview *benchmark) {
+    const char *reason = benchmark->skip[benchmark->skip[HEAD] ? HEAD : BASE];
+    return is_never_reached(reason)
+               ? reason
+               : arena_format(arena, "skipped %s: %s", where(benchmark->skip), reason);
 }
 
 static bool add_metric(struct builder *builder, const struct overview *benchmark,
@@ -183,44 +191,84 @@ static bool add_metric(struct builder *builder, const struct overview *benchmark
         return false;
     if (!head && row.gates && benchmark->any[HEAD]) {
         row.verdict = VERDICT_INCONCLUSIVE;
-        row.note = "it has a threshold, but the head does not report it";
+        row_miss(&row, &limit, DOUBT_REMOVED,
+                 "it has a threshold, but the head does not report it");
+    } else if (!head && benchmark->skip[HEAD]) {
+        bool is_unreached = is_never_reached(benchmark->skip[HEAD]);
+        const char *note = describe_skip(builder->arena, benchmark);
+        if (!note)
+            return fail_memory(err);
+        row.verdict = is_unreached ? VERDICT_INCONCLUSIVE : VERDICT_INCOMPARABLE;
+        row_miss(&row, &limit, is_unreached ? DOUBT_UNREACHED : DOUBT_SKIPPED, note);
+    } else if (!head) {
+        row_miss(&row, &limit, DOUBT_REMOVED, "the head does not have it");
     }
     return comparison_add_row(builder->arena, builder->comparison, row, err);
 }
 
-static bool add_failure(struct builder *builder, const struct overview *benchmark,
-                        const struct measurement *first, struct error *err) {
+/* For a benchmark that failed on the head, or has no result on the base. A fault on the base alone
+ * is not the head's, and what the base skips it does not gate. */
+static bool add_unjudged(struct builder *builder, const struct overview *benchmark,
+                         const struct measurement *first, struct error *err) {
     struct arena *arena = builder->arena;
-    const char *const *failure = benchmark->failure;
-    const char *reason = failure[HEAD] ? failure[HEAD] : failure[BASE];
-    const char *where = !failure[HEAD]  ? "at the base"
-                        : failure[BASE] ? "on both sides"
-                                        : "at the head";
-    if (is_suite(builder, benchmark->name))
-        return strings_add(
-            arena, &builder->comparison->errors,
-            arena_format(arena, "suite '%s' failed %s: %s", benchmark->name, where, reason), err);
-
-    /* A fault on the base alone is not the head's. */
-    const struct measurement *shown = benchmark->any[HEAD] ? benchmark->any[HEAD] : first;
-    struct limit limit =
-        policy_limit(builder->policy, benchmark->name, shown->metric, benchmark->is_timed);
-    struct row row = {
-        .name = benchmark->name,
-        .metric = shown->metric,
-        .unit = shown->unit,
-        .higher_is_better = shown->higher_is_better,
-        .verdict = failure[HEAD]          ? VERDICT_FAILED
-                   : benchmark->any[HEAD] ? VERDICT_INCOMPARABLE
-                                          : VERDICT_REMOVED,
-        .threshold = limit.threshold,
-        .gates = limit.gates,
-        .note = arena_format(arena, "%s%s, %s", failure[HEAD] ? "" : "it failed ", where, reason)};
+    const char *const *failure = benchmark->failure, *const *skip = benchmark->skip;
+    const char *name = benchmark->name;
+    const struct measurement *head = benchmark->any[HEAD], *shown = head ? head : first;
+    /* A run says nothing of a suite that works. */
+    bool is_whole_suite = is_suite(builder, name),
+         head_has_it = head || skip[HEAD] || is_whole_suite;
+    bool is_unreached =
+        !failure[HEAD] && !failure[BASE] &&
+        (is_never_reached(skip[BASE]) || (is_whole_suite && is_never_reached(skip[HEAD])));
+    const char *metric =
+        is_unreached && !head ? policy_gated_metric(builder->policy, name) : shown->metric;
+    struct limit limit = policy_limit(builder->policy, name, metric, benchmark->is_timed);
+    struct row row = {.name = name,
+                      .metric = metric,
+                      .unit = shown->unit,
+                      .higher_is_better = shown->higher_is_better,
+                      .verdict = failure[HEAD] ? VERDICT_FAILED
+                                 : head_has_it ? VERDICT_INCOMPARABLE
+                                               : VERDICT_REMOVED,
+                      .threshold = limit.threshold,
+                      .gates = limit.gates};
+    if (failure[HEAD])
+        row.note = arena_format(arena, "%s, %s", where(failure), failure[HEAD]);
+    else if (failure[BASE])
+        row.note = arena_format(arena, "it failed at the base, %s", failure[BASE]);
+    else
+        row.note = describe_skip(arena, benchmark);
     if (!row.note)
         return fail_memory(err);
-    if (row.verdict == VERDICT_INCOMPARABLE && !measurement_summarise(shown, &row.head, err))
-        return false;
-    return comparison_add_row(arena, builder->comparison, row, err);
+    if (is_unreached && !head_has_it) {
+        row_miss(&row, &limit, DOUBT_REMOVED, "the head does not have it");
+    } else if (is_unreached) {
+        row.verdict = VERDICT_INCONCLUSIVE;
+        row_miss(&row, &limit, DOUBT_UNREACHED, row.note);
+    } else if (!failure[HEAD] && !failure[BASE] && !skip[BASE]) {
+        row.verdict = VERDICT_ADDED;
+    }
+    return (!head || failure[HEAD] || measurement_summarise(head, &row.head, err)) &&
+           comparison_add_row(arena, builder->comparison, row, err);
+}
+
+/* For a suite that could not list its benchmarks, or was not asked to. */
+static bool add_suite(struct builder *builder, const struct overview *suite,
+                      const struct measurement *first, struct error *err) {
+    struct arena *arena = builder->arena;
+    struct comparison *comparison = builder->comparison;
+    if (suite->failure[HEAD])
+        return strings_add(arena, &comparison->errors,
+                           arena_format(arena, "suite '%s' failed %s: %s", suite->name,
+                                        where(suite->failure), suite->failure[HEAD]),
+                           err);
+    if (suite->failure[BASE] || is_never_reached(suite->skip[BASE]) ||
+        is_never_reached(suite->skip[HEAD]))
+        return add_unjudged(builder, suite, first, err);
+    return strings_add(arena, &comparison->notes,
+                       arena_format(arena, "suite '%s' was skipped %s: %s", suite->name,
+                                    where(suite->skip), first->failure),
+                       err);
 }
 
 /* A threshold on instructions that could not be checked must not pass in silence. */
@@ -236,11 +284,19 @@ static bool add_uncounted(struct builder *builder, const char *name, struct erro
     return !limit.gates || comparison_add_row(builder->arena, builder->comparison, row, err);
 }
 
+static bool is_skip(const struct measurement *item) {
+    return item->failure && item->was_skipped;
+}
+
 static struct overview overview_of(const struct entry *first, const struct entry *end) {
     struct overview overview = {.name = first->name};
     for (const struct entry *entry = first; entry < end; entry++) {
         const struct measurement *item = entry->measurement;
         bool is_time = text_equal(item->metric, METRIC_TIME);
+        if (is_skip(item)) {
+            overview.skip[entry->side] = item->failure;
+            continue;
+        }
         if (is_time || !overview.any[entry->side])
             overview.any[entry->side] = item;
         if (item->failure)
@@ -248,22 +304,31 @@ static struct overview overview_of(const struct entry *first, const struct entry
         overview.is_timed |= is_time;
         overview.is_counted |= text_equal(item->metric, METRIC_INSTRUCTIONS);
     }
+    /* Stored results may have a skip from one run beside another run's results. */
+    for (int side = BASE; side <= HEAD; side++)
+        if (overview.any[side])
+            overview.skip[side] = NULL;
+    overview.is_timed |= !overview.any[BASE] && !overview.any[HEAD];
     return overview;
 }
 
 static bool add_benchmark(struct builder *builder, const struct entry *next,
                           const struct entry *end, struct error *err) {
     struct overview benchmark = overview_of(next, end);
-    if (benchmark.failure[BASE] || benchmark.failure[HEAD])
-        return add_failure(builder, &benchmark, next->measurement, err);
+    bool has_failed = benchmark.failure[BASE] || benchmark.failure[HEAD];
+    if (has_failed || benchmark.skip[BASE] || (benchmark.skip[HEAD] && !benchmark.any[BASE]))
+        return (is_suite(builder, benchmark.name) ? add_suite : add_unjudged)(
+            builder, &benchmark, next->measurement, err);
 
     bool shares_metric = false;
     while (next < end) {
         const struct measurement *sides[2] = {0};
-        sides[next->side] = next->measurement;
-        for (const struct entry *first = next++; next < end && by_name_and_metric(first, next) == 0;
+        for (const struct entry *first = next; next < end && by_name_and_metric(first, next) == 0;
              next++)
-            sides[next->side] = next->measurement;
+            if (!is_skip(next->measurement))
+                sides[next->side] = next->measurement;
+        if (!sides[BASE] && !sides[HEAD])
+            continue;
         shares_metric |= sides[BASE] && sides[HEAD];
         if (!add_metric(builder, &benchmark, sides, err))
             return false;
@@ -277,7 +342,7 @@ static bool add_benchmark(struct builder *builder, const struct entry *next,
                                          "%s in '%s' cannot be converted to %s in '%s'",
                                          base->metric, base->unit, head->metric, head->unit),
                             err);
-    return !builder->is_paired || benchmark.is_counted || !inputs_agree(base->input, head->input) ||
+    return !builder->is_paired || benchmark.is_counted ||
            add_uncounted(builder, benchmark.name, err);
 }
 

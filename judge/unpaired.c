@@ -191,5 +191,8 @@ bool judge_from_past(struct arena *arena, const struct policy *policy, struct pa
         return fail_memory(err);
     row_decide(row, &limit,
                estimate_of(&window, row, margins_of(&window, row, noise, block_chance)));
+    /* With nothing to hold it against, a difference between two jobs is an estimate of nothing. */
+    if (!*lacks_history)
+        row_suspect(row, &limit);
     return true;
 }

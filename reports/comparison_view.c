@@ -19,6 +19,7 @@ static const struct {
 } kinds[GROUP_COUNT] = {
     [GROUP_FAILED] = {VERDICT_FAILED, STYLE_BAD, "Failed", true},
     [GROUP_BLOCKING] = {VERDICT_REGRESSED, STYLE_BAD, "Regressed", true},
+    [GROUP_LOOK] = {VERDICT_COUNT, STYLE_BAD, "Needs a look", true},
     [GROUP_TOLERATED] = {VERDICT_REGRESSED, STYLE_WARNING, "Regressed, but not gated", true},
     [GROUP_INCONCLUSIVE] = {VERDICT_INCONCLUSIVE, STYLE_WARNING, "Inconclusive", true},
     [GROUP_ACCEPTED] = {VERDICT_ACCEPTED, STYLE_WARNING, "Accepted", true},
@@ -30,6 +31,8 @@ static const struct {
 };
 
 static enum group_kind kind_of(const struct row *row) {
+    if (row_needs_look(row))
+        return GROUP_LOOK;
     if (row->verdict == VERDICT_REGRESSED)
         return row_blocks(row) ? GROUP_BLOCKING : GROUP_TOLERATED;
     enum group_kind kind = 0;

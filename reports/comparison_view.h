@@ -8,6 +8,7 @@
 enum group_kind {
     GROUP_FAILED,
     GROUP_BLOCKING,
+    GROUP_LOOK,      /* whatever its verdict */
     GROUP_TOLERATED, /* regressed, but not gated */
     GROUP_INCONCLUSIVE,
     GROUP_ACCEPTED,
@@ -57,6 +58,17 @@ void view_add_unlisted(struct buffer *out, const struct group *group);
 void view_add_effort(struct buffer *out, const struct comparison *comparison);
 /* Whether to show NOT_PAIRED_WARNING: there are results, unpaired, and no note says so. */
 bool view_needs_pairing_warning(const struct comparison *comparison);
+
+/* Lines to paste, for the first `most` benchmarks that need a look because they were not measured.
+ * Both append whole lines, or nothing. */
+
+enum { MOST_REMEDIES = 20 };
+extern const char ALIASES_ADVICE[], WAIVERS_ADVICE[];
+
+/* The `aliases` of wick.yml, with the likeliest of the added benchmarks for each removed one. */
+void view_add_aliases(struct buffer *out, const struct comparison *comparison, size_t most);
+/* Entries for wick-accepted.yml. */
+void view_add_waivers(struct buffer *out, const struct comparison *comparison, size_t most);
 
 /* OHLC candles drawn in one line of text: a wick from low to high, a body from open to close. */
 

@@ -61,24 +61,74 @@ void phrase_change(struct buffer *out, const struct row *row, text_writer *add_n
     }
 }
 
+void phrase_doubt(struct buffer *out, const struct row *row, text_writer *add_name) {
+    static const char *const fates[] = {[DOUBT_REMOVED] = "was removed",
+                                        [DOUBT_SKIPPED] = "was skipped",
+                                        [DOUBT_UNREACHED] = "was never reached"};
+    bool is_time = text_equal(row->metric, METRIC_TIME);
+    if (add_name)
+        add_name(out, row->name);
+    else
+        buffer_add_text(out, "a result");
+    if (add_name && !is_time) {
+        buffer_add_text(out, " (");
+        add_name(out, row->metric);
+        buffer_add_char(out, ')');
+    }
+    if (row_is_unmeasured(row)) {
+        buffer_format(out, " %s", fates[row->doubt]);
+        return;
+    }
+    double worsening = row_worsening(row);
+    buffer_add_text(out, row->verdict == VERDICT_INCONCLUSIVE ? " may be " : " is ");
+    if (isfinite(worsening) && worsening > 0)
+        buffer_format(out, "%.16s ", units_format_change(worsening).text + 1);
+    buffer_add_text(out, is_time ? "slower" : "worse");
+    buffer_add_text(out, row->data_differs ? " on different data" : "");
+}
+
 /* The rows of one kind. */
 struct tally {
     size_t count;
     const struct row *worst;
 };
 
+static void tally_add(struct tally *tally, const struct row *row) {
+    tally->count++;
+    if (!tally->worst || row_worsening(row) > row_worsening(tally->worst))
+        tally->worst = row;
+}
+
 static struct tally tally_of(const struct comparison *comparison, enum verdict verdict,
                              bool gates) {
     struct tally tally = {0};
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct row *row = &comparison->rows[i];
-        if (row->verdict != verdict || row->gates != gates)
-            continue;
-        tally.count++;
-        if (!tally.worst || row_worsening(row) > row_worsening(tally.worst))
-            tally.worst = row;
+        if (row->verdict == verdict && row->gates == gates)
+            tally_add(&tally, row);
     }
     return tally;
+}
+
+static struct tally tally_looks(const struct comparison *comparison) {
+    struct tally tally = {0};
+    for (size_t i = 0; comparison && i < comparison->row_count; i++)
+        if (row_needs_look(&comparison->rows[i]))
+            tally_add(&tally, &comparison->rows[i]);
+    return tally;
+}
+
+/* What the base has and no verdict speaks for. Sizes and the like count only where they gate. */
+static size_t count_unjudged(const struct comparison *comparison) {
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct row *row = &comparison->rows[i];
+        bool is_unjudged = row->verdict == VERDICT_REMOVED ||
+                           row->verdict == VERDICT_INCOMPARABLE ||
+                           (row->verdict == VERDICT_INCONCLUSIVE && !row->estimate.known);
+        count += is_unjudged && (row->gates || text_equal(row->metric, METRIC_TIME));
+    }
+    return count;
 }
 
 static size_t count_compared(const struct comparison *comparison) {
@@ -110,7 +160,16 @@ static void add_regressions(struct buffer *out, const struct comparison *compari
 static void add_regression(struct buffer *out, const struct comparison *comparison,
                            text_writer *add_name) {
     struct tally regressed = tally_of(comparison, VERDICT_REGRESSED, true);
+    struct tally looks = tally_looks(comparison);
     buffer_add_text(out, "Regression: ");
+    /* A small slowdown that is certain must not hide a gross one that had few rounds. */
+    if (regressed.worst && looks.worst &&
+        row_worsening(looks.worst) > row_worsening(regressed.worst)) {
+        phrase_doubt(out, looks.worst, add_name);
+        buffer_format(out, ", and %s got worse",
+                      phrase_count(regressed.count, "other result").text);
+        return;
+    }
     if (regressed.worst) {
         add_regressions(out, comparison, regressed, add_name);
         return;
@@ -168,6 +227,21 @@ static void add_inconclusive(struct buffer *out, const struct comparison *compar
     }
 }
 
+static void add_look(struct buffer *out, const struct comparison *comparison,
+                     text_writer *add_name) {
+    struct tally looks = tally_looks(comparison);
+    buffer_add_text(out, "Needs a look: ");
+    if (!looks.worst && (looks = tally_looks(comparison->anchored)).worst)
+        buffer_add_text(out, "since the anchor, ");
+    if (!looks.worst) {
+        buffer_add_text(out, "a regression could not be ruled out");
+        return;
+    }
+    phrase_doubt(out, looks.worst, add_name);
+    if (looks.count > 1)
+        buffer_format(out, " (and %s more)", phrase_number(looks.count - 1).text);
+}
+
 static void add_pass(struct buffer *out, const struct comparison *comparison) {
     size_t tolerated = tally_of(comparison, VERDICT_REGRESSED, false).count;
     size_t accepted = comparison_count(comparison, VERDICT_ACCEPTED);
@@ -193,7 +267,13 @@ void phrase_verdict(struct buffer *out, const struct comparison *comparison,
     case OUTCOME_ERROR:
         add_error(out, comparison, add_name);
         break;
+    case OUTCOME_LOOK:
+        add_look(out, comparison, add_name);
+        break;
     }
+    size_t unjudged = count_unjudged(comparison);
+    if (unjudged > 0)
+        buffer_format(out, "; %s not judged", phrase_number(unjudged).text);
     buffer_add_char(out, '.');
 }
 

@@ -13,6 +13,9 @@ typedef void text_writer(struct buffer *out, const char *text);
 void phrase_verdict(struct buffer *out, const struct comparison *comparison, text_writer *add_name);
 /* What happened to one row: "s/parse is 20.1% slower", "s/parse changed by +3.00% in size". */
 void phrase_change(struct buffer *out, const struct row *row, text_writer *add_name);
+/* Why a row needs a look: "s/parse may be 195% slower", "s/parse was removed". With a NULL
+ * `add_name` it names nothing. */
+void phrase_doubt(struct buffer *out, const struct row *row, text_writer *add_name);
 
 /* "+19.0% to +21.3%", "at least +3.10%", "unbounded", "exact"; empty when not known. */
 struct quantity_text phrase_interval(const struct estimate *estimate);

@@ -627,6 +627,7 @@ components:
         base_commit: {$ref: "#/components/schemas/Commit"}
         head_commit: {$ref: "#/components/schemas/Commit"}
         verdict: {$ref: "#/components/schemas/Outcome"}
+        needs_look: {type: boolean}
         measured_at: {type: integer}
         testbed: {$ref: "#/components/schemas/Testbed"}
         errors: {type: array, items: {type: string}}

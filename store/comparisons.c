@@ -25,13 +25,19 @@ static bool insert_report(struct store *store, const struct comparison *comparis
     return ok;
 }
 
-static bool insert_comparison(struct store *store, const struct comparison *comparison,
-                              struct error *err) {
+static bool insert_runs(struct store *store, const struct comparison *comparison,
+                        struct error *err) {
     const struct run *base = comparison->base_run;
     const struct run *head = comparison->head_is_dirty ? NULL : comparison->head_run;
     return (!base || store_add_run(store, base, NULL, err)) &&
-           (!head || store_add_run(store, head, NULL, err)) &&
-           insert_report(store, comparison, err);
+           (!head || store_add_run(store, head, NULL, err));
+}
+
+/* The anchor's runs go first, since the later of two runs speaks for their commit. */
+static bool insert_comparison(struct store *store, const struct comparison *comparison,
+                              struct error *err) {
+    return (!comparison->anchored || insert_runs(store, comparison->anchored, err)) &&
+           insert_runs(store, comparison, err) && insert_report(store, comparison, err);
 }
 
 bool store_add_comparison(struct store *store, const struct comparison *comparison,

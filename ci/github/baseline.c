@@ -51,3 +51,14 @@ bool baseline_missing(struct arena *arena, const struct run *run, struct compari
                                         : "no baseline: there is no earlier commit to compare with",
                        err);
 }
+
+bool baseline_excuse_removals(struct arena *arena, struct comparison *comparison, bool is_shard,
+                              struct error *err) {
+    for (size_t i = 0; i < comparison->row_count; i++)
+        if (comparison->rows[i].doubt == DOUBT_REMOVED)
+            comparison->rows[i].doubt = DOUBT_NONE;
+    if (!is_shard)
+        return judge_conclude(arena, comparison, err);
+    judge_conclude_part(comparison);
+    return true;
+}

@@ -4,9 +4,11 @@
 
 #include <string.h>
 
-/* A comment starts with these two lines, ahead of any text that a benchmark could supply. */
+/* A comment starts with these lines, ahead of any text that a benchmark could supply. The third is
+ * there only if it differs from the second. */
 #define MARKER "<!-- wick report \"%s\" -->"
-#define SLOWDOWNS_START "<!-- wick slowdowns 1 "
+#define COVERED_START "<!-- wick slowdowns 1 "
+#define SHOWN_START "<!-- wick shown 1 "
 #define SLOWDOWNS_END " -->"
 
 enum { LONGEST_BODY = 65000, MOST_ATTEMPTS = 3 };
@@ -41,17 +43,18 @@ static bool is_ours(const cJSON *comment, void *context) {
            (text_equal(login, search->author) || text_equal(login, own_login(search)));
 }
 
-/* `rest` follows the marker. */
-static bool read_slowdowns(struct arena *arena, const char *rest, const char **slowdowns,
-                           struct error *err) {
-    rest += strspn(rest, "\r\n");
-    if (!text_starts_with(rest, SLOWDOWNS_START))
+/* Moves `*rest` past the line, if it starts so. If not, `*slowdowns` stays as it is. */
+static bool read_slowdowns(struct arena *arena, const char **rest, const char *start,
+                           const char **slowdowns, struct error *err) {
+    const char *line = *rest + strspn(*rest, "\r\n");
+    if (!text_starts_with(line, start))
         return true;
-    rest += strlen(SLOWDOWNS_START);
-    size_t length = strcspn(rest, " \r\n");
-    if (length > LONGEST_SLOWDOWNS || !text_starts_with(rest + length, SLOWDOWNS_END))
+    line += strlen(start);
+    size_t length = strcspn(line, " \r\n");
+    if (length > LONGEST_SLOWDOWNS || !text_starts_with(line + length, SLOWDOWNS_END))
         return true;
-    return (*slowdowns = arena_slice(arena, rest, length)) || fail_memory(err);
+    *rest = line + length + strlen(SLOWDOWNS_END);
+    return (*slowdowns = arena_slice(arena, line, length)) || fail_memory(err);
 }
 
 bool comment_find(struct api *api, struct arena *arena, struct comment_place place,
@@ -68,25 +71,33 @@ bool comment_find(struct api *api, struct arena *arena, struct comment_place pla
                        &search, &found, err);
     if (ok && found) {
         comment->id = json_get_number(found, "id", 0);
-        ok = read_slowdowns(arena, json_get_text(found, "body") + strlen(search.marker),
-                            &comment->slowdowns, err);
+        const char *rest = json_get_text(found, "body") + strlen(search.marker);
+        ok = read_slowdowns(arena, &rest, COVERED_START, &comment->covered, err);
+        comment->shown = comment->covered;
+        ok = ok && read_slowdowns(arena, &rest, SHOWN_START, &comment->shown, err);
     }
     cJSON_Delete(found);
     cJSON_Delete(search.user);
     return ok;
 }
 
-/* The request's JSON. The old slowdowns stay when the label is held to them, and when an error
- * may have hidden the new ones. */
-static bool write_request(struct arena *arena, const struct report *report, const char *slowdowns,
-                          const char *link, const char **request, struct error *err) {
-    bool keeps_old = report->label_limited || report->comparison.outcome == OUTCOME_ERROR;
-    if (!keeps_old && !slowdowns_encode(arena, &report->comparison, &slowdowns, err))
+/* The request's JSON. An error may have hidden slowdowns, so after one the old list stays. */
+static bool write_request(struct arena *arena, const struct report *report,
+                          const struct comment *old, const char *link, const char **request,
+                          struct error *err) {
+    const char *shown = old->shown;
+    if (report->comparison.outcome != OUTCOME_ERROR &&
+        !slowdowns_encode(arena, &report->comparison, LONGEST_SLOWDOWNS, &shown, err))
         return false;
+    const char *covered = !report->label_limited ? shown
+                          : report->label_added  ? old->shown
+                                                 : old->covered;
     struct buffer body = {0}, json = {0};
     buffer_format(&body, MARKER "\n", report->name);
-    if (slowdowns)
-        buffer_format(&body, SLOWDOWNS_START "%s" SLOWDOWNS_END "\n", slowdowns);
+    if (covered)
+        buffer_format(&body, COVERED_START "%s" SLOWDOWNS_END "\n", covered);
+    if (shown && !text_equal(shown, covered))
+        buffer_format(&body, SHOWN_START "%s" SLOWDOWNS_END "\n", shown);
     buffer_add_char(&body, '\n');
     bool ok = report_write_markdown(&body, report, link, LONGEST_BODY - body.size, err);
     json_begin_object(&json, NULL);
@@ -105,7 +116,7 @@ static bool post(struct api *api, struct arena *arena, struct comment_place plac
         struct comment old;
         struct api_call call = {0};
         if (!comment_find(api, arena, place, &old, err) ||
-            !write_request(arena, report, old.slowdowns, link, &call.body, err))
+            !write_request(arena, report, &old, link, &call.body, err))
             return false;
         bool exists = old.id > 0;
         call.method = exists ? "PATCH" : "POST";

@@ -12,8 +12,10 @@ struct comment_place {
 };
 
 struct comment {
-    double id;             /* 0: there is no comment yet */
-    const char *slowdowns; /* as in slowdowns.h; may be NULL */
+    double id; /* 0: there is no comment yet */
+    /* Slowdowns, encoded; either may be NULL. */
+    const char *shown;   /* in the comment's report */
+    const char *covered; /* by the label, while it stays; without one, the same as shown */
 };
 
 bool comment_find(struct api *api, struct arena *arena, struct comment_place place,
@@ -23,15 +25,16 @@ bool comment_find(struct api *api, struct arena *arena, struct comment_place pla
 bool comment_post(struct api *api, struct comment_place place, const struct report *report,
                   const char *link, struct error *err);
 
-/* The slowdowns that a comment showed, as text to hide in that comment. The accepting label covers
- * these and no more, so that a further slowdown blocks again. */
+/* The slowdowns that a report showed, and what it left unmeasured, as text to hide in its comment
+ * or status. The accepting label covers these and no more, so that a further slowdown blocks again.
+ */
 
 enum { LONGEST_SLOWDOWNS = 12000 };
 
-/* Base64 of at most LONGEST_SLOWDOWNS bytes. Slowdowns that are too many to list become one entry
- * for every benchmark, with the largest amount. */
-bool slowdowns_encode(struct arena *arena, const struct comparison *comparison, const char **text,
-                      struct error *err);
+/* Base64 of at most `limit` bytes, itself no more than LONGEST_SLOWDOWNS. Of too many, the worst
+ * are kept. */
+bool slowdowns_encode(struct arena *arena, const struct comparison *comparison, size_t limit,
+                      const char **text, struct error *err);
 /* Appends an acceptance, with that reason, for each slowdown. */
 bool slowdowns_decode(struct arena *arena, const char *text, const char *reason,
                       struct acceptances *list, struct error *err);

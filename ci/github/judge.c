@@ -86,7 +86,7 @@ static bool judge_commit(struct session *session, const char *base, const char *
     request.skip_recording = request.shard && session->has_server;
     struct comparison *comparison = &report->comparison;
     enum compare_obstacle obstacle;
-    if (!session_apply_label(session, &request, &report->label_limited, err))
+    if (!session_apply_label(session, &request, report, err))
         return false;
     accept_from_later_commits(session, &request);
     /* A plan that fails here fails again below, where it does not cost the verdict. */
@@ -100,8 +100,13 @@ static bool judge_commit(struct session *session, const char *base, const char *
     *builds = obstacle != OBSTACLE_HEAD_BUILD;
     if (!*builds)
         return true;
-    if (comparison->outcome == OUTCOME_ERROR && !job_has_config(session->job, base))
+    bool base_failed = comparison->base_run && run_first_failure(comparison->base_run);
+    if ((comparison->outcome == OUTCOME_ERROR || base_failed) &&
+        !job_has_config(session->job, base))
         return judge_alone(session, head, report, err);
+    if (!job_has_config(session->job, base) &&
+        !baseline_excuse_removals(session->arena, comparison, request.shard, err))
+        return false;
 
     struct run run;
     if (!wants_run || comparison_is_tracked(comparison) || record(session, head, &run, err))

@@ -1,7 +1,7 @@
 #include "ci/github/comment.h"
 #include "ci/github/session.h"
+#include "ci/github/status.h"
 #include "core/base/log.h"
-#include "engine/acceptances.h"
 
 #include <math.h>
 #include <strings.h>
@@ -23,9 +23,14 @@ static bool has_label(const cJSON *pull, void *session) {
     return false;
 }
 
-/* `*pull` is the number of the pull request behind `head` if it has the label, else 0. GitHub is
- * asked first, since a job that is run again gets the old payload. */
-static bool ask_github(struct session *session, const char *head, unsigned *pull,
+/* The pull request that has the label; zeroed if there is none. */
+struct labelled {
+    unsigned number;
+    const char *head; /* may be NULL */
+};
+
+/* GitHub is asked first, since a job that is run again gets the old payload. */
+static bool ask_github(struct session *session, const char *head, struct labelled *pull,
                        struct error *err) {
     struct arena *arena = session->arena;
     cJSON *found = NULL;
@@ -39,15 +44,18 @@ static bool ask_github(struct session *session, const char *head, unsigned *pull
                          has_label, session, &found, err)) {
         return false;
     }
-    *pull = has_label(found, session) ? trigger_read_number(found, "number") : 0;
+    const char *sha = json_get_text(json_get(found, "head"), "sha");
+    *pull = (struct labelled){has_label(found, session) ? trigger_read_number(found, "number") : 0,
+                              NULL};
+    bool ok = !sha_is_valid(sha) || arena_keep_text(arena, sha, &pull->head, err);
     cJSON_Delete(found);
-    return true;
+    return ok;
 }
 
-static unsigned find_labelled_pull(struct session *session, const char *head) {
+static struct labelled find_labelled_pull(struct session *session, const char *head) {
     const struct trigger *event = &session->event;
     struct error trouble;
-    unsigned pull;
+    struct labelled pull;
     if (session->api.url && (event->pull || event->kind == TRIGGER_PUSH)) {
         if (ask_github(session, head, &pull, &trouble))
             return pull;
@@ -56,48 +64,62 @@ static unsigned find_labelled_pull(struct session *session, const char *head) {
     }
     for (size_t i = 0; i < event->labels.count; i++)
         if (is_accepting(session, event->labels.items[i]))
-            return event->pull;
-    return 0;
+            return (struct labelled){event->pull, NULL};
+    return (struct labelled){0};
 }
 
-/* `*shown` is the slowdowns in the comment, or NULL. False when an outage hides them. */
-static bool find_shown(struct session *session, unsigned pull, const char **shown) {
-    struct comment_place place = {pull, session->blank.name, session->settings.author};
-    struct comment comment = {0};
-    struct error trouble;
-    if (!session->api.url || !session->settings.comment ||
-        comment_find(&session->api, session->arena, place, &comment, &trouble)) {
-        *shown = comment.slowdowns;
+/* What the label covers: the last report's slowdowns if it has just been added, and later those
+ * that it was added for. `*slowdowns` is NULL if GitHub has no record of them. */
+static bool find_covered(struct session *session, struct labelled pull, bool just_added,
+                         const char **slowdowns, struct error *err) {
+    struct comment_place place = {pull.number, session->blank.name, session->settings.author};
+    struct comment comment;
+    *slowdowns = NULL;
+    if (!session->api.url)
         return true;
-    }
-    error_prefix(&trouble, "cannot read which slowdowns the label was added for, so it accepts %s",
-                 session->api.is_unavailable ? "none until the job is run again" : "any");
-    workflow_warn(trouble.message);
-    return !session->api.is_unavailable;
+    if (!session->settings.comment)
+        return just_added || !pull.head ||
+               status_find_slowdowns(&session->api, session->arena, pull.head, place.name,
+                                     slowdowns, err);
+    if (!comment_find(&session->api, session->arena, place, &comment, err))
+        return false;
+    *slowdowns = just_added ? comment.shown : comment.covered;
+    return true;
 }
 
-bool session_apply_label(struct session *session, struct compare_request *request, bool *limited,
-                         struct error *err) {
+bool session_apply_label(struct session *session, struct compare_request *request,
+                         struct report *report, struct error *err) {
     struct acceptances *acceptances = &request->acceptances;
-    unsigned pull = find_labelled_pull(session, request->head);
-    if (!pull)
+    struct labelled pull = find_labelled_pull(session, request->head);
+    if (!pull.number)
         return true;
     const char *reason = arena_format(session->arena, "the label '%s' on pull request %u",
-                                      session->settings.label, pull);
+                                      session->settings.label, pull.number);
     if (!reason)
         return fail_memory(err);
 
     bool just_added = is_accepting(session, session->event.added_label);
-    const char *shown = NULL;
-    if (!just_added && !find_shown(session, pull, &shown)) {
-        *limited = true;
+    const char *covered;
+    struct error trouble;
+    report->label_limited = true;
+    if (!find_covered(session, pull, just_added, &covered, &trouble)) {
+        error_prefix(&trouble,
+                     "cannot read which slowdowns the label was added for, so it accepts none%s",
+                     session->api.is_unavailable ? " until the job is run again" : "");
+        workflow_warn(trouble.message);
         return true;
     }
-    *limited = shown != NULL;
-    if (shown)
-        return slowdowns_decode(session->arena, shown, reason, acceptances, err) ||
-               fail_within(err, "cannot read wick's comment (remove the label and add it again)");
-    struct acceptance any = {.pattern = "*", .amount = INFINITY, .reason = reason};
+    report->label_added = just_added;
+    if (covered)
+        return slowdowns_decode(session->arena, covered, reason, acceptances, err) ||
+               fail_within(err, "cannot read what the label covers (delete wick's comment, and add "
+                                "the label again)");
+    if (!just_added)
+        return true;
+    /* With no report to go by, the label is for the commit that it was put on. */
+    report->label_limited = false;
     request->precision = PRECISION;
-    return acceptances_add(session->arena, acceptances, any, err);
+    return acceptances_add(
+        session->arena, acceptances,
+        (struct acceptance){.pattern = "*", .amount = INFINITY, .reason = reason}, err);
 }

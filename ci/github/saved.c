@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/model/json.h"
+#include "core/model/policy.h"
 #include "reports/dashboard/assets.h"
 #include "reports/markdown.h"
 #include "reports/render.h"
@@ -34,6 +35,7 @@ static void write_json(struct buffer *out, const struct report *report) {
     json_bool(out, "no_comment", report->no_comment);
     json_bool(out, "no_baseline", report->no_baseline);
     json_bool(out, "label_limited", report->label_limited);
+    json_bool(out, "label_added", report->label_added);
     json_end_object(out);
     json_end_document(out);
 }
@@ -64,6 +66,7 @@ bool report_read_details(struct arena *arena, const cJSON *document, struct repo
     report->no_comment = json_get_bool(details, "no_comment");
     report->no_baseline = json_get_bool(details, "no_baseline");
     report->label_limited = json_get_bool(details, "label_limited");
+    report->label_added = json_get_bool(details, "label_added");
     if (!read_shard(details, report, err) ||
         !read_text(arena, details, "name", &report->name, err) ||
         !read_text(arena, details, "config", &report->config, err) ||
@@ -98,7 +101,9 @@ static void write_title(struct buffer *out, const struct report *report) {
 }
 
 static void write_advice(struct buffer *out, const struct report *report) {
-    if (!report->label || report->shard || report->comparison.outcome != OUTCOME_REGRESSION)
+    enum outcome outcome = report->comparison.outcome;
+    if (!report->label || report->shard ||
+        (outcome != OUTCOME_REGRESSION && outcome != OUTCOME_LOOK))
         return;
     /* A label ends with its pull request, and the anchor would then block the next one. */
     if (comparison_gates(report->comparison.anchored)) {
@@ -122,7 +127,9 @@ bool report_write_markdown(struct buffer *out, const struct report *report, cons
     buffer_format(&setup, "git fetch origin %s %s", report->comparison.base.sha,
                   report->comparison.head.sha);
     add_flag(&flags, "--config", report->config);
-    add_flag(&flags, "--filter", report->filter);
+    char pattern[LONGEST_PATTERN + 1];
+    for (const char *rest = report->filter; rest && filter_next(&rest, pattern);)
+        add_flag(&flags, "--filter", pattern);
     struct render_options options = {.format = FORMAT_MARKDOWN,
                                      .byte_limit =
                                          limit > advice.size ? limit - advice.size : limit,

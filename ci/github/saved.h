@@ -21,6 +21,7 @@ struct report {
     bool no_comment;
     bool no_baseline;   /* the head was measured alone */
     bool label_limited; /* the label was held to the slowdowns that it was added for */
+    bool label_added;   /* this job is the one that adding the label started */
 };
 
 /* Letters, digits, '.', '_' and '-', so that it is safe in a marker, a status and an artifact. */

@@ -81,10 +81,10 @@ void session_send_merged(struct session *session, const struct comparison *compa
 /* judge.c: fills `reports`, by measuring or by joining the shards. */
 bool session_judge(struct session *session, struct error *err);
 
-/* label.c: adds to the request what the accepting label lets through at its head. Sets `*limited`
- * when that is only the slowdowns that the label was added for. */
-bool session_apply_label(struct session *session, struct compare_request *request, bool *limited,
-                         struct error *err);
+/* label.c: adds to the request what the accepting label lets through at its head, and notes in the
+ * report how the label stood. */
+bool session_apply_label(struct session *session, struct compare_request *request,
+                         struct report *report, struct error *err);
 
 /* deliver.c */
 void session_post_pending(struct session *session);
@@ -111,7 +111,12 @@ bool shards_merge(struct arena *arena, const char *directory, const char *base, 
  * has no wick.yml. The rows that it did judge are kept, and the rest of the run counts as added. */
 bool baseline_missing(struct arena *arena, const struct run *run, struct comparison *comparison,
                       struct error *err);
-/* Concludes such a comparison, or shards of one, each of which lists the whole run. */
+/* For a comparison that did succeed: a base without a wick.yml gates nothing that could be removed.
+ */
+bool baseline_excuse_removals(struct arena *arena, struct comparison *comparison, bool is_shard,
+                              struct error *err);
+/* Concludes a comparison from baseline_missing, or shards of one, each of which lists the whole
+ * run. */
 void baseline_conclude(struct comparison *comparison);
 
 /* Getting from `origin` what a CI checkout lacks: by default it has one commit and no tags. No

@@ -5,6 +5,7 @@
 #include "judge/judge.h"
 
 #include <math.h>
+#include <string.h>
 
 struct shards {
     const char *name;
@@ -60,10 +61,19 @@ static struct comparison without_results(const struct comparison *part) {
                                .anchor = part->anchor};
 }
 
+/* Every shard has the row of a suite that could not list its benchmarks on the base. */
+static bool repeats_suite(const struct comparison *whole, const struct row *row) {
+    for (size_t i = 0; !strchr(row->name, '/') && i < whole->row_count; i++)
+        if (text_equal(whole->rows[i].name, row->name))
+            return true;
+    return false;
+}
+
 static bool add_part(struct arena *arena, struct comparison *whole, const struct comparison *part,
                      struct error *err) {
     for (size_t i = 0; i < part->row_count; i++)
-        if (!comparison_add_row(arena, whole, part->rows[i], err))
+        if (!repeats_suite(whole, &part->rows[i]) &&
+            !comparison_add_row(arena, whole, part->rows[i], err))
             return false;
     whole->seconds = fmax(whole->seconds, part->seconds);
     if (part->measured_at > whole->measured_at)
@@ -102,6 +112,7 @@ static bool add_shard(struct arena *arena, const struct report *part, const char
     whole->strict |= part->strict;
     whole->no_baseline |= part->no_baseline;
     whole->label_limited |= part->label_limited;
+    whole->label_added |= part->label_added;
     if (from->testbed.cpu && !text_equal(from->testbed.cpu, to->testbed.cpu) &&
         !strings_add(arena, &to->notes,
                      arena_format(arena, "shard %u ran on %s", part->shard, from->testbed.cpu),

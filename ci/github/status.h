@@ -12,3 +12,8 @@ void status_write_verdict(struct buffer *out, const struct report *report, const
 bool status_post(struct api *api, const char *sha, const struct buffer *status, struct error *err);
 bool status_post_verdict(struct api *api, const char *sha, const struct report *report,
                          const char *link, struct error *err);
+
+/* For a configuration without a comment: what the label covered when it was added at this commit,
+ * for slowdowns_decode. NULL if it was not added there. */
+bool status_find_slowdowns(struct api *api, struct arena *arena, const char *sha, const char *name,
+                           const char **slowdowns, struct error *err);

@@ -14,21 +14,26 @@ static bool read_request(struct invocation *invocation, struct accept_request *r
                          struct error *err) {
     const char *amount = flag_value(invocation, "--amount");
     *request = (struct accept_request){.patterns = invocation->arguments,
-                                       .metric = flag_value(invocation, "--metric"),
-                                       .reason = flag_value(invocation, "--reason")};
-    if (!request->reason || is_blank(request->reason))
+                                       .entry = {.metric = flag_value(invocation, "--metric"),
+                                                 .reason = flag_value(invocation, "--reason")}};
+    struct acceptance *entry = &request->entry;
+    if (!entry->reason || is_blank(entry->reason))
         return fail(err, "a reason is required: tell the reviewer why, with --reason TEXT");
-    if (amount && !acceptance_parse_amount(amount, &request->amount))
+    if (amount && !acceptance_parse_amount(amount, entry))
         return fail(err, "invalid amount '%s': " AMOUNT_ADVICE, amount);
     for (size_t i = 0; i < request->patterns.count; i++)
         if (is_blank(request->patterns.items[i]))
             return fail(err, "a benchmark's name cannot be empty");
-    if (request->metric && is_blank(request->metric))
+    if (entry->metric && is_blank(entry->metric))
         return fail(err, "a metric's name cannot be empty");
     struct job *job = &invocation->job;
     if (job->filter && request->patterns.count)
         return fail(err, "give either benchmarks or --filter, not both");
-    return !job->filter || strings_add(&job->arena, &request->patterns, job->filter, err);
+    char pattern[LONGEST_PATTERN + 1];
+    for (const char *rest = job->filter; rest && filter_next(&rest, pattern);)
+        if (!strings_add(&job->arena, &request->patterns, arena_text(&job->arena, pattern), err))
+            return false;
+    return true;
 }
 
 static bool print_entries(struct invocation *invocation, const struct acceptances *entries,
@@ -39,8 +44,8 @@ static bool print_entries(struct invocation *invocation, const struct acceptance
     for (size_t i = 0; i < entries->count; i++) {
         const struct acceptance *entry = &entries->items[i];
         listing_add(&listing, entry->pattern);
-        listing_add(&listing, entry->metric);
-        listing_add(&listing, acceptance_format_amount(entry->amount).text);
+        listing_add(&listing, entry->metric ? entry->metric : "");
+        listing_add(&listing, acceptance_format_amount(entry).text);
         listing_add(&listing, entry->reason);
     }
     return listing_finish(&invocation->out, &listing, invocation->render, err);
@@ -69,7 +74,7 @@ const struct command accept_command = {
     .flags =
         (const struct flag[]){
             {"--reason", "TEXT", "why the slowdown is worth it (required)"},
-            {"--amount", "PERCENT", "how much, or 'any' (default: as in the last comparison)"},
+            {"--amount", "PERCENT", "how much, 'any' or 'unmeasured' (default: as last compared)"},
             {"--metric", "NAME", "only this metric (default: those that blocked, or time)"},
             {0}},
     .run = run_accept,

@@ -22,7 +22,7 @@ static bool run(struct invocation *invocation, struct error *err) {
     if (!bisect(job, &job->arena, &request, &bisection, err))
         return false;
     if (bisection.answer == BISECTION_INCONCLUSIVE && flag_given(invocation, "--strict"))
-        invocation->status = EXIT_INCONCLUSIVE;
+        invocation->status = EXIT_LOOK;
     return render_bisection(&invocation->out, &bisection, invocation->render, err);
 }
 

@@ -44,8 +44,9 @@ static bool run(struct invocation *invocation, struct error *err) {
                  : job_compare(job, &job->arena, &request, &comparison, NULL, err)))
         return false;
     announce_comparison(job, config, &comparison, NULL);
-    if (comparison.outcome == OUTCOME_REGRESSION && invocation->render.format == FORMAT_TEXT)
-        log_info("if the slowdown is meant, 'wick accept --reason TEXT' lets it through");
+    if ((comparison.outcome == OUTCOME_REGRESSION || comparison.outcome == OUTCOME_LOOK) &&
+        invocation->render.format == FORMAT_TEXT)
+        log_info("if this is meant, 'wick accept --reason TEXT' lets it through");
     return conclude_with(invocation, &comparison, err);
 }
 

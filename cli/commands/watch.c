@@ -5,9 +5,9 @@
 
 static const struct flag flags[] = {
     {"--remote", "NAME", "the git remote (default: origin)"},
-    {"--branches", "GLOB", "the branches to watch (default: all); may be repeated"},
-    {"--tags", "GLOB", "the tags to watch (default: all; '' for none); may be repeated"},
-    {"--ignore", "GLOB", "branches and tags to leave out; may be repeated"},
+    {"--branches", "GLOB", "the branches to watch (default: all)" REPEATABLE},
+    {"--tags", "GLOB", "the tags to watch (default: all; '' for none)" REPEATABLE},
+    {"--ignore", "GLOB", "branches and tags to leave out" REPEATABLE},
     {"--interval", "TIME", "between polls (default: 1m)"},
     {"--once", NULL, "poll once, measure what is new, and exit"},
     {"--server", "URL", "upload the results to a wick server; the token is WICK_TOKEN"},
@@ -18,12 +18,9 @@ static const struct flag flags[] = {
 /* `otherwise` may be NULL. */
 static bool gather(struct invocation *invocation, const char *name, const char *otherwise,
                    struct strings *values, struct error *err) {
-    struct arena *arena = &invocation->job.arena;
-    for (size_t i = 0; i < invocation->flag_count; i++)
-        if (text_equal(invocation->flags[i].flag->name, name) &&
-            !strings_add(arena, values, invocation->flags[i].value, err))
-            return false;
-    return values->count > 0 || !otherwise || strings_add(arena, values, otherwise, err);
+    return flag_values(invocation, name, values, err) &&
+           (values->count > 0 || !otherwise ||
+            strings_add(&invocation->job.arena, values, otherwise, err));
 }
 
 static bool run(struct invocation *invocation, struct error *err) {

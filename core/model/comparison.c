@@ -26,6 +26,12 @@ static const char *const outcomes[] = {
     [OUTCOME_REGRESSION] = "regression",
     [OUTCOME_INCONCLUSIVE] = "inconclusive",
     [OUTCOME_ERROR] = "error",
+    [OUTCOME_LOOK] = "inconclusive",
+};
+
+static const char *const doubts[] = {
+    [DOUBT_NONE] = "none",       [DOUBT_SLOW] = "slow",       [DOUBT_OTHER_DATA] = "other_data",
+    [DOUBT_REMOVED] = "removed", [DOUBT_SKIPPED] = "skipped", [DOUBT_UNREACHED] = "unreached",
 };
 
 const char *verdict_name(enum verdict verdict) {
@@ -56,11 +62,23 @@ bool outcome_parse(const char *name, enum outcome *outcome) {
     return false;
 }
 
+const char *doubt_name(enum doubt doubt) {
+    return doubts[doubt];
+}
+
+bool doubt_parse(const char *name, enum doubt *doubt) {
+    for (*doubt = DOUBT_NONE; *doubt < COUNT_OF(doubts); ++*doubt)
+        if (text_equal(name, doubts[*doubt]))
+            return true;
+    return false;
+}
+
 enum outcome outcome_worse(enum outcome one, enum outcome other) {
     static const int severity[] = {[OUTCOME_PASS] = 0,
                                    [OUTCOME_INCONCLUSIVE] = 1,
-                                   [OUTCOME_REGRESSION] = 2,
-                                   [OUTCOME_ERROR] = 3};
+                                   [OUTCOME_LOOK] = 2,
+                                   [OUTCOME_REGRESSION] = 3,
+                                   [OUTCOME_ERROR] = 4};
     return severity[one] > severity[other] ? one : other;
 }
 
@@ -79,6 +97,15 @@ bool row_blocks(const struct row *row) {
     return row->gates && row->verdict == VERDICT_REGRESSED;
 }
 
+bool row_needs_look(const struct row *row) {
+    return row->gates && row->doubt != DOUBT_NONE && !row->is_waived;
+}
+
+bool row_is_unmeasured(const struct row *row) {
+    return row->gates && (row->doubt == DOUBT_REMOVED || row->doubt == DOUBT_SKIPPED ||
+                          row->doubt == DOUBT_UNREACHED);
+}
+
 double row_worsening(const struct row *row) {
     if (!row->estimate.known)
         return 0;
@@ -94,11 +121,17 @@ bool comparison_add_row(struct arena *arena, struct comparison *comparison, stru
     return true;
 }
 
+static int urgency_of(const struct row *row) {
+    int regressed = verdicts[VERDICT_REGRESSED].urgency;
+    if (row_blocks(row))
+        return regressed + 2;
+    return row_needs_look(row) ? regressed + 1 : verdicts[row->verdict].urgency;
+}
+
 static int compare_rows(const void *left, const void *right) {
     const struct row *a = left;
     const struct row *b = right;
-    int order = (verdicts[b->verdict].urgency + row_blocks(b)) -
-                (verdicts[a->verdict].urgency + row_blocks(a));
+    int order = urgency_of(b) - urgency_of(a);
     if (order == 0)
         order = b->gates - a->gates;
     if (order == 0)

@@ -16,7 +16,23 @@ enum verdict {
     VERDICT_COUNT
 };
 
-enum outcome { OUTCOME_PASS, OUTCOME_REGRESSION, OUTCOME_INCONCLUSIVE, OUTCOME_ERROR };
+enum outcome {
+    OUTCOME_PASS,
+    OUTCOME_REGRESSION,
+    OUTCOME_INCONCLUSIVE,
+    OUTCOME_ERROR,
+    OUTCOME_LOOK, /* inconclusive, and named so, but a person must look */
+};
+
+/* Why a gated result that is no regression cannot pass unseen. */
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_SLOW,       /* inconclusive, with a large estimate */
+    DOUBT_OTHER_DATA, /* worse, but on different data */
+    DOUBT_REMOVED,
+    DOUBT_SKIPPED,
+    DOUBT_UNREACHED,
+};
 
 /* head/base - 1, whichever direction is better. An end is infinite while too few rounds bound
  * it, and the change is infinite when the base is 0. */
@@ -53,6 +69,9 @@ struct row {
     unsigned rounds;
     double threshold; /* the smallest worsening that counts */
     bool gates;       /* false: reported, but never blocks */
+    enum doubt doubt;
+    bool is_waived;    /* that it was not measured has been accepted */
+    bool data_differs; /* the two sides' fingerprints do */
     struct summary base;
     struct summary head;
     const char *note; /* a caveat, the reason of a failure or of an acceptance; may be NULL */
@@ -89,7 +108,9 @@ const char *verdict_name(enum verdict verdict);
 bool verdict_parse(const char *name, enum verdict *verdict);
 const char *outcome_name(enum outcome outcome);
 bool outcome_parse(const char *name, enum outcome *outcome);
-/* From best to worst: pass, inconclusive, regression, error. */
+const char *doubt_name(enum doubt doubt);
+bool doubt_parse(const char *name, enum doubt *doubt);
+/* From best to worst: pass, inconclusive, look, regression, error. */
 enum outcome outcome_worse(enum outcome one, enum outcome other);
 
 /* head/base - 1: 0 when they are equal, and otherwise infinite for a base of 0. */
@@ -99,12 +120,16 @@ struct estimate exact_estimate(double base, double head);
 
 /* Whether this row fails the gate as a regression. */
 bool row_blocks(const struct row *row);
+/* Whether it fails the gate until a person has accepted it. */
+bool row_needs_look(const struct row *row);
+/* Whether the base gates it, and it was removed, skipped or never reached; accepted or not. */
+bool row_is_unmeasured(const struct row *row);
 /* The change with its sign turned so that positive is worse; 0 when not known. */
 double row_worsening(const struct row *row);
 /* Appends a copy of the row. Earlier pointers to rows become stale. */
 bool comparison_add_row(struct arena *arena, struct comparison *comparison, struct row row,
                         struct error *err);
-/* Worst first: failures, regressions that block, and so on down to the unchanged. */
+/* Worst first: failures, regressions that block, what needs a look, and so on. */
 void comparison_sort(struct comparison *comparison);
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict);
 /* The rows that both sides have. */

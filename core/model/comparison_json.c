@@ -68,6 +68,12 @@ void row_write_json(struct buffer *out, const struct row *row) {
     json_number(out, "threshold", row->threshold);
     json_bool(out, "gates", row->gates);
     json_bool(out, "higher_is_better", row->higher_is_better);
+    if (row->doubt != DOUBT_NONE) {
+        json_text(out, "doubt", doubt_name(row->doubt));
+        json_bool(out, "waived", row->is_waived);
+    }
+    if (row->data_differs)
+        json_bool(out, "data_differs", true);
     if (row->has_tail) {
         json_begin_object(out, "tail");
         write_estimate(out, &row->estimate);
@@ -89,6 +95,7 @@ void comparison_write_json(struct buffer *out, const char *key,
     json_text(out, "base", comparison->base.sha);
     json_text(out, "head", comparison->head.sha);
     json_text(out, "verdict", outcome_name(comparison->outcome));
+    json_bool(out, "needs_look", comparison->outcome == OUTCOME_LOOK);
     json_text(out, "id", comparison->id.hex[0] ? comparison->id.hex : NULL);
     if (comparison->base.sha)
         commit_write_json(out, "base_commit", &comparison->base);

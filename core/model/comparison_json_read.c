@@ -78,6 +78,11 @@ static bool read_row(struct arena *arena, const cJSON *json, struct row *row, st
     row->threshold = fields_number(&fields, "threshold", 0);
     row->gates = fields_bool(&fields, "gates", true);
     row->higher_is_better = fields_bool(&fields, "higher_is_better", false);
+    const char *doubt = fields_text(&fields, "doubt");
+    if (doubt && !doubt_parse(doubt, &row->doubt))
+        fields_reject(&fields, "doubt", "one that this wick knows");
+    row->is_waived = fields_bool(&fields, "waived", false);
+    row->data_differs = fields_bool(&fields, "data_differs", false);
     row->note = fields_text(&fields, "note");
     row->flame_graph = fields_text(&fields, "flame_graph");
     struct fields tail = fields_within(&fields, "tail");
@@ -121,6 +126,8 @@ static bool read_circumstances(struct fields *fields, struct comparison *compari
     comparison->measured_at = (int64_t)fields_between(fields, "measured_at", 0, year_10000);
     comparison->seconds = fields_between(fields, "seconds", 0, INT_MAX);
     comparison->head_is_dirty = fields_bool(fields, "head_is_dirty", false);
+    if (fields_bool(fields, "needs_look", false) && comparison->outcome == OUTCOME_INCONCLUSIVE)
+        comparison->outcome = OUTCOME_LOOK;
     comparison->paired = fields_bool(fields, "paired", true);
     comparison->errors = fields_strings(fields, "errors");
     comparison->notes = fields_strings(fields, "notes");

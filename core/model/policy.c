@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
+#include <math.h>
 #include <string.h>
 
 static const double DEFAULT_THRESHOLD = 0.02;
@@ -93,7 +94,15 @@ bool policy_read(struct arena *arena, const struct setting *top, struct policy *
            read_aliases(arena, setting_get(top, "aliases"), policy, err);
 }
 
-bool benchmark_matches(const char *pattern, const char *name) {
+bool filter_next(const char **filter, char pattern[LONGEST_PATTERN + 1]) {
+    *filter += strspn(*filter, "\r\n");
+    size_t length = strcspn(*filter, "\r\n");
+    *(char *)mempcpy(pattern, *filter, length < LONGEST_PATTERN ? length : LONGEST_PATTERN) = '\0';
+    *filter += length;
+    return length > 0;
+}
+
+static bool pattern_matches(const char *pattern, const char *name) {
     if (text_matches(pattern, name))
         return true;
     char plain[1024];
@@ -103,6 +112,18 @@ bool benchmark_matches(const char *pattern, const char *name) {
     memcpy(plain, name, (size_t)(variant - name));
     plain[variant - name] = '\0';
     return text_matches(pattern, plain);
+}
+
+bool benchmark_matches(const char *filter, const char *name) {
+    if (pattern_matches(filter, name))
+        return true;
+    if (!strpbrk(filter, "\r\n"))
+        return false;
+    char pattern[LONGEST_PATTERN + 1];
+    while (filter_next(&filter, pattern))
+        if (pattern_matches(pattern, name))
+            return true;
+    return false;
 }
 
 /* The rules are those for `ruling_metric`, and the acceptances those for `metric`. */
@@ -121,8 +142,12 @@ static struct limit find_limit(const struct policy *policy, const char *name, co
     limit.ceiling = limit.threshold;
     for (size_t i = 0; i < policy->acceptances.count; i++) {
         const struct acceptance *entry = &policy->acceptances.items[i];
-        if ((!entry->metric || text_equal(entry->metric, metric)) &&
-            benchmark_matches(entry->pattern, name)) {
+        if ((entry->metric && !text_equal(entry->metric, metric)) ||
+            !benchmark_matches(entry->pattern, name))
+            continue;
+        if (entry->is_unmeasured || isinf(entry->amount))
+            limit.waiver = entry;
+        if (!entry->is_unmeasured) {
             limit.acceptance = entry;
             limit.ceiling = (1 + limit.ceiling) * (1 + entry->amount) - 1;
         }
@@ -134,6 +159,16 @@ struct limit policy_limit(const struct policy *policy, const char *name, const c
                           bool is_timed) {
     struct limit own = find_limit(policy, name, metric, metric);
     return own.has_rule || is_timed ? own : find_limit(policy, name, metric, METRIC_TIME);
+}
+
+const char *policy_gated_metric(const struct policy *policy, const char *name) {
+    const char *metric = METRIC_TIME;
+    for (size_t i = 0; !policy_limit(policy, name, metric, true).gates; i++) {
+        if (i == policy->rule_count)
+            return METRIC_TIME;
+        metric = policy->rules[i].metric;
+    }
+    return metric;
 }
 
 const char *policy_current_name(struct arena *arena, const struct policy *policy,
@@ -169,7 +204,12 @@ const char *policy_matched_name(struct arena *arena, const struct policy *policy
 bool suite_may_match(const char *suite, const char *filter) {
     if (!filter)
         return true;
-    size_t literal = strcspn(filter, "*?[\\/");
-    return strncmp(filter, suite, literal) == 0 &&
-           (filter[literal] != '/' || literal == strcspn(suite, "@"));
+    char pattern[LONGEST_PATTERN + 1];
+    while (filter_next(&filter, pattern)) {
+        size_t literal = strcspn(pattern, "*?[\\/");
+        if (strncmp(pattern, suite, literal) == 0 &&
+            (pattern[literal] != '/' || literal == strcspn(suite, "@")))
+            return true;
+    }
+    return false;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/setting.h"
-#include "core/model/comparison.h"
+#include "core/model/acceptance.h"
 
 /* Later rules win. */
 struct threshold_rule {
@@ -15,19 +15,6 @@ struct threshold_rule {
 struct alias {
     const char *old_name;
     const char *new_name;
-};
-
-/* A known slowdown. */
-struct acceptance {
-    const char *pattern;
-    const char *metric; /* NULL: every metric */
-    double amount;      /* a fraction; INFINITY: any */
-    const char *reason;
-};
-
-struct acceptances {
-    struct acceptance *items;
-    size_t count;
 };
 
 struct policy {
@@ -51,6 +38,7 @@ struct limit {
     /* The worsening that blocks: the threshold, on top of all accepted amounts. */
     double ceiling;
     const struct acceptance *acceptance; /* the last that applies; may be NULL */
+    const struct acceptance *waiver;     /* one that lets it go unmeasured; may be NULL */
 };
 
 /* Reads the top of a wick.yml; NULL gives the defaults. */
@@ -59,6 +47,8 @@ bool policy_read(struct arena *arena, const struct setting *top, struct policy *
 /* In a benchmark that has no time, a metric without a rule of its own takes those of time. */
 struct limit policy_limit(const struct policy *policy, const char *name, const char *metric,
                           bool is_timed);
+/* For a benchmark whose metrics are not known: the first that would gate, or else time. */
+const char *policy_gated_metric(const struct policy *policy, const char *name);
 
 /* Today's name for a benchmark, through any chain of aliases. Keeps an "@variant" suffix. NULL
  * when memory runs out. */
@@ -69,8 +59,14 @@ const char *policy_current_name(struct arena *arena, const struct policy *policy
 const char *policy_matched_name(struct arena *arena, const struct policy *policy, const char *name,
                                 const struct strings *base, const struct strings *head);
 
+/* A filter has a pattern on each line, and selects what any of them matches. NULL selects all. */
+enum { LONGEST_PATTERN = 4095 };
+
+/* Copies the pattern at `*filter`, without its line ending, and moves past it. False at the end. */
+bool filter_next(const char **filter, char pattern[LONGEST_PATTERN + 1]);
+
 /* As text_matches, but a pattern that names no "@variant" matches them all. */
-bool benchmark_matches(const char *pattern, const char *name);
+bool benchmark_matches(const char *filter, const char *name);
 
 /* Whether `filter` (may be NULL) could match any benchmark of the suite, which may have a
  * "@variant". */

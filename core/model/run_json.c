@@ -174,7 +174,7 @@ static bool read_measurement(struct arena *arena, const cJSON *json,
     measurement->library = fields_text(&fields, "library");
     measurement->input = fields_text(&fields, "input");
     measurement->failure = fields_text(&fields, "failure");
-    measurement->was_skipped = fields_bool(&fields, "skipped", false) && measurement->failure;
+    measurement->was_skipped = fields_bool(&fields, "skipped", false);
     measurement->reference_ratio = fields_number(&fields, "reference_ratio", 0);
     if (measurement->reference_ratio < 0)
         fields_reject(&fields, "reference_ratio", "a positive number");

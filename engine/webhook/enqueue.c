@@ -143,7 +143,11 @@ static bool consider_comparison(struct outgoing *outgoing, enum event_kind kind,
 static bool add_comparison(struct outgoing outgoing, const struct topic *topic, struct error *err) {
     const struct comparison *comparison = topic->comparison;
     for (enum event_kind kind = 0; kind <= EVENT_PASS; kind++) {
-        if (!outgoing.target->wants[kind] || !event_applies(kind, comparison))
+        /* What fails the gate reaches those who asked for regressions, as it may hide one. */
+        bool is_look = kind == EVENT_INCONCLUSIVE && comparison->outcome == OUTCOME_LOOK;
+        bool is_wanted =
+            outgoing.target->wants[kind] || (is_look && outgoing.target->wants[EVENT_REGRESSION]);
+        if (!is_wanted || !event_applies(kind, comparison))
             continue;
         if (!consider_comparison(&outgoing, kind, comparison, topic->span, err))
             return false;

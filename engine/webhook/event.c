@@ -26,7 +26,7 @@ bool event_concerns(enum event_kind kind, const struct row *row) {
     case EVENT_ERROR:
         return row->verdict == VERDICT_FAILED;
     case EVENT_INCONCLUSIVE:
-        return row->verdict == VERDICT_INCONCLUSIVE && row->gates;
+        return row_needs_look(row) || (row->verdict == VERDICT_INCONCLUSIVE && row->gates);
     case EVENT_IMPROVEMENT:
         return row->verdict == VERDICT_IMPROVED;
     default:
@@ -120,7 +120,7 @@ static void describe_row(struct buffer *line, const struct row *row) {
         buffer_format(line, "%s failed: %s", row->name, row->note ? row->note : "no reason given");
         return;
     }
-    phrase_change(line, row, buffer_add_text);
+    (row_needs_look(row) ? phrase_doubt : phrase_change)(line, row, buffer_add_text);
     if (row->estimate.known)
         buffer_format(line, " (%s)", phrase_interval(&row->estimate).text);
     if (row->base.count > 0 && row->head.count > 0)
@@ -196,6 +196,7 @@ void event_write_comparison(struct buffer *out, enum event_kind kind,
     phrase_verdict(&draft.line, comparison, add_brief);
     flush_line(&draft, out, "summary");
     json_text(out, "verdict", outcome_name(comparison->outcome));
+    json_bool(out, "needs_look", comparison->outcome == OUTCOME_LOOK);
     add_commits(&draft, comparison);
     add_rows(&draft, "benchmarks", kind, comparison, NULL);
     if (comparison->anchored && kind == EVENT_REGRESSION)

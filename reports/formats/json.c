@@ -27,6 +27,8 @@ static bool add_measurement(struct buffer *out, const struct measurement *measur
         json_text(out, "input", measurement->input);
     if (measurement->failure)
         json_text(out, "failure", measurement->failure);
+    if (measurement->failure && measurement->was_skipped)
+        json_bool(out, "skipped", true);
     json_end_object(out);
     return true;
 }

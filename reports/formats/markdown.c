@@ -62,10 +62,11 @@ static void add_testbed(struct buffer *out, const struct testbed *testbed) {
     buffer_release_part(&text, out);
 }
 
-static void add_failure(struct buffer *out, const char *name, const char *reason, size_t limit) {
+static void add_failure(struct buffer *out, const char *name, const char *fate, const char *reason,
+                        size_t limit) {
     buffer_add_char(out, '\n');
     add_name(out, name);
-    buffer_add_text(out, " failed.\n");
+    buffer_format(out, " %s.\n", fate);
     if (reason)
         add_shortened(out, add_log, reason, limit);
 }
@@ -86,10 +87,12 @@ static bool write_run(struct buffer *out, const struct run *run,
         add_prose(out, view.libraries.items[i]);
         buffer_add_text(out, i + 1 == view.libraries.count ? "\n" : "");
     }
-    for (size_t i = 0; i < run->measurements.count; i++)
-        if (run->measurements.items[i].failure)
-            add_failure(out, run->measurements.items[i].name, run->measurements.items[i].failure,
-                        SIZE_MAX);
+    for (size_t i = 0; i < run->measurements.count; i++) {
+        const struct measurement *item = &run->measurements.items[i];
+        if (item->failure)
+            add_failure(out, item->name, item->was_skipped ? "was skipped" : "failed",
+                        item->failure, SIZE_MAX);
+    }
     for (size_t i = 0; ok && i < view.section_count; i++) {
         buffer_add_text(out, "\n### ");
         add_prose(out, view.sections[i].title);
@@ -198,7 +201,8 @@ static void add_problems(struct page *page, const struct comparison *comparison,
     size_t count = take_rows(page, failed);
     add_messages(page, &comparison->errors, true);
     for (size_t i = 0; i < count; i++)
-        add_failure(page->out, failed->rows[i]->name, failed->rows[i]->note, page->longest_log);
+        add_failure(page->out, failed->rows[i]->name, "failed", failed->rows[i]->note,
+                    page->longest_log);
 }
 
 static void add_link(struct buffer *out, const char *url) {
@@ -260,6 +264,17 @@ static void add_reproduction(struct page *page, const struct comparison *compari
     buffer_release_part(&command, page->out);
 }
 
+static void add_remedy(struct page *page, const struct comparison *comparison, const char *advice,
+                       void (*add_lines)(struct buffer *, const struct comparison *, size_t)) {
+    struct buffer lines = {0};
+    add_lines(&lines, comparison, page->most_messages);
+    if (lines.size > 0) {
+        buffer_format(page->out, "\n%s\n\n", advice);
+        markdown_add_block(page->out, "yaml", buffer_text(&lines));
+    }
+    buffer_release_part(&lines, page->out);
+}
+
 /* The comparison and its anchor's, grouped. */
 struct subject {
     const struct comparison *comparison;
@@ -293,14 +308,17 @@ static bool write_page(struct buffer *out, size_t start, const struct subject *s
     if (allowance != SIZE_MAX)
         page.most_messages = allowance < MOST_MESSAGES ? allowance : MOST_MESSAGES;
     /* The anchor goes first only when it is the reason for the verdict. */
-    bool anchored_leads = subject->view.groups[GROUP_BLOCKING].count == 0 &&
-                          subject->anchored.groups[GROUP_BLOCKING].count > 0;
+    enum group_kind reason = comparison->outcome == OUTCOME_LOOK ? GROUP_LOOK : GROUP_BLOCKING;
+    bool anchored_leads =
+        subject->view.groups[reason].count == 0 && subject->anchored.groups[reason].count > 0;
     buffer_truncate(out, start);
     add_opening(&page, comparison);
     add_problems(&page, comparison, &subject->view);
-    add_groups(&page, &subject->view, GROUP_BLOCKING, GROUP_BLOCKING);
+    add_groups(&page, &subject->view, GROUP_BLOCKING, GROUP_LOOK);
     if (anchored_leads)
         add_anchored(&page, subject);
+    add_remedy(&page, comparison, ALIASES_ADVICE, view_add_aliases);
+    add_remedy(&page, comparison, WAIVERS_ADVICE, view_add_waivers);
     add_reproduction(&page, comparison, &subject->view.groups[GROUP_BLOCKING]);
     add_messages(&page, &comparison->notes, false);
     buffer_add_text(out, anchored_leads ? "\n### Against the base\n" : "");

@@ -79,14 +79,15 @@ static void add_failure(struct page *page, const char *name, const char *reason)
     terminal_add_lines(page->out, INDENT INDENT INDENT, reason ? reason : "");
 }
 
-static void add_run_failures(struct page *page, const struct measurements *measurements) {
+static void add_run_failures(struct page *page, const struct measurements *measurements,
+                             bool skipped) {
     bool titled = false;
     for (size_t i = 0; i < measurements->count; i++) {
         const struct measurement *measurement = &measurements->items[i];
-        if (!measurement->failure)
+        if (!measurement->failure || measurement->was_skipped != skipped)
             continue;
         if (!titled)
-            add_title(page, STYLE_BAD, "Failed");
+            add_title(page, skipped ? STYLE_WARNING : STYLE_BAD, skipped ? "Skipped" : "Failed");
         titled = true;
         add_failure(page, measurement->name, measurement->failure);
     }
@@ -106,7 +107,8 @@ static bool write_run(struct buffer *out, const struct run *run,
         add_title(&page, STYLE_BOLD, view.sections[i].title);
         table_write_text(out, &view.sections[i].table, INDENT, page.colour);
     }
-    add_run_failures(&page, &run->measurements);
+    add_run_failures(&page, &run->measurements, true);
+    add_run_failures(&page, &run->measurements, false);
     if (run->measurements.count == 0)
         add_title(&page, STYLE_PLAIN, "No results.");
     run_view_release(&view);
@@ -228,13 +230,26 @@ static void add_circumstances(struct page *page, const struct comparison *compar
     add_fact(page, "measured");
 }
 
+/* The lines stand at the margin, to be copied as they are. */
+static void add_remedy(struct page *page, const struct comparison *comparison, const char *advice,
+                       void (*add_lines)(struct buffer *, const struct comparison *, size_t)) {
+    add_lines(new_draft(page), comparison, MOST_REMEDIES);
+    if (page->draft.size == 0)
+        return;
+    add_title(page, STYLE_BOLD, advice);
+    terminal_add_lines(page->out, "", buffer_text(&page->draft));
+}
+
 static void add_verdict(struct page *page, const struct comparison *comparison) {
     static const enum style styles[] = {
         [OUTCOME_PASS] = STYLE_GOOD,
         [OUTCOME_REGRESSION] = STYLE_BAD,
         [OUTCOME_INCONCLUSIVE] = STYLE_WARNING,
         [OUTCOME_ERROR] = STYLE_BAD,
+        [OUTCOME_LOOK] = STYLE_BAD,
     };
+    add_remedy(page, comparison, ALIASES_ADVICE, view_add_aliases);
+    add_remedy(page, comparison, WAIVERS_ADVICE, view_add_waivers);
     add_messages(page, STYLE_WARNING, "Notes", &comparison->notes);
     if (view_needs_pairing_warning(comparison))
         add_title(page, STYLE_WARNING, NOT_PAIRED_WARNING);

@@ -1,5 +1,5 @@
 /* Reads histories from stdin, each as BENCHMARKS COMMITS and then every benchmark's times, and
- * prints whether comparing the last two commits blocks. */
+ * prints whether comparing the last two commits blocks, as a regression or for a look. */
 #include "core/base/text.h"
 #include "judge/judge.h"
 
@@ -46,7 +46,9 @@ static bool judge(struct arena *arena, size_t benchmarks, size_t commits, struct
         if (!read_row(arena, &policy, benchmarks, commits, &comparison.rows[i], err))
             return false;
     return judge_conclude(arena, &comparison, err) &&
-           (puts(comparison.outcome == OUTCOME_REGRESSION ? "blocks" : "passes") != EOF ||
+           (puts(comparison.outcome == OUTCOME_REGRESSION || comparison.outcome == OUTCOME_LOOK
+                     ? "blocks"
+                     : "passes") != EOF ||
             fail_errno(err, "cannot write"));
 }
 

@@ -65,20 +65,6 @@ def test_a_spent_budget_is_inconclusive(repo):
     assert compare(repo, "--budget", "10m")["verdict"] == "pass"
 
 
-def test_changed_data_is_incomparable(repo):
-    repo.commit_times({"a": 1000, "b": 1000}, {"facts": "input one\ta\n"})
-    repo.commit_times({"a": 2000, "b": 1000}, {"facts": "input two\ta\n"})
-    assert verdicts(compare(repo)) == {"s/a": "incomparable", "s/b": "unchanged"}
-
-
-def test_a_changed_input_file_leaves_nothing_to_compare(repo):
-    config = "suites:\n  s: {worker: ./worker.sh, inputs: ['data/*.json']}\n"
-    repo.commit_times({"a": 1000}, {"wick.yml": config, "data/x.json": "[1]"})
-    repo.commit_times({"a": 2000}, {"data/x.json": "[1, 2]"})
-    report = compare(repo)
-    assert report["verdict"] == "inconclusive" and verdicts(report) == {"s/a": "incomparable"}
-
-
 def test_a_rename_needs_an_alias(repo):
     repo.commit_times({"old": 1000})
     repo.commit_times({"new": 1300})
@@ -167,7 +153,7 @@ def test_a_gated_metric_that_is_lost_or_misspelt_is_not_silent(repo):
     config = SCRIPTED_CONFIG + "gate:\n  metrics: {size: 0%, alocations: 0%}\n"
     repo.commit_times({"a": 1000}, {"wick.yml": config, "facts": "metric size bytes 100\ta\n"})
     repo.commit({"facts": None})
-    report = compare(repo, "--strict", status=3)
+    report = compare(repo, status=3)
     assert verdicts(report, "size") == {"s/a": "inconclusive"}
     assert "'alocations'" in report["notes"][0]
 

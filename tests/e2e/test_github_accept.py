@@ -50,7 +50,8 @@ def test_a_failed_build_does_not_lift_the_limit(hub):
 def test_a_job_that_is_run_again_sees_the_current_labels(hub):
     hub.start(files={"wick.yml": CONFIG + "github: {label: Slower on purpose}\n"})
     unlabelled = hub.propose()
-    labelled = hub.pull_request(labels=["slower on purpose"])
+    labelled = hub.pull_request(added="slower on purpose")
+    hub.ci(labelled)
     hub.ci(unlabelled)
     hub.pull_request(labels=[LABEL])
     hub.ci(labelled, status=1)
@@ -58,8 +59,28 @@ def test_a_job_that_is_run_again_sees_the_current_labels(hub):
 
 def test_the_payload_gives_the_label_when_there_is_no_api(hub):
     hub.start()
-    job = hub.ci(hub.propose(labels=[LABEL]), env={"GITHUB_API_URL": None})
+    job = hub.ci(hub.propose(added=LABEL), env={"GITHUB_API_URL": None})
     assert verdicts(job)["s/parse"] == "accepted"
+    hub.ci(hub.propose({**TIMES, "parse": 1800}), env={"GITHUB_API_URL": None}, status=1)
+
+
+def test_the_label_does_not_cover_a_push_that_nobody_has_seen_a_report_of(hub):
+    hub.start()
+    hub.ci(hub.propose({"parse": 1000}), status=3)
+    assert f"add the label `{LABEL}`" in hub.comment
+    job = hub.ci(hub.propose({"parse": 1500}, added=LABEL), status=1)
+    assert rows(job.report)["s/print"]["waived"]
+    hub.ci(hub.pull_request(added=LABEL))
+    hub.github.comments.clear()
+    hub.ci(hub.pull_request(), status=1)
+
+
+def test_without_a_comment_the_label_covers_the_commit_that_it_was_added_at(hub):
+    hub.start(files={"wick.yml": CONFIG + "github: {comment: false}\n"})
+    hub.ci(hub.propose(added=LABEL))
+    assert verdicts(hub.ci(hub.merge_group()))["s/parse"] == "accepted"
+    hub.ci(hub.propose({**TIMES, "parse": 1800}), status=1)
+    assert not hub.github.comments
 
 
 def test_the_label_follows_the_change_through_the_queue_and_onto_main(hub):

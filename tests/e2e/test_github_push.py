@@ -179,7 +179,7 @@ def test_one_set_of_rounds_gives_a_push_its_verdict_and_its_point(hub, tmp_path)
     start_on_main(hub)
     for ns in 1000, 900, 800, 700:
         log.unlink(missing_ok=True)
-        head = hub.dev.commit_times({"parse": ns}, {"worker.sh": worker})
+        head = hub.dev.commit_times({**TIMES, "parse": ns}, {"worker.sh": worker})
         hub.ci(hub.push())
     base, own, reference = (log.read_text().split().count(ns) for ns in ["800", "700", "1000"])
     assert own == base >= 16 and reference == own

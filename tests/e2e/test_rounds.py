@@ -132,12 +132,15 @@ def test_paired_rows_do_not_hide_the_failure_of_another_run(repo):
     repo.wick("compare", "HEAD~1", "HEAD", "--stored", status=2)
 
 
-def test_stored_results_do_not_pass_a_blocking_anchor_unseen(repo):
+def test_stored_results_are_held_to_a_blocking_anchor(repo):
     gate = "gate: {anchor: {revision: v1, block: true, threshold: 5%}}\n"
     repo.commit_times({"a": 1000}, {"wick.yml": SCRIPTED_CONFIG + gate})
     repo.git("tag", "v1")
     repo.commit_times({"a": 1045})
     repo.commit_times({"a": 1060})
-    repo.wick("compare", "HEAD~1", "HEAD", status=1)
+    repo.wick("release", "HEAD~1", "HEAD")
     stored = repo.json("compare", "HEAD~1", "HEAD", "--stored")
     assert stored["verdict"] == "inconclusive" and "gate.anchor" in stored["notes"][0]
+    repo.wick("compare", "v1", "HEAD", status=1)
+    stored = repo.json("compare", "HEAD~1", "HEAD", "--stored", status=1)
+    assert stored["drift"]["benchmarks"][0]["change"] == pytest.approx(0.06)

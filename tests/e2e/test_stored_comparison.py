@@ -28,25 +28,26 @@ def compare(folder, base, head, *arguments, status=0):
     return json.loads(result.stdout)
 
 
-@pytest.mark.parametrize("history, head, verdict, outcome", [
-    (QUIET, 1120, "regressed", "regression"),
-    (QUIET, 1001, "unchanged", "pass"),
-    (QUIET, 900, "improved", "pass"),
-    (QUIET, 1021, "inconclusive", "inconclusive"),
-    (NOISY, 1100, "inconclusive", "inconclusive"),
-    (NOISY, 3000, "regressed", "regression"),
-    ([2 * value for value in QUIET] + QUIET, 1120, "regressed", "regression"),
-    (QUIET + [1300] + QUIET, 1200, "inconclusive", "inconclusive"),
-    ([25] * 10, 26, "inconclusive", "inconclusive"),
-    ([25] * 10, 30, "regressed", "regression"),
-    (QUIET[:5], 1200, "inconclusive", "inconclusive"),
-    ([1000], 1500, "inconclusive", "inconclusive"),
-    ([1000], 1000, "inconclusive", "inconclusive"),
-    ([1000], 3000, "regressed", "regression"),
+@pytest.mark.parametrize("history, head, verdict, outcome, status", [
+    (QUIET, 1120, "regressed", "regression", 1),
+    (QUIET, 1001, "unchanged", "pass", 0),
+    (QUIET, 900, "improved", "pass", 0),
+    (QUIET, 1021, "inconclusive", "inconclusive", 0),
+    (NOISY, round(NOISY[-1] * 1.09), "inconclusive", "inconclusive", 0),
+    (NOISY, round(NOISY[-1] * 1.11), "inconclusive", "inconclusive", 3),
+    (NOISY, 3000, "regressed", "regression", 1),
+    ([2 * value for value in QUIET] + QUIET, 1120, "regressed", "regression", 1),
+    (QUIET + [1300] + QUIET, 1200, "inconclusive", "inconclusive", 3),
+    ([25] * 10, 26, "inconclusive", "inconclusive", 0),
+    ([25] * 10, 30, "regressed", "regression", 1),
+    (QUIET[:5], 1200, "inconclusive", "inconclusive", 3),
+    ([1000], 1500, "inconclusive", "inconclusive", 0),
+    ([1000], 1000, "inconclusive", "inconclusive", 0),
+    ([1000], 3000, "regressed", "regression", 1),
 ])
-def test_verdicts(tmp_path, history, head, verdict, outcome):
+def test_verdicts(tmp_path, history, head, verdict, outcome, status):
     store(tmp_path, {"a": history + [head]})
-    report = compare(tmp_path, len(history) - 1, len(history), status=int(outcome == "regression"))
+    report = compare(tmp_path, len(history) - 1, len(history), status=status)
     assert (rows(report)["a"]["verdict"], report["verdict"]) == (verdict, outcome)
     assert rows(report)["a"]["change"] == pytest.approx(head / history[-1] - 1)
 

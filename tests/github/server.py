@@ -144,6 +144,7 @@ class GitHub:
             ("GET", r"/pulls", "pull-requests", self._open_pulls),
             ("GET", r"/pulls/(\d+)", "pull-requests", self._pull),
             ("GET", r"/commits/(\w+)/pulls", "pull-requests", self._pulls_of_commit),
+            ("GET", r"/commits/(\w+)/statuses", "statuses", self._list_statuses),
             ("GET", r"/issues/(\d+)/comments", "pull-requests", self._list_comments),
             ("POST", r"/issues/(\d+)/comments", "pull-requests", self._create_comment),
             ("PATCH", r"/issues/comments/(\d+)", "pull-requests", self._update_comment),
@@ -170,6 +171,9 @@ class GitHub:
     def _pulls_of_commit(self, sha):
         return 200, [pull for pull in self.pulls.values()
                      if sha in (pull["head"]["sha"], pull.get("merge_commit_sha"))]
+
+    def _list_statuses(self, sha):
+        return 200, [status for status in reversed(self.statuses) if status["sha"] == sha]
 
     def _list_comments(self, number):
         return 200, [comment for comment in self.comments if comment["issue"] == int(number)]

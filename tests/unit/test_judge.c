@@ -214,6 +214,48 @@ static void a_failure_counts_against_the_head_alone(void **state) {
     assert_non_null(strstr(mended.note, "at the base, it crashed"));
 }
 
+static struct run not_run(char id, char partner, const char *reason) {
+    struct run run = run_of(id, partner, 0, NULL);
+    *run.measurements.items = (struct measurement){.name = "s/a",
+                                                   .metric = METRIC_TIME,
+                                                   .unit = UNIT_NS,
+                                                   .failure = reason,
+                                                   .was_skipped = true};
+    return run;
+}
+
+static void a_skip_needs_a_look_unless_the_base_skips_too(void **state) {
+    (void)state;
+    struct run base = run_of('a', 'b', 100, NULL), head = run_of('b', 'a', 100, NULL);
+    const char *no_gpu = "no GPU", *no_time = NEVER_REACHED "gate.budget ran out";
+    assert_int_equal(only_row(base, not_run('b', 'a', no_gpu)).doubt, DOUBT_SKIPPED);
+    assert_int_equal(only_row(base, not_run('b', 'a', no_time)).doubt, DOUBT_UNREACHED);
+    assert_int_equal(only_row(not_run('a', 'b', no_time), not_run('b', 'a', no_time)).doubt,
+                     DOUBT_UNREACHED);
+    assert_int_equal(only_row(not_run('a', 'b', no_time), (struct run){0}).doubt, DOUBT_REMOVED);
+    assert_int_equal(only_row(not_run('a', 'b', no_gpu), not_run('b', 'a', no_gpu)).doubt,
+                     DOUBT_NONE);
+    assert_int_equal(only_row(not_run('a', 'b', no_gpu), head).doubt, DOUBT_NONE);
+    assert_int_equal(only_row((struct run){0}, not_run('b', 'a', no_time)).verdict, VERDICT_ADDED);
+}
+
+static void a_large_estimate_needs_a_look_however_few_the_rounds(void **state) {
+    (void)state;
+    struct run base = run_of('a', 'b', 100, NULL), head = run_of('b', 'a', 100, NULL);
+    head.measurements.items->rounds = ROUNDS(1, 110);
+    assert_int_equal(only_row(base, head).doubt, DOUBT_SLOW);
+    head.measurements.items->rounds = ROUNDS(5, 109);
+    assert_int_equal(only_row(base, head).doubt, DOUBT_NONE);
+
+    struct limit loose = {.gates = true, .threshold = 0.2, .ceiling = 0.2};
+    assert_false(judge_suspects(&loose, exact_estimate(100, 139), false));
+    assert_true(judge_suspects(&loose, exact_estimate(100, 140), false));
+    assert_true(judge_suspects(&loose, exact_estimate(100, 60), true));
+    loose.ceiling = 1.4; /* twice as slow is accepted */
+    assert_false(judge_suspects(&loose, exact_estimate(100, 279), false));
+    assert_true(judge_suspects(&loose, exact_estimate(100, 280), false));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(verdicts_follow_the_interval_and_the_direction),
@@ -231,6 +273,8 @@ int main(void) {
         cmocka_unit_test(only_partners_are_judged_by_their_rounds),
         cmocka_unit_test(a_fingerprint_on_one_side_hides_nothing),
         cmocka_unit_test(a_failure_counts_against_the_head_alone),
+        cmocka_unit_test(a_skip_needs_a_look_unless_the_base_skips_too),
+        cmocka_unit_test(a_large_estimate_needs_a_look_however_few_the_rounds),
     };
     return cmocka_run_group_tests(tests, NULL, release);
 }

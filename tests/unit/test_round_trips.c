@@ -127,6 +127,7 @@ static void add_any_measurement(struct measurements *list) {
     added->library = any_text_or_none();
     added->input = any_text_or_none();
     added->failure = random_below(&dice, 5) ? NULL : any_text();
+    added->was_skipped = added->failure && random_below(&dice, 2);
     double level = any_level();
     for (uint64_t left = 1 + random_below(&dice, 12); left > 0 && !added->failure; left--) {
         double sample = any_number(level);
@@ -202,7 +203,7 @@ static struct comparison *any_comparison(bool with_anchored) {
                                 .measured_at = (int64_t)random_below(&dice, 1ULL << 33),
                                 .seconds = 1000 * random_uniform(&dice),
                                 .testbed = any_testbed(),
-                                .outcome = (enum outcome)random_below(&dice, OUTCOME_ERROR + 1),
+                                .outcome = (enum outcome)random_below(&dice, OUTCOME_LOOK + 1),
                                 .notes = any_strings(any_text),
                                 .errors = any_strings(any_text),
                                 .anchor = any_text_or_none(),
@@ -251,6 +252,7 @@ static void expect_measurement(const struct measurement *back, const struct meas
     assert_same_text(library);
     assert_same_text(input);
     assert_same_text(failure);
+    assert_same(was_skipped);
     assert_same(higher_is_better);
     assert_same(cold);
     assert_same(items);

@@ -25,6 +25,7 @@ jobs:
     permissions:
       contents: read
       pull-requests: read # the labels
+      statuses: read # what the label covers, if there is no comment
     steps:
       - uses: actions/checkout@v7
         with:

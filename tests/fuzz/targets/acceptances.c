@@ -20,7 +20,7 @@ bool fuzz_one(struct arena *arena, const struct buffer *input, struct error *err
         !read_as_comment(arena, input, &policy.acceptances, err))
         return false;
     for (size_t i = 0; i < policy.acceptances.count; i++)
-        REQUIRE(acceptance_format_amount(policy.acceptances.items[i].amount).text[0]);
+        REQUIRE(acceptance_format_amount(&policy.acceptances.items[i]).text[0]);
     struct limit limit = policy_limit(&policy, "s/a", METRIC_TIME, true);
     REQUIRE(limit.ceiling >= limit.threshold * 0.999);
     return true;

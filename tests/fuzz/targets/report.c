@@ -27,7 +27,7 @@ bool fuzz_one(struct arena *arena, const struct buffer *input, struct error *err
     /* The advice that names the label is never cut, and a real limit has room for the longest. */
     REQUIRE(comment.size <= COMMENT_LIMIT || (report.label && strlen(report.label) > 100));
     buffer_release(&comment);
-    REQUIRE(slowdowns_encode(arena, &report.comparison, &slowdowns, err));
+    REQUIRE(slowdowns_encode(arena, &report.comparison, LONGEST_SLOWDOWNS, &slowdowns, err));
     REQUIRE(slowdowns_decode(arena, slowdowns, "labelled", &(struct acceptances){0}, err));
     return judge_conclude(arena, &report.comparison, err);
 }

@@ -1,0 +1,46 @@
+/* What one row's estimate, or the lack of one, means for the gate. */
+#include "judge/judge.h"
+
+#include <math.h>
+
+/* An inconclusive estimate passes below this, or below twice its threshold if that is more. */
+static const double LARGE_ESTIMATE = 0.10;
+
+bool judge_suspects(const struct limit *limit, struct estimate estimate, bool higher_is_better) {
+    double accepted = (1 + limit->ceiling) / (1 + limit->threshold);
+    double large = accepted * (1 + fmax(LARGE_ESTIMATE, 2 * limit->threshold)) - 1;
+    double worsening = higher_is_better ? -estimate.change : estimate.change;
+    /* 110 against 100 is 10%, whatever floating point makes of it. */
+    return limit->gates && estimate.known && isfinite(large) && worsening >= large - 1e-9;
+}
+
+void row_decide(struct row *row, const struct limit *limit, struct estimate estimate) {
+    row->estimate = estimate;
+    row->verdict = judge_estimate(limit, estimate, row->higher_is_better);
+    if (row->verdict == VERDICT_ACCEPTED) {
+        row->note = limit->acceptance->reason;
+    } else if (row->data_differs) {
+        /* The data alone can make any difference, so none is put down to the code. */
+        row->note = "its data differs between the two sides";
+        if (row->verdict == VERDICT_REGRESSED && limit->gates)
+            row->doubt = DOUBT_OTHER_DATA;
+        row->verdict = VERDICT_INCOMPARABLE;
+    } else if (row->verdict == VERDICT_REGRESSED && limit->acceptance && !row->note) {
+        row->note = "this is more than was accepted";
+    }
+}
+
+void row_suspect(struct row *row, const struct limit *limit) {
+    if ((row->verdict == VERDICT_INCONCLUSIVE || row->verdict == VERDICT_INCOMPARABLE) &&
+        judge_suspects(limit, row->estimate, row->higher_is_better))
+        row->doubt = row->data_differs ? DOUBT_OTHER_DATA : DOUBT_SLOW;
+}
+
+void row_miss(struct row *row, const struct limit *limit, enum doubt doubt, const char *note) {
+    row->doubt = limit->gates ? doubt : DOUBT_NONE;
+    row->is_waived = limit->gates && limit->waiver;
+    if (row->is_waived)
+        row->note = limit->waiver->reason;
+    else if (limit->gates || doubt != DOUBT_REMOVED)
+        row->note = note;
+}
