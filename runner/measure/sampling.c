@@ -5,9 +5,10 @@
 
 enum {
     FEWEST_SAMPLES = 3,
-    /* Rounds start sampling after different numbers of batches, so that a call that is slow every
-     * tenth time, say, is met as often as it happens. */
-    STARTING_POINTS = 11,
+    /* A round holds this many batches, and rounds start at different ones, so that a call that is
+     * slow every tenth time, say, is met as often as it happens. */
+    SHORTEST_WINDOW = 10,
+    FEWEST_STARTS = 3,
     /* Slow calls are made less often if that lets this many processes of each benchmark fit. */
     PROCESSES_TO_FIT = 64,
     FEWEST_TURNS = 3,
@@ -20,6 +21,7 @@ static const double SHORTEST_BATCH_SECONDS = 1e-4;
 /* Branch predictors and clock speeds take about this long to settle in a new process. A cold call
  * that is longer has done the job by itself. */
 static const double SETTLING_SECONDS = 1.5e-3;
+/* Nothing cancels a cold start in a candle. */
 static const double CANDLE_SETTLING_SECONDS = 4e-3;
 /* Starting and warming a process costs about this, so sampling for less saves little. */
 static const double SAMPLING_SECONDS = 3e-3;
@@ -68,7 +70,7 @@ static bool is_paired(const struct trial *trial) {
 }
 
 static double usual_samples(struct pace pace) {
-    return fmax(FEWEST_SAMPLES, SAMPLING_SECONDS / pace.sample_seconds);
+    return fmax(SHORTEST_WINDOW, SAMPLING_SECONDS / pace.sample_seconds);
 }
 
 static double search_samples(const struct round *round, struct pace pace) {
@@ -76,32 +78,36 @@ static double search_samples(const struct round *round, struct pace pace) {
     return fmin(fmax(share, SHORTEST_SEARCH), LONGEST_SEARCH) / pace.sample_seconds;
 }
 
+static unsigned warmup_of(struct pace pace, double seconds) {
+    return pace.is_known ? (unsigned)(pace.patience * seconds / pace.sample_seconds) : 1;
+}
+
 struct sampling sampling_plan(const struct round *round, const struct trial *trial) {
     struct pace pace = pace_of(trial);
     unsigned turn = trial->turn;
     /* Turns of several batches warm themselves, so more patience would add nothing. */
-    double patience = turn > 1 ? 1 : pace.patience;
-    unsigned warmup =
-        pace.is_known ? (unsigned)(patience * SETTLING_SECONDS / pace.sample_seconds) : 1;
-    double samples = fmax(FEWEST_SAMPLES, patience * SAMPLING_SECONDS / pace.sample_seconds);
+    if (turn > 1)
+        pace.patience = 1;
+    unsigned warmup = warmup_of(pace, SETTLING_SECONDS);
+    double samples;
     if (!is_paired(trial)) {
         unsigned due = trial_samples_due(round->schedule, trial);
         samples = due ? due : CALLS_BEFORE_CLEARING;
-        /* Nothing cancels a cold start in a candle, and it has few processes to learn from. */
-        warmup = pace.is_known
-                     ? (unsigned)(patience * CANDLE_SETTLING_SECONDS / pace.sample_seconds)
-                     : 1;
+        warmup = warmup_of(pace, CANDLE_SETTLING_SECONDS);
     } else if (trial->stage == SEEKING_SLOW_CALLS) {
         samples = search_samples(round, pace);
     } else if (trial->stage == CHOOSING_TURN && turn > 1) {
         samples = turn * FEWEST_TURNS;
     } else {
-        samples = fmax(samples, trial->span);
+        double seconds = round->schedule->seconds / PROCESSES_TO_FIT / (double)round->trial_total;
+        double spare =
+            trial->is_untouched ? 0 : fmin(seconds / pace.sample_seconds, pace.affordable);
+        samples = fmax(FEWEST_SAMPLES + fmin(spare, SHORTEST_WINDOW - FEWEST_SAMPLES),
+                       fmax(trial->span, pace.patience * SAMPLING_SECONDS / pace.sample_seconds));
         if (turn > 1)
             samples = turn * fmax(FEWEST_TURNS, ceil(samples / turn));
-        double seconds = round->schedule->seconds / PROCESSES_TO_FIT / (double)round->trial_total;
-        double starts = fmin(fmax(STARTING_POINTS, turn + 1), 1 + seconds / pace.sample_seconds);
-        warmup += (trial->rounds + round->ahead) % (unsigned)fmin(starts, pace.affordable);
+        warmup += (trial->rounds + round->ahead) %
+                  (unsigned)fmin(fmax(FEWEST_STARTS, turn + 1), 1 + spare);
     }
     return (struct sampling){
         .warmup = warmup, .samples = (unsigned)fmin(samples, pace.affordable), .turn = turn};
@@ -146,7 +152,7 @@ static bool is_worth_a_search(const struct round *round, const struct trial *tri
     struct pace pace = pace_of(trial);
     bool is_settled_without = trial->is_untouched || round->schedule->false_block_rate == 0;
     return trial->of[ROLE_HEAD]->site->suite->kind->inspect && !is_settled_without &&
-           search_samples(round, pace) >= usual_samples(pace) + STARTING_POINTS;
+           search_samples(round, pace) >= 2 * usual_samples(pace);
 }
 
 /* Whether slow batches cost much, and come further apart than a usual round lasts. */
@@ -181,16 +187,17 @@ static void read_search(const struct round *round, struct trial *trial, struct l
         begin_pilot(trial, lineup);
 }
 
-/* How much slower the pilot's turns were, in what a turn of `length` samples, than at their end. */
+/* How much slower the pilot's turns were, in what a turn of `length` samples, than at their end.
+ * Noise makes any one of them look cold, so the least counts. */
 static double coldness(const struct measurement *time, unsigned pilot, unsigned length) {
-    double ratios[FEWEST_TURNS];
-    size_t turns = 0, ending = (pilot + 3) / 4;
-    for (; turns < FEWEST_TURNS && (turns + 1) * pilot <= time->sample_count; turns++) {
-        const double *samples = time->samples + turns * pilot;
-        ratios[turns] = stats_mean(samples + length / 2, length - length / 2) /
-                        fmax(stats_mean(samples + pilot - ending, ending), 1e-9);
+    double least = time->sample_count < pilot ? 1 : INFINITY;
+    size_t ending = (pilot + 3) / 4;
+    for (size_t first = 0; first + pilot <= time->sample_count; first += pilot) {
+        const double *samples = time->samples + first;
+        least = fmin(least, stats_mean(samples + length / 2, length - length / 2) /
+                                fmax(stats_mean(samples + pilot - ending, ending), 1e-9));
     }
-    return stats_median(ratios, turns) - 1;
+    return least - 1;
 }
 
 static void read_pilot(struct trial *trial, struct lineup lineup) {

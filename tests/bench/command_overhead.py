@@ -23,7 +23,8 @@ SHORT, LONG = 5, 55  # processes of wick's
 
 def sit_wick(repo, processes):
     """Gives the runs made, the reported ns, and the elapsed ns."""
-    repo.commit({"wick.yml": f"measure: {{processes: {processes}, instructions: false}}\n"
+    repo.commit({"wick.yml": f"measure: {{processes: {processes}, samples: 5000, "
+                             "instructions: false}\n"
                              "suites:\n  s: {command: /bin/true}\n"})
     start = time.monotonic_ns()
     row = rows(repo.json("run"))["s/command"]

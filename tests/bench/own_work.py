@@ -11,6 +11,7 @@ import json
 import os
 import re
 import select
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,21 +21,26 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from long_history import add_commits  # noqa: E402
 from support import ROOT, WICK, Repo, environment  # noqa: E402
 
-FOUR_CODECS = """build: sh "$WICK_CODECS/build.sh" --only cjson,protobuf-c,msgpack-c,libxml2
+FOUR_CODECS = """build: sh codecs/matrix/build.sh --only cjson,protobuf-c,msgpack-c,libxml2
 suites:
   codecs: {worker: ./matrix}
 """
+# Each of these files gets an instruction that does nothing, after every such line.
+EDITS = {
+    "every codec": ("codecs/matrix/matrix_call.h", r"wick_pool_clear\(.*;"),
+    "one codec": ("codecs/cjson.c", r"static bool (en|de)code\w*\(.*\{"),
+}
 USUAL = {"benchmarks": 300, "files": 2000, "commits": 1000}
 
 
-def compare(repo):
+def compare(repo, wick=WICK):
     """Compares the last two commits, with an empty cache. Gives the report, and the CPU seconds and
     peak megabytes of wick without its children."""
     reading, writing = os.pipe()
     fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 4096)
     with tempfile.TemporaryDirectory() as cache, open(reading) as output:
         process = subprocess.Popen(
-            [WICK, "compare", "HEAD~1", "HEAD", "--format=json"], cwd=repo.path, stdout=writing,
+            [wick, "compare", "HEAD~1", "HEAD", "--format=json"], cwd=repo.path, stdout=writing,
             stderr=subprocess.DEVNULL, env=environment({"WICK_CACHE": cache}))
         os.close(writing)
         # The report is more than the pipe holds, so wick waits there with its work done.
@@ -48,16 +54,35 @@ def compare(repo):
     return report, seconds, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1000
 
 
-def matrix(folder, every_codec):
-    Repo(folder / "empty").git("clone", "-q", ROOT, folder / "matrix")
-    repo = Repo(folder / "matrix")
-    repo.commit({} if every_codec else {"wick.yml": FOUR_CODECS})
-    repo.commit()
-    report, own, megabytes = compare(repo)
-    rounds = [row["rounds"] for row in report["benchmarks"] if row["metric"] == "time"]
-    print(f"The codec matrix: {len(rounds)} benchmarks, {sum(rounds)} rounds, {report['verdict']} "
-          f"after {report['seconds']:.0f} s. wick's own work: {own:.2f} s, which is "
-          f"{own / report['seconds']:.1%} of that, in {megabytes:.0f} MB.")
+def matrix_project(folder, edit):
+    """The four codecs, and a commit that changes their code but not its cost."""
+    repo = Repo(folder)
+    for part in "codecs", "fixtures":
+        shutil.copytree(ROOT / part, folder / part)
+    repo.commit({"wick.yml": FOUR_CODECS})
+    name, line = EDITS[edit]
+    text, count = re.subn(line, r'\g<0> __asm__ volatile("nop");', (folder / name).read_text())
+    assert count
+    repo.commit({name: text})
+    return repo
+
+
+def matrix(folder, older):
+    """An older wick, which measures every benchmark alike, is run once for both edits."""
+    repos = {edit: matrix_project(folder / edit.replace(" ", "-"), edit) for edit in EDITS}
+    runs = [(WICK, edit) for edit in EDITS] + [(older, "every codec")] * bool(older)
+    seconds = []
+    print("| wick | Edit | Benchmarks | Rounds | Verdict | Seconds | Own work | MB |")
+    for wick, edit in runs:
+        report, own, megabytes = compare(repos[edit], wick)
+        shutil.rmtree(repos[edit].path / ".wick")
+        rounds = [row["rounds"] for row in report["benchmarks"] if row["metric"] == "time"]
+        seconds.append(report["seconds"])
+        print(f"| {'this' if wick == WICK else 'older'} | {edit} | {len(rounds)} | {sum(rounds)} | "
+              f"{report['verdict']} | {seconds[-1]:.0f} | {own / seconds[-1]:.1%} | "
+              f"{megabytes:.0f} |", flush=True)
+    for edit, own in zip(EDITS, seconds) if older else []:
+        print(f"{edit}: {own / seconds[-1]:.2f} of the older wick's time")
 
 
 def project(folder, benchmarks, files, commits):
@@ -86,11 +111,11 @@ def growth(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["matrix", "growth"])
-    parser.add_argument("--every-codec", action="store_true", help="the optional ones too")
+    parser.add_argument("--older", type=Path, metavar="WICK", help="another build, for the matrix")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if options.part == "matrix":
-            matrix(Path(folder), options.every_codec)
+            matrix(Path(folder), options.older)
         else:
             growth(Path(folder))
 
