@@ -165,6 +165,24 @@ static void moved_code_widens_the_interval(void **state) {
     assert_true(judge_rounds(&pairing).may_be_placement);
 }
 
+static void untouched_code_is_cleared_early_unless_it_looks_slower(void **state) {
+    (void)state;
+    struct pairing pairing = pairing_of(ROUNDS(8, 100), ROUNDS(8, 80, 122));
+    assert_false(judge_rounds(&pairing).is_settled);
+    pairing.placement = PLACEMENT_UNTOUCHED;
+    struct finding found = judge_rounds(&pairing);
+    assert_true(found.verdict == VERDICT_UNCHANGED && found.is_settled);
+    pairing.head = ROUNDS(7, 100);
+    assert_false(judge_rounds(&pairing).is_settled);
+    pairing.head = ROUNDS(8, 101, 105);
+    assert_false(judge_rounds(&pairing).is_settled);
+    pairing.base = ROUNDS(200, 100);
+    pairing.head = ROUNDS(16, 101, 105);
+    assert_false(judge_rounds(&pairing).is_settled);
+    pairing.head = ROUNDS(200, 101, 105);
+    assert_int_equal(judge_rounds(&pairing).verdict, VERDICT_REGRESSED);
+}
+
 static struct run run_of(char id, char partner, double time, const char *input) {
     struct run run = {.id = {{id}}, .partner = {{partner}}, .block_rate = 0.01};
     struct measurement *result =
@@ -270,6 +288,7 @@ int main(void) {
         cmocka_unit_test(a_rate_is_worse_when_it_falls),
         cmocka_unit_test(a_rise_from_zero_is_infinite),
         cmocka_unit_test(moved_code_widens_the_interval),
+        cmocka_unit_test(untouched_code_is_cleared_early_unless_it_looks_slower),
         cmocka_unit_test(only_partners_are_judged_by_their_rounds),
         cmocka_unit_test(a_fingerprint_on_one_side_hides_nothing),
         cmocka_unit_test(a_failure_counts_against_the_head_alone),

@@ -1,0 +1,146 @@
+"""Which CPUs a benchmark gets, what bounds it, and where the time goes."""
+
+import itertools
+import os
+import subprocess
+import sys
+
+import pytest
+
+from support import SCRIPTED_CONFIG, WICK, environment, rows, wait_for
+from test_libwick import program, without_counts
+
+needs_two_cpus = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="there is one CPU")
+
+THREADS = """#include <pthread.h>
+#include <time.h>
+int sched_getaffinity(int, size_t, void *);
+static int cpu_count(void) {
+    unsigned long set[16];
+    int count = 0;
+    for (int i = sched_getaffinity(0, sizeof set, set); i < 16; i++)
+        count += __builtin_popcountl(set[i]);
+    return count;
+}
+static void *spin(void *unused) {
+    struct timespec used;
+    do clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used); while (used.tv_nsec < 100000);
+    return unused;
+}
+static void in_a_thread(void) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, spin, NULL);
+    pthread_join(thread, NULL);
+}
+"""
+
+
+@needs_two_cpus
+@pytest.mark.parametrize("settings, status", [("", 1), (", pin: true", 0)])
+def test_threads_on_one_side_give_both_the_cpus(repo, settings, status):
+    """The base is quick only with two CPUs, and the head has lost its threads."""
+    for work in "in_a_thread(); usleep(cpu_count() > 1 ? 1000 : 20000);", "usleep(12000);":
+        files = without_counts(program({"a": f"while (wick_loop(t)) {{ {work} }}"}, THREADS, ""))
+        files["wick.yml"] = files["wick.yml"].replace("./bench}", f"./bench{settings}}}")
+        repo.commit(files)
+    repo.wick("compare", "HEAD~1", "HEAD", "--budget=3s", status=status)
+
+
+@needs_two_cpus
+@pytest.mark.parametrize("kind", ["command", "harness"])
+@pytest.mark.parametrize("processes", [1, 3])
+def test_other_suites_are_pinned_unless_they_run_in_parallel(repo, tmp_path, kind, processes):
+    script = f"""#!{sys.executable} -S
+import os, time
+with open("{tmp_path}/cpus", "a") as log:
+    print(len(os.sched_getaffinity(0)), file=log)
+is_parent = all(os.fork() for _ in range({processes} - 1))
+while time.process_time() < 0.06:
+    pass
+if is_parent:
+    [os.wait() for _ in range({processes} - 1)]
+    print('[{{"name": "a", "unit": "ns", "value": 5}}]')
+"""
+    repo.commit({"work": script, "wick.yml": f"suites:\n  s: {{{kind}: ./work}}\n"
+                                             "measure: {processes: 3, instructions: false}\n"})
+    repo.wick("run")
+    last = int((tmp_path / "cpus").read_text().split()[-1])
+    assert (last > 1) == (processes > 1)
+
+
+@needs_two_cpus
+def test_two_wicks_take_different_cpus(repo, tmp_path):
+    """Other tests' wicks hold CPUs too, so these two get a network namespace of their own."""
+    if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:
+        pytest.skip("no namespace can be made")
+    log = tmp_path / "cpus"
+    script = (f'#!/bin/sh\ngrep Cpus_allowed_list /proc/self/status >>"{log}"\n'
+              f'while [ "$(wc -l <"{log}")" -lt 2 ]; do sleep 0.01; done\n')
+    repo.commit({"work": script, "wick.yml": "suites:\n  s: {command: ./work, pin: true}\n"
+                                             "measure: {processes: 1, instructions: false}\n"})
+    both = subprocess.Popen(
+        ["unshare", "-rn", "sh", "-c", '"$0" run --db a.db & "$0" run --db b.db; wait', WICK],
+        cwd=repo.path, env=environment(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    wait_for(lambda: both.poll() is not None)
+    first, second = log.read_text().splitlines()[:2]
+    assert first != second
+
+
+def test_the_allocator_is_the_programs_own(repo):
+    """glibc maps a large block anew for every call."""
+    for size in "4096", "64 << 20":
+        body = f"while (wick_loop(t)) {{ void *p = malloc({size}); wick_keep(p); free(p); }}"
+        repo.commit(without_counts(program({"a": body}, clock="")))
+    assert rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]["change"] > 5
+
+
+def test_one_start_serves_several_benchmarks_and_each_fails_alone(repo):
+    """None finds what another has left, though they run from one start of the program."""
+    healthy = "if (runs++) abort(); while (wick_loop(t)) spend(100000);"
+    late = "if (__builtin_strchr(program_invocation_name, '5')) { %s; } " + healthy
+    ends = {"crash": "abort()", "leaves": "exit(0)", "fails": 'wick_fail(t, "no"); return',
+            "eats": "for (;;) { char *p = malloc(1 << 20); "
+                    "__builtin_memset(p, 1, 1 << 20); wick_keep(p); usleep(500); }"}
+    names = ["a", "crash", "b", "leaves", "fails", "c", "eats", "d"]
+    for bodies in {}, {name: late % end for name, end in ends.items()}:
+        files = program({name: bodies.get(name, healthy) for name in names},
+                        "static int runs; extern char *program_invocation_name;")
+        files["wick.yml"] += "measure: {instructions: false, memory: 50MB}\n"
+        repo.commit(files)
+    found = rows(repo.json("compare", "HEAD~1", "HEAD", status=2))
+    assert [found[f"c/{name}"]["verdict"] for name in "abcd"] == ["unchanged"] * 4
+    for name, reason in {"crash": "signal 6", "leaves": "in the middle", "fails": "no",
+                         "eats": "measure.memory"}.items():
+        assert found[f"c/{name}"]["verdict"] == "failed" and reason in found[f"c/{name}"]["note"]
+
+
+def test_a_call_that_is_slow_less_often_than_a_round_lasts_counts(repo):
+    for cost in 1, 21:
+        body = f"for (int n = 1; wick_loop(t); n++) spend(200000 * (n % 100 ? 1 : {cost}));"
+        repo.commit(without_counts(program({"a": body})))
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]
+    assert row["change"] == pytest.approx(0.2, abs=0.03)
+
+
+def test_the_budget_bounds_hangs(repo):
+    names = [f"b{number}" for number in range(15)]
+    repo.commit_times(dict.fromkeys(names, 100),
+                      {"wick.yml": SCRIPTED_CONFIG + "measure: {timeout: 1s}\n"})
+    repo.commit_times(dict.fromkeys(names, "hang"))
+    found = rows(repo.json("compare", "HEAD~1", "HEAD", "--budget=2s", status=2)).values()
+    hung = sum("timed out" in row["note"] for row in found)
+    assert 1 <= hung <= 2 and sum("never reached" in row["note"] for row in found) == 15 - hung
+
+
+def test_a_suspect_is_measured_first_and_a_short_budget_is_told_at_once(repo, tmp_path):
+    times = {f"b{number:02}": 1000 for number in range(12)}
+    repo.commit_times(times)
+    worker = (repo.path / "worker.sh").read_text().replace(
+        '    look_up "$2"\n', f'    look_up "$2"; echo "$2" >>"{tmp_path}/order"; sleep 0.02\n')
+    repo.commit({"worker.sh": worker})
+    repo.commit({"times": (repo.path / "times").read_text().replace("1000\tb09", "9000\tb09")})
+    result = repo.wick("compare", "HEAD~1", "HEAD", "--budget=6s", status=None)
+    assert result.returncode in (1, 3)
+    assert "a verdict on every benchmark needs" in result.stderr
+    order = (tmp_path / "order").read_text().split()
+    assert [name for name, _ in itertools.groupby(order)][:13] == [*times, "b09"]
