@@ -69,12 +69,13 @@ struct page {
 
 static void add_cause(struct table *table, const struct cause *cause, double base_total) {
     double change = cause->head - cause->base;
+    const char *unit = cause_unit(cause);
     table_row(table);
     table_cell_format(table, change > 0 ? STYLE_BAD : STYLE_GOOD, "%c%s", change > 0 ? '+' : '-',
-                      units_format(fabs(change), UNIT_COUNT).text);
+                      units_format(fabs(change), unit).text);
     table_cell(table, STYLE_PLAIN, units_format_change(change / base_total).text);
-    table_cell(table, STYLE_PLAIN, units_format(cause->base, UNIT_COUNT).text);
-    table_cell(table, STYLE_PLAIN, units_format(cause->head, UNIT_COUNT).text);
+    table_cell(table, STYLE_PLAIN, units_format(cause->base, unit).text);
+    table_cell(table, STYLE_PLAIN, units_format(cause->head, unit).text);
     table_cell(table, STYLE_PLAIN, cause->function);
     if (cause->file && cause->line)
         table_cell_format(table, STYLE_DIM, "%s:%u", cause->file, cause->line);
@@ -109,6 +110,7 @@ static void write_remark(const struct page *page, const char *label, text_writer
 
 static void write_row(const struct page *page, const struct row *row, const char *file) {
     struct buffer *out = page->out;
+    bool is_time = text_equal(row->metric, METRIC_TIME);
     if (page->is_markdown) {
         buffer_add_text(out, "### ");
         markdown_add_code(out, row->name);
@@ -117,8 +119,8 @@ static void write_row(const struct page *page, const struct row *row, const char
         terminal_add(out, page->colour, STYLE_BOLD, row->name);
     }
     if (row->estimate.known)
-        buffer_format(out, ": %s → %s (%s)", units_format(row->base.value, UNIT_COUNT).text,
-                      units_format(row->head.value, UNIT_COUNT).text,
+        buffer_format(out, ": %s → %s%s (%s)", units_format(row->base.value, row->unit).text,
+                      units_format(row->head.value, row->unit).text, is_time ? "" : " instructions",
                       units_format_change(row->estimate.change).text);
     else
         buffer_format(out, ": %s", verdict_name(row->verdict));
@@ -127,7 +129,9 @@ static void write_row(const struct page *page, const struct row *row, const char
     if (row->cause_count)
         write_causes(page, row);
     else if (file)
-        write_remark(page, "", page->add_text, "No function changed.");
+        write_remark(page, "", page->add_text,
+                     is_time ? "No function changed by more than the noise."
+                             : "No function changed.");
     if (row->note)
         write_remark(page, "", page->add_text, row->note);
     if (file)
@@ -136,8 +140,8 @@ static void write_row(const struct page *page, const struct row *row, const char
 
 static void write_page(struct page page, const struct explanation *explanation) {
     const struct comparison *comparison = explanation->comparison;
-    buffer_format(page.out, "%sInstructions per operation, from %s to %s%s",
-                  page.is_markdown ? "## " : "", sha_shorten(comparison->base.sha).text,
+    buffer_format(page.out, "%sCost per operation, from %s to %s%s", page.is_markdown ? "## " : "",
+                  sha_shorten(comparison->base.sha).text,
                   comparison->head_is_dirty ? "the working tree"
                                             : sha_shorten(comparison->head.sha).text,
                   page.paragraph_end);
@@ -183,17 +187,19 @@ static void write_csv_row(struct buffer *out, const char *name, const struct cau
     csv_number(out, cause->head);
     csv_number(out, cause->head - cause->base);
     csv_text(out, file);
+    csv_text(out, cause_unit(cause));
     csv_end_row(out);
 }
 
 /* A benchmark's total is the row with no function. */
 static void write_csv(struct buffer *out, const struct explanation *explanation) {
     csv_header(out, (const char *[]){"benchmark", "function", "file", "line", "base", "head",
-                                     "difference", "flame_graph", NULL});
+                                     "difference", "flame_graph", "unit", NULL});
     for (size_t i = 0; i < explanation->comparison->row_count; i++) {
         const struct row *row = &explanation->comparison->rows[i];
         struct cause total = {.base = row->estimate.known ? row->base.value : NAN,
-                              .head = row->estimate.known ? row->head.value : NAN};
+                              .head = row->estimate.known ? row->head.value : NAN,
+                              .is_time = text_equal(row->metric, METRIC_TIME)};
         write_csv_row(out, row->name, &total, explanation->flame_graph_files[i]);
         for (size_t j = 0; j < row->cause_count; j++)
             write_csv_row(out, row->name, &row->causes[j], NULL);

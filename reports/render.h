@@ -49,10 +49,10 @@ void listing_add(struct listing *listing, const char *text);
 bool listing_finish(struct buffer *out, struct listing *listing, struct render_options options,
                     struct error *err);
 
-/* What `wick explain` prints: each benchmark's instructions, and the functions that changed. */
+/* What `wick explain` prints: each benchmark's cost, and the functions that changed. */
 
 struct explanation {
-    const struct comparison *comparison; /* with rows of instructions alone */
+    const struct comparison *comparison; /* with rows of instructions and time alone */
     const char **flame_graph_files;      /* one for each row; NULL where it has none */
 };
 

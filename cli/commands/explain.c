@@ -3,14 +3,23 @@
 #include "core/base/text.h"
 #include "reports/render.h"
 
-/* Keeps the rows of instructions, and those that say why a benchmark has none. */
-static size_t keep_instructions(struct comparison *comparison) {
+static bool is_counted(const struct comparison *comparison, const char *name) {
+    for (const struct row *row = comparison->rows; row < comparison->rows + comparison->row_count;
+         row++)
+        if (text_equal(row->name, name) && text_equal(row->metric, METRIC_INSTRUCTIONS))
+            return true;
+    return false;
+}
+
+/* Keeps the rows of instructions, and those of time that add to them or stand in for them. */
+static size_t keep_profiled(struct comparison *comparison) {
     size_t kept = 0, explained = 0;
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct row *row = &comparison->rows[i];
         explained += row->flame_graph != NULL;
         if (text_equal(row->metric, METRIC_INSTRUCTIONS) ||
-            (text_equal(row->metric, METRIC_TIME) && !row->estimate.known))
+            (text_equal(row->metric, METRIC_TIME) &&
+             (row->flame_graph || !row->estimate.known || !is_counted(comparison, row->name))))
             comparison->rows[kept++] = *row;
     }
     comparison->row_count = kept;
@@ -42,13 +51,13 @@ static bool explain(struct invocation *invocation, struct error *err) {
     const char *folder;
     if (!job_compare(job, &job->arena, &request, &comparison, NULL, err))
         return false;
-    size_t explained = keep_instructions(&comparison);
+    size_t explained = keep_profiled(&comparison);
     if (!choose_folder(invocation, &comparison, &folder, err) ||
         !explanation_save_graphs(&job->arena, &explanation, folder, err) ||
         !render_explanation(&invocation->out, &explanation, invocation->render, err))
         return false;
 
-    /* It is no gate, so more instructions are no failure. */
+    /* It is no gate, so a higher cost is no failure. */
     for (size_t i = 0; i < comparison.errors.count; i++)
         log_error("%s", comparison.errors.items[i]);
     if (comparison.outcome == OUTCOME_ERROR)
@@ -59,7 +68,7 @@ static bool explain(struct invocation *invocation, struct error *err) {
 const struct command explain_command = {
     .name = "explain",
     .arguments = "BASE [HEAD]",
-    .summary = "list the functions whose instructions changed, and draw flame graphs",
+    .summary = "list the functions whose cost changed, and draw flame graphs",
     .least_arguments = 1,
     .most_arguments = 2,
     .flags = (const struct flag[]){{"--out", "DIR", "where the graphs go (default .wick/explain/)"},

@@ -3,19 +3,28 @@
 
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "runner/sampling/time_causes.h"
 
 /* Profiling takes a second or so each, and one cause usually explains many regressions. */
 enum { MOST_PROFILED = 10, CAUSES_SHOWN = 3 };
 
+enum { ROUNDS_TO_EXPLAIN = 24 };
+
 /* Enough to hold some of the slow ones. */
 enum { CALLS_FOR_A_TAIL = 20 };
 
-static bool wants_causes(const struct row *row, bool explain_all) {
-    bool is_count = text_equal(row->metric, METRIC_INSTRUCTIONS);
-    if (explain_all)
-        return is_count;
-    return row_blocks(row) && (is_count || text_equal(row->metric, METRIC_TIME));
-}
+/* Under callgrind, a slower operation would keep the verdict waiting for many seconds. */
+static const double SLOWEST_COUNTED_NS = 50e6;
+
+/* Instructions that changed by a smaller part of what time did are not the reason. */
+static const double EXPLAINING_PART = 0.2;
+
+/* What has been found out about a trial, besides the counts that it keeps by itself. */
+struct inquiry {
+    bool is_made;
+    bool is_shown; /* on its worst row */
+    struct time_causes sampled;
+};
 
 /* The rows come from the runs alone, just as they do once those are stored. */
 static bool judge(struct experiment *experiment, struct comparison *comparison, struct error *err) {
@@ -31,76 +40,162 @@ static bool judge(struct experiment *experiment, struct comparison *comparison, 
     return true;
 }
 
-static bool profile_worst(struct experiment *experiment, struct comparison *comparison,
-                          struct error *err) {
-    size_t profiled = 0;
-    for (size_t i = 0; i < comparison->row_count && profiled < MOST_PROFILED; i++) {
-        const struct row *row = &comparison->rows[i];
-        struct trial *trial = trials_find(&experiment->trials, row->name);
-        if (!wants_causes(row, false) || trial->was_explained)
-            continue;
-        profiled++;
-        if (!trial_count(experiment->arena, trial, true, row->has_tail ? CALLS_FOR_A_TAIL : 0, err))
-            return false;
-    }
-    return profiled == 0 || judge(experiment, comparison, err);
+static const struct row *find_row(const struct comparison *comparison, const char *name,
+                                  const char *metric) {
+    for (size_t i = 0; i < comparison->row_count; i++)
+        if (text_equal(comparison->rows[i].name, name) &&
+            text_equal(comparison->rows[i].metric, metric))
+            return &comparison->rows[i];
+    return NULL;
 }
 
-static bool profile_all(struct experiment *experiment, struct error *err) {
-    for (size_t i = 0; i < experiment->trials.count; i++) {
-        struct trial *trial = &experiment->trials.items[i];
-        if (!trials_inspect(experiment->arena, &trial, 1, err) ||
-            (trial_is_paired(trial, ROLE_BASE) &&
-             !trial_count(experiment->arena, trial, true, 0, err)))
+static bool is_of_kind(const struct trial *trial, const char *key) {
+    return text_equal(trial->of[ROLE_HEAD]->site->suite->kind->key, key);
+}
+
+static bool counts_explain(const struct trial *trial, const struct row *time) {
+    if (!trial->cause_count)
+        return false;
+    double change =
+        relative_change(benchmark_find(trial->of[ROLE_BASE], METRIC_INSTRUCTIONS)->samples[0],
+                        benchmark_find(trial->of[ROLE_HEAD], METRIC_INSTRUCTIONS)->samples[0]);
+    return change / time->estimate.change >= EXPLAINING_PART;
+}
+
+/* Counts are exact, so they come first where they can be had. A command is sampled even before
+ * that, since it may be an interpreter, whose instructions would say nothing. */
+static bool inquire(struct experiment *experiment, struct trial *trial, const struct row *time,
+                    bool explain_all, struct inquiry *inquiry, struct error *err) {
+    bool is_worker = is_of_kind(trial, "worker");
+    bool has_time = time && time->estimate.known;
+    bool is_worth_sampling =
+        has_time && (estimate_excludes_zero(&time->estimate) ||
+                     (!is_worker && experiment->trials.count <= MOST_PROFILED));
+    inquiry->is_made = true;
+    if (!is_worker && is_worth_sampling &&
+        !time_causes_find(experiment->arena, trial, time, &inquiry->sampled, err))
+        return false;
+
+    bool is_quick = !has_time || time->head.value < SLOWEST_COUNTED_NS;
+    bool counts = !is_of_kind(trial, "harness") && !inquiry->sampled.is_interpreted &&
+                  (explain_all || is_quick || trial->was_counted);
+    unsigned calls = has_time && time->has_tail ? CALLS_FOR_A_TAIL : 0;
+    if (counts && !trial_count(experiment->arena, trial, true, calls, err))
+        return false;
+    if (!is_worker || !is_worth_sampling || counts_explain(trial, time))
+        return true;
+    return time_causes_find(experiment->arena, trial, time, &inquiry->sampled, err);
+}
+
+static bool wants_causes(const struct row *row, bool explain_all) {
+    return (explain_all || row_blocks(row)) &&
+           (text_equal(row->metric, METRIC_INSTRUCTIONS) || text_equal(row->metric, METRIC_TIME));
+}
+
+/* Counts add rows, so the comparison is judged again. */
+static bool inquire_all(struct experiment *experiment, bool explain_all, struct inquiry *inquiries,
+                        struct comparison *comparison, struct error *err) {
+    size_t made = 0;
+    for (size_t i = 0; i < comparison->row_count && (explain_all || made < MOST_PROFILED); i++) {
+        const struct row *row = &comparison->rows[i];
+        struct trial *trial = trials_find(&experiment->trials, row->name);
+        if (!wants_causes(row, explain_all) || !trial || !trial_is_paired(trial, ROLE_BASE))
+            continue;
+        struct inquiry *inquiry = &inquiries[trial - experiment->trials.items];
+        if (inquiry->is_made)
+            continue;
+        made++;
+        const struct row *time = find_row(comparison, row->name, METRIC_TIME);
+        if (time && !wants_causes(time, explain_all))
+            time = NULL;
+        if (!inquire(experiment, trial, time, explain_all, inquiry, err))
+            return false;
+    }
+    return made == 0 || judge(experiment, comparison, err);
+}
+
+static void show_counts(const struct trial *trial, struct row *row) {
+    row->causes = trial->causes;
+    row->cause_count = trial->cause_count;
+    row->flame_graph = trial->flame_graph;
+}
+
+static bool show_samples(struct arena *arena, const struct time_causes *sampled, struct row *row,
+                         struct error *err) {
+    row->causes = sampled->causes;
+    row->cause_count = sampled->count;
+    row->flame_graph = sampled->flame_graph;
+    if (row->note || !sampled->failure)
+        return true;
+    row->note = arena_format(arena, "it could not be sampled: %s", sampled->failure);
+    return row->note || fail_memory(err);
+}
+
+/* A regression's causes go on its worst row alone. */
+static bool show_on_regression(struct arena *arena, const struct trial *trial,
+                               struct inquiry *inquiry, struct row *row, struct error *err) {
+    if (inquiry->is_shown)
+        return true;
+    inquiry->is_shown = true;
+    bool is_time = text_equal(row->metric, METRIC_TIME);
+    bool is_same_work = !row->has_tail && trial_does_same_work(trial);
+    bool is_counted = trial->cause_count && !is_same_work;
+    if (!is_time || counts_explain(trial, row) || (is_counted && !inquiry->sampled.count)) {
+        show_counts(trial, row);
+    } else {
+        if (is_same_work && !row->note)
+            row->note = "it runs no more instructions: look at memory access, branches or waiting";
+        if (!show_samples(arena, &inquiry->sampled, row, err))
+            return false;
+    }
+    if (row->cause_count > CAUSES_SHOWN)
+        row->cause_count = CAUSES_SHOWN;
+    return true;
+}
+
+/* A benchmark has one flame graph: that of its time, if the counts leave that unexplained. */
+static bool show_in_explanation(struct arena *arena, const struct comparison *comparison,
+                                const struct trial *trial, const struct inquiry *inquiry,
+                                struct row *row, struct error *err) {
+    const struct row *time = find_row(comparison, row->name, METRIC_TIME);
+    bool shows_time =
+        !trial->flame_graph || (inquiry->sampled.count && !counts_explain(trial, time));
+    if (row == time)
+        return !shows_time || show_samples(arena, &inquiry->sampled, row, err);
+    show_counts(trial, row);
+    if (shows_time)
+        row->flame_graph = NULL;
+    return true;
+}
+
+static bool show_causes(struct experiment *experiment, bool explain_all, struct inquiry *inquiries,
+                        struct comparison *comparison, struct error *err) {
+    struct arena *arena = experiment->arena;
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        struct row *row = &comparison->rows[i];
+        const struct trial *trial = trials_find(&experiment->trials, row->name);
+        struct inquiry *inquiry = trial ? &inquiries[trial - experiment->trials.items] : NULL;
+        if (!inquiry || !inquiry->is_made || !wants_causes(row, explain_all))
+            continue;
+        if (explain_all ? !show_in_explanation(arena, comparison, trial, inquiry, row, err)
+                        : !show_on_regression(arena, trial, inquiry, row, err))
             return false;
     }
     return true;
 }
 
-/* A benchmark's causes go on its worst row alone. */
-static void attach_causes(struct experiment *experiment, bool explain_all,
-                          struct comparison *comparison) {
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        struct row *row = &comparison->rows[i];
-        struct trial *trial = trials_find(&experiment->trials, row->name);
-        if (!wants_causes(row, explain_all))
-            continue;
-        if (explain_all)
-            row->note = trial->count_note;
-        if (!trial->was_explained)
-            continue;
-        trial->was_explained = false;
-        if (!explain_all && text_equal(row->metric, METRIC_TIME) && !row->has_tail &&
-            trial_does_same_work(trial)) {
-            if (!row->note)
-                row->note =
-                    "it runs no more instructions: look at memory access, branches or waiting";
-            continue;
-        }
-        row->causes = trial->causes;
-        row->cause_count =
-            explain_all || trial->cause_count < CAUSES_SHOWN ? trial->cause_count : CAUSES_SHOWN;
-        row->flame_graph = trial->flame_graph;
-    }
-}
-
 /* The reason goes on the row that lacks its count, or else on the whole comparison. */
 static bool explain_missing_count(struct experiment *experiment, const struct trial *trial,
-                                  bool explain_all, struct comparison *comparison,
-                                  struct error *err) {
-    bool has_row = false;
-    for (struct row *row = comparison->rows; row < comparison->rows + comparison->row_count;
-         row++) {
-        if (!text_equal(row->name, trial->name) || !text_equal(row->metric, METRIC_INSTRUCTIONS))
-            continue;
-        has_row = true;
-        if (!row->estimate.known) {
-            row->note = trial->count_note;
-            return true;
-        }
+                                  const struct inquiry *inquiry, bool explain_all,
+                                  struct comparison *comparison, struct error *err) {
+    const struct row *counts = find_row(comparison, trial->name, METRIC_INSTRUCTIONS);
+    if (counts && (explain_all || !counts->estimate.known)) {
+        comparison->rows[counts - comparison->rows].note = trial->count_note;
+        return true;
     }
-    if (has_row || !explain_all)
-        return strings_add_once(experiment->arena, &comparison->notes, trial->count_note, err);
+    if (!explain_all)
+        return inquiry->sampled.count ||
+               strings_add_once(experiment->arena, &comparison->notes, trial->count_note, err);
     struct row row = {.name = trial->name,
                       .metric = METRIC_INSTRUCTIONS,
                       .unit = UNIT_COUNT,
@@ -110,18 +205,34 @@ static bool explain_missing_count(struct experiment *experiment, const struct tr
     return comparison_add_row(experiment->arena, comparison, row, err);
 }
 
+/* An explanation gives no verdict, but sampling needs to know how far each time has moved. */
+static bool time_briefly(struct experiment *experiment, struct comparison *comparison,
+                         struct error *err) {
+    experiment->schedule.most_rounds = ROUNDS_TO_EXPLAIN;
+    bool ok = experiment_measure(experiment, err);
+    comparison->base_run->block_rate = experiment->schedule.block_rate;
+    comparison->head_run->block_rate = experiment->schedule.block_rate;
+    return ok;
+}
+
 bool experiment_judge(struct experiment *experiment, const struct compare_request *request,
                       struct comparison *comparison, struct error *err) {
+    const struct trials *trials = &experiment->trials;
+    struct inquiry *inquiries =
+        arena_alloc(experiment->arena, trials->count + 1, sizeof *inquiries);
+    if (!inquiries)
+        return fail_memory(err);
     bool all = request->explain_all;
-    bool profiles = !request->skip_causes && experiment->schedule.config->counting != COUNT_NEVER;
-    bool ok = (!all || profile_all(experiment, err)) && judge(experiment, comparison, err) &&
-              (!profiles || profile_worst(experiment, comparison, err));
+    bool profiles =
+        all || (!request->skip_causes && experiment->schedule.config->counting != COUNT_NEVER);
+    bool ok = (!all || time_briefly(experiment, comparison, err)) &&
+              judge(experiment, comparison, err) &&
+              (!profiles || inquire_all(experiment, all, inquiries, comparison, err));
     progress_end();
-    if (ok)
-        attach_causes(experiment, all, comparison);
-    for (size_t i = 0; ok && i < experiment->trials.count; i++)
-        if (experiment->trials.items[i].count_note)
-            ok = explain_missing_count(experiment, &experiment->trials.items[i], all, comparison,
-                                       err);
+    ok = ok && show_causes(experiment, all, inquiries, comparison, err);
+    for (size_t i = 0; ok && i < trials->count; i++)
+        if (trials->items[i].count_note)
+            ok = explain_missing_count(experiment, &trials->items[i], &inquiries[i], all,
+                                       comparison, err);
     return ok;
 }

@@ -12,6 +12,13 @@ enum side { BASE, HEAD };
 /* Changes below this share of the largest one explain nothing. */
 static const double NEGLIGIBLE = 0.001;
 
+/* A sampled change must be this many standard errors, and this share of the whole change: those of
+ * other functions also move a little from one process to the next. */
+static const double STANDARD_ERRORS = 4;
+static const double LEAST_SAMPLED_SHARE = 0.15;
+/* Start-up and set-up take neither this many times as long in the head, nor as large a share. */
+static const double BEYOND_OVERHEAD = 1.5;
+
 struct entry {
     const struct context *context;
     enum side side;
@@ -22,6 +29,7 @@ struct function {
     const struct entry *entries;
     size_t entry_count;
     double own[2];
+    double variance[2];
 };
 
 struct functions {
@@ -73,6 +81,7 @@ static bool add_name(struct arena *arena, const struct entry *entries, size_t co
         }
         function->entry_count++;
         function->own[entries[i].side] += entries[i].context->own;
+        function->variance[entries[i].side] += entries[i].context->variance;
     }
     return true;
 }
@@ -155,12 +164,13 @@ static bool locate(struct arena *scratch, const struct call_graph graphs[2],
 }
 
 static bool describe(struct arena *arena, const struct function *function, struct line_cost place,
-                     struct cause *cause, struct error *err) {
+                     bool is_time, struct cause *cause, struct error *err) {
     *cause = (struct cause){
         .function = arena_text(arena, function->entries->context->function),
         .line = place.line,
         .base = function->own[BASE],
         .head = function->own[HEAD],
+        .is_time = is_time,
     };
     return (cause->function || fail_memory(err)) &&
            arena_keep_text(arena, place.file, &cause->file, err);
@@ -170,6 +180,38 @@ static bool describe(struct arena *arena, const struct function *function, struc
 static bool matters(const struct function *function, const struct function *largest) {
     double change = fabs(change_of(function));
     return change > 1e-11 * function->own[HEAD] && change >= NEGLIGIBLE * fabs(change_of(largest));
+}
+
+/* The function's cost is its share of the samples times a total that is taken as given. */
+static double variance_of(const struct function *function, const struct profile *profile,
+                          enum side side) {
+    double share = profile->total > 0 ? function->own[side] / profile->total : 0;
+    double inside = function->variance[side];
+    return inside * (1 - share) * (1 - share) + fmax(0, profile->variance - inside) * share * share;
+}
+
+/* In a profile of whole processes, start-up and set-up seem to grow with the operation. */
+static bool could_be_overhead(const struct function *function,
+                              const struct profile *const profiles[2]) {
+    if (!profiles[BASE]->process_ns)
+        return false;
+    enum side more = change_of(function) > 0 ? HEAD : BASE, less = more == HEAD ? BASE : HEAD;
+    double in_share =
+        function->own[more] / profiles[more]->total / (function->own[less] / profiles[less]->total);
+    double in_time = in_share * profiles[more]->process_ns / profiles[less]->process_ns;
+    return fmax(in_share, in_time) < BEYOND_OVERHEAD;
+}
+
+/* Judged at the end of the measured interval that is least in its favour. */
+static bool stands_out(const struct function *function, const struct profile *const profiles[2]) {
+    const struct profile *base = profiles[BASE], *head = profiles[HEAD];
+    double change = change_of(function), scale = change > 0 ? head->least : head->most;
+    double surely = copysign(1, change) * (scale * function->own[HEAD] - function->own[BASE]);
+    double error =
+        sqrt(variance_of(function, base, BASE) + scale * scale * variance_of(function, head, HEAD));
+    return surely > STANDARD_ERRORS * error &&
+           fabs(change) >= LEAST_SAMPLED_SHARE * fabs(head->total - base->total) &&
+           !could_be_overhead(function, profiles);
 }
 
 bool causes_find(struct arena *arena, const struct profile *base, const struct profile *head,
@@ -190,9 +232,9 @@ bool causes_find(struct arena *arena, const struct profile *base, const struct p
     for (size_t i = 0; ok && i < functions.count && *count < MOST_CAUSES; i++) {
         const struct function *function = &functions.items[i];
         struct line_cost place;
-        if (matters(function, functions.items))
+        if (head->is_time ? stands_out(function, profiles) : matters(function, functions.items))
             ok = locate(&scratch, graphs, function, &place, err) &&
-                 describe(arena, function, place, &(*causes)[(*count)++], err);
+                 describe(arena, function, place, head->is_time, &(*causes)[(*count)++], err);
     }
     arena_release(&scratch);
     return ok;

@@ -21,7 +21,8 @@ bool lines_find_change(struct function_lines base, struct function_lines head, i
 
 enum { MOST_CAUSES = 20 };
 
-/* Largest change of own instructions first. The causes do not point into the profiles. */
+/* Largest change of own cost first. Of sampled profiles, only the changes that stand out from the
+ * noise. The causes do not point into the profiles. */
 bool causes_find(struct arena *arena, const struct profile *base, const struct profile *head,
                  struct cause **causes, size_t *count, struct error *err);
 

@@ -14,7 +14,8 @@ static const double NARROWEST = 0.5;
 
 struct canvas {
     struct buffer out;
-    double scale;          /* pixels for one instruction */
+    bool is_time;
+    double scale;          /* pixels for one instruction or nanosecond */
     double largest_change; /* gets the strongest colour */
     unsigned rows;
 };
@@ -52,10 +53,11 @@ static void add_colour(struct canvas *canvas, double change) {
         buffer_format(&canvas->out, "%02lx", lround(grey[i] + strength * (full[i] - grey[i])));
 }
 
-static void add_costs(struct buffer *out, const double costs[2]) {
+static void add_costs(struct canvas *canvas, const double costs[2]) {
+    struct buffer *out = &canvas->out;
+    const char *unit = canvas->is_time ? UNIT_NS : UNIT_COUNT;
     double base = costs[FRAME_BASE], head = costs[FRAME_HEAD];
-    buffer_format(out, "%s → %s", units_format(base, UNIT_COUNT).text,
-                  units_format(head, UNIT_COUNT).text);
+    buffer_format(out, "%s → %s", units_format(base, unit).text, units_format(head, unit).text);
     if (base > 0)
         buffer_format(out, " (%s)", units_format_change(head / base - 1).text);
 }
@@ -93,9 +95,9 @@ static void draw_frame(struct canvas *canvas, const struct frame *frame, double 
     buffer_add_text(out, "<g><title>");
     text_add_html(out, frame->function);
     buffer_add_text(out, "\nown: ");
-    add_costs(out, frame->own);
+    add_costs(canvas, frame->own);
     buffer_add_text(out, "\nwith callees: ");
-    add_costs(out, frame->total);
+    add_costs(canvas, frame->total);
     buffer_format(out, "</title><rect x=\"%.1f\" y=\"%u\" width=\"%.1f\" height=\"%d\" fill=\"", x,
                   y, width, ROW);
     add_colour(canvas, own_change(frame));
@@ -122,11 +124,12 @@ static void draw_header(struct canvas *canvas, const char *title, const struct f
                   "<text x=\"%d\" y=\"22\" font-size=\"15\" font-weight=\"bold\">",
                   MARGIN);
     text_add_html(out, title);
-    buffer_format(out, "</text>\n<text x=\"%d\" y=\"41\">Instructions per operation: ", MARGIN);
-    add_costs(out, root->total);
+    buffer_format(out, "</text>\n<text x=\"%d\" y=\"41\">%s per operation: ", MARGIN,
+                  canvas->is_time ? "Sampled time" : "Instructions");
+    add_costs(canvas, root->total);
     buffer_format(out,
                   "</text>\n<text x=\"%d\" y=\"58\" fill=\"#555\">Red: the function's own "
-                  "instructions grew. Blue: they shrank. Width: the larger side. Callers are "
+                  "cost grew. Blue: it shrank. Width: the larger side. Callers are "
                   "below. Percentages include callees.</text>\n",
                   MARGIN);
 }
@@ -137,7 +140,8 @@ bool flame_graph_draw(struct arena *arena, const char *title, const struct profi
     struct frame *root;
     bool ok = stacks_unfold(&scratch, base, head, &root, err);
     if (ok) {
-        struct canvas canvas = {.scale = (WIDTH - 2 * MARGIN) / fmax(extent(root), 1e-9)};
+        struct canvas canvas = {.is_time = head->is_time,
+                                .scale = (WIDTH - 2 * MARGIN) / fmax(extent(root), 1e-9)};
         survey(&canvas, root, 0);
         draw_header(&canvas, title, root);
         buffer_add_text(&canvas.out, "<style>g rect{stroke:#fff;stroke-width:.6}</style>\n");

@@ -1,4 +1,4 @@
-/* What callgrind counted: instructions by function, by line and by call. */
+/* Instructions that callgrind counted, or time that was sampled, by function, line and call. */
 #pragma once
 
 #include "core/base/arena.h"
@@ -27,6 +27,7 @@ struct context {
     const char *file;
     const char *object; /* the program or library */
     double own;
+    double variance;         /* of `own`, if it was sampled: the sum of its samples' squares */
     struct line_cost *lines; /* they add up to `own`; a line may be listed more than once */
     size_t line_count;
     struct call *calls;
@@ -40,7 +41,16 @@ struct profile {
     struct context *contexts;
     size_t context_count;
     double total;
+
+    /* The rest is for sampled profiles, whose costs are nanoseconds. */
+    bool is_time;
+    double variance;    /* of all the contexts */
+    double least, most; /* the head's costs may be off by these factors, against the base's */
+    double process_ns;  /* of one process, if its start-up and set-up are in the profile; else 0 */
 };
+
+/* Stands for the callers of the outermost functions. With a space, it is no C function's name. */
+#define ALL_STACKS "all stacks"
 
 /* Adds one file of callgrind's output, which is cut up in place and must outlive the profile. A
  * file whose costs do not add up to its own total is an error. */

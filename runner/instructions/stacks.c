@@ -73,8 +73,7 @@ bool stacks_unfold(struct arena *arena, const struct profile *base, const struct
                    struct frame **root, struct error *err) {
     if (!(*root = ARENA_NEW(arena, struct frame)))
         return fail_memory(err);
-    /* With a space, it is no C function's name. */
-    (*root)->function = "all stacks";
+    (*root)->function = ALL_STACKS;
     if (!add_side(arena, base, FRAME_BASE, *root, err) ||
         !add_side(arena, head, FRAME_HEAD, *root, err))
         return false;

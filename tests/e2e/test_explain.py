@@ -168,10 +168,10 @@ def test_a_build_without_debug_information_still_names_the_function(repo):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("strip", ["strip bench", "strip -N wick_count_begin bench"])
-def test_a_program_without_its_markers_gives_no_profile(repo, strip):
+def test_a_program_without_its_markers_gives_no_counts(repo, strip):
     grow(repo, {"wick.yml": project()["wick.yml"].replace("-o bench", f"-o bench && {strip}")})
-    result = repo.wick("explain", "HEAD~", "HEAD", "--filter", "s/work", status=2)
-    assert "do not strip" in result.stdout and "scan" not in result.stdout
+    result = repo.wick("explain", "HEAD~", "HEAD", "--filter", "s/work", status=None)
+    assert "do not strip" in result.stdout and " instructions (" not in result.stdout
 
 
 @pytest.mark.slow
@@ -191,7 +191,7 @@ def test_a_worker_that_marks_nothing_is_not_counted(repo):
 def test_without_valgrind_it_says_what_to_install(repo, tmp_path):
     repo.commit({"wick.yml": "suites:\n  s: {command: /bin/true}\n"})
     repo.commit()
-    result = repo.wick("explain", "HEAD~", "HEAD", status=2, env={"PATH": tmp_path})
+    result = repo.wick("explain", "HEAD~", "HEAD", status=None, env={"PATH": tmp_path})
     assert "install valgrind" in result.stdout
 
 

@@ -1,6 +1,6 @@
 /* sampler FOLDER SECONDS PROGRAM [ARGUMENT...]: runs a program again and again for SECONDS, and at
  * least once, and writes where its threads and children spend their time to FOLDER/native.samples,
- * in the format of runner/sampling/samples.h. It ends as the last run did.
+ * in the format of runner/sampling/recording.h. It ends as the last run did.
  *
  * It stops the threads with ptrace, which a process may do to its own children where perf_event is
  * closed to it, and which also finds a thread that is asleep. Python and Node.js are made to load

@@ -1,5 +1,5 @@
 // Runs V8's profiler in a thread of Node.js, and writes its samples into a file beside this one
-// (runner/sampling/samples.h).
+// (runner/sampling/recording.h).
 const fs = require('node:fs');
 const inspector = require('node:inspector');
 const { fileURLToPath } = require('node:url');
@@ -21,10 +21,12 @@ function describe({ callFrame: { functionName, url } }, line) {
 }
 
 /** @param {import('node:inspector').Profiler.Profile} profile */
-function save({ nodes, startTime, endTime }) {
+function save({ nodes, timeDeltas = [] }) {
   const byId = new Map(nodes.map((node) => [node.id, node]));
-  const hits = nodes.reduce((sum, node) => sum + (node.hitCount ?? 0), 0);
-  const hitNs = Math.round(((endTime - startTime) * 1000) / hits);
+  // The first is the time that the profiler took to start.
+  const gaps = timeDeltas.slice(1);
+  if (gaps.length === 0) return;
+  const hitNs = Math.round((gaps.reduce((sum, gap) => sum + gap) * 1000) / gaps.length);
   /** @type {string[]} */
   const samples = [];
 
@@ -55,6 +57,17 @@ session.connect();
 session.post('Profiler.enable');
 session.post('Profiler.setSamplingInterval', { interval: PERIOD_MICROSECONDS });
 session.post('Profiler.start');
-process.on('exit', () => session.post('Profiler.stop', (error, result) => {
-  if (!error) save(result.profile);
-}));
+
+function finish() {
+  session.post('Profiler.stop', (error, result) => {
+    if (!error) save(result.profile);
+  });
+}
+
+// A pool of workers, such as vitest's, ends them with this signal.
+const kill = process.kill.bind(process);
+process.once('SIGTERM', () => {
+  finish();
+  if (process.listenerCount('SIGTERM') === 0) kill(process.pid, 'SIGTERM');
+});
+process.on('exit', finish);

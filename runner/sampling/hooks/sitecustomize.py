@@ -1,4 +1,4 @@
-"""Samples the stacks of a Python process into a file beside this one (runner/sampling/samples.h).
+"""Samples the stacks of a Python process into a file beside this one (runner/sampling/recording.h).
 
 It uses the interpreter's timer and frames. cProfile would charge for every call, and
 pytest-benchmark switches it off while it measures.

@@ -1,0 +1,172 @@
+"""Causes found by sampling, on real programs with gross slowdowns."""
+
+import csv
+import io
+import shutil
+import subprocess
+import sys
+import xml.etree.ElementTree as ElementTree
+
+import pytest
+
+from support import BUILD, rows
+
+# Wide enough for a busy machine to settle in the fewest rounds.
+GATE = "gate: {threshold: 25%, budget: 30s}\n"
+
+
+def line_with(text, word):
+    return next(number for number, line in enumerate(text.splitlines(), 1) if word in line)
+
+
+def commit_both(repo, files, before, after):
+    for size in before, after:
+        repo.commit({name: text.replace("SIZE", str(size)) for name, text in files.items()})
+
+
+def only_cause(row):
+    (cause,) = row["causes"]
+    assert cause["unit"] == "ns"
+    growth = row["base"]["value"] * row["change"]
+    assert cause["head"] - cause["base"] == pytest.approx(growth, rel=0.5)
+    return cause
+
+
+WAITING_WORKER = """
+#include <unistd.h>
+#include <wick.h>
+static volatile unsigned sink;
+static void load(void) { for (unsigned i = 0; i < 3000000; i++) sink++; }
+static void hash(void) { for (unsigned i = 0; i < 50000; i++) sink++; }
+static void fetch(void) {
+    usleep(SIZE);
+}
+static void work(wick_timer *timer) {
+    load();
+    while (wick_loop(timer)) hash(), fetch();
+}
+int main(int argc, char **argv) { wick_add("work", work); return wick_main(argc, argv); }
+"""
+
+
+def test_a_longer_wait_adds_no_instructions_and_is_named_in_every_format(repo):
+    config = "build: cc -O2 $WICK_CFLAGS b.c $WICK_LIBS -o b\nsuites:\n  s: {worker: ./b}\n"
+    commit_both(repo, {"wick.yml": config + GATE, "b.c": WAITING_WORKER}, 100, 4000)
+    line = line_with(WAITING_WORKER, "usleep")
+
+    text = repo.wick("compare", "HEAD~", "HEAD", "--format", "markdown", status=1).stdout
+    (shown,) = [each for each in text.splitlines() if "Cause:" in each]
+    assert f"`fetch` (`b.c:{line}`): +" in shown and " ms, from " in shown
+
+    table = csv.DictReader(io.StringIO(repo.wick("explain", "HEAD~", "--format", "csv").stdout))
+    total, cause = [each for each in table if each["unit"] == "ns"]
+    assert (cause["function"], cause["line"]) == ("fetch", str(line))
+    graph = "".join(ElementTree.parse(total["flame_graph"]).getroot().itertext())
+    assert "Sampled time" in graph and "nanosleep" in graph
+
+
+THREAD_OF_A_CHILD = """
+#include <pthread.h>
+#include <unistd.h>
+static void *poll_disk(void *unused) {
+    usleep(SIZE);
+    return unused;
+}
+int main(void) {
+    pthread_t thread;
+    return pthread_create(&thread, 0, poll_disk, 0) || pthread_join(thread, 0);
+}
+"""
+
+GOOGLE_BENCHMARK = """
+#include <benchmark/benchmark.h>
+namespace text {
+static void fill() { for (int i = 0; i < 5000000; i++) benchmark::DoNotOptimize(i); }
+static void trim() { for (int i = 0; i < 10000; i++) benchmark::DoNotOptimize(i + 1); }
+template <typename T> void split() { for (T i = 0; i < SIZE; i++) benchmark::DoNotOptimize(i); }
+}
+static void work(benchmark::State &state) {
+    text::fill();
+    for (auto _ : state) text::trim(), text::split<int>();
+}
+BENCHMARK(work);
+BENCHMARK_MAIN();
+"""
+
+GO = """package example
+import "testing"
+var sink int
+func trim() { for i := 0; i < 10000; i++ { sink += i } }
+func split() { for i := 0; i < SIZE; i++ { sink ^= i } }
+func BenchmarkWork(b *testing.B) { for n := 0; n < b.N; n++ { trim(); split() } }
+"""
+
+RUST = """
+mod text {
+    #[inline(never)]
+    pub fn split() { for i in 0..SIZE { std::hint::black_box(i); } }
+}
+fn main() { text::split(); }
+"""
+
+PYTHON = """
+def trim():
+    for _ in range(50000): pass
+def split():
+    for _ in range(SIZE): pass
+"""
+
+NODE = """
+function split() {
+  let x = 1; for (let i = 0; i < SIZE; i++) x = (x * 31 + i) % 1000003; return x;
+}
+split();
+"""
+
+
+def case(name, probe, config, files, sizes, function, place):
+    return pytest.param(probe, {"wick.yml": config + "\n" + GATE, **files}, sizes, function, place,
+                        id=name)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("probe, files, sizes, function, place", [
+    case("thread-of-a-child", "true",
+         "build: cc -O2 -g t.c -pthread -o t\nsuites: {s: {command: './t; true'}}",
+         {"t.c": THREAD_OF_A_CHILD}, (1000, 20000), "poll_disk", ("t.c", "usleep")),
+    case("google-benchmark", "echo '#include <benchmark/export.h>' | c++ -xc++ -E -",
+         "build: c++ -O1 -g b.cc -lbenchmark -o b\n"
+         "suites: {s: {harness: ./b --benchmark_format=json --benchmark_min_time=0.02}}",
+         {"b.cc": GOOGLE_BENCHMARK}, (10000, 200000), "text::split<int>", ("b.cc", "T i = 0")),
+    case("go", "go version",
+         "suites: {s: {harness: go test -vet=off -bench=. -benchtime=20ms}}",
+         {"go.mod": "module example\ngo 1.18\n", "a_test.go": GO}, (10000, 200000),
+         "example.split", ("a_test.go", "func split")),
+    case("rust-without-lines", "rustc --version",
+         "build: rustc -O tool.rs\nsuites: {s: {command: ./tool}}",
+         {"tool.rs": RUST}, (1000000, 100000000), "tool::text::split", None),
+    case("python", "true",
+         f"suites: {{s: {{command: PYTHONPATH=src {sys.executable} main.py}}}}",
+         {"src/text.py": PYTHON, "main.py": "import text\ntext.trim()\ntext.split()\n"},
+         (50000, 4000000), "split", ("src/text.py", "SIZE")),
+    case("node", "node --version", "suites: {s: {command: node main.js}}",
+         {"main.js": NODE}, (1000, 25000000), "split", ("main.js", "SIZE")),
+])
+def test_the_function_that_grew_is_the_only_one_named(repo, probe, files, sizes, function, place):
+    if subprocess.run(probe, shell=True, capture_output=True).returncode:
+        pytest.skip(f"'{probe}' fails here")
+    commit_both(repo, files, *sizes)
+    (row,) = rows(repo.json("compare", "HEAD~", "HEAD", status=1)).values()
+    cause = only_cause(row)
+    assert cause["function"] == function
+    if place:
+        file, word = place
+        assert (cause["file"], cause["line"]) == (file, line_with(files[file], word))
+
+
+@pytest.mark.parametrize("script, status", [("exit 7", 7), ("kill -TERM $$", 143)])
+def test_the_sampler_passes_on_signals_output_and_failure(tmp_path, script, status):
+    result = subprocess.run(
+        [BUILD / "runner/programs/sampler", tmp_path, "100", shutil.which("sh"), "-c",
+         f"sleep 0.01; echo once; {script}"], capture_output=True, text=True, timeout=60)
+    assert (result.returncode, result.stdout) == (status, "once\n")
