@@ -34,8 +34,11 @@ const SHORTEST_WARMUP_NS = 100e6;
 const LONGEST_WARMUP_NS = 1e9;
 const WINDOW_NS = 20e6;
 const STILL_FALLING = 0.95;
-// However few samples are asked for, so that every round holds its share of collections.
-const SAMPLING_NS = 60e6;
+// However few samples are asked for, a round must hold its share of collections. The longer they
+// pause the program, the further apart they may be and still matter.
+const SHORTEST_SAMPLING_NS = 60e6;
+const LONGEST_SAMPLING_NS = 1e9;
+const SAMPLING_PER_PAUSE = 12;
 
 // Taken now, since a benchmark may fake the timers.
 const { bigint: readClock } = process.hrtime;
@@ -191,48 +194,54 @@ export function batchOf({ operation, beforeEach, afterEach, ownTime }, watch) {
 }
 
 /**
- * Calls for about one window, and gives the time of that and of one call.
+ * @typedef {object} Pace
+ * @property {number} cost of one call
+ * @property {number} pause the most that a batch has taken beyond its calls' usual cost
+ */
+
+/**
+ * Calls for about one window.
  * @param {Batch} batch
  * @param {number} cost of one call, so far
- * @param {() => void} pause
- * @returns {Steps<{spent: number, cost: number}>}
+ * @param {() => unknown} between
+ * @returns {Steps<Pace & {spent: number}>}
  */
-export function* runWindow(batch, cost, pause) {
-  let spent = 0;
-  let made = 0;
+export function* runWindow(batch, cost, between) {
+  let [spent, made, pause] = [0, 0, 0];
   while (spent < WINDOW_NS) {
     const calls = Math.ceil(BATCH_NS / Math.max(cost, 1));
     const timed = Math.max(1, (yield* batch(calls)).spent);
+    pause = Math.max(pause, timed - calls * cost);
     // One call that happened to be quick must not make the next batch endless.
     cost = Math.max(timed / calls, cost / 4);
     spent += timed;
     made += calls;
-    pause();
+    between();
   }
-  return { spent, cost: spent / made };
+  return { spent, pause, cost: spent / made };
 }
 
 /**
- * Gives the time of one call, once that has stopped falling.
+ * Calls until the cost has stopped falling. The first window's pauses are the compiler's.
  * @param {Batch} batch
  * @param {number} cold
- * @param {() => void} pause
- * @returns {Steps<number>}
+ * @param {() => unknown} between
+ * @returns {Steps<Pace>}
  */
-function* warmUp(batch, cold, pause) {
-  let [spent, cost, best] = [cold, cold, Infinity];
+function* warmUp(batch, cold, between) {
+  let [spent, cost, best, pause] = [cold, cold, Infinity, 0];
   while (spent < SHORTEST_WARMUP_NS || (spent < LONGEST_WARMUP_NS && cost < STILL_FALLING * best)) {
     best = Math.min(best, cost);
-    const window = yield* runWindow(batch, cost, pause);
+    const window = yield* runWindow(batch, cost, between);
+    if (spent > cold) pause = Math.max(pause, window.pause);
     spent += window.spent;
     cost = window.cost;
   }
-  return cost;
+  return { cost: Math.min(best, cost), pause };
 }
 
 /**
- * The reply to `time`. Sample i is the mean of every `samples`th batch from i, which all have its
- * place in a turn.
+ * The reply to `time`. The samples are taken in several passes, and each is its mean over them.
  * @param {Batch} batch
  * @param {Request} request
  * @param {Sides} sides
@@ -241,23 +250,25 @@ function* warmUp(batch, cold, pause) {
 export function* time(batch, { turn, warmup, samples, ...request }, sides) {
   sides.meet();
   const cold = yield* batch(1);
-  const cost = yield* warmUp(batch, cold.spent, () => turn && sides.takeTurn());
-  const calls = request.batch || Math.max(1, Math.round(BATCH_NS / cost));
-  const passes = Math.max(1, Math.round(SAMPLING_NS / (cost * calls * samples)));
-
-  /** @param {number} batches */
-  function* run(batches) {
-    const sums = new Array(samples).fill(0);
-    for (let done = 0; done < batches; ) {
-      const { ns } = yield* batch(calls);
-      sums[done++ % samples] += ns;
-      if (turn && done % turn === 0) sides.takeTurn();
-    }
-    sides.meet();
-    return sums;
+  const pace = yield* warmUp(batch, cold.spent, () => turn && sides.takeTurn());
+  const calls = request.batch || Math.max(1, Math.round(BATCH_NS / pace.cost));
+  for (let done = 1; done <= warmup; done++) {
+    yield* batch(calls);
+    if (turn && done % turn === 0) sides.takeTurn();
   }
+  sides.meet();
 
-  yield* run(warmup);
-  const sums = yield* run(passes * samples);
-  return [`cold ${cold.ns}`, `batch ${calls}`, ...sums.map((ns) => `sample ${ns / passes}`)];
+  const sums = new Array(samples).fill(0);
+  let [done, spent, wanted] = [0, 0, SHORTEST_SAMPLING_NS];
+  while (done % samples || spent < wanted) {
+    const timed = yield* batch(calls);
+    sums[done++ % samples] += timed.ns;
+    spent += Math.max(1, timed.spent);
+    pace.pause = Math.max(pace.pause, timed.spent - calls * pace.cost);
+    wanted = Math.max(wanted, Math.min(SAMPLING_PER_PAUSE * pace.pause, LONGEST_SAMPLING_NS));
+    if (turn && done % turn === 0) sides.takeTurn();
+  }
+  sides.meet();
+  const means = sums.map((ns) => `sample ${(ns * samples) / done}`);
+  return [`cold ${cold.ns}`, `batch ${calls}`, ...means];
 }

@@ -2,6 +2,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "runner/suites/adapter.h"
 #include "runner/suites/command.h"
 #include "runner/suites/harness_run.h"
 
@@ -127,6 +128,26 @@ static bool list(struct site *site, struct arena *arena, struct strings *names, 
     return true;
 }
 
+/* A script shows only by its results that an adapter could serve it. */
+static bool list_or_adapt(struct site *site, struct arena *arena, struct strings *names,
+                          struct error *err) {
+    const struct suite *suite = site->suite;
+    if (!adapter_adopt(site, NULL, err))
+        return false;
+    if (site->suite == suite) {
+        if (!list(site, arena, names, err))
+            return false;
+        if (site->suite != suite)
+            return true;
+        if (!adapter_adopt(site, ((const struct catalogue *)site->state)->format, err))
+            return false;
+    }
+    if (site->suite == suite)
+        return true;
+    *names = (struct strings){0};
+    return site->suite->kind->list(site, arena, names, err);
+}
+
 /* Marks what the run reported, and says whether that is all that is wanted. */
 static bool reports_all(struct catalogue *catalogue, const struct harness_run *run) {
     const struct measurements *results = &run->import.runs->run.measurements;
@@ -239,9 +260,10 @@ static bool check(const struct suite *suite, struct error *err) {
 
 const struct suite_kind harness_suite = {
     .key = "harness",
-    .options = (const char *const[]){"output", "format", "unit", "better", "prepare", NULL},
+    .options =
+        (const char *const[]){"output", "format", "unit", "better", "prepare", "adapter", NULL},
     .default_processes = 5,
     .check = check,
-    .list = list,
+    .list = list_or_adapt,
     .observe = observe,
 };

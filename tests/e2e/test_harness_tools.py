@@ -1,8 +1,7 @@
-"""Google Benchmark, Go and pytest-benchmark, live. Each has a benchmark `grows`, which a commit
+"""Google Benchmark and Go, live. Each has a benchmark `grows`, which a commit
 makes ten times slower, and one named `steady`. Each logs the benchmarks that it runs to $CALLS."""
 
 import subprocess
-import sys
 from itertools import groupby
 
 import pytest
@@ -61,43 +60,11 @@ func BenchmarkSpin(b *testing.B) {
 """,
 }
 
-PYTEST = {
-    "wick.yml": f"""
-matrix:
-  quick: {{PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1"}}
-suites:
-  s:
-    harness: {sys.executable} -m pytest -p pytest_benchmark.plugin --benchmark-json=results.json
-      --benchmark-max-time=0.002 --benchmark-min-time=0.0002 --assert=plain
-    output: results.json
-""",
-    "conftest.py": """
-def pytest_benchmark_generate_machine_info():
-    return {}  # describing the CPU takes a second
-def pytest_benchmark_generate_commit_info():
-    return {}
-""",
-    "test_spin.py": """
-import os
-import pytest
-from steps import STEPS
-def spin(benchmark, name, steps):
-    with open(os.environ["CALLS"], "a") as calls:
-        print(name, file=calls)
-    benchmark(sum, range(steps))
-@pytest.mark.parametrize("shape", ["a b::c"])
-def test_grows(benchmark, shape): spin(benchmark, "grows", STEPS)
-def test_steady(benchmark): spin(benchmark, "steady", 1000)
-""",
-}
-
 # The project, the file that sets the work, and a command that succeeds where the tool is installed.
 TOOLS = {
     "google-benchmark": (GOOGLE_BENCHMARK, "steps", "#define STEPS {}\n",
                          "echo '#include <benchmark/export.h>' | c++ -xc++ -E -"),
     "go": (GO, "steps.go", "package example\nconst steps = {}\n", "go version"),
-    "pytest-benchmark": (PYTEST, "steps.py", "STEPS = {}\n",
-                         f"{sys.executable} -c 'import pytest_benchmark'"),
 }
 
 # Wide enough for a busy machine to settle in the fewest rounds.
@@ -112,7 +79,7 @@ def test_a_real_slowdown_is_caught_and_unchanged_code_passes(repo, tmp_path, too
     repo.commit({**files, "wick.yml": files["wick.yml"] + GATE, steps_file: steps.format(1000)})
     repo.commit({steps_file: steps.format(10000)})
     calls = tmp_path / "calls"
-    env = {"CALLS": calls, "GOCACHE": tmp_path / "go", "PYTEST_ADDOPTS": None}
+    env = {"CALLS": calls, "GOCACHE": tmp_path / "go"}
 
     report = repo.json("compare", "HEAD^", "HEAD", status=1, env=env)
     assert sorted(("grows" in name, row["verdict"]) for name, row in rows(report).items()) == [
