@@ -66,8 +66,16 @@ bool job_measure(struct job *job, struct arena *arena, const struct measure_requ
 
 struct compare_request {
     const char *base;
-    const char *head;      /* NULL: the working tree */
-    bool policy_from_base; /* for pull requests; the head's applies if the base has no wick.yml */
+    const char *head; /* NULL: the working tree */
+    /* The head is a change that is being judged, and not one end of a stretch of history. What it
+     * takes out of the measuring shows, and a base that does not work is no error: the nearest
+     * ancestor that does stands in. */
+    bool judges_change;
+    /* For pull requests: `gate` and `overlay` are the base's, unless it has no wick.yml. */
+    bool policy_from_base;
+    /* If set, brings an ancestor that the clone lacks. */
+    bool (*fetch)(struct repo *repo, struct arena *arena, const char *sha, struct commit *commit,
+                  struct error *err);
     struct acceptances acceptances;
     /* Measure part `shard` (from 1) of `shard_count`, with that share of the chance of a false
      * block. Rows of other parts are left out, and an empty part is no error. 0: everything. */
@@ -85,7 +93,11 @@ struct compare_request {
     bool skip_recording;
 };
 
-enum compare_obstacle { OBSTACLE_NONE, OBSTACLE_BASE_BUILD, OBSTACLE_HEAD_BUILD };
+enum compare_obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_BASE, /* through no fault of the head, the base had nothing to compare it with */
+    OBSTACLE_HEAD_BUILD,
+};
 
 /* Builds both sides, measures them in paired rounds, judges and records. It fails when there is
  * nothing to report, as for an unknown revision or an interruption. Failed builds and benchmarks

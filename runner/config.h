@@ -19,7 +19,7 @@ struct suite {
     const char *name;
     const struct suite_kind *kind;
     const char *command;
-    struct strings inputs; /* data files; a difference makes the two sides incomparable */
+    struct strings inputs; /* data files, which both sides of a comparison share */
     struct strings needs;  /* programs; the suite is skipped where one is missing */
     double timeout;        /* seconds for one process */
     double memory;         /* bytes for one process; 0: a share of what is free */
@@ -31,6 +31,15 @@ struct suite {
  * and always where a hardware counter makes it cheap. */
 enum counting { COUNT_AS_NEEDED, COUNT_ALWAYS, COUNT_NEVER };
 
+/* What a commit takes from the newer side. The older side of a comparison goes from BORROW_ALL
+ * down, and passes over entries of `overlay` that match nothing. */
+enum borrowing {
+    BORROW_OVERLAY,
+    BORROW_ALL, /* the overlay, and the data: the suites' `inputs`, and Go's testdata */
+    BORROW_DATA,
+    BORROW_NOTHING, /* overlay files from beside a --config are in no commit, and always apply */
+};
+
 struct config {
     const struct setting *top; /* for the sections that other layers read */
     /* The folder of a config that was given with --config, else NULL. Overlay files are looked for
@@ -39,6 +48,9 @@ struct config {
     const char *build; /* NULL: nothing to build */
     double build_timeout;
     struct strings overlay;
+    /* These two are set only on the copy that builds the older side of a comparison. */
+    enum borrowing borrowing;
+    const char *data_from;    /* a SHA; NULL: the working tree */
     struct variant *variants; /* at least one */
     size_t variant_count;
     struct suite *suites;

@@ -29,17 +29,12 @@ void baseline_conclude(struct comparison *comparison) {
 
 bool baseline_missing(struct arena *arena, const struct run *run, struct comparison *comparison,
                       struct error *err) {
-    const struct comparison attempt = *comparison;
     *comparison = (struct comparison){.id = hash_random(),
-                                      .base = attempt.base.sha ? attempt.base : run->commit,
+                                      .base = run->commit,
                                       .head = run->commit,
                                       .paired = true,
                                       .measured_at = clock_unix(),
                                       .testbed = run->testbed};
-    for (size_t i = 0; i < attempt.row_count; i++)
-        if (attempt.rows[i].estimate.known && attempt.rows[i].verdict != VERDICT_FAILED &&
-            !comparison_add_row(arena, comparison, attempt.rows[i], err))
-            return false;
     /* Nothing is judged here, so no threshold matters. */
     struct policy policy;
     if (!policy_read(arena, NULL, &policy, err) ||
@@ -47,18 +42,5 @@ bool baseline_missing(struct arena *arena, const struct run *run, struct compari
         return false;
     baseline_conclude(comparison);
     return strings_add(arena, &comparison->notes,
-                       attempt.base.sha ? BASELINE_NOTE
-                                        : "no baseline: there is no earlier commit to compare with",
-                       err);
-}
-
-bool baseline_excuse_removals(struct arena *arena, struct comparison *comparison, bool is_shard,
-                              struct error *err) {
-    for (size_t i = 0; i < comparison->row_count; i++)
-        if (comparison->rows[i].doubt == DOUBT_REMOVED)
-            comparison->rows[i].doubt = DOUBT_NONE;
-    if (!is_shard)
-        return judge_conclude(arena, comparison, err);
-    judge_conclude_part(comparison);
-    return true;
+                       "no baseline: there is no earlier commit to compare with", err);
 }

@@ -40,16 +40,12 @@ static bool record(struct session *session, const char *sha, struct run *run, st
            job_measure(session->job, session->arena, &request, run, err);
 }
 
-/* Replaces the report's comparison, which failed or was never made, but keeps what it judged. */
 static bool judge_alone(struct session *session, const char *head, struct report *report,
                         struct error *err) {
     struct run run;
     report->no_baseline = true;
-    if (comparison_is_tracked(&report->comparison))
-        run = *report->comparison.head_run;
-    else if (!record(session, head, &run, err))
-        return false;
-    return baseline_missing(session->arena, &run, &report->comparison, err);
+    return record(session, head, &run, err) &&
+           baseline_missing(session->arena, &run, &report->comparison, err);
 }
 
 /* What `wick accept` wrote is often committed after the slowdown, and pushed along with it. A
@@ -79,7 +75,9 @@ static bool judge_commit(struct session *session, const char *base, const char *
 
     struct compare_request request = {.base = base,
                                       .head = head,
+                                      .judges_change = true,
                                       .policy_from_base = session_is_gate(session),
+                                      .fetch = fetch_commit,
                                       .shard = session->request->shard,
                                       .shard_count = session->request->shard_count};
     /* A server is to get the merged verdict, and none of the parts'. */
@@ -100,13 +98,6 @@ static bool judge_commit(struct session *session, const char *base, const char *
     *builds = obstacle != OBSTACLE_HEAD_BUILD;
     if (!*builds)
         return true;
-    bool base_failed = comparison->base_run && run_first_failure(comparison->base_run);
-    if ((comparison->outcome == OUTCOME_ERROR || base_failed) &&
-        !job_has_config(session->job, base))
-        return judge_alone(session, head, report, err);
-    if (!job_has_config(session->job, base) &&
-        !baseline_excuse_removals(session->arena, comparison, request.shard, err))
-        return false;
 
     struct run run;
     if (!wants_run || comparison_is_tracked(comparison) || record(session, head, &run, err))

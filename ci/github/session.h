@@ -107,14 +107,9 @@ bool shards_merge(struct arena *arena, const char *directory, const char *base, 
 #define BASELINE_NOTE \
     "no baseline for the added benchmarks: the base has no wick.yml, and they do not run there"
 
-/* `comparison` is zeroed if there is no base, and else holds an attempt that failed on a base that
- * has no wick.yml. The rows that it did judge are kept, and the rest of the run counts as added. */
+/* For a commit that has no base: the whole run counts as added. */
 bool baseline_missing(struct arena *arena, const struct run *run, struct comparison *comparison,
                       struct error *err);
-/* For a comparison that did succeed: a base without a wick.yml gates nothing that could be removed.
- */
-bool baseline_excuse_removals(struct arena *arena, struct comparison *comparison, bool is_shard,
-                              struct error *err);
 /* Concludes a comparison from baseline_missing, or shards of one, each of which lists the whole
  * run. */
 void baseline_conclude(struct comparison *comparison);

@@ -30,7 +30,9 @@ static bool has_only_stored(struct job *job, const struct compare_request *reque
 static bool run(struct invocation *invocation, struct error *err) {
     struct job *job = &invocation->job;
     struct compare_request request = {.base = argument_at(invocation, 0),
-                                      .head = argument_at(invocation, 1)};
+                                      .head = argument_at(invocation, 1),
+                                      .judges_change = true,
+                                      .policy_from_base = true};
     const char *budget = flag_value(invocation, "--budget");
     if (budget && !(units_parse_duration(budget, &request.budget) && request.budget > 0))
         return fail(err, "'--budget' must be a duration such as 30s or 10m, not '%s'", budget);

@@ -126,14 +126,22 @@ bool benchmark_matches(const char *filter, const char *name) {
     return false;
 }
 
+static const char *name_in_rules(const struct policy *policy, const char *name) {
+    for (size_t i = 0; i < policy->rename_count; i++)
+        if (text_equal(policy->renames[i].new_name, name))
+            return policy->renames[i].old_name;
+    return name;
+}
+
 /* The rules are those for `ruling_metric`, and the acceptances those for `metric`. */
 static struct limit find_limit(const struct policy *policy, const char *name, const char *metric,
                                const char *ruling_metric) {
     struct limit limit = {.gates = text_equal(ruling_metric, METRIC_TIME),
                           .threshold = policy->threshold};
+    const char *ruled = name_in_rules(policy, name);
     for (size_t i = 0; i < policy->rule_count; i++) {
         const struct threshold_rule *rule = &policy->rules[i];
-        if (text_equal(rule->metric, ruling_metric) && benchmark_matches(rule->pattern, name)) {
+        if (text_equal(rule->metric, ruling_metric) && benchmark_matches(rule->pattern, ruled)) {
             limit.has_rule = true;
             limit.gates = rule->gates;
             limit.threshold = rule->gates ? rule->threshold : policy->threshold;

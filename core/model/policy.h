@@ -27,6 +27,9 @@ struct policy {
     double anchor_threshold;
     struct alias *aliases;
     size_t alias_count;
+    /* Benchmarks, by their full names, that were renamed after the rules were written. */
+    struct alias *renames;
+    size_t rename_count;
     struct acceptances acceptances;
 };
 

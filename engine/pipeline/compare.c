@@ -1,31 +1,16 @@
 /* job_compare: from two revisions to a recorded verdict. */
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
-#include "core/base/log.h"
-#include "engine/acceptances.h"
-#include "engine/pipeline/configs.h"
-#include "engine/pipeline/experiment.h"
+#include "engine/pipeline/task.h"
 #include "judge/judge.h"
-#include "runner/build/build.h"
 
 #include <math.h>
 
 /* An anchor that cannot block is not worth the whole budget. */
 enum { MOST_ANCHORED_ROUNDS = 96 };
 
-enum { MOST_PRECISION_ROUNDS = 400 };
-
-struct compare_task {
-    struct job *job;
-    struct arena *arena;
-    const struct compare_request *request;
-    struct build_request head;
-    struct policy policy;
-    double false_block_rate;
-    double budget;
-    unsigned most_rounds;
-    enum compare_obstacle obstacle;
-};
+/* How far back a stand-in for a broken base is looked for. */
+enum { MOST_ANCESTORS = 5 };
 
 static bool resolve(struct compare_task *task, struct comparison *comparison, struct error *err) {
     const struct compare_request *request = task->request;
@@ -37,150 +22,175 @@ static bool resolve(struct compare_task *task, struct comparison *comparison, st
            (request->head || repo_is_dirty(repo, &comparison->head_is_dirty, err));
 }
 
-/* A pull request is judged by the base's gate. Aliases are the head's, as a rename brings one. */
-static bool choose_policy(struct compare_task *task, const struct config *base,
+/* Moves to the first parent, if that can be had. */
+static bool step_back(const struct compare_task *task, struct commit *commit) {
+    struct error ignored;
+    return commit->parents.count &&
+           (task->request->fetch ? task->request->fetch : repo_commit)(
+               task->job->repo, task->arena, commit->parents.items[0], commit, &ignored);
+}
+
+/* For a base whose wick.yml has a mistake, the last good one stands in. With the head's, the change
+ * that mends it would set its own terms. */
+static bool plan_own_base(const struct compare_task *task, struct build_request *base,
                           struct comparison *comparison, struct error *err) {
-    const struct policy *head = &task->head.config->policy;
-    task->policy = task->request->policy_from_base ? base->policy : *head;
-    task->policy.aliases = head->aliases;
-    task->policy.alias_count = head->alias_count;
-    return setting_equal(setting_get(base->top, "gate"),
-                         setting_get(task->head.config->top, "gate")) ||
-           !task->request->policy_from_base ||
-           strings_add(task->arena, &comparison->notes,
-                       "the head changes 'gate' in wick.yml; the base's settings were applied",
-                       err);
-}
-
-static bool load_acceptances(struct compare_task *task, const char *base_sha, struct error *err) {
-    task->policy.acceptances = task->request->acceptances;
-    return acceptances_load(task->job->repo, task->arena, base_sha, task->head.sha,
-                            &task->policy.acceptances, err);
-}
-
-/* A build that fails becomes the comparison's error. */
-static bool build_sides(struct compare_task *task, struct experiment *experiment,
-                        const struct build_request *base, struct comparison *comparison,
-                        struct error *err) {
     struct arena *arena = task->arena;
-    if (!side_build(arena, task->head, &experiment->sides[ROLE_HEAD], err))
-        task->obstacle = OBSTACLE_HEAD_BUILD;
-    else if (!experiment_build(experiment, ROLE_BASE, base, &task->head, &comparison->notes, err))
-        task->obstacle = OBSTACLE_BASE_BUILD;
-    else
-        return true;
-    return interrupt_check(err) &&
-           strings_add(arena, &comparison->errors, arena_text(arena, err->message), err);
+    struct commit holder = comparison->base;
+    const struct config *config = NULL;
+    struct error mistake, ignored;
+    if (task->request->judges_change &&
+        !job_config(task->job, arena, holder.sha, &config, &mistake)) {
+        for (unsigned i = 0; i < MOST_ANCESTORS && !config && step_back(task, &holder); i++)
+            job_config(task->job, arena, holder.sha, &config, &ignored);
+        if (!config)
+            holder = comparison->base;
+        else if (!strings_add(arena, &comparison->notes,
+                              arena_format(arena, "the base was given the wick.yml of %s: %s",
+                                           sha_shorten(holder.sha).text, mistake.message),
+                              err))
+            return false;
+    }
+    bool ok = plan_base(task->job, arena, holder.sha, &task->head, base, &comparison->notes, err);
+    base->sha = comparison->base.sha;
+    return ok;
 }
 
-static bool begin_runs(const struct experiment *experiment, struct comparison *comparison,
-                       struct error *err) {
-    struct run *runs = arena_alloc(experiment->arena, 2, sizeof *runs);
-    if (!runs)
-        return fail_memory(err);
-    const struct digest ids[] = {hash_random(), experiment->schedule.run_id};
-    for (size_t i = 0; i < 2; i++)
-        runs[i] = (struct run){.id = ids[i],
-                               .commit = i ? comparison->head : comparison->base,
-                               .measured_at = comparison->measured_at,
-                               .source = SOURCE_COMPARE,
-                               .partner = ids[1 - i],
-                               .block_rate = experiment->schedule.block_rate};
-    comparison->base_run = &runs[0];
-    comparison->head_run = &runs[1];
+/* A pull request is judged on the base's terms. Aliases are the head's, as a rename brings one. */
+static bool choose_terms(struct compare_task *task, const struct config *base,
+                         struct comparison *comparison, struct error *err) {
+    static const char *const keys[] = {"gate", "overlay"};
+    const struct config *head = task->head.config;
+    task->terms = task->request->policy_from_base ? base : head;
+    task->policy = task->terms->policy;
+    task->policy.aliases = head->policy.aliases;
+    task->policy.alias_count = head->policy.alias_count;
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (!setting_equal(setting_get(task->terms->top, keys[i]),
+                           setting_get(head->top, keys[i])) &&
+            !strings_add(
+                task->arena, &comparison->notes,
+                arena_format(task->arena,
+                             "the head changes '%s' in wick.yml; the base's settings were applied",
+                             keys[i]),
+                err))
+            return false;
     return true;
 }
 
-/* A head that measured without a failure is the trend's point, if one was asked for. */
-static void choose_runs(const struct tracking *tracking, struct comparison *comparison) {
-    struct run *head = comparison->head_run;
-    bool is_sound = true;
-    for (size_t i = 0; i < head->measurements.count; i++)
-        is_sound &= !head->measurements.items[i].failure;
-    if (tracking && is_sound) {
-        head->source = SOURCE_RUN;
-        head->line = tracking->line;
-    }
-    if (comparison->head_is_dirty || head->measurements.count == 0)
-        comparison->head_run = NULL;
-    if (comparison->base_run->measurements.count == 0)
-        comparison->base_run = NULL;
+/* The same head against another commit, with nothing measured yet. */
+static struct comparison sequel(const struct comparison *comparison, struct commit base) {
+    return (struct comparison){.id = hash_random(),
+                               .base = base,
+                               .head = comparison->head,
+                               .head_is_dirty = comparison->head_is_dirty,
+                               .paired = true,
+                               .measured_at = comparison->measured_at};
 }
 
-static bool measure(struct compare_task *task, struct experiment *experiment,
-                    struct comparison *comparison, struct error *err) {
-    const struct compare_request *request = task->request;
-    struct arena *arena = task->arena;
-    if (request->tracking &&
-        !experiment_track(experiment, request->tracking, &task->head, comparison->base.sha, err))
-        return false;
+static struct compare_task follow_up(const struct compare_task *task,
+                                     const struct comparison *comparison) {
+    struct compare_task next = *task;
+    next.head.rebuild = false;
+    next.needs_base = true;
+    next.budget = fmax(task->budget - comparison->seconds, task->budget / 4);
+    return next;
+}
 
-    double started = clock_seconds();
-    struct selection selection = {task->job->filter, request->shard, request->shard_count};
-    if (!experiment_match(experiment, selection, request->policy_from_base, err) ||
-        !strings_merge(arena, &comparison->notes, &experiment->sides[ROLE_HEAD].notes, err) ||
-        !strings_merge(arena, &comparison->notes, &experiment->sides[ROLE_BASE].notes, err) ||
-        !(request->explain_all || experiment_measure(experiment, err)) ||
-        !begin_runs(experiment, comparison, err) ||
-        !experiment_judge(experiment, request, comparison, err))
+/* Puts `other` in the comparison's place, with `note` and the first `kept` of its notes. */
+static bool supersede(struct arena *arena, struct comparison *comparison, struct comparison other,
+                      size_t kept, const char *note, struct error *err) {
+    struct strings notes = {0}, earlier = {comparison->notes.items, kept};
+    if (!strings_add(arena, &notes, note, err) || !strings_merge(arena, &notes, &earlier, err) ||
+        !strings_merge(arena, &notes, &other.notes, err))
         return false;
-    comparison->seconds = clock_seconds() - started;
-    comparison->testbed = comparison->head_run->testbed;
-    choose_runs(request->tracking, comparison);
-    return !experiment->schedule.ran_out ||
+    other.notes = notes;
+    other.seconds += comparison->seconds;
+    *comparison = other;
+    return true;
+}
+
+/* Shards must agree on their base, so they do without one. */
+static bool replace_base(struct compare_task *task, struct build_request *base, size_t kept_notes,
+                         struct comparison *comparison, struct error *err) {
+    struct arena *arena = task->arena;
+    struct commit ancestor = comparison->base;
+    struct short_sha broken = sha_shorten(ancestor.sha);
+    for (unsigned i = 0; i < MOST_ANCESTORS && !task->request->shard_count &&
+                         job_has_config(task->job, ancestor.sha) && step_back(task, &ancestor);
+         i++) {
+        struct compare_task next = follow_up(task, comparison);
+        struct comparison other = sequel(comparison, ancestor);
+        if (!plan_base(task->job, arena, ancestor.sha, &task->head, base, &other.notes, err) ||
+            !task_run(&next, *base, &other, err))
+            return false;
+        if (next.obstacle)
+            continue;
+        task->obstacle = OBSTACLE_NONE;
+        return supersede(
+            arena, comparison, other, kept_notes,
+            arena_format(arena, "the base %s does not work, so its ancestor %s stands in: %s",
+                         broken.text, sha_shorten(ancestor.sha).text, task->base_fault),
+            err);
+    }
+    return interrupt_check(err) &&
            strings_add(arena, &comparison->notes,
-                       "gate.budget ran out: raise it, or measure less with --filter or --shard",
+                       arena_format(arena, "no baseline, since the base %s cannot be measured: %s",
+                                    broken.text, task->base_fault),
                        err);
 }
 
-static bool run_experiment(struct compare_task *task, const struct build_request *base,
-                           struct comparison *comparison, struct error *err) {
-    double precision = task->request->precision;
-    struct experiment experiment = {.job = task->job,
-                                    .arena = task->arena,
-                                    .schedule = {.config = task->head.config,
-                                                 .policy = &task->policy,
-                                                 .run_id = hash_random(),
-                                                 .false_block_rate = task->false_block_rate,
-                                                 .ratio_to = precision > 0 ? ROLE_BASE : ROLE_HEAD,
-                                                 .precision = precision,
-                                                 .ratio_rounds = MOST_PRECISION_ROUNDS,
-                                                 .ratio_seconds = task->budget,
-                                                 .seconds = task->budget,
-                                                 .most_rounds = task->most_rounds}};
-    bool ok = load_acceptances(task, base->sha, err) &&
-              build_sides(task, &experiment, base, comparison, err) &&
-              (comparison->errors.count || measure(task, &experiment, comparison, err));
-    experiment_close(&experiment);
-    return ok;
+static bool is_slower(const struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct row *row = &comparison->rows[i];
+        if (row_blocks(row) || (row_needs_look(row) && row->estimate.known))
+            return true;
+    }
+    return false;
+}
+
+/* Each side is built as its own wick.yml says, so that new compiler flags are measured. But `build`
+ * and `matrix` can also shrink the work, so the head must not be slower under the base's either. */
+static bool check_old_recipe(const struct compare_task *task, const struct build_request *base,
+                             size_t kept_notes, struct comparison *comparison, struct error *err) {
+    struct compare_task next = follow_up(task, comparison);
+    struct comparison other = sequel(comparison, comparison->base);
+    struct build_request built = *base;
+    built.rebuild = false;
+    next.head.config = base->config;
+    if (!plan_overlay(task->arena, &next.head, task->head.config, task->head.overlay_from, err) ||
+        !task_run(&next, built, &other, err))
+        return false;
+    if (!is_slower(&other) || other.errors.count) {
+        comparison->seconds += other.seconds;
+        return true;
+    }
+    return supersede(
+        task->arena, comparison, other, kept_notes,
+        "both sides were built with the base's 'build' and 'matrix': the head's change "
+        "to those hides that its code is slower",
+        err);
 }
 
 static bool measure_anchored(const struct compare_task *main, struct comparison *comparison,
                              struct comparison *anchored, struct error *err) {
     struct compare_request request = *main->request;
-    struct compare_task task = *main;
+    struct compare_task task = follow_up(main, comparison);
     struct build_request base;
     bool blocks = main->policy.anchor_blocks;
-    request.policy_from_base = false;
+    request.judges_change = request.policy_from_base = false;
     request.tracking = NULL;
     request.skip_causes = request.skip_causes || !blocks;
     task.request = &request;
-    task.head.rebuild = false;
     task.most_rounds = blocks ? 0 : MOST_ANCHORED_ROUNDS;
-    task.budget = fmax(main->budget - comparison->seconds, main->budget / 4);
     if (!anchor_policy(main->arena, &main->policy, &task.policy, err) ||
         !plan_base(main->job, main->arena, anchored->base.sha, &main->head, &base, &anchored->notes,
                    err) ||
-        !run_experiment(&task, &base, anchored, err))
+        !task_run(&task, base, anchored, err))
         return false;
-    anchored->base_run = anchored->head_run = NULL;
-    judge_conclude_part(anchored);
-    for (size_t i = 0; i < anchored->row_count; i++) {
-        struct row *row = &anchored->rows[i];
-        bool is_unjudged = row->verdict == VERDICT_FAILED || row->verdict == VERDICT_ADDED ||
-                           row->verdict == VERDICT_INCOMPARABLE;
-        row->gates = blocks && (row->gates || is_unjudged);
-    }
+    /* Stored, they let --stored judge an anchor that can block. */
+    if (!blocks || anchored->head_is_dirty)
+        anchored->base_run = anchored->head_run = NULL;
+    judge_conclude_anchored(anchored, blocks);
     comparison->seconds += anchored->seconds;
     return anchored->errors.count == 0 || fail(err, "%s", anchored->errors.items[0]);
 }
@@ -193,11 +203,7 @@ static bool compare_with_anchor(const struct compare_task *task, struct comparis
     struct comparison *anchored = ARENA_NEW(arena, struct comparison);
     if (!anchored)
         return fail_memory(err);
-    *anchored = (struct comparison){.id = hash_random(),
-                                    .head = comparison->head,
-                                    .head_is_dirty = comparison->head_is_dirty,
-                                    .paired = true,
-                                    .measured_at = comparison->measured_at};
+    *anchored = sequel(comparison, (struct commit){0});
     const char *name;
     if (!anchor_find(task->job->repo, arena, anchor, comparison->head.sha,
                      comparison->head_is_dirty, &name, &anchored->base, err) ||
@@ -217,71 +223,35 @@ static bool compare_with_anchor(const struct compare_task *task, struct comparis
     return true;
 }
 
-/* A base that ran a benchmark which no commit holds must not get that result in its trend. */
-static bool drop_uncommitted_base(const struct compare_task *task, struct comparison *comparison,
-                                  struct error *err) {
-    const struct config *config = task->head.config;
-    struct strings changed = {0};
-    if (comparison->head_is_dirty && config->overlay.count &&
-        !repo_changed_paths(task->job->repo, task->arena, &changed, err))
-        return false;
-    for (size_t i = 0; comparison->base_run && i < changed.count; i++) {
-        if (overlay_matches(config, changed.items[i])) {
-            log_info("'%s' is under 'overlay' in wick.yml and is not committed, so the base's "
-                     "results stay out of the history",
-                     changed.items[i]);
-            comparison->base_run = NULL;
-        }
-    }
-    return true;
-}
-
-/* A pass says nothing about a change that the overlay gave to both sides. */
-static bool note_replaced_files(const struct compare_task *task, const struct build_request *base,
-                                struct comparison *comparison, struct error *err) {
-    struct arena *arena = task->arena;
-    struct strings replaced = {0};
-    if (task->obstacle == OBSTACLE_HEAD_BUILD)
-        return true;
-    if (!overlay_list_replaced(arena, base, &replaced, err))
-        return false;
-    if (!replaced.count)
-        return true;
-    const char *others =
-        replaced.count > 1 ? arena_format(arena, " and %zu more", replaced.count - 1) : "";
-    if (!others)
-        return fail_memory(err);
-    return strings_add(arena, &comparison->notes,
-                       arena_format(arena,
-                                    "'overlay' in wick.yml gave the base the head's '%s'%s: %s",
-                                    replaced.items[0], others,
-                                    task->obstacle == OBSTACLE_BASE_BUILD
-                                        ? "take out of it what the older code cannot build"
-                                        : "a slowdown in there cannot show"),
-                       err);
-}
-
 static bool compare(struct compare_task *task, struct comparison *comparison, struct error *err) {
     const struct compare_request *request = task->request;
     struct build_request base;
     if (!resolve(task, comparison, err) ||
         !plan_head(task->job, task->arena, comparison->head_is_dirty ? NULL : comparison->head.sha,
                    &task->head, err) ||
-        !plan_base(task->job, task->arena, comparison->base.sha, &task->head, &base,
-                   &comparison->notes, err) ||
-        !choose_policy(task, base.config, comparison, err))
+        !plan_own_base(task, &base, comparison, err) ||
+        !choose_terms(task, base.config, comparison, err))
         return false;
     bool has_anchor = task->policy.anchor && !request->skip_anchor && !request->explain_all;
+    bool has_new_recipe =
+        request->policy_from_base && recipes_differ(base.config, task->head.config);
     task->budget = request->budget > 0 ? request->budget : task->policy.budget;
     task->false_block_rate = FALSE_BLOCK_RATE / fmax(request->shard_count, 1) /
-                             (has_anchor && task->policy.anchor_blocks ? 2 : 1);
+                             (1 + has_new_recipe + (has_anchor && task->policy.anchor_blocks));
+    size_t notes = comparison->notes.count;
+    if (!task_run(task, base, comparison, err) ||
+        (task->obstacle == OBSTACLE_BASE && !comparison->errors.count &&
+         !replace_base(task, &base, notes, comparison, err)))
+        return false;
+    if (task->obstacle == OBSTACLE_HEAD_BUILD)
+        return true;
+    bool is_sound = !task->obstacle && !comparison->errors.count;
     bool is_whole = !task->job->filter && !request->shard_count && !request->explain_all;
-    return run_experiment(task, &base, comparison, err) &&
-           drop_uncommitted_base(task, comparison, err) &&
-           note_replaced_files(task, &base, comparison, err) &&
-           (!is_whole || comparison->errors.count ||
+    return (!is_sound || !has_new_recipe || is_slower(comparison) ||
+            check_old_recipe(task, &base, notes, comparison, err)) &&
+           (!is_sound || !is_whole ||
             judge_note_idle_rules(task->arena, &task->policy, comparison, err)) &&
-           (!has_anchor || task->obstacle || compare_with_anchor(task, comparison, err));
+           (!has_anchor || compare_with_anchor(task, comparison, err));
 }
 
 bool job_compare(struct job *job, struct arena *arena, const struct compare_request *request,
@@ -297,10 +267,14 @@ bool job_compare(struct job *job, struct arena *arena, const struct compare_requ
               compare(&task, comparison, err);
     if (obstacle)
         *obstacle = task.obstacle;
-    if (ok && (request->shard_count || request->explain_all))
+    if (ok && task.obstacle == OBSTACLE_BASE) {
         judge_conclude_part(comparison);
-    else if (ok)
+        comparison->outcome = outcome_worse(comparison->outcome, OUTCOME_INCONCLUSIVE);
+    } else if (ok && (request->shard_count || request->explain_all)) {
+        judge_conclude_part(comparison);
+    } else if (ok) {
         ok = judge_conclude(arena, comparison, err);
+    }
     if (!ok || !store || store_add_comparison(store, comparison, err))
         return ok;
     /* The verdict is still worth showing, but must not look like a success. */

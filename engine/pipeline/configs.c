@@ -57,12 +57,14 @@ bool plan_head(struct job *job, struct arena *arena, const char *sha, struct bui
     return read_state(job, arena, &state, err) && plan(job, arena, sha, &state, request, err);
 }
 
-static bool take_overlay(struct arena *arena, struct build_request *request,
-                         const struct config *newer, const char *source, struct error *err) {
+bool plan_overlay(struct arena *arena, struct build_request *request, const struct config *newer,
+                  const char *source, struct error *err) {
     struct config *config = arena_copy(arena, request->config, 1, sizeof *config);
     if (!config)
         return fail_memory(err);
     config->overlay = newer->overlay;
+    config->borrowing = newer->borrowing;
+    config->data_from = newer->data_from;
     request->config = config;
     request->overlay_from = source;
     return true;
@@ -78,7 +80,7 @@ bool plan_single(struct job *job, struct arena *arena, const char *sha,
         return true;
     /* A past commit gets today's benchmarks, so that its point in a trend measures the same. */
     return repo_merge_base(job->repo, arena, sha, state.head.sha, &shared, err) &&
-           (!text_equal(shared, sha) || take_overlay(arena, request, state.working,
+           (!text_equal(shared, sha) || plan_overlay(arena, request, state.working,
                                                      state.is_edited ? NULL : state.head.sha, err));
 }
 
@@ -101,8 +103,7 @@ bool plan_base(struct job *job, struct arena *arena, const char *sha,
     /* Against the working tree, an edit is part of the change under test. */
     bool edits_apply =
         head->sha && is_same(head->config, state.working) && is_same(own, state.committed);
-    if (!own || edits_apply)
-        return true;
-    request->config = own;
-    return take_overlay(arena, request, head->config, head->overlay_from, err);
+    if (own && !edits_apply)
+        request->config = own;
+    return true;
 }

@@ -14,11 +14,15 @@ bool plan_single(struct job *job, struct arena *arena, const char *sha,
 /* How to build the head of a comparison; a NULL sha is the working tree. */
 bool plan_head(struct job *job, struct arena *arena, const char *sha, struct build_request *request,
                struct error *err);
-/* How to build a commit to compare with `head`. It takes the head's overlay, and the head's whole
- * config if it has no usable one; `notes` then says so. */
+/* How to build a commit to compare with `head`. It takes the head's config if it has no usable
+ * one; `notes` then says so. Its overlay is left to plan_overlay. */
 bool plan_base(struct job *job, struct arena *arena, const char *sha,
                const struct build_request *head, struct build_request *request,
                struct strings *notes, struct error *err);
+
+/* Gives a planned commit the `overlay` of another config, with the files of `source`. */
+bool plan_overlay(struct arena *arena, struct build_request *request, const struct config *newer,
+                  const char *source, struct error *err);
 
 /* gate.anchor: a fixed point in the past, against which slow creep adds up.
  * The anchor's revision, or the highest version among the matching tags that the head descends

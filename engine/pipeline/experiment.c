@@ -25,7 +25,8 @@ bool experiment_build(struct experiment *experiment, enum role role,
     struct build_request second = *older;
     struct error ignored;
     second.config = head->config;
-    return side_build(experiment->arena, second, side, &ignored) &&
+    return plan_overlay(experiment->arena, &second, older->config, older->overlay_from, err) &&
+           side_build(experiment->arena, second, side, &ignored) &&
            strings_add(
                experiment->arena, notes,
                "the base was built with the head's wick.yml, as its own failed with the overlay",
@@ -37,6 +38,7 @@ static bool build_reference(struct experiment *experiment, const char *sha,
     struct build_request request;
     struct strings notes = {0};
     if (plan_base(experiment->job, experiment->arena, sha, head, &request, &notes, err) &&
+        plan_overlay(experiment->arena, &request, head->config, head->overlay_from, err) &&
         experiment_build(experiment, ROLE_REFERENCE, &request, head, &notes, err))
         return true;
     side_close(&experiment->sides[ROLE_REFERENCE]);
@@ -67,49 +69,18 @@ bool experiment_track(struct experiment *experiment, const struct tracking *trac
     return interrupt_check(err);
 }
 
-static bool list_dropped_suites(struct experiment *experiment, const char *filter,
-                                struct error *err) {
-    struct arena *arena = experiment->arena;
-    const struct testbed *testbed = &experiment->testbed;
-    struct side *head = &experiment->sides[ROLE_HEAD];
-    const struct config *base = experiment->sides[ROLE_BASE].config;
-    for (size_t i = 0; base && i < base->suite_count; i++) {
-        const struct suite *suite = &base->suites[i];
-        if (config_find_suite(head->config, suite->name) || !suite_may_match(suite->name, filter))
-            continue;
-        /* On a copy: that it no longer runs is a removal, not an error. */
-        struct side attempt = {
-            .config = head->config, .builds = head->builds, .build_count = head->build_count};
-        if (!side_list_suite(arena, &attempt, suite, testbed, err))
-            return false;
-        bool runs = attempt.benchmark_count && !attempt.broken_count;
-        const char *note =
-            arena_format(arena, "the head's wick.yml drops the suite '%s', %s", suite->name,
-                         runs ? "which was measured all the same" : "and it no longer runs");
-        if (!strings_add(arena, &head->notes, note, err) ||
-            (runs && !side_list_suite(arena, head, suite, testbed, err)))
-            return false;
-    }
-    return true;
+const char *experiment_older_filter(const struct experiment *experiment, const char *filter) {
+    return experiment->schedule.policy->alias_count ? NULL : filter;
 }
 
-bool experiment_match(struct experiment *experiment, struct selection selection, bool keep_suites,
+bool experiment_match(struct experiment *experiment, struct selection selection,
                       struct error *err) {
     struct arena *arena = experiment->arena;
-    const struct policy *policy = experiment->schedule.policy;
-    if (!machine_probe(arena, &experiment->testbed, err))
-        return false;
-    for (enum role role = 0; role < ROLE_COUNT; role++) {
-        struct side *side = &experiment->sides[role];
-        /* An alias can bring a benchmark in from any suite. */
-        const char *filter = role != ROLE_HEAD && policy->alias_count ? NULL : selection.filter;
-        if (side->config && !side_list(arena, side, &experiment->testbed, filter, err))
-            return false;
-    }
-    if (keep_suites && !list_dropped_suites(experiment, selection.filter, err))
-        return false;
-    return trials_match(arena, experiment->sides, policy, selection,
-                        experiment->schedule.wants_candles, &experiment->trials, err);
+    struct side *reference = &experiment->sides[ROLE_REFERENCE];
+    const char *filter = experiment_older_filter(experiment, selection.filter);
+    return (!reference->config || side_list(arena, reference, &experiment->testbed, filter, err)) &&
+           trials_match(arena, experiment->sides, experiment->schedule.policy, selection, true,
+                        &experiment->trials, err);
 }
 
 bool experiment_measure(struct experiment *experiment, struct error *err) {
@@ -127,6 +98,24 @@ bool experiment_measure(struct experiment *experiment, struct error *err) {
     return ok;
 }
 
+/* Each benchmark of the base whose suite the head skips. */
+static bool record_skips(struct experiment *experiment, struct run *run, struct error *err) {
+    for (size_t i = 0; i < experiment->trials.count; i++) {
+        const struct trial *trial = &experiment->trials.items[i];
+        if (trial->of[ROLE_HEAD])
+            continue;
+        const struct broken_suite *suite =
+            side_find_skipped(&experiment->sides[ROLE_HEAD], trial->of[ROLE_BASE]);
+        if (!suite)
+            continue;
+        struct benchmark skipped = {
+            .name = trial->name, .failure = suite->reason, .was_skipped = true};
+        if (!benchmark_report(experiment->arena, &skipped, 0, &run->measurements, err))
+            return false;
+    }
+    return true;
+}
+
 bool experiment_record(struct experiment *experiment, enum role role, struct run *run,
                        struct error *err) {
     const struct side *side = &experiment->sides[role];
@@ -135,6 +124,7 @@ bool experiment_record(struct experiment *experiment, enum role role, struct run
     run->reference = has_ratios ? experiment->reference : NULL;
     run->measurements = (struct measurements){0};
     return side_describe_toolchain(experiment->arena, side, &run->testbed, err) &&
+           (role != ROLE_HEAD || record_skips(experiment, run, err)) &&
            trials_record(experiment->arena, &experiment->trials, side, role,
                          has_ratios ? experiment->schedule.ratio_to : ROLE_HEAD, run, err);
 }
@@ -143,4 +133,6 @@ void experiment_close(struct experiment *experiment) {
     guard_end_daemons(); /* or this commit's server would answer for the next */
     for (enum role role = 0; role < ROLE_COUNT; role++)
         side_close(&experiment->sides[role]);
+    for (size_t i = 0; i < experiment->take_count; i++)
+        side_close(experiment->takes[i]);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/pipeline/configs.h"
+#include "runner/build/overlay.h"
 #include "runner/measure/trial.h"
 
 struct experiment {
@@ -14,6 +15,13 @@ struct experiment {
     struct schedule
         schedule;          /* its creator sets the config, the policy and any wish for a verdict */
     const char *reference; /* the SHA of the side that the trend's ratios are to, or NULL */
+
+    /* Of a comparison; see sides.h. */
+    struct side **takes; /* further builds, from which the sides have benchmarks */
+    size_t take_count;
+    struct borrowed borrowed; /* by the base's first take that could be built */
+    bool head_is_altered;     /* it is not measured just as its own wick.yml says */
+    struct strings notes;
 };
 
 /* Builds a base or a reference as planned. If its own wick.yml cannot build the head's overlay, the
@@ -27,11 +35,12 @@ bool experiment_build(struct experiment *experiment, enum role role,
 bool experiment_track(struct experiment *experiment, const struct tracking *tracking,
                       const struct build_request *head, const char *base_sha, struct error *err);
 
-/* Probes the machine, and lists and matches the benchmarks of the built sides. With `keep_suites`,
- * a suite that only the base's wick.yml has is also tried on the head, so that dropping it hides
- * nothing. */
-bool experiment_match(struct experiment *experiment, struct selection selection, bool keep_suites,
-                      struct error *err);
+/* The filter for listing an older side: an alias can bring a benchmark in from any suite. */
+const char *experiment_older_filter(const struct experiment *experiment, const char *filter);
+
+/* Lists the reference's benchmarks, and matches those of all the sides. The testbed has been
+ * probed, and the head and the base are listed. */
+bool experiment_match(struct experiment *experiment, struct selection selection, struct error *err);
 
 /* Runs the rounds, then counts the instructions that the config and the policy call for. */
 bool experiment_measure(struct experiment *experiment, struct error *err);

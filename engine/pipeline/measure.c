@@ -21,7 +21,9 @@ static bool measure(struct experiment *experiment, const struct tracking *tracki
                                              .ratio_to = ROLE_HEAD,
                                              .seconds = request.config->policy.budget};
     if (!experiment_track(experiment, tracking, &request, NULL, err) ||
-        !experiment_match(experiment, (struct selection){.filter = job->filter}, false, err))
+        !machine_probe(experiment->arena, &experiment->testbed, err) ||
+        !side_list(experiment->arena, side, &experiment->testbed, job->filter, err) ||
+        !experiment_match(experiment, (struct selection){.filter = job->filter}, err))
         return false;
     for (size_t i = 0; i < side->notes.count; i++)
         log_warning("%s", side->notes.items[i]);

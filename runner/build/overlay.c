@@ -1,4 +1,4 @@
-#include "runner/build/build.h"
+#include "runner/build/overlay.h"
 
 #include "core/base/text.h"
 #include "runner/build/kit.h"
@@ -74,14 +74,16 @@ static bool is_covered(const struct source_files *overlay, const char *path) {
     return source_files_find(overlay, path, strlen(path));
 }
 
+static int by_folder(const void *folder, const void *file) {
+    return strncmp(folder, ((const struct source_file *)file)->path, strlen(folder));
+}
+
 /* Whether the overlay needs a folder where this file is. A submodule is one. */
 static bool is_in_the_way(const struct source_files *overlay, const struct source_file *file) {
-    size_t length = strlen(file->path);
-    for (size_t i = 0; file->kind != FILE_SUBMODULE && i < overlay->count; i++)
-        if (strncmp(overlay->items[i].path, file->path, length) == 0 &&
-            overlay->items[i].path[length] == '/')
-            return true;
-    return false;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/", file->path);
+    return file->kind != FILE_SUBMODULE && overlay->count &&
+           bsearch(folder, overlay->items, overlay->count, sizeof *overlay->items, by_folder);
 }
 
 /* Files that match `dropped` (may be NULL) go, even where the overlay has none in their place. */
@@ -128,19 +130,117 @@ static bool apply_pattern(struct arena *arena, const struct build_request *reque
     if (directory && !(from_newer.count && is_repository_root(request, directory)) &&
         !find_beside_config(arena, directory, pattern, &from_outside, err))
         return false;
+    source_files_sort(&from_outside);
     if (from_outside.count)
         return lay_over(arena, &from_outside, NULL, files, err);
-    if (from_newer.count)
-        return lay_over(arena, &from_newer, pattern, files, err);
-    return fail_unmatched(request, pattern, err);
+    if (!from_newer.count)
+        return request->config->borrowing != BORROW_OVERLAY ||
+               fail_unmatched(request, pattern, err);
+    return request->config->borrowing > BORROW_ALL ||
+           lay_over(arena, &from_newer, pattern, files, err);
+}
+
+static const char GO_TESTDATA[] = "**/testdata";
+
+/* A project may well be its own input, as a compiler's or a compressor's is. Given the head's code,
+ * the base would be the head. */
+static bool may_be_code(const struct source_file *file) {
+    static const char *const names[] = {"*.[chsSmR]",
+                                        "*.cc",
+                                        "*.hh",
+                                        "*.[ch]pp",
+                                        "*.[ch]xx",
+                                        "*.inc",
+                                        "*.asm",
+                                        "*.cu",
+                                        "*.f90",
+                                        "*.rs",
+                                        "*.go",
+                                        "*.zig",
+                                        "*.swift",
+                                        "*.py",
+                                        "*.pyx",
+                                        "*.[jt]s",
+                                        "*.[jt]sx",
+                                        "*.[cm][jt]s",
+                                        "*.java",
+                                        "*.kt",
+                                        "*.scala",
+                                        "*.[cfh]s",
+                                        "*.[mjp]l",
+                                        "*.rb",
+                                        "*.lua",
+                                        "*.php",
+                                        "*.sh",
+                                        "*.cmake",
+                                        "*.mk",
+                                        "[Mm]akefile",
+                                        "CMakeLists.txt",
+                                        "meson.build",
+                                        "Cargo.*",
+                                        "go.mod",
+                                        "go.sum",
+                                        "package.json",
+                                        "package-lock.json",
+                                        "pyproject.toml"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_matches(names[i], basename(file->path)))
+            return true;
+    return file->kind == FILE_EXECUTABLE;
+}
+
+static bool is_data(const struct strings *patterns, const struct source_file *file) {
+    for (size_t i = 0; i < patterns->count; i++)
+        if (match_path(patterns->items[i], file->path) == MATCH_FULL &&
+            (patterns->items[i] == GO_TESTDATA || !may_be_code(file)))
+            return true;
+    return false;
+}
+
+static bool list_data_patterns(struct arena *arena, const struct build_request *request,
+                               const struct source_files *files, struct strings *patterns,
+                               struct error *err) {
+    const struct config *config = request->config;
+    if (request->config->borrowing != BORROW_ALL && request->config->borrowing != BORROW_DATA)
+        return true;
+    for (size_t i = 0; i < config->suite_count; i++)
+        if (!strings_merge(arena, patterns, &config->suites[i].inputs, err))
+            return false;
+    for (size_t i = 0; i < files->count; i++)
+        if (text_ends_with(files->items[i].path, "_test.go"))
+            return strings_add(arena, patterns, GO_TESTDATA, err);
+    return true;
+}
+
+static bool apply_data(struct arena *arena, const struct build_request *request,
+                       struct source_files *files, struct error *err) {
+    struct strings patterns = {0};
+    struct source_files newer = {0}, data = {0}, rest = {0};
+    if (!list_data_patterns(arena, request, files, &patterns, err))
+        return false;
+    if (!patterns.count)
+        return true;
+    if (!repo_list_files(request->repo, arena, request->config->data_from, &newer, err))
+        return false;
+    for (size_t i = 0; i < newer.count; i++)
+        if (is_data(&patterns, &newer.items[i]) &&
+            !source_files_add(arena, &data, newer.items[i], err))
+            return false;
+    for (size_t i = 0; i < files->count; i++)
+        if (!is_data(&patterns, &files->items[i]) &&
+            !source_files_add(arena, &rest, files->items[i], err))
+            return false;
+    *files = rest;
+    return lay_over(arena, &data, NULL, files, err);
 }
 
 bool overlay_apply(struct arena *arena, const struct build_request *request,
                    struct source_files *files, struct error *err) {
     const struct strings *patterns = &request->config->overlay;
     struct source_files newer = *files;
-    if (patterns->count && !text_equal(request->sha, request->overlay_from) &&
-        !repo_list_files(request->repo, arena, request->overlay_from, &newer, err))
+    if (!apply_data(arena, request, files, err) ||
+        (patterns->count && !text_equal(request->sha, request->overlay_from) &&
+         !repo_list_files(request->repo, arena, request->overlay_from, &newer, err)))
         return false;
     for (size_t i = 0; i < patterns->count; i++)
         if (!apply_pattern(arena, request, &newer, patterns->items[i], files, err))
@@ -148,28 +248,56 @@ bool overlay_apply(struct arena *arena, const struct build_request *request,
     return true;
 }
 
-bool overlay_list_replaced(struct arena *arena, const struct build_request *request,
-                           struct strings *paths, struct error *err) {
-    struct source_files own;
-    if (!request->config->overlay.count)
-        return true;
-    if (!repo_list_files(request->repo, arena, request->sha, &own, err))
-        return false;
-    struct source_files built = own;
-    if (!overlay_apply(arena, request, &built, err))
-        return false;
-    for (size_t i = 0; i < own.count; i++) {
-        const char *path = own.items[i].path;
-        const struct source_file *used = source_files_find(&built, path, strlen(path));
-        if (used && !text_equal(used->id, own.items[i].id) && !strings_add(arena, paths, path, err))
-            return false;
-    }
+bool overlay_set_borrowing(struct arena *arena, struct build_request *request,
+                           enum borrowing borrowing, const char *data_from, struct error *err) {
+    struct config *config = arena_copy(arena, request->config, 1, sizeof *config);
+    if (!config)
+        return fail_memory(err);
+    config->borrowing = borrowing;
+    config->data_from = data_from;
+    request->config = config;
     return true;
 }
 
-bool overlay_matches(const struct config *config, const char *path) {
-    for (size_t i = 0; i < config->overlay.count; i++)
-        if (match_path(config->overlay.items[i], path) == MATCH_FULL)
-            return true;
-    return false;
+static const struct source_file *find_twin(const struct source_files *files,
+                                           const struct source_file *file) {
+    return source_files_find(files, file->path, strlen(file->path));
+}
+
+static bool add_borrowed(struct arena *arena, const struct strings *data_patterns,
+                         const struct source_file *file, bool is_own, struct borrowed *borrowed,
+                         struct error *err) {
+    struct strings *kind = is_data(data_patterns, file) ? &borrowed->data
+                           : is_own                     ? &borrowed->replaced
+                                                        : NULL;
+    return strings_add(arena, &borrowed->paths, file->path, err) &&
+           (!kind || strings_add(arena, kind, file->path, err));
+}
+
+bool overlay_list_borrowed(struct arena *arena, const struct build_request *request,
+                           struct borrowed *borrowed, struct error *err) {
+    struct build_request plain = *request;
+    struct source_files own;
+    struct strings patterns = {0};
+    *borrowed = (struct borrowed){0};
+    if (request->config->borrowing == BORROW_NOTHING)
+        return true;
+    if (!overlay_set_borrowing(arena, &plain, BORROW_NOTHING, NULL, err) ||
+        !repo_list_files(request->repo, arena, request->sha, &own, err))
+        return false;
+    struct source_files built = own;
+    if (!list_data_patterns(arena, request, &own, &patterns, err) ||
+        !overlay_apply(arena, request, &built, err) || !overlay_apply(arena, &plain, &own, err))
+        return false;
+    for (size_t i = 0; i < own.count; i++) {
+        const struct source_file *used = find_twin(&built, &own.items[i]);
+        if (!(used && text_equal(used->id, own.items[i].id)) &&
+            !add_borrowed(arena, &patterns, &own.items[i], true, borrowed, err))
+            return false;
+    }
+    for (size_t i = 0; i < built.count; i++)
+        if (!find_twin(&own, &built.items[i]) &&
+            !add_borrowed(arena, &patterns, &built.items[i], false, borrowed, err))
+            return false;
+    return true;
 }

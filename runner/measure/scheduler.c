@@ -89,8 +89,9 @@ static struct trial *dequeue(struct scheduler *scheduler, struct trial *before) 
 static bool is_out_of_reach(const struct scheduler *scheduler, const struct trial *trial) {
     double seconds = scheduler->schedule->seconds;
     double grace = scheduler->has_met_hang ? 0 : fmax(GRACE_SECONDS, GRACE_SHARE * seconds);
+    bool is_rehearsal = scheduler->schedule->false_block_rate == 0;
     return elapsed(scheduler) > seconds + grace && !scheduler->schedule->wants_candles &&
-           trial_is_paired(trial, ROLE_BASE);
+           (is_rehearsal || trial_is_paired(trial, ROLE_BASE));
 }
 
 /* Whether the trial gets another round, now that its turn has come. */

@@ -46,15 +46,44 @@ static const char *with_variant(struct arena *arena, const char *name, const cha
     return name && variant ? arena_format(arena, "%s@%s", name, variant) : name;
 }
 
-static bool add_broken(struct arena *arena, struct side *side, const struct suite *suite,
-                       const char *variant, struct error *err) {
+bool side_add_broken(struct arena *arena, struct side *side, const struct suite *suite,
+                     const char *variant, const char *reason, struct error *err) {
     struct broken_suite broken = {with_variant(arena, suite->name, variant), suite, variant,
-                                  arena_text(arena, err->message)};
+                                  reason};
     struct broken_suite *slot = ARENA_APPEND(arena, side->broken, side->broken_count);
     if (!slot || !broken.name || !broken.reason)
         return fail_memory(err);
     *slot = broken;
     return interrupt_check(err);
+}
+
+static bool add_skipped(struct arena *arena, struct side *side, const struct suite *suite,
+                        const char *program, struct error *err) {
+    const char *reason = arena_format(arena, "'%s' is not installed", program);
+    struct broken_suite *slot = ARENA_APPEND(arena, side->skipped, side->skipped_count);
+    if (!slot || !reason)
+        return fail_memory(err);
+    *slot = (struct broken_suite){suite->name, suite, NULL, reason};
+    return strings_add(arena, &side->notes,
+                       arena_format(arena, "suite '%s' was skipped: %s", suite->name, reason), err);
+}
+
+static struct broken_suite *find_suite(struct broken_suite *suites, size_t count,
+                                       const struct benchmark *benchmark) {
+    const char *variant = strrchr(benchmark->name, '@');
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(suites[i].suite->name, benchmark->site->suite->name) &&
+            (!suites[i].variant || (variant && text_equal(variant + 1, suites[i].variant))))
+            return &suites[i];
+    return NULL;
+}
+
+struct broken_suite *side_find_broken(const struct side *side, const struct benchmark *benchmark) {
+    return find_suite(side->broken, side->broken_count, benchmark);
+}
+
+struct broken_suite *side_find_skipped(const struct side *side, const struct benchmark *benchmark) {
+    return find_suite(side->skipped, side->skipped_count, benchmark);
 }
 
 static bool list_site(struct arena *arena, struct side *side, struct site *site,
@@ -64,7 +93,7 @@ static bool list_site(struct arena *arena, struct side *side, struct site *site,
     const char *input;
     if (!inputs_fingerprint(arena, site, &input, err) ||
         !suite->kind->list(site, arena, &names, err) || !check_names(arena, &names, err))
-        return add_broken(arena, side, suite, variant, err);
+        return side_add_broken(arena, side, suite, variant, arena_text(arena, err->message), err);
     for (size_t i = 0; i < names.count; i++) {
         const char *name =
             with_variant(arena, arena_format(arena, "%s/%s", suite->name, names.items[i]), variant);
@@ -81,10 +110,7 @@ bool side_list_suite(struct arena *arena, struct side *side, const struct suite 
                      const struct testbed *testbed, struct error *err) {
     for (size_t i = 0; i < suite->needs.count; i++)
         if (!path_find_program(arena, suite->needs.items[i]))
-            return strings_add(arena, &side->notes,
-                               arena_format(arena, "suite '%s' was skipped: '%s' is not installed",
-                                            suite->name, suite->needs.items[i]),
-                               err);
+            return add_skipped(arena, side, suite, suite->needs.items[i], err);
     for (size_t i = 0; i < side->build_count; i++) {
         struct site *site = ARENA_NEW(arena, struct site);
         if (!site)
@@ -109,6 +135,15 @@ bool side_list(struct arena *arena, struct side *side, const struct testbed *tes
             !side_list_suite(arena, side, suite, testbed, err))
             return false;
     }
+    return true;
+}
+
+bool side_names_sorted(struct arena *arena, const struct side *side, struct strings *names,
+                       struct error *err) {
+    for (size_t i = 0; i < side->benchmark_count; i++)
+        if (!strings_add(arena, names, side->benchmarks[i].name, err))
+            return false;
+    strings_sort(names);
     return true;
 }
 

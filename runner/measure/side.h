@@ -3,11 +3,11 @@
 
 #include "runner/measure/benchmark.h"
 
-/* A suite that could not say what its benchmarks are. */
+/* A suite that could not say what its benchmarks are, or was not asked. */
 struct broken_suite {
     const char *name; /* suite@variant */
     const struct suite *suite;
-    const char *variant; /* may be NULL */
+    const char *variant; /* NULL: all of them */
     const char *reason;
 };
 
@@ -20,6 +20,8 @@ struct side {
     size_t benchmark_count;
     struct broken_suite *broken;
     size_t broken_count;
+    struct broken_suite *skipped; /* through `needs` */
+    size_t skipped_count;
     struct strings notes;
 };
 
@@ -34,6 +36,14 @@ bool side_list_suite(struct arena *arena, struct side *side, const struct suite 
 /* Lists the config's suites, but for those that `filter` (may be NULL) cannot match. */
 bool side_list(struct arena *arena, struct side *side, const struct testbed *testbed,
                const char *filter, struct error *err);
+bool side_add_broken(struct arena *arena, struct side *side, const struct suite *suite,
+                     const char *variant, const char *reason, struct error *err);
+/* The entry for the suite and variant of a benchmark, which may be another side's; or NULL. */
+struct broken_suite *side_find_broken(const struct side *side, const struct benchmark *benchmark);
+struct broken_suite *side_find_skipped(const struct side *side, const struct benchmark *benchmark);
+/* Fills an empty list. */
+bool side_names_sorted(struct arena *arena, const struct side *side, struct strings *names,
+                       struct error *err);
 /* Fills in the testbed's compiler and flags. */
 bool side_describe_toolchain(struct arena *arena, const struct side *side, struct testbed *testbed,
                              struct error *err);

@@ -2,7 +2,7 @@
 
 #include "store/watching.h"
 
-enum { MOST_LEFT_OUT = 100, MOST_PROBES = 5 };
+enum { MOST_LEFT_OUT = 100 };
 
 /* Moves `*sha` to its first parent; to NULL at a root, or at the edge of a shallow clone. */
 static bool step_back(struct job *job, const char **sha, struct watched_commit *known,
@@ -31,24 +31,6 @@ bool base_find(struct job *job, const char *sha, const char **base, struct error
         if (known.judged || job_has_config(job, sha))
             return true;
         left_out++;
-    }
-    return true;
-}
-
-bool base_check(struct job *job, const char **base, struct error *err) {
-    const char *sha = *base;
-    for (size_t probes = 0; sha && probes < MOST_PROBES; probes++) {
-        struct watched_commit known;
-        struct probe probe = {0};
-        if (!watching_load_commit(job->store, &job->arena, sha, &known, err) ||
-            (!known.judged && !probe_commit(job, sha, &probe, err)))
-            return false;
-        if (known.judged || probe.has_results) {
-            *base = sha;
-            return true;
-        }
-        if (!base_find(job, sha, &sha, err))
-            return false;
     }
     return true;
 }

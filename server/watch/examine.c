@@ -79,8 +79,10 @@ static bool make_failure(const struct attempt *attempt, const char *message,
 static bool compare(struct attempt *attempt, struct comparison *comparison, struct error *err) {
     struct job *job = attempt->job;
     const char *tip = attempt->examination->tip;
-    struct compare_request request = {
-        .base = attempt->base, .head = attempt->commit.sha, .skip_recording = true};
+    struct compare_request request = {.base = attempt->base,
+                                      .head = attempt->commit.sha,
+                                      .judges_change = true,
+                                      .skip_recording = true};
     struct error trouble;
     /* What `wick accept` wrote is often committed after the slowdown, and pushed along with it. */
     if (!text_equal(request.head, tip) && !acceptances_load(job->repo, attempt->arena, request.head,
@@ -144,8 +146,7 @@ static bool reach_verdict(struct attempt *attempt, struct comparison **verdict, 
         return false;
     if (attempt->base) {
         log_info("trying %s once more", sha_shorten(attempt->commit.sha).text);
-        if ((probe.has_results && !base_check(attempt->job, &attempt->base, err)) ||
-            !compare(attempt, comparison, err))
+        if (!compare(attempt, comparison, err))
             return false;
         if (comparison->outcome != OUTCOME_ERROR)
             return true;

@@ -39,10 +39,6 @@ bool note_commit(struct store *store, const char *sha, struct commit_note note, 
  */
 bool base_find(struct job *job, const char *sha, const char **base, struct error *err);
 
-/* After a failed comparison: a base that the watcher never judged may be the one that is broken.
- * If so, this moves it back to the nearest commit that works, should there be one close by. */
-bool base_check(struct job *job, const char **base, struct error *err);
-
 /* Whether a commit works on this machine, now. */
 
 struct probe {

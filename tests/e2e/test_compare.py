@@ -93,8 +93,9 @@ def test_a_broken_suite_is_an_error_not_a_removal(repo):
 
 
 def test_a_failed_build_is_an_error_report(repo):
-    repo.commit_times({"a": 1}, {"wick.yml": "build: cat needed\n" + SCRIPTED_CONFIG})
-    repo.commit({"needed": ""})
+    repo.commit_times({"a": 1}, {"wick.yml": "build: cat needed\n" + SCRIPTED_CONFIG,
+                                 "needed": ""})
+    repo.commit({"needed": None})
     report = compare(repo, status=2)
     assert report["verdict"] == "error" and "needed" in report["errors"][0]
 
@@ -189,11 +190,11 @@ def test_an_edited_overlay_is_pointed_out_and_kept_from_the_history(repo):
     repo.commit_times({"a": 100}, {"wick.yml": "overlay: [times]\n" + SCRIPTED_CONFIG})
     repo.write({"times": "200\ta\n"})
     result = repo.wick("compare", "HEAD")
-    assert "'times' is under 'overlay'" in result.stderr and "the head's 'times'" in result.stdout
+    assert "'times', which is not" in result.stderr and "the head's 'times'" in result.stdout
     assert "no results" in repo.wick("show", status=2).stderr
 
     repo.write({"times": "100\ta\n", "other": ""})
-    assert "overlay" not in repo.wick("compare", "HEAD").stderr
+    assert "not committed" not in repo.wick("compare", "HEAD").stderr
     assert rows(repo.json("show"))["s/a"]["value"] == 100
 
 
@@ -205,10 +206,3 @@ def test_a_change_that_the_overlay_hides_is_noted(repo):
 
     repo.commit({"other": ""})
     assert compare(repo)["notes"] == []
-
-
-def test_a_base_that_cannot_build_the_overlay_says_what_to_do(repo):
-    config = "overlay: [make.sh]\nbuild: sh make.sh\nsuites:\n  s: {command: 'true'}\n"
-    repo.commit({"wick.yml": config, "make.sh": "true"})
-    repo.commit({"make.sh": "test -f new", "new": ""})
-    assert "'make.sh': take out of it" in compare(repo, status=2)["notes"][0]

@@ -183,11 +183,14 @@ def test_the_pull_request_that_adds_wick_is_gated_where_the_base_can_be_measured
     hub.ci(hub.propose(TIMES, {"new.sh": "#!/bin/sh\nexit 1\n"}), status=2)
 
 
-def test_a_base_that_does_not_build_is_an_error(hub):
-    hub.start(files={"wick.yml": "build: test -f fixed\n" + CONFIG})
-    event = hub.propose(TIMES, {"fixed": ""})
-    hub.ci(event, status=2)
-    assert hub.github.states(event.head) == ["pending", "error"]
+def test_the_pull_request_that_mends_the_base_is_compared_with_a_fetched_ancestor(hub):
+    good = hub.start(files={"wick.yml": "build: test ! -f broken\n" + CONFIG})
+    hub.dev.commit({"broken": ""})
+    hub.push()
+    event = hub.propose(TIMES, {"broken": None})
+    assert hub.ci(event, "--strict").outputs["base"] == good
+    assert hub.github.states(event.head) == ["pending", "success"]
+    hub.ci(hub.propose(), status=1)
 
 
 def test_each_configuration_has_its_own_comment_and_status(hub):

@@ -1,0 +1,53 @@
+/* What the two sides of a comparison are: the same benchmarks on the same data, wherever both
+ * commits can run them, and on the older one's terms.
+ *
+ * Each benchmark of a side comes from the first of several takes in which it works. A take is one
+ * build with one definition of the suite. While the commits agree on all but their code, each side
+ * has a single take. */
+#pragma once
+
+#include "engine/pipeline/experiment.h"
+
+struct sides_plan {
+    struct build_request head;
+    struct build_request base;
+    struct selection selection;
+    bool judges_change;      /* as in compare_request: what the head takes away has to show */
+    bool policy_from_base;   /* as in compare_request */
+    struct borrowed refused; /* set to the head's files with which the base could not be built */
+};
+
+/* The base's takes: with the head's overlay and data, with its data alone, and as committed. */
+
+/* Builds the first that can be built, and leaves it in plan->base. */
+bool base_build(struct experiment *experiment, struct sides_plan *plan, struct error *err);
+/* Lists its benchmarks, and fills in from the later takes those that fail or are missing. */
+bool base_list(struct experiment *experiment, const struct sides_plan *plan, struct error *err);
+/* Once they are matched: where the base has had to keep its own data, makes the fingerprints
+ * differ. */
+void base_mark_partners(struct experiment *experiment);
+
+/* The takes of a suite that the head defines anew: the base's definition on both sides, the head's
+ * on both, and each side's own. */
+
+/* Lists the head's benchmarks, after base_list, and settles which definition each one runs by. */
+bool suites_agree(struct experiment *experiment, const struct sides_plan *plan, struct error *err);
+/* Whether the configs have a variant in common that they build or run differently. */
+bool recipes_differ(const struct config *one, const struct config *other);
+
+/* Takes. */
+
+/* A zeroed side that is closed with the experiment. NULL when memory runs out. */
+struct side *take_new(struct experiment *experiment);
+
+/* Runs each selected benchmark once, and keeps nothing but the failures. */
+bool take_rehearse(struct experiment *experiment, struct selection selection, struct side *take,
+                   struct error *err);
+
+/* Which of a side's benchmarks give way to a take's. */
+enum adoption { FOR_WORKING = 1, FOR_FAILED = 2, FOR_MISSING = 4 };
+
+/* Gives a side the take's benchmarks that have not failed. They meet by name, then by alias. A
+ * suite that was broken no longer is, once it has a benchmark. */
+bool take_adopt(struct experiment *experiment, enum role role, const struct side *take,
+                unsigned adoption, struct error *err);

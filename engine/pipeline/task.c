@@ -1,0 +1,268 @@
+#include "engine/pipeline/task.h"
+
+#include "core/base/clock.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "engine/acceptances.h"
+
+#include <math.h>
+
+enum { MOST_PRECISION_ROUNDS = 400 };
+
+/* The base's suites count as broken, so that the report says what was not judged. */
+static bool do_without_base(struct compare_task *task, struct experiment *experiment,
+                            const struct build_request *base, struct error *err) {
+    const struct config *config = base->config;
+    size_t count = job_has_config(task->job, base->sha) ? config->suite_count : 0;
+    for (size_t i = 0; i < count; i++)
+        if (!side_add_broken(task->arena, &experiment->sides[ROLE_BASE], &config->suites[i], NULL,
+                             "it cannot be built", err))
+            return false;
+    return true;
+}
+
+/* A build that fails becomes the comparison's error, but for the base of a change. */
+static bool build_sides(struct compare_task *task, struct experiment *experiment,
+                        struct sides_plan *plan, struct comparison *comparison, struct error *err) {
+    struct arena *arena = task->arena;
+    if (!side_build(arena, task->head, &experiment->sides[ROLE_HEAD], err))
+        task->obstacle = OBSTACLE_HEAD_BUILD;
+    else if (!base_build(experiment, plan, err))
+        task->obstacle = OBSTACLE_BASE;
+    else
+        return true;
+    const char *message = arena_text(arena, err->message);
+    if (!interrupt_check(err))
+        return false;
+    if (task->obstacle == OBSTACLE_HEAD_BUILD || !plan->judges_change || task->needs_base)
+        return strings_add(arena, &comparison->errors, message, err);
+    task->base_fault = message;
+    return (message || fail_memory(err)) && do_without_base(task, experiment, &plan->base, err);
+}
+
+/* The base's thresholds follow a benchmark to its new name. */
+static bool list_renames(struct compare_task *task, const struct trials *trials,
+                         struct error *err) {
+    struct policy *policy = &task->policy;
+    policy->renames = NULL;
+    policy->rename_count = 0;
+    for (size_t i = 0; i < trials->count; i++) {
+        const struct trial *trial = &trials->items[i];
+        const struct benchmark *base = trial->of[ROLE_BASE];
+        if (!base || text_equal(base->name, trial->name))
+            continue;
+        struct alias *rename = ARENA_APPEND(task->arena, policy->renames, policy->rename_count);
+        if (!rename)
+            return fail_memory(err);
+        *rename = (struct alias){base->name, trial->name};
+    }
+    return true;
+}
+
+/* Gives each of the base's benchmarks the name under which it meets the head's, in their order. */
+static bool list_matched_names(struct experiment *experiment, struct strings *names,
+                               struct strings *heads, struct error *err) {
+    struct arena *arena = experiment->arena;
+    const struct side *base = &experiment->sides[ROLE_BASE];
+    struct strings own = {0};
+    bool ok = side_names_sorted(arena, base, &own, err) &&
+              side_names_sorted(arena, &experiment->sides[ROLE_HEAD], heads, err);
+    for (size_t i = 0; ok && i < base->benchmark_count; i++)
+        ok = strings_add(arena, names,
+                         policy_matched_name(arena, experiment->schedule.policy,
+                                             base->benchmarks[i].name, &own, heads),
+                         err);
+    return ok;
+}
+
+/* Of two benchmarks under one name, one would go unjudged. */
+static bool check_aliases(struct experiment *experiment, struct error *err) {
+    struct strings names = {0}, heads = {0};
+    if (!list_matched_names(experiment, &names, &heads, err))
+        return false;
+    strings_sort(&names);
+    for (size_t i = 1; i < names.count; i++)
+        if (text_equal(names.items[i - 1], names.items[i]))
+            return fail(err, "'aliases' gives two of the base's benchmarks the name '%s': keep one",
+                        names.items[i]);
+    return true;
+}
+
+/* A base with no wick.yml gates nothing, so nothing is removed from it, or broken in it. */
+static bool drop_ungated(struct experiment *experiment, struct error *err) {
+    struct arena *arena = experiment->arena;
+    struct side *base = &experiment->sides[ROLE_BASE];
+    struct strings names = {0}, heads = {0};
+    if (!list_matched_names(experiment, &names, &heads, err))
+        return false;
+    base->benchmark_count = 0;
+    for (size_t i = 0; i < names.count; i++)
+        if (strings_contain_sorted(&heads, names.items[i]))
+            base->benchmarks[base->benchmark_count++] = base->benchmarks[i];
+    for (size_t i = 0; i < base->broken_count; i++)
+        if (!strings_add(arena, &base->notes,
+                         arena_format(arena, "the suite '%s' does not run on the base: %s",
+                                      base->broken[i].name, base->broken[i].reason),
+                         err))
+            return false;
+    base->broken_count = 0;
+    return true;
+}
+
+static bool match_sides(struct compare_task *task, struct experiment *experiment,
+                        const struct sides_plan *plan, struct strings *notes, struct error *err) {
+    struct arena *arena = task->arena;
+    struct side *base = &experiment->sides[ROLE_BASE];
+    if (!machine_probe(arena, &experiment->testbed, err) ||
+        (base->config && !base_list(experiment, plan, err)) ||
+        !suites_agree(experiment, plan, err) ||
+        (plan->judges_change && !check_aliases(experiment, err)) ||
+        (plan->judges_change && !job_has_config(task->job, plan->base.sha) &&
+         !drop_ungated(experiment, err)) ||
+        !experiment_match(experiment, plan->selection, err))
+        return false;
+    base_mark_partners(experiment);
+    return (!task->request->policy_from_base || list_renames(task, &experiment->trials, err)) &&
+           strings_merge(arena, notes, &experiment->notes, err) &&
+           strings_merge(arena, notes, &experiment->sides[ROLE_HEAD].notes, err) &&
+           strings_merge(arena, notes, &base->notes, err);
+}
+
+/* Why the base gave the head nothing to be compared with. NULL if it did, or is not to blame. */
+static const char *find_base_fault(const struct experiment *experiment, const char *sha) {
+    const struct side *base = &experiment->sides[ROLE_BASE];
+    const char *fault = base->broken_count ? base->broken[0].reason : NULL;
+    bool head_works = false;
+    for (size_t i = 0; i < experiment->trials.count; i++) {
+        const struct trial *trial = &experiment->trials.items[i];
+        const struct benchmark *old = trial->of[ROLE_BASE], *new = trial->of[ROLE_HEAD];
+        if (old && !old->failure && new)
+            return NULL;
+        head_works |= new && !new->failure;
+        if (old && new && !old->was_skipped)
+            fault = old->failure;
+    }
+    if (!fault && !job_has_config(experiment->job, sha))
+        fault = "it has none of the benchmarks";
+    return head_works ? fault : NULL;
+}
+
+static bool begin_runs(const struct experiment *experiment, struct comparison *comparison,
+                       struct error *err) {
+    struct run *runs = arena_alloc(experiment->arena, 2, sizeof *runs);
+    if (!runs)
+        return fail_memory(err);
+    const struct digest ids[] = {hash_random(), experiment->schedule.run_id};
+    for (size_t i = 0; i < 2; i++)
+        runs[i] = (struct run){.id = ids[i],
+                               .commit = i ? comparison->head : comparison->base,
+                               .measured_at = comparison->measured_at,
+                               .source = SOURCE_COMPARE,
+                               .partner = ids[1 - i],
+                               .block_rate = experiment->schedule.block_rate};
+    comparison->base_run = &runs[0];
+    comparison->head_run = &runs[1];
+    return true;
+}
+
+/* A head that measured without a failure is the trend's point, if one was asked for. */
+static void choose_runs(const struct tracking *tracking, struct comparison *comparison) {
+    struct run *head = comparison->head_run;
+    if (tracking && !run_first_failure(head)) {
+        head->source = SOURCE_RUN;
+        head->line = tracking->line;
+    }
+    if (comparison->head_is_dirty || head->measurements.count == 0)
+        comparison->head_run = NULL;
+    if (comparison->base_run->measurements.count == 0)
+        comparison->base_run = NULL;
+}
+
+/* A base that ran with a file which no commit holds must not get that result in its trend. */
+static bool drop_uncommitted_base(const struct compare_task *task, const struct strings *borrowed,
+                                  struct comparison *comparison, struct error *err) {
+    struct strings changed = {0};
+    if (comparison->head_is_dirty && borrowed->count &&
+        !repo_changed_paths(task->job->repo, task->arena, &changed, err))
+        return false;
+    strings_sort(&changed);
+    for (size_t i = 0; comparison->base_run && i < borrowed->count; i++) {
+        if (strings_contain_sorted(&changed, borrowed->items[i])) {
+            log_info("the base was given '%s', which is not committed, so its results stay out of "
+                     "the history",
+                     borrowed->items[i]);
+            comparison->base_run = NULL;
+        }
+    }
+    return true;
+}
+
+static bool note_open_results(struct arena *arena, const struct schedule *schedule,
+                              struct strings *notes, struct error *err) {
+    const char *note =
+        schedule->stopped_early ? "measuring stopped early, as a regression already blocks; some "
+                                  "results are left inconclusive"
+        : schedule->ran_out
+            ? "gate.budget ran out: raise it, or measure less with --filter or --shard"
+            : NULL;
+    return !note || strings_add(arena, notes, note, err);
+}
+
+static bool measure(struct compare_task *task, struct experiment *experiment,
+                    const struct sides_plan *plan, struct comparison *comparison,
+                    struct error *err) {
+    const struct compare_request *request = task->request;
+    const char *base_sha = task->obstacle ? NULL : comparison->base.sha;
+    if (request->tracking &&
+        !experiment_track(experiment, request->tracking, &task->head, base_sha, err))
+        return false;
+
+    double started = clock_seconds();
+    if (!match_sides(task, experiment, plan, &comparison->notes, err) ||
+        !(request->explain_all || experiment_measure(experiment, err)) ||
+        !begin_runs(experiment, comparison, err) ||
+        !experiment_judge(experiment, request, comparison, err))
+        return false;
+    comparison->seconds = clock_seconds() - started;
+    comparison->testbed = comparison->head_run->testbed;
+    if (plan->judges_change && !task->obstacle &&
+        (task->base_fault = find_base_fault(experiment, base_sha)))
+        task->obstacle = OBSTACLE_BASE;
+    choose_runs(experiment->head_is_altered ? NULL : request->tracking, comparison);
+    return drop_uncommitted_base(task, &experiment->borrowed.paths, comparison, err) &&
+           note_open_results(task->arena, &experiment->schedule, &comparison->notes, err);
+}
+
+bool task_run(struct compare_task *task, struct build_request base, struct comparison *comparison,
+              struct error *err) {
+    const struct compare_request *request = task->request;
+    double precision = request->precision;
+    struct sides_plan plan = {
+        .head = task->head,
+        .base = base,
+        .selection = {task->job->filter, request->shard, request->shard_count},
+        .judges_change = request->judges_change,
+        .policy_from_base = request->policy_from_base};
+    struct experiment experiment = {.job = task->job,
+                                    .arena = task->arena,
+                                    .schedule = {.config = task->terms,
+                                                 .policy = &task->policy,
+                                                 .run_id = hash_random(),
+                                                 .false_block_rate = task->false_block_rate,
+                                                 .ratio_to = precision > 0 ? ROLE_BASE : ROLE_HEAD,
+                                                 .precision = precision,
+                                                 .ratio_rounds = MOST_PRECISION_ROUNDS,
+                                                 .ratio_seconds = task->budget,
+                                                 .seconds = task->budget,
+                                                 .most_rounds = task->most_rounds}};
+    task->obstacle = OBSTACLE_NONE;
+    task->policy.acceptances = request->acceptances;
+    bool ok = acceptances_load(task->job->repo, task->arena, base.sha, task->head.sha,
+                               &task->policy.acceptances, err) &&
+              plan_overlay(task->arena, &plan.base, task->terms, task->head.overlay_from, err) &&
+              build_sides(task, &experiment, &plan, comparison, err) &&
+              (comparison->errors.count || measure(task, &experiment, &plan, comparison, err));
+    experiment_close(&experiment);
+    return ok;
+}

@@ -1,0 +1,28 @@
+/* One pair of commits on its way to being judged. A comparison may take several: one with each
+ * ancestor of a base that does not work, one under the base's way of building, one with the anchor.
+ */
+#pragma once
+
+#include "engine/pipeline/sides.h"
+
+struct compare_task {
+    struct job *job;
+    struct arena *arena;
+    const struct compare_request *request;
+    struct build_request head;
+    const struct config *terms; /* whose `gate`, `overlay` and `measure` apply */
+    struct policy policy;
+    double false_block_rate;
+    double budget;
+    unsigned most_rounds;
+    bool needs_base; /* without one, do not measure the head alone */
+
+    /* Set by task_run. */
+    enum compare_obstacle obstacle;
+    const char *base_fault; /* with OBSTACLE_BASE */
+};
+
+/* Builds and measures the head and comparison->base, as `base` plans it, and fills in the rows, the
+ * runs, the notes and the errors. It leaves the outcome open. */
+bool task_run(struct compare_task *task, struct build_request base, struct comparison *comparison,
+              struct error *err);

@@ -1,0 +1,17 @@
+/* What the older side of a comparison takes from the newer one. */
+#pragma once
+
+#include "runner/build/build.h"
+
+/* Gives the request a copy of its config that borrows this much. */
+bool overlay_set_borrowing(struct arena *arena, struct build_request *request,
+                           enum borrowing borrowing, const char *data_from, struct error *err);
+
+/* The paths in which a request's files differ from those under BORROW_NOTHING. */
+struct borrowed {
+    struct strings paths;
+    struct strings data;     /* those that are data */
+    struct strings replaced; /* the others, where the commit has a file of its own */
+};
+bool overlay_list_borrowed(struct arena *arena, const struct build_request *request,
+                           struct borrowed *borrowed, struct error *err);
