@@ -12,7 +12,7 @@ enum { ROUNDS_PER_OUTLIER = 40 };
 double sequential_boundary(size_t count, double error_rate) {
     double n = (double)count, m = n + 1;
     double needed = pow(sqrt(m) / (2 * error_rate), 2 / n);
-    return count > 1 && needed < m ? sqrt((n - 1) * (needed - 1) / (1 - needed / m)) : INFINITY;
+    return needed < m ? sqrt((n - 1) * (needed - 1) / (1 - needed / m)) : INFINITY;
 }
 
 struct observation {
@@ -26,11 +26,12 @@ static void winsorise(struct observation *rounds, size_t count, size_t outliers)
     double values[MOST_ROUNDS];
     for (size_t i = 0; i < count; i++)
         values[i] = rounds[i].head - rounds[i].base;
-    double usual = stats_median(values, count);
+    /* The median, without a sort: this runs after every cycle. */
+    double upper = stats_select(values, count, count / 2);
+    double usual = upper / 2 + stats_select(values, count / 2 + 1, (count - 1) / 2) / 2;
     for (size_t i = 0; i < count; i++)
         values[i] = fabs(values[i] - usual);
-    stats_sort(values, count);
-    double cap = values[count - 1 - outliers];
+    double cap = stats_select(values, count, count - 1 - outliers);
     for (struct observation *round = rounds; round < rounds + count; round++) {
         double excess = round->head - round->base - usual;
         if (excess > cap)

@@ -20,6 +20,31 @@ double stats_median(double *values, size_t count) {
     return count % 2 ? values[count / 2] : values[count / 2 - 1] / 2 + values[count / 2] / 2;
 }
 
+/* Hoare's selection. */
+double stats_select(double *values, size_t count, size_t rank) {
+    ptrdiff_t wanted = (ptrdiff_t)rank;
+    for (ptrdiff_t first = 0, last = (ptrdiff_t)count - 1; first < last;) {
+        double pivot = values[wanted];
+        ptrdiff_t up = first, down = last;
+        while (up <= down) {
+            while (values[up] < pivot)
+                up++;
+            while (pivot < values[down])
+                down--;
+            if (up <= down) {
+                double swapped = values[up];
+                values[up++] = values[down];
+                values[down--] = swapped;
+            }
+        }
+        if (down < wanted)
+            first = up;
+        if (wanted < up)
+            last = down;
+    }
+    return values[rank];
+}
+
 double stats_mean(const double *values, size_t count) {
     long double sum = 0;
     for (size_t i = 0; i < count; i++)

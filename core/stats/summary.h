@@ -17,4 +17,7 @@ void stats_sort(double *values, size_t count);
 /* These two sort `values` in place. The median of nothing is 0. */
 struct summary stats_summarise(double *values, size_t count);
 double stats_median(double *values, size_t count);
+/* What would be at index `rank` if `values` were sorted, in linear time on average. It moves that
+ * value there, with none larger before it and none smaller after. */
+double stats_select(double *values, size_t count, size_t rank);
 double stats_mean(const double *values, size_t count);

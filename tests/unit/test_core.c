@@ -26,6 +26,23 @@ static void candles_take_the_ranks_of_the_definition(void **state) {
     }
 }
 
+static void selecting_agrees_with_sorting(void **state) {
+    (void)state;
+    enum { MOST = 40 };
+    for (size_t count = 1; count <= MOST; count++) {
+        for (size_t rank = 0; rank < count; rank++) {
+            double values[MOST];
+            for (size_t i = 0; i < count; i++)
+                values[i] = (double)((i * i * 7 + rank) % (count / 2 + 1));
+            double selected = stats_select(values, count, rank);
+            for (size_t i = 0; i < count; i++)
+                assert_true(i < rank ? values[i] <= selected : values[i] >= selected);
+            stats_sort(values, count);
+            assert_true(values[rank] == selected);
+        }
+    }
+}
+
 static void quantities_keep_three_digits(void **state) {
     (void)state;
     assert_string_equal(units_format(1234567, "ns").text, "1.23 ms");
@@ -104,6 +121,7 @@ static void thresholds_go_by_metric_and_name(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(candles_take_the_ranks_of_the_definition),
+        cmocka_unit_test(selecting_agrees_with_sorting),
         cmocka_unit_test(quantities_keep_three_digits),
         cmocka_unit_test(json_is_exact_and_valid),
         cmocka_unit_test(text_is_cut_between_characters),
