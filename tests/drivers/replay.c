@@ -1,9 +1,11 @@
 /* replay COMPARISONS MOST_ROUNDS SEED: judges comparisons whose rounds are drawn from pools, a
  * whole cycle at a time, and looks after each cycle as the scheduler does.
  *
- * stdin has doubles, for each benchmark: its placement, its number of rounds, then the base's
- * average and the head's in each round. Each comparison prints one line, with "verdict low high
- * rounds," for each benchmark. */
+ * stdin has doubles, for each benchmark: its placement, whether higher is better, the slowdown that
+ * was accepted, its number of rounds, then the base's average and the head's in each round.
+ *
+ * Each comparison prints one line, with "verdict low high rounds verdict low high," for each
+ * benchmark. The second verdict and interval are those of judge_change on the same rounds. */
 #include "core/base/random.h"
 #include "judge/judge.h"
 
@@ -12,21 +14,24 @@
 
 struct pool {
     enum placement placement;
+    bool higher_is_better;
+    struct acceptance acceptance;
     size_t cycles;
     double (*rounds)[2];
 };
 
-static struct finding replay(const struct pool *pool, struct pairing pairing, size_t most_rounds,
-                             struct random *random) {
+/* If the rounds run out within a cycle, the head finishes it alone, as for its candles. */
+static void replay(const struct pool *pool, struct pairing pairing, size_t most_rounds,
+                   struct random *random) {
     double base[MOST_ROUNDS], head[MOST_ROUNDS];
-    struct finding finding = {0};
-    for (size_t count = 0; count + CYCLE <= most_rounds && !finding.is_settled;) {
+    struct finding finding = judge_rounds(&pairing);
+    for (size_t count = 0; count < most_rounds && !finding.is_settled;) {
         size_t first = CYCLE * random_below(random, pool->cycles);
         for (size_t i = first; i < first + CYCLE; i++, count++) {
             base[count] = pool->rounds[i][0];
             head[count] = pool->rounds[i][1];
         }
-        pairing.base = (struct rounds){base, count};
+        pairing.base = (struct rounds){base, count < most_rounds ? count : most_rounds};
         pairing.head = (struct rounds){head, count};
         finding = judge_rounds(&pairing);
         if (finding.verdict == VERDICT_REGRESSED && pairing.placement != pool->placement) {
@@ -34,16 +39,33 @@ static struct finding replay(const struct pool *pool, struct pairing pairing, si
             finding = judge_rounds(&pairing);
         }
     }
-    return finding;
+    struct estimate plain = judge_change(pairing.base, pairing.head);
+    printf("%s %.9g %.9g %u %s %.9g %.9g,", verdict_name(finding.verdict), finding.estimate.low,
+           finding.estimate.high, finding.rounds,
+           verdict_name(judge_estimate(&pairing.limit, plain, pairing.higher_is_better)), plain.low,
+           plain.high);
+}
+
+/* That code has moved is found out only once it seems to regress. */
+static struct pairing pairing_of(struct pool *pool, struct policy policy, size_t pool_count) {
+    policy.acceptances = (struct acceptances){&pool->acceptance, pool->acceptance.amount > 0};
+    bool is_untouched = pool->placement == PLACEMENT_UNTOUCHED;
+    return (struct pairing){.higher_is_better = pool->higher_is_better,
+                            .placement = is_untouched ? PLACEMENT_UNTOUCHED : PLACEMENT_INNOCENT,
+                            .limit = policy_limit(&policy, "s/a", METRIC_TIME, true),
+                            .block_rate = FALSE_BLOCK_RATE / (double)pool_count};
 }
 
 static bool read_pools(struct arena *arena, struct pool **pools, size_t *count) {
-    for (double heading[2]; fread(heading, sizeof heading, 1, stdin) == 1;) {
+    for (double heading[4]; fread(heading, sizeof heading, 1, stdin) == 1;) {
         struct pool *pool = ARENA_APPEND(arena, *pools, *count);
-        size_t rounds = (size_t)heading[1];
+        size_t rounds = (size_t)heading[3];
         if (!pool || rounds < CYCLE)
             return false;
-        *pool = (struct pool){(enum placement)heading[0], rounds / CYCLE,
+        *pool = (struct pool){(enum placement)heading[0],
+                              heading[1] != 0,
+                              {.pattern = "s/a", .amount = heading[2]},
+                              rounds / CYCLE,
                               arena_alloc(arena, rounds, sizeof *pool->rounds)};
         if (!pool->rounds || fread(pool->rounds, sizeof *pool->rounds, rounds, stdin) != rounds)
             return false;
@@ -61,13 +83,9 @@ int main(int argc, char **argv) {
               read_pools(&arena, &pools, &count) && policy_read(&arena, NULL, &policy, &err);
     struct random random = {ok ? strtoull(argv[3], NULL, 10) : 0};
     for (unsigned long left = ok ? strtoul(argv[1], NULL, 10) : 0; left; left--) {
-        struct pairing pairing = {.limit = policy_limit(&policy, "s/a", METRIC_TIME, true),
-                                  .block_rate = FALSE_BLOCK_RATE / (double)count};
-        for (size_t i = 0; i < count; i++) {
-            struct finding found = replay(&pools[i], pairing, strtoul(argv[2], NULL, 10), &random);
-            printf("%s %.9g %.9g %u,", verdict_name(found.verdict), found.estimate.low,
-                   found.estimate.high, found.rounds);
-        }
+        for (size_t i = 0; i < count; i++)
+            replay(&pools[i], pairing_of(&pools[i], policy, count), strtoul(argv[2], NULL, 10),
+                   &random);
         putchar('\n');
     }
     arena_release(&arena);
