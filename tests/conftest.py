@@ -4,6 +4,14 @@ import pytest
 
 from support import SHARED, Repo
 
+# A file's tests run in one process, so a long file that started last would end alone.
+LONGEST_FILES = ["test_install", "test_watch", "test_kills", "test_libwick", "test_libwick_build",
+                 "test_init_projects", "test_pages", "test_use", "test_own_codec", "test_webhooks"]
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.stem not in LONGEST_FILES)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def build_cache(tmp_path_factory):

@@ -75,9 +75,10 @@ class Repo:
             self.git("init", "-q", "-b", "main")
 
     def git(self, *arguments, env=None):
+        """Without the process that git would start after each commit, to see about tidying up."""
         result = subprocess.run(
-            ["git", *map(str, arguments)], cwd=self.path, env=environment(env),
-            capture_output=True, encoding="utf-8")
+            ["git", "-c", "maintenance.auto=false", *map(str, arguments)], cwd=self.path,
+            env=environment(env), capture_output=True, encoding="utf-8")
         assert result.returncode == 0, result.stderr
         return result.stdout.strip()
 
