@@ -66,11 +66,11 @@ static bool dispatch(int argc, char **argv, struct invocation *invocation, struc
            command->run(invocation, err);
 }
 
-/* Text and Markdown may land in a workflow's log. JSON and CSV are data, and stay exact. */
+/* Output may land in a workflow's log. JSON has escapes of its own for that, and stays exact. */
 static bool write_output(const struct invocation *invocation, struct error *err) {
     const struct buffer *out = &invocation->out;
     struct buffer defused = {0};
-    if (invocation->render.format == FORMAT_TEXT || invocation->render.format == FORMAT_MARKDOWN) {
+    if (invocation->render.format != FORMAT_JSON) {
         log_add_defused(&defused, buffer_text(out));
         out = &defused;
     }

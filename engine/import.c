@@ -4,7 +4,7 @@
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
-#include "core/model/run.h"
+#include "core/model/masking.h"
 #include "engine/job.h"
 #include "formats/common/reader.h"
 
@@ -129,12 +129,15 @@ static bool prepare_file(struct importing *importing, size_t file, struct error 
     for (size_t i = 0; ok && i < import->run_count; i++) {
         struct imported_run *run = &import->runs[i];
         ok = place_run(importing, import, run, err) &&
+             run_mask_secrets(importing->arena, &run->run, err) &&
              name_run(importing, import->format, &run->run, err) &&
              count_run(importing->arena, &seen, &run->run, summary, err);
         if (!ok && import->is_history && run->line)
             error_prefix(err, "line %u", run->line);
     }
     name_index_release(&seen);
+    for (size_t i = 0; ok && i < import->comparison_count; i++)
+        ok = comparison_mask_secrets(importing->arena, &import->comparisons[i], err);
     if (ok && summary->result_count == 0)
         ok = fail(err, "no benchmark matches '%s'", importing->job->filter);
     return ok ? warn_of_unused_commit(importing, file, err) : fail_within(err, "%s", summary->path);

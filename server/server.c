@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
+#include "core/base/secrets.h"
 #include "server/clients.h"
 #include "server/dispatch.h"
 #include "server/metrics.h"
@@ -20,6 +21,7 @@ enum { FILES_PER_CONNECTION = 2, OTHER_FILES = 128 };
 static void prepare_process(const struct server_limits *limits) {
     struct rlimit files;
     log_never_wait();
+    secrets_ignore_parts();
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;
         if (setrlimit(RLIMIT_NOFILE, &files) != 0 ||

@@ -28,7 +28,8 @@ def environment(extra=None):
     values = {
         name: value
         for name, value in os.environ.items()
-        if name == "WICK_CACHE" or not name.startswith(("GITHUB_", "WICK_", "GIT_", "RUNNER_"))
+        if name == "WICK_CACHE"
+        or not name.startswith(("GITHUB_", "WICK_", "GIT_", "RUNNER_", "PYTEST_CURRENT_TEST"))
     }
     values.update(GIT_ENVIRONMENT)
     values.update(extra or {})

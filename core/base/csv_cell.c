@@ -12,17 +12,27 @@ static bool needs_guard(const char *text) {
     return *text && strchr("=+-@\t\r\n", *text);
 }
 
+/* Tabs and line feeds are text, and are safe in quotes. */
+static bool is_control(uint32_t character) {
+    return (character < ' ' && character != '\t' && character != '\n') ||
+           (character >= 0x7F && character <= 0x9F);
+}
+
 void csv_text(struct buffer *out, const char *text) {
     text = text ? text : "";
-    /* Some spreadsheets also split at semicolons and tabs. */
-    bool quoted = strpbrk(text, ",;\"\t\r\n") || text[0] == ' ' || text_ends_with(text, " ");
+    /* Some spreadsheets also split at semicolons and tabs. A line that starts with "::" would be a
+     * command in a workflow's log. */
+    bool quoted = strpbrk(text, ",;\"\t\n") || text[0] == ' ' || text_ends_with(text, " ") ||
+                  text_starts_with(text, "::");
     buffer_add_text(out, quoted ? "\"" : "");
     buffer_add_text(out, needs_guard(text) ? "'" : "");
     uint32_t character;
     for (size_t size; (size = text_decode(text, &character)) > 0; text += size) {
         if (character == '"')
             buffer_add_text(out, "\"\"");
-        else if (character == 0xFFFD || (character < ' ' && !strchr("\t\r\n", *text)))
+        else if (text_starts_with(text, "\r\n"))
+            continue;
+        else if (character == 0xFFFD || is_control(character))
             buffer_add_text(out, "\uFFFD");
         else
             buffer_add(out, text, size);

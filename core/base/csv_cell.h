@@ -4,7 +4,8 @@
 #include "core/base/buffer.h"
 
 /* Each writes one cell and the comma after it; csv_end_row turns the last comma into a line end.
- * Text that starts like a formula gets an apostrophe in front. NULL is an empty cell. */
+ * Text that starts like a formula gets an apostrophe in front, and control characters other than
+ * tab and line feed become U+FFFD. NULL is an empty cell. */
 void csv_text(struct buffer *out, const char *text);
 /* Digits that read back exactly; an empty cell when not finite. */
 void csv_number(struct buffer *out, double number);

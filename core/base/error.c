@@ -1,5 +1,7 @@
 #include "core/base/error.h"
 
+#include "core/base/secrets.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,16 +9,14 @@
 
 /* Goes through a copy, so that the old message can be one of the arguments. */
 static void compose(struct error *err, const char *suffix, const char *format, va_list arguments) {
-    struct error composed;
-    if (vsnprintf(composed.message, sizeof composed.message, format, arguments) < 0)
-        composed.message[0] = '\0';
-    if (suffix) {
-        size_t length = strlen(composed.message);
-        size_t room = sizeof composed.message - length;
-        if (room > 3)
-            snprintf(composed.message + length, room, ": %.*s", (int)room - 3, suffix);
-    }
-    *err = composed;
+    struct buffer text = {0};
+    buffer_vformat(&text, format, arguments);
+    if (suffix)
+        buffer_format(&text, ": %s", suffix);
+    secrets_mask(&text);
+    snprintf(err->message, sizeof err->message, "%s",
+             text.failed ? "out of memory" : buffer_text(&text));
+    buffer_release(&text);
 }
 
 void error_set(struct error *err, const char *format, ...) {
@@ -37,7 +37,6 @@ void error_set_errno(struct error *err, const char *format, ...) {
 void error_prefix(struct error *err, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    struct error inner = *err;
-    compose(err, inner.message, format, arguments);
+    compose(err, err->message, format, arguments);
     va_end(arguments);
 }

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/process.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 
@@ -39,10 +40,10 @@ void log_add_defused(struct buffer *out, const char *text) {
     bool in_workflow = text_equal(getenv("GITHUB_ACTIONS"), "true");
     /* The runner skips any Unicode white space before "::", so only visible ASCII ends a margin. */
     bool in_margin = true;
-    for (; *text; text++) {
+    for (char before = '\0'; *text; before = *text++) {
         buffer_add_char(out, *text);
-        if (in_workflow &&
-            ((in_margin && text_starts_with(text, "::")) || text_starts_with(text, "#[")))
+        if (in_workflow && ((in_margin && text_starts_with(text, "::")) ||
+                            (before == '#' && text_starts_with(text, "#["))))
             buffer_add_char(out, ' ');
         if (*text == '\n' || *text == '\r')
             in_margin = true;
@@ -96,6 +97,7 @@ static void log_message(const char *label, const char *colour, const char *forma
     struct buffer message = {0};
     struct buffer out = {0};
     buffer_vformat(&message, format, arguments);
+    secrets_mask(&message);
     if (label && log_wants_colour(STDERR_FILENO))
         buffer_format(&out, "\033[%sm%s:\033[0m ", colour, label);
     else if (label)
@@ -168,6 +170,7 @@ void progress_update(size_t done, size_t total, const char *format, ...) {
     va_start(arguments, format);
     buffer_vformat(&label, format, arguments);
     va_end(arguments);
+    secrets_mask(&label);
     if (total)
         add_bar(&line, done, total, now - progress.started);
     text_add_printable(&line, buffer_text(&label));

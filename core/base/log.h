@@ -1,6 +1,6 @@
-/* Messages and progress, on stderr. Text is shown as text: control characters are replaced, and
- * under GitHub Actions nothing in it can be read as a workflow command. Any thread may
- * log, in a process that shows no progress. */
+/* Messages and progress, on stderr. Text is shown as text: control characters are replaced,
+ * secrets are masked, and under GitHub Actions nothing in it can be read as a workflow command. Any
+ * thread may log, in a process that shows no progress. */
 #pragma once
 
 #include "core/base/buffer.h"

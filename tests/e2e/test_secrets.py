@@ -1,0 +1,110 @@
+"""No secret from the environment is kept or posted. Every value here is made up."""
+
+import base64
+import csv
+import io
+from urllib.parse import quote
+
+import yaml
+
+from server_support import Server, make_run, sha_of
+from store_support import write_export
+from support import rows, wick
+
+TOKEN = "q7Zr2LmX9vKd4TbW8nYc3HsP6gJf5AeU"
+PASSWORD = "p@ss/W0rd&Zq7+x"
+KEY_LINES = ["b3BlbnNzaC1rZXkZm9yVGVzdHM0bmx5QUFB", "Tm90QVJlYWxLZXk3SnVzdE1hZGVVcDEyMzQ1"]
+QUIET = {"measure": {"instructions": False, "samples": 2}}
+
+
+def pieces(secret, text):
+    return {piece for start in range(len(secret) - 7) if (piece := secret[start:start + 8]) in text}
+
+
+def failures(repo, scripts, env):
+    """What is stored of each script's output, when it runs as a benchmark that then fails."""
+    suites = {name: {"command": f"bash {name}.sh"} for name in scripts}
+    repo.commit({"wick.yml": yaml.safe_dump({"suites": suites, **QUIET}),
+                 **{f"{name}.sh": f"exec >&2\n{text}\nexit 1" for name, text in scripts.items()}})
+    printed = repo.wick("run", env=env, status=2)
+    stored = {row["name"].split("/")[0]: row["failure"].partition("  | ")[2]
+              for row in repo.json("show", status=None)["benchmarks"]}
+    return stored, printed.stdout + printed.stderr
+
+
+def test_a_secret_is_masked_however_it_is_printed(repo):
+    spellings = {
+        "plain": 'echo "$API_TOKEN"',
+        "in_url": 'echo "https://x:$API_TOKEN@example.invalid/a?t=$API_TOKEN"',
+        "cut_short": 'echo "${API_TOKEN:0:13}..."',
+        "cut_by_wick": 'printf "%s%2485s" "$API_TOKEN" .',
+        "wrapped": 'echo "$API_TOKEN" | fold -w 3',
+        "coloured": r'printf "%s\033[1;31m%s\033[m%s" '
+                    '"${API_TOKEN:0:6}" "${API_TOKEN:6:6}" "${API_TOKEN:12:6}"',
+        "basic": 'printf "user:%s" "$API_TOKEN" | base64 -w 20',
+        "hex": 'printf %s "$API_TOKEN" | od -An -tx1 | tr -d " "',
+    }
+    escaped = {"percent": f"echo {quote(PASSWORD, safe='')}", "shell": 'printf %q "$DB_PASSWORD"'}
+    stored, printed = failures(repo, {**spellings, **escaped, "key": 'echo "$DEPLOY_KEY" | tac'}, {
+        "API_TOKEN": TOKEN, "DB_PASSWORD": PASSWORD, "DEPLOY_KEY": "\n".join(KEY_LINES)})
+
+    assert [name for name in spellings if "[API_TOKEN]" not in stored[name]] == []
+    assert stored["in_url"] == "https://x:[API_TOKEN]@example.invalid/a?t=[API_TOKEN]"
+    assert stored["wrapped"] == "[API_TOKEN]"
+    assert stored["percent"] == stored["shell"] == "[DB_PASSWORD]"
+    joined = (printed + "".join(stored.values())).replace("\n  | ", "")
+    basic = base64.b64encode(f"user:{TOKEN}".encode()).decode()[8:]
+    for secret in TOKEN, TOKEN.encode().hex(), basic, *KEY_LINES:
+        assert not pieces(secret, joined)
+
+
+def test_secrets_are_told_from_other_variables(repo):
+    secrets = {  # the variable, what it holds, and the secret in that
+        "ACTIONS_RUNTIME_TOKEN": ("{}", "eyJhbGciOi.eyJtYWRlIjoidXAi.c2lnbmF0dXJl"),
+        "ACTIONS_ID_TOKEN_REQUEST_TOKEN": ("{}", "made-up-oidc-value"),
+        "npm_config__authToken": ("{}", "onlylowercaseletters"),
+        "PGPASSWORD": ("{}", "hunter2"),
+        "ANYTHING": ("{}", TOKEN),
+        "CODECOV": ("{}", "3f9a1c7e-5b2d-4e8f-a6c0-9d1b7e3f5a2c"),
+        "MY_GITHUB": ("{}", "ghp_madeupmadeupmadeupmadeup"),
+        "PIP_INDEX_URL": ("https://me:{}@example.invalid/simple", "swordfish"),
+        "MIRROR": ("https://example.invalid/get?a=1&sig={}", "Vb8Nw2Qe5Rt"),
+        "CPPFLAGS": ("-O2 -DLICENCE_KEY={} -Wall", "Kx4Pz9Lq1Mw"),
+        "REGISTRY": ('{{"user": "me", "password": "{}"}}', "open sesame"),
+    }
+    others = {"BASE": "3f786850e387550fdab836ed7e6dc881de23001b", "TOKEN_FILE": "tokens.txt",
+              "GITHUB_HEAD_REF": "fix/a1b2c3d4e5f6a7b8c9d0", "USE_TOKEN": "true",
+              "MAX_TOKENS": "4096", "POSTGRES_PASSWORD": "postgres", "CACHE_KEY": "linux-gcc12-v3",
+              "TARGET": "x86_64-unknown-linux-gnu", "JOB": "RunTheParser2Benchmarks"}
+    env = {name: form.format(value) for name, (form, value) in secrets.items()}
+    stored, _ = failures(repo, {
+        "secrets": "echo " + " ".join(value for _, value in secrets.values()),
+        "others": "echo " + " ".join(others.values())}, {**env, **others})
+    assert stored["secrets"].split() == [f"[{name}]" for name in secrets]
+    assert stored["others"].split() == list(others.values())
+
+
+def test_an_import_is_masked(repo):
+    repo.commit({"go.txt": f"BenchmarkGet/{TOKEN} 1 5 ns/op\n"})
+    repo.wick("import", "go.txt", env={"GH_TOKEN": TOKEN})
+    assert [name.partition("/")[2] for name in rows(repo.json("show"))] == ["[GH_TOKEN]"]
+
+
+def test_a_server_repeats_part_of_a_secret_like_any_other_text(tmp_path):
+    with Server(tmp_path, env={"GH_TOKEN": TOKEN}) as server:
+        for text in TOKEN[:20], TOKEN:
+            server.request("GET", f"/{text}", status=404)
+    assert f"GET /{TOKEN[:20]} 404" in server.log and "GET /[GH_TOKEN] 404" in server.log
+
+
+def test_csv_holds_no_control_character_or_workflow_command(tmp_path):
+    names = {"x\r::warning::a": "x\ufffd::warning::a", "y ##[error]b": "y ## [error]b",
+             "z\u009b31m\x7f\x1b": "z\ufffd31m\ufffd\ufffd", "a\r\n::error::c": "a\n: :error::c",
+             "::scope::f": "::scope::f", "#[bench] é": "#[bench] é"}
+    write_export(tmp_path / "in.json", [make_run(0, dict.fromkeys(names, 1))])
+    wick("import", "in.json", "--db", "wick.db", cwd=tmp_path)
+    for command in ["show", sha_of(0)], ["history"], ["export"]:
+        text = wick(*command, "--format", "csv", "--db", "wick.db", cwd=tmp_path,
+                    env={"GITHUB_ACTIONS": "true"}).stdout
+        assert "\n::" not in text
+        assert {row["benchmark"] for row in csv.DictReader(io.StringIO(text))} == {*names.values()}
