@@ -16,6 +16,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # It does not see the programs that wick carries inside itself, of which the sampler needs libdw.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "git, libdw1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-  "gcc | c-compiler, libc6-dev | libc-dev, binutils, valgrind, ca-certificates")
+  "gcc | c-compiler, libc6-dev | libc-dev, binutils, ccache, valgrind, ca-certificates")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, git-lfs")
 include(CPack)

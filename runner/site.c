@@ -46,9 +46,25 @@ static size_t find_laid_out_program(const struct build *build, const char *line)
     return found ? (size_t)(word - line) + length : 0;
 }
 
+/* NULL unless the suite's shared libraries take turns among layouts. */
+static const char *find_layout_loader(const struct site *site) {
+    return suite_is_timed_within(site->suite) ? site->build->layout_loader : NULL;
+}
+
 bool site_has_layouts(const struct site *site) {
-    return !site->build->has_shared_libraries && site->build->layout_count &&
-           find_laid_out_program(site->build, site->suite->command);
+    const struct build *build = site->build;
+    return !build->has_fixed_libraries && find_layout_loader(site) == build->layout_loader &&
+           find_laid_out_program(build, site->suite->command);
+}
+
+static bool choose_libraries(const struct site *site, struct arena *arena,
+                             struct process_options *options, struct error *err) {
+    const char *loader = find_layout_loader(site);
+    if (!loader)
+        return true;
+    unsigned layout = site->layout % site->build->layout_count;
+    return site_set_variable(arena, options, arena_format(arena, "LD_AUDIT=%s", loader), err) &&
+           site_set_variable(arena, options, arena_format(arena, "WICK_LAYOUT=%u", layout), err);
 }
 
 static bool split_line(struct arena *arena, const char *line, struct strings *argv,
@@ -114,7 +130,8 @@ bool site_prepare(struct site *site, struct arena *arena, const char *line,
         return false;
     options->cpu = site->cpu;
     return site_set_variable(arena, options, padding, err) &&
-           (!site->tracer || site_wrap(arena, options, site->tracer, err));
+           (site->tracer ? site_wrap(arena, options, site->tracer, err)
+                         : choose_libraries(site, arena, options, err));
 }
 
 bool site_set_variable(struct arena *arena, struct process_options *options, const char *assignment,

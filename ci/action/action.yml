@@ -40,6 +40,9 @@ inputs:
       Whether to upload and download reports. Off by default on GitHub Enterprise Server, which
       needs older artifact actions.
     default: ${{ github.server_url == 'https://github.com' || endsWith(github.server_url, '.ghe.com') }}
+  cache:
+    description: Whether to keep compiled objects and LFS files between jobs.
+    default: "true"
   reports:
     description: For `merge` and `notify`, a folder of reports that you have downloaded yourself.
 
@@ -77,6 +80,8 @@ runs:
         HAS_WEBHOOK: ${{ inputs.webhook-url != '' }}
         HAS_SERVER: ${{ inputs.server-token != '' }}
         ANNOUNCES: ${{ inputs.mode == 'merge' || (inputs.mode == 'ci' && !inputs.shard) }}
+        CACHES: ${{ inputs.mode == 'ci' && inputs.cache == 'true' }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         CONFIGURATION: ${{ inputs.name }}/${{ inputs.config }}/${{ inputs.filter }}
       run: bash "$GITHUB_ACTION_PATH/prepare"
 
@@ -126,6 +131,22 @@ runs:
         key: ${{ steps.prepare.outputs.store-key }}
         restore-keys: ${{ steps.prepare.outputs.store-prefix }}
 
+    - name: Restore compiled objects
+      if: steps.prepare.outputs.objects-key
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ steps.prepare.outputs.objects }}
+        key: ${{ steps.prepare.outputs.objects-key }}
+        restore-keys: ${{ steps.prepare.outputs.objects-prefix }}
+
+    - name: Restore LFS files
+      id: lfs
+      if: steps.prepare.outputs.lfs-key
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ steps.prepare.outputs.lfs }}
+        key: ${{ steps.prepare.outputs.lfs-key }}
+
     - name: Run wick
       id: wick
       if: inputs.mode != 'install'
@@ -145,6 +166,7 @@ runs:
         INPUT_PROJECT: ${{ inputs.project }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_REPORTS: ${{ inputs.reports || steps.prepare.outputs.downloads }}
+        INPUT_OBJECTS: ${{ steps.prepare.outputs.objects }}
         INPUT_OUT: ${{ steps.prepare.outputs.directory }}
       # With exec, the signal that cancels a job reaches wick.
       run: exec bash "$GITHUB_ACTION_PATH/run"
@@ -163,6 +185,22 @@ runs:
       with:
         path: ${{ steps.prepare.outputs.store }}
         key: ${{ steps.prepare.outputs.store-key }}
+
+    - name: Cache compiled objects
+      if: always() && steps.prepare.outputs.saves && steps.wick.outputs.verdict
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ steps.prepare.outputs.objects }}
+        key: ${{ steps.prepare.outputs.objects-key }}
+
+    - name: Cache LFS files
+      if: >-
+        always() && steps.prepare.outputs.saves && steps.wick.outputs.verdict &&
+        steps.prepare.outputs.lfs-key && steps.lfs.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ steps.prepare.outputs.lfs }}
+        key: ${{ steps.prepare.outputs.lfs-key }}
 
     - name: Upload the report
       if: always() && inputs.artifacts == 'true' && steps.wick.outputs.artifact

@@ -156,11 +156,22 @@ static bool copy_from_disk(struct checkout *checkout, const struct source_file *
     return true;
 }
 
-/* Whatever the user's settings, git is to write every file, and nothing else. */
-#define PLAINLY                                                                                   \
-    "-c", "core.sparseCheckout=false", "-c", "index.sparse=false", "-c", "core.splitIndex=false", \
-        "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "-c", "core.autocrlf=false",   \
-        "-c", "core.symlinks=true"
+/* git-lfs adds lent credentials to those that the clone has kept, and servers refuse two. */
+static bool run_filters(struct checkout *checkout, const struct process_options *options,
+                        struct error *err) {
+    struct repo filtering = *checkout->repo;
+    char *kept = NULL;
+    if (filtering.git_environment &&
+        !repo_ask_git_maybe(checkout->repo, &checkout->arena,
+                            ARGUMENTS("config", "--local", "--includes", "--name-only",
+                                      "--get-regexp", "^http\\..*extraheader$",
+                                      "^(AUTHORIZATION|[Aa]uthorization):"),
+                            &kept, err))
+        return false;
+    if (kept)
+        filtering.git_environment = NULL;
+    return repo_ask_git(&filtering, &checkout->arena, options, NULL, NULL, err);
+}
 
 static bool check_out_index(struct checkout *checkout, const char *scratch,
                             const struct buffer *entries, struct error *err) {
@@ -181,7 +192,8 @@ static bool check_out_index(struct checkout *checkout, const char *scratch,
     fill.input_size = entries->size;
     /* A diff fetches all that a partial clone lacks at once; a checkout would ask for each. */
     fetch.argv = ARGUMENTS(PLAINLY, "diff-files", "--shortstat");
-    write.argv = ARGUMENTS(PLAINLY, "checkout-index", "--all", "--force");
+    /* Unlike checkout-index, this lets git-lfs ask for its objects in batches. */
+    write.argv = ARGUMENTS(PLAINLY, "checkout", "--quiet", "--no-recurse-submodules", "--", ".");
 
     if (!repo_ask_git(repo, arena, &fill, NULL, NULL, err))
         return false;
@@ -189,7 +201,7 @@ static bool check_out_index(struct checkout *checkout, const char *scratch,
         return fail_within(err,
                            "cannot fetch the files that this partial clone lacks: give git "
                            "access to its remote, or clone without a filter or sparse-checkout");
-    return repo_ask_git(repo, arena, &write, NULL, NULL, err);
+    return run_filters(checkout, &write, err);
 }
 
 static bool write_blobs_with_program(struct checkout *checkout, struct error *err) {
@@ -207,8 +219,8 @@ static bool write_blobs_with_program(struct checkout *checkout, struct error *er
     const char *scratch = NULL;
     struct error ignored;
     bool ok = buffer_check(&entries, err) &&
-              directory_create_temporary(&checkout->arena, &scratch, err) &&
-              check_out_index(checkout, scratch, &entries, err);
+              (!entries.size || (directory_create_temporary(&checkout->arena, &scratch, err) &&
+                                 check_out_index(checkout, scratch, &entries, err)));
     if (scratch)
         path_remove(scratch, &ignored);
     buffer_release(&entries);

@@ -2,6 +2,7 @@
  * then written out as a checkout. */
 #pragma once
 
+#include "core/base/hash.h"
 #include "core/git/git.h"
 
 enum file_kind { FILE_REGULAR, FILE_EXECUTABLE, FILE_LINK, FILE_SUBMODULE };
@@ -41,3 +42,12 @@ bool repo_list_files(struct repo *repo, struct arena *arena, const char *sha,
  * a file on the disk has changed since it was listed, as a log does; it is copied as it is now. */
 bool repo_checkout(struct repo *repo, const struct source_files *files, const char *directory,
                    bool *as_listed, struct error *err);
+
+/* Gives a checkout a .git of its own, in which HEAD is that commit (NULL: the repository's HEAD).
+ * It borrows the repository's objects and has its tags, but none of its settings, remotes or
+ * credentials. Does nothing where the git program is not installed. */
+bool repo_lend_history(struct repo *repo, const char *sha, const char *checkout,
+                       struct digest *digest, struct error *err);
+/* The same digest, which changes with whatever such a .git could tell. */
+bool repo_history_digest(struct repo *repo, const char *sha, struct digest *digest,
+                         struct error *err);

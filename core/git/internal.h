@@ -16,12 +16,20 @@ struct repo {
     bool vouched_for; /* another user's, but the workspace of this CI job */
     bool partial;     /* some objects are fetched on demand */
     const char *const *git_environment;
+    struct repo *top;   /* the user's repository: this one, unless it is a submodule's */
+    const char *clones; /* a temporary folder for the submodules that were fetched; may be NULL */
 
     struct arena tag_arena;
     bool tags_loaded;
     struct tag *tags; /* by SHA, then by version */
     size_t tag_count;
 };
+
+/* Whatever the user's settings, git is to write every file, and nothing else. */
+#define PLAINLY                                                                                   \
+    "-c", "core.sparseCheckout=false", "-c", "index.sparse=false", "-c", "core.splitIndex=false", \
+        "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "-c", "core.autocrlf=false",   \
+        "-c", "core.symlinks=true"
 
 /* Opens a git directory for its objects alone, whatever became of its working tree. */
 bool repo_open_objects(const struct repo *parent, const char *git_directory, struct repo **repo,

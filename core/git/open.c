@@ -165,6 +165,7 @@ static bool create(struct repo **repo, struct error *err) {
     *repo = calloc(1, sizeof **repo);
     if (!*repo)
         return fail_memory(err);
+    (*repo)->top = *repo;
     if (git_libgit2_init() >= 0)
         return true;
     free(*repo);
@@ -195,6 +196,7 @@ bool repo_open_objects(const struct repo *parent, const char *git_directory, str
         return false;
     struct repo *opened = *repo;
     opened->bare = true;
+    opened->top = parent->top;
     opened->vouched_for = parent->vouched_for;
     opened->git_environment = parent->git_environment;
     opened->root = arena_text(&opened->arena, git_directory);
@@ -208,6 +210,9 @@ bool repo_open_objects(const struct repo *parent, const char *git_directory, str
 void repo_close(struct repo *repo) {
     if (!repo)
         return;
+    struct error ignored;
+    if (repo->clones)
+        path_remove(repo->clones, &ignored);
     git_repository_free(repo->library);
     git_libgit2_shutdown();
     arena_release(&repo->tag_arena);

@@ -1,6 +1,8 @@
 /* Checking out a submodule: from the user's clone of it when that has the commit, else from a
- * temporary clone, so that the user's stays as it is. */
+ * temporary clone, so that the user's stays as it is. That clone serves every later checkout too.
+ */
 #include "core/base/files.h"
+#include "core/base/hash.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/git/internal.h"
@@ -14,7 +16,7 @@ struct submodule {
     const char *declarations; /* the .gitmodules of the file's commit, as git names it */
     const char *name;         /* NULL: it is not declared */
     struct repo *clone;       /* has the commit */
-    const char *scratch;
+    const char *scratch;      /* the place of the temporary clone */
 };
 
 /* "KEY\nVALUE" records, each followed by a NUL. Status 1 means that there are none. */
@@ -152,7 +154,7 @@ static void add_setting(struct buffer *out, const char *record) {
 
 /* The parent's credentials and transport settings are the ones that reach its submodules. They
  * travel in a file of the private clone, where no other user can see them. */
-static bool configure_clone(struct submodule *module, const char *url, struct error *err) {
+static bool configure_clone(struct submodule *module, struct error *err) {
     struct buffer text = {0};
     struct strings records = {0};
     const char *path = path_join(&module->arena, module->scratch, "config");
@@ -161,18 +163,29 @@ static bool configure_clone(struct submodule *module, const char *url, struct er
     if (!list_settings(module,
                        ARGUMENTS("config", "-z", "--local", "--includes", "--get-regexp",
                                  "^(http|url|credential|protocol)\\.|^core\\.sshcommand$"),
-                       &records, err) ||
-        !strings_add(&module->arena, &records,
-                     arena_format(&module->arena, "remote.origin.url\n%s", url), err))
+                       &records, err))
         return false;
     for (size_t i = 0; i < records.count; i++)
         add_setting(&text, records.items[i]);
+    add_setting(&text, "include.path\norigin");
     bool ok = buffer_check(&text, err) && file_append(path, text.data, text.size, err);
     buffer_release(&text);
     return ok;
 }
 
-static bool fetch_commit(struct submodule *module, struct error *err) {
+/* The address becomes the clone's origin, for LFS and for its own submodules' relative URLs. */
+static bool fetch_from(struct submodule *module, const char *url, struct error *err) {
+    const char *path = path_join(&module->arena, module->scratch, "origin");
+    const char *record = arena_format(&module->arena, "remote.origin.url\n%s", url);
+    if (!path || !record)
+        return fail_memory(err);
+    struct buffer text = {0};
+    add_setting(&text, record);
+    bool written = buffer_check(&text, err) && file_write(path, text.data, text.size, err);
+    buffer_release(&text);
+    if (!written)
+        return false;
+
     /* As for git's own submodules, the declared URL may not use every transport. */
     struct process_options options = {.environment = ARGUMENTS("GIT_PROTOCOL_FROM_USER=0")};
     struct process_options alone = options, everything = options;
@@ -188,28 +201,69 @@ static bool fetch_commit(struct submodule *module, struct error *err) {
                                                 fail(err, "its remote does not have that commit"));
 }
 
-static bool make_clone(struct submodule *module, struct error *err) {
-    char *url;
-    if (!read_setting(module, "url", &url, err))
-        return false;
-    if (!url)
-        return fail(err, "it has no url in .gitmodules");
-    if (!resolve_url(module, &url, err) ||
-        !directory_create_temporary(&module->arena, &module->scratch, err))
-        return false;
+/* The path in "USER@HOST:PATH" or "ssh://USER@HOST/PATH", if HOST is the server's; else NULL. */
+static const char *path_on_server(const char *url, const char *server) {
+    const char *host = server ? strstr(server, "://") : NULL;
+    bool has_scheme = text_starts_with(url, "ssh://");
+    const char *user = url + (has_scheme ? strlen("ssh://") : 0);
+    const char *at = user + strcspn(user, "@:/");
+    if (!host || *at++ != '@')
+        return NULL;
+    host += strlen("://");
+    size_t length = strcspn(host, ":/");
+    if (strncasecmp(at, host, length) != 0 || at[length] != (has_scheme ? '/' : ':'))
+        return NULL;
+    return at + length + 1 + strspn(at + length + 1, "/");
+}
 
+/* A job on GitHub has a token for its server, and seldom an SSH key. */
+static bool fetch_commit(struct submodule *module, const char *url, struct error *err) {
+    const char *server = environment_get("GITHUB_SERVER_URL");
+    const char *path = path_on_server(url, server);
+    if (!path)
+        return fetch_from(module, url, err);
+    const char *with_token = arena_format(&module->arena, "%s/%s", server, path);
+    struct error without_key;
+    if (!with_token)
+        return fail_memory(err);
+    return fetch_from(module, with_token, err) || fetch_from(module, url, &without_key);
+}
+
+static bool create_clone(struct submodule *module, struct error *err) {
     const char *format = strlen(module->file->id) > GIT_OID_HEXSZ ? "GIT_DEFAULT_HASH=sha256"
                                                                   : "GIT_DEFAULT_HASH=sha1";
     struct process_options init = {
         .argv = ARGUMENTS("init", "--quiet", "--bare", "--template=", module->scratch),
         .environment = ARGUMENTS(format, "GIT_DIR", "GIT_WORK_TREE"),
     };
-    progress_update(0, 0, "fetching the submodule %s", module->file->path);
-    if (!repo_ask_git(module->parent, &module->arena, &init, NULL, NULL, err) ||
-        !configure_clone(module, url, err) ||
+    struct error ignored;
+    if (repo_ask_git(module->parent, &module->arena, &init, NULL, NULL, err) &&
+        configure_clone(module, err))
+        return true;
+    path_remove(module->scratch, &ignored);
+    return false;
+}
+
+static bool make_clone(struct submodule *module, struct error *err) {
+    struct repo *top = module->parent->top;
+    char *url;
+    if (!read_setting(module, "url", &url, err))
+        return false;
+    if (!url)
+        return fail(err, "it has no url in .gitmodules");
+    if (!resolve_url(module, &url, err) ||
+        (!top->clones && !directory_create_temporary(&top->arena, &top->clones, err)))
+        return false;
+    module->scratch = path_join(&module->arena, top->clones, hash_bytes(url, strlen(url)).hex);
+    if (!module->scratch)
+        return fail_memory(err);
+    if ((!directory_exists(module->scratch) && !create_clone(module, err)) ||
         !repo_open_objects(module->parent, module->scratch, &module->clone, err))
         return false;
-    return fetch_commit(module, err) ||
+    if (repo_has_commit(module->clone, module->file->id))
+        return true;
+    progress_update(0, 0, "fetching the submodule %s", module->file->path);
+    return fetch_commit(module, url, err) ||
            fail_within(err,
                        "cannot fetch its commit %s: run 'git submodule update --init --recursive' "
                        "or, to build without it, 'git config submodule.%s.update none'",
@@ -231,15 +285,12 @@ bool submodule_checkout(struct repo *parent, const struct source_file *file, con
                         struct error *err) {
     struct submodule module = {.parent = parent, .file = file};
     struct source_files files;
-    struct error ignored;
     bool as_listed;
     bool ok = open_clone(&module, err);
     if (ok && module.clone)
         ok = repo_list_files(module.clone, &module.arena, file->id, &files, err) &&
              repo_checkout(module.clone, &files, directory, &as_listed, err);
     repo_close(module.clone);
-    if (module.scratch)
-        path_remove(module.scratch, &ignored);
     arena_release(&module.arena);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* A build's folder in the cache holds the checkout, and an empty file for each fact about it. */
+/* A build's folder in the cache holds the checkout, and a file for each fact about it. */
 #include "runner/build/build.h"
 
 #include "core/base/files.h"
@@ -6,12 +6,20 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "runner/build/kit.h"
+#include "runner/build/objects.h"
+#include "runner/build/recipe.h"
+#include "runner/suite.h"
 
 #include <string.h>
+#include <sys/inotify.h>
+#include <unistd.h>
 
 #define CHECKOUT "checkout"
 #define HAS_LAYOUTS "has-layouts"
-#define HAS_SHARED_LIBRARIES "has-shared-libraries"
+#define HAS_VARIED_LIBRARIES "has-varied-libraries"
+#define HAS_FIXED_LIBRARIES "has-fixed-libraries"
+#define ASKED_GIT "asked-git" /* holds the digest of the history that it saw */
+#define TOOLS "tools"
 
 struct plan {
     struct arena arena; /* for what the build does not keep */
@@ -21,31 +29,64 @@ struct plan {
     struct toolchain toolchain;
     struct kit kit;
     struct strings environment;
+    const char *measured; /* see layouts_list_measured */
+    struct strings suite_words;
 };
 
 /* The causes that a log does not name, since they lie in how wick builds. */
 static void add_advice(const struct plan *plan, const char *log, struct error *err) {
     if (plan->kit.problem && (strstr(log, "wick.h") || strstr(log, "-lwick")))
         error_set(err, "libwick could not be compiled: %s", plan->kit.problem);
-    else if (strstr(log, "not a git repository"))
-        error_prefix(err, "a checkout has its submodules but no .git, so git cannot run in it");
+    else if (repo_is_shallow(plan->request->repo) &&
+             (strstr(log, "No names found") || strstr(log, "No tags can describe")))
+        error_prefix(err, "this clone is shallow, so git finds no tag: fetch them, with "
+                          "`fetch-depth: 0` on actions/checkout");
+}
+
+/* The linkers' stand-ins come after any folder of the user's. */
+static bool add_layout_variables(struct plan *plan, const char *layouts,
+                                 struct strings *environment, struct error *err) {
+    struct arena *arena = &plan->arena;
+    const char *own =
+        recipe_variable(&(struct recipe){.variant = plan->request->variant}, "COMPILER_PATH");
+    return strings_add(arena, environment, arena_format(arena, "WICK_LAYOUTS=%s", layouts), err) &&
+           strings_add(arena, environment, arena_format(arena, "WICK_MEASURED=%s", plan->measured),
+                       err) &&
+           (!*plan->measured ||
+            strings_add(arena, environment,
+                        arena_format(arena, "COMPILER_PATH=%s%s%s/linkers", own ? own : "",
+                                     own ? ":" : "", plan->kit.lease->directory),
+                        err));
 }
 
 static bool run_command(struct plan *plan, const char *directory, const char *checkout,
                         const char *layouts, struct error *err) {
     struct arena *arena = &plan->arena;
     const struct config *config = plan->request->config;
+    const struct cache_lease *kit = plan->kit.lease;
+    struct objects_order objects = {config->build, &plan->files, plan->toolchain.whole,
+                                    plan->request->rebuild};
+    const char *reuse = path_join(arena, kit->directory, "scripts/reuse.sh");
+    const char *tools = path_join(arena, directory, TOOLS);
     struct strings environment = {0};
-    /* The ceiling hides any repository that the cache happens to lie in. */
+    if (!reuse || !tools)
+        return fail_memory(err);
+    /* The ceiling hides any repository that the cache happens to lie in. A suite that runs go
+     * would compile everything again, if the build's flags were not its own. */
     if (!strings_add_all(arena, &environment, git_location_variables, err) ||
         !strings_add_all(arena, &environment, plan->environment.items, err) ||
         !strings_add(arena, &environment,
                      arena_format(arena, "GIT_CEILING_DIRECTORIES=%s", directory), err) ||
-        !strings_add(arena, &environment, arena_format(arena, "WICK_LAYOUTS=%s", layouts), err))
+        !strings_add(arena, &environment,
+                     strings_contain(&plan->suite_words, "go") ? "WICK_SUITES_RUN_GO=1"
+                                                               : "WICK_SUITES_RUN_GO",
+                     err) ||
+        !add_layout_variables(plan, layouts, &environment, err) ||
+        !objects_add_variables(arena, &kit->home, &objects, &environment, err))
         return false;
 
     struct process_options options = {
-        .argv = (const char *[]){USER_SHELL, config->build, NULL},
+        .argv = (const char *[]){"bash", "--norc", reuse, tools, USER_SHELL, config->build, NULL},
         .directory = checkout,
         .environment = environment.items,
         .output = OUTPUT_LOG,
@@ -58,7 +99,30 @@ static bool run_command(struct plan *plan, const char *directory, const char *ch
         ok = false;
     }
     process_result_release(&result);
+    objects_trim(&kit->home);
     return ok;
+}
+
+/* Whoever asks about the history opens HEAD, be it git, a library or a script. Where that cannot be
+ * watched, the build is taken to have asked. */
+static bool run_with_history(struct plan *plan, const char *directory, const char *checkout,
+                             const char *layouts, struct error *err) {
+    const struct build_request *request = plan->request;
+    const char *head = path_join(&plan->arena, checkout, ".git/HEAD");
+    const char *fact = path_join(&plan->arena, directory, ASKED_GIT);
+    struct digest history;
+    if (!head || !fact)
+        return fail_memory(err);
+    if (!repo_lend_history(request->repo, request->sha, checkout, &history, err))
+        return false;
+    int events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    bool watched = events >= 0 && inotify_add_watch(events, head, IN_OPEN) >= 0;
+    bool ok = run_command(plan, directory, checkout, layouts, err);
+    struct inotify_event event;
+    bool asked = !watched || read(events, &event, sizeof event) > 0;
+    if (events >= 0)
+        close(events);
+    return ok && (!asked || file_write(fact, history.hex, strlen(history.hex), err));
 }
 
 static bool record_fact(struct arena *arena, const char *directory, const char *name, bool holds,
@@ -69,14 +133,16 @@ static bool record_fact(struct arena *arena, const char *directory, const char *
     return !holds || file_write(path, "", 0, err);
 }
 
-static bool has_shared_libraries(const struct walk *checkout) {
-    for (size_t i = 0; i < checkout->count; i++) {
-        const struct found_file *file = &checkout->files[i];
-        if (S_ISREG(file->status.st_mode) &&
-            (text_ends_with(file->name, ".so") || text_matches("*.so.[0-9]*", file->name)))
-            return true;
-    }
-    return false;
+static bool place_layouts(struct arena *arena, const char *directory, const char *layouts,
+                          struct walk *checkout, struct error *err) {
+    bool placed, varied, fixed;
+    if (!walk_folder(arena, checkout, err) ||
+        !layouts_place(arena, layouts, checkout, &placed, err))
+        return false;
+    layouts_survey_libraries(checkout, &varied, &fixed);
+    return path_remove(layouts, err) && record_fact(arena, directory, HAS_LAYOUTS, placed, err) &&
+           record_fact(arena, directory, HAS_VARIED_LIBRARIES, varied, err) &&
+           record_fact(arena, directory, HAS_FIXED_LIBRARIES, fixed, err);
 }
 
 static bool fill_build(void *context, const char *directory, bool *reusable, struct error *err) {
@@ -92,22 +158,19 @@ static bool fill_build(void *context, const char *directory, bool *reusable, str
     if (!plan->request->config->build)
         return true;
 
-    bool placed;
     progress_end();
     log_info("building %s", plan->title);
     return directory_create(layouts, err) &&
-           run_command(plan, directory, checkout.root, layouts, err) &&
-           walk_folder(arena, &checkout, err) &&
-           layouts_place(arena, layouts, &checkout, &placed, err) && path_remove(layouts, err) &&
-           record_fact(arena, directory, HAS_LAYOUTS, placed, err) &&
-           record_fact(arena, directory, HAS_SHARED_LIBRARIES, has_shared_libraries(&checkout),
-                       err);
+           run_with_history(plan, directory, checkout.root, layouts, err) &&
+           place_layouts(arena, directory, layouts, &checkout, err);
 }
 
 /* It does not matter where the files come from: a commit, an overlay or the working tree. */
-static struct digest make_key(const struct plan *plan) {
+static struct digest make_key(const struct plan *plan, const char *history) {
     struct hash hash;
     hash_begin(&hash);
+    hash_add_text(&hash, history);
+    hash_add_text(&hash, plan->measured);
     hash_add_text(&hash, plan->request->config->build);
     hash_add_text(&hash, plan->toolchain.whole.hex);
     /* The kit's path stands for wick's own sources, and for the place of the cache. */
@@ -122,42 +185,91 @@ static struct digest make_key(const struct plan *plan) {
     return hash_end(&hash);
 }
 
-static bool wants_libwick(const struct config *config) {
+static bool lease_build(struct plan *plan, const char *history, struct cache_lease **lease,
+                        struct error *err) {
+    struct cache_order order = {make_key(plan, history), plan->request->rebuild, fill_build, plan};
+    return cache_open(&order, lease, err);
+}
+
+/* Commits with the same files share a build, unless it has asked git which commit it is. */
+static bool find_build(struct plan *plan, struct cache_lease **lease, struct error *err) {
+    if (!lease_build(plan, NULL, lease, err))
+        return false;
+    const char *fact = path_join(&plan->arena, (*lease)->directory, ASKED_GIT);
+    if (!fact)
+        return fail_memory(err);
+    if (!(*lease)->was_cached || !file_exists(fact))
+        return true;
+    struct digest history;
+    struct buffer seen = {0};
+    bool ok = repo_history_digest(plan->request->repo, plan->request->sha, &history, err) &&
+              file_read(fact, sizeof history, &seen, err);
+    bool fits = ok && text_equal(buffer_text(&seen), history.hex);
+    buffer_release(&seen);
+    if (!ok || fits)
+        return ok;
+    cache_close(*lease);
+    return lease_build(plan, history.hex, lease, err);
+}
+
+/* A project with no worker and no C need not wait for a C compiler. */
+static bool wants_libwick(const struct plan *plan) {
+    const struct config *config = plan->request->config;
+    bool has_worker = false;
     for (size_t i = 0; i < config->suite_count; i++)
-        if (strstr(config->suites[i].command, "WICK_LIBS"))
-            return true;
-    return config->build != NULL;
+        has_worker |= text_equal(config->suites[i].kind->key, "worker");
+    return strings_contain(&plan->suite_words, "WICK_LIBS") ||
+           (config->build &&
+            (has_worker || strstr(config->build, "WICK_") || has_c_sources(&plan->files)));
 }
 
 static bool make_plan(struct arena *arena, struct plan *plan, struct error *err) {
     const struct build_request *request = plan->request;
     const struct variant *variant = request->variant;
-    return repo_list_files(request->repo, &plan->arena, request->sha, &plan->files, err) &&
+    for (size_t i = 0; i < request->config->suite_count; i++)
+        if (!recipe_split(&plan->arena, request->config->suites[i].command, &plan->suite_words,
+                          err))
+            return false;
+    return layouts_list_measured(&plan->arena, request->config, &plan->measured, err) &&
+           repo_list_files(request->repo, &plan->arena, request->sha, &plan->files, err) &&
            overlay_apply(&plan->arena, request, &plan->files, err) &&
            toolchain_find(arena, request->config->build, variant, &plan->toolchain, err) &&
-           kit_open(arena, &plan->toolchain, variant, wants_libwick(request->config), &plan->kit,
-                    err) &&
+           kit_open(arena, &plan->toolchain, variant, wants_libwick(plan), &plan->kit, err) &&
            strings_add_all(arena, &plan->environment, variant->environment.items, err) &&
            kit_add_variables(arena, &plan->kit, &plan->environment, err);
+}
+
+/* Cargo runs build scripts again when it sees another PATH than the build had. */
+static bool keep_search_path(struct arena *arena, const struct plan *plan, struct build *build,
+                             struct error *err) {
+    const char *tools = path_join(arena, build->lease->directory, TOOLS);
+    const char *path = recipe_variable(&(struct recipe){.variant = plan->request->variant}, "PATH");
+    if (!tools)
+        return fail_memory(err);
+    return !path || !strings_contain(&plan->suite_words, "cargo") || !directory_exists(tools) ||
+           strings_add(arena, &build->environment, arena_format(arena, "PATH=%s:%s", tools, path),
+                       err);
 }
 
 static bool describe(struct arena *arena, const struct plan *plan, struct build *build,
                      struct error *err) {
     const char *directory = build->lease->directory;
     const char *layouts = path_join(arena, directory, HAS_LAYOUTS);
-    const char *shared_libraries = path_join(arena, directory, HAS_SHARED_LIBRARIES);
+    const char *varied = path_join(arena, directory, HAS_VARIED_LIBRARIES);
+    const char *fixed = path_join(arena, directory, HAS_FIXED_LIBRARIES);
     build->directory = path_join(arena, directory, CHECKOUT);
     build->kit = arena_text(arena, plan->kit.lease->directory);
-    if (!layouts || !shared_libraries || !build->directory || !build->kit)
+    if (!layouts || !varied || !fixed || !build->directory || !build->kit)
         return fail_memory(err);
     build->environment = plan->environment;
     build->compiler = plan->toolchain.version;
     build->flags = plan->toolchain.flags;
     build->heap_counter = plan->kit.heap_counter;
     build->layout_count = file_exists(layouts) ? LAYOUT_COUNT : 0;
-    build->has_shared_libraries = file_exists(shared_libraries);
+    build->layout_loader = file_exists(varied) ? plan->kit.layout_loader : NULL;
+    build->has_fixed_libraries = file_exists(fixed);
     build->was_cached = build->lease->was_cached;
-    return true;
+    return keep_search_path(arena, plan, build, err);
 }
 
 bool build_open(struct arena *arena, const struct build_request *request, struct build *build,
@@ -171,11 +283,8 @@ bool build_open(struct arena *arena, const struct build_request *request, struct
     if (!plan.title)
         return fail_memory(err);
 
-    bool ok =
-        make_plan(arena, &plan, err) &&
-        cache_open(&(struct cache_order){make_key(&plan), request->rebuild, fill_build, &plan},
-                   &build->lease, err) &&
-        describe(arena, &plan, build, err);
+    bool ok = make_plan(arena, &plan, err) && find_build(&plan, &build->lease, err) &&
+              describe(arena, &plan, build, err);
     progress_end();
     build->kit_lease = plan.kit.lease;
     arena_release(&plan.arena);
@@ -189,4 +298,15 @@ void build_close(struct build *build) {
     cache_close(build->lease);
     cache_close(build->kit_lease);
     *build = (struct build){0};
+}
+
+const char *build_path_within(const char *path, const char *checkout) {
+    size_t length = strlen(checkout), tail = strlen("/" CHECKOUT);
+    if (strlen(path) <= length || path[length] != '/')
+        return NULL;
+    bool is_in_cache = text_ends_with(checkout, "/" CHECKOUT) && length > tail + CACHE_NAME_LENGTH;
+    size_t home = is_in_cache ? length - tail - CACHE_NAME_LENGTH : length;
+    bool matches = strncmp(path, checkout, home) == 0 &&
+                   (!is_in_cache || text_starts_with(path + length - tail, "/" CHECKOUT));
+    return matches ? path + length + 1 : NULL;
 }

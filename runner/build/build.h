@@ -26,10 +26,12 @@ struct build {
     /* The folder with libwick's sources under harness/, and runner/programs/NAME as programs/NAME.
      */
     const char *kit;
-    /* How many code layouts each program linked with $WICK_LIBS has; 0 when the build ignored
-     * it. Layout i of the program at PATH is PATH.wick-i, where i is one digit from 0. */
+    /* How many code layouts a program or shared library has, if any has them; else 0. Layout i of
+     * the file at PATH is PATH.wick-i, where i is one digit from 0. */
     unsigned layout_count;
-    bool has_shared_libraries; /* the build made some; their layout is fixed */
+    /* Under LD_AUDIT, it loads layout $WICK_LAYOUT of each shared library. NULL if none has any. */
+    const char *layout_loader;
+    bool has_fixed_libraries; /* some shared library has no layouts */
     bool was_cached;
     struct cache_lease *lease;
     struct cache_lease *kit_lease;
@@ -40,6 +42,13 @@ struct build {
 bool build_open(struct arena *arena, const struct build_request *request, struct build *build,
                 struct error *err);
 void build_close(struct build *build);
+
+/* A shared object's debug information names the checkout in which it was first compiled. Gives the
+ * rest of a path that lies in `checkout` or in another build's; else NULL. */
+const char *build_path_within(const char *path, const char *checkout);
+
+/* Whether such a suite's programs and libraries get layouts without $WICK_LIBS. */
+bool suite_is_timed_within(const struct suite *suite);
 
 /* `overlay`: files that every commit is built with, whatever it holds itself.
  * Lays the config's overlay over a sorted list of files, and leaves it sorted. */

@@ -17,7 +17,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SLOT_COUNT = 100, NAME_LENGTH = sizeof(struct digest) - 1 + sizeof "-00" - 1 };
+enum { SLOT_COUNT = 100 };
 enum lock { LOCK_GATE, LOCK_USE };
 
 /* Takes, changes or releases a lock without waiting. */
@@ -78,7 +78,7 @@ static bool list_holdings(struct arena *arena, const struct cache_home *home,
     if (!directory_list(arena, home->directory, &names, err))
         return false;
     for (size_t i = 0; i < names.count; i++) {
-        if (strlen(names.items[i]) != NAME_LENGTH)
+        if (strlen(names.items[i]) != CACHE_NAME_LENGTH)
             continue;
         struct holding *holding = ARENA_APPEND(arena, *holdings, *count);
         if (!holding)

@@ -24,6 +24,8 @@ struct cache_order {
     void *context;
 };
 
+enum { CACHE_NAME_LENGTH = sizeof(struct digest) - 1 + sizeof "-00" - 1 };
+
 /* The right to use one folder, which is neither evicted nor refilled meanwhile. */
 struct cache_lease {
     const char *directory; /* of the same length for every key */

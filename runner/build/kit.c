@@ -14,7 +14,7 @@ static const struct contents {
     bool (*write)(const char *path, const void *data, size_t size, struct error *err);
 } contents[] = {{"harness", harness_files, file_write},
                 {"codecs", codec_files, file_write},
-                {"scripts", kit_scripts, file_write},
+                {"scripts", kit_scripts, file_write_executable},
                 {"programs", program_files, file_write_executable}};
 
 struct kit_order {
@@ -81,8 +81,12 @@ bool kit_open(struct arena *arena, const struct toolchain *toolchain, const stru
     *kit = (struct kit){0};
     if (order.compiler && lease_kit(&order, toolchain, &kit->lease, err)) {
         const char *counter = path_join(arena, kit->lease->directory, "lib/heap_counter.so");
-        kit->heap_counter = counter && file_exists(counter) ? counter : NULL;
-        return counter || fail_memory(err);
+        const char *loader = path_join(arena, kit->lease->directory, "lib/layout_loader.so");
+        if (!counter || !loader)
+            return fail_memory(err);
+        kit->heap_counter = file_exists(counter) ? counter : NULL;
+        kit->layout_loader = file_exists(loader) ? loader : NULL;
+        return true;
     }
     if (wants_libwick) {
         kit->problem = order.compiler ? arena_text(arena, err->message)

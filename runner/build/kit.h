@@ -46,6 +46,7 @@ bool toolchain_find(struct arena *arena, const char *command, const struct varia
 struct kit {
     struct cache_lease *lease; /* the caller closes it */
     const char *heap_counter;  /* may be NULL */
+    const char *layout_loader; /* may be NULL */
     const char *problem;       /* why libwick is missing, if it was wanted; else NULL */
 };
 
@@ -59,8 +60,9 @@ bool kit_add_variables(struct arena *arena, const struct kit *kit, struct string
 /* Code layouts. Where code lands in memory moves its time by a few percent, and does so stably, so
  * each program is linked several times and the rounds go through them in turn.
  *
- * During the build, scripts/link.sh leaves a folder under $WICK_LAYOUTS for each program linked
- * with $WICK_LIBS: a copy of it named `original`, and the layouts, named by their digits. */
+ * During the build, scripts/link.sh leaves a folder under $WICK_LAYOUTS for each program and
+ * shared library that will be measured: a copy of it named `original`, and the layouts, named by
+ * their digits. */
 
 enum { LAYOUT_COUNT = CYCLE };
 
@@ -68,6 +70,13 @@ enum { LAYOUT_COUNT = CYCLE };
  * has moved or copied it. `*placed` says whether there was any. */
 bool layouts_place(struct arena *arena, const char *store, const struct walk *checkout,
                    bool *placed, struct error *err);
+
+/* Which programs the suites time from within: "/NAME/NAME/", or "/". Gives "" when every suite is
+ * timed whole, start-up included. */
+bool layouts_list_measured(struct arena *arena, const struct config *config, const char **names,
+                           struct error *err);
+/* What is known of the shared libraries in a checkout whose layouts have been placed. */
+void layouts_survey_libraries(const struct walk *checkout, bool *some_varied, bool *some_fixed);
 
 /* Equal for two built checkouts in which every function of every program has the same address. */
 bool code_map_of(const char *checkout, struct digest *map, struct error *err);

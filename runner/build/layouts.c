@@ -1,7 +1,12 @@
 #include "runner/build/kit.h"
 
 #include "core/base/files.h"
+#include "core/base/text.h"
+#include "runner/build/recipe.h"
+#include "runner/suite.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -57,4 +62,41 @@ bool layouts_place(struct arena *arena, const char *store, const struct walk *ch
         }
     }
     return true;
+}
+
+/* A command's program may act on its own name, and the loader would add to its time. */
+bool suite_is_timed_within(const struct suite *suite) {
+    return !text_equal(suite->kind->key, "command");
+}
+
+bool layouts_list_measured(struct arena *arena, const struct config *config, const char **names,
+                           struct error *err) {
+    struct strings words = {0};
+    *names = "";
+    for (size_t i = 0; i < config->suite_count; i++) {
+        if (!suite_is_timed_within(&config->suites[i]))
+            continue;
+        *names = "/";
+        if (!recipe_split(arena, config->suites[i].command, &words, err))
+            return false;
+    }
+    for (size_t i = 0; *names && i < words.count; i++) {
+        const char *slash = strrchr(words.items[i], '/');
+        if (slash)
+            *names = arena_format(arena, "%s%s/", *names, slash + 1);
+    }
+    return *names || fail_memory(err);
+}
+
+void layouts_survey_libraries(const struct walk *checkout, bool *some_varied, bool *some_fixed) {
+    *some_varied = *some_fixed = false;
+    for (size_t i = 0; i < checkout->count; i++) {
+        const struct found_file *file = &checkout->files[i];
+        if (!S_ISREG(file->status.st_mode) ||
+            !(text_ends_with(file->name, ".so") || text_matches("*.so.[0-9]*", file->name)))
+            continue;
+        char layout[PATH_MAX + sizeof ".wick-0"];
+        snprintf(layout, sizeof layout, "%s.wick-0", file->path);
+        *(file_exists(layout) ? some_varied : some_fixed) = true;
+    }
 }

@@ -2,6 +2,7 @@
 #include "runner/build/cache.h"
 
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "runner/build/kit.h"
 
 #include <fcntl.h>
@@ -35,13 +36,19 @@ static struct state state_of(const struct stat *status) {
     return state;
 }
 
+/* git rewrites its index, and cargo its lists of sources, even when nothing has changed. */
+static bool is_sealed(const char *name, const void *context) {
+    (void)context;
+    return !text_ends_with(name, "/.git/index") && !text_matches("*/target/*.d", name);
+}
+
 static void add_field(struct buffer *out, const char *text) {
     buffer_add(out, text, strlen(text) + 1);
 }
 
 bool seal_write(const char *folder, struct error *err) {
     struct arena arena = {0};
-    struct walk walk = {.root = folder};
+    struct walk walk = {.root = folder, .wanted = is_sealed};
     struct buffer seal = {0};
     bool ok = walk_folder(&arena, &walk, err);
     uint64_t bytes = 0;
@@ -120,7 +127,7 @@ static bool compare(const struct buffer *seal, const struct walk *walk, bool tid
 bool seal_check(struct arena *arena, const char *folder, bool tidy, const char **changed,
                 struct error *err) {
     struct arena scratch = {0};
-    struct walk walk = {.root = folder};
+    struct walk walk = {.root = folder, .wanted = is_sealed};
     struct buffer seal = {0};
     const char *name = NULL;
     bool ok = file_read(seal_path(folder).text, SIZE_MAX / 2, &seal, err) &&

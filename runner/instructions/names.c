@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/build/build.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -59,11 +60,6 @@ static bool simplify(char *path) {
     return end != start;
 }
 
-static const char *below(const char *path, const char *folder) {
-    size_t length = strlen(folder);
-    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
-}
-
 const char *name_of_file(char *path, const char *checkout) {
     if (text_equal(path, "???") || !simplify(path))
         return NULL;
@@ -73,8 +69,8 @@ const char *name_of_file(char *path, const char *checkout) {
         int length = snprintf(full, sizeof full, "%s/%s", checkout, path);
         return length < (int)sizeof full && file_exists(full) ? path : NULL;
     }
-    const char *inside = below(path, checkout);
+    const char *inside = build_path_within(path, checkout);
     if (!inside && realpath(checkout, full))
-        inside = below(path, full);
+        inside = build_path_within(path, full);
     return inside ? inside : path;
 }

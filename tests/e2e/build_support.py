@@ -2,9 +2,12 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
+
+import pytest
 
 from support import BUILD, Repo, environment
 
@@ -20,6 +23,11 @@ def drive(driver, repo, *arguments, status=0, env=None):
     assert "Sanitizer" not in result.stderr and "runtime error:" not in result.stderr, result.stderr
     assert result.returncode == status, result.stderr
     return result
+
+
+def needs(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
 
 
 def ask(repo, *question, **options):

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from build_support import DRIVERS, build, build_error, build_variants, config
+from build_support import DRIVERS, build, build_error, build_variants, clone, config
 from support import environment
 
 # Without a C compiler there is no libwick to compile for each new cache.
@@ -68,11 +68,35 @@ def test_a_failed_build_stops_shows_its_log_and_is_not_kept(repo, cache, tmp_pat
     assert not build(repo, env=cache).cached
 
 
-def test_a_build_that_hangs_or_needs_git_says_so(repo, cache):
+def test_a_build_that_hangs_says_so(repo, cache):
     repo.commit(config("sleep 600", "measure: {build_timeout: 100ms}"))
     assert "timed out" in build_error(repo, env=cache)
-    repo.commit(config("git describe --always"))
-    assert "no .git" in build_error(repo, env={**cache, "GIT_DIR": repo.path / ".git"})
+
+
+def test_a_build_can_ask_git_and_is_then_one_commits_alone(repo, cache, tmp_path):
+    def version(revision="HEAD"):
+        built = build(repo, revision, "cat version; git --git-dir=.git status >/dev/null",
+                      env={**cache, "GIT_DIR": repo.path / ".git"})
+        assert "warning" not in built.log
+        return built.output.strip(), built.cached
+
+    repo.git("config", "http.extraheader", "Authorization: secret")
+    repo.commit(config("git describe --dirty > version\ntest -z $(git config http.extraheader)"))
+    repo.git("tag", "-am", "first", "v1")
+    sha = repo.commit(message="the same tree")
+    assert version("v1") == ("v1", False)
+    assert version() == (f"v1-1-g{sha[:7]}", False)
+    assert [version("v1")[1], version()[1]] == [True, True]
+    assert "fetch-depth: 0" in build_error(clone(repo, tmp_path / "cut", "--depth=1"), env=cache)
+    repo.git("tag", "-am", "second", "v2")
+    assert version() == ("v2", False)
+    repo.write({"wick.yml": (repo.path / "wick.yml").read_text() + "# edited\n"})
+    assert version(".") == ("v2-dirty", False)
+
+
+def test_a_build_that_reads_gits_files_has_asked_too(repo, cache):
+    for sha in [repo.commit(config("cp .git/HEAD version")) for _ in range(2)]:
+        assert build(repo, sha, "cat version", env=cache).output.strip() == sha
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

@@ -70,6 +70,8 @@ def test_a_sha256_repository(repo, tmp_path):
     long.commit({"a": "1", **config()})
     long.write({"b": "2"})
     assert contents(build(long, ".").path) == {"a": "1", "b": "2"}
+    sha = long.commit(config("git log -1 --format=%H > version"))
+    assert build(long, "HEAD", "cat version").output.strip() == sha
 
 
 @pytest.fixture
@@ -107,6 +109,13 @@ def test_submodules_come_from_the_users_clones(parent, tmp_path):
 
     parent.git("rm", "-qf", "third party/lib")
     assert library_version(build(parent, "HEAD^", "--rebuild")) == "1"
+
+
+def test_a_build_may_update_its_submodules(parent):
+    parent.commit(config("git submodule update --init --recursive; git status --short > ../status"))
+    built = build(parent)
+    assert (built.path / "third party/lib/version").read_text() == "2"
+    assert (built.path.parent / "status").read_text() == ""
 
 
 def test_a_missing_submodule_is_fetched_aside(parent, tmp_path):

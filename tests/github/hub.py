@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import shutil
 from dataclasses import dataclass, field
 
 import pytest
@@ -15,6 +16,8 @@ TEMPLATES = ROOT / "ci/action/templates"
 CONFIG = "measure: {instructions: false}\n" + SCRIPTED_CONFIG  # profiling a script is slow
 TIMES = {"parse": 1000, "print": 2000}
 SLOWER = {**TIMES, "parse": 1500}
+NO_KEY = "#!/bin/sh\necho 'Permission denied (publickey).' >&2\nexit 255\n"
+LFS_FILTER = '[filter "lfs"]\nprocess = git-lfs filter-process\nrequired = true\n'
 
 run_ids = itertools.count(9_000_000_001)
 
@@ -61,6 +64,11 @@ class Hub:
         for name in ("apt-get", "sudo"):
             (self.shims / name).write_text("#!/bin/sh\n")
             (self.shims / name).chmod(0o755)
+        # A runner has no SSH key, and has git-lfs's filter set up.
+        (self.shims / "ssh").write_text(NO_KEY)
+        (self.shims / "ssh").chmod(0o755)
+        (root / "gitconfig").write_text(LFS_FILTER if shutil.which("git-lfs") else "")
+        self.machine = {"GIT_CONFIG_GLOBAL": root / "gitconfig"}
 
     def hosted(self, *arguments):
         return self.dev.git("--git-dir", self.origin, *arguments)

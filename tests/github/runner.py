@@ -96,7 +96,7 @@ class Job:
             "GITHUB_OUTPUT": self.root / "output", "GITHUB_PATH": self.root / "path",
             "GITHUB_STEP_SUMMARY": self.root / "summary", "RUNNER_TEMP": self.root / "temp",
             "PATH": ":".join(self.path), "WICK_GITHUB_TIME_SCALE": github.time_scale,
-            "no_proxy": "127.0.0.1", "GIT_TERMINAL_PROMPT": 0,
+            "no_proxy": "127.0.0.1", "GIT_TERMINAL_PROMPT": 0, **self.hub.machine,
             # A runner has no git identity.
             **{f"GIT_{who}_{what}": None for who in ("AUTHOR", "COMMITTER")
                for what in ("NAME", "EMAIL")},
@@ -153,7 +153,8 @@ class Job:
         if sparse:
             repo.git("sparse-checkout", "set", sparse)
         branch = ["-B", ref.removeprefix("refs/heads/")] if ref.startswith("refs/heads/") else []
-        repo.git("checkout", "-q", "--force", *branch, target, env={"no_proxy": "127.0.0.1"})
+        repo.git("checkout", "-q", "--force", *branch, target,
+                 env={"no_proxy": "127.0.0.1", "GIT_LFS_SKIP_SMUDGE": 1})
         if not persist:
             repo.git("config", "--unset", key)
         return self
@@ -197,7 +198,7 @@ class Job:
 
     def actions_cache_restore(self, inputs):
         path, cache = Path(inputs["path"]), self.hub.cache
-        if self.hub.has_wick_cached and "restore-keys" not in inputs:
+        if self.hub.has_wick_cached and path.name == inputs["key"]:
             path.mkdir()
             (path / "wick").symlink_to(WICK)  # spares every test a build of wick
             return {"cache-hit": "true"}

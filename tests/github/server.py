@@ -43,6 +43,9 @@ class Fault:
 class GitHub:
     def __init__(self, git_root, prefix="", time_scale=0.01):
         self.git_root = git_root
+        self.git_requests = []
+        self.lfs_objects = {}
+        self.lfs_batches = []  # how many objects each request asked for
         self.prefix = prefix
         self.time_scale = time_scale  # the length of the client's second
         self.tokens = {
@@ -228,8 +231,10 @@ class Handler(BaseHTTPRequestHandler):
     def handle_any(self):
         github = self.server.github
         body = self.read_body()
-        if self.path.startswith(f"/{REPOSITORY}.git/"):
+        if re.match(r"/[\w-]+/[\w-]+\.git/", self.path):
             return self.serve_git(github, body)
+        if self.path.startswith("/lfs/"):
+            return self.reply(200, github.lfs_objects[self.path.removeprefix("/lfs/")], {})
         if self.path.startswith("/hook"):
             if github.hook_status == 200:
                 github.hooks.append(json.loads(body))
@@ -256,13 +261,28 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
+    def serve_lfs(self, github, body):
+        """The batch API, for downloads."""
+        if not self.path.endswith("/objects/batch"):
+            return self.reply(404, b"", {})
+        objects = json.loads(body)["objects"]
+        github.lfs_batches.append(len(objects))
+        for each in objects:
+            each["authenticated"] = True
+            each["actions"] = {"download": {"href": f"{github.url}/lfs/{each['oid']}"}}
+        return self.reply(200, json.dumps({"objects": objects}).encode(),
+                          {"Content-Type": "application/vnd.git-lfs+json"})
+
     def serve_git(self, github, body):
         access = github.git_access(self.headers.get_all("Authorization", []))
         if not access:
             return self.reply(401, b"", {"WWW-Authenticate": 'Basic realm="GitHub"'})
         if "git-receive-pack" in self.path and access != "write":
             return self.reply(403, b"Write access to repository not granted.", {})
+        if "/info/lfs/" in self.path:
+            return self.serve_lfs(github, body)
         url = urlsplit(self.path)
+        github.git_requests.append(url.path)
         output = subprocess.run(
             ["git", "http-backend"], input=body, capture_output=True, check=False,
             env=environment({

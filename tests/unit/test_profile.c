@@ -88,6 +88,11 @@ static void names_do_not_depend_on_the_build(void **state) {
     for (size_t i = 0; i < COUNT_OF(files); i++)
         assert_true(
             text_equal(name_of_file(arena_text(&arena, files[i][0]), "/checkout"), files[i][1]));
+
+    /* An object that two builds share names the first. */
+    char shared[] = "/cache/00000000000000000000000000000000-00/checkout/out/../a.c";
+    assert_string_equal(name_of_file(shared, "/cache/11111111111111111111111111111111-01/checkout"),
+                        "a.c");
 }
 
 static void tells_namesakes_apart_but_follows_a_move(void **state) {

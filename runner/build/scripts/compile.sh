@@ -6,15 +6,23 @@ compiler=$1
 compile_library() {
     set --
     for source in harness/*.c; do
-        [ "$source" = harness/heap_counter.c ] || set -- "$@" "$source"
+        case $source in */heap_counter.c | */layout_loader.c) continue ;; esac
+        $compiler -O2 -fPIC -gdwarf-4 -c "$source" -o "objects/$#.o" &
+        set -- "$@" $!
+    done
+    for job; do
+        wait "$job"
     done
     # As one object, all of it is linked as soon as any of it is.
-    $compiler -O2 -fPIC -gdwarf-4 -r -nostdlib "$@" -o lib/wick.o
+    $compiler -r -nostdlib objects/*.o -o lib/wick.o
     "${AR:-ar}" rcs lib/libwick.a lib/wick.o
 }
 
-compile_heap_counter() {
-    $compiler -O2 -fPIC -gdwarf-4 -shared harness/heap_counter.c -ldl -o lib/heap_counter.so
+# compile_shared SOURCE NAME FLAG...
+compile_shared() {
+    source=$1 library=lib/$2.so
+    shift 2
+    $compiler -fPIC -gdwarf-4 -shared "$source" "$@" -o "$library" || rm -f "$library"
 }
 
 assemble_pads() {
@@ -22,22 +30,23 @@ assemble_pads() {
         $compiler -c ./*.s && echo "$1" >flags
 }
 
-# The compiler looks in linkers/ first, and NAME.real there says whom NAME stands in for.
+# The compiler looks in linkers/ first. R keeps a pad from --gc-sections, where it is known.
 wrap_linkers() {
+    (cd pads && { assemble_pads R || assemble_pads ""; }) || return 0
     printf '%s\n' "$compiler" >pads/compiler
     for name in ld ld.bfd ld.gold ld.lld ld.mold; do
-        real=$(command -v "$($compiler -print-prog-name=$name)") || continue
-        printf '%s\n' "$real" >linkers/$name.real
-        cp scripts/link.sh linkers/$name
-        chmod +x linkers/$name
+        if command -v "$($compiler -print-prog-name=$name)" >/dev/null; then
+            ln -s ../scripts/link.sh linkers/$name
+        fi
     done
 }
 
-mkdir include lib linkers pads
+mkdir include lib linkers objects pads
 cp harness/wick.h include
+# Benchmarks still run without these three.
+compile_shared harness/heap_counter.c heap_counter -O2 -ldl &
+compile_shared harness/layout_loader.c layout_loader -O0 &
+wrap_linkers &
 compile_library
-# Benchmarks still run without these two. R keeps a pad from --gc-sections, where it is known.
-compile_heap_counter || rm -f lib/heap_counter.so
-if (cd pads && { assemble_pads R || assemble_pads ""; }); then
-    wrap_linkers
-fi
+wait
+rm -r objects

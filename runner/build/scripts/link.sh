@@ -1,11 +1,16 @@
 #!/bin/sh
-# Stands in for the linker when a program is linked with $WICK_LIBS. It links as asked, then eight
-# more times with the code moved about, into a new folder under $WICK_LAYOUTS. See layouts.h.
+# Stands in for the linker during a build. It links as asked. What will be measured, it links eight
+# more times with the code moved about, into a new folder under $WICK_LAYOUTS. See kit.h.
 # Only the first link can fail the build.
-read -r linker <"$0.real"
+kit=${0%/linkers/*} linker=${0##*/}
+
+# The compiler that called knows which linker it would have run.
+driver=${COLLECT_GCC:-$(readlink "/proc/$PPID/exe")}
+case ${COLLECT_GCC:+gcc}${driver##*/} in
+gcc* | clang*) linker=$(unset COMPILER_PATH && "$driver" -print-prog-name="$linker") ;;
+esac
 "$linker" "$@" || exit
 [ -d "${WICK_LAYOUTS:-}" ] || exit 0
-kit=${0%/linkers/*}
 
 # Prints the linker's arguments, one to a line, with those in response files.
 list_arguments() {
@@ -17,32 +22,37 @@ list_arguments() {
     done
 }
 
-# Sets $program, and fails for libraries and for the trial links of configure scripts.
+# Sets $program, and fails unless that has libwick, or is a library or a program for the suites in
+# $WICK_MEASURED. Cargo's libraries are macros, and the compiler's business.
 find_program() {
-    program=a.out previous=
+    program=a.out previous='' wanted=''
     while IFS= read -r argument; do
-        case $argument in -shared | --shared | -r | --relocatable | --version) return 1 ;; esac
+        case $argument in
+        -r | --relocatable | --version) return 1 ;;
+        -lwick) wanted=yes ;;
+        -shared | --shared)
+            [ -n "${WICK_MEASURED-}" ] && [ -z "${CARGO_MANIFEST_DIR-}" ] &&
+                [ -f "$kit/lib/layout_loader.so" ] || return 1
+            wanted=yes
+            ;;
+        esac
         [ "$previous" = -o ] && program=$argument
         previous=$argument
     done <"$folder/arguments"
-    case ${program##*/} in conftest | cmTC_*) return 1 ;; esac
-    [ -f "$program" ]
+    case ${program##*/} in conftest* | cmTC_*) return 1 ;; esac
+    case ${WICK_MEASURED-} in *"/${program##*/}/"*) wanted=yes ;; esac
+    [ -n "$wanted" ] && [ -f "$program" ]
 }
-
-assemble_function_pads() (
-    read -r compiler <"$kit/pads/compiler"
-    read -r flags <"$kit/pads/flags"
-    cd "$folder" && awk -v flags="$flags" -v mode=functions -f "$kit/scripts/pads.awk" symbols &&
-        $compiler -c ./?.s
-)
 
 # A pad goes before each object and library, for code that has no section for each function.
 link_layout() {
     layout=$1 position=0
+    $compiler -c "$folder/$layout.s" -o "$folder/$layout.o" || return
     set -- "$folder/$layout.o"
     while IFS= read -r argument; do
         case $argument in
         -Map=* | --dependency-file=*) continue ;;
+        -plugin-opt=-fresolution=*) argument=-plugin-opt=-fresolution=$folder/$layout.res ;;
         -l* | [!-]*.o | [!-]*.a)
             position=$((position + 1))
             quarter=$(((layout + position * (position * 7 + 13 + layout / 4 * 4) % 31) % 4))
@@ -63,10 +73,24 @@ make_layouts() {
     list_arguments "$@" >"$folder/arguments" && find_program || return
     nm "$program" >"$folder/symbols"
     : >"$folder/order"
-    assemble_function_pads || return
-    for each in 0 1 2 3 4 5 6 7; do
-        link_layout $each || return
+    read -r compiler <"$kit/pads/compiler"
+    read -r flags <"$kit/pads/flags"
+    (cd "$folder" && awk -v flags="$flags" -v mode=functions -f "$kit/scripts/pads.awk" symbols) ||
+        return
+    # A build has little else to do while it links, but four linkers take memory enough.
+    case $(nproc) in
+    1) set -- 01234567 ;;
+    2 | 3) set -- 0123 4567 ;;
+    *) set -- 01 23 45 67 ;;
+    esac
+    for lane; do
+        while [ -n "$lane" ]; do
+            link_layout "${lane%"${lane#?}"}" || : >"$folder/failed"
+            lane=${lane#?}
+        done &
     done
+    wait
+    [ ! -e "$folder/failed" ] || return
     cp "$program" "$folder/copy" && mv "$folder/copy" "$folder/original"
 }
 
