@@ -1,6 +1,7 @@
 /* job_compare: from two revisions to a recorded verdict. */
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
+#include "core/model/masking.h"
 #include "engine/pipeline/task.h"
 #include "judge/judge.h"
 
@@ -275,6 +276,7 @@ bool job_compare(struct job *job, struct arena *arena, const struct compare_requ
     } else if (ok) {
         ok = judge_conclude(arena, comparison, err);
     }
+    ok = ok && comparison_mask_secrets(arena, comparison, err);
     if (!ok || !store || store_add_comparison(store, comparison, err))
         return ok;
     /* The verdict is still worth showing, but must not look like a success. */
