@@ -132,7 +132,7 @@ def test_a_failed_link_fails_the_build(repo):
 
 def test_a_machine_without_a_compiler(repo, tmp_path):
     (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/sh").symlink_to(shutil.which("sh"))
+    (tmp_path / "bin/bash").symlink_to(shutil.which("bash"))
     env = {"PATH": tmp_path / "bin", "CC": None}
     repo.commit(config("echo built > file"))
     built = build(repo, env=env)
