@@ -17,13 +17,13 @@ inputs:
   config:
     description: A file to use in place of wick.yml.
   filter:
-    description: Only the benchmarks that match this pattern.
+    description: Only the benchmarks that match one of these patterns, one on each line.
   name:
     description: Tells this configuration's comment, status and artifact from others.
   shard:
     description: I/N measures part I of N. A job with `mode` set to `merge` must follow.
   strict:
-    description: Set to true to fail on an inconclusive verdict.
+    description: Set to true to fail on every inconclusive verdict, however small its estimate.
     default: "false"
   server:
     description: The URL of a wick server that keeps the results, in place of the wick-data branch.

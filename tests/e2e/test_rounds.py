@@ -141,6 +141,6 @@ def test_stored_results_are_held_to_a_blocking_anchor(repo):
     repo.wick("release", "HEAD~1", "HEAD")
     stored = repo.json("compare", "HEAD~1", "HEAD", "--stored")
     assert stored["verdict"] == "inconclusive" and "gate.anchor" in stored["notes"][0]
-    repo.wick("compare", "v1", "HEAD", status=1)
+    repo.wick("compare", "HEAD~1", "HEAD", status=1)
     stored = repo.json("compare", "HEAD~1", "HEAD", "--stored", status=1)
     assert stored["drift"]["benchmarks"][0]["change"] == pytest.approx(0.06)
