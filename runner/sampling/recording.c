@@ -148,20 +148,25 @@ bool recording_add(struct arena *arena, struct recording *recording, char *text,
     return keep(arena, recording, &sample, length, err);
 }
 
-/* The part of a sample's time that is the benchmark's own. */
-static double benchmark_part(const struct recording *recording, const struct sample *sample) {
-    const double *ns = sample->frames[find_owner(sample)]->function->ns;
-    if (ns[RUN_BRIEF] == 0)
-        return 1;
+/* The part of a sample's time that lies within the extent. */
+static double part_within(const struct recording *recording, const struct sample *sample,
+                          enum extent extent) {
+    const struct stack_frame *owner = sample->frames[find_owner(sample)];
+    if (extent != EXTENT_LENGTHENED)
+        return extent == EXTENT_ALL || owner->is_own;
+    if (!recording->runs[RUN_BRIEF])
+        return 0;
+    const double *ns = owner->function->ns;
     double overhead = ns[RUN_BRIEF] / recording->runs[RUN_BRIEF] * recording->runs[RUN_FULL];
     return ns[RUN_FULL] > LEAST_LENGTHENING * overhead ? 1 - overhead / ns[RUN_FULL] : 0;
 }
 
-double recording_benchmark_ns(const struct recording *recording) {
+double recording_ns(const struct recording *recording, enum extent extent) {
     double ns = 0;
-    for (const struct sample *sample = recording->items;
-         sample < recording->items + recording->count; sample++)
-        ns += benchmark_part(recording, sample) * sample->count * sample->ns;
+    for (size_t i = 0; i < recording->count; i++) {
+        const struct sample *sample = &recording->items[i];
+        ns += part_within(recording, sample, extent) * sample->count * sample->ns;
+    }
     return ns;
 }
 
@@ -213,10 +218,10 @@ bool recording_profile(struct arena *arena, const struct recording *recording,
     if (!root)
         return fail_memory(err);
     root->function = ALL_STACKS;
-    double all_ns = recipe.is_whole ? recording->ns[RUN_FULL] : recording_benchmark_ns(recording);
+    double all_ns = recording_ns(recording, recipe.extent);
     for (size_t i = 0; all_ns > 0 && i < recording->count; i++) {
         const struct sample *sample = &recording->items[i];
-        double part = recipe.is_whole ? 1 : benchmark_part(recording, sample);
+        double part = part_within(recording, sample, recipe.extent);
         double each = sample->ns / all_ns * recipe.operation_ns;
         /* What was taken off was sampled too, and so adds to the doubt. */
         double variance = sample->count * each * each * (2 - part);

@@ -27,14 +27,20 @@ bool recording_add(struct arena *arena, struct recording *recording, char *text,
 /* Frees what is not in the arena. */
 void recording_release(struct recording *recording);
 
-/* The time of the full runs that is the benchmark's own: that of the functions which take much
- * longer there than in a brief run, less what they take in that. */
-double recording_benchmark_ns(const struct recording *recording);
+/* Ways to tell the benchmark from the rest of the full runs, the surest first. */
+enum extent {
+    /* The functions that take much longer there than in a brief run, less what they take in it. */
+    EXTENT_LENGTHENED,
+    EXTENT_PROJECT, /* the stacks that hold any of the checkout's code */
+    EXTENT_ALL,
+};
+
+double recording_ns(const struct recording *recording, enum extent extent);
 
 struct profile_recipe {
     double operation_ns; /* what the costs add up to */
-    bool is_whole;       /* take all of the time, and not only the benchmark's own */
-    bool has_libraries;  /* else their time goes to the checkout's function that called them */
+    enum extent extent;
+    bool has_libraries; /* else their time goes to the checkout's function that called them */
 };
 
 /* The profile has no total if there were no samples to make it from. */

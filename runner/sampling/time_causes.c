@@ -37,13 +37,13 @@ struct view_causes {
     size_t count;
 };
 
-static bool has_benchmark_samples(const struct search *search, enum view view) {
-    for (size_t i = 0; i < SIDE_COUNT; i++) {
-        const struct recording *recording = &search->sides[i].views[view];
-        if (!recording->runs[RUN_BRIEF] || recording_benchmark_ns(recording) < LEAST_SAMPLED_NS)
-            return false;
-    }
-    return true;
+static enum extent choose_extent(const struct search *search, enum view view) {
+    enum extent extent = search->is_command ? EXTENT_ALL : EXTENT_LENGTHENED;
+    while (extent != EXTENT_ALL &&
+           fmin(recording_ns(&search->sides[BASE].views[view], extent),
+                recording_ns(&search->sides[HEAD].views[view], extent)) < LEAST_SAMPLED_NS)
+        extent++;
+    return extent;
 }
 
 /* One side of a command may be over before its interpreter has run any code to speak of. */
@@ -76,16 +76,16 @@ static bool examine(struct arena *arena, struct search *search, enum view view,
     if (!finding->has_samples)
         return true;
     const struct estimate *estimate = &search->row->estimate;
-    bool is_whole = !has_benchmark_samples(search, view);
+    enum extent extent = choose_extent(search, view);
     struct profile profiles[SIDE_COUNT];
     for (size_t i = 0; i < SIDE_COUNT; i++) {
         const struct recording *recording = &search->sides[i].views[view];
         finding->recipes[i] = (struct profile_recipe){
-            .operation_ns = visible_ns(search, &search->sides[i], view), .is_whole = is_whole};
+            .operation_ns = visible_ns(search, &search->sides[i], view), .extent = extent};
         if (!recording_profile(&search->scratch, recording, finding->recipes[i], &profiles[i], err))
             return false;
-        if (is_whole && !search->is_command)
-            profiles[i].process_ns = recording->ns[RUN_FULL] / recording->runs[RUN_FULL];
+        if (extent != EXTENT_LENGTHENED && !search->is_command)
+            profiles[i].process_ns = recording_ns(recording, extent) / recording->runs[RUN_FULL];
     }
     profiles[HEAD].least = fmax(0, 1 + estimate->low) / (1 + estimate->change);
     profiles[HEAD].most = (1 + estimate->high) / (1 + estimate->change);

@@ -139,7 +139,7 @@ def case(name, probe, config, files, sizes, function, place):
          "suites: {s: {harness: ./b --benchmark_format=json --benchmark_min_time=0.02}}",
          {"b.cc": GOOGLE_BENCHMARK}, (10000, 200000), "text::split<int>", ("b.cc", "T i = 0")),
     case("go", "go version",
-         "suites: {s: {harness: go test -vet=off -bench=. -benchtime=20ms}}",
+         "suites: {s: {harness: go test -vet=off -bench=. -benchtime=40ms}}",
          {"go.mod": "module example\ngo 1.18\n", "a_test.go": GO}, (10000, 200000),
          "example.split", ("a_test.go", "func split")),
     case("rust-without-lines", "rustc --version",
