@@ -139,7 +139,8 @@ def case(name, probe, config, files, sizes, function, place):
          "suites: {s: {harness: ./b --benchmark_format=json --benchmark_min_time=0.02}}",
          {"b.cc": GOOGLE_BENCHMARK}, (10000, 200000), "text::split<int>", ("b.cc", "T i = 0")),
     case("go", "go version",
-         "suites: {s: {harness: go test -vet=off -bench=. -benchtime=40ms}}",
+         "build: go test -vet=off -c -o b.test\n"
+         "suites: {s: {harness: ./b.test -test.bench=. -test.benchtime=40ms}}",
          {"go.mod": "module example\ngo 1.18\n", "a_test.go": GO}, (10000, 200000),
          "example.split", ("a_test.go", "func split")),
     case("rust-without-lines", "rustc --version",

@@ -39,8 +39,8 @@ static void prepare_runtimes(const char *folder) {
     prepend("NODE_OPTIONS", require, " ");
     free(require);
     prepend("PYTHONPATH", folder, ":");
-    /* `go test` and `go run` strip the program that they build, unless told not to. */
-    prepend("GOFLAGS", "'-ldflags=-s=false -w=false'", " ");
+    /* `go test` and `go run` drop the symbols of what they build, unless told not to. */
+    prepend("GOFLAGS", "-ldflags=-s=false", " ");
 }
 
 static _Noreturn void become_program(char **command, const cpu_set_t *cpus, int seized) {
