@@ -60,6 +60,23 @@ static bool simplify(char *path) {
     return end != start;
 }
 
+/* Under -trimpath, Go names a file by its module. NULL unless that is the checkout's. */
+static const char *below_go_module(const char *path, const char *checkout) {
+    enum { LARGEST_MANIFEST = 1 << 20 };
+    char manifest[PATH_MAX], module[256];
+    struct buffer text = {0};
+    struct error ignored;
+    const char *inside = NULL;
+    snprintf(manifest, sizeof manifest, "%s/go.mod", checkout);
+    char *cursor = file_read(manifest, LARGEST_MANIFEST, &text, &ignored) ? text.data : NULL;
+    for (char *line; !inside && cursor && (line = text_next_line(&cursor));)
+        if (sscanf(line, " module%*[ \t\"]%255[^ \t\"]", module) == 1 &&
+            text_starts_with(path, module) && path[strlen(module)] == '/')
+            inside = path + strlen(module) + 1;
+    buffer_release(&text);
+    return inside;
+}
+
 const char *name_of_file(char *path, const char *checkout) {
     if (text_equal(path, "???") || !simplify(path))
         return NULL;
@@ -67,7 +84,9 @@ const char *name_of_file(char *path, const char *checkout) {
     if (*path != '/') {
         /* Ours under -ffile-prefix-map, but a distribution's libraries have such paths too. */
         int length = snprintf(full, sizeof full, "%s/%s", checkout, path);
-        return length < (int)sizeof full && file_exists(full) ? path : NULL;
+        if (length < (int)sizeof full && file_exists(full))
+            return path;
+        return text_ends_with(path, ".go") ? below_go_module(path, checkout) : NULL;
     }
     const char *inside = build_path_within(path, checkout);
     if (!inside && realpath(checkout, full))

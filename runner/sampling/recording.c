@@ -55,10 +55,10 @@ void recording_release(struct recording *recording) {
     recording->frames = recording->functions = NULL;
 }
 
-static bool is_own(const struct stack_frame *frame) {
+static bool is_own(const struct stack_frame *frame, bool names_source) {
     static const char *const runtimes[] = {
         "std::", "core::", "alloc::", "<std::", "<core::", "<alloc::", "__gnu_cxx::", "runtime."};
-    const char *path = frame->file ? frame->file : frame->object;
+    const char *path = names_source ? frame->file : frame->object;
     if (!is_in_checkout(path) || strstr(path, "node_modules/") || strstr(path, "site-packages/"))
         return false;
     /* Without its file, only the name tells what the compiler has put into the program. */
@@ -83,6 +83,7 @@ static bool parse_frame(struct arena *arena, struct recording *recording, struct
     char *symbol = strsep(&rest, "\t"), *object = strsep(&rest, "\t"), *file = strsep(&rest, "\t");
     if (!rest)
         return fail(err, "a sampled frame is cut short: check that the disk has room");
+    bool names_source = *file;
     frame->object = name_of_file(object, recording->checkout);
     frame->file = name_of_file(file, recording->checkout);
     frame->line = frame->file ? (unsigned)strtoul(rest, NULL, 10) : 0;
@@ -91,7 +92,7 @@ static bool parse_frame(struct arena *arena, struct recording *recording, struct
         return fail_memory(err);
     if (!(frame->function = intern(arena, &recording->functions, name, sizeof *frame->function)))
         return fail_memory(err);
-    frame->is_own = is_own(frame);
+    frame->is_own = is_own(frame, names_source);
     return true;
 }
 
