@@ -25,9 +25,10 @@ static bool measure(struct experiment *experiment, const struct tracking *tracki
         !side_list(experiment->arena, side, &experiment->testbed, job->filter, err) ||
         !experiment_match(experiment, (struct selection){.filter = job->filter}, err))
         return false;
+    bool was_measured = experiment_measure(experiment, err);
     for (size_t i = 0; i < side->notes.count; i++)
         log_warning("%s", side->notes.items[i]);
-    if (!experiment_measure(experiment, err) || !experiment_record(experiment, ROLE_HEAD, run, err))
+    if (!was_measured || !experiment_record(experiment, ROLE_HEAD, run, err))
         return false;
     if (run->measurements.count)
         return true;

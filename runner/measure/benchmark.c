@@ -3,6 +3,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
 #include "core/model/samples.h"
+#include "runner/survey/survey.h"
 
 #include <math.h>
 
@@ -50,8 +51,6 @@ static bool take_fact(struct arena *arena, struct benchmark *benchmark,
 bool benchmarks_inspect(struct arena *arena, struct benchmark *const *benchmarks, size_t count,
                         struct error *err) {
     struct site *site = benchmarks[0]->site;
-    if (!site->suite->kind->inspect)
-        return true;
     struct arena scratch = {0};
     struct subject **subjects = arena_alloc(&scratch, count, sizeof *subjects);
     if (!subjects)
@@ -60,7 +59,7 @@ bool benchmarks_inspect(struct arena *arena, struct benchmark *const *benchmarks
         subjects[i] = &benchmarks[i]->subject;
     struct measurements facts = {0};
     struct error reason;
-    bool answered = site->suite->kind->inspect(site, subjects, count, &scratch, &facts, &reason);
+    bool answered = survey_inspect(site, subjects, count, &scratch, &facts, &reason);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         ok = answered || benchmark_fail(arena, benchmarks[i], reason.message, err);

@@ -67,8 +67,7 @@ static bool takes_turns(const struct trial *trial) {
 bool trial_is_sociable(const struct trial *trial) {
     if (trial->stage != INSPECTING)
         return trial_can_share(trial);
-    const struct site *site = main_site(trial);
-    return !site->suite->kind->inspect || (site->seems_sociable && !trial->has_clashed);
+    return main_site(trial)->seems_sociable && !trial->has_clashed;
 }
 
 bool trials_go_together(const struct trial *one, const struct trial *other) {
@@ -206,13 +205,10 @@ static bool absorb(struct arena *arena, struct round *round, size_t index, struc
     return true;
 }
 
-static bool conclude_trial(struct arena *arena, struct round *round, size_t index, bool *is_regular,
-                           struct error *err) {
-    struct trial *trial = round->trials[index];
-    struct lineup started = trial_lineup(trial);
-    bool took_turns = takes_turns(trial);
-    if (!absorb(arena, round, index, err))
-        return false;
+/* `started` is its lineup before the round was absorbed. */
+static bool conclude_trial(struct arena *arena, const struct round *round, struct trial *trial,
+                           struct lineup started, bool *is_regular, struct error *err) {
+    bool took_turns = trial->turn && started.count > 1;
     double share = round->seconds / (double)round->count;
     trial->quickest_round = trial->rounds ? fmin(trial->quickest_round, share) : share;
     if (may_have_clashed(round, trial, started)) {
@@ -245,11 +241,17 @@ bool round_conclude(struct arena *arena, struct round *round, bool *is_regular, 
         site->tally = part->site.tally;
         site->tally.watches_threads = false;
     }
+    struct lineup *started = arena_alloc(&round->scratch, round->count, sizeof *started);
+    bool ok = started || fail_memory(err);
+    for (size_t i = 0; ok && i < round->count; i++) {
+        started[i] = trial_lineup(round->trials[i]);
+        ok = absorb(arena, round, i, err);
+    }
+    ok = ok && round_rehearse(round, err);
     *is_regular = true;
-    for (size_t i = 0; i < round->count; i++)
-        if (!conclude_trial(arena, round, i, is_regular, err))
-            return false;
-    return true;
+    for (size_t i = 0; ok && i < round->count; i++)
+        ok = conclude_trial(arena, round, round->trials[i], started[i], is_regular, err);
+    return ok;
 }
 
 /* A trial as it was before its untimed pass. */
@@ -269,10 +271,9 @@ static void settle_inspection(const struct round *round, struct trial *trial,
                        (!benchmark->failure && benchmark->subject.sharing != SHARING_NONE);
     }
     site->seems_sociable = is_sociable;
-    if (is_sociable || !round->has_company || !site->suite->kind->inspect) {
+    if (is_sociable || !round->has_company) {
         trial->has_clashed = false;
         trial->stage = CHOOSING_BATCH;
-        trial->placement = trial->is_untouched ? PLACEMENT_UNTOUCHED : PLACEMENT_INNOCENT;
         trial->quickest_round = round->seconds / (double)round->count;
         note_parallel(trial, trial_lineup(trial));
         return;

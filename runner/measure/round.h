@@ -47,6 +47,8 @@ bool round_observe(struct round *round, struct error *err);
 /* Keeps the round, or lets it settle how the next is run. Rounds of a trial are concluded in the
  * order in which they began. `*is_regular` says that those ahead are still as they should be. */
 bool round_conclude(struct arena *arena, struct round *round, bool *is_regular, struct error *err);
+/* For round_conclude: sets `is_untouched`, for trials whose first round was just absorbed. */
+bool round_rehearse(struct round *round, struct error *err);
 /* Both steps, for the untimed pass. */
 bool round_inspect(struct arena *arena, struct round *round, struct error *err);
 

@@ -3,13 +3,15 @@
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
+#include "runner/survey/survey.h"
 
 #include <string.h>
 
 bool side_build(struct arena *arena, struct build_request request, struct side *side,
                 struct error *err) {
     const struct config *config = request.config;
-    *side = (struct side){.config = config, .random = random_fresh()};
+    *side = (struct side){
+        .config = config, .working_tree = repo_root(request.repo), .random = random_fresh()};
     if (config->suite_count == 0)
         return fail(err, "%s has no suites: add one, such as 'suites: {main: {worker: ./bench}}'",
                     config->top->file);
@@ -92,7 +94,8 @@ static bool list_site(struct arena *arena, struct side *side, struct site *site,
     struct strings names = {0};
     const char *input;
     if (!inputs_fingerprint(arena, site, &input, err) ||
-        !suite->kind->list(site, arena, &names, err) || !check_names(arena, &names, err))
+        !survey_list(site, side->working_tree, &side->notes, &names, err) ||
+        !check_names(arena, &names, err))
         return side_add_broken(arena, side, suite, variant, arena_text(arena, err->message), err);
     for (size_t i = 0; i < names.count; i++) {
         const char *name =

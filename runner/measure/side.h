@@ -13,7 +13,8 @@ struct broken_suite {
 
 struct side {
     const struct config *config;
-    struct build *builds; /* one for each variant */
+    const char *working_tree; /* the repository's, from which no process may take code */
+    struct build *builds;     /* one for each variant */
     size_t build_count;
     struct random random;
     struct benchmark *benchmarks; /* in the order listed */

@@ -112,10 +112,10 @@ static bool observe(struct site *site, struct subject *const *subjects, size_t c
                     struct arena *arena, struct measurements *out, struct error *err) {
     (void)count;
     struct subject *subject = subjects[0];
-    if (!site->state && !run_cold(site, arena, err))
+    if (!site->state && !site->tracer && !run_cold(site, arena, err))
         return false;
-    double cold = *(const double *)site->state;
-    if (setting_get(site->suite->settings, "prepare"))
+    double cold = site->state ? *(const double *)site->state : 0;
+    if (site->tracer || setting_get(site->suite->settings, "prepare"))
         subject->batch = 1;
     else if (!subject->batch)
         subject->batch = (uint64_t)fmin(ceil(BATCH_NS / cold), LARGEST_BATCH);

@@ -86,11 +86,17 @@ bool worker_ask(struct arena *arena, const struct process_options *options, cons
     return !reply.failure || fail(err, "%s", reply.failure);
 }
 
+static bool prepare_untimed(struct site *site, struct arena *arena, struct process_options *options,
+                            struct error *err) {
+    return site_prepare_steady(site, arena, site->suite->command, options, err) &&
+           (!site->tracer || site_wrap(arena, options, site->tracer, err));
+}
+
 static bool list(struct site *site, struct arena *arena, struct strings *names, struct error *err) {
     struct process_options options;
     struct strings lines;
     double started = clock_seconds();
-    if (!site_prepare_steady(site, arena, site->suite->command, &options, err) ||
+    if (!prepare_untimed(site, arena, &options, err) ||
         !worker_ask(arena, &options, "list", &lines, err))
         return false;
     site->start_seconds = clock_seconds() - started;
@@ -190,7 +196,7 @@ static bool inspect(struct site *site, struct subject *const *subjects, size_t c
                     struct arena *arena, struct measurements *out, struct error *err) {
     struct dialogue dialogue;
     if (!open_dialogue(arena, count, &dialogue, err) ||
-        !site_prepare_steady(site, arena, site->suite->command, &dialogue.options, err))
+        !prepare_untimed(site, arena, &dialogue.options, err))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!(dialogue.requests[i].line = arena_format(arena, "inspect %s", subjects[i]->name)))

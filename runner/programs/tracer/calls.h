@@ -1,0 +1,21 @@
+/* The system calls at which a traced process stops. A seccomp filter lets all others run freely. */
+#pragma once
+
+#include <stdbool.h>
+
+enum purpose { OPENS, EXECUTES, LOOKS, MAPS };
+
+enum { NO_ARGUMENT = -1 };
+
+struct call {
+    unsigned architecture;
+    unsigned number;
+    enum purpose purpose;
+    /* Which argument is which. Without a folder's descriptor, paths start at the current one. */
+    int descriptor, path, flags;
+};
+
+/* For this process and all that it starts. They fail at these calls unless they are traced. */
+bool calls_filter(bool with_maps);
+/* The call for which the filter gave this datum; NULL if another filter did. */
+const struct call *calls_find(unsigned datum);

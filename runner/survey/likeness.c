@@ -1,0 +1,119 @@
+#include "runner/survey/likeness.h"
+
+#include "core/base/arena.h"
+#include "runner/survey/elf_file.h"
+
+#include <ar.h>
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Shorter lines, such as "return 0;", are in every file. */
+enum { SKETCH_BITS = 1 << 20, SHORTEST_LINE = 10 };
+
+/* A set of strings, as one bit for each. */
+struct sketch {
+    uint64_t words[SKETCH_BITS / 64];
+    size_t count;
+    bool is_opaque; /* an ELF file that cannot be looked into, as one of 32 bits */
+};
+
+static void add(struct sketch *sketch, const void *text, size_t length) {
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ ((const unsigned char *)text)[i]) * 0x100000001b3;
+    hash = (hash ^ hash >> 32) % SKETCH_BITS;
+    uint64_t bit = (uint64_t)1 << hash % 64;
+    sketch->count += !(sketch->words[hash / 64] & bit);
+    sketch->words[hash / 64] |= bit;
+}
+
+/* Comments are left out, for the licence that unrelated files share. */
+static void add_lines(struct sketch *sketch, const unsigned char *bytes, size_t size,
+                      size_t shortest) {
+    for (size_t start = 0, end; start < size; start = end + 1) {
+        while (start < size && isblank(bytes[start]))
+            start++;
+        for (end = start; end < size && bytes[end] && bytes[end] != '\n' && bytes[end] != '\r';)
+            end++;
+        if (end - start >= shortest && bytes[start] != '#')
+            add(sketch, bytes + start, end - start);
+    }
+}
+
+static void sketch_text(struct sketch *sketch, struct mapped_file file) {
+    struct elf elf;
+    struct elf_table text = {.items = file.bytes, .count = file.size};
+    if (elf_read(file, &elf))
+        text = elf_table(&elf, elf_section(&elf, ".rodata"), 1);
+    add_lines(sketch, text.items, text.count, SHORTEST_LINE);
+}
+
+/* An archive starts with an index: a count, that many offsets, and the names. */
+static void sketch_archive(struct sketch *sketch, struct mapped_file file) {
+    const size_t start = SARMAG + sizeof(struct ar_hdr);
+    uint32_t count;
+    if (file.size < start + sizeof count || memcmp(file.bytes, ARMAG "/ ", SARMAG + 2) != 0)
+        return;
+    const struct ar_hdr *header = (const void *)(file.bytes + SARMAG);
+    char digits[sizeof header->ar_size + 1] = "";
+    memcpy(digits, header->ar_size, sizeof header->ar_size);
+    memcpy(&count, file.bytes + start, sizeof count);
+    size_t size = strtoul(digits, NULL, 10), names = sizeof count * (1 + (size_t)ntohl(count));
+    if (names < size && size <= file.size - start)
+        add_lines(sketch, file.bytes + start + names, size - names, 1);
+}
+
+/* Weak names are left out: unrelated C++ libraries share those of the same templates. */
+static void sketch_exports(struct sketch *sketch, struct mapped_file file) {
+    struct elf elf;
+    if (!elf_read(file, &elf)) {
+        sketch->is_opaque = elf_has_magic(file);
+        sketch_archive(sketch, file);
+        return;
+    }
+    struct elf_table table = elf_table(&elf, elf_section(&elf, ".dynsym"), sizeof(Elf64_Sym));
+    const Elf64_Sym *symbols = table.items;
+    for (size_t i = 0; i < table.count; i++) {
+        const char *name = elf_text(&elf, table.link, symbols[i].st_name);
+        if (elf_is_export(&symbols[i]) && ELF64_ST_BIND(symbols[i].st_info) == STB_GLOBAL)
+            add(sketch, name, strlen(name));
+    }
+}
+
+static bool share(const char *one, const char *other,
+                  void (*draw)(struct sketch *sketch, struct mapped_file file), size_t least,
+                  size_t one_in) {
+    const char *paths[] = {one, other};
+    struct sketch sketches[COUNT_OF(paths)] = {0};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        struct mapped_file file;
+        if (mapped_file_open(paths[i], &file))
+            draw(&sketches[i], file);
+        mapped_file_close(&file);
+    }
+    size_t common = 0;
+    for (size_t i = 0; i < COUNT_OF(sketches->words); i++)
+        common += (size_t)__builtin_popcountll(sketches[0].words[i] & sketches[1].words[i]);
+    size_t fewer = sketches[sketches[1].count < sketches[0].count].count;
+    return (common >= least && common * one_in >= fewer) ||
+           (sketches[0].is_opaque && sketches[1].is_opaque);
+}
+
+bool libraries_are_alike(const char *one, const char *other) {
+    return share(one, other, sketch_exports, 1, 4);
+}
+
+bool texts_are_alike(const char *one, const char *other, size_t least) {
+    return share(one, other, sketch_text, least, 2);
+}
+
+bool files_are_equal(const char *one, const char *other) {
+    struct mapped_file left, right = {0};
+    bool are_equal = mapped_file_open(one, &left) && mapped_file_open(other, &right) &&
+                     left.size == right.size && memcmp(left.bytes, right.bytes, left.size) == 0;
+    mapped_file_close(&left);
+    mapped_file_close(&right);
+    return are_equal;
+}

@@ -1,0 +1,15 @@
+/* Whether two files are versions of one thing, or merely share a name. A file that cannot be read
+ * is like no other. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* They export some of the same names. Either may be a static library. */
+bool libraries_are_alike(const char *one, const char *other);
+
+/* They share at least `least` lines, and half of those that the shorter has. The lines of a
+ * compiled program are its constant strings. */
+bool texts_are_alike(const char *one, const char *other, size_t least);
+
+bool files_are_equal(const char *one, const char *other);

@@ -1,0 +1,124 @@
+#include "runner/survey/stand_in.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool is_library_name(const char *name) {
+    return text_ends_with(name, ".so") || strstr(name, ".so.");
+}
+
+struct path inquiry_path(const struct inquiry *inquiry, const char *own) {
+    return path_format("%s/%s", inquiry->inventory->root, own);
+}
+
+static bool is_file_or_layout(const char *path, const char *file) {
+    return text_starts_with(path, file) &&
+           (!path[strlen(file)] || text_starts_with(path + strlen(file), ".wick-"));
+}
+
+bool inquiry_loaded(const struct inquiry *inquiry, const char *own, const char *program) {
+    const struct trace *trace = inquiry->trace;
+    char real[PATH_MAX];
+    if (!realpath(inquiry_path(inquiry, own).text, real))
+        return false;
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
+        if (use->own && use->kind != RECORD_LOOKED && is_file_or_layout(use->path, real) &&
+            (!program || text_equal(use->program, program)))
+            return true;
+    return false;
+}
+
+static bool is_code(const struct trace *trace, const struct use *use) {
+    return use->kind == RECORD_EXECUTED ||
+           (use->kind == RECORD_READ && (is_library_name(use->name) || language_of(trace, use)));
+}
+
+/* Tools and dependencies that were installed into the working tree. */
+static bool is_in_environment(const char *working_tree, const char *path) {
+    for (struct path folder = path_above(path); strlen(folder.text) > strlen(working_tree);
+         folder = path_above(folder.text))
+        if (name_matches(".* node_modules *-packages vendor", path_name(folder.text)) ||
+            folder_has(folder.text, "pyvenv.cfg") || folder_has(folder.text, "conda-meta"))
+            return true;
+    return false;
+}
+
+static bool ran_own_code(const struct trace *trace) {
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
+        if (use->own && is_code(trace, use))
+            return true;
+    return false;
+}
+
+static bool is_in_working_tree(const struct inquiry *inquiry, struct stand_in *found) {
+    const struct inventory *inventory = inquiry->inventory;
+    const struct use *use = inquiry->use;
+    const char *relative = use->own || !inventory->working_tree
+                               ? NULL
+                               : path_within(inventory->working_tree, use->path);
+    if (!relative || !is_code(inquiry->trace, use))
+        return false;
+    found->advice = "name it by a path inside the checkout, which is the current folder";
+    const char *name = path_name(relative);
+    struct strings files = inventory_find(inventory, name, strlen(name) + 1);
+    /* Built by hand, most likely. Beside code of the checkout's, it may well be a tool. */
+    if (!strings_contain(&files, relative))
+        return !ran_own_code(inquiry->trace) &&
+               !is_in_environment(inventory->working_tree, use->path) &&
+               use->kind == RECORD_EXECUTED && !files.count;
+
+    const struct language *language = language_of(inquiry->trace, use);
+    found->own = relative;
+    found->folder = language_root(inquiry_path(inquiry, relative).text);
+    found->variable = use->kind == RECORD_EXECUTED ? "PATH"
+                      : language                   ? language->variable
+                                                   : "LD_LIBRARY_PATH";
+    return true;
+}
+
+bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
+                   struct stand_in *found) {
+    static bool (*const kinds[])(const struct inquiry *, struct stand_in *) = {
+        is_in_working_tree, stand_in_is_library,      stand_in_is_program,
+        stand_in_is_module, stand_in_is_node_package, stand_in_is_jar};
+    /* Compiled files go first: the folder with a package's compiled part has the rest of it too. */
+    for (int is_compiled = 1; is_compiled >= 0; is_compiled--) {
+        for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
+            if (is_library_name(use->name) != is_compiled ||
+                (use->kind != RECORD_READ && use->kind != RECORD_EXECUTED))
+                continue;
+            for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+                found->use = use;
+                found->own = found->variable = NULL;
+                if (kinds[i](&(struct inquiry){inventory, trace, use}, found))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool trace_has_own_module(const struct trace *trace) {
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
+        const struct language *language = use->own ? language_of(trace, use) : NULL;
+        if (language && language->variable)
+            return true;
+    }
+    return false;
+}
+
+bool trace_may_load_more(const struct inventory *inventory, const struct trace *trace) {
+    if (trace_has_own_module(trace))
+        return true;
+    const struct inquiry inquiry = {.inventory = inventory, .trace = trace};
+    for (size_t i = 0; i < inventory->files.count; i++) {
+        const char *file = inventory->files.items[i];
+        if (is_library_name(path_name(file)) && !path_is_aside(file) &&
+            !inquiry_loaded(&inquiry, file, NULL))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,277 @@
+#include "runner/survey/survey.h"
+
+#include "core/base/text.h"
+#include "runner/survey/stand_in.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A namespace package does not show where its search path starts, so folders above are tried. */
+enum { FOLDERS_TRIED = 3, MOST_MENDINGS = 64 };
+static const double GLIMPSE_SECONDS = 0.001;
+
+static const char *find_value(const struct strings *assignments, const char *name) {
+    for (size_t i = assignments->count; i--;)
+        if (text_starts_with(assignments->items[i], name) &&
+            assignments->items[i][strlen(name)] == '=')
+            return assignments->items[i] + strlen(name) + 1;
+    return NULL;
+}
+
+/* The list is replaced, since copies of the site share the old one. */
+static bool lead_to(struct site *site, const char *variable, const char *folder,
+                    struct error *err) {
+    const char *others = find_value(&site->search_paths, variable);
+    others = others ? others : find_value(&site->build->environment, variable);
+    others = others ? others : getenv(variable);
+    others = others ? others : "";
+    if (text_starts_with(others, folder) && strchr(":", others[strlen(folder)]))
+        others += strlen(folder) + (others[strlen(folder)] == ':');
+    struct strings paths = {0};
+    for (size_t i = 0; i < site->search_paths.count; i++)
+        if (!find_value(&(struct strings){site->search_paths.items + i, 1}, variable) &&
+            !strings_add(site->arena, &paths, site->search_paths.items[i], err))
+            return false;
+    const char *path =
+        arena_format(site->arena, "%s=%s%s%s", variable, folder, *others ? ":" : "", others);
+    if (!strings_add(site->arena, &paths, path, err))
+        return false;
+    site->search_paths = paths;
+    return true;
+}
+
+static bool add_note(struct site *site, const char *note, struct error *err) {
+    return (note || fail_memory(err)) &&
+           strings_add_once(site->arena, site->survey->notes, note, err);
+}
+
+static bool has_loaded(const struct trace *trace, const char *path) {
+    for (size_t i = 0; i < trace->count; i++)
+        if (text_equal(trace->uses[i].path, path))
+            return true;
+    return false;
+}
+
+/* A run of an errand, on a copy of a site. */
+struct visit {
+    struct arena arena;
+    struct site copy;
+    struct trace trace;
+    bool has_stand_in; /* the failure is that one could not be mended */
+};
+
+/* Runs the errand again, on a fresh copy whose search path has that folder. */
+static bool try_folder(const struct site *site, const struct errand *errand, const char *variable,
+                       const char *folder, struct visit *visit, struct error *err) {
+    struct process_tally tally = visit->copy.tally;
+    visit->copy = *site;
+    visit->copy.tally = tally;
+    return lead_to(&visit->copy, variable, folder, err) &&
+           trace_run(&visit->arena, &visit->copy, errand, &visit->trace, err);
+}
+
+static bool mend(struct site *site, const struct errand *errand, const struct stand_in *stand_in,
+                 struct visit *visit, struct error *err) {
+    const char *variable = stand_in->variable, *path = stand_in->use->path;
+    const struct inventory *inventory = &site->survey->inventory;
+    struct path folder = stand_in->folder;
+    struct error setback = {""};
+    int tries = !variable ? 0 : name_matches("PATH LD_*", variable) ? 1 : FOLDERS_TRIED;
+    for (; tries-- && path_within(inventory->root, folder.text); folder = path_above(folder.text)) {
+        if (!try_folder(site, errand, variable, folder.text, visit, err))
+            return false;
+        if (has_loaded(&visit->trace, path))
+            continue;
+        /* A mixture of two versions may fail until the next one is mended too. */
+        if (visit->trace.succeeded ||
+            stand_in_find(inventory, &visit->trace, &(struct stand_in){0}))
+            return lead_to(site, variable, folder.text, err) &&
+                   add_note(site,
+                            arena_format(site->arena,
+                                         "suite '%s' would have loaded '%s', and was led to the "
+                                         "checkout's through %s",
+                                         site->suite->name, path, variable),
+                            err);
+        error_set(&setback, "; led to that through %s, it fails: %s", variable,
+                  visit->trace.reason.message);
+        break;
+    }
+    visit->has_stand_in = true;
+    if (!stand_in->own)
+        return fail(err,
+                    "it runs '%s' from the working tree, whatever the commit: make it under "
+                    "'build', and %s",
+                    path, stand_in->advice);
+    return fail(err, "it loads '%s' in place of the checkout's '%s', whatever the commit: %s%s",
+                path, stand_in->own, stand_in->advice, setback.message);
+}
+
+static bool remember_files(struct site *site, const struct trace *trace, struct error *err) {
+    struct survey *survey = site->survey;
+    bool is_first = survey->common_files.count == 0;
+    struct strings *list = is_first ? &survey->common_files : &survey->late_programs;
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
+        bool is_program = use->kind == RECORD_EXECUTED || is_library_name(use->name);
+        if (use->own && (is_first || (is_program && !strings_contain(list, use->own))) &&
+            !strings_add(site->arena, list, arena_text(site->arena, use->own), err))
+            return false;
+    }
+    return true;
+}
+
+/* The errand's own failure is left in the trace. The caller releases the visit's arena. */
+static bool pay_visit(struct site *site, const struct errand *errand, struct visit *visit,
+                      struct error *err) {
+    struct survey *survey = site->survey;
+    visit->copy = *site;
+    bool ok = trace_run(&visit->arena, &visit->copy, errand, &visit->trace, err);
+    struct stand_in stand_in;
+    for (int mendings = 0; ok && stand_in_find(&survey->inventory, &visit->trace, &stand_in);) {
+        if (++mendings > MOST_MENDINGS)
+            stand_in.variable = NULL;
+        ok = mend(site, errand, &stand_in, visit, err);
+    }
+    site->tally = visit->copy.tally;
+    return ok && remember_files(site, &visit->trace, err);
+}
+
+static bool give_up_tracing(struct site *site, const char *why, struct error *err) {
+    site->survey->cannot_trace = true;
+    return add_note(site,
+                    arena_format(site->arena,
+                                 "wick could not check that suite '%s' loads the checkout's own "
+                                 "code: %s",
+                                 site->suite->name, why),
+                    err);
+}
+
+static bool check_permission(struct site *site, const struct trace *trace, struct error *err) {
+    return !trace->began || !trace->succeeded || trace->count ||
+           give_up_tracing(site, "this machine does not permit ptrace and seccomp", err);
+}
+
+/* Some programs cannot be traced: debuggers, and those that gain privileges. */
+static bool deserves_second_try(const struct trace *trace) {
+    return trace->began && !trace->succeeded && !trace->hung;
+}
+
+static bool run_list(struct site *site, void *names, struct error *err) {
+    *(struct strings *)names = (struct strings){0};
+    return site->suite->kind->list(site, site->arena, names, err);
+}
+
+bool survey_list(struct site *site, const char *working_tree, struct strings *notes,
+                 struct strings *names, struct error *err) {
+    if (!(site->survey = ARENA_NEW(site->arena, struct survey)))
+        return fail_memory(err);
+    site->survey->notes = notes;
+    /* The workloads of `wick doctor` have no checkout. */
+    site->survey->cannot_trace = !site->build->kit;
+    if (site->survey->cannot_trace)
+        return run_list(site, names, err);
+    struct visit visit = {0};
+    bool ok = inventory_take(site->arena, site->build->directory, working_tree,
+                             &site->survey->inventory, err) &&
+              pay_visit(site, &(struct errand){run_list, names, NULL}, &visit, err) &&
+              check_permission(site, &visit.trace, err);
+    if (ok && deserves_second_try(&visit.trace)) {
+        ok = run_list(site, names, err) && give_up_tracing(site, "it fails under ptrace", err);
+    } else if (ok) {
+        *site = visit.copy;
+        site->survey->may_load_more = trace_has_own_module(&visit.trace);
+        ok = visit.trace.succeeded || fail(err, "%s", visit.trace.reason.message);
+    }
+    arena_release(&visit.arena);
+    return ok;
+}
+
+static bool check_results(const struct measurements *results, struct error *err) {
+    for (size_t i = 0; i < results->count; i++)
+        if (results->items[i].failure && !results->items[i].was_skipped)
+            return fail(err, "%s", results->items[i].failure);
+    return true;
+}
+
+bool rehearsal_run(struct site *site, void *context, struct error *err) {
+    const struct rehearsal *rehearsal = context;
+    struct arena arena = {0};
+    struct measurements results = {0};
+    struct subject **subjects = arena_alloc(&arena, rehearsal->count, sizeof *subjects);
+    for (size_t i = 0; subjects && i < rehearsal->count; i++)
+        subjects[i] = &rehearsal->subjects[i];
+    bool ok = (subjects || fail_memory(err)) &&
+              site->suite->kind->observe(site, subjects, rehearsal->count, &arena, &results, err) &&
+              check_results(&results, err);
+    arena_release(&arena);
+    return ok;
+}
+
+/* A failure is left to the rounds, but for a hang, which would cost another timeout. */
+static bool glimpse(struct site *site, struct subject *const *subjects, size_t count,
+                    struct arena *arena, struct error *err) {
+    struct survey *survey = site->survey;
+    struct rehearsal rehearsal = {arena_alloc(arena, count, sizeof(struct subject)), count};
+    if (!rehearsal.subjects)
+        return fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        rehearsal.subjects[i] =
+            (struct subject){.name = subjects[i]->name,
+                             .batch = 1,
+                             .sampling = {.samples = 1, .seconds = GLIMPSE_SECONDS}};
+    struct visit visit = {0};
+    const struct trace *trace = &visit.trace;
+    bool ok = pay_visit(site, &(struct errand){rehearsal_run, &rehearsal, NULL}, &visit, err) &&
+              check_permission(site, trace, err);
+    if (visit.has_stand_in)
+        survey->stand_in = arena_text(site->arena, err->message);
+    if (ok && trace->hung && !trace->succeeded && !site->measures_together)
+        ok = fail(err, "%s", trace->reason.message);
+    survey->has_run_benchmark |= trace->began;
+    survey->may_load_more |= ok && trace_may_load_more(&survey->inventory, trace);
+    arena_release(&visit.arena);
+    return ok;
+}
+
+static bool glimpse_enough(struct site *site, struct subject *const *subjects, size_t count,
+                           struct arena *arena, struct error *err) {
+    struct survey *survey = site->survey;
+    if (survey->stand_in)
+        return fail(err, "%s", survey->stand_in);
+    for (; count && !survey->has_run_benchmark && !survey->may_load_more; subjects++, count--)
+        if (!glimpse(site, subjects, 1, arena, err))
+            return false;
+    return !count || !survey->may_load_more || glimpse(site, subjects, count, arena, err);
+}
+
+struct inspection {
+    struct subject *const *subjects;
+    size_t count;
+    struct arena *arena;
+    struct measurements *out;
+    bool was_answered;
+};
+
+static bool run_inspection(struct site *site, void *context, struct error *err) {
+    struct inspection *inspection = context;
+    *inspection->out = (struct measurements){0};
+    inspection->was_answered = site->suite->kind->inspect(
+        site, inspection->subjects, inspection->count, inspection->arena, inspection->out, err);
+    return inspection->was_answered && check_results(inspection->out, err);
+}
+
+bool survey_inspect(struct site *site, struct subject *const *subjects, size_t count,
+                    struct arena *arena, struct measurements *out, struct error *err) {
+    const struct suite_kind *kind = site->suite->kind;
+    if (site->survey->cannot_trace)
+        return !kind->inspect || kind->inspect(site, subjects, count, arena, out, err);
+    if (!kind->inspect)
+        return glimpse_enough(site, subjects, count, arena, err);
+
+    struct inspection inspection = {subjects, count, arena, out, false};
+    struct visit visit = {0};
+    bool ok = pay_visit(site, &(struct errand){run_inspection, &inspection, NULL}, &visit, err);
+    arena_release(&visit.arena);
+    if (ok && deserves_second_try(&visit.trace))
+        run_inspection(site, &inspection, &visit.trace.reason);
+    return ok && (inspection.was_answered || fail(err, "%s", visit.trace.reason.message));
+}

@@ -1,0 +1,46 @@
+/* What a site's processes really load. Untimed runs are traced. Where they take code from elsewhere
+ * that the checkout has too, the site gets a search path that leads to the checkout's; where no
+ * search path does, they fail with a message that names the file. */
+#pragma once
+
+#include "runner/survey/inventory.h"
+#include "runner/survey/trace.h"
+
+/* It lives in the site's arena. */
+struct survey {
+    struct inventory inventory;
+    struct strings *notes;
+    bool cannot_trace;
+
+    bool has_run_benchmark; /* for kinds with no untimed pass */
+    bool may_load_more;     /* so that each of their benchmarks has to be traced */
+    const char *stand_in;   /* the message for one that they could not be led away from */
+
+    /* From the checkout's root: what the first traced run used, and any program or library that a
+     * later one did. */
+    struct strings common_files, late_programs;
+    struct contrast *contrast; /* with the base; NULL until it is needed */
+};
+
+/* The kind's `list`, and the first run at a site. `working_tree` may be NULL. The list of `notes`
+ * grows in the site's arena, now and in later calls. */
+bool survey_list(struct site *site, const char *working_tree, struct strings *notes,
+                 struct strings *names, struct error *err);
+
+/* The kind's `inspect`. For a kind that has none, as many benchmarks are run as it takes to see
+ * what they load. */
+bool survey_inspect(struct site *site, struct subject *const *subjects, size_t count,
+                    struct arena *arena, struct measurements *out, struct error *err);
+
+/* Runs the subjects once at `head`, as their `sampling` says, and finds whether all the code that
+ * they ran and all that they read is the same at `base`. In doubt it is not. */
+bool survey_is_untouched(const struct site *base, struct site *head, int cpu,
+                         struct subject *subjects, size_t count, bool *is_untouched,
+                         struct error *err);
+
+/* For this module: the errand that observes copies of subjects, and fails if any of them does. */
+struct rehearsal {
+    struct subject *subjects;
+    size_t count;
+};
+bool rehearsal_run(struct site *site, void *rehearsal, struct error *err);

@@ -1,0 +1,45 @@
+/* Untimed runs under runner/programs/tracer, and what they used. */
+#pragma once
+
+#include "runner/programs/tracer/records.h"
+#include "runner/suite.h"
+
+struct use {
+    enum record kind;
+    const char *name;    /* the last part of the path that was asked for */
+    const char *path;    /* absolute, with no link */
+    const char *own;     /* from the root of the checkout, if it lies there; else NULL */
+    const char *asked;   /* the same, for the path that was asked for */
+    const char *program; /* that used it */
+};
+
+struct trace {
+    /* In order. A Python module counts as read also when only its compiled form was. Of the other
+     * paths that were merely looked at, only the checkout's are here. */
+    struct use *uses;
+    size_t count;
+    bool began;   /* a process was started */
+    bool ended;   /* each of them, by itself */
+    bool hung;    /* one had to be ended, and the tracer is not to blame */
+    bool was_hit; /* it entered watched code */
+    bool has_threads;
+
+    bool succeeded;
+    struct error reason; /* why not */
+};
+
+/* Something that starts processes through site_prepare, or wraps them in site->tracer itself. */
+struct errand {
+    bool (*run)(struct site *site, void *context, struct error *err);
+    void *context;
+    const char *watch; /* the code to watch, as in the tracer's breakpoints.h; may be NULL */
+};
+
+/* Runs the errand on `copy`, a copy of a site. The errand's own failure is only noted. */
+bool trace_run(struct arena *arena, struct site *copy, const struct errand *errand,
+               struct trace *trace, struct error *err);
+
+/* What follows `folder` and a slash in `path`; "" for the folder itself; else NULL. */
+const char *path_within(const char *folder, const char *path);
+/* What follows the last slash. */
+const char *path_name(const char *path);

@@ -1,0 +1,202 @@
+"""Each side measures its own checkout's code, or stops and names the file that stands in for it."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from support import SCRIPTED_CONFIG, rows
+
+pytestmark = pytest.mark.slow
+
+LZ4 = "int LZ4_compressBound(int n) { for (volatile int i = 0; i < %d; i++); return n; }\n"
+BENCH = """#include <wick.h>
+int LZ4_compressBound(int);
+static void bound(wick_timer *t) { while (wick_loop(t)) wick_keep(LZ4_compressBound(1000)); }
+int main(int c, char **v) { wick_add("bound", bound); return wick_main(c, v); }
+"""
+LIBRARY_CONFIG = """build: |
+  mkdir out; cc -O2 -fPIC -shared -Wl,-soname,liblz4.so.1 lib.c -o out/liblz4.so.1
+  cc -O2 $WICK_CFLAGS bench.c out/liblz4.so.1 $WICK_LIBS -o bench
+suites:
+  w: {worker: ./bench}
+measure: {instructions: false}
+"""
+
+
+def harness(command, build=""):
+    """A suite whose command prints its own time, so that no verdict depends on the clock."""
+    return (f"build: {build}\n" if build else "") + f"suites:\n  h:\n    harness: {command}\n" + (
+        "measure: {instructions: false, processes: 1}\n")
+
+
+def result(time):
+    return f"BenchmarkWork 1 {time} ns/op"
+
+
+def measure(repo, status=0, **env):
+    report = repo.json("run", status=status, env=env)
+    return [row["value"] for row in rows(report).values()]
+
+
+def refusal(repo, **env):
+    ended = repo.wick("run", status=2, env=env)
+    return ended.stdout + ended.stderr
+
+
+def install(folder, files):
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        path.chmod(0o755)
+    return folder
+
+
+def compile_c(source, output, *flags):
+    output.parent.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["cc", "-xc", "-", "-o", output, *flags], input=source, text=True, check=True)
+
+
+def test_a_library_of_the_build_takes_the_place_of_the_systems(repo):
+    repo.commit({"lib.c": LZ4 % 1, "bench.c": BENCH, "wick.yml": LIBRARY_CONFIG})
+    repo.commit({"lib.c": LZ4 % 1000})
+    report = repo.json("compare", "HEAD~", "HEAD", status=1)
+    assert rows(report)["w/bound"]["change"] > 10
+    assert any("liblz4.so.1" in note and "LD_LIBRARY_PATH" in note for note in report["notes"])
+
+
+@pytest.mark.parametrize("make, function, expected", [
+    ("cc -shared own.o -o libwork.so.1", "work", 100),
+    ("cc -shared own.o -o libwork.so.1", "unrelated", 900),
+    ("cc -shared own.o -o libwork.so.2", "work", "libwork.so.2"),
+    ("ar rcs libwork.a own.o", "work", "libwork.a"),
+])
+def test_only_a_version_of_the_same_library_counts(repo, tmp_path, make, function, expected):
+    installed = tmp_path / "lib" / "libwork.so.1"
+    compile_c("int work(void) { return 900; }", installed, "-shared", "-Wl,-soname,libwork.so.1")
+    repo.commit({
+        "own.c": f"int {function}(void) {{ return 100; }}",
+        "main.c": '#include <stdio.h>\nint work(void);\n'
+                  f'int main(void) {{ printf("{result("%d")}\\n", work()); }}',
+        "wick.yml": harness("./main", f"cc -fPIC -c own.c; {make}; cc main.c {installed} -omain")})
+    if isinstance(expected, int):
+        assert measure(repo, LD_LIBRARY_PATH=installed.parent) == [expected]
+    else:
+        message = refusal(repo, LD_LIBRARY_PATH=installed.parent)
+        assert f"'{installed}'" in message and f"'{expected}'" in message
+
+
+PYTHON_BENCH = f"""import json
+import codec
+print(f"{result('{codec.TIME}')}")
+"""
+PYTHON = f"{sys.executable} -S"
+
+
+@pytest.mark.parametrize("where", ["working tree", "installed", "namespace"])
+def test_python_imports_the_checkouts_package(repo, tmp_path, where):
+    package = "python/src/space/codec" if where == "namespace" else "python/src/codec"
+    bench = PYTHON_BENCH.replace("import codec", "from space import codec")
+    repo.commit({
+        "python/pyproject.toml": "", f"{package}/__init__.py": "TIME = 100\n",
+        "scripts/json.py": "raise SystemExit('not the standard one')\n",
+        "bench.py": bench if where == "namespace" else PYTHON_BENCH,
+        "wick.yml": harness(f"{PYTHON} bench.py")})
+    repo.write({f"{package}/__init__.py": "TIME = 900\n"})
+    path = repo.path / "python/src"
+    if where == "installed":
+        path = install(tmp_path / "site-packages", {"codec/__init__.py": "TIME = 900\n"})
+    assert measure(repo, PYTHONPATH=path) == [100]
+
+
+def test_a_search_path_that_the_command_sets_is_an_error_that_names_the_file(repo):
+    repo.commit({"src/codec.py": "TIME = 100\n", "bench.py": PYTHON_BENCH,
+                 "wick.yml": harness(f'env "PYTHONPATH={repo.path}/src" {PYTHON} bench.py')})
+    repo.commit({"src/codec.py": "TIME = 900\n"})
+    ended = repo.wick("compare", "HEAD~", "HEAD", status=2)
+    assert f"'{repo.path}/src/codec.py' in place of" in ended.stdout + ended.stderr
+
+
+def test_dependencies_and_data_in_the_working_tree_are_no_fault(repo):
+    environment = install(repo.path / "venv", {
+        "pyvenv.cfg": "", "site-packages/codec/__init__.py": "TIME = 100\n",
+        "bin/launch": f'#!/bin/sh\ncat "{repo.path}/bench.py" >/dev/null; exec {PYTHON} bench.py'})
+    repo.commit({".gitignore": "venv\n", "pyproject.toml": "", "bench.py": PYTHON_BENCH,
+                 "src/project/__init__.py": "", "src/project/codec/__init__.py": "TIME = 900\n",
+                 "wick.yml": harness("launch")})
+    ended = repo.wick("run", env={"PYTHONPATH": environment / "site-packages",
+                                  "PATH": f"{environment}/bin:{os.environ['PATH']}"})
+    assert "100" in ended.stdout and "would have loaded" not in ended.stderr
+
+
+def test_a_program_on_the_path_gives_way_to_the_builds(repo, tmp_path):
+    compile_c("int main(void) { return 1; }", tmp_path / "bin/tool")
+    repo.commit({"tool.c": "int main(void) { return 0; }", "sort.c": "int main(void) { return 1; }",
+                 "wick.yml": "build: mkdir a b; cc tool.c -o a/tool; cc sort.c -o b/sort\n"
+                             "suites:\n  c: {command: tool}\n  d: {command: a/tool | sort}\n"
+                             "measure: {processes: 1}\n"})
+    assert len(measure(repo, PATH=f"{tmp_path}/bin:{os.environ['PATH']}")) == 2
+
+
+def test_a_program_that_was_built_by_hand_in_the_working_tree_is_refused(repo):
+    install(repo.path / "out", {"tool": "#!/bin/sh\n"})
+    repo.commit({".gitignore": "out\n",
+                 "wick.yml": f"suites:\n  c: {{command: '\"{repo.path}/out/tool\"'}}\n"})
+    assert f"'{repo.path}/out/tool' from the working tree" in refusal(repo)
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+def test_an_installed_node_package_gives_way_or_is_refused(repo, tmp_path):
+    def package(folder, time):
+        return {f"{folder}package.json": '{"name": "codec"}',
+                f"{folder}index.js": f"exports.time = {time};"}
+
+    modules = install(tmp_path / "node_modules", package("codec/", 900))
+    own = package("packages/codec/", 100)
+    repo.commit({**own, "wick.yml": harness("node run.js"),
+                 "run.js": f"console.log(`{result('${require(%r).time}' % 'codec')}`);"})
+    assert measure(repo, NODE_PATH=modules) == [100]
+    repo.commit({**dict.fromkeys(own), **package("", 100)})
+    assert f"'{modules}/codec/index.js'" in refusal(repo, NODE_PATH=modules)
+
+
+def test_an_installed_jar_is_refused_unless_the_checkouts_comes_first(repo, tmp_path):
+    """A script opens the files as Java would, so that the test needs no JDK."""
+    with zipfile.ZipFile(tmp_path / "codec-1.0.jar", "w") as jar:
+        jar.writestr("org/codec/Parser.class", "")
+    install(tmp_path, {"libjvm.so": ""})
+    opener = f'for file in {tmp_path}/libjvm.so "$@"; do : <"$file"; done; echo {result(100)}\n'
+    build = f"cp {tmp_path}/codec-1.0.jar own.jar"
+    repo.commit({"src/main/java/org/codec/Parser.java": "", "java.sh": opener,
+                 "wick.yml": harness(f"sh java.sh {tmp_path}/codec-1.0.jar own.jar", build)})
+    assert f"'{tmp_path}/codec-1.0.jar' in place of" in refusal(repo)
+    repo.commit({"wick.yml": harness(f"sh java.sh own.jar {tmp_path}/codec-1.0.jar", build)})
+    assert measure(repo) == [100]
+
+
+FORBID_PTRACE = """#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+__attribute__((constructor)) static void forbid(void) {
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_ptrace, 0, 1),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | 1), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, steps});
+}
+"""
+
+
+def test_where_ptrace_is_forbidden_a_note_says_so(repo, tmp_path):
+    compile_c(FORBID_PTRACE, tmp_path / "forbid.so", "-shared", "-fPIC")
+    config = f"{SCRIPTED_CONFIG}matrix:\n  x: {{LD_PRELOAD: {tmp_path}/forbid.so}}\n"
+    repo.commit_times({"a": 100}, {"wick.yml": config})
+    repo.commit_times({"a": 900})
+    report = repo.json("compare", "HEAD~", "HEAD", status=1)
+    assert any("does not permit ptrace" in note for note in report["notes"])
