@@ -63,12 +63,15 @@ class Ring {
     this.#pass(this.#byte[0] & ~WAITING);
   }
 
-  meet() {
+  tryMeeting() {
     const meeting = this.#byte[0] & ~WAITING;
-    while (!this.#isAlone && (this.#byte[0] & ~WAITING) === meeting) {
-      if ((this.#byte[0] & WAITING) === WAITING) this.#byte[0] = meeting + MEETING;
-      else this.#pass(this.#byte[0] + 1);
-    }
+    if ((this.#byte[0] & WAITING) === WAITING) this.#byte[0] = meeting + MEETING;
+    else this.#pass(this.#byte[0] + 1);
+    return this.#isAlone || (this.#byte[0] & ~WAITING) !== meeting;
+  }
+
+  meet() {
+    while (!this.tryMeeting());
   }
 }
 

@@ -2,10 +2,9 @@
 import fs from "node:fs";
 import process from "node:process";
 import v8 from "node:v8";
-import vm from "node:vm";
 
 import {
-  Stopwatch, batchOf, describeFailure, oneLine, parseRequest, runWindow, time,
+  Stopwatch, batchOf, collectGarbage, describeFailure, oneLine, parseRequest, runWindow, time,
 } from "./wick_timing.mjs";
 
 /**
@@ -43,11 +42,8 @@ export function readPending(folder) {
  * garbage in the other's turn, and at no cost to a sample.
  */
 function collectOnThisThread() {
-  const isExposed = "gc" in globalThis;
-  v8.setFlagsFromString("--expose-gc");
   // No marking may be under way when the flags change.
-  vm.runInNewContext("gc")();
-  if (!isExposed) v8.setFlagsFromString("--no-expose-gc");
+  collectGarbage();
   for (const work of [
     "concurrent-marking", "concurrent-sweeping", "concurrent-array-buffer-sweeping",
     "parallel-marking", "parallel-scavenge", "parallel-compaction", "parallel-pointer-update",
@@ -143,6 +139,11 @@ export class Relay {
 
   takeTurn() {
     this.#wait("turn");
+  }
+
+  tryMeeting() {
+    this.#wait("ready");
+    return this.#byte[0] === "m".charCodeAt(0);
   }
 
   meet() {

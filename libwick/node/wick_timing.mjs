@@ -1,6 +1,8 @@
 // Timing an operation in Node.js: warm, with its garbage collection, and less a neighbour's share.
 import fs from "node:fs";
 import process from "node:process";
+import v8 from "node:v8";
+import vm from "node:vm";
 
 /**
  * Work that yields what it must wait for. Run by `finish`, it is synchronous if it can be.
@@ -19,6 +21,7 @@ import process from "node:process";
  *
  * @typedef {object} Sides the others of the round
  * @property {() => void} takeTurn lets each of them have a turn
+ * @property {() => boolean} tryMeeting the same, and says whether all have come as far
  * @property {() => void} meet waits until all have come as far
  *
  * @typedef {object} Timed
@@ -68,6 +71,17 @@ export function finish(steps, step = steps.next()) {
     }
   }
   return step.value;
+}
+
+/** @type {((options?: object) => void) | undefined} */
+let collector;
+
+/** @param {object} [options] as for the `gc` of --expose-gc */
+export function collectGarbage(options) {
+  if (!collector) v8.setFlagsFromString("--expose-gc");
+  collector ??= vm.runInNewContext("gc");
+  if (options) collector?.(options);
+  else collector?.();
 }
 
 /** @param {string} text */
@@ -250,6 +264,10 @@ function* warmUp(batch, cold, between) {
 export function* time(batch, { turn, warmup, samples, ...request }, sides) {
   sides.meet();
   const cold = yield* batch(1);
+  // Two collections take what the set-up made out of the young generation, as in a long run. Else
+  // it would depend on the size of the source whether that happens before the calls are compiled.
+  collectGarbage({ type: "minor" });
+  collectGarbage({ type: "minor" });
   const pace = yield* warmUp(batch, cold.spent, () => turn && sides.takeTurn());
   const calls = request.batch || Math.max(1, Math.round(BATCH_NS / pace.cost));
   for (let done = 1; done <= warmup; done++) {
@@ -260,13 +278,19 @@ export function* time(batch, { turn, warmup, samples, ...request }, sides) {
 
   const sums = new Array(samples).fill(0);
   let [done, spent, wanted] = [0, 0, SHORTEST_SAMPLING_NS];
-  while (done % samples || spent < wanted) {
+  // A side that stopped sooner would miss what the machine does next, so quick passes go on.
+  let hasMet = !turn || samples * calls * pace.cost > SHORTEST_SAMPLING_NS;
+  let hasEnough = false;
+  while (done % samples || !hasEnough || !hasMet) {
     const timed = yield* batch(calls);
     sums[done++ % samples] += timed.ns;
     spent += Math.max(1, timed.spent);
     pace.pause = Math.max(pace.pause, timed.spent - calls * pace.cost);
     wanted = Math.max(wanted, Math.min(SAMPLING_PER_PAUSE * pace.pause, LONGEST_SAMPLING_NS));
-    if (turn && done % turn === 0) sides.takeTurn();
+    hasEnough ||= spent >= wanted;
+    if (!turn || done % turn) continue;
+    if (hasEnough && !hasMet) hasMet = sides.tryMeeting();
+    else sides.takeTurn();
   }
   sides.meet();
   const means = sums.map((ns) => `sample ${(ns * samples) / done}`);

@@ -41,12 +41,16 @@ class Relay:
         while data:
             data = data[os.write(self._messages, data):]
 
-    def _wait(self, word: str) -> None:
+    def _wait(self, word: str) -> bytes:
         self.say(word)
-        os.read(self._resume, 1)
+        return os.read(self._resume, 1)
 
     def take_turn(self) -> None:
         self._wait("turn")
+
+    def try_meeting(self) -> bool:
+        """A turn in which this side is ready to meet. True once all are."""
+        return self._wait("ready") != b"r"
 
     def meet(self) -> None:
         self._wait("meet")

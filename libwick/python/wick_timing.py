@@ -116,12 +116,19 @@ def time_batches(relay: Relay, request: Request, call_cold: Callable[[], Timed],
 
     times: list[float] = []
     total, wanted = 0.0, float(SHORTEST_SAMPLING_NS)
-    while len(times) % request.samples or total < wanted:
+    # A side that stopped sooner would miss what the machine does next, so quick passes go on.
+    has_met = not request.turn or request.samples * calls * cost > SHORTEST_SAMPLING_NS
+    has_enough = False
+    while len(times) % request.samples or not (has_enough and has_met):
         ns, spent = batch(calls)
         times.append(ns)
         total += max(1, spent)
         wanted = max(wanted, min(SAMPLING_PER_PAUSE * (spent - calls * cost), LONGEST_SAMPLING_NS))
-        end_batch(len(times))
+        has_enough |= total >= wanted
+        if has_enough and not has_met and len(times) % request.turn == 0:
+            has_met = relay.try_meeting()
+        else:
+            end_batch(len(times))
     relay.meet()
     return describe_samples(cold.ns, calls, times, request.samples)
 

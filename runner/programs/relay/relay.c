@@ -3,8 +3,10 @@
  * adapter opens these of the relay's, under the folder of /proc that $WICK_RELAY names:
  *
  *   PENDING   the requests that are still to be answered, each after its number of $WICK_TURN
- *   MESSAGES  the lines of the reply to the first of them, up to `end`; and `turn` and `meet`
- *   RESUME    a byte after each `end`, `turn` and `meet`, for which the adapter waits
+ *   MESSAGES  the lines of the reply to the first of them, up to `end`; and `turn`, `meet` and
+ *             `ready`, which is a turn in which this side is ready to meet
+ *   RESUME    a byte after each of those four words, for which the adapter waits: `m` if the sides
+ *             have met
  *
  * An adapter answers for as long as it has the benchmark of the first pending request. The program
  * is started again if it ends with some left. `list` is a quick run of everything, in which
@@ -39,7 +41,7 @@ static bool starts_with(const char *text, const char *prefix) {
 /* Sides warm up and sample for as many turns as each needs, and meet before, between and after.
  * The turn's byte holds the number of meetings so far, and how many sides in a row are waiting. */
 
-enum { MEETINGS_IN_A_REQUEST = 3, WAITING = 3, MEETING = 4 };
+enum { MEETINGS_IN_A_REQUEST = 4, WAITING = 3, MEETING = 4 };
 
 static struct {
     bool is_alone;
@@ -58,16 +60,21 @@ static void pass_turn(unsigned char byte) {
     await_turn();
 }
 
-static void meet(void) {
+/* Lets the others have a turn, unless they are all waiting. True if the sides have now met. */
+static bool try_meeting(void) {
     if (!ring.has_turn)
         await_turn();
     unsigned char meeting = ring.byte & ~WAITING;
-    while (!ring.is_alone && (ring.byte & ~WAITING) == meeting) {
-        if ((ring.byte & WAITING) == WAITING)
-            ring.byte = meeting + MEETING;
-        else
-            pass_turn(ring.byte + 1);
-    }
+    if ((ring.byte & WAITING) == WAITING)
+        ring.byte = meeting + MEETING;
+    else
+        pass_turn(ring.byte + 1);
+    return ring.is_alone || (ring.byte & ~WAITING) != meeting;
+}
+
+static void meet(void) {
+    while (!try_meeting())
+        continue;
 }
 
 struct relay {
@@ -138,11 +145,14 @@ static void end_reply(struct relay *relay) {
 }
 
 static void take_message(struct relay *relay, const char *line) {
+    unsigned meetings = relay->meetings;
     if (strcmp(line, "turn\n") == 0) {
         pass_turn(ring.byte & ~WAITING);
     } else if (strcmp(line, "meet\n") == 0) {
         meet();
         relay->meetings++;
+    } else if (strcmp(line, "ready\n") == 0) {
+        relay->meetings += try_meeting();
     } else if (strcmp(line, "end\n") == 0 && *relay->pending) {
         end_reply(relay);
     } else {
@@ -152,7 +162,7 @@ static void take_message(struct relay *relay, const char *line) {
             reply(relay, has_failed ? "benchmark" : "", has_failed ? strchr(line, ' ') : line);
         return;
     }
-    if (write(relay->resume_in, "r", 1) != 1)
+    if (write(relay->resume_in, relay->meetings > meetings ? "m" : "r", 1) != 1)
         give_up("resume the adapter");
 }
 
