@@ -191,4 +191,6 @@ def pytest_configure(config: pytest.Config) -> None:
     # A pytest that the tests start is not to answer too.
     folder = os.environ.pop("WICK_RELAY", None)
     if folder:
+        plugins = os.environ.get("PYTEST_PLUGINS", "").split(",")
+        os.environ["PYTEST_PLUGINS"] = ",".join(name for name in plugins if name != __name__)
         config.pluginmanager.register(Adapter(Relay(folder)), "wick-adapter")

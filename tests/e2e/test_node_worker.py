@@ -48,27 +48,23 @@ def test_it_takes_a_users_file(node, tmp_path):
     assert reply["metric"] == "size bytes 14" and reply["items"] == "2"
 
 
-KEEPER = f"""
-    import {{ serve }} from {json.dumps(str(FOLDER / "wick_worker.mjs"))};
-    const text = JSON.stringify(Array.from({{ length: 20 }}, (_, i) => (
-      {{ id: i * 7919, name: `customer-name-${{i}}`, tags: [i, i + 1] }})));
-    const recent = new Array(Number(process.argv[2])).fill(null);
-    let at = 0;
-    const operation = () => (recent[at++ % recent.length] = JSON.parse(text));
-    serve(new Map([["x", () => ({{ operation }})]]));"""
-
-
-def test_a_slowdown_that_is_paid_in_collections_shows_in_every_round(tmp_path):
-    """Keeping the last 4,096 results costs a long loop 70% or more, and a batch between two
-    collections a tenth. Three samples are the fewest that wick asks for."""
-    (tmp_path / "worker.mjs").write_text(KEEPER)
-
-    def cost(kept):
-        (reply,), _ = ask(["node", "--single-threaded-gc", tmp_path / "worker.mjs", str(kept)],
-                          ["time 50 0 3 x"])
-        return statistics.mean(float(line.split()[1]) for line in reply if "sample" in line)
-
-    assert statistics.median(cost(4096) / cost(1) for _ in range(5)) > 1.35
+def test_a_slowdown_that_is_paid_in_collections_is_measured_whole(repo):
+    """Keeping the last 4,096 results costs a long loop about 70%, and a batch between two
+    collections about 10%."""
+    for kept in 1, 4096:
+        repo.commit({
+            "wick.yml": "suites:\n  js: {worker: node --single-threaded-gc worker.mjs}\n"
+                        "measure: {instructions: false}\n",
+            "worker.mjs": f"""
+            const {{ serve }} = await import(`${{process.env.WICK_CODECS}}/wick_worker.mjs`);
+            const text = JSON.stringify(Array.from({{ length: 20 }}, (_, i) => (
+              {{ id: i * 7919, name: `customer-name-${{i}}`, tags: [i, i + 1] }})));
+            const recent = new Array({kept}).fill(null);
+            let at = 0;
+            const operation = () => (recent[at++ & {kept - 1}] = JSON.parse(text));
+            serve(new Map([["decode", () => ({{ operation }})]]));"""})
+    row = rows(repo.json("compare", "HEAD^", "HEAD", status=1))["js/decode"]
+    assert row["change"] > 0.35
 
 
 def scripted(operation):
