@@ -122,7 +122,7 @@ void objects_trim(const struct cache_home *home) {
     if (walk.files)
         qsort(walk.files, walk.count, sizeof *walk.files, newest_first);
     uint64_t total = 0;
-    for (size_t i = 0; i < walk.count; i++) {
+    for (size_t i = 0; walk.files && i < walk.count; i++) {
         if (S_ISDIR(walk.files[i].status.st_mode))
             continue;
         total += (uint64_t)walk.files[i].status.st_blocks * 512;

@@ -36,7 +36,6 @@ static bool print_build(const struct build *build, const char *output, struct er
     json_text(&out, "flags", build->flags);
     json_text(&out, "heap_counter", build->heap_counter);
     json_number(&out, "layouts", build->layout_count);
-    json_bool(&out, "shared_libraries", build->layout_loader || build->has_fixed_libraries);
     json_text(&out, "layout_loader", build->layout_loader);
     json_bool(&out, "fixed_libraries", build->has_fixed_libraries);
     json_bool(&out, "cached", build->was_cached);

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from build_support import build, build_error, config
+from build_support import build, build_error, config, needs
 
 BENCH = """
 #include <stdio.h>
@@ -32,11 +32,6 @@ add_library(lib STATIC lib.c)
 add_executable(bench bench.c)
 target_link_libraries(bench lib $ENV{WICK_LIBS})
 """
-
-
-def needs(program):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not installed")
 
 
 def layouts(built, program="bench"):
@@ -76,7 +71,7 @@ def test_libwick_links_and_gives_layouts(repo, program, command):
     repo.commit({**SOURCES, "Makefile": MAKEFILE, "CMakeLists.txt": CMAKE, **config(command)})
     built = build(repo)
     assert_varied(layouts(built))
-    assert built.heap_counter and not built.shared_libraries
+    assert built.heap_counter and not built.fixed_libraries
     assert "work" in subprocess.check_output([built.path / "bench", "work"], encoding="utf-8")
 
 
@@ -115,7 +110,7 @@ def test_layouts_find_a_shared_library_beside_them(repo):
         "mkdir out; cc -shared -fPIC lib.c -o out/libown.so\n"
         "cc $WICK_CFLAGS bench.c -Lout -lown -Wl,-rpath,'$ORIGIN' $WICK_LIBS; mv a.out out/bench")})
     built = build(repo)
-    assert built.shared_libraries
+    assert built.layout_loader
     assert subprocess.check_output([layouts(built, "out/bench")[5]], cwd="/") == b"42 8\n"
 
 
