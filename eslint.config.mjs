@@ -15,7 +15,7 @@ export default [
     },
   },
   {
-    files: ['{codecs,tests}/**/*.{js,cjs}'],
+    files: ['{codecs,runner,tests}/**/*.{js,cjs}'],
     languageOptions: { sourceType: 'commonjs', globals: globals.node },
   },
   { files: ['**/*.mjs'], languageOptions: { globals: globals.node } },

@@ -58,7 +58,7 @@ static void add_grants(struct listing *listing, const struct checkup *checkup) {
                 testbed->governor ? testbed->governor : "none that this system can see");
     add_finding(listing, "instruction counter", "%s",
                 checkup->counter ? checkup->counter
-                                 : "none; install valgrind to have causes named");
+                                 : "none; install valgrind to have exact causes");
     add_finding(listing, "steal time", "%.1f%% during the trial%s", checkup->steal * 100,
                 checkup->steal > 0.05 ? "; the host is crowded, so expect more rounds" : "");
 }

@@ -114,9 +114,15 @@ static size_t find_owner(const struct sample *sample) {
     return 0;
 }
 
+/* A tool in Python, such as tox, that waits for the process that does the work. */
+static bool is_waiting_tool(const struct sample *sample) {
+    const struct stack_frame *owner = sample->frames[find_owner(sample)];
+    return !owner->is_own && owner->file && text_ends_with(owner->file, "/subprocess.py");
+}
+
 static bool keep(struct arena *arena, struct recording *recording, const struct sample *sample,
                  enum run_length length, struct error *err) {
-    if (sample->depth == 0)
+    if (sample->depth == 0 || is_waiting_tool(sample))
         return true;
     recording->ns[length] += sample->count * sample->ns;
     sample->frames[find_owner(sample)]->function->ns[length] += sample->count * sample->ns;

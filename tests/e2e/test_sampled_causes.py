@@ -124,7 +124,6 @@ split();
 """
 
 
-
 def case(name, probe, config, files, sizes, function, place):
     return pytest.param(probe, {"wick.yml": config + "\n" + GATE, **files}, sizes, function, place,
                         id=name)

@@ -1,5 +1,6 @@
 // Runs V8's profiler in a thread of Node.js, and writes its samples into a file beside this one
 // (runner/sampling/recording.h).
+const channels = require('node:diagnostics_channel');
 const fs = require('node:fs');
 const inspector = require('node:inspector');
 const { fileURLToPath } = require('node:url');
@@ -7,6 +8,11 @@ const { threadId } = require('node:worker_threads');
 
 const PERIOD_MICROSECONDS = 500;
 const DEEPEST_STACK = 128;
+
+// A thread that has started others, or was started, is idle while they do the work.
+let worksAlone = threadId === 0;
+channels.subscribe('child_process', () => { worksAlone = false; });
+process.on('worker', () => { worksAlone = false; });
 
 /** @typedef {import('node:inspector').Profiler.ProfileNode} ProfileNode */
 
@@ -40,8 +46,7 @@ function save({ nodes, timeDeltas = [] }) {
       const node = /** @type {ProfileNode} */ (byId.get(id));
       const first = node.callFrame.lineNumber + 1;
       const lines = node.positionTicks ?? [{ line: first, ticks: node.hitCount ?? 0 }];
-      // Only the main thread's idleness holds the program up.
-      if (threadId !== 0 && node.callFrame.functionName === '(idle)') continue;
+      if (!worksAlone && node.callFrame.functionName === '(idle)') continue;
       for (const { line, ticks } of lines) {
         if (ticks) samples.push(`${ticks} ${hitNs}\n${describe(node, line)}${callers.join('')}`);
       }

@@ -23,7 +23,7 @@ IDLE_IN = ("/threading.py", "/selectors.py", "/concurrent/futures/thread.py")
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
-    from typing import Callable
+    from typing import Callable, Sequence
 
 
 class Sampler:
@@ -56,7 +56,7 @@ class Sampler:
         here = sys._getframe()
         frames = [main if top is here else top for top in sys._current_frames().values()]
         busy = [top for top in frames if top and not top.f_code.co_filename.endswith(IDLE_IN)]
-        charged = busy or [main]
+        charged: "Sequence[FrameType | None]" = busy if busy else (main,)
         text = "".join(f"1 {elapsed * 1e9 / len(charged):.0f}\n{self.describe(top)}"
                        for top in charged)
         # Opened each time, as the program may close descriptors, fork, or leave by os._exit.
