@@ -67,8 +67,8 @@ def test_a_command_that_is_slow_on_one_run_in_ten_regresses(repo):
 
 
 def test_a_command_with_a_long_prepare_is_run_once_a_round(repo):
-    repo.commit(suite("true", "prepare: sleep 0.26"))
-    repo.commit({"tool": "#!/bin/sh\nsleep 0.05\n", **suite("./tool", "prepare: sleep 0.26")})
+    repo.commit({"tool": "#!/bin/sh\n", **suite("./tool", "prepare: sleep 0.26")})
+    repo.commit({"tool": "#!/bin/sh\nsleep 0.05\n"})
     row = rows(repo.json("compare", "HEAD^", "HEAD", status=1))["tool/command"]
     assert row["head"]["samples"] == row["rounds"] > 5
 
