@@ -24,12 +24,12 @@ struct entries {
 };
 
 struct image {
+    struct hash data;
     struct mapped_file file;
     struct elf elf;
     struct places places;
     struct entries functions, exports; /* by id */
     struct entries jump_tables;
-    struct hash data;
     bool is_understood;
 };
 

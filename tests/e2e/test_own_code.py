@@ -149,6 +149,15 @@ def test_a_program_that_was_built_by_hand_in_the_working_tree_is_refused(repo):
     assert f"'{repo.path}/out/tool' from the working tree" in refusal(repo)
 
 
+def test_what_only_one_benchmark_of_a_worker_loads_is_seen_too(repo):
+    repo.commit_times({"a": 100, "b": 100}, {"bin/helper": "#!/bin/sh\n"})
+    worker = (repo.path / "worker.sh").read_text()
+    call = "case $request in *' b') helper || exit ;; esac; "
+    repo.commit({"worker.sh": worker.replace("case $request in", call + "case $request in")})
+    repo.write({"bin/helper": "#!/bin/sh\nexit 1\n"})
+    assert measure(repo, PATH=f"{repo.path}/bin:{os.environ['PATH']}") == [100, 100]
+
+
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_an_installed_node_package_gives_way_or_is_refused(repo, tmp_path):
     def package(folder, time):
