@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/log.h"
 #include "core/model/json.h"
+#include "core/model/masking.h"
 #include "engine/pipeline/experiment.h"
 
 #include <stdlib.h>
@@ -82,7 +83,8 @@ bool job_measure(struct job *job, struct arena *arena, const struct measure_requ
         return false;
     bool can_record = job_store(job, &store, err) &&
                       (request->skip_recording || store_check_writable(store, err));
-    bool measured = can_record && measure(&experiment, &request->tracking, run, err);
+    bool measured = can_record && measure(&experiment, &request->tracking, run, err) &&
+                    run_mask_secrets(arena, run, err);
     bool ok = measured && (request->skip_recording || record(arena, store, run, err));
     job->store_refused = !can_record || (measured && !ok);
     experiment_close(&experiment);

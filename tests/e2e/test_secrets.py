@@ -3,13 +3,17 @@
 import base64
 import csv
 import io
+import json
 from urllib.parse import quote
 
 import yaml
 
+from github.hub import CONFIG, hub_fixture  # noqa: F401
+from github.server import WRITE_TOKEN
 from server_support import Server, make_run, sha_of
-from store_support import write_export
+from store_support import query, write_export
 from support import rows, wick
+from webhook_support import Listener
 
 TOKEN = "q7Zr2LmX9vKd4TbW8nYc3HsP6gJf5AeU"
 PASSWORD = "p@ss/W0rd&Zq7+x"
@@ -82,6 +86,55 @@ def test_secrets_are_told_from_other_variables(repo):
         "others": "echo " + " ".join(others.values())}, {**env, **others})
     assert stored["secrets"].split() == [f"[{name}]" for name in secrets]
     assert stored["others"].split() == list(others.values())
+
+
+def test_a_build_gets_its_token_and_no_destination_does(hub, tmp_path):
+    """The token reaches a failure's log, the flags, two names, a library and a subject."""
+    named = f"get {TOKEN}"
+    config = ('build: printf "%s" "$NPM_TOKEN" | wc -c >size\n' + CONFIG
+              + "  t: {harness: sh t.sh}\n")
+    times = {named: 1000, f"get {TOKEN[:20]}": 1000}
+    hub.start(times, {"wick.yml": config, "t.sh": 'echo "BenchmarkSize 1 $(cat size) ns/op"',
+                      "facts": f"library lib {TOKEN}\t{named}\n"})
+    with Listener() as listener, Server(tmp_path / "server") as server:
+        env = listener.environment(NPM_TOKEN=TOKEN, GH_TOKEN=WRITE_TOKEN, CFLAGS=f"-fseed={TOKEN}")
+        slow = hub.ci(hub.propose({**times, named: 2000}), env=env, status=1)
+        [size] = [row for name, row in rows(slow.report).items() if "Size" in name]
+        assert size["head"]["value"] == len(TOKEN)
+        assert "NPM" in hub.comment and "NPM_TOKEN" in listener.requests[0].body.decode()
+
+        hub.dev.commit({"t.sh": 'set -x; test -n "$GH_TOKEN$NPM_TOKEN"; exit 1'}, f"Use {TOKEN}")
+        broken = hub.ci(hub.pull_request(), env=env, status=2)
+        assert "test -n" in hub.comment
+
+        hub.dev.wick("run", env=env, status=2)
+        hub.dev.wick("sync")
+        hub.dev.wick("sync", "--db", tmp_path / "fetched.db")
+        hub.dev.wick("sync", "--server", server.url, "--project", "demo",
+                     env={"WICK_TOKEN": server.writer("demo"), "no_proxy": "127.0.0.1"})
+        served = json.dumps(server.everything("runs"))
+    [run] = json.loads(hub.dev.wick("export", "--db", tmp_path / "fetched.db").stdout)["runs"]
+    assert run["testbed"]["flags"] == "-fseed=[NPM_TOKEN]" and "[NPM_TOKEN]" in served
+    stored = query(tmp_path / "fetched.db", "SELECT name, library FROM benchmarks ORDER BY 1")
+    assert stored[:2] == [("s/get [NPM_TOKEN]", "lib [NPM_TOKEN]"), ("s/get [NPM_TOKEN]#2", None)]
+
+    kept = [path for folder in (slow.workspace / ".wick", broken.workspace / ".wick",
+                                hub.dev.path / ".wick", server.folder)
+            for path in folder.rglob("*") if path.is_file()]
+    assert {"report.json", "report.html", "wick.db"} <= {path.name for path in kept}
+    texts = [slow.log, slow.summary, broken.log, broken.summary, served, json.dumps(run),
+             json.dumps([hub.github.comments, hub.github.statuses]),
+             *(request.body.decode() for request in listener.requests),
+             *(path.read_text("latin-1") for path in kept)]
+    assert not pieces(TOKEN, "".join(texts)) and not any(WRITE_TOKEN in text for text in texts)
+
+
+def test_masking_changes_no_verdict(repo):
+    config = CONFIG + "gate:\n  benchmarks:\n    s/parse: off\n"
+    repo.commit_times({"parse": 1000, "print": 1000}, {"wick.yml": config})
+    repo.commit_times({"parse": 2000, "print": 1000})
+    report = repo.json("compare", "HEAD~", "HEAD", env={"DB_PASSWORD": "parse"})
+    assert rows(report)["s/[DB_PASSWORD]"]["verdict"] == "regressed"
 
 
 def test_an_import_is_masked(repo):
