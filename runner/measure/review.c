@@ -13,7 +13,6 @@ enum {
 };
 /* Only rounds quicker than this wait for CALLS_BEFORE_CLEARING. */
 static const double QUICK_ROUND_SECONDS = 0.5;
-static const double GROSS_SLOWDOWN = 0.1;
 
 static struct limit limit_of(const struct schedule *schedule, const struct trial *trial,
                              const struct measurement *head) {
@@ -36,7 +35,7 @@ static const struct measurement *counterpart(const struct trial *trial, enum rol
 /* Counting takes seconds and much memory, so one lane at a time does it. */
 static bool check_placement(struct arena *arena, struct trial *trial, struct error *err) {
     static bool is_counting;
-    while (is_counting)
+    while (is_counting) // NOLINT(bugprone-infinite-loop): another lane clears it
         lane_wait();
     is_counting = true;
     bool ok = trial_check_placement(arena, trial, err);
@@ -90,7 +89,7 @@ static bool review_verdict(struct arena *arena, const struct schedule *schedule,
         double change = finding.estimate.change;
         double excess =
             limit.gates ? (head->higher_is_better ? -change : change) - limit.ceiling : 0;
-        bool is_gross = excess > 0 && excess + limit.threshold >= GROSS_SLOWDOWN;
+        bool is_gross = judge_suspects(&limit, finding.estimate, head->higher_is_better);
         trial->lacks_verdict |= !finding.is_settled || (!blocks && has_seen_little(trial, head));
         trial->looks_slower |= excess > 0;
         trial->is_suspect |= is_gross && !finding.is_settled;

@@ -41,6 +41,7 @@ static bool all_share(const struct trial *trial, enum sharing least) {
 }
 
 static struct site *main_site(const struct trial *trial) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every trial has one of the two
     return trial->of[trial->of[ROLE_HEAD] ? ROLE_HEAD : ROLE_BASE]->site;
 }
 

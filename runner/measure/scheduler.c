@@ -21,7 +21,8 @@ enum {
 };
 /* The check fails anyway, so the other benchmarks get only this much longer. */
 static const double SECONDS_AFTER_GROSS_BLOCK = 15;
-/* First rounds may overrun the budget by this, unless something has hung. */
+/* First rounds may overrun the budget by this, unless something has hung. So may a suspect, which
+ * one stall in its few rounds would otherwise leave asking for a look. */
 static const double GRACE_SECONDS = 5, GRACE_SHARE = 0.1;
 /* How often the lanes look whether another wick wants their CPUs. */
 static const double BORROWING_SECONDS = 0.25;
@@ -86,12 +87,21 @@ static struct trial *dequeue(struct scheduler *scheduler, struct trial *before) 
     return trial;
 }
 
+static double grace_of(const struct scheduler *scheduler) {
+    return scheduler->has_met_hang
+               ? 0
+               : fmax(GRACE_SECONDS, GRACE_SHARE * scheduler->schedule->seconds);
+}
+
+static bool is_late(const struct scheduler *scheduler, const struct trial *trial) {
+    bool has_grace = trial->is_suspect && trial->rounds < PRIVILEGED_ROUNDS;
+    return elapsed(scheduler) > scheduler->deadline + (has_grace ? grace_of(scheduler) : 0);
+}
+
 static bool is_out_of_reach(const struct scheduler *scheduler, const struct trial *trial) {
-    double seconds = scheduler->schedule->seconds;
-    double grace = scheduler->has_met_hang ? 0 : fmax(GRACE_SECONDS, GRACE_SHARE * seconds);
-    bool is_rehearsal = scheduler->schedule->false_block_rate == 0;
-    return elapsed(scheduler) > seconds + grace && !scheduler->schedule->wants_candles &&
-           (is_rehearsal || trial_is_paired(trial, ROLE_BASE));
+    const struct schedule *schedule = scheduler->schedule;
+    return elapsed(scheduler) > schedule->seconds + grace_of(scheduler) &&
+           !schedule->wants_candles && trial_is_paired(trial, ROLE_BASE);
 }
 
 /* Whether the trial gets another round, now that its turn has come. */
@@ -107,7 +117,7 @@ static bool is_due(struct scheduler *scheduler, struct trial *trial) {
     }
     if (trial->rounds == 0)
         return trial_lineup(trial).count > 0;
-    if (!trial->is_alone && elapsed(scheduler) > scheduler->deadline) {
+    if (!trial->is_alone && is_late(scheduler, trial)) {
         bool is_early = scheduler->deadline < schedule->seconds;
         *(is_early ? &schedule->stopped_early : &schedule->ran_out) |= trial->lacks_verdict;
         trial->is_alone = true;
@@ -283,7 +293,7 @@ static bool take_step(struct scheduler *scheduler, struct error *err) {
     scheduler->running++;
     scheduler->runs_solitary = stint->is_solitary;
     bool ok;
-    if (stint->begun && (stint->is_void || elapsed(scheduler) > scheduler->deadline)) {
+    if (stint->begun && (stint->is_void || is_late(scheduler, stint->trials[0]))) {
         scheduler->current = NULL;
         ok = stint->concluded < stint->begun || end_stint(scheduler, stint, false, err);
     } else {
