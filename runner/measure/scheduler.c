@@ -101,7 +101,8 @@ static bool is_late(const struct scheduler *scheduler, const struct trial *trial
 static bool is_out_of_reach(const struct scheduler *scheduler, const struct trial *trial) {
     const struct schedule *schedule = scheduler->schedule;
     return elapsed(scheduler) > schedule->seconds + grace_of(scheduler) &&
-           !schedule->wants_candles && trial_is_paired(trial, ROLE_BASE);
+           !schedule->wants_candles &&
+           (trial_is_paired(trial, ROLE_BASE) || (scheduler->has_met_hang && trial->of[ROLE_HEAD]));
 }
 
 /* Whether the trial gets another round, now that its turn has come. */
