@@ -40,9 +40,9 @@ def test_a_gross_slowdown_with_few_rounds_fails_the_status(hub):
     text = hub.dev.wick("compare", base, report["head"], "--stored", *store, status=3).stdout
     assert text.endswith("\nNeeds a look: s/a may be 195% slower.\n")
 
+    # When it is measured, a suspect gets its rounds though the budget is spent.
     event = hub.pull_request()
-    job = hub.ci(event, status=3)
-    assert job.report["needs_look"] and job.outputs["verdict"] == "inconclusive"
+    assert hub.ci(event, status=1).outputs["verdict"] == "regression"
     assert hub.github.states(event.head) == ["pending", "failure"]
 
 
