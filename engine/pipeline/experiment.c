@@ -79,7 +79,7 @@ bool experiment_match(struct experiment *experiment, struct selection selection,
     struct side *reference = &experiment->sides[ROLE_REFERENCE];
     const char *filter = experiment_older_filter(experiment, selection.filter);
     return (!reference->config || side_list(arena, reference, &experiment->testbed, filter, err)) &&
-           trials_match(arena, experiment->sides, experiment->schedule.policy, selection, true,
+           trials_match(arena, experiment->sides, experiment->schedule.policy, selection,
                         &experiment->trials, err);
 }
 

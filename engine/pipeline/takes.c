@@ -40,7 +40,7 @@ bool take_rehearse(struct experiment *experiment, struct selection selection, st
     for (size_t i = 0; i < count; i++)
         if (!(copies[i].name = policy_current_name(arena, real->policy, copies[i].name)))
             return fail_memory(err);
-    if (!trials_match(arena, sides, real->policy, selection, true, &trials, err) ||
+    if (!trials_match(arena, sides, real->policy, selection, &trials, err) ||
         !schedule_run(arena, &once, &trials, err))
         return false;
     real->seconds -= fmin(clock_seconds() - started, real->seconds / REHEARSAL_PART);

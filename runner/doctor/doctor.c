@@ -66,7 +66,7 @@ static bool run_trial(struct arena *arena, const struct policy *policy, const ch
                                 .ratio_rounds = ROUNDS,
                                 .ratio_seconds = TIMEOUT_SECONDS,
                                 .seconds = TIMEOUT_SECONDS};
-    bool ok = trials_match(arena, sides, policy, (struct selection){0}, false, &trials, err) &&
+    bool ok = trials_match(arena, sides, policy, (struct selection){0}, &trials, err) &&
               schedule_run(arena, &schedule, &trials, err);
     for (size_t i = 0; ok && i < trials.count; i++)
         ok = summarise(arena, policy, &trials.items[i], checkup, err);

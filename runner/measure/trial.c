@@ -81,8 +81,7 @@ static bool is_in_shard(const char *name, struct selection selection) {
 }
 
 bool trials_match(struct arena *arena, struct side sides[ROLE_COUNT], const struct policy *policy,
-                  struct selection selection, bool keep_head, struct trials *trials,
-                  struct error *err) {
+                  struct selection selection, struct trials *trials, struct error *err) {
     struct side *base = &sides[ROLE_BASE], *head = &sides[ROLE_HEAD];
     size_t room = head->benchmark_count + base->benchmark_count;
     *trials = (struct trials){.items = arena_alloc(arena, room, sizeof *trials->items),
@@ -100,9 +99,7 @@ bool trials_match(struct arena *arena, struct side sides[ROLE_COUNT], const stru
     size_t kept = 0;
     for (size_t i = 0; i < trials->count; i++) {
         const struct trial *trial = &trials->items[i];
-        const struct benchmark *old = trial->of[ROLE_BASE], *new = trial->of[ROLE_HEAD];
-        bool is_orphan =
-            old ? !new &&is_broken_on(head, old) : !keep_head &&is_broken_on(base, new);
+        bool is_orphan = !trial->of[ROLE_HEAD] && is_broken_on(head, trial->of[ROLE_BASE]);
         if (!is_orphan && benchmark_matches(selection.filter, trial->name) &&
             is_in_shard(trial->name, selection))
             trials->items[kept++] = *trial;

@@ -53,12 +53,10 @@ struct selection {
     unsigned shard_count; /* 0: no shards */
 };
 
-/* Matches the listed benchmarks by name, then by alias. A zeroed side takes no part. Benchmarks of
- * a suite that is broken at the base or the head are neither added nor removed, and are left out
- * unless `keep_head` is set and the head has them. */
+/* Matches the listed benchmarks by name, then by alias. A zeroed side takes no part. The base's
+ * benchmarks of a suite that is broken at the head are not removed, and are left out. */
 bool trials_match(struct arena *arena, struct side sides[ROLE_COUNT], const struct policy *policy,
-                  struct selection selection, bool keep_head, struct trials *trials,
-                  struct error *err);
+                  struct selection selection, struct trials *trials, struct error *err);
 
 /* NULL when there is none of that name. */
 struct trial *trials_find(const struct trials *trials, const char *name);
