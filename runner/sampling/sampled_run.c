@@ -10,7 +10,7 @@
 
 extern const struct embedded_file sampling_hooks[];
 
-enum { LARGEST_FILE = 1 << 30, MOST_BATCHES = 10 };
+enum { LARGEST_FILE = 1 << 30, MOST_BATCHES = 10, SPARE_SECONDS = 15 };
 
 /* What a harness is asked for in a brief run. */
 static const double BRIEF_SECONDS = 0.001;
@@ -73,6 +73,9 @@ static bool run(struct arena *arena, const struct sampled_side *side, const char
     const char *repeat = arena_format(arena, "%g", repeats ? seconds : 0);
     if (!(suite.command = keep_hook_on_path(arena, suite.command)) || !sampler || !repeat)
         return fail_memory(err);
+    /* Work that is not timed can make the calls that were asked for take far longer. */
+    double ample = SPARE_SECONDS + 5 * (site.tally.longest_seconds + seconds);
+    suite.timeout = fmin(suite.timeout, ample);
     site.suite = &suite;
     site.tracer = (const char *[]){sampler, folder, repeat, NULL};
     return is_command ? run_command(arena, &site, err)
