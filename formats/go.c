@@ -154,6 +154,15 @@ static void read_failure(struct state *state, char *text) {
                              : reader_format(reader, "%.*s", (int)strcspn(reason, "\n"), reason));
 }
 
+static void read_skip(struct state *state, char *text) {
+    const char *name = next_word(&text);
+    state->pending = NULL;
+    if (!is_name(name) || !state->reader->options->keeps_skipped)
+        return;
+    select_benchmark(state, name);
+    results_skip(state->reader, "go test reports SKIP");
+}
+
 static void read_crash(struct state *state, const char *line) {
     if (state->pending) {
         select_benchmark(state, state->pending);
@@ -191,7 +200,7 @@ static void read_line(struct state *state, char *line) {
                text_starts_with(line, "signal: ")) {
         read_crash(state, line);
     } else if (text_starts_with(line, "--- SKIP: ")) {
-        state->pending = NULL;
+        read_skip(state, line + strlen("--- SKIP: "));
     } else if (text_is_among(line, strcspn(line, BLANKS), "PASS|FAIL|ok")) {
         state->is_running = false;
     }

@@ -79,12 +79,14 @@ static void read_rows(struct reader *reader, const cJSON *rows, const char *prog
         if (!text_equal(identify(reader, row, &name.name), aggregate) ||
             (aggregate && results_has(reader, name)))
             continue;
-        if (json_get_bool(row, "skipped")) {
+        if (json_get_bool(row, "skipped") && !reader->options->keeps_skipped) {
             reader_warn(reader, "'%s' was skipped, and is left out", name.name);
             continue;
         }
         results_select(reader, name);
-        if (json_get_bool(row, "error_occurred"))
+        if (json_get_bool(row, "skipped"))
+            results_skip(reader, json_get_text(row, "skip_message"));
+        else if (json_get_bool(row, "error_occurred"))
             results_fail(reader, json_get_text(row, "error_message"));
         else
             read_values(reader, row);

@@ -20,7 +20,14 @@ wick_embed(wick_runner codec_files ${codec_files})
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/programs" programs/*)
 foreach(program IN LISTS programs)
   file(GLOB sources CONFIGURE_DEPENDS programs/${program}/*.c)
-  add_executable(wick_${program} ${sources})
+  if(program MATCHES "^lib") # to be preloaded
+    add_library(wick_${program} MODULE ${sources})
+    target_link_libraries(wick_${program} PRIVATE ${CMAKE_DL_LIBS})
+    set_target_properties(wick_${program} PROPERTIES PREFIX "" SUFFIX ""
+      LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/programs")
+  else()
+    add_executable(wick_${program} ${sources})
+  endif()
   target_compile_options(wick_${program} PRIVATE -fno-sanitize=all)
   target_link_options(wick_${program} PRIVATE -fno-sanitize=all -Wl,-z,now)
   set_target_properties(wick_${program} PROPERTIES OUTPUT_NAME ${program}

@@ -33,6 +33,7 @@ struct import_options {
     /* How many CPUs the tool could use; 0: not known. Go adds "-8" to its names only on more than
      * one, so without this a lone "BenchmarkSort/size-8" is ambiguous. */
     unsigned cpu_count;
+    bool keeps_skipped; /* as failures with `was_skipped`; otherwise they are left out */
 };
 
 /* One sitting at one commit, as far as the file tells. */

@@ -11,6 +11,7 @@ struct benchmark {
     bool needs_scope;
     unsigned occurrences;
     const char *failure;
+    bool was_skipped;
     struct samples *first_metric;
     struct samples *last_metric;
     struct benchmark *next;
@@ -164,6 +165,14 @@ void results_fail(struct reader *reader, const char *reason) {
     reader_warn(reader, "'%s' failed: %s", benchmark->name.name, benchmark->failure);
 }
 
+void results_skip(struct reader *reader, const char *reason) {
+    struct benchmark *benchmark = reader->results->selected;
+    if (!benchmark || benchmark->failure)
+        return;
+    benchmark->failure = reader_copy(reader, reason && *reason ? reason : "no reason is given");
+    benchmark->was_skipped = true;
+}
+
 /* What the file says comes first, then the user, then the unit. A longer time is never better. */
 static bool is_higher_better(struct reader *reader, struct metric metric,
                              const struct conversion *conversion) {
@@ -289,6 +298,7 @@ static void publish_failure(struct reader *reader, const struct benchmark *bench
         failed = samples->measurement;
     failed.sample_count = 0;
     failed.failure = benchmark->failure;
+    failed.was_skipped = benchmark->was_skipped;
     publish(reader, benchmark, &failed);
 }
 

@@ -28,6 +28,8 @@ void results_select_new(struct reader *reader, struct benchmark_name name);
 bool results_has(struct reader *reader, struct benchmark_name name);
 /* The selected benchmark failed, so none of its values count. */
 void results_fail(struct reader *reader, const char *reason);
+/* The same for one that the tool chose not to run. */
+void results_skip(struct reader *reader, const char *reason);
 
 struct metric {
     const char *name; /* NULL: what the unit measures */

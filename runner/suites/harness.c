@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "runner/suites/adapter.h"
 #include "runner/suites/command.h"
+#include "runner/suites/drivers/driver.h"
 #include "runner/suites/harness_run.h"
 
 #include <stdlib.h>
@@ -19,7 +20,8 @@ struct entry {
     const char *name;
     const char *selector;
     const char *failure; /* it failed from the start, and is not asked for again */
-    bool wanted;         /* these two are of the current round */
+    bool was_skipped;
+    bool wanted; /* these two are of the current round */
     bool reported;
 };
 
@@ -50,7 +52,7 @@ static void merge_entries(struct catalogue *catalogue) {
         if (!kept || !text_equal(entries[kept - 1].name, entries[i].name))
             entries[kept++] = entries[i];
         else if (entries[i].failure)
-            entries[kept - 1].failure = entries[i].failure;
+            entries[kept - 1] = entries[i];
     }
     catalogue->count = kept;
 }
@@ -80,10 +82,11 @@ static bool make_catalogue(struct site *site, const struct harness_run *run, str
     bool blamed = false;
     for (size_t i = 0; i < results->count; i++) {
         const struct measurement *result = &results->items[i];
-        blamed |= result->failure != NULL;
+        blamed |= result->failure && !result->was_skipped;
         if (!copy_entry(arena, catalogue, result->name,
                         i < selectors->count ? selectors->items[i] : NULL, result->failure, err))
             return false;
+        catalogue->entries[i].was_skipped = result->was_skipped;
     }
     if (run->bad_exit && !blamed &&
         !copy_entry(arena, catalogue, EXIT_BENCHMARK, NULL, run->bad_exit, err))
@@ -118,6 +121,10 @@ static bool explore(struct site *site, struct error *err) {
 }
 
 static bool list(struct site *site, struct arena *arena, struct strings *names, struct error *err) {
+    if (!driver_adopt(site, err))
+        return false;
+    if (site->state)
+        return site->suite->kind->list(site, arena, names, err);
     if (!explore(site, err))
         return false;
     site->measures_together = true;
@@ -179,19 +186,11 @@ static bool run_wanted(struct site *site, struct arena *arena, const struct stri
     return true;
 }
 
-static bool add_failure(struct arena *arena, struct measurements *out, const char *name,
-                        const char *failure, struct error *err) {
-    struct measurement *added = measurements_add(arena, out, name, METRIC_TIME, UNIT_NS);
-    if (added)
-        added->failure = arena_text(arena, failure);
-    return (added && added->failure) || fail_memory(err);
-}
-
 /* Samples are thinned at random, since a stride could fall in step with a periodic slow call. */
 static bool add_result(struct site *site, struct arena *arena, const struct measurement *result,
                        struct measurements *out, struct error *err) {
     if (result->failure)
-        return add_failure(arena, out, result->name, result->failure, err);
+        return harness_add_failure(arena, out, result->name, result, err);
     struct measurement *added =
         measurements_add(arena, out, result->name, result->metric, result->unit);
     if (!added)
@@ -220,11 +219,11 @@ static bool measure_wanted(struct site *site, struct arena *scratch,
         if (entry && entry->wanted && !add_result(site, arena, &results->items[i], out, err))
             return false;
     }
+    const struct measurement missing = {.failure = "the harness reported it once, but not again"};
     for (size_t i = 0; i < catalogue->count; i++) {
         const struct entry *entry = &catalogue->entries[i];
         if (entry->wanted && !entry->reported &&
-            !add_failure(arena, out, entry->name, "the harness reported it once, but not again",
-                         err))
+            !harness_add_failure(arena, out, entry->name, &missing, err))
             return false;
     }
     return true;
@@ -243,11 +242,12 @@ static bool observe(struct site *site, struct subject *const *subjects, size_t c
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         struct entry *entry = find(catalogue, subjects[i]->name);
-        const char *failure = entry ? entry->failure : "the harness has no such benchmark";
+        struct measurement failed = {.failure = entry ? entry->failure : HARNESS_LACKS_IT,
+                                     .was_skipped = entry && entry->was_skipped};
         if (entry)
-            entry->wanted = !failure;
-        ok = failure ? add_failure(arena, out, subjects[i]->name, failure, err)
-                     : strings_add(&scratch, &selectors, entry->selector, err);
+            entry->wanted = !failed.failure;
+        ok = failed.failure ? harness_add_failure(arena, out, subjects[i]->name, &failed, err)
+                            : strings_add(&scratch, &selectors, entry->selector, err);
     }
     ok = ok && (!selectors.count || measure_wanted(site, &scratch, &selectors, arena, out, err));
     arena_release(&scratch);
@@ -255,7 +255,8 @@ static bool observe(struct site *site, struct subject *const *subjects, size_t c
 }
 
 static bool check(const struct suite *suite, struct error *err) {
-    return command_suite_check(suite, err) && harness_check_options(suite, err);
+    return command_suite_check(suite, err) &&
+           harness_read_options(suite, &(struct harness_reading){0}, err);
 }
 
 const struct suite_kind harness_suite = {

@@ -10,24 +10,27 @@
 /* Beyond this, regular expression engines and the kernel begin to refuse a filter. */
 enum { LONGEST_FILTER = 16000 };
 
-/* "^a$|^b$". Go matches each level of a name by itself, and so needs `slash` to be "$/^". */
+void harness_add_literal(struct buffer *out, const char *text, size_t length, const char *slash) {
+    for (const char *at = text; at < text + length; at++) {
+        if (strchr("\\.[()*+?{|^$", *at))
+            buffer_add_char(out, '\\');
+        if (*at == '/')
+            buffer_add_text(out, slash);
+        else
+            buffer_add_char(out, *at);
+    }
+}
+
 static void add_expression(struct buffer *out, const struct strings *selectors, const char *slash) {
     for (size_t i = 0; i < selectors->count; i++) {
         buffer_add_text(out, i ? "|^" : "^");
-        for (const char *at = selectors->items[i]; *at; at++) {
-            if (strchr("\\.[()*+?{|^$", *at))
-                buffer_add_char(out, '\\');
-            if (*at == '/')
-                buffer_add_text(out, slash);
-            else
-                buffer_add_char(out, *at);
-        }
+        harness_add_literal(out, selectors->items[i], strlen(selectors->items[i]), slash);
         buffer_add_char(out, '$');
     }
 }
 
-static const char *make_expression(struct arena *arena, const struct strings *selectors,
-                                   const char *slash) {
+const char *harness_expression(struct arena *arena, const struct strings *selectors,
+                               const char *slash) {
     struct buffer expression = {0};
     add_expression(&expression, selectors, slash);
     return buffer_finish(&expression, arena);
@@ -72,7 +75,7 @@ static bool filter_go(struct arena *arena, const struct strings *selectors,
         length--;
     if (flag + strcspn(flag, ";&|<>#\n") < filter->line + length || strstr(flag, " -args"))
         return true;
-    const char *expression = make_expression(arena, selectors, "$/^");
+    const char *expression = harness_expression(arena, selectors, "$/^");
     if (!expression)
         return fail_memory(err);
     struct buffer line = {0};
@@ -97,7 +100,7 @@ bool harness_filter_make(struct arena *arena, const char *line, const char *form
                          struct error *err) {
     *filter = (struct harness_filter){.line = line};
     const char *slash = text_equal(format, IMPORT_GO) ? "$/^" : "/";
-    const char *expression = selectors ? make_expression(arena, selectors, slash) : ".";
+    const char *expression = selectors ? harness_expression(arena, selectors, slash) : ".";
     if (!expression)
         return fail_memory(err);
     if (!selectors || strlen(expression) > LONGEST_FILTER)

@@ -11,15 +11,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-struct reading {
-    const char *output; /* the file of results; NULL: stdout */
-    struct import_options import;
-};
-
-static bool read_options(const struct suite *suite, struct reading *reading, struct error *err) {
+bool harness_read_options(const struct suite *suite, struct harness_reading *reading,
+                          struct error *err) {
     const struct setting *map = suite->settings;
     const char *better = NULL;
-    *reading = (struct reading){0};
+    *reading = (struct harness_reading){.import.keeps_skipped = true};
     if (!setting_text(map, "output", &reading->output, err) ||
         !setting_text(map, "format", &reading->import.format, err) ||
         !setting_text(map, "unit", &reading->import.unit, err) ||
@@ -41,14 +37,18 @@ static bool read_options(const struct suite *suite, struct reading *reading, str
     return true;
 }
 
-bool harness_check_options(const struct suite *suite, struct error *err) {
-    struct reading reading;
-    return read_options(suite, &reading, err);
+bool harness_add_failure(struct arena *arena, struct measurements *out, const char *name,
+                         const struct measurement *failed, struct error *err) {
+    struct measurement *added = measurements_add(arena, out, name, METRIC_TIME, UNIT_NS);
+    if (!added)
+        return fail_memory(err);
+    added->was_skipped = failed->was_skipped;
+    return arena_keep_text(arena, failed->failure, &added->failure, err);
 }
 
-static bool read_results(struct arena *arena, const struct reading *reading, const char *path,
-                         const struct process_result *result, struct import *import,
-                         struct error *err) {
+static bool read_results(struct arena *arena, const struct harness_reading *reading,
+                         const char *path, const struct process_result *result,
+                         struct import *import, struct error *err) {
     if (!path && !result->output.size)
         return fail(err, "the harness printed nothing: if it writes its results to a file, name "
                          "that with 'output:'");
@@ -64,7 +64,7 @@ static bool read_results(struct arena *arena, const struct reading *reading, con
                        reading->import.source));
 }
 
-static bool judge(struct arena *arena, const struct reading *reading, const char *path,
+bool harness_read(struct arena *arena, const struct harness_reading *reading, const char *path,
                   struct process_result *result, struct harness_run *run, struct error *err) {
     bool has_results = !result->timed_out && !result->flooded &&
                        read_results(arena, reading, path, result, &run->import, err);
@@ -100,7 +100,7 @@ static bool remove_stale(const char *path, struct error *err) {
 }
 
 static bool run_tool(struct site *site, struct arena *arena, const struct harness_filter *filter,
-                     struct reading *reading, const char *path, struct harness_run *run,
+                     struct harness_reading *reading, const char *path, struct harness_run *run,
                      struct error *err) {
     struct process_options options;
     if (!command_suite_set_up(site, arena, filter->line, &options, err))
@@ -113,16 +113,17 @@ static bool run_tool(struct site *site, struct arena *arena, const struct harnes
     reading->import.cpu_count = options.cpu >= 0 ? 1 : 0;
 
     struct process_result result;
-    bool ok = process_run(&options, &result, err) && judge(arena, reading, path, &result, run, err);
+    bool ok = process_run(&options, &result, err) &&
+              harness_read(arena, reading, path, &result, run, err);
     process_result_release(&result);
     return ok;
 }
 
 bool harness_run(struct site *site, struct arena *arena, const struct harness_filter *filter,
                  struct harness_run *run, struct error *err) {
-    struct reading reading;
+    struct harness_reading reading;
     *run = (struct harness_run){0};
-    if (!read_options(site->suite, &reading, err))
+    if (!harness_read_options(site->suite, &reading, err))
         return false;
     if (!reading.output)
         return run_tool(site, arena, filter, &reading, NULL, run, err);

@@ -17,14 +17,37 @@ bool harness_filter_make(struct arena *arena, const char *line, const char *form
                          const struct strings *selectors, struct harness_filter *filter,
                          struct error *err);
 
+/* Appends a regular expression for the first `length` bytes of the text. Go matches each level of a
+ * name by itself, and so needs `slash` to be "$/^". */
+void harness_add_literal(struct buffer *out, const char *text, size_t length, const char *slash);
+/* "^a$|^b$". NULL when memory runs out. */
+const char *harness_expression(struct arena *arena, const struct strings *selectors,
+                               const char *slash);
+
 struct harness_run {
     struct import import; /* has exactly one run */
     /* Set when the tool gave results but did not exit with 0, as when one of its tests fails. */
     const char *bad_exit;
 };
 
-/* Checks the options `output`, `format`, `unit` and `better`. */
-bool harness_check_options(const struct suite *suite, struct error *err);
-/* Fails when there are no results. */
+struct harness_reading {
+    const char *output; /* the file of results; NULL: stdout */
+    struct import_options import;
+};
+
+/* Reads the options `output`, `format`, `unit` and `better`. */
+bool harness_read_options(const struct suite *suite, struct harness_reading *reading,
+                          struct error *err);
+/* The results of a process that has ended, from the file at `path` if that is not NULL. Fails when
+ * there are none. It spoils result->output. */
+bool harness_read(struct arena *arena, const struct harness_reading *reading, const char *path,
+                  struct process_result *result, struct harness_run *run, struct error *err);
+
+#define HARNESS_LACKS_IT "the harness has no such benchmark"
+/* Adds a benchmark with the `failure` and `was_skipped` of `failed`. */
+bool harness_add_failure(struct arena *arena, struct measurements *out, const char *name,
+                         const struct measurement *failed, struct error *err);
+
+/* Runs the line. Fails when there are no results. */
 bool harness_run(struct site *site, struct arena *arena, const struct harness_filter *filter,
                  struct harness_run *run, struct error *err);

@@ -1,11 +1,17 @@
 /* launcher RUNS PROGRAM [ARGUMENT...]: runs a program RUNS times, or until it fails. For each run
- * it writes "WAIT_STATUS ERRNO WALL_NS CPU_NS PEAK_RSS_BYTES QUEUED_NS" to descriptor 4. ERRNO says
- * why the program could not start, and QUEUED_NS how long it was ready to run but had no CPU.
+ * it writes a line to descriptor 4, with times in ns:
+ *
+ *     WAIT_STATUS ERRNO WALL CPU PEAK_RSS_BYTES QUEUED FIRST_CPU SLEEPS LATE
+ *
+ * ERRNO says why the program could not start. Its first thread ran for FIRST_CPU, for QUEUED was
+ * ready to run but had no CPU, and went to sleep SLEEPS times. LATE is the part of WALL after its
+ * end, in which the launcher had no CPU.
  *
  * Linux counts the memory that a process had before its exec into its peak, so a child of wick
  * could never look smaller than wick. A fork of this program holds a few pages. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,17 +42,35 @@ static long long nanoseconds(struct timeval time) {
     return time.tv_sec * 1000000000LL + time.tv_usec * 1000LL;
 }
 
-/* 0 where Linux does not say. */
-static long long queued(pid_t pid) {
-    char text[64];
-    snprintf(text, sizeof text, "/proc/%d/schedstat", (int)pid);
+struct shares {
+    long long running;
+    long long queued;
+};
+
+/* Empty where Linux does not say. */
+static void read_about(pid_t pid, const char *name, char *text, size_t room) {
+    snprintf(text, room, "/proc/%d/%s", (int)pid, name);
     int file = open(text, O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? 0 : read(file, text, sizeof text - 1);
+    ssize_t size = file < 0 ? 0 : read(file, text, room - 1);
     if (file >= 0)
         close(file);
     text[size > 0 ? size : 0] = '\0';
-    const char *second = strchr(text, ' ');
-    return second ? strtoll(second, NULL, 10) : 0;
+}
+
+static long sleeps_of(pid_t pid) {
+    static const char label[] = "\nvoluntary_ctxt_switches:";
+    char text[4096];
+    read_about(pid, "status", text, sizeof text);
+    const char *found = strstr(text, label);
+    return found ? strtol(found + strlen(label), NULL, 10) : LONG_MAX;
+}
+
+static struct shares shares_of(pid_t pid) {
+    char text[64];
+    read_about(pid, "schedstat", text, sizeof text);
+    char *second;
+    long long running = strtoll(text, &second, 10);
+    return (struct shares){running, strtoll(second, NULL, 10)};
 }
 
 /* The program's wait status, or -1 with errno set. */
@@ -56,7 +80,7 @@ static int run_once(char **command, volatile struct shared *shared, FILE *reply)
         return -1;
     if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        shared->queued = queued(getpid());
+        shared->queued = shares_of(getpid()).queued;
         shared->started = now();
         execvp(command[0], command);
         shared->failure = errno;
@@ -66,15 +90,19 @@ static int run_once(char **command, volatile struct shared *shared, FILE *reply)
     int status;
     struct rusage usage;
     siginfo_t ended;
+    long long late = -shares_of(getpid()).queued;
     if (waitid(P_PID, (id_t)pid, &ended, WEXITED | WNOWAIT) != 0)
         return -1;
     long long wall = now() - shared->started;
-    long long delay = queued(pid) - shared->queued;
+    late += shares_of(getpid()).queued;
+    struct shares first = shares_of(pid);
+    long sleeps = sleeps_of(pid);
+    long long delay = first.queued - shared->queued;
     if (wait4(pid, &status, 0, &usage) < 0)
         return -1;
-    fprintf(reply, "%d %d %lld %lld %lld %lld\n", status, shared->failure, wall,
+    fprintf(reply, "%d %d %lld %lld %lld %lld %lld %ld %lld\n", status, shared->failure, wall,
             nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), usage.ru_maxrss * 1024LL,
-            delay > 0 ? delay : 0);
+            delay > 0 ? delay : 0, first.running, sleeps, late);
     return status;
 }
 

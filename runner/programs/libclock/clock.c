@@ -1,0 +1,155 @@
+/* The monotonic clock, for a program of Criterion's. It learns the phase from what Criterion
+ * prints.
+ *
+ * In the warm-up it runs fast. Criterion then takes the benchmark for slow, and plans few calls.
+ * While measuring it runs at the true rate, but stands still when the process has no CPU.
+ *
+ * Neither suits a benchmark that sleeps, or whose threads compare times: it is ended at once. */
+#include "clock.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    /* The kernel is asked only after this long without a reading, so frequent ones stay cheap. */
+    LONG_GAP_NS = 50000,
+    /* Criterion reads the clock twice around a sample, and twice more if that is how it times it.
+     */
+    READINGS_OF_A_SAMPLE = 4,
+    STATUS_WAITED = 75,
+};
+static const int64_t SECOND = 1000000000;
+
+static int (*true_clock)(clockid_t, struct timespec *);
+static ssize_t (*true_write)(int, const void *, size_t);
+
+static atomic_bool is_in_phase, has_company;
+static _Thread_local bool is_timing_thread;
+static struct {
+    int64_t rate;
+    bool is_lenient;
+    long sleeps;
+    long samples, readings;
+    int64_t started, read, checked; /* by the true clock */
+    int64_t cpu;                    /* when it was checked */
+    int64_t lost;
+} phase;
+
+/* Other libraries may call before a constructor would have run. */
+static void find_originals(void) {
+    if (true_write)
+        return;
+    *(void **)&true_clock = dlsym(RTLD_NEXT, "clock_gettime");
+    *(void **)&true_write = dlsym(RTLD_NEXT, "write");
+}
+
+static int64_t read_clock(clockid_t clock) {
+    struct timespec time;
+    true_clock(clock, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static long count_sleeps(void) {
+    struct rusage usage;
+    return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw : -1;
+}
+
+static void say(const char *text) {
+    if (true_write(STDERR_FILENO, text, strlen(text)) < 0)
+        _exit(STATUS_WAITED);
+}
+
+static void end_if_waited(void) {
+    if (phase.is_lenient || (!has_company && count_sleeps() == phase.sleeps))
+        return;
+    say(CLOCK_SAYS_WAITED "\n");
+    _exit(STATUS_WAITED);
+}
+
+/* The time since the phase began in which the process has had a CPU. */
+static int64_t own_time(void) {
+    int64_t now = read_clock(CLOCK_MONOTONIC);
+    int64_t gap = now - phase.read;
+    if (gap > LONG_GAP_NS) {
+        int64_t cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+        int64_t away = (now - phase.checked) - (cpu - phase.cpu);
+        end_if_waited();
+        phase.cpu = cpu;
+        phase.checked = read_clock(CLOCK_MONOTONIC);
+        phase.lost += (away < 0 ? 0 : away < gap ? away : gap) + phase.checked - now;
+        now = phase.checked;
+    }
+    phase.read = now;
+    return now - phase.started - phase.lost;
+}
+
+int clock_gettime(clockid_t clock, struct timespec *time) {
+    find_originals();
+    if (clock != CLOCK_MONOTONIC || !is_in_phase)
+        return true_clock(clock, time);
+    if (!is_timing_thread) {
+        has_company = true;
+        return true_clock(clock, time);
+    }
+    int64_t shown = phase.started + own_time() * phase.rate;
+    phase.readings++;
+    *time = (struct timespec){.tv_sec = shown / SECOND, .tv_nsec = shown % SECOND};
+    return 0;
+}
+
+static void begin_phase(int64_t rate, bool is_lenient, long samples) {
+    phase.rate = rate;
+    phase.is_lenient = is_lenient;
+    phase.samples = samples;
+    phase.readings = phase.lost = 0;
+    phase.sleeps = count_sleeps();
+    phase.cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    phase.started = phase.read = phase.checked = read_clock(CLOCK_MONOTONIC);
+    is_timing_thread = is_in_phase = true;
+}
+
+static void end_phase(void) {
+    if (!is_in_phase)
+        return;
+    double seconds = (double)own_time() / (double)SECOND;
+    end_if_waited();
+    is_timing_thread = is_in_phase = false;
+    char line[80];
+    snprintf(line, sizeof line, CLOCK_SAYS_OWN "%.0fe-6\n", seconds * 1e6);
+    if (phase.samples)
+        say(phase.readings < READINGS_OF_A_SAMPLE * phase.samples ? CLOCK_SAYS_FOREIGN "\n" : line);
+}
+
+/* What follows `mark` in one of Criterion's messages; NULL if the bytes are something else. */
+static const char *announces(const char *bytes, size_t size, const char *mark) {
+    const char *start = memmem(bytes, size, "Benchmarking ", strlen("Benchmarking "));
+    const char *found =
+        start ? memmem(start, size - (size_t)(start - bytes), mark, strlen(mark)) : NULL;
+    return found ? found + strlen(mark) : NULL;
+}
+
+ssize_t write(int descriptor, const void *bytes, size_t size) {
+    find_originals();
+    if (descriptor != STDOUT_FILENO && descriptor != STDERR_FILENO)
+        return true_write(descriptor, bytes, size);
+    bool warms = announces(bytes, size, ": Warming up for ");
+    const char *samples =
+        announces(bytes, size, " samples in ") ? announces(bytes, size, ": Collecting ") : NULL;
+    if (warms || samples || announces(bytes, size, ": Analyzing"))
+        end_phase();
+    ssize_t written = true_write(descriptor, bytes, size);
+    char *haste = warms || samples ? getenv(CLOCK_HASTE) : NULL;
+    if (haste) {
+        long rate = strtol(haste, &haste, 10);
+        begin_phase(warms ? rate : 1, *haste, samples ? strtol(samples, NULL, 10) : 0);
+    }
+    return written;
+}

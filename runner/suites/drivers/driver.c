@@ -1,0 +1,253 @@
+/* The rounds of a driven harness. Sides whose tool can tell their own time from the wall clock's
+ * share a CPU, so that both meet the same machine. Others follow each other. */
+#include "runner/suites/drivers/tool.h"
+
+#include "core/base/log.h"
+#include "core/base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Beyond this, regular expression engines begin to refuse a filter. */
+enum { LONGEST_FILTER = 8000 };
+
+/* What one site does in a round. */
+struct part {
+    struct site *site;
+    struct subject *const *subjects;
+    struct measurements *out;
+    struct errand *errands;
+    size_t errand_count;
+};
+
+static bool list(struct site *site, struct arena *arena, struct strings *names, struct error *err) {
+    const struct catalogue *catalogue = site->state;
+    for (size_t i = 0; i < catalogue->count; i++)
+        if (!strings_add(arena, names, arena_text(arena, catalogue->entries[i].name), err))
+            return false;
+    return true;
+}
+
+/* One errand for each program, or more where a filter would grow too long. */
+static bool assign(struct arena *arena, struct part *part, struct entry *entry, struct error *err) {
+    struct errand *errand = NULL;
+    for (size_t i = 0; i < part->errand_count; i++)
+        if (part->errands[i].target == entry->target)
+            errand = &part->errands[i];
+    size_t length = strlen(entry->pattern);
+    for (size_t i = 0; errand && i < errand->count; i++)
+        length += strlen(errand->entries[i]->pattern);
+    if (!errand || length > LONGEST_FILTER) {
+        errand = ARENA_APPEND(arena, part->errands, part->errand_count);
+        if (!errand)
+            return fail_memory(err);
+        *errand = (struct errand){.site = part->site,
+                                  .target = entry->target,
+                                  .arena = arena,
+                                  .seconds = SHORTEST_SECONDS};
+        if (!errand_set_reading(errand, err))
+            return false;
+    }
+    struct entry **slot = ARENA_APPEND(arena, errand->entries, errand->count);
+    if (slot)
+        *slot = entry;
+    return slot || fail_memory(err);
+}
+
+static bool plan_part(struct arena *arena, struct part *part, size_t count, struct error *err) {
+    for (size_t i = 0; i < count; i++) {
+        const char *name = part->subjects[i]->name;
+        struct entry *entry = catalogue_find(part->site->state, name);
+        struct measurement failed = {.failure = entry ? entry->failure : HARNESS_LACKS_IT,
+                                     .was_skipped = entry && entry->was_skipped};
+        if (failed.failure ? !harness_add_failure(arena, part->out, name, &failed, err)
+                           : !assign(arena, part, entry, err))
+            return false;
+    }
+    for (size_t i = 0; !part->site->tracer && i < part->errand_count; i++) {
+        const struct errand *errand = &part->errands[i];
+        bool is_new = false;
+        for (size_t k = 0; k < errand->count; k++)
+            is_new |= errand->entries[k]->seconds == 0;
+        if (is_new && errand->target->tool->calibrate &&
+            !errand->target->tool->calibrate(errand, err))
+            return false;
+    }
+    return true;
+}
+
+/* All sides get the same length, which suits the most demanding. Returns whether they may share. */
+static bool agree(struct part *parts, size_t part_count, size_t count) {
+    struct entry hardest = {.seconds = SHORTEST_SECONDS};
+    bool can_share = part_count > 1;
+    for (const struct part *part = parts; part < parts + part_count; part++) {
+        can_share &= part->errand_count == 1 && part->site->cpu >= 0;
+        for (size_t i = 0; i < part->errand_count; i++) {
+            for (size_t k = 0; k < part->errands[i].count; k++) {
+                const struct entry *entry = part->errands[i].entries[k];
+                hardest.seconds = fmax(hardest.seconds, entry->seconds);
+                hardest.call_seconds = fmax(hardest.call_seconds, entry->call_seconds);
+                hardest.waits = entry->waits > hardest.waits ? entry->waits : hardest.waits;
+                can_share &= !entry->is_shared;
+            }
+        }
+    }
+    const struct subject *subject = parts->subjects[0];
+    bool is_traced = parts->site->tracer && subject->sampling.seconds > 0;
+    double seconds = is_traced ? subject->sampling.seconds : hardest.seconds;
+    double calls = hardest.call_seconds > 0 ? ceil(seconds / hardest.call_seconds) : 0;
+    /* A side that runs by itself has the others' count from the scheduler. */
+    if (part_count == 1 && !is_traced && subject->batch)
+        calls = (double)subject->batch;
+    for (const struct part *part = parts; part < parts + part_count; part++) {
+        for (size_t i = 0; i < part->errand_count; i++) {
+            part->errands[i].seconds = seconds;
+            part->errands[i].calls = count == 1 ? (uint64_t)calls : 0;
+            part->errands[i].wants_own_time =
+                hardest.waits < MOST_WAITS && !setting_get(part->site->suite->settings, "prepare");
+        }
+    }
+    return can_share && hardest.waits < MOST_WAITS;
+}
+
+static bool attempt(struct errand *errands, size_t count, struct error *err) {
+    for (size_t i = 0; i < count; i++)
+        if (!errands[i].target->tool->ask(&errands[i], err))
+            return false;
+    if (!errands_run(errands, count, err))
+        return false;
+    for (struct errand *errand = errands; errand < errands + count; errand++) {
+        if (errand->site->tracer)
+            continue;
+        if (!errand->target->tool->settle(errand, err))
+            return false;
+        for (size_t i = 0; i < errand->count; i++) {
+            errand->entries[i]->waits += errand->ownership == TIME_WAS_AWAITED;
+            errand->entries[i]->is_shared = errand->ownership == TIME_IS_SHARED;
+        }
+    }
+    return true;
+}
+
+/* A run that is given up is repeated; in the end, and from then on, by the wall clock. */
+static bool run_alone(struct errand *errand, struct error *err) {
+    const struct errand plan = *errand;
+    for (unsigned tries = 0; plan.wants_own_time && tries < MOST_WAITS; tries++) {
+        if (!attempt(errand, 1, err))
+            return false;
+        if (!errand->was_given_up)
+            return true;
+        *errand = plan;
+    }
+    for (size_t i = 0; plan.wants_own_time && i < errand->count; i++)
+        errand->entries[i]->waits = MOST_WAITS;
+    errand->wants_own_time = false;
+    return attempt(errand, 1, err);
+}
+
+/* Nothing comes of it unless every side has its own time. A failure is the scheduler's to judge. */
+static bool run_together(struct part *parts, size_t part_count, bool *is_done, struct error *err) {
+    struct errand errands[LARGEST_RING];
+    for (size_t i = 0; i < part_count; i++)
+        errands[i] = *parts[i].errands;
+    if (!attempt(errands, part_count, err))
+        return false;
+    *is_done = true;
+    for (size_t i = 0; i < part_count; i++)
+        *is_done &=
+            errands[i].ownership == TIME_IS_OWN || (errands[i].failure && !errands[i].was_given_up);
+    for (size_t i = 0; *is_done && i < part_count; i++)
+        *parts[i].errands = errands[i];
+    return true;
+}
+
+static bool report_entry(const struct errand *errand, const struct entry *entry,
+                         struct measurements *out, struct error *err) {
+    struct measurement failed = {.failure = errand->failure};
+    if (!failed.failure && !errand->target->exits_badly && errand->run.bad_exit)
+        failed.failure = errand->run.bad_exit;
+    size_t before = out->count;
+    bool is_blamed = false;
+    for (size_t i = 0; i < errand->results.count; i++) {
+        const struct measurement *result = &errand->results.items[i];
+        is_blamed |= result->failure && !result->was_skipped;
+        if (!text_equal(result->name, entry->reported))
+            continue;
+        struct measurement *added = ARENA_APPEND(errand->arena, out->items, out->count);
+        if (!added)
+            return fail_memory(err);
+        *added = *result;
+        added->name = entry->name;
+    }
+    if (out->count > before && (!failed.failure || is_blamed))
+        return true;
+    if (!failed.failure)
+        failed.failure = "the harness listed it, but did not report it";
+    return harness_add_failure(errand->arena, out, entry->name, &failed, err);
+}
+
+static bool report(const struct part *part, size_t count, struct error *err) {
+    const struct site *site = part->site;
+    for (size_t i = 0; i < part->errand_count; i++) {
+        const struct errand *errand = &part->errands[i];
+        for (size_t k = 0; k < errand->count; k++) {
+            if (!site->tracer)
+                errand_learn(errand, errand->entries[k]);
+            if (!report_entry(errand, errand->entries[k], part->out, err))
+                return false;
+        }
+        const struct strings *warnings = &errand->run.import.warnings;
+        for (size_t k = 0; !errand->target->has_warned && k < warnings->count; k++)
+            log_warning("suite '%s': %s", site->suite->name, warnings->items[k]);
+        errand->target->has_warned |= warnings->count > 0;
+    }
+    for (size_t i = 0; !site->tracer && i < count; i++) {
+        struct subject *subject = part->subjects[i];
+        const struct entry *entry = catalogue_find(site->state, subject->name);
+        if (entry && entry->call_seconds > 0 && !subject->batch)
+            subject->batch = (uint64_t)ceil(entry->seconds / entry->call_seconds);
+        subject->is_parallel |= entry && entry->is_parallel;
+        /* What `prepare` makes is for one process. */
+        if (!setting_get(site->suite->settings, "prepare"))
+            subject->sharing = SHARING_SLICES;
+    }
+    return true;
+}
+
+static bool observe_in_turns(struct site *const *sites, size_t site_count,
+                             struct subject *const *subjects, size_t count, struct arena *arena,
+                             struct measurements *out, struct error *err) {
+    struct part parts[LARGEST_RING] = {0};
+    for (size_t i = 0; i < site_count; i++) {
+        if (sites[i]->suite->kind != &driven_suite)
+            return fail(err, "the sides are not run in the same way");
+        parts[i] =
+            (struct part){.site = sites[i], .subjects = subjects + i * count, .out = out + i};
+        if (!plan_part(arena, &parts[i], count, err))
+            return false;
+    }
+    bool is_done = false;
+    if (agree(parts, site_count, count) && !run_together(parts, site_count, &is_done, err))
+        return false;
+    for (const struct part *part = parts; part < parts + site_count; part++) {
+        for (size_t i = 0; !is_done && i < part->errand_count; i++)
+            if (!run_alone(&part->errands[i], err))
+                return false;
+        if (!report(part, count, err))
+            return false;
+    }
+    return true;
+}
+
+static bool observe(struct site *site, struct subject *const *subjects, size_t count,
+                    struct arena *arena, struct measurements *out, struct error *err) {
+    return observe_in_turns(&site, 1, subjects, count, arena, out, err);
+}
+
+const struct suite_kind driven_suite = {
+    .key = "harness",
+    .default_processes = 10,
+    .list = list,
+    .observe = observe,
+    .observe_in_turns = observe_in_turns,
+};

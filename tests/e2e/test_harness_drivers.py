@@ -1,0 +1,239 @@
+"""Google Benchmark, Go and Criterion, live, under lines that would take seconds for each benchmark.
+
+A call of `steady` spins until its thread has had 200 µs of CPU time, so its own time is known on
+any machine. The head makes `grows` spin ten times as long, and `sleeps` sleep after spinning.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+
+import pytest
+
+import criterion
+from support import rows
+
+pytestmark = pytest.mark.slow
+
+# Wide enough for a busy machine to settle in the fewest rounds.
+GATE = "gate: {threshold: 100%}\nmeasure: {instructions: false, processes: 5}\n"
+STEADY_NS = 200e3
+
+
+def skip_unless(probe):
+    if subprocess.run(probe, shell=True, capture_output=True).returncode:
+        pytest.skip(f"'{probe}' fails")
+
+
+def verdicts(report):
+    return {name.removeprefix("s/"): row["verdict"] for name, row in rows(report).items()}
+
+
+def value_beside_a_neighbour(repo, name, **options):
+    """By the wall clock, it would be about twice as much."""
+    cpu = max(os.sched_getaffinity(0))
+
+    def confine():
+        os.sched_setaffinity(0, {cpu})
+        with contextlib.suppress(PermissionError):
+            os.setpriority(os.PRIO_PROCESS, 0, -10)
+
+    spin = [sys.executable, "-c", "while True: pass"]
+    with subprocess.Popen(spin, preexec_fn=confine) as spinner:
+        try:
+            report = repo.json("run", "--filter", name, preexec_fn=confine, **options)
+        finally:
+            spinner.kill()
+    (row,) = rows(report).values()
+    return row["value"]
+
+
+GOOGLE_BENCHMARK = """
+#include <benchmark/benchmark.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+static long now() {
+    timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * 1000000 + time.tv_nsec / 1000;
+}
+static const bool is_head = access("head", F_OK) == 0;
+static void spin(benchmark::State &state, const char *name, int spinning, int sleeping) {
+    FILE *calls = fopen(getenv("CALLS"), "a");
+    fprintf(calls, "%s\\n", name);
+    fclose(calls);
+    for (auto _ : state) {
+        for (long end = now() + spinning; now() < end;) {}
+        if (sleeping) usleep(sleeping);
+    }
+}
+template <class T> void grows(benchmark::State &s) { spin(s, "grows", is_head ? 2000 : 200, 0); }
+void sleeps(benchmark::State &s) { spin(s, "sleeps", 200, is_head ? 2000 : 0); }
+void steady(benchmark::State &s) { spin(s, "steady", 200, 0); }
+void crashes(benchmark::State &s) { is_head ? abort() : steady(s); }
+BENCHMARK(grows<int *>)->Arg(8)->UseRealTime();
+BENCHMARK(sleeps);
+BENCHMARK(steady);
+BENCHMARK(crashes);
+int main(int count, char **words) {
+    if (getenv("BANNER")) printf("process %d\\n", getpid());
+    benchmark::Initialize(&count, words);
+    benchmark::RunSpecifiedBenchmarks();
+}
+"""
+
+
+def test_google_benchmark(repo, tmp_path):
+    skip_unless("echo '#include <benchmark/export.h>' | c++ -xc++ -E -")
+    subprocess.run(["c++", "-xc++", "-", "-lbenchmark", "-o", repo.path / "bench"], check=True,
+                   input=GOOGLE_BENCHMARK, text=True)
+    line = "./bench --benchmark_out=out.json --benchmark_min_time=100 --benchmark_repetitions=9"
+    repo.commit({"wick.yml": f"suites:\n  s: {{harness: {line}, output: out.json}}\n{GATE}"})
+    repo.commit({"head": ""})
+    env = {"CALLS": tmp_path / "calls"}
+
+    assert value_beside_a_neighbour(repo, "s/steady", env=env) == pytest.approx(STEADY_NS, rel=0.25)
+    assert set(env["CALLS"].read_text().split()) == {"steady"}, "listing runs nothing"
+
+    expected = {"grows<int *>/8/real_time": "regressed", "sleeps": "regressed",
+                "steady": "unchanged", "crashes": "failed"}
+    report = repo.json("compare", "HEAD^", "HEAD", status=2, env=env)
+    assert verdicts(report) == expected
+    assert rows(report)["s/steady"]["head"]["value"] == pytest.approx(STEADY_NS, rel=0.25)
+    assert verdicts(repo.json("compare", "HEAD^", "HEAD^", "--filter", "s/[cp]r*",
+                              env={**env, "BANNER": 1})) == {"crashes": "unchanged"}
+
+
+GO = {
+    "wick.yml": "suites:\n  s:\n    harness: cd module && NOTE='a b' go test -vet=off -bench . "
+                f"-benchtime=100s -count 9 ./... 2>&1 | tee log\n{GATE}",
+    "module/go.mod": "module example\ngo 1.18\n",
+    "module/inner/spin_test.go": """package inner
+import ("fmt"; "os"; "runtime"; "syscall"; "testing"; "time"; "unsafe")
+func now() int64 {
+    var time syscall.Timespec
+    syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, 2, uintptr(unsafe.Pointer(&time)), 0)
+    return time.Nano() / 1000
+}
+func spin(b *testing.B, spinning int64, sleeping time.Duration) {
+    for n := 0; n < b.N; n++ {
+        for end := now() + spinning; now() < end; {}
+        time.Sleep(sleeping * time.Microsecond)
+    }
+}
+func BenchmarkSpin(b *testing.B) {
+    if os.Getenv("NOTE") != "a b" { b.Fatal("the line's variable is missing") }
+    var more int64
+    if _, err := os.Stat("head"); err == nil { more = 1800 }
+    b.Run("grows(size)-8", func(b *testing.B) { spin(b, 200 + more, 0) })
+    b.Run("sleeps", func(b *testing.B) { spin(b, 200, time.Duration(more)) })
+    b.Run("steady", func(b *testing.B) { spin(b, 200, 0) })
+    b.Run("skips", func(b *testing.B) { if more > 0 { b.Skip("no disk") }; spin(b, 200, 0) })
+}
+func BenchmarkCores(b *testing.B) {
+    b.Run("one", func(b *testing.B) { spin(b, 200, 0); cores(b) })
+    b.Run("all", func(b *testing.B) {
+        b.RunParallel(func(pb *testing.PB) { for pb.Next() { now() } })
+        cores(b)
+    })
+}
+func cores(b *testing.B) { b.ReportMetric(float64(runtime.NumCPU()), "cores") }
+var heap [][]*int
+func BenchmarkCollect(b *testing.B) {
+    for len(heap) < 1000 {
+        row := make([]*int, 1000)
+        for i := range row { row[i] = new(int) }
+        heap = append(heap, row)
+    }
+    var before, after runtime.MemStats
+    runtime.ReadMemStats(&before)
+    b.ResetTimer()
+    for n := 0; n < b.N; n++ {
+        for end := now() + 200; now() < end; {}
+        garbage = make([]byte, 40000)
+    }
+    runtime.ReadMemStats(&after)
+    b.ReportMetric(float64(after.NumGC - before.NumGC), "collections")
+}
+var garbage []byte
+func TestNothing(t *testing.T) { fmt.Println("chatter") }
+""",
+}
+
+
+def test_go(repo):
+    skip_unless("go version")
+    repo.commit(GO)
+    repo.commit({"module/inner/head": ""})
+    name = "s/example/inner.Benchmark"
+
+    assert value_beside_a_neighbour(repo, name + "Spin/steady") == pytest.approx(STEADY_NS, rel=0.5)
+    report = repo.json("compare", "HEAD^", "HEAD", "--filter", name + "Spin/*", status=1)
+    found = {key.rpartition("/")[2]: row for key, row in rows(report).items()}
+    assert {key: found[key]["verdict"] for key in ("grows(size)-8", "sleeps")} == {
+        "grows(size)-8": "regressed", "sleeps": "regressed"}
+    assert found["steady"]["verdict"] != "regressed"
+    assert "skipped" in found["skips"]["note"] and found["skips"]["head"] is None
+
+    report = repo.json("run", "--filter", name + "Co*")
+    assert rows(report, "cores")[name + "Cores/one"]["value"] == 1
+    assert rows(report, "cores")[name + "Cores/all"]["value"] == len(os.sched_getaffinity(0))
+    assert rows(report, "collections")[name + "Collect"]["value"] >= 1
+
+
+CRITERION = {
+    **criterion.FILES,
+    # These are the flags of `wick init`, which Criterion 0.3 refuses.
+    "wick.yml": f"build: {criterion.BUILD_LINE}\nsuites:\n  s:\n    harness: cargo bench "
+                '--target-dir target -- --noplot --warm-up-time 0.02 --measurement-time 0.05 '
+                f'"$WICK_FILTER"\n{GATE}',
+    "src/lib.rs": "#[test] fn nothing() {}",
+    "benches/all.rs": """
+use criterion::{criterion_group, criterion_main, Criterion, Throughput};
+use std::time::Duration;
+extern "C" { fn clock_gettime(clock: i32, time: *mut [isize; 2]) -> i32; }
+fn now() -> isize {
+    let mut time = [0; 2];
+    unsafe { clock_gettime(3, &mut time) };
+    time[0] * 1000000 + time[1] / 1000
+}
+fn spin(time: isize) { let end = now() + time; while now() < end {} }
+fn all(criterion: &mut Criterion) {
+    let is_head = std::path::Path::new("head").exists();
+    let mut long = criterion.benchmark_group("long");
+    long.warm_up_time(Duration::from_secs(10)).measurement_time(Duration::from_secs(20));
+    long.throughput(Throughput::Bytes(200));
+    long.bench_function("grows (a+b)", |b| b.iter(|| spin(if is_head { 2000 } else { 200 })));
+    long.bench_function("steady", |b| b.iter(|| spin(200)));
+    long.bench_function("x".repeat(120), |b| b.iter(|| spin(200)));
+    long.finish();
+    let mut short = criterion.benchmark_group("short");
+    short.warm_up_time(Duration::from_millis(2)).measurement_time(Duration::from_millis(10));
+    short.bench_function("sleeps", |b| b.iter(|| {
+        spin(200);
+        if is_head { std::thread::sleep(Duration::from_millis(2)) }
+    }));
+}
+criterion_group!(benches, all);
+criterion_main!(benches);
+""",
+}
+
+
+def test_criterion(repo):
+    if not criterion.is_installed():
+        pytest.skip("Cargo or Debian's librust-criterion-dev is not installed")
+    criterion.compile_once()
+    repo.commit(CRITERION)
+    repo.commit({"head": ""})
+    report = repo.json("compare", "HEAD^", "HEAD", status=1)
+    found = verdicts(report)
+    assert found["long/grows (a+b)"] == found["short/sleeps"] == "regressed"
+    assert set(found) == {"long/grows (a+b)", "short/sleeps", "long/steady", f"long/{'x' * 95}..."}
+    for name in set(found) - {"long/grows (a+b)", "short/sleeps"}:
+        assert rows(report)[f"s/{name}"]["head"]["value"] == pytest.approx(STEADY_NS, rel=0.25)
+    assert rows(report, "throughput")["s/long/steady"]["head"]["value"] == pytest.approx(
+        200 / STEADY_NS * 1e9, rel=0.25)
