@@ -40,10 +40,15 @@ int wick_main(int argc, char **argv);
 bool wick_verifying(const wick_timer *timer);
 /* Fails the benchmark; wick_loop is false from then on. */
 void wick_fail(wick_timer *timer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* The same for a benchmark that cannot run here, which is no failure. */
+void wick_skip(wick_timer *timer, const char *reason);
 
 /* Facts about the benchmark. Give them outside the loop. */
 /* The `size` metric: the bytes that one operation makes or reads. */
 void wick_set_size(wick_timer *timer, size_t bytes);
+/* An exact metric of your own, of which there may be 16. Its name and unit are single words, and
+ * are copied. The value is not negative. */
+void wick_set_metric(wick_timer *timer, const char *name, const char *unit, double value);
 /* How many items one operation handles, for costs per item. */
 void wick_set_items(wick_timer *timer, size_t items);
 /* The library under test, as loaded. */

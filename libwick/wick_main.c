@@ -86,6 +86,8 @@ static void answer_inspect(FILE *reply, struct wick_session *session, const char
         wick_inspect(session, &use);
     if (session->has_size)
         reply_metric(reply, "size bytes", (double)session->size);
+    for (size_t i = 0; i < session->metric_count; i++)
+        reply_metric(reply, session->metrics[i].name_and_unit, session->metrics[i].value);
     if (use.known) {
         reply_metric(reply, "allocations count", use.allocations);
         reply_metric(reply, "peak_heap bytes", (double)use.peak_bytes);
@@ -142,7 +144,7 @@ static bool answer(FILE *reply, char *request, size_t turn) {
         answer_list(reply, benchmarks, count);
 
     if (*session.failure)
-        reply_text(reply, "fail", session.failure);
+        reply_text(reply, session.is_skipped ? "skip" : "fail", session.failure);
     fputs("end\n", reply);
     return fflush(reply) == 0 && !ferror(reply);
 }
@@ -215,7 +217,7 @@ static bool time_by_hand(const struct wick_benchmark *benchmark) {
     }
     if (*session.failure) {
         fprintf(stderr, "%s: %s\n", benchmark->name, session.failure);
-        return false;
+        return session.is_skipped;
     }
     uint64_t best = samples[0];
     for (size_t i = 1; i < SAMPLES; i++)

@@ -84,6 +84,30 @@ void wick_fail(wick_timer *timer, const char *format, ...) {
     va_end(arguments);
 }
 
+void wick_skip(wick_timer *timer, const char *reason) {
+    struct wick_session *session = (struct wick_session *)timer;
+    session->is_skipped |= !*session->failure;
+    wick_fail(timer, "%s", reason && *reason ? reason : "skipped");
+}
+
+static bool is_word(const char *text) {
+    return text && is_valid_name(text) && !strchr(text, ' ') && strlen(text) < 64;
+}
+
+void wick_set_metric(wick_timer *timer, const char *name, const char *unit, double value) {
+    struct wick_session *session = (struct wick_session *)timer;
+    if (!is_word(name) || !is_word(unit) || !(value >= 0 && value < 0x1p64)) {
+        wick_fail(timer, "wick_set_metric: needs a name and a unit of one short word each, and a "
+                         "value from 0 to 2^64");
+    } else if (session->metric_count == sizeof session->metrics / sizeof *session->metrics) {
+        wick_fail(timer, "wick_set_metric: no room for '%s', after 16 others", name);
+    } else {
+        struct wick_metric *metric = &session->metrics[session->metric_count++];
+        snprintf(metric->name_and_unit, sizeof metric->name_and_unit, "%s %s", name, unit);
+        metric->value = value;
+    }
+}
+
 void wick_set_size(wick_timer *timer, size_t bytes) {
     struct wick_session *session = (struct wick_session *)timer;
     session->has_size = true;

@@ -17,6 +17,11 @@ struct wick_heap {
     ptrdiff_t peak_bytes;
 };
 
+struct wick_metric {
+    char name_and_unit[128];
+    double value;
+};
+
 /* One call of a benchmark's function. */
 struct wick_session {
     wick_timer timer; /* first, so that the timer leads back here */
@@ -27,11 +32,14 @@ struct wick_session {
     bool verifying;
     bool finished;
     char failure[512];
+    bool is_skipped; /* the failure is only the reason for that */
 
     bool takes_turns;
     bool is_parallel;
     bool has_size;
     size_t size;
+    struct wick_metric metrics[16];
+    size_t metric_count;
     size_t items;
     char library[128];
     bool has_input;
