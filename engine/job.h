@@ -86,6 +86,11 @@ struct compare_request {
     /* If set, the same rounds also give the head its run, as job_measure would, unless something
      * fails. See comparison_is_tracked. */
     const struct tracking *tracking;
+    /* With `tracking`: the head is a past release, and the base the one before. Both get today's
+     * overlay, the head's run stands even if some benchmarks fail, and a change that lies close to
+     * its threshold is left open once its size is known. */
+    bool is_release;
+    bool reuses_base; /* even with --rebuild, as it has just been built */
     double budget;    /* seconds; 0: gate.budget */
     bool skip_anchor; /* ignore gate.anchor */
     bool skip_causes; /* do not profile regressions */

@@ -1,10 +1,11 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "engine/history/source.h"
+#include "engine/history/track.h"
 #include "engine/stored_comparison.h"
 #include "judge/judge.h"
 
-/* From one release to the next. */
+/* To a release from the one before it. */
 struct release_step {
     struct stored_pair pair;
     struct row *rows; /* one for each of history.keys; NULL if both are one commit */
@@ -59,13 +60,50 @@ static bool judge_step(const struct history *history, struct store *store, struc
     return ok;
 }
 
+static bool was_paired_with(const struct history_source *source, size_t head, size_t base) {
+    for (size_t i = source->first_run[head]; i < source->first_run[head + 1]; i++) {
+        const struct run_facts *run = source->ordered[i];
+        if (run->stored->run.partner.hex[0] && run->reference != NOWHERE &&
+            source->timeline.nodes[run->reference].index == base)
+            return true;
+    }
+    return false;
+}
+
+/* The commit of the release before releases[index]: the one that it was measured against, or else
+ * its nearest ancestor, if there is a repository to ask. Its own, if it is the first. */
+static bool find_before(const struct history *history, size_t index, size_t *base,
+                        struct error *err) {
+    struct repo *repo = history->source->repo;
+    size_t head = history->releases[index].commit;
+    const char *sha = history->commits[head].commit.sha;
+    for (size_t i = index; i-- > 0;) {
+        *base = history->releases[i].commit;
+        if (*base == head || was_paired_with(history->source, head, *base))
+            return true;
+    }
+    for (size_t i = index; i-- > 0;) {
+        *base = history->releases[i].commit;
+        const char *earlier = history->commits[*base].commit.sha;
+        bool follows = !repo || !repo_has_commit(repo, sha) || !repo_has_commit(repo, earlier);
+        if (!follows && !release_follows(repo, sha, earlier, &follows, err))
+            return false;
+        if (follows)
+            return true;
+    }
+    *base = head;
+    return true;
+}
+
 bool releases_compare(const struct history *history, struct store *store, struct arena *arena,
                       struct release_step **steps, struct error *err) {
     *steps = arena_alloc(arena, history->release_count, sizeof **steps);
     if (!*steps)
         return fail_memory(err);
     for (size_t i = 1; i < history->release_count; i++) {
-        size_t base = history->releases[i - 1].commit, head = history->releases[i].commit;
+        size_t base, head = history->releases[i].commit;
+        if (!find_before(history, i, &base, err))
+            return false;
         (*steps)[i].pair = (struct stored_pair){.base = history->commits[base].commit.sha,
                                                 .head = history->commits[head].commit.sha,
                                                 .policy = history->source->policy};

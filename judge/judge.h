@@ -38,6 +38,9 @@ struct finding judge_rounds(const struct pairing *pairing);
 
 /* The change of the average and its 95% interval, where no verdict is wanted. */
 struct estimate judge_change(struct rounds base, struct rounds head);
+/* Head over base, for a trend. Sides that ran the same code on the same data get exactly 1 unless
+ * the rounds rule that out, so that noise does not add up along a chain of ratios. */
+double judge_ratio(struct rounds base, struct rounds head, bool is_untouched);
 
 /* Appends one row for each benchmark and metric that `filter` (may be NULL) matches, and an error
  * for each pair of results that cannot be converted. Runs that are each other's partners get their

@@ -71,6 +71,11 @@ struct estimate judge_change(struct rounds base, struct rounds head) {
     return ratio_estimate(&moments, boundary, boundary);
 }
 
+double judge_ratio(struct rounds base, struct rounds head, bool is_untouched) {
+    struct estimate estimate = judge_change(base, head);
+    return is_untouched && estimate.low <= 0 && estimate.high >= 0 ? 1 : 1 + estimate.change;
+}
+
 /* Eight layouts are a sample of all that there could be. This is twice the standard error of their
  * average, from as much of their disagreement as the noise within each does not explain. */
 static double layout_luck(const struct pairing *pairing, const struct moments *moments) {

@@ -4,9 +4,11 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "engine/history/history.h"
 #include "engine/history/news.h"
 #include "reports/phrases.h"
 #include "reports/render.h"
+#include "store/series.h"
 
 #include <string.h>
 
@@ -18,11 +20,16 @@ struct target {
     const char *tag; /* may be NULL */
     enum state state;
     const char *note; /* may be NULL */
+    bool has_run;
+    struct tag before; /* the release that it is compared with; zeroed if none */
+    bool before_was_built;
 };
 
 struct batch {
     struct job *job;
     struct arena arena;
+    bool again;
+    bool pairs_releases;
     struct target *targets;
     size_t target_count;
     size_t totals[STATE_COUNT];
@@ -77,19 +84,77 @@ static size_t count_results(const struct run *run, const char *filter) {
     return count;
 }
 
+static bool find_results(struct job *job, struct arena *arena, const struct strings *ids,
+                         const char *source, bool *found, struct error *err) {
+    *found = false;
+    for (size_t i = 0; i < ids->count && !*found; i++) {
+        struct run run;
+        if (!store_load_run(job->store, arena, ids->items[i], &run, err))
+            return false;
+        *found = (!source || text_equal(run.source, source)) && count_results(&run, job->filter);
+    }
+    return true;
+}
+
+/* For a pattern that names only new tags: the nearest other one that has been measured. */
+static bool find_measured_before(struct batch *batch, struct target *target, struct error *err) {
+    struct job *job = batch->job;
+    struct tag *tags;
+    size_t count;
+    if (!repo_tags(job->repo, &batch->arena, NULL, &tags, &count, err))
+        return false;
+    while (count-- > 0 && !target->before.sha) {
+        const struct tag *tag = &tags[count];
+        size_t runs;
+        bool follows = false;
+        if (version_compare(tag->name, target->tag) >= 0 || text_equal(tag->sha, target->sha))
+            continue;
+        if (!store_count_own_runs(job->store, tag->sha, &runs, err) ||
+            (runs && !release_follows(job->repo, target->sha, tag->sha, &follows, err)))
+            return false;
+        if (follows)
+            target->before = *tag;
+    }
+    return true;
+}
+
+/* The highest version below it that is its ancestor, and has not failed. */
+static bool find_before(struct batch *batch, struct target *target, struct error *err) {
+    target->before = (struct tag){0};
+    target->before_was_built = false;
+    for (size_t i = (size_t)(target - batch->targets); i-- > 0;) {
+        const struct target *other = &batch->targets[i];
+        bool follows = false;
+        if (other->state != STATE_FAILED &&
+            !release_follows(batch->job->repo, target->sha, other->sha, &follows, err))
+            return false;
+        if (follows) {
+            target->before = (struct tag){other->tag, other->sha};
+            target->before_was_built = other->state == STATE_MEASURED;
+            return true;
+        }
+    }
+    return find_measured_before(batch, target, err);
+}
+
 /* Resuming needs no bookkeeping: each commit's run is recorded whole or not at all. */
 static bool check_store(struct batch *batch, struct target *target, struct error *err) {
     struct job *job = batch->job;
     struct arena arena = {0};
     struct strings ids;
-    bool ok = store_run_ids(job->store, &arena, target->sha, &ids, err);
-    for (size_t i = 0; ok && i < ids.count && target->state == STATE_WAITING; i++) {
-        struct run run;
-        ok = store_load_run(job->store, &arena, ids.items[i], &run, err);
-        if (ok && text_equal(run.source, SOURCE_RUN) && count_results(&run, job->filter) > 0)
-            target->state = STATE_KEPT;
-    }
+    bool has_met = true;
+    bool ok = store_run_ids(job->store, &arena, target->sha, &ids, err) &&
+              find_results(job, &arena, &ids, SOURCE_RUN, &target->has_run, err) &&
+              (!batch->pairs_releases || find_before(batch, target, err));
+    if (ok && target->before.sha)
+        ok = store_partnered_runs(job->store, &arena, target->sha, target->before.sha, &ids, err) &&
+             find_results(job, &arena, &ids, NULL, &has_met, err);
     arena_release(&arena);
+    if (target->has_run && has_met && !batch->again) {
+        target->state = STATE_KEPT;
+        batch->totals[STATE_WAITING]--;
+        batch->totals[STATE_KEPT]++;
+    }
     return ok;
 }
 
@@ -102,13 +167,15 @@ static void show_progress(const struct batch *batch, const struct target *target
     size_t done = batch->totals[STATE_MEASURED] + batch->totals[STATE_FAILED];
     size_t left = batch->totals[STATE_WAITING];
     struct short_sha room;
+    const char *against = target->before.name ? " against " : "";
+    const char *before = target->before.name ? target->before.name : "";
     if (done == 0) {
-        log_info("[1/%zu] %s", left, name_of(target, &room));
+        log_info("[1/%zu] %s%s%s", left, name_of(target, &room), against, before);
         return;
     }
     double seconds = (clock_seconds() - batch->started) / (double)done * (double)left;
-    log_info("[%zu/%zu] %s, about %s remaining", done + 1, done + left, name_of(target, &room),
-             units_format_duration(seconds).text);
+    log_info("[%zu/%zu] %s%s%s, about %s remaining", done + 1, done + left, name_of(target, &room),
+             against, before, units_format_duration(seconds).text);
 }
 
 /* Fails only when the whole batch must stop. */
@@ -118,7 +185,11 @@ static bool measure_target(struct batch *batch, struct target *target, struct er
     struct error trouble = {{0}};
     show_progress(batch, target);
     batch->job->store_refused = false;
-    bool recorded = track_commit(batch->job, &arena, target->sha, &run, &trouble);
+    struct release_request release = {target->sha, target->before.sha, target->before_was_built,
+                                      target->has_run};
+    bool recorded = batch->pairs_releases
+                        ? track_release(batch->job, &arena, &release, &run, &trouble)
+                        : track_commit(batch->job, &arena, target->sha, &run, &trouble);
     const struct measurement *failed = recorded ? run_first_failure(&run) : NULL;
     if (failed)
         error_set(&trouble, "%s: %s", failed->name, failed->failure);
@@ -153,12 +224,21 @@ static bool check_config(struct batch *batch, struct error *err) {
     return config || fail(err, NO_CONFIG);
 }
 
-static bool measure_all(struct batch *batch, bool again, struct error *err) {
-    for (size_t i = 0; i < batch->target_count; i++) {
-        if (!again && !check_store(batch, &batch->targets[i], err))
+static bool wants_references(struct batch *batch, bool *wanted, struct error *err) {
+    const struct config *config;
+    struct history_settings settings;
+    if (!job_config(batch->job, &batch->arena, NULL, &config, err) ||
+        !history_settings_read(config, &settings, err))
+        return false;
+    *wanted = !text_equal(settings.reference, REFERENCE_NONE);
+    return true;
+}
+
+static bool measure_all(struct batch *batch, struct error *err) {
+    batch->totals[STATE_WAITING] = batch->target_count;
+    for (size_t i = 0; i < batch->target_count; i++)
+        if (!check_store(batch, &batch->targets[i], err))
             return false;
-        batch->totals[batch->targets[i].state]++;
-    }
     if ((batch->totals[STATE_WAITING] > 0 || batch->job->config_path) && !check_config(batch, err))
         return false;
     if (batch->totals[STATE_KEPT] > 0)
@@ -169,6 +249,10 @@ static bool measure_all(struct batch *batch, bool again, struct error *err) {
     batch->started = clock_seconds();
     for (size_t i = 0; i < batch->target_count && !interrupt_signal(); i++) {
         struct target *target = &batch->targets[i];
+        /* A release that has failed meanwhile gives way to the one before it. */
+        if (target->state == STATE_WAITING && target->before.sha &&
+            !check_store(batch, target, err))
+            return false;
         if (target->state == STATE_WAITING && !measure_target(batch, target, err))
             return false;
         if (target->state == STATE_MEASURED &&
@@ -210,13 +294,14 @@ static bool conclude(const struct batch *batch, struct error *err) {
 
 bool backfill(struct job *job, const struct backfill_request *request, struct buffer *out,
               struct render_options options, struct error *err) {
-    struct batch batch = {.job = job};
+    struct batch batch = {.job = job, .again = request->again};
     struct repo *repo;
     struct store *store;
     bool ok = job_repo(job, &repo, err) &&
               (request->tags ? list_tags(&batch, request->tags, err)
                              : list_range(&batch, request->range, err)) &&
-              job_store(job, &store, err) && measure_all(&batch, request->again, err) &&
+              (!request->tags || wants_references(&batch, &batch.pairs_releases, err)) &&
+              job_store(job, &store, err) && measure_all(&batch, err) &&
               list_outcomes(&batch, out, options, err) && conclude(&batch, err);
     arena_release(&batch.arena);
     return ok;

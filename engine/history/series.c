@@ -290,7 +290,8 @@ bool history_load_outline(const struct history *history, struct store *store, st
     if (!read_results(&loader, store, index, NULL, err) ||
         !find_basis(&loader, outline_arena, series->key.unit, err) ||
         !make_points(&loader, arena, series, err) ||
-        !series_find_changes(history, outline_arena, series, err))
+        !series_find_changes(history, outline_arena, series, err) ||
+        !series_apply_pairs(history, store, &loader.results, outline_arena, series, err))
         return false;
     *series->results = loader.results;
 

@@ -100,3 +100,9 @@ bool history_read_results(const struct history *history, struct store *store, st
 /* All of them, linked. */
 bool history_link_results(const struct history *history, struct store *store, struct arena *arena,
                           size_t index, struct results *results, struct error *err);
+
+/* Where a point can be judged directly against an earlier one, that replaces what the search for
+ * change points made of it. The new list of changes goes in the arena. */
+bool series_apply_pairs(const struct history *history, struct store *store,
+                        const struct results *results, struct arena *arena, struct series *series,
+                        struct error *err);

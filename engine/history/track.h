@@ -14,6 +14,22 @@ bool track_plan(struct job *job, struct arena *arena, const char *revision, enum
 bool track_commit(struct job *job, struct arena *arena, const char *revision, struct run *run,
                   struct error *err);
 
+/* Whether `earlier` is an ancestor of the release. A shallow clone that cannot tell says yes. */
+bool release_follows(struct repo *repo, const char *sha, const char *earlier, bool *follows,
+                     struct error *err);
+
+struct release_request {
+    const char *sha;
+    const char *before;    /* the release before it; NULL for the first */
+    bool before_was_built; /* by this command */
+    bool has_run;          /* already */
+};
+
+/* As track_commit, but in paired rounds with the release before, whose run is recorded too. If that
+ * cannot be done, the release is measured like any commit. */
+bool track_release(struct job *job, struct arena *arena, const struct release_request *request,
+                   struct run *run, struct error *err);
+
 /* Measuring many past commits. */
 
 struct backfill_request {
@@ -22,7 +38,8 @@ struct backfill_request {
     bool again;        /* also measure commits that already have results */
 };
 
-/* Measures each commit that has no results yet, oldest first, and goes on past those that fail.
+/* Measures each commit that has no results yet, and each tag that has not met the one before it,
+ * oldest first, and goes on past those that fail.
  * Appends what became of each to `out`. Fails when it is interrupted, or when in the end no commit
  * has results. */
 bool backfill(struct job *job, const struct backfill_request *request, struct buffer *out,

@@ -228,11 +228,13 @@ static bool compare(struct compare_task *task, struct comparison *comparison, st
     const struct compare_request *request = task->request;
     struct build_request base;
     if (!resolve(task, comparison, err) ||
-        !plan_head(task->job, task->arena, comparison->head_is_dirty ? NULL : comparison->head.sha,
-                   &task->head, err) ||
+        !(request->is_release ? plan_single : plan_head)(
+            task->job, task->arena, comparison->head_is_dirty ? NULL : comparison->head.sha,
+            &task->head, err) ||
         !plan_own_base(task, &base, comparison, err) ||
         !choose_terms(task, base.config, comparison, err))
         return false;
+    base.rebuild &= !request->reuses_base;
     bool has_anchor = task->policy.anchor && !request->skip_anchor && !request->explain_all;
     bool has_new_recipe =
         request->policy_from_base && recipes_differ(base.config, task->head.config);

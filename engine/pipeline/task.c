@@ -10,6 +10,9 @@
 
 enum { MOST_PRECISION_ROUNDS = 400 };
 
+/* Half the width of the interval of a release's ratio to the one before. */
+static const double RELEASE_PRECISION = 0.03;
+
 /* The base's suites count as broken, so that the report says what was not judged. */
 static bool do_without_base(struct compare_task *task, struct experiment *experiment,
                             const struct build_request *base, struct error *err) {
@@ -167,9 +170,10 @@ static bool begin_runs(const struct experiment *experiment, struct comparison *c
 }
 
 /* A head that measured without a failure is the trend's point, if one was asked for. */
-static void choose_runs(const struct tracking *tracking, struct comparison *comparison) {
+static void choose_runs(const struct tracking *tracking, bool may_fail,
+                        struct comparison *comparison) {
     struct run *head = comparison->head_run;
-    if (tracking && !run_first_failure(head)) {
+    if (tracking && (may_fail || !run_first_failure(head))) {
         head->source = SOURCE_RUN;
         head->line = tracking->line;
     }
@@ -217,6 +221,8 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
     if (request->tracking &&
         !experiment_track(experiment, request->tracking, &task->head, base_sha, err))
         return false;
+    if (request->is_release)
+        experiment->schedule.precision = RELEASE_PRECISION;
 
     double started = clock_seconds();
     if (!match_sides(task, experiment, plan, &comparison->notes, err) ||
@@ -229,7 +235,8 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
     if (plan->judges_change && !task->obstacle &&
         (task->base_fault = find_base_fault(experiment, base_sha)))
         task->obstacle = OBSTACLE_BASE;
-    choose_runs(experiment->head_is_altered ? NULL : request->tracking, comparison);
+    choose_runs(experiment->head_is_altered ? NULL : request->tracking, request->is_release,
+                comparison);
     return drop_uncommitted_base(task, &experiment->borrowed.paths, comparison, err) &&
            note_open_results(task->arena, &experiment->schedule, &comparison->notes, err);
 }

@@ -125,16 +125,16 @@ bool trial_is_paired(const struct trial *trial, enum role role) {
     return role != ROLE_HEAD && head && other && !head->failure && !other->failure;
 }
 
-static void relate(struct measurement *own, const struct measurement *reference, bool keep_rounds) {
+static void relate(struct measurement *own, const struct measurement *reference, bool is_base) {
     if (!reference || !text_equal(own->unit, reference->unit))
         return;
-    double ratio =
-        1 + (own->rounds.count ? judge_change(reference->rounds, own->rounds).change
-                               : relative_change(reference->samples[0], own->samples[0]));
+    bool is_untouched = is_base && own->placement == PLACEMENT_UNTOUCHED;
+    double ratio = own->rounds.count ? judge_ratio(reference->rounds, own->rounds, is_untouched)
+                                     : 1 + relative_change(reference->samples[0], own->samples[0]);
     if (!isfinite(ratio) || ratio <= 0 || !own->rounds.count != !reference->rounds.count)
         return;
     own->reference_ratio = own->rounds.count ? sample_shorten(ratio, 7) : ratio;
-    if (keep_rounds)
+    if (!is_base)
         own->reference_rounds = reference->rounds;
 }
 
@@ -165,7 +165,7 @@ bool trials_record(struct arena *arena, const struct trials *trials, const struc
             if (role == ROLE_HEAD && trial_is_paired(trial, reference) &&
                 inputs_agree(own->input, trial->of[reference]->input))
                 relate(own, benchmark_find(trial->of[reference], own->metric),
-                       reference == ROLE_REFERENCE);
+                       reference == ROLE_BASE);
             drop_lone_rounds(trial, own);
         }
     }

@@ -72,7 +72,7 @@ def test_measured_tags_are_judged_by_their_ratios_until_they_have_met(repo):
         commit_series(repo, [times])
         repo.git("tag", tag)
     for tag, slowness in ("v1", "1"), ("v2", "3"):
-        repo.wick("run", "--tags", tag, env={"SLOWNESS": slowness})
+        repo.wick("run", tag, env={"SLOWNESS": slowness})
     assert checked_page(repo, ["v1", "v2"])["v2"] == {
         ("s/a", "time"): (0.3, "regressed"), ("s/b", "time"): (0.04, "inconclusive")}
     row = repo.json("release", "--stored", "v1", "v2")["benchmarks"][0]
