@@ -10,6 +10,7 @@ import subprocess
 from dataclasses import dataclass
 from typing import Callable
 
+import adapter_projects
 import criterion
 
 
@@ -193,6 +194,9 @@ TOOLS = {
     "google-benchmark": Tool(google_benchmark, "run/3", has_google_benchmark),
     "go": Tool(go, "Hash", lambda: shutil.which("go")),
     "criterion": Tool(rust, "hash", criterion.is_installed, criterion.compile_once),
+    "pytest-benchmark": Tool(adapter_projects.pytest_benchmark, "hash",
+                             adapter_projects.has_pytest_benchmark),
+    "vitest": Tool(adapter_projects.vitest, "hash", adapter_projects.has_vitest),
 }
 
 # The same with 150 cases.

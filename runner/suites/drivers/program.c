@@ -179,8 +179,8 @@ static bool add_recorder(const struct site *site, struct arena *arena,
     if (text_equal(name, "go") && text_equal(words[verb], "test")) {
         more[0] = "-exec=" RECORDER;
         more[1] = "-work";
-        /* Symbols are for naming causes. */
-        more[2] = go_flags && strstr(go_flags, "ldflags") ? NULL : "-ldflags=-s=false";
+        /* Symbols and DWARF are for naming causes. */
+        more[2] = go_flags && strstr(go_flags, "ldflags") ? NULL : "-ldflags=-s=false -w=false";
     } else if (text_equal(name, "cargo") && text_equal(words[verb], "bench")) {
         more[0] = "--config=target.'cfg(all())'.runner=['bash', '--norc', '-c', " RECORD ", '-']";
     }
