@@ -72,11 +72,12 @@ static bool parse(struct arena *arena, const char *label, const struct buffer *t
 static bool read_text(struct repo *repo, struct arena *arena, const char *sha, struct buffer *text,
                       struct error *err) {
     bool found;
-    if (sha)
-        return repo_read_file(repo, sha, ACCEPTANCES_FILE, text, &found, err);
-    const char *path = path_join(arena, repo_root(repo), ACCEPTANCES_FILE);
+    const char *path = sha ? repo_from_root(repo, arena, ACCEPTANCES_FILE)
+                           : path_join(arena, repo_project(repo), ACCEPTANCES_FILE);
     if (!path)
         return fail_memory(err);
+    if (sha)
+        return repo_read_file(repo, sha, path, text, &found, err);
     return !file_exists(path) || file_read(path, LARGEST_FILE, text, err);
 }
 
@@ -170,7 +171,7 @@ static bool extend(struct arena *arena, struct buffer *text, const struct accept
 bool acceptances_append(struct repo *repo, const struct acceptances *entries, struct error *err) {
     struct arena scratch = {0};
     struct buffer text = {0};
-    const char *path = path_join(&scratch, repo_root(repo), ACCEPTANCES_FILE);
+    const char *path = path_join(&scratch, repo_project(repo), ACCEPTANCES_FILE);
     bool ok = (path || fail_memory(err)) && read_text(repo, &scratch, NULL, &text, err) &&
               extend(&scratch, &text, entries, err) && file_write(path, text.data, text.size, err);
     buffer_release(&text);

@@ -15,21 +15,22 @@ void job_release(struct job *job) {
 }
 
 bool job_repo(struct job *job, struct repo **repo, struct error *err) {
-    if (!job->repo && !repo_open(".", &job->repo, err))
+    if (!job->repo && !(repo_open(".", &job->repo, err) &&
+                        (job->config_path || repo_enter(job->repo, "wick.yml", err))))
         return false;
     *repo = job->repo;
     return true;
 }
 
 /* Importing and reporting work outside a repository too. */
-static const char *root_or_here(struct job *job) {
+static const char *project_or_here(struct job *job) {
     struct repo *repo;
     struct error ignored;
-    return job_repo(job, &repo, &ignored) ? repo_root(repo) : ".";
+    return job_repo(job, &repo, &ignored) ? repo_project(repo) : ".";
 }
 
 bool job_state_directory(struct job *job, const char **path, struct error *err) {
-    *path = path_join(&job->arena, root_or_here(job), ".wick");
+    *path = path_join(&job->arena, project_or_here(job), ".wick");
     const char *ignore = *path ? path_join(&job->arena, *path, ".gitignore") : NULL;
     if (!ignore)
         return fail_memory(err);
@@ -56,7 +57,7 @@ bool job_store(struct job *job, struct store **store, struct error *err) {
 
 bool job_existing_store(struct job *job, struct store **store, struct error *err) {
     const char *path =
-        job->db_path ? job->db_path : path_join(&job->arena, root_or_here(job), ".wick/wick.db");
+        job->db_path ? job->db_path : path_join(&job->arena, project_or_here(job), ".wick/wick.db");
     if (!path)
         return fail_memory(err);
     if (access(path, F_OK) != 0)
@@ -72,7 +73,7 @@ static bool read_config(struct job *job, struct arena *arena, const char *sha, s
     if (job->config_path)
         return file_read(job->config_path, LARGEST_CONFIG, text, err);
     if (!sha) {
-        const char *path = path_join(arena, root_or_here(job), file);
+        const char *path = path_join(arena, project_or_here(job), file);
         if (!path)
             return fail_memory(err);
         *name = file_exists(path) ? file : NULL;
@@ -80,7 +81,11 @@ static bool read_config(struct job *job, struct arena *arena, const char *sha, s
     }
     struct repo *repo;
     bool found;
-    if (!job_repo(job, &repo, err) || !repo_read_file(repo, sha, file, text, &found, err))
+    if (!job_repo(job, &repo, err))
+        return false;
+    if (!(file = repo_from_root(repo, arena, file)))
+        return fail_memory(err);
+    if (!repo_read_file(repo, sha, file, text, &found, err))
         return false;
     *name = found ? file : NULL;
     return text->size <= LARGEST_CONFIG || fail(err, "'%s' is larger than 1 MiB", file);

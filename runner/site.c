@@ -40,7 +40,7 @@ static size_t find_laid_out_program(const struct build *build, const char *line)
         length = strcspn(word, " \t\n");
     }
     char path[PATH_MAX];
-    int size = snprintf(path, sizeof path, "%s/%.*s.wick-0", build->directory, (int)length, word);
+    int size = snprintf(path, sizeof path, "%s/%.*s.wick-0", build->project, (int)length, word);
     bool found =
         build->layout_count && memchr(word, '/', length) && size < PATH_MAX && file_exists(path);
     return found ? (size_t)(word - line) + length : 0;
@@ -96,16 +96,16 @@ bool site_prepare_steady(struct site *site, struct arena *arena, const char *lin
     struct strings argv = {0};
     struct strings environment = {0};
     char *copy = arena_text(arena, line);
-    bool ok = (copy || fail_memory(err)) && split_line(arena, text_trim(copy), &argv, err) &&
-              strings_add(arena, &environment,
-                          arena_format(arena, "PWD=%s", site->build->directory), err);
+    bool ok =
+        (copy || fail_memory(err)) && split_line(arena, text_trim(copy), &argv, err) &&
+        strings_add(arena, &environment, arena_format(arena, "PWD=%s", site->build->project), err);
     for (size_t i = 0; ok && i < variables->count; i++)
         ok = strings_add(arena, &environment, variables->items[i], err);
     ok = ok && strings_add_all(arena, &environment, site->search_paths.items, err);
     double memory = site->suite->memory;
     *options = (struct process_options){
         .argv = argv.items,
-        .directory = site->build->directory,
+        .directory = site->build->project,
         .environment = environment.items,
         .timeout = timeout_of(site),
         .measured = true,

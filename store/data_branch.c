@@ -244,17 +244,19 @@ static bool exchange_until_done(struct sync *sync, bool fetch_only, struct error
 bool data_branch_sync(struct arena *arena, struct repo *repo, struct store *store,
                       const struct sync_request *request, struct sync_result *result,
                       struct error *err) {
+    const char *project = repo_project_name(repo);
+    const char *usual = arena_format(arena, DATA_BRANCH "%s%s", *project ? "-" : "", project);
     struct sync sync = {
         .arena = arena,
         .store = store,
         .branch = {.repo = repo,
                    .remote = request->remote ? request->remote : "origin",
-                   .name = request->branch ? request->branch : DATA_BRANCH,
+                   .name = request->branch ? request->branch : usual,
                    .environment = request->environment},
         .result = result,
         .jitter = random_fresh(),
     };
     *result = (struct sync_result){0};
-    return remote_branch_check(arena, &sync.branch, err) && fetch(&sync, err) &&
-           exchange_until_done(&sync, request->fetch_only, err);
+    return (usual || fail_memory(err)) && remote_branch_check(arena, &sync.branch, err) &&
+           fetch(&sync, err) && exchange_until_done(&sync, request->fetch_only, err);
 }

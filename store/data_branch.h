@@ -9,7 +9,7 @@
 
 struct sync_request {
     const char *remote; /* a name or a URL; NULL: "origin" */
-    const char *branch; /* NULL: DATA_BRANCH */
+    const char *branch; /* NULL: DATA_BRANCH, and for a project in a subfolder, "-" and its name */
     bool fetch_only;    /* for a job that may not push */
     /* Changes to git's environment, as in process_options; for credentials. May be NULL. */
     const char *const *environment;

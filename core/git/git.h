@@ -15,6 +15,20 @@ bool repo_is_shallow(const struct repo *repo);
 /* Call after the git program has fetched into the repository. */
 bool repo_refresh(struct repo *repo, struct error *err);
 
+/* A repository may hold several projects, each in a folder with a wick.yml. An open one is about
+ * one of them: at first, that at its root.
+ * Chooses the nearest folder, from the current one up, that has a file named `marker`, or else the
+ * root. A NULL marker chooses the current folder. */
+bool repo_enter(struct repo *repo, const char *marker, struct error *err);
+/* The project's folder: from the root ("" for the root itself), and as an absolute path. */
+const char *repo_folder(const struct repo *repo);
+const char *repo_project(const struct repo *repo);
+/* "libs.a" for libs/a, and "" for the root. It is safe in a branch, a status and a file's name. */
+const char *repo_project_name(const struct repo *repo);
+/* A path from the project's folder, which may start with "../", as one from the root. NULL when
+ * memory runs out. */
+const char *repo_from_root(const struct repo *repo, struct arena *arena, const char *path);
+
 /* Any revision, peeled to a commit, with its true parents (also in a shallow clone) and tags. */
 bool repo_commit(struct repo *repo, struct arena *arena, const char *revision,
                  struct commit *commit, struct error *err);

@@ -10,6 +10,8 @@ struct repo {
     struct arena arena;
     git_repository *library; /* NULL: only the git program can read it */
     const char *root;
+    const char *project; /* these two are NULL for the one at the root */
+    const char *project_name;
     const char *git_directory;
     const char *common_directory; /* what linked worktrees share */
     bool bare;

@@ -64,6 +64,8 @@ bool dashboard_name_project(struct job *job, struct dashboard *dashboard, struct
 
     const char *home = *address ? *address : repo ? repo_root(repo) : "";
     const char *slash = strrchr(home, '/');
+    if (!dashboard->project && repo && *repo_folder(repo))
+        dashboard->project = repo_folder(repo);
     if (!dashboard->project)
         dashboard->project = slash && slash[1] ? slash + 1 : "Benchmarks";
     return true;

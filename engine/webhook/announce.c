@@ -1,5 +1,6 @@
 #include "engine/webhook/announce.h"
 
+#include "core/base/files.h"
 #include "core/base/log.h"
 
 #include <stdio.h>
@@ -15,11 +16,12 @@ static struct repo *optional_repo(struct job *job) {
 
 static struct event_origin origin_of(struct job *job, const char *link) {
     const char *project = getenv("GITHUB_REPOSITORY");
-    if (project && *project)
-        return (struct event_origin){project, link};
     struct repo *repo = optional_repo(job);
-    const char *slash = repo ? strrchr(repo_root(repo), '/') : NULL;
-    return (struct event_origin){slash ? slash + 1 : NULL, link};
+    if (!project || !*project)
+        project = repo ? basename(repo_root(repo)) : NULL;
+    if (project && repo && *repo_folder(repo))
+        project = path_join(&job->arena, project, repo_folder(repo));
+    return (struct event_origin){project, link};
 }
 
 /* What the head, and each branch that it merges, adds to the base. Commits that this repository

@@ -86,7 +86,8 @@ static bool run_command(struct plan *plan, const char *directory, const char *ch
         return false;
 
     struct process_options options = {
-        .argv = (const char *[]){"bash", "--norc", reuse, tools, USER_SHELL, config->build, NULL},
+        .argv = (const char *[]){"bash", "--norc", reuse, tools, repo_folder(plan->request->repo),
+                                 USER_SHELL, config->build, NULL},
         .directory = checkout,
         .environment = environment.items,
         .output = OUTPUT_LOG,
@@ -170,6 +171,7 @@ static struct digest make_key(const struct plan *plan, const char *history) {
     struct hash hash;
     hash_begin(&hash);
     hash_add_text(&hash, history);
+    hash_add_text(&hash, repo_folder(plan->request->repo));
     hash_add_text(&hash, plan->measured);
     hash_add_text(&hash, plan->request->config->build);
     hash_add_text(&hash, plan->toolchain.whole.hex);
@@ -258,8 +260,11 @@ static bool describe(struct arena *arena, const struct plan *plan, struct build 
     const char *varied = path_join(arena, directory, HAS_VARIED_LIBRARIES);
     const char *fixed = path_join(arena, directory, HAS_FIXED_LIBRARIES);
     build->directory = path_join(arena, directory, CHECKOUT);
+    const char *folder = repo_folder(plan->request->repo);
+    build->project =
+        arena_format(arena, "%s/" CHECKOUT "%s%s", directory, *folder ? "/" : "", folder);
     build->kit = arena_text(arena, plan->kit.lease->directory);
-    if (!layouts || !varied || !fixed || !build->directory || !build->kit)
+    if (!layouts || !varied || !fixed || !build->directory || !build->project || !build->kit)
         return fail_memory(err);
     build->environment = plan->environment;
     build->compiler = plan->toolchain.version;

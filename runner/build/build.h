@@ -17,6 +17,7 @@ struct build {
     /* Absolute, and of the same length for every build. Two open builds of the same tree may
      * share it. */
     const char *directory;
+    const char *project; /* the folder in it that has wick.yml, where shell lines run */
     /* What benchmarks run with: the variant's variables, WICK_CFLAGS, WICK_LIBS, WICK_CODECS. */
     struct strings environment;
     const char *compiler; /* its version line; may be NULL */

@@ -113,10 +113,11 @@ static bool is_repository_root(const struct build_request *request, const char *
 static bool fail_unmatched(const struct build_request *request, const char *pattern,
                            struct error *err) {
     const char *directory = request->config->directory;
-    return fail(
-        err, "overlay '%s' matches no file in %s%s%s: give a path from the repository's root",
-        pattern, directory ? directory : "", directory ? " or in " : "",
-        request->overlay_from ? sha_shorten(request->overlay_from).text : "the working tree");
+    return fail(err, "overlay '%s' matches no file in %s%s%s: give a path from %s", pattern,
+                directory ? directory : "", directory ? " or in " : "",
+                request->overlay_from ? sha_shorten(request->overlay_from).text
+                                      : "the working tree",
+                *repo_folder(request->repo) ? "the folder of wick.yml" : "the repository's root");
 }
 
 static bool apply_pattern(struct arena *arena, const struct build_request *request,
@@ -124,6 +125,8 @@ static bool apply_pattern(struct arena *arena, const struct build_request *reque
                           struct source_files *files, struct error *err) {
     const char *directory = request->config->directory;
     struct source_files from_newer = {0}, from_outside = {0};
+    if (!(pattern = repo_from_root(request->repo, arena, pattern)))
+        return fail_memory(err);
     if (!find_in_list(arena, newer, pattern, &from_newer, err))
         return false;
     /* A config in the root has the working tree beside it, which must not stand in for a commit. */
@@ -203,9 +206,13 @@ static bool list_data_patterns(struct arena *arena, const struct build_request *
     const struct config *config = request->config;
     if (request->config->borrowing != BORROW_ALL && request->config->borrowing != BORROW_DATA)
         return true;
-    for (size_t i = 0; i < config->suite_count; i++)
-        if (!strings_merge(arena, patterns, &config->suites[i].inputs, err))
-            return false;
+    for (size_t i = 0; i < config->suite_count; i++) {
+        const struct strings *inputs = &config->suites[i].inputs;
+        for (size_t k = 0; k < inputs->count; k++)
+            if (!strings_add(arena, patterns,
+                             repo_from_root(request->repo, arena, inputs->items[k]), err))
+                return false;
+    }
     for (size_t i = 0; i < files->count; i++)
         if (text_ends_with(files->items[i].path, "_test.go"))
             return strings_add(arena, patterns, GO_TESTDATA, err);

@@ -46,7 +46,7 @@ static bool run_trial(struct arena *arena, const struct policy *policy, const ch
         .name = "doctor", .kind = &worker_suite, .command = command, .timeout = TIMEOUT_SECONDS};
     struct config config = {
         .variants = &(struct variant){0}, .variant_count = 1, .suites = &suite, .suite_count = 1};
-    struct build build = {.directory = "/"};
+    struct build build = {.directory = "/", .project = "/"};
     struct side sides[ROLE_COUNT] = {0};
     for (enum role role = ROLE_BASE; role <= ROLE_HEAD; role++) {
         struct side *side = &sides[role];

@@ -46,7 +46,7 @@ bool inputs_fingerprint(struct arena *arena, const struct site *site, const char
     hash_begin(&hash);
     bool ok = true;
     for (size_t i = 0; ok && i < inputs->count; i++) {
-        const char *pattern = path_join(arena, site->build->directory, inputs->items[i]);
+        const char *pattern = path_join(arena, site->build->project, inputs->items[i]);
         glob_t found = {0};
         if (!pattern)
             return fail_memory(err);

@@ -82,7 +82,7 @@ static const char *make_command(struct arena *arena, const struct site *site) {
     buffer_add_text(&script,
                     "export PYTEST_PLUGINS=wick_pytest${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}; ");
     /* All that npx does for an installed program is this, and it takes a fifth of a round. */
-    const char *vitest = path_join(arena, site->build->directory, "node_modules/.bin/vitest");
+    const char *vitest = path_join(arena, site->build->project, "node_modules/.bin/vitest");
     if (text_starts_with(line, "npx vitest ") && vitest && file_exists(vitest)) {
         buffer_add_text(&script, "PATH=$PWD/node_modules/.bin:$PATH; ");
         line += strlen("npx ");
@@ -191,7 +191,7 @@ static bool try_listing(struct site *site, const char *folder, struct strings *n
         !setting_text(suite->settings, "unit", &reading.unit, err))
         return false;
     const char *printed = path_join(arena, folder, "stdout");
-    const char *results = output ? path_join(arena, site->build->directory, output) : printed;
+    const char *results = output ? path_join(arena, site->build->project, output) : printed;
     if (!printed || !results)
         return fail_memory(err);
     struct buffer command = {0};

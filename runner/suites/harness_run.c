@@ -128,11 +128,11 @@ bool harness_run(struct site *site, struct arena *arena, const struct harness_fi
     if (!reading.output)
         return run_tool(site, arena, filter, &reading, NULL, run, err);
 
-    const char *path = path_join(arena, site->build->directory, reading.output);
+    const char *path = path_join(arena, site->build->project, reading.output);
     if (!path)
         return fail_memory(err);
     int lock;
-    bool ok = lock_checkout(site->build->directory, &lock, err) && remove_stale(path, err) &&
+    bool ok = lock_checkout(site->build->project, &lock, err) && remove_stale(path, err) &&
               run_tool(site, arena, filter, &reading, path, run, err);
     if (lock >= 0)
         close(lock);

@@ -50,6 +50,7 @@ static bool read_line(struct arena *arena, char *line, struct remote_view *view,
     if (text_equal(line, "HEAD") && text_starts_with(value, "ref: "))
         view->head = value + strlen("ref: ");
     if (!line || !sha_is_valid(value) || text_equal(line, BRANCH_PREFIX DATA_BRANCH) ||
+        text_starts_with(line, BRANCH_PREFIX DATA_BRANCH "-") ||
         !(text_starts_with(line, BRANCH_PREFIX) || text_starts_with(line, TAG_PREFIX)))
         return true;
     if (text_ends_with(line, PEELED)) {
@@ -97,13 +98,14 @@ bool remote_look(struct repo *repo, struct arena *arena, const char *remote,
 /* Tags are fetched apart, since pruning would take the user's own. */
 bool remote_fetch(struct repo *repo, struct arena *arena, const char *remote, struct error *err) {
     static const char NO_DATA[] = "^" BRANCH_PREFIX DATA_BRANCH;
+    static const char NO_PROJECTS_DATA[] = "^" BRANCH_PREFIX DATA_BRANCH "-*";
     const char *branches = arena_format(arena, "+refs/heads/*:refs/remotes/%s/*", remote);
     if (!branches)
         return fail_memory(err);
-    bool has_branches =
-        git(repo, arena,
-            ARGUMENTS(FETCH, "--prune", "--no-prune-tags", "--", remote, branches, NO_DATA),
-            FETCH_TIMEOUT, NULL, err);
+    bool has_branches = git(repo, arena,
+                            ARGUMENTS(FETCH, "--prune", "--no-prune-tags", "--", remote, branches,
+                                      NO_DATA, NO_PROJECTS_DATA),
+                            FETCH_TIMEOUT, NULL, err);
     bool has_tags =
         git(repo, arena, ARGUMENTS(FETCH, "--no-prune", "--", remote, "+refs/tags/*:refs/tags/*"),
             FETCH_TIMEOUT, NULL, err);

@@ -1,10 +1,11 @@
 #!/bin/bash
-# reuse.sh TOOLS COMMAND...: runs a build in the current folder, with its compilers set to reuse
-# what other builds have compiled. Stand-ins go into the new folder TOOLS. See objects.h.
+# reuse.sh TOOLS FOLDER COMMAND...: runs a build in FOLDER of the checkout, which is the current
+# folder, with its compilers set to reuse what other builds have compiled. Stand-ins go into the new
+# folder TOOLS. See objects.h.
 set -eu
 shopt -s extglob nullglob
-scripts=${0%/*} tools=$1
-shift
+scripts=${0%/*} tools=$1 project=$2
+shift 2
 export WICK_CHECKOUT=$PWD
 
 # mentions PATTERN OPTION...: whether a file of the checkout does.
@@ -66,4 +67,5 @@ reuse_go() {
 if command -v ccache >/dev/null; then reuse_c; fi
 if [[ $WICK_LANGUAGES = *rust* ]]; then reuse_rust; fi
 if [[ $WICK_LANGUAGES = *go* && -z ${WICK_SUITES_RUN_GO-} ]]; then reuse_go; fi
+cd "./$project"
 exec "$@"

@@ -153,7 +153,7 @@ static bool keep_programs(const struct site *site, struct arena *arena, const ch
         struct hash hash;
         hash_begin(&hash);
         hash_add_text(&hash, site->suite->name);
-        const char *copy = arena_format(arena, "%s/.wick-%.8s-%zu.test", site->build->directory,
+        const char *copy = arena_format(arena, "%s/.wick-%.8s-%zu.test", site->build->project,
                                         hash_end(&hash).hex, i);
         struct buffer bytes = {0};
         bool ok = (copy || fail_memory(err)) &&
