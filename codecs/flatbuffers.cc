@@ -1,11 +1,10 @@
 /* FlatBuffers through flatc's generated code. There is nothing to parse, so decoding is reading
  * every field into the native structs, whose strings then point into the buffer. */
+#include "cxx_codec.h"
 #include "fixtures_generated.h"
-#include "wick_codec.h"
-#include "wick_fixtures.h"
+#include "flatbuffers_inferred.h"
 
 #include <cstring>
-#include <new>
 
 namespace {
 
@@ -30,9 +29,7 @@ Offset<fb::Beer> write(Builder &builder, const wick_beer &beer, wick_pool *pool)
 template <typename Item> auto write_list(Builder &builder, wick_list list, wick_pool *pool) {
     const Item *items = static_cast<const Item *>(list.items);
     using Written = decltype(write(builder, *items, pool));
-    auto *offsets = static_cast<Written *>(wick_pool_alloc(pool, list.count, sizeof(Written)));
-    if (!offsets)
-        throw std::bad_alloc();
+    auto *offsets = allocate<Written>(pool, list.count);
     for (size_t i = 0; i < list.count; i++)
         offsets[i] = write(builder, items[i], pool);
     return builder.CreateVector(offsets, list.count);
@@ -93,10 +90,7 @@ bool read(wick_beer &beer, const fb::Beer &table, wick_pool *pool);
 
 template <typename Item, typename Vector>
 bool read_list(wick_list &list, const Vector &vector, wick_pool *pool) {
-    auto *items = static_cast<Item *>(wick_pool_alloc(pool, vector.size(), sizeof(Item)));
-    if (!items)
-        return false;
-    list = {items, vector.size()};
+    auto *items = allocate_list<Item>(list, vector.size(), pool);
     for (const auto *item : vector)
         if (!read(*items++, *item, pool))
             return false;
@@ -156,28 +150,18 @@ bool read(wick_simple &simple, const fb::Simple &table, wick_pool *) {
     return true;
 }
 
-/* Calls `action` with the native struct, and a null pointer to its table that carries the type. */
-template <typename Action> bool dispatch(wick_call *call, wick_value value, Action action) {
-    if (value.shape == &wick_simple_shape)
-        return action(*static_cast<wick_simple *>(value.data), static_cast<fb::Simple *>(nullptr));
-    if (value.shape == &wick_beer_shape)
-        return action(*static_cast<wick_beer *>(value.data), static_cast<fb::Beer *>(nullptr));
-    if (value.shape == &wick_game_shape)
-        return action(*static_cast<wick_game *>(value.data), static_cast<fb::Game *>(nullptr));
-    if (value.shape == &wick_beers_shape)
-        return action(*static_cast<wick_list *>(value.data), static_cast<fb::Beers *>(nullptr));
-    if (value.shape == &wick_person_shape)
-        return action(*static_cast<wick_person *>(value.data), static_cast<fb::Person *>(nullptr));
-    return wick_refuse(call, "fixtures.fbs has no table for this fixture");
-}
+using Tables = Dispatch<fb::Simple, fb::Beer, fb::Game, fb::Beers, fb::Person>;
 
-bool encode_into(Builder &builder, wick_call *call, wick_value value) try {
-    return dispatch(call, value, [&](const auto &native, auto *) {
-        builder.Finish(write(builder, native, call->pool));
+bool encode_into(Builder &builder, wick_call *call, wick_value value) {
+    auto finish = [&](auto root) {
+        builder.Finish(root);
         return wick_output(call, builder.GetBufferPointer(), builder.GetSize());
+    };
+    if (call->schema)
+        return finish(inferred::write_table(builder, value, call->pool));
+    return Tables::on(call, value, [&](const auto &data, auto *) {
+        return finish(write(builder, data, call->pool));
     });
-} catch (const std::bad_alloc &) {
-    return wick_refuse(call, "out of memory");
 }
 
 bool encode(wick_call *call, wick_value value) {
@@ -186,53 +170,66 @@ bool encode(wick_call *call, wick_value value) {
 }
 
 bool encode_reusing(wick_call *call, wick_value value) {
-    auto &builder = *static_cast<Builder *>(call->state);
-    builder.Clear();
-    return encode_into(builder, call, value);
+    state_of<Builder>(call).Clear();
+    return encode_into(state_of<Builder>(call), call, value);
 }
 
 template <bool verifies>
 bool decode(wick_call *call, wick_value value, const char *bytes, size_t size) {
-    return dispatch(call, value, [&](auto &native, auto *type) {
+    /* The default limits, on depth and on the number of tables, are below a user's file's. */
+    flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t *>(bytes), size, 1000,
+                                   UINT32_MAX);
+    auto refuse = [&] { return wick_refuse(call, "the FlatBuffers verifier refuses it"); };
+    if (call->schema) {
+        const auto *root = flatbuffers::GetRoot<flatbuffers::Table>(bytes);
+        if (verifies &&
+            !(verifier.VerifyOffset(0) && inferred::verify(verifier, *value.shape, root)))
+            return refuse();
+        inferred::read_table(value, *root, call->pool);
+        return true;
+    }
+    return Tables::on(call, value, [&](auto &data, auto *type) {
         using Table = std::remove_pointer_t<decltype(type)>;
-        flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t *>(bytes), size);
         if (verifies && !verifier.VerifyBuffer<Table>(nullptr))
-            return wick_refuse(call, "the FlatBuffers verifier refuses it");
-        return read(native, *flatbuffers::GetRoot<Table>(bytes), call->pool);
+            return refuse();
+        return read(data, *flatbuffers::GetRoot<Table>(bytes), call->pool);
     });
 }
 
 /* All that we use of the library is in its headers. */
 const char *version() {
-    return FLATBUFFERS_STRING(FLATBUFFERS_VERSION_MAJOR) "." FLATBUFFERS_STRING(
-        FLATBUFFERS_VERSION_MINOR) "." FLATBUFFERS_STRING(FLATBUFFERS_VERSION_REVISION);
+    return VERSION_TEXT(FLATBUFFERS_VERSION_MAJOR, FLATBUFFERS_VERSION_MINOR,
+                        FLATBUFFERS_VERSION_REVISION);
 }
 
-constexpr wick_codec entry(const char *name, decltype(wick_codec::encode) encoder,
-                           decltype(wick_codec::decode) decoder, const wick_codec *base) {
-    wick_codec codec{};
-    codec.name = name;
-    codec.library = "FlatBuffers";
-    codec.version = version;
-    codec.encode = encoder;
-    codec.decode = decoder;
-    codec.base = base;
-    codec.needs_schema = true;
-    codec.borrows_input = true;
-    return codec;
-}
-
-constexpr wick_codec keeping_a_builder(wick_codec codec) {
-    codec.open = []() -> void * { return new (std::nothrow) Builder; };
-    codec.close = [](void *builder) { delete static_cast<Builder *>(builder); };
-    return codec;
+/* The shape says all that there is to know. */
+const void *bind(const wick_shape *shape, wick_pool *) {
+    return shape;
 }
 
 } // namespace
 
 extern "C" const wick_codec flatbuffers_codecs[] = {
-    entry("flatbuffers", encode, decode<true>, nullptr),
-    keeping_a_builder(entry("flatbuffers-reuse", encode_reusing, nullptr, flatbuffers_codecs)),
-    entry("flatbuffers-trusted", nullptr, decode<false>, flatbuffers_codecs),
+    {.name = "flatbuffers",
+     .library = "FlatBuffers",
+     .version = version,
+     .encode = guarded<encode>,
+     .decode = guarded<decode<true>>,
+     .needs_schema = true,
+     .borrows_input = true,
+     .bind = bind},
+    {.name = "flatbuffers-reuse",
+     .encode = guarded<encode_reusing>,
+     .open = open_state<Builder>,
+     .close = close_state<Builder>,
+     .base = flatbuffers_codecs,
+     .needs_schema = true,
+     .bind = bind},
+    {.name = "flatbuffers-trusted",
+     .decode = guarded<decode<false>>,
+     .base = flatbuffers_codecs,
+     .needs_schema = true,
+     .borrows_input = true,
+     .bind = bind},
     {},
 };

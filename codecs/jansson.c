@@ -1,4 +1,4 @@
-/* JSON through Jansson's tree. */
+/* JSON through Jansson's tree. The strings are known to be UTF-8, so building does not check. */
 #include "wick_codec.h"
 
 #include <jansson.h>
@@ -7,12 +7,16 @@
 
 enum { DUMP_FLAGS = JSON_COMPACT | JSON_ENCODE_ANY };
 
+static bool is_unsigned(wick_value integer) {
+    return integer.shape->kind == WICK_UINT64;
+}
+
 static json_t *build(wick_value value);
 
 static json_t *build_items(wick_value value, json_t *node) {
     for (size_t i = 0; node && i < wick_count(value); i++) {
         json_t *item = build(wick_item(value, i));
-        if (json_is_object(node) ? json_object_set_new(node, wick_name(value, i), item)
+        if (json_is_object(node) ? json_object_set_new_nocheck(node, wick_name(value, i), item)
                                  : json_array_append_new(node, item)) {
             json_decref(node);
             return NULL;
@@ -38,7 +42,7 @@ static json_t *build(wick_value value) {
     case WICK_RECORD:
         return build_items(value, json_object());
     default:
-        return json_string(wick_get_text(value, &text));
+        return json_string_nocheck(wick_get_text(value, &text));
     }
 }
 
@@ -138,10 +142,12 @@ const struct wick_codec jansson_codecs[] = {
      .encode = encode,
      .decode = decode,
      .encode_stream = encode_stream,
-     .decode_stream = decode_stream},
+     .decode_stream = decode_stream,
+     .quotes = is_unsigned},
     {.name = "jansson-prealloc",
      .base = jansson_codecs,
      .open = fix_hash_seed,
-     .encode = encode_preallocated},
+     .encode = encode_preallocated,
+     .quotes = is_unsigned},
     {0},
 };

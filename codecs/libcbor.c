@@ -65,6 +65,8 @@ static cbor_item_t *build(wick_value value) {
     case WICK_INT32:
     case WICK_INT64:
         return build_integer(wick_get_int(value));
+    case WICK_UINT64:
+        return cbor_build_uint64(wick_get_uint(value));
     case WICK_DOUBLE:
         return cbor_build_float8(wick_get_double(value));
     case WICK_STRING:

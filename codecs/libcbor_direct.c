@@ -44,6 +44,8 @@ static size_t put_head(wick_value value, unsigned char *out) {
     case WICK_INT64:
         return (wick_get_int(value) < 0 ? cbor_encode_negint : cbor_encode_uint)(
             magnitude_of(wick_get_int(value)), out, HEAD_SIZE);
+    case WICK_UINT64:
+        return cbor_encode_uint(wick_get_uint(value), out, HEAD_SIZE);
     case WICK_DOUBLE:
         return cbor_encode_double(wick_get_double(value), out, HEAD_SIZE);
     case WICK_STRING:

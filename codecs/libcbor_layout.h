@@ -26,6 +26,6 @@ static inline uint64_t magnitude_of(int64_t number) {
 }
 
 static inline bool set_integer(wick_value value, bool is_negative, uint64_t magnitude) {
-    return magnitude <= INT64_MAX &&
-           wick_set_int(value, is_negative ? -1 - (int64_t)magnitude : (int64_t)magnitude);
+    return is_negative ? magnitude <= INT64_MAX && wick_set_int(value, -1 - (int64_t)magnitude)
+                       : wick_set_uint(value, magnitude);
 }

@@ -17,7 +17,10 @@
 #define XML_TRUE BAD_CAST "true"
 
 /* The input is our own output, so the size limits can go. Errors are reported through the call. */
-enum { XML_OPTIONS = XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NOERROR | XML_PARSE_NOWARNING };
+enum {
+    XML_OPTIONS = XML_PARSE_COMPACT | XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NOERROR |
+                  XML_PARSE_NOWARNING
+};
 
 extern const struct wick_codec libxml2_codecs[];
 

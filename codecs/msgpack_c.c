@@ -1,8 +1,8 @@
 /* MessagePack through msgpack-c: records as maps, datetimes as the timestamp extension. */
 #include "wick_codec.h"
 
+#include <endian.h>
 #include <msgpack.h>
-#include <msgpack/timestamp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,9 +12,25 @@ static int pack_string(msgpack_packer *packer, const char *text, size_t length) 
     return msgpack_pack_str(packer, length) || msgpack_pack_str_body(packer, text, length);
 }
 
+/* A timestamp is 4 bytes of seconds, or 8 with the nanoseconds above bit 34. It is packed here
+ * because releases before 3.0 have no function for it. */
+enum { TIMESTAMP = -1, SECONDS_BITS = 34, NS_PER_MS = 1000000 };
+
 static int pack_datetime(msgpack_packer *packer, int64_t ms) {
-    msgpack_timestamp time = {.tv_sec = ms / 1000, .tv_nsec = (uint32_t)(ms % 1000) * 1000000};
-    return msgpack_pack_timestamp(packer, &time);
+    uint64_t bits = (uint64_t)(ms % 1000 * NS_PER_MS) << SECONDS_BITS | (uint64_t)(ms / 1000);
+    uint64_t bytes = htobe64(bits);
+    size_t size = bits >> 32 ? 8 : 4;
+    return msgpack_pack_ext(packer, size, TIMESTAMP) ||
+           msgpack_pack_ext_body(packer, (const char *)(&bytes + 1) - size, size);
+}
+
+static bool fill_datetime(wick_value value, const msgpack_object_ext *extension) {
+    uint64_t bytes = 0;
+    if (extension->type != TIMESTAMP || (extension->size != 4 && extension->size != 8))
+        return false;
+    memcpy((char *)(&bytes + 1) - extension->size, extension->ptr, extension->size);
+    uint64_t bits = be64toh(bytes), seconds = bits & ((1ULL << SECONDS_BITS) - 1);
+    return wick_set_uint(value, seconds * 1000 + (bits >> SECONDS_BITS) / NS_PER_MS);
 }
 
 static int pack(msgpack_packer *packer, wick_value value);
@@ -37,6 +53,8 @@ static int pack(msgpack_packer *packer, wick_value value) {
     case WICK_INT32:
     case WICK_INT64:
         return msgpack_pack_int64(packer, wick_get_int(value));
+    case WICK_UINT64:
+        return msgpack_pack_uint64(packer, wick_get_uint(value));
     case WICK_DOUBLE:
         return msgpack_pack_double(packer, wick_get_double(value));
     case WICK_STRING:
@@ -98,14 +116,13 @@ static bool fill_record(wick_value record, const msgpack_object_map *map, wick_p
 }
 
 static bool fill(wick_value value, const msgpack_object *object, wick_pool *pool) {
-    msgpack_timestamp time;
     switch (object->type) {
     case MSGPACK_OBJECT_NIL:
         return wick_set_null(value);
     case MSGPACK_OBJECT_BOOLEAN:
         return wick_set_bool(value, object->via.boolean);
     case MSGPACK_OBJECT_POSITIVE_INTEGER:
-        return object->via.u64 <= INT64_MAX && wick_set_int(value, (int64_t)object->via.u64);
+        return wick_set_uint(value, object->via.u64);
     case MSGPACK_OBJECT_NEGATIVE_INTEGER:
         return wick_set_int(value, object->via.i64);
     case MSGPACK_OBJECT_STR:
@@ -113,8 +130,7 @@ static bool fill(wick_value value, const msgpack_object *object, wick_pool *pool
     case MSGPACK_OBJECT_BIN:
         return wick_set_bytes(value, object->via.bin.ptr, object->via.bin.size);
     case MSGPACK_OBJECT_EXT:
-        return msgpack_object_to_timestamp(object, &time) &&
-               wick_set_int(value, time.tv_sec * 1000 + time.tv_nsec / 1000000);
+        return fill_datetime(value, &object->via.ext);
     case MSGPACK_OBJECT_ARRAY:
         return fill_list(value, &object->via.array, pool);
     case MSGPACK_OBJECT_MAP:
@@ -194,8 +210,24 @@ static bool encode_reusing(wick_call *call, wick_value value) {
     return encode_into(call, value, &kept->buffer);
 }
 
+/* Clearing a zone frees all but its first chunk, so that must hold the whole tree. Each object
+ * takes a byte or more of the input; pages that the tree does not reach are never touched. */
+static bool fit_zone(msgpack_zone *zone, size_t input_size) {
+    size_t needed = input_size * sizeof(msgpack_object);
+    msgpack_zone larger;
+    if (needed <= zone->chunk_size)
+        return true;
+    if (!msgpack_zone_init(&larger, needed))
+        return false;
+    msgpack_zone_destroy(zone);
+    *zone = larger;
+    return true;
+}
+
 static bool decode_reusing(wick_call *call, wick_value value, const char *bytes, size_t size) {
     struct kept *kept = call->state;
+    if (!fit_zone(&kept->zone, size))
+        return wick_refuse(call, "out of memory");
     msgpack_object object;
     bool ok = check(call, msgpack_unpack(bytes, size, NULL, &kept->zone, &object)) &&
               fill(value, &object, call->pool);

@@ -1,27 +1,14 @@
 /* Protocol Buffers through protobuf-c's generated code. Copying between the native structs and
  * the generated ones is part of the time. Messages borrow the structs' strings, as is usual. */
 #include "fixtures.pb-c.h"
-#include "wick_codec.h"
-#include "wick_fixtures.h"
+#include "generated_code.h"
+#include "protobuf_c_inferred.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool copy_string(const char **to, const char *text, wick_pool *pool) {
-    size_t size = strlen(text) + 1;
-    char *copy = wick_pool_alloc(pool, size, 1);
-    *to = copy ? memcpy(copy, text, size) : NULL;
-    return copy != NULL;
-}
-
 static bool copy_bytes(uint8_t *to, size_t size, ProtobufCBinaryData bytes) {
     return bytes.len == size && memcpy(to, bytes.data, size);
-}
-
-static bool make_list(struct wick_list *list, size_t count, size_t size, wick_pool *pool) {
-    list->items = wick_pool_alloc(pool, count, size);
-    list->count = list->items ? count : 0;
-    return list->items != NULL;
 }
 
 static bool person_to_message(const void *data, void *out, wick_pool *pool) {
@@ -116,12 +103,6 @@ static bool beers_from_message(void *data, const void *in, wick_pool *pool) {
     return ok;
 }
 
-/* The fields of a game that have the same name in both structs. */
-#define PLAIN_GAME_FIELDS(DO)                                                                    \
-    DO(ranked), DO(rated), DO(finished), DO(overtime), DO(streamed), DO(disputed), DO(archived), \
-        DO(id), DO(seed), DO(duration_us), DO(round), DO(home_score), DO(away_score)
-#define NULLABLE_GAME_FIELDS(DO) DO(spectators), DO(table), DO(handicap), DO(started), DO(cancelled)
-
 static Pb__Player *player_message(struct wick_player player, wick_pool *pool) {
     Pb__Player *message = wick_pool_alloc(pool, 1, sizeof *message);
     if (message) {
@@ -179,12 +160,7 @@ static bool simple_from_message(void *data, const void *in, wick_pool *pool) {
     return copy_string(&simple->name, message->name, pool);
 }
 
-static const struct binding {
-    const struct wick_shape *shape;
-    const ProtobufCMessageDescriptor *descriptor;
-    bool (*to_message)(const void *data, void *message, wick_pool *pool);
-    bool (*from_message)(void *data, const void *message, wick_pool *pool);
-} bindings[] = {
+static const struct binding bindings[] = {
     {&wick_simple_shape, &pb__simple__descriptor, simple_to_message, simple_from_message},
     {&wick_beer_shape, &pb__beer__descriptor, beer_to_message, beer_from_message},
     {&wick_game_shape, &pb__game__descriptor, game_to_message, game_from_message},
@@ -193,6 +169,8 @@ static const struct binding {
 };
 
 static const struct binding *find_binding(wick_call *call, wick_value value) {
+    if (call->schema)
+        return call->schema;
     for (size_t i = 0; i < sizeof bindings / sizeof bindings[0]; i++)
         if (bindings[i].shape == value.shape)
             return &bindings[i];
@@ -207,7 +185,7 @@ static ProtobufCMessage *make_message(wick_call *call, wick_value value) {
         binding ? wick_pool_alloc(call->pool, 1, binding->descriptor->sizeof_message) : NULL;
     if (!message)
         return NULL;
-    protobuf_c_message_init(binding->descriptor, message);
+    init_message(binding->descriptor, message);
     return binding->to_message(value.data, message, call->pool) ? message : NULL;
 }
 
@@ -286,11 +264,13 @@ const struct wick_codec protobuf_c_codecs[] = {
      .encode = encode,
      .decode = decode,
      .encode_stream = encode_stream,
-     .needs_schema = true},
+     .needs_schema = true,
+     .bind = bind_inferred},
     {.name = "protobuf-c-prealloc",
      .base = protobuf_c_codecs,
      .encode = encode_preallocated,
      .decode = decode_preallocated,
-     .needs_schema = true},
+     .needs_schema = true,
+     .bind = bind_inferred},
     {0},
 };

@@ -12,7 +12,7 @@ wick_embed(wick_runner kit_scripts ${kit_scripts})
 # They share one folder there, so no two of these files may have the same name.
 file(GLOB_RECURSE codec_files CONFIGURE_DEPENDS
   "${PROJECT_SOURCE_DIR}/codecs/*" "${PROJECT_SOURCE_DIR}/fixtures/*")
-list(FILTER codec_files INCLUDE REGEX "\\.(c|cc|h|sh|mjs|proto|fbs)$")
+list(FILTER codec_files INCLUDE REGEX "\\.(c|cc|h|sh|mjs|proto|options|fbs|capnp)$")
 wick_embed(wick_runner codec_files ${codec_files})
 
 # Each folder under programs/ is a program of its own, carried inside wick. They stand between wick

@@ -13,7 +13,9 @@ struct matrix_operation {
 };
 
 struct matrix_cell {
-    const struct wick_codec *codec;
+    const struct wick_codec *codec; /* NULL: number `position` of `module`, which is not loaded */
+    const char *module;
+    size_t position;
     const struct fixture *fixture;
     const struct matrix_operation *operation;
 };

@@ -7,7 +7,6 @@ import { Buffer } from "node:buffer";
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import process from "node:process";
-import { isDeepStrictEqual } from "node:util";
 
 import { serve } from "./wick_worker.mjs";
 
@@ -26,11 +25,11 @@ function runMatrix(...options) {
 }
 
 /**
- * Each instance of a fixture, as cJSON writes it.
+ * Each instance of a fixture, as JSON with every digit.
  * @param {string} fixture
  */
 function loadEncodings(fixture) {
-  const dump = runMatrix("--dump", `cjson/${fixture}/encode`);
+  const dump = runMatrix("--data", fixture);
   const encodings = [];
   for (let at = 0; at < dump.length; ) {
     const start = dump.indexOf("\n", at) + 1;
@@ -60,20 +59,33 @@ function rotating(inputs, operation) {
 }
 
 /**
+ * How many integers come out of JavaScript, whose numbers are doubles, with other digits.
+ * @param {Buffer} original
+ */
+function countRounded(original) {
+  const outsideStrings = original.toString().replace(/\\./g, "").replace(/"[^"]*"/g, "");
+  return outsideStrings
+    .split(/[[\]{}:,]/)
+    .filter((token) => /^-?\d{16,}$/.test(token) && String(Number(token)) !== token).length;
+}
+
+/**
  * @param {Buffer[]} encodings
  * @param {number} items
  */
 function inspect(encodings, items) {
   const hash = createHash("sha256");
-  let size = 0;
-  for (const value of encodings.map(decode)) {
-    const bytes = encode(value);
-    if (!isDeepStrictEqual(decode(bytes), value)) throw new Error("round trip failed");
+  let [size, rounded] = [0, 0];
+  for (const original of encodings) {
+    const bytes = encode(decode(original));
+    if (!encode(decode(bytes)).equals(bytes)) throw new Error("round trip failed");
     hash.update(bytes);
     size += bytes.length;
+    rounded += countRounded(original);
   }
   return {
     size: Math.round(size / encodings.length),
+    counts: rounded ? { lost_integer_digits: rounded } : undefined,
     items: items || undefined,
     library: `Node.js ${process.versions.node}`,
     input: hash.digest("hex").slice(0, 16),

@@ -53,13 +53,17 @@ class Worker:
 
     def names(self):
         (reply,), _ = ask(self.command, ["list"])
-        return [line.removeprefix("benchmark ") for line in reply]
+        return [line.removeprefix("benchmark ") for line in reply if "/" in line]
 
     def inspect(self, names, **variables):
-        """For each name, the untimed pass's reply by first word, such as `fail` or `library`."""
+        """For each name, the untimed pass's reply: metrics by their names, and the rest by first
+        word, such as `fail` or `library`."""
+        def read(line):
+            word, _, rest = line.partition(" ")
+            return (rest.split()[0], float(rest.split()[2])) if word == "metric" else (word, rest)
+
         replies, _ = ask(self.command, [f"inspect {name}" for name in names], **variables)
-        return {name: dict(line.partition(" ")[::2] for line in reply)
-                for name, reply in zip(names, replies)}
+        return {name: dict(map(read, reply)) for name, reply in zip(names, replies)}
 
     def dump(self, name):
         """The encoding of each instance."""
@@ -82,7 +86,7 @@ def matrix(tmp_path_factory):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not program.exists():
             result = build_matrix(
-                program, "--require", "cjson,protobuf-c,msgpack-c,libxml2",
+                program, "--all", "--require", "cjson,protobuf-c,msgpack-c,libxml2",
                 "tests/e2e/codecs/faulty.c", CC="gcc", CFLAGS=f"{STRICT} {SANITIZE}",
                 CXXFLAGS=f"-Wall -Wextra -Wshadow -Werror {SANITIZE} -O0")
             assert result.returncode == 0, result.stderr

@@ -94,6 +94,10 @@ def from_xml(element, kind):
 READERS = {
     "cjson": lambda data, _: json.loads(data),
     "jansson": lambda data, _: json.loads(data),
+    "rapidjson": lambda data, _: json.loads(data),
+    "json-c": lambda data, _: json.loads(data),
+    "pugixml": lambda data, schema: from_xml(ElementTree.fromstring(data), schema),
+    "simdjson/": lambda data, _: json.loads(data),
     "msgpack-c": lambda data, _: msgpack.unpackb(data, timestamp=3),
     "libxml2": lambda data, schema: from_xml(ElementTree.fromstring(data), schema),
     "libcbor": lambda data, _: pytest.importorskip("cbor2").loads(data),
@@ -107,9 +111,10 @@ def reference(matrix):
 
 
 def encoders(matrix, library):
-    """(name, fixture) for each way in which the library encodes."""
+    """(name, fixture) for each way in which the library encodes. For simdjson, its input."""
+    operation = "/decode" if library == "simdjson/" else "/encode"
     found = [(name, name.split("/")[1]) for name in matrix.names()
-             if name.startswith(library) and "/encode" in name and name.split("/")[1] in SCHEMAS]
+             if name.startswith(library) and operation in name and name.split("/")[1] in SCHEMAS]
     if not found:
         pytest.skip(f"{library} is not installed")
     return found
@@ -153,7 +158,7 @@ def from_protoc(lines, schema):
 
 
 def test_protoc_reads_the_same_values(matrix, reference):
-    for name, fixture in encoders(matrix, "protobuf-c"):
+    for name, fixture in encoders(matrix, "protobuf-c/"):
         schema = {"beers": [BEER]} if fixture == "beers" else SCHEMAS[fixture]
         for data, expected in zip(matrix.dump(name)[:6], reference[fixture]):
             text = subprocess.run(
@@ -161,6 +166,81 @@ def test_protoc_reads_the_same_values(matrix, reference):
                 cwd=ROOT / "fixtures", capture_output=True, check=True).stdout.decode()
             value = from_protoc(iter(text.splitlines()), schema)
             assert (value["beers"] if fixture == "beers" else value) == expected, name
+
+
+@pytest.mark.parametrize("library", ["protobuf-c-prealloc", "protobuf-cpp", "nanopb"])
+def test_the_other_protocol_buffers_write_the_bytes_that_protoc_read(matrix, library):
+    for name, fixture in encoders(matrix, library):
+        assert matrix.dump(name) == matrix.dump(f"protobuf-c/{fixture}/encode"), name
+
+
+def read_capnp(schema, message, encodings, codec):
+    """Through the capnp program's JSON, in which 64-bit integers are strings."""
+    form = "packed" if "packed" in codec else "binary"
+    text = subprocess.run(["capnp", "convert", f"{form}:json", "--short", schema, message],
+                          input=b"".join(encodings), capture_output=True, check=True).stdout
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def test_capnp_reads_the_same_values(matrix, reference):
+    def plain(value, kind):
+        if isinstance(kind, dict):
+            keys = {name: re.sub("_(.)", lambda match: match[1].upper(), name) for name in kind}
+            return {name: None if value.get(f"{key}IsNull") else plain(value[key], kind[name])
+                    for name, key in keys.items()}
+        if isinstance(kind, list):
+            return [plain(item, kind[0]) for item in value]
+        return {"int64": int, "datetime": int, "guid": bytes, "bytes": bytes}.get(
+            kind.rstrip("?"), lambda same: same)(value)
+
+    for name, fixture in encoders(matrix, "capnproto"):
+        values = read_capnp(ROOT / "fixtures/fixtures.capnp", MESSAGES[fixture],
+                            matrix.dump(name)[:6], name)
+        assert [plain(value["beers"] if fixture == "beers" else value, SCHEMAS[fixture])
+                for value in values] == reference[fixture][:6], name
+
+
+def test_each_compiler_reads_an_inferred_schemas_bytes(matrix, tmp_path):
+    """With the schema that the rules of inference give, written out here."""
+    encoders(matrix, "flatbuffers"), encoders(matrix, "capnproto")
+    (tmp_path / "data.json").write_text(json.dumps([
+        {"ok": True, "n": -7, "x": 1, "id": 2**64 - 1, "tags": ["a", "é"], "grid": [[1, 2]]},
+        {"ok": False, "n": None, "x": 2.5, "id": 3, "tags": [], "grid": [], "note": "hi"}]))
+    worker = matrix.given("--json", tmp_path / "data.json")
+    grid = [{"value": [1, 2]}]
+
+    (tmp_path / "s.proto").write_text("""syntax = "proto2";
+        message Row { repeated int32 value = 1 [packed = true]; }
+        message Item { required double x = 1; required uint64 id = 2; repeated string tags = 3;
+            repeated Row grid = 4; optional string note = 5; optional sint32 n = 6;
+            required bool ok = 7; }
+        message Top { repeated Item value = 1; }""")
+    text = f"""value {{ x: 1 id: {2**64 - 1} tags: ["a", "é"] grid {{ value: [1, 2] }} n: -7
+        ok: true }} value {{ x: 2.5 id: 3 note: "hi" ok: false }}"""
+    assert worker.dump("protobuf-c/data/encode") == [subprocess.check_output(
+        ["protoc", "--encode=Top", "s.proto"], input=text.encode(), cwd=tmp_path)]
+
+    (tmp_path / "s.fbs").write_text("""table Row { value: [int]; }
+        table Item { x: double; id: ulong; tags: [string]; grid: [Row]; note: string;
+            n: int = null; ok: bool; }
+        table Top { value: [Item]; } root_type Top;""")
+    (tmp_path / "out.bin").write_bytes(worker.dump("flatbuffers/data/encode")[0])
+    subprocess.run("flatc --json --strict-json --raw-binary s.fbs -- out.bin".split(),
+                   cwd=tmp_path, check=True)
+    assert json.loads((tmp_path / "out.json").read_text())["value"] == [
+        {"x": 1, "id": 2**64 - 1, "tags": ["a", "é"], "grid": grid, "n": -7, "ok": True},
+        {"x": 2.5, "id": 3, "tags": [], "grid": [], "note": "hi"}]
+
+    (tmp_path / "s.capnp").write_text("""@0x9eb32e19f86ee174;
+        struct Row { value @0 :List(Int32); }
+        struct Item { x @0 :Float64; id @1 :UInt64; tags @2 :List(Text); grid @3 :List(Row);
+            note @4 :Text; n @5 :Int32; ok @6 :Bool; nIsNull @7 :Bool; }
+        struct Top { value @0 :List(Item); }""")
+    assert read_capnp(tmp_path / "s.capnp", "Top", worker.dump("capnproto/data/encode"), "") == [
+        {"value": [{"x": 1, "id": str(2**64 - 1), "tags": ["a", "é"], "grid": grid, "n": -7,
+                    "ok": True, "nIsNull": False},
+                   {"x": 2.5, "id": "3", "tags": [], "grid": [], "note": "hi", "n": 0,
+                    "ok": False, "nIsNull": True}]}]
 
 
 def test_flatc_reads_the_same_values(matrix, reference, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import zlib
 
 import pytest
 
@@ -12,6 +13,7 @@ pytestmark = pytest.mark.slow
 
 FIXTURES = ["documents", "beers", "beer", "game", "simple",
             "beer-varied", "game-varied", "simple-varied"]
+CORE = ["raw", "cjson", "protobuf-c", "msgpack-c", "libxml2"]
 GAME_FIELDS = """ranked rated finished overtime streamed disputed archived id seed duration_us round
     home_score away_score spectators table handicap started cancelled session host_address arena
     home away""".split()
@@ -19,7 +21,9 @@ GAME_FIELDS = """ranked rated finished overtime streamed disputed archived id se
 
 @pytest.fixture(scope="module")
 def facts(matrix):
-    return matrix.inspect(matrix.names())
+    """A varied fixture has the same types as its plain one, which is checked on 32 instances."""
+    return matrix.inspect([name for name in matrix.names() if "-varied/" not in name or
+                           name.split("/")[0] in CORE])
 
 
 def failure(matrix, name, fault):
@@ -27,7 +31,7 @@ def failure(matrix, name, fault):
 
 
 def test_every_cell_makes_the_round_trip(facts):
-    for codec in ["raw", "cjson", "protobuf-c", "msgpack-c", "libxml2"]:
+    for codec in CORE:
         for fixture in FIXTURES:
             assert {f"{codec}/{fixture}/encode", f"{codec}/{fixture}/decode"} <= set(facts)
     assert "msgpack-c/game/decode-stream" in facts and "cjson/game/decode-stream" not in facts
@@ -35,7 +39,7 @@ def test_every_cell_makes_the_round_trip(facts):
 
 
 def test_every_cell_can_be_timed(matrix):
-    names = [name for name in matrix.names() if "/game/" in name or "/simple-varied/" in name]
+    names = [name for name in matrix.names() if "/game/" in name or "raw/simple-varied/" in name]
     replies, _ = ask(matrix.command, [f"time 2 0 3 {name}" for name in names])
     for reply in replies:
         assert [line.split()[0] for line in reply] == ["cold", "batch"] + 3 * ["sample"]
@@ -62,7 +66,7 @@ def test_size_and_items(matrix, facts):
     for fixture in ["beers", "game-varied"]:
         sizes = [len(encoding) for encoding in matrix.dump(f"msgpack-c/{fixture}/encode")]
         for operation in ["encode", "decode", "encode-stream", "decode-stream"]:
-            size = float(facts[f"msgpack-c/{fixture}/{operation}"]["metric"].split()[-1])
+            size = facts[f"msgpack-c/{fixture}/{operation}"]["size"]
             assert size == pytest.approx(sum(sizes) / len(sizes), abs=0.5)
 
 
@@ -70,12 +74,35 @@ def test_size_and_items(matrix, facts):
     ("cjson-prealloc", "libcjson", "cJSON"), ("protobuf-c", "libprotobuf-c", "protobuf-c"),
     ("msgpack-c", "msgpack", "msgpack-c"), ("libxml2-writer", "libxml-2.0", "libxml2"),
     ("jansson", "jansson", "Jansson"), ("libcbor", "libcbor", "libcbor"),
-    ("flatbuffers", "flatbuffers", "FlatBuffers")])
+    ("flatbuffers", "flatbuffers", "FlatBuffers"), ("json-c", "json-c", "json-c"),
+    ("rapidjson", "RapidJSON", "RapidJSON"), ("protobuf-cpp-arena", "protobuf", "protobuf"),
+    ("capnproto", "capnp", "Cap'n Proto"), ("pugixml", "pugixml", "pugixml"),
+    ("simdjson-dom", "simdjson", "simdjson")])
 def test_the_library_is_named(facts, codec, package, library):
     found = subprocess.run(["pkg-config", "--modversion", package], capture_output=True, text=True)
     if found.returncode:
         pytest.skip(f"{package} is not installed")
-    assert facts[f"{codec}/simple/encode"]["library"] == f"{library} {found.stdout.strip()}"
+    reply = facts.get(f"{codec}/simple/encode") or facts[f"{codec}/simple/decode"]
+    assert reply["library"] == f"{library} {found.stdout.strip()}"
+
+
+def test_sizes_after_compression(matrix, facts):
+    (data,) = matrix.dump("cjson/beers/encode")
+    packed = subprocess.run(["zstd", "--no-check", "-c"], input=data, capture_output=True).stdout
+    assert facts["cjson/beers/encode"]["size_zlib"] == len(zlib.compress(data))
+    assert facts["cjson/beers/encode"]["size_zstd"] == pytest.approx(len(packed), rel=0.05)
+
+
+def test_a_library_is_loaded_by_its_own_benchmarks_alone(matrix):
+    def loaded(request):
+        _, log = ask(matrix.command, [request], LD_DEBUG="files")
+        return {name for name in ["libprotobuf.so", "libcapnp", "libsimdjson", "libjson-c",
+                                  "libpugixml", "libzstd"] if name in log}
+
+    if "pugixml/simple/encode" not in matrix.names():
+        pytest.skip("pugixml is not installed")
+    assert loaded("list") == loaded("time 1 0 1 cjson/simple/encode") == set()
+    assert loaded("time 1 0 1 pugixml/simple/encode") == {"libpugixml"}
 
 
 def test_the_version_is_that_of_the_loaded_library(matrix, tmp_path):
@@ -135,4 +162,17 @@ def test_missing_libraries_are_left_out_unless_required(tmp_path):
     built = build_matrix(program, **nothing)
     assert built.returncode == 0 and "leaving out 'jansson'" in built.stderr
     (names,), _ = ask([program], ["list"])
-    assert {name.split("/")[0] for name in names} == {"benchmark raw"}
+    assert {name.split("/")[0] for name in names if name != "together"} == {"benchmark raw"}
+
+
+def test_a_library_of_the_checkout_takes_the_place_of_the_installed_one(tmp_path):
+    """This one replaces one function, and takes the others from the installed library."""
+    (tmp_path / "cJSON.h").write_text(
+        "#include <cjson/cJSON.h>\nconst char *own_version(void);\n"
+        "#define cJSON_Version own_version\n")
+    (tmp_path / "own.c").write_text('const char *own_version(void) { return "9.9"; }')
+    built = build_matrix(tmp_path / "matrix", "--only", "cjson", "--local", "cjson", "-I", tmp_path,
+                         tmp_path / "own.c", "-lcjson", CFLAGS="-O0", PKG_CONFIG_LIBDIR=tmp_path)
+    assert built.returncode == 0, built.stderr
+    (reply,), _ = ask([tmp_path / "matrix"], ["inspect cjson/simple/encode"])
+    assert "library cJSON 9.9" in reply

@@ -27,7 +27,8 @@ def test_it_has_the_fixtures_of_the_c_codecs(matrix, node):
     for cell in ["documents/encode", "beers/decode", "game-varied/decode"]:
         (ours,) = node.inspect([f"node-json/{cell}"]).values()
         (theirs,) = matrix.inspect([f"cjson/{cell}"]).values()
-        assert float(ours["metric"].split()[-1]) == float(theirs["metric"].split()[-1])
+        if cell != "game-varied/decode":  # where cJSON puts long integers in quotes
+            assert ours["size"] == theirs["size"]
         assert ours.get("items") == theirs.get("items")
         assert ours["library"].startswith("Node.js ")
 
@@ -45,7 +46,7 @@ def test_it_takes_a_users_file(node, tmp_path):
     (tmp_path / "my data.json").write_text('[ {"a": 1}, null ]')
     worker = node.given("--json", tmp_path / "my data.json")
     reply = worker.inspect(worker.names())["node-json/my data/encode"]
-    assert reply["metric"] == "size bytes 14" and reply["items"] == "2"
+    assert reply["size"] == 14 and reply["items"] == "2"
 
 
 def test_a_slowdown_that_is_paid_in_collections_is_measured_whole(repo):
