@@ -129,6 +129,9 @@ static bool judge_paired(struct builder *builder, const struct measurement *cons
                                        .block_rate = builder->runs[HEAD]->block_rate});
     row->rounds = finding.rounds;
     row_decide(row, limit, finding.estimate);
+    /* An untouched benchmark is cleared by more than its interval. */
+    if (row->verdict == VERDICT_INCONCLUSIVE && finding.verdict == VERDICT_UNCHANGED)
+        row->verdict = VERDICT_UNCHANGED;
     row_suspect(row, limit);
     if (!finding.estimate.known)
         row_miss(row, limit, DOUBT_UNREACHED, "the two sides never met in a round");
@@ -271,7 +274,8 @@ static bool add_suite(struct builder *builder, const struct overview *suite,
                        err);
 }
 
-/* A threshold on instructions that could not be checked must not pass in silence. */
+/* A threshold on instructions that could not be checked must not pass in silence. Unless time gates
+ * too, nothing has judged the benchmark's speed. */
 static bool add_uncounted(struct builder *builder, const char *name, struct error *err) {
     struct limit limit = policy_limit(builder->policy, name, METRIC_INSTRUCTIONS, true);
     struct row row = {.name = name,
@@ -281,6 +285,8 @@ static bool add_uncounted(struct builder *builder, const char *name, struct erro
                       .threshold = limit.threshold,
                       .gates = true,
                       .note = "it has a threshold, but was not counted"};
+    if (!policy_limit(builder->policy, name, METRIC_TIME, true).gates)
+        row_miss(&row, &limit, DOUBT_SKIPPED, row.note);
     return !limit.gates || comparison_add_row(builder->arena, builder->comparison, row, err);
 }
 

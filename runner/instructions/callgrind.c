@@ -73,6 +73,14 @@ static bool add_file(struct arena *arena, const char *folder, const char *name,
     return ok && (text || fail_memory(err)) && profile_add(arena, profile, text, err);
 }
 
+static bool starts_process(const struct profile *profile) {
+    static const char *const starters[] = {"fork", "_Fork", "vfork", "posix_spawn", "posix_spawnp"};
+    for (size_t i = 0; i < COUNT_OF(starters); i++)
+        if (profile_ran(profile, starters[i]))
+            return true;
+    return false;
+}
+
 /* Each process writes "PID" as it ends, and "PID.N" at each function named by --dump-before. */
 static bool add_files(struct arena *arena, const char *folder, bool is_region,
                       struct profile *profile, struct error *err) {
@@ -93,6 +101,10 @@ static bool add_files(struct arena *arena, const char *folder, bool is_region,
     if (!added || !profile_ran(profile, BEGIN_MARKER))
         return fail(err, "callgrind cannot find " BEGIN_MARKER " and " END_MARKER
                          " in the program: do not strip it, nor link it with -s");
+    /* The parent's count alone would stay the same, whatever the child does. */
+    if (starts_process(profile))
+        return fail(err, "callgrind cannot count the processes that a worker starts: make it a "
+                         "'command' suite, or gate its time");
     return added == 1 || fail(err, "the worker called " END_MARKER " %zu times, not once", added);
 }
 

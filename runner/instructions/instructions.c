@@ -167,12 +167,17 @@ static bool compare(struct arena *arena, struct arena *scratch,
         if (!request->explain)
             return true;
     }
-    if (!take_profile(scratch, &base, err) || !take_profile(scratch, &head, err))
-        return give_reason(arena, has_hardware ? &counts->unexplained : &counts->unavailable, err);
+    const char **reason = has_hardware ? &counts->unexplained : &counts->unavailable;
+    bool has_base = take_profile(scratch, &base, err);
+    if (!has_base && !give_reason(arena, reason, err))
+        return false;
+    bool has_head = take_profile(scratch, &head, err);
     if (!has_hardware) {
-        counts->base = base.profile.total;
-        counts->head = head.profile.total;
+        counts->base = has_base ? base.profile.total : 0;
+        counts->head = has_head ? head.profile.total : 0;
     }
+    if (!has_base || !has_head)
+        return has_head || give_reason(arena, reason, err);
     return !request->explain || (causes_find(arena, &base.profile, &head.profile, &counts->causes,
                                              &counts->cause_count, err) &&
                                  flame_graph_draw(arena, request->title, &base.profile,

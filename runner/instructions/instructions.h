@@ -23,8 +23,8 @@ struct instruction_request {
 };
 
 struct instruction_counts {
-    const char *unavailable; /* why there are no counts; NULL when there are */
-    double base;             /* per operation */
+    const char *unavailable; /* why a side has no count; NULL when each has */
+    double base;             /* per operation; 0: it has none */
     double head;
     struct cause *causes; /* largest change first */
     size_t cause_count;

@@ -43,11 +43,11 @@ bool trial_count(struct arena *arena, struct trial *trial, bool explain, unsigne
     trial->causes = counts.causes;
     trial->cause_count = counts.cause_count;
     trial->flame_graph = counts.flame_graph;
-    if (counts.unavailable)
-        return true;
-    return (!base ||
+    /* One side's count alone tells the judge which of them could not be counted. */
+    return (!base || counts.base == 0 ||
             benchmark_add_exact(arena, base, METRIC_INSTRUCTIONS, UNIT_COUNT, counts.base, err)) &&
-           benchmark_add_exact(arena, head, METRIC_INSTRUCTIONS, UNIT_COUNT, counts.head, err);
+           (counts.head == 0 ||
+            benchmark_add_exact(arena, head, METRIC_INSTRUCTIONS, UNIT_COUNT, counts.head, err));
 }
 
 bool trial_does_same_work(const struct trial *trial) {

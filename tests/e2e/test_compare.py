@@ -55,6 +55,10 @@ def test_a_threshold_that_cannot_be_checked_is_no_pass(repo):
     repo.commit_times({"a": 1000}, {"wick.yml": config})
     repo.commit()
     assert verdicts(compare(repo, "--strict", status=3), "instructions") == {"s/a": "inconclusive"}
+    compare(repo)
+    repo.commit({"wick.yml": config + "  threshold: off\n"})
+    repo.commit()
+    assert rows(compare(repo, status=3), "instructions")["s/a"]["doubt"] == "skipped"
 
 
 def test_a_spent_budget_is_inconclusive(repo):

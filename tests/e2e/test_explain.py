@@ -160,6 +160,18 @@ def test_an_instructions_threshold_blocks_one_percent(repo):
 
 
 @pytest.mark.slow
+def test_work_that_moves_into_a_child_escapes_no_threshold(repo):
+    gate = "gate:\n  threshold: off\n  metrics: {instructions: 0.5%}\n  budget: 1s\n"
+    inside = repo.commit({**project(more=gate), **sources()})
+    child = "if (!fork()) _exit(scan() + mix()); else wait(0)"
+    bench = (repo.path / "bench.c").read_text().replace("wick_keep(scan() + mix())", child)
+    repo.commit({"bench.c": "#include <sys/wait.h>\n#include <unistd.h>\n" + bench})
+    report = repo.json("compare", inside, "HEAD", "--filter", "s/work", status=3)
+    assert "processes that a worker starts" in rows(report, "instructions")["s/work"]["note"]
+    repo.wick("compare", "HEAD", inside, "--filter", "s/work")
+
+
+@pytest.mark.slow
 def test_a_build_without_debug_information_still_names_the_function(repo):
     grow(repo, project("-g0"))
     cause = explain(repo)[0]["causes"][0]

@@ -68,6 +68,7 @@ def test_functions_are_compared_apart_from_where_they_lie(base, tmp_path, old, n
 
 WORKER = """#include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <wick.h>
 int kept(void), changed(void);
@@ -94,13 +95,22 @@ static void missing(wick_timer *t) {
     int n = access("quick", F_OK) ? 9000 : 200;
     while (wick_loop(t)) spin(n);
 }
+/* The tracer compares no dates, so only the heap shows this change. */
+static void heap(wick_timer *t) {
+    struct stat file = {0};
+    stat("same", &file);
+    while (wick_loop(t))
+        for (long i = 0; i < file.st_mtime; i++) { void *volatile p = malloc(8); free(p); }
+}
 int main(int c, char **v) {
+    wick_add("heap", heap);
     wick_add("same", same); wick_add("code", code); wick_add("rare", rare);
     wick_add("library", library); wick_add("data", data); wick_add("missing", missing);
     return wick_main(c, v);
 }
 """
 CONFIG = """build: |
+  touch -d @$(($(cat steps) / 100)) same
   cc -O1 -DSTEPS=$(cat steps) -fPIC -shared lib.c -o libsteps.so
   cc -O1 -DSTEPS=$(cat steps) -fPIE -pie $WICK_CFLAGS bench.c \\
     -L. -lsteps -Wl,-rpath,$PWD $WICK_LIBS -o bench
@@ -119,7 +129,7 @@ def test_only_the_benchmark_that_meets_no_change_is_untouched(repo):
     verdicts = {name: row["verdict"]
                 for name, row in rows(repo.json("compare", "HEAD~", "HEAD", status=1)).items()}
     assert verdicts.pop("w/same") == "unchanged"
-    assert set(verdicts.values()) == {"regressed"} and len(verdicts) == 5
+    assert set(verdicts.values()) == {"regressed"} and len(verdicts) == 6
     runs = repo.json("export")["runs"]
     assert {result["name"] for run in runs for result in run["measurements"]
             if result.get("placement") == UNTOUCHED} == {"w/same"}

@@ -210,6 +210,15 @@ static void only_partners_are_judged_by_their_rounds(void **state) {
     assert_true(row_awaits_past(&strangers));
 }
 
+static void the_row_of_cleared_untouched_code_is_unchanged(void **state) {
+    (void)state;
+    struct run base = run_of('a', 'b', 100, NULL), head = run_of('b', 'a', 100, NULL);
+    head.measurements.items->rounds = ROUNDS(16, 80, 122);
+    assert_int_equal(only_row(base, head).verdict, VERDICT_INCONCLUSIVE);
+    head.measurements.items->placement = PLACEMENT_UNTOUCHED;
+    assert_int_equal(only_row(base, head).verdict, VERDICT_UNCHANGED);
+}
+
 static void a_fingerprint_on_one_side_hides_nothing(void **state) {
     (void)state;
     const char *const agreeing[][2] = {{NULL, "x"}, {"x", NULL}, {"x", "x+y"}, {"x+y", "y"}};
@@ -290,6 +299,7 @@ int main(void) {
         cmocka_unit_test(moved_code_widens_the_interval),
         cmocka_unit_test(untouched_code_is_cleared_early_unless_it_looks_slower),
         cmocka_unit_test(only_partners_are_judged_by_their_rounds),
+        cmocka_unit_test(the_row_of_cleared_untouched_code_is_unchanged),
         cmocka_unit_test(a_fingerprint_on_one_side_hides_nothing),
         cmocka_unit_test(a_failure_counts_against_the_head_alone),
         cmocka_unit_test(a_skip_needs_a_look_unless_the_base_skips_too),
