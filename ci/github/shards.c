@@ -56,6 +56,7 @@ static struct comparison without_results(const struct comparison *part) {
     return (struct comparison){.id = hash_random(),
                                .base = part->base,
                                .head = part->head,
+                               .broken_base = part->broken_base,
                                .paired = true,
                                .testbed = part->testbed,
                                .anchor = part->anchor};
@@ -90,7 +91,8 @@ static bool add_part(struct arena *arena, struct comparison *whole, const struct
 }
 
 static bool is_about(const struct comparison *part, const char *base, const char *head) {
-    return text_equal(part->head.sha, head) && (!base || text_equal(part->base.sha, base));
+    const char *asked = part->broken_base ? part->broken_base : part->base.sha;
+    return text_equal(part->head.sha, head) && (!base || text_equal(asked, base));
 }
 
 static bool add_shard(struct arena *arena, const struct report *part, const char *base,

@@ -84,8 +84,9 @@ struct comparison {
     struct digest id;
     struct commit base;
     struct commit head;
-    bool head_is_dirty; /* the head was the working tree, with changes on top of head.sha */
-    bool paired;        /* false: stored results that were not measured side by side */
+    const char *broken_base; /* the SHA that was asked for, if `base` stands in for it; else NULL */
+    bool head_is_dirty;      /* the head was the working tree, with changes on top of head.sha */
+    bool paired;             /* false: stored results that were not measured side by side */
     int64_t measured_at;
     double seconds; /* spent measuring, builds aside */
     struct testbed testbed;

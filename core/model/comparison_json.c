@@ -101,6 +101,8 @@ void comparison_write_json(struct buffer *out, const char *key,
         commit_write_json(out, "base_commit", &comparison->base);
     if (comparison->head.sha)
         commit_write_json(out, "head_commit", &comparison->head);
+    if (comparison->broken_base)
+        json_text(out, "broken_base", comparison->broken_base);
     json_bool(out, "head_is_dirty", comparison->head_is_dirty);
     json_bool(out, "paired", comparison->paired);
     json_number(out, "measured_at", (double)comparison->measured_at);

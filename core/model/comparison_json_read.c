@@ -125,6 +125,7 @@ static bool read_circumstances(struct fields *fields, struct comparison *compari
         fields_reject(fields, "id", "32 hexadecimal digits");
     comparison->measured_at = (int64_t)fields_between(fields, "measured_at", 0, year_10000);
     comparison->seconds = fields_between(fields, "seconds", 0, INT_MAX);
+    comparison->broken_base = fields_sha(fields, "broken_base");
     comparison->head_is_dirty = fields_bool(fields, "head_is_dirty", false);
     if (fields_bool(fields, "needs_look", false) && comparison->outcome == OUTCOME_INCONCLUSIVE)
         comparison->outcome = OUTCOME_LOOK;

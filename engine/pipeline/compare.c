@@ -110,14 +110,13 @@ static bool supersede(struct arena *arena, struct comparison *comparison, struct
     return true;
 }
 
-/* Shards must agree on their base, so they do without one. */
 static bool replace_base(struct compare_task *task, struct build_request *base, size_t kept_notes,
                          struct comparison *comparison, struct error *err) {
     struct arena *arena = task->arena;
     struct commit ancestor = comparison->base;
     struct short_sha broken = sha_shorten(ancestor.sha);
-    for (unsigned i = 0; i < MOST_ANCESTORS && !task->request->shard_count &&
-                         job_has_config(task->job, ancestor.sha) && step_back(task, &ancestor);
+    for (unsigned i = 0; i < MOST_ANCESTORS && job_has_config(task->job, ancestor.sha) &&
+                         step_back(task, &ancestor);
          i++) {
         struct compare_task next = follow_up(task, comparison);
         struct comparison other = sequel(comparison, ancestor);
@@ -127,6 +126,7 @@ static bool replace_base(struct compare_task *task, struct build_request *base, 
         if (next.obstacle)
             continue;
         task->obstacle = OBSTACLE_NONE;
+        other.broken_base = comparison->base.sha;
         return supersede(
             arena, comparison, other, kept_notes,
             arena_format(arena, "the base %s does not work, so its ancestor %s stands in: %s",
@@ -161,9 +161,18 @@ static bool check_old_recipe(const struct compare_task *task, const struct build
     if (!plan_overlay(task->arena, &next.head, task->head.config, task->head.overlay_from, err) ||
         !task_run(&next, built, &other, err))
         return false;
-    if (!is_slower(&other) || other.errors.count) {
+    bool is_whole = !other.errors.count && !comparison_count(&other, VERDICT_FAILED);
+    /* What fails only under a build that is being replaced is no error. */
+    other.errors = (struct strings){0};
+    other.broken_base = comparison->broken_base;
+    if (!is_slower(&other)) {
         comparison->seconds += other.seconds;
-        return true;
+        return is_whole ||
+               strings_add(task->arena, &comparison->notes,
+                           "the head changes 'build' or 'matrix', and does not work with the "
+                           "base's, so each side was built its own way: check that the change "
+                           "takes no work away from the benchmarks",
+                           err);
     }
     return supersede(
         task->arena, comparison, other, kept_notes,

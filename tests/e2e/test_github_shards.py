@@ -78,6 +78,18 @@ def test_the_pull_request_that_adds_wick_can_be_sharded(hub):
     assert merged["verdict"] == "inconclusive" and len(merged["benchmarks"]) == len(MANY)
 
 
+def test_shards_step_back_from_a_base_that_does_not_build(hub):
+    config = CONFIG + "build: test ! -e broken\n"
+    good = hub.dev.commit_times(MANY, {"wick.yml": config})
+    hub.dev.commit({"broken": ""})
+    hub.push()
+    event = hub.propose(dict.fromkeys(MANY, 1500), {"broken": None, "wick.yml": config})
+    shard(hub, event, "1/2", status=1)
+    shard(hub, event, "2/2", status=1)
+    outputs = merge(hub, event, status=1).outputs
+    assert (outputs["base"], outputs["regressions"]) == (good, str(len(MANY)))
+
+
 def test_a_base_without_wick_may_run_other_benchmarks(hub):
     hub.dev.commit_times({"old": 1000}, {"wick.yml": CONFIG})
     hub.dev.commit({"wick.yml": None})

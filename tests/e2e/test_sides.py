@@ -70,6 +70,19 @@ def test_a_variants_variables_are_measured_but_hide_nothing(repo):
     assert "the base's 'build' and 'matrix'" in notes(compare(repo, status=1))
 
 
+def test_what_fails_under_the_bases_build_hides_nothing_else(repo):
+    config = "build: cp %s times; cp %s step\n" + SCRIPTED_CONFIG + "  t: {worker: sh step}\n"
+    repo.commit_times({"a": 1000}, {"wick.yml": config % ("big", "worker.sh"), "big": "1000\ta\n"})
+    worker = (repo.path / "worker.sh").read_text()
+    repo.commit({"wick.yml": config % ("big", "old"), "old": worker})
+    repo.commit({"wick.yml": config % ("small", "worker.sh"), "old": "exit 1",
+                 "big": "3000\ta\n", "small": "1000\ta\n"})
+    assert verdicts(compare(repo, status=1))["s/a"] == "regressed"
+    repo.git("reset", "-q", "--soft", "HEAD~1")
+    repo.commit({"big": None})
+    assert "each side was built its own way" in notes(compare(repo))
+
+
 def test_a_suite_that_the_head_skips_asks_for_a_look(repo):
     config = "suites:\n  s: {worker: ./worker.sh%s}\n  t: {harness: echo BenchmarkX 1 5 ns/op}\n"
     repo.commit_times({"a": 1000}, {"wick.yml": config % ""})
