@@ -8,6 +8,7 @@
 #include "runner/build/kit.h"
 #include "runner/build/objects.h"
 #include "runner/build/recipe.h"
+#include "runner/build/variables.h"
 #include "runner/suite.h"
 
 #include <string.h>
@@ -19,6 +20,7 @@
 #define HAS_VARIED_LIBRARIES "has-varied-libraries"
 #define HAS_FIXED_LIBRARIES "has-fixed-libraries"
 #define ASKED_GIT "asked-git" /* holds the digest of the history that it saw */
+#define VARIABLES "variables" /* the digest of those that its scripts mention */
 #define TOOLS "tools"
 
 struct plan {
@@ -146,6 +148,20 @@ static bool place_layouts(struct arena *arena, const char *directory, const char
            record_fact(arena, directory, HAS_FIXED_LIBRARIES, fixed, err);
 }
 
+static bool digest_variables(struct plan *plan, const char *directory, struct digest *digest,
+                             struct error *err) {
+    const char *checkout = path_join(&plan->arena, directory, CHECKOUT);
+    return (checkout || fail_memory(err)) &&
+           variables_digest(plan->request->config->build, checkout, &plan->files, digest, err);
+}
+
+static bool record_variables(struct plan *plan, const char *directory, struct error *err) {
+    const char *fact = path_join(&plan->arena, directory, VARIABLES);
+    struct digest variables;
+    return (fact || fail_memory(err)) && digest_variables(plan, directory, &variables, err) &&
+           file_write(fact, variables.hex, strlen(variables.hex), err);
+}
+
 static bool fill_build(void *context, const char *directory, bool *reusable, struct error *err) {
     struct plan *plan = context;
     struct arena *arena = &plan->arena;
@@ -163,14 +179,15 @@ static bool fill_build(void *context, const char *directory, bool *reusable, str
     log_info("building %s", plan->title);
     return directory_create(layouts, err) &&
            run_with_history(plan, directory, checkout.root, layouts, err) &&
+           record_variables(plan, directory, err) &&
            place_layouts(arena, directory, layouts, &checkout, err);
 }
 
 /* It does not matter where the files come from: a commit, an overlay or the working tree. */
-static struct digest make_key(const struct plan *plan, const char *history) {
+static struct digest make_key(const struct plan *plan, const char *circumstances) {
     struct hash hash;
     hash_begin(&hash);
-    hash_add_text(&hash, history);
+    hash_add_text(&hash, circumstances);
     hash_add_text(&hash, repo_folder(plan->request->repo));
     hash_add_text(&hash, plan->measured);
     hash_add_text(&hash, plan->request->config->build);
@@ -187,31 +204,49 @@ static struct digest make_key(const struct plan *plan, const char *history) {
     return hash_end(&hash);
 }
 
-static bool lease_build(struct plan *plan, const char *history, struct cache_lease **lease,
+static bool lease_build(struct plan *plan, const char *circumstances, struct cache_lease **lease,
                         struct error *err) {
-    struct cache_order order = {make_key(plan, history), plan->request->rebuild, fill_build, plan};
+    struct cache_order order = {make_key(plan, circumstances), plan->request->rebuild, fill_build,
+                                plan};
     return cache_open(&order, lease, err);
 }
 
-/* Commits with the same files share a build, unless it has asked git which commit it is. */
+static bool fact_holds(const char *path, const struct digest *expected) {
+    struct buffer seen = {0};
+    struct error absent;
+    bool holds = file_read(path, sizeof *expected, &seen, &absent) &&
+                 text_equal(buffer_text(&seen), expected->hex);
+    buffer_release(&seen);
+    return holds;
+}
+
+/* Commits with the same files share a build, unless it has asked git which commit it is, or its
+ * scripts saw other variables. Neither shows before there is a checkout. */
 static bool find_build(struct plan *plan, struct cache_lease **lease, struct error *err) {
+    const struct build_request *request = plan->request;
     if (!lease_build(plan, NULL, lease, err))
         return false;
-    const char *fact = path_join(&plan->arena, (*lease)->directory, ASKED_GIT);
-    if (!fact)
-        return fail_memory(err);
-    if (!(*lease)->was_cached || !file_exists(fact))
+    if (!(*lease)->was_cached || !request->config->build)
         return true;
-    struct digest history;
-    struct buffer seen = {0};
-    bool ok = repo_history_digest(plan->request->repo, plan->request->sha, &history, err) &&
-              file_read(fact, sizeof history, &seen, err);
-    bool fits = ok && text_equal(buffer_text(&seen), history.hex);
-    buffer_release(&seen);
-    if (!ok || fits)
-        return ok;
+    const char *asked_git = path_join(&plan->arena, (*lease)->directory, ASKED_GIT);
+    const char *saw = path_join(&plan->arena, (*lease)->directory, VARIABLES);
+    struct digest variables, history;
+    if (!asked_git || !saw)
+        return fail_memory(err);
+    if (!digest_variables(plan, (*lease)->directory, &variables, err))
+        return false;
+    bool saw_same = fact_holds(saw, &variables);
+    if (saw_same && !file_exists(asked_git))
+        return true;
+    if (!repo_history_digest(request->repo, request->sha, &history, err))
+        return false;
+    if (saw_same && fact_holds(asked_git, &history))
+        return true;
+    const char *circumstances = arena_format(&plan->arena, "%s %s", history.hex, variables.hex);
+    if (!circumstances)
+        return fail_memory(err);
     cache_close(*lease);
-    return lease_build(plan, history.hex, lease, err);
+    return lease_build(plan, circumstances, lease, err);
 }
 
 /* A project with no worker and no C need not wait for a C compiler. */

@@ -51,6 +51,19 @@ def test_what_makes_a_build_new(repo, cache, tmp_path):
         assert not build(repo, env=env).cached
 
 
+@pytest.mark.parametrize("command, script", [
+    ("make", {"Makefile": "include rules.mk", "rules.mk": "all: ; echo $(SPEED) > built"}),
+    ("sh ./steps", {"steps": "echo $SPEED > built"})])
+def test_a_variable_that_only_a_script_reads_makes_a_build_new(repo, cache, command, script):
+    def built(**env):
+        result = build(repo, "HEAD", "cat built", env={**cache, **env})
+        return result.output.strip(), result.cached
+
+    repo.commit({**script, **config(command)})
+    assert [built(), built(SPEED="high"), built(SPEED="high", SPEE="d"), built()] \
+        == [("", False), ("high", False), ("high", True), ("", True)]
+
+
 def test_each_variant_has_its_own_build_and_no_secret(repo, cache):
     matrix = "matrix:\n  a: {LEVEL: one}\n  b: {LEVEL: two words}"
     repo.commit(config('echo "$LEVEL$GITHUB_TOKEN$WICK_TOKEN" > built', matrix))
