@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 bool is_library_name(const char *name) {
     return text_ends_with(name, ".so") || strstr(name, ".so.");
@@ -110,13 +111,22 @@ bool trace_has_own_module(const struct trace *trace) {
     return false;
 }
 
+static bool has_installed_namesake(const struct inquiry *inquiry, const char *own) {
+    struct arena scratch = {0};
+    bool has = access(inquiry_path(inquiry, own).text, X_OK) == 0 &&
+               path_find_program(&scratch, path_name(own));
+    arena_release(&scratch);
+    return has;
+}
+
 bool trace_may_load_more(const struct inventory *inventory, const struct trace *trace) {
     if (trace_has_own_module(trace))
         return true;
     const struct inquiry inquiry = {.inventory = inventory, .trace = trace};
     for (size_t i = 0; i < inventory->files.count; i++) {
         const char *file = inventory->files.items[i];
-        if (is_library_name(path_name(file)) && !path_is_aside(file) &&
+        if (!path_is_aside(file) &&
+            (is_library_name(path_name(file)) || has_installed_namesake(&inquiry, file)) &&
             !inquiry_loaded(&inquiry, file, NULL))
             return true;
     }

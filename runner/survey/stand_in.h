@@ -18,7 +18,8 @@ bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                    struct stand_in *found);
 
 /* Whether other benchmarks of the traced program could load code of the checkout's that these did
- * not: it imports modules as it goes, or the build made libraries that it has not opened. */
+ * not: it imports modules as it goes, or the checkout has libraries that it has not opened, or
+ * programs of which a namesake is installed. */
 bool trace_may_load_more(const struct inventory *inventory, const struct trace *trace);
 
 /* For the files of this module: each says whether `use` is a stand-in of its kind. */

@@ -1,6 +1,7 @@
 #include "runner/survey/survey.h"
 
 #include "core/base/text.h"
+#include "runner/survey/operands.h"
 #include "runner/survey/stand_in.h"
 
 #include <stdlib.h>
@@ -220,10 +221,14 @@ static bool glimpse(struct site *site, struct subject *const *subjects, size_t c
                              .sampling = {.samples = 1, .seconds = GLIMPSE_SECONDS}};
     struct visit visit = {0};
     const struct trace *trace = &visit.trace;
-    bool ok = pay_visit(site, &(struct errand){rehearsal_run, &rehearsal, NULL}, &visit, err) &&
+    struct operands operands;
+    bool ok = operands_note(arena, site, &operands, err) &&
+              pay_visit(site, &(struct errand){rehearsal_run, &rehearsal, NULL}, &visit, err) &&
               check_permission(site, trace, err);
-    if (visit.has_stand_in)
-        survey->stand_in = arena_text(site->arena, err->message);
+    bool rewrites = ok && !operands_check(&operands, trace, err);
+    ok &= !rewrites;
+    if (visit.has_stand_in || rewrites)
+        survey->refusal = arena_text(site->arena, err->message);
     if (ok && trace->hung && !trace->succeeded && !site->measures_together)
         ok = fail(err, "%s", trace->reason.message);
     survey->has_run_benchmark |= trace->began;
@@ -235,8 +240,8 @@ static bool glimpse(struct site *site, struct subject *const *subjects, size_t c
 static bool glimpse_enough(struct site *site, struct subject *const *subjects, size_t count,
                            struct arena *arena, struct error *err) {
     struct survey *survey = site->survey;
-    if (survey->stand_in)
-        return fail(err, "%s", survey->stand_in);
+    if (survey->refusal)
+        return fail(err, "%s", survey->refusal);
     for (; count && !survey->has_run_benchmark && !survey->may_load_more; subjects++, count--)
         if (!glimpse(site, subjects, 1, arena, err))
             return false;

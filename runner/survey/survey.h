@@ -14,7 +14,7 @@ struct survey {
 
     bool has_run_benchmark; /* for kinds with no untimed pass */
     bool may_load_more;     /* so that each of their benchmarks has to be traced */
-    const char *stand_in;   /* the message for one that they could not be led away from */
+    const char *refusal;    /* why none of them can be measured; NULL if they can */
 
     /* From the checkout's root: what the first traced run used, and any program or library that a
      * later one did. */

@@ -149,6 +149,17 @@ def test_a_program_that_was_built_by_hand_in_the_working_tree_is_refused(repo):
     assert f"'{repo.path}/out/tool' from the working tree" in refusal(repo)
 
 
+def test_a_command_that_rewrites_its_input_is_refused(repo):
+    def commit(suites):
+        repo.commit({"data": "b\na\n", "out": "old", "copy": "old",
+                     "wick.yml": f"suites: {suites}\nmeasure: {{processes: 1}}\n"})
+    commit("{c: {command: sort -o data ./data}}")
+    assert "rewrites its input 'data'" in refusal(repo)
+    commit("{a: {command: sort -o out data}, b: {command: cp data copy && sort -o copy copy},"
+           " c: {command: sort -o new new, prepare: cp data new}}")
+    assert len(measure(repo)) == 3
+
+
 def test_what_only_one_benchmark_of_a_worker_loads_is_seen_too(repo):
     repo.commit_times({"a": 100, "b": 100}, {"bin/helper": "#!/bin/sh\n"})
     worker = (repo.path / "worker.sh").read_text()
@@ -156,6 +167,21 @@ def test_what_only_one_benchmark_of_a_worker_loads_is_seen_too(repo):
     repo.commit({"worker.sh": worker.replace("case $request in", call + "case $request in")})
     repo.write({"bin/helper": "#!/bin/sh\nexit 1\n"})
     assert measure(repo, PATH=f"{repo.path}/bin:{os.environ['PATH']}") == [100, 100]
+
+
+def test_so_is_a_program_that_a_later_benchmark_of_a_harness_runs(repo):
+    source = """#include <benchmark/benchmark.h>
+    #include <stdlib.h>
+    void first(benchmark::State &s) { for (auto _ : s) benchmark::ClobberMemory(); }
+    void later(benchmark::State &s) { for (auto _ : s) if (system("helper")) abort(); }
+    BENCHMARK(first); BENCHMARK(later); BENCHMARK_MAIN();"""
+    if subprocess.run(["c++", "-xc++", "-", "-lbenchmark", "-o", repo.path / "bench"],
+                      input=source, text=True, capture_output=True).returncode:
+        pytest.skip("needs Google Benchmark")
+    repo.commit({"bin/helper": "#!/bin/sh\n",
+                 "wick.yml": harness("./bench --benchmark_format=json")})
+    repo.write({"bin/helper": "#!/bin/sh\nexit 1\n"})
+    assert len(measure(repo, PATH=f"{repo.path}/bin:{os.environ['PATH']}")) == 2
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")

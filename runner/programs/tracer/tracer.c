@@ -107,7 +107,7 @@ static bool enter_call(pid_t pid) {
     if (call->purpose == MAPS)
         return !was_hit && breakpoints_concern(path);
     bool only_writes = call->purpose == OPENS && call->flags != NO_ARGUMENT &&
-                       (info.seccomp.args[call->flags] & O_ACCMODE) == O_WRONLY;
+                       (info.seccomp.args[call->flags] & (O_WRONLY | O_TRUNC));
     if (!only_writes && is_of_interest(path))
         record_file(access(path, F_OK) == 0 ? kinds[call->purpose] : RECORD_LOOKED, pid, path);
     return false;
