@@ -5,8 +5,9 @@
 #include <string.h>
 
 /* The first is the one to start when no other fits. */
-static const struct project_kind *const kinds[] = {&libwick_project, &cmake_project, &go_project,
-                                                   &cargo_project, &pytest_project};
+static const struct project_kind *const kinds[] = {&libwick_project, &cmake_project,
+                                                   &go_project,      &cargo_project,
+                                                   &pytest_project,  &codec_library_project};
 
 static const char ABOUT_BUILD[] =
     "# Shell commands, run in a clean checkout of each commit. $WICK_CFLAGS and $WICK_LIBS bring\n"

@@ -28,7 +28,7 @@ struct project_kind {
 };
 
 extern const struct project_kind libwick_project, cmake_project, go_project, cargo_project,
-    pytest_project;
+    pytest_project, codec_library_project;
 
 /* Patterns are POSIX extended regular expressions. `^` and `$` match at every line. */
 bool pattern_matches(const char *pattern, const char *text);

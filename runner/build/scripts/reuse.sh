@@ -21,8 +21,8 @@ stand_in_for_compilers() {
             [ ! -x "$path" ] || stand_ins+=("$tools/${path##*/}")
         done
     done
-    mkdir "$tools"
     [ ${#stand_ins[@]} -gt 0 ] || return 0
+    mkdir -p "$tools"
     tee "${stand_ins[@]}" <"$scripts/cc.sh" >/dev/null
     chmod +x "${stand_ins[@]}"
     # A build that calls ccache itself takes the stand-in's date for the compiler's.
@@ -31,7 +31,6 @@ stand_in_for_compilers() {
 
 reuse_c() {
     stand_in_for_compilers
-    PATH=$tools:$PATH
     export CCACHE_DIR=${CCACHE_DIR:-$WICK_OBJECTS/c} CCACHE_NAMESPACE=$WICK_SCOPE
     # Every file of a checkout is new. Nothing else is taken on trust, whatever ccache.conf says.
     export CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime CCACHE_NODEPEND=1
@@ -64,7 +63,18 @@ reuse_go() {
     export GOFLAGS="-trimpath $flags"
 }
 
+stand_in_for_pkg_config() {
+    local name
+    for name in pkg-config pkgconf; do
+        command -v $name >/dev/null || continue
+        mkdir -p "$tools"
+        cp "$scripts/pkg-config.sh" "$tools/$name"
+    done
+}
+
+stand_in_for_pkg_config
 if command -v ccache >/dev/null; then reuse_c; fi
+if [ -d "$tools" ]; then PATH=$tools:$PATH; fi
 if [[ $WICK_LANGUAGES = *rust* ]]; then reuse_rust; fi
 if [[ $WICK_LANGUAGES = *go* && -z ${WICK_SUITES_RUN_GO-} ]]; then reuse_go; fi
 cd "./$project"
