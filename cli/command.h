@@ -55,6 +55,9 @@ bool flag_values(struct invocation *invocation, const char *name, struct strings
 /* NULL past the last argument. */
 const char *argument_at(const struct invocation *invocation, size_t index);
 
+/* So that a person reads each failure once: whether to log them, and if the report would then say
+ * them again in the same place, tells it not to. */
+bool route_failures(struct invocation *invocation);
 /* Renders the comparison and sets the status from its outcome and --strict, a common flag. */
 bool conclude_with(struct invocation *invocation, const struct comparison *comparison,
                    struct error *err);

@@ -2,7 +2,9 @@
 
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "reports/comparison_view.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define COMMAND(name) extern const struct command name##_command;
@@ -44,15 +46,36 @@ const char *argument_at(const struct invocation *invocation, size_t index) {
     return index < invocation->arguments.count ? invocation->arguments.items[index] : NULL;
 }
 
-/* Also on stderr, where they are seen when stdout goes to a file. */
-static void log_failures(const struct comparison *comparison) {
-    for (size_t i = 0; i < comparison->errors.count; i++)
-        log_error("%s", comparison->errors.items[i]);
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        const struct row *row = &comparison->rows[i];
-        if (row->verdict == VERDICT_FAILED)
-            log_error("%s: %s", row->name, row->note ? row->note : "failed");
+bool route_failures(struct invocation *invocation) {
+    struct stat out, log;
+    if (fstat(STDOUT_FILENO, &out) != 0 || fstat(STDERR_FILENO, &log) != 0)
+        return true;
+    enum format format = invocation->render.format;
+    if (out.st_dev == log.st_dev && out.st_ino == log.st_ino)
+        return format != FORMAT_TEXT && format != FORMAT_MARKDOWN;
+    /* A pipe mostly ends on the screen, or in the job's log, that stderr goes to. */
+    invocation->render.omits_reasons = S_ISFIFO(out.st_mode) || S_ISSOCK(out.st_mode);
+    return true;
+}
+
+static bool log_failures(struct arena *arena, const struct comparison *comparison,
+                         struct error *err) {
+    struct comparison_view whole;
+    if (!comparison_view_build(arena, comparison, &whole, err))
+        return false;
+    for (const struct comparison_view *view = &whole; view; view = view->anchored) {
+        for (size_t i = 0; i < view->errors.count; i++)
+            log_error("%s", view->errors.items[i]);
+        for (size_t i = 0; i < view->failure_count; i++) {
+            const struct failure *failure = &view->failures[i];
+            const char *name = failure->names.items[0];
+            if (failure->reason && failure->names.count > 1)
+                log_error("%s and %zu more: %s", name, failure->names.count - 1, failure->reason);
+            else if (failure->reason)
+                log_error("%s: %s", name, failure->reason);
+        }
     }
+    return true;
 }
 
 /* A slip in one pattern of several would otherwise leave its benchmarks out unseen. */
@@ -75,8 +98,8 @@ bool conclude_with(struct invocation *invocation, const struct comparison *compa
         invocation->status = EXIT_REGRESSION;
     } else if (comparison->outcome == OUTCOME_ERROR) {
         invocation->status = EXIT_ERROR;
-        if (invocation->render.format != FORMAT_TEXT || !isatty(STDOUT_FILENO))
-            log_failures(comparison);
+        if (route_failures(invocation) && !log_failures(&invocation->job.arena, comparison, err))
+            return false;
     } else if (comparison->outcome == OUTCOME_LOOK) {
         invocation->status = EXIT_LOOK;
     } else if (comparison->outcome == OUTCOME_INCONCLUSIVE) {

@@ -3,170 +3,272 @@
 #include "core/base/text.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_FULL_GROUP = 15 };
+enum { MOST_SHOWN_GROWTHS = 5, MOST_SHOWN_INCONCLUSIVE = 3, MOST_NEWS = 4 };
 
 const char NOT_PAIRED_WARNING[] = "These results were not measured side by side, so a difference "
                                   "may come from the machine and not from the code.";
 
 static const struct {
-    enum verdict verdict;
-    enum style style;
     const char *title;
-    bool is_news;
+    enum style style;
+    size_t most_shown;
 } kinds[GROUP_COUNT] = {
-    [GROUP_FAILED] = {VERDICT_FAILED, STYLE_BAD, "Failed", true},
-    [GROUP_BLOCKING] = {VERDICT_REGRESSED, STYLE_BAD, "Regressed", true},
-    [GROUP_LOOK] = {VERDICT_COUNT, STYLE_BAD, "Needs a look", true},
-    [GROUP_TOLERATED] = {VERDICT_REGRESSED, STYLE_WARNING, "Regressed, but not gated", true},
-    [GROUP_INCONCLUSIVE] = {VERDICT_INCONCLUSIVE, STYLE_WARNING, "Inconclusive", true},
-    [GROUP_ACCEPTED] = {VERDICT_ACCEPTED, STYLE_WARNING, "Accepted", true},
-    [GROUP_INCOMPARABLE] = {VERDICT_INCOMPARABLE, STYLE_WARNING, "Incomparable", false},
-    [GROUP_IMPROVED] = {VERDICT_IMPROVED, STYLE_GOOD, "Improved", true},
-    [GROUP_ADDED] = {VERDICT_ADDED, STYLE_PLAIN, "Added", false},
-    [GROUP_REMOVED] = {VERDICT_REMOVED, STYLE_PLAIN, "Removed", false},
-    [GROUP_UNCHANGED] = {VERDICT_UNCHANGED, STYLE_PLAIN, "Unchanged", false},
+    [GROUP_BLOCKING] = {"Regressed", STYLE_BAD, 10},
+    [GROUP_LOOK] = {"Needs a look", STYLE_WARNING, 10},
+    [GROUP_UNJUDGED] = {"Not judged", STYLE_WARNING, 5},
+    [GROUP_INCONCLUSIVE] = {"Inconclusive", STYLE_PLAIN, 0},
+    [GROUP_ACCEPTED] = {"Accepted", STYLE_WARNING, 5},
+    [GROUP_TOLERATED] = {"Worse, but not gated", STYLE_WARNING, 5},
+    [GROUP_CHANGED] = {"Changed", STYLE_PLAIN, 5},
+    [GROUP_IMPROVED] = {"Improved", STYLE_GOOD, 5},
+    [GROUP_UNCHANGED] = {"Unchanged", STYLE_PLAIN, 0},
+    [GROUP_ADDED] = {"Added", STYLE_PLAIN, 0},
 };
 
-static enum group_kind kind_of(const struct row *row) {
-    if (row_needs_look(row))
-        return GROUP_LOOK;
-    if (row->verdict == VERDICT_REGRESSED)
-        return row_blocks(row) ? GROUP_BLOCKING : GROUP_TOLERATED;
-    enum group_kind kind = 0;
-    while (kind < GROUP_UNCHANGED && kinds[kind].verdict != row->verdict)
-        kind++;
-    return kind;
+/* The benchmarks whose memory grew most, which are shown whatever their group. */
+struct growths {
+    const struct standing *items[MOST_SHOWN_GROWTHS]; /* the largest first; NULL past the last */
+};
+
+static struct growths find_growths(const struct standings *standings) {
+    struct growths largest = {0};
+    for (enum group_kind kind = GROUP_BLOCKING; kind < GROUP_COUNT; kind++)
+        for (size_t i = 0; i < standings->groups[kind].count; i++) {
+            const struct standing *next = &standings->groups[kind].items[i];
+            for (size_t k = 0; k < MOST_SHOWN_GROWTHS && next && next->memory_growth > 0; k++) {
+                const struct standing *held = largest.items[k];
+                if (held && held->memory_growth >= next->memory_growth)
+                    continue;
+                largest.items[k] = next;
+                next = held;
+            }
+        }
+    return largest;
 }
 
-static bool is_secondary(const struct row *row) {
-    if (row->verdict == VERDICT_UNCHANGED && (row->note || row->cause_count))
-        return false;
-    return text_equal(row->metric, METRIC_SIZE) || text_equal(row->metric, METRIC_ALLOCATIONS) ||
-           text_equal(row->metric, METRIC_PEAK_HEAP) ||
-           text_equal(row->metric, METRIC_INSTRUCTIONS);
+static bool has_grown(const struct growths *growths, const struct standing *standing) {
+    for (size_t i = 0; i < MOST_SHOWN_GROWTHS; i++)
+        if (growths->items[i] == standing)
+            return true;
+    return false;
 }
 
-static void drop_secondary(struct group *group) {
-    size_t kept = 0;
-    for (size_t i = 0; i < group->count; i++)
-        if (!is_secondary(group->rows[i]))
-            group->rows[kept++] = group->rows[i];
-    if (kept == 0)
-        return;
-    group->unlisted = group->count - kept;
-    group->count = kept;
+static void entitle(struct section *section, enum group_kind kind, size_t count, const char *more) {
+    section->kind = kind;
+    section->style = kinds[kind].style;
+    snprintf(section->title.text, sizeof section->title.text, "%.24s (%.26s%.5s)",
+             kinds[kind].title, phrase_number(count).text, more);
 }
 
-/* Among improvements, the largest comes first. */
-static double weight_of(const struct row *row) {
-    return row->verdict == VERDICT_IMPROVED ? -row_worsening(row) : row_worsening(row);
-}
-
-static int compare_rows(const void *left, const void *right) {
-    const struct row *one = *(const struct row *const *)left;
-    const struct row *other = *(const struct row *const *)right;
-    if (weight_of(one) != weight_of(other))
-        return weight_of(one) < weight_of(other) ? 1 : -1;
-    int order = strverscmp(one->name, other->name);
-    if (order == 0)
-        order = is_secondary(one) - is_secondary(other);
-    return order ? order : strcmp(one->metric, other->metric);
-}
-
-bool comparison_view_build(struct arena *arena, const struct comparison *comparison,
-                           struct comparison_view *view, struct error *err) {
-    *view = (struct comparison_view){0};
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        const struct row *row = &comparison->rows[i];
-        struct group *group = &view->groups[kind_of(row)];
-        const struct row **slot = ARENA_APPEND(arena, group->rows, group->count);
+static bool split_group(struct arena *arena, struct comparison_view *view, enum group_kind kind,
+                        const struct growths *growths, struct error *err) {
+    const struct group *group = &view->standings.groups[kind];
+    struct section *shown = &view->shown[kind], *folded = &view->folded[kind];
+    bool is_reason =
+        kind == GROUP_INCONCLUSIVE && view->comparison->outcome == OUTCOME_INCONCLUSIVE;
+    size_t most = is_reason ? MOST_SHOWN_INCONCLUSIVE : kinds[kind].most_shown;
+    for (size_t i = 0; i < group->count; i++) {
+        struct section *section = i < most || has_grown(growths, &group->items[i]) ? shown : folded;
+        const struct standing **slot = ARENA_APPEND(arena, section->items, section->count);
         if (!slot)
             return fail_memory(err);
-        *slot = row;
-        view->names_metrics |= !text_equal(row->metric, METRIC_TIME);
+        *slot = &group->items[i];
     }
-    for (enum group_kind kind = 0; kind < GROUP_COUNT; kind++) {
-        struct group *group = &view->groups[kind];
-        group->title = kinds[kind].title;
-        group->style = kinds[kind].style;
-        if (!kinds[kind].is_news && group->count > LONGEST_FULL_GROUP)
-            drop_secondary(group);
-        if (group->count > 1)
-            qsort(group->rows, group->count, sizeof *group->rows, compare_rows);
+    entitle(shown, kind, group->count, "");
+    entitle(folded, kind, folded->count, shown->count ? " more" : "");
+    return true;
+}
+
+static int by_reason(const void *left, const void *right) {
+    const struct row *one = ((const struct standing *)left)->lead;
+    const struct row *other = ((const struct standing *)right)->lead;
+    int order = strcmp(one->note ? one->note : "", other->note ? other->note : "");
+    return order ? order : strverscmp(one->name, other->name);
+}
+
+static bool gather_failures(struct arena *arena, struct comparison_view *view, struct error *err) {
+    const struct group *failed = &view->standings.groups[GROUP_FAILED];
+    struct failure *last = NULL;
+    if (failed->count > 1)
+        qsort(failed->items, failed->count, sizeof *failed->items, by_reason);
+    for (size_t i = 0; i < failed->count; i++) {
+        const struct row *row = failed->items[i].lead;
+        if (!last || !text_equal(last->reason, row->note))
+            last = ARENA_APPEND(arena, view->failures, view->failure_count);
+        if (!last)
+            return fail_memory(err);
+        last->reason = row->note;
+        if (!strings_add(arena, &last->names, row->name, err))
+            return false;
     }
     return true;
 }
 
-static void add_identity(struct table *table, const struct comparison_view *view,
-                         const struct row *row) {
-    table_row(table);
-    table_cell(table, STYLE_PLAIN, row->name);
-    table_cell(table, STYLE_DIM, view->names_metrics ? row->metric : NULL);
+static bool has_reason(const struct comparison_view *view, const char *reason) {
+    for (size_t i = 0; i < view->failure_count; i++)
+        if (text_equal(view->failures[i].reason, reason))
+            return true;
+    return false;
 }
 
-static void add_estimate(struct table *table, enum style style, const struct estimate *estimate) {
-    table_cell(table, style, estimate->known ? units_format_change(estimate->change).text : NULL);
-    table_cell(table, STYLE_DIM, phrase_interval(estimate).text);
+/* What is wrong with the head is wrong against the anchor too. */
+static void drop_repeats(struct comparison_view *anchored, const struct comparison_view *view) {
+    size_t kept = 0;
+    for (size_t i = 0; i < anchored->errors.count; i++)
+        if (!strings_contain(&view->errors, anchored->errors.items[i]))
+            anchored->errors.items[kept++] = anchored->errors.items[i];
+    anchored->errors.count = kept;
+    for (size_t i = 0; i < anchored->failure_count; i++)
+        if (has_reason(view, anchored->failures[i].reason))
+            anchored->failures[i].reason = NULL;
 }
 
-void view_begin_overview(struct table *table) {
+bool comparison_view_build(struct arena *arena, const struct comparison *comparison,
+                           struct comparison_view *view, struct error *err) {
+    *view = (struct comparison_view){.comparison = comparison};
+    if (!standings_build(arena, comparison, &view->standings))
+        return fail_memory(err);
+    struct growths growths = find_growths(&view->standings);
+    for (enum group_kind kind = GROUP_BLOCKING; kind < GROUP_COUNT; kind++)
+        if (!split_group(arena, view, kind, &growths, err))
+            return false;
+    if (!strings_merge(arena, &view->errors, &comparison->errors, err) ||
+        !gather_failures(arena, view, err))
+        return false;
+    if (!comparison->anchored)
+        return true;
+    if (!(view->anchored = ARENA_NEW(arena, struct comparison_view)))
+        return fail_memory(err);
+    if (!comparison_view_build(arena, comparison->anchored, view->anchored, err))
+        return false;
+    drop_repeats(view->anchored, view);
+    enum group_kind reason = comparison->outcome == OUTCOME_LOOK ? GROUP_LOOK : GROUP_BLOCKING;
+    view->anchor_leads = !view->shown[reason].count && view->anchored->shown[reason].count;
+    return true;
+}
+
+void view_begin_changes(struct table *table, const char *second_title) {
     table_column(table, COLUMN_CODE, "benchmark");
-    table_column(table, COLUMN_TEXT, "metric");
+    table_column(table, COLUMN_TEXT, second_title);
     table_column(table, COLUMN_NUMBER, "base");
     table_column(table, COLUMN_NUMBER, "head");
     table_column(table, COLUMN_NUMBER, "change");
-    table_column(table, COLUMN_NUMBER, "interval");
-    table_column(table, COLUMN_CODE, "▀ base ▄ head");
 }
 
-void view_add_overview(struct table *table, const struct comparison_view *view,
-                       const struct row *row, enum style style) {
-    add_identity(table, view, row);
+/* "+20.1%", or what there is in place of an estimate. */
+static struct quantity_text change_of(const struct row *row) {
+    if (row->estimate.known)
+        return units_format_change(row->estimate.change);
+    struct quantity_text word;
+    snprintf(word.text, sizeof word.text, "%s", verdict_name(row->verdict));
+    return word;
+}
+
+/* One side's time as a rate; empty if it has none. */
+static struct quantity_text rate_of(const struct standing *standing, bool is_head) {
+    const struct row *row = standing_rate(standing);
+    const struct summary *side = !row ? NULL : is_head ? &row->head : &row->base;
+    return side && side->count ? units_format(side->value, row->unit) : (struct quantity_text){{0}};
+}
+
+static void add_median(struct table *table, const struct standing *standing, bool is_head) {
+    const struct row *row = standing->lead;
+    const struct summary *side = is_head ? &row->head : &row->base;
+    struct quantity_text rate = rate_of(standing, is_head);
+    if (side->count && *rate.text && text_equal(row->metric, METRIC_TIME))
+        table_cell_format(table, STYLE_PLAIN, "%s (%s)", units_format(side->value, row->unit).text,
+                          rate.text);
+    else
+        table_quantity(table, STYLE_PLAIN, side->count > 0, side->value, row->unit);
+}
+
+void view_add_benchmark(struct table *table, const struct standing *standing, enum style style) {
+    const struct row *row = standing->lead;
+    bool is_time = text_equal(row->metric, METRIC_TIME);
+    table_row(table);
+    table_cell(table, STYLE_PLAIN, row->name);
+    table_cell(table, STYLE_DIM, NULL);
+    add_median(table, standing, false);
+    add_median(table, standing, true);
+    table_cell_format(table, style == STYLE_PLAIN ? STYLE_DIM : style, "%s%s%s",
+                      is_time ? "" : row->metric, is_time ? "" : " ", change_of(row).text);
+}
+
+void view_add_metric(struct table *table, const struct row *row) {
+    table_row(table);
+    table_cell(table, STYLE_PLAIN, row->name);
+    table_cell(table, STYLE_DIM, row->metric);
     table_quantity(table, STYLE_PLAIN, row->base.count > 0, row->base.value, row->unit);
     table_quantity(table, STYLE_PLAIN, row->head.count > 0, row->head.value, row->unit);
-    add_estimate(table, style == STYLE_PLAIN ? STYLE_DIM : style, &row->estimate);
-    table_cell(table, style, candle_draw_pair(&row->base, &row->head).text);
+    table_cell(table, STYLE_PLAIN, change_of(row).text);
 }
 
-void view_begin_ohlc(struct table *table) {
+void view_add_news(struct buffer *out, const struct standing *standing) {
+    size_t start = out->size, told = 0;
+    for (size_t i = 0; i < standing->row_count; i++) {
+        const struct row *row = standing->rows[i];
+        bool has_grown_most =
+            standing->memory_growth > 0 && row->estimate.change == standing->memory_growth;
+        if (row == standing->lead || !standing_has_news(standing, row) ||
+            (told++ >= MOST_NEWS && !has_grown_most))
+            continue;
+        bool is_open = row->verdict == VERDICT_INCONCLUSIVE && row->estimate.known;
+        buffer_format(out, "%s%s %s%s", out->size > start ? ", " : "", row->metric,
+                      is_open ? "may be " : "", change_of(row).text);
+    }
+    if (standing->lead->note)
+        buffer_format(out, "%s%s", out->size > start ? "; " : "", standing->lead->note);
+}
+
+const struct row *view_explained_row(const struct standing *standing) {
+    if (standing->lead->cause_count)
+        return standing->lead;
+    for (size_t i = 0; i < standing->row_count; i++)
+        if (standing->rows[i]->cause_count && standing->rows[i]->verdict == standing->lead->verdict)
+            return standing->rows[i];
+    return NULL;
+}
+
+static void add_ohlc(struct table *table, const struct row *row, bool is_head, bool with_candle) {
+    const struct summary *side = is_head ? &row->head : &row->base;
+    const struct summary *other = is_head ? &row->base : &row->head;
+    const double values[] = {side->low, side->open, side->value, side->close, side->high};
+    table_row(table);
+    table_cell(table, STYLE_PLAIN, is_head ? NULL : row->name);
+    table_cell(table, STYLE_DIM, is_head ? "head" : "base");
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        table_quantity(table, STYLE_PLAIN, true, values[i], row->unit);
+    if (with_candle)
+        table_cell(table, is_head ? STYLE_BAD : STYLE_PLAIN, candle_draw_beside(side, other).text);
+}
+
+void view_fill_ohlc(struct table *table, const struct section *section, size_t count,
+                    bool with_candles) {
     static const char *const titles[] = {"low", "open", "median", "close", "high"};
     table_column(table, COLUMN_CODE, "benchmark");
-    table_column(table, COLUMN_TEXT, "metric");
-    table_column(table, COLUMN_NUMBER, "change");
-    table_column(table, COLUMN_NUMBER, "interval");
     table_column(table, COLUMN_TEXT, "side");
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         table_column(table, COLUMN_NUMBER, titles[i]);
     table_column(table, COLUMN_CODE, "candle");
+    for (size_t i = 0; i < count; i++) {
+        const struct row *row = section->items[i]->lead;
+        if (row->base.count < 2 || row->head.count < 2)
+            continue;
+        add_ohlc(table, row, false, with_candles);
+        add_ohlc(table, row, true, with_candles);
+    }
 }
 
-static void add_side(struct table *table, const struct row *row, bool is_head) {
-    const struct summary *side = is_head ? &row->head : &row->base;
-    const struct summary *other = is_head ? &row->base : &row->head;
-    bool spread = side->count > 1;
-    table_cell(table, STYLE_DIM, is_head ? "head" : "base");
-    table_quantity(table, STYLE_DIM, spread, side->low, row->unit);
-    table_quantity(table, STYLE_PLAIN, spread, side->open, row->unit);
-    table_quantity(table, STYLE_BOLD, side->count > 0, side->value, row->unit);
-    table_quantity(table, STYLE_PLAIN, spread, side->close, row->unit);
-    table_quantity(table, STYLE_DIM, spread, side->high, row->unit);
-    table_cell(table, is_head ? STYLE_BAD : STYLE_PLAIN, candle_draw_beside(side, other).text);
-}
-
-void view_add_ohlc(struct table *table, const struct comparison_view *view, const struct row *row,
-                   bool with_change) {
-    const struct estimate nothing = {0};
-    add_identity(table, view, row);
-    add_estimate(table, STYLE_BAD, with_change ? &row->estimate : &nothing);
-    add_side(table, row, false);
-    table_row(table);
-    table_cell(table, STYLE_PLAIN, NULL);
-    table_cell(table, STYLE_PLAIN, NULL);
-    add_estimate(table, STYLE_PLAIN, &nothing);
-    add_side(table, row, true);
+void view_add_steady(struct buffer *out, const struct comparison_view *anchored) {
+    const struct group *steady = &anchored->standings.groups[GROUP_UNCHANGED];
+    if (steady->count > 0)
+        buffer_format(out, "Within the threshold since then: %s, the worst at %s.",
+                      phrase_count(steady->count, "benchmark").text,
+                      change_of(steady->items[0].lead).text);
 }
 
 void view_add_cause(struct buffer *out, const struct cause *cause, text_writer *add_name) {
@@ -186,11 +288,6 @@ void view_add_cause(struct buffer *out, const struct cause *cause, text_writer *
     buffer_format(out, ": %c%s%s, from %s to %s", growth < 0 ? '-' : '+',
                   units_format(fabs(growth), unit).text, cause->is_time ? "" : " instructions",
                   units_format(cause->base, unit).text, units_format(cause->head, unit).text);
-}
-
-void view_add_unlisted(struct buffer *out, const struct group *group) {
-    buffer_format(out, "and %s of size, allocations, peak heap or instructions",
-                  phrase_count(group->unlisted, "result").text);
 }
 
 void view_add_effort(struct buffer *out, const struct comparison *comparison) {

@@ -2,37 +2,35 @@
 #pragma once
 
 #include "reports/phrases.h"
+#include "reports/standings.h"
 #include "reports/table.h"
 
-/* Worst first. */
-enum group_kind {
-    GROUP_FAILED,
-    GROUP_BLOCKING,
-    GROUP_LOOK,      /* whatever its verdict */
-    GROUP_TOLERATED, /* regressed, but not gated */
-    GROUP_INCONCLUSIVE,
-    GROUP_ACCEPTED,
-    GROUP_INCOMPARABLE,
-    GROUP_IMPROVED,
-    GROUP_ADDED,
-    GROUP_REMOVED,
-    GROUP_UNCHANGED,
-    GROUP_COUNT
+/* Benchmarks of one group, under one title. */
+struct section {
+    enum group_kind kind;
+    struct quantity_text title; /* "Regressed (12)", or "Regressed (2 more)" */
+    enum style style;
+    const struct standing **items; /* worst first */
+    size_t count;
 };
 
-struct group {
-    const char *title;
-    enum style style;
-    const struct row **rows; /* worst first */
-    size_t count;
-    /* A long group with no news lists each benchmark once. This counts the sizes, allocations,
-     * heaps and instructions that are therefore not in `rows`. */
-    size_t unlisted;
+/* Benchmarks that failed for one reason, which is printed once. */
+struct failure {
+    struct strings names;
+    const char *reason; /* may be NULL */
 };
 
 struct comparison_view {
-    struct group groups[GROUP_COUNT];
-    bool names_metrics; /* false when every row is a time */
+    const struct comparison *comparison;
+    struct standings standings;
+    struct strings errors; /* each once */
+    struct failure *failures;
+    size_t failure_count;
+    /* What a reviewer should see at once, and the rest, by group. Failures are in neither. */
+    struct section shown[GROUP_COUNT];
+    struct section folded[GROUP_COUNT];
+    struct comparison_view *anchored; /* may be NULL */
+    bool anchor_leads;                /* it is the reason for the verdict */
 };
 
 extern const char NOT_PAIRED_WARNING[];
@@ -40,35 +38,43 @@ extern const char NOT_PAIRED_WARNING[];
 bool comparison_view_build(struct arena *arena, const struct comparison *comparison,
                            struct comparison_view *view, struct error *err);
 
-/* A table with one line for each row: both medians, the change, its interval and a candle. */
-void view_begin_overview(struct table *table);
-void view_add_overview(struct table *table, const struct comparison_view *view,
-                       const struct row *row, enum style style);
-/* A table with a line for each side of a row: its OHLC in figures and as a wider candle. */
-void view_begin_ohlc(struct table *table);
-void view_add_ohlc(struct table *table, const struct comparison_view *view, const struct row *row,
-                   bool with_change);
+/* Begins a table whose rows have a name, a label or a metric, both medians and the change. The
+ * caller may add columns. */
+void view_begin_changes(struct table *table, const char *second_title);
+/* One row for a benchmark, with its label. */
+void view_add_benchmark(struct table *table, const struct standing *standing, enum style style);
+/* One row for one of its metrics. */
+void view_add_metric(struct table *table, const struct row *row);
+/* What its other metrics and its verdict's note add: "peak_heap +300%; its data differs". */
+void view_add_news(struct buffer *out, const struct standing *standing);
+/* The row whose causes explain the benchmark's change; may be NULL. */
+const struct row *view_explained_row(const struct standing *standing);
+/* Fills a table with a line for each side of the first `count` benchmarks: its OHLC in figures. */
+void view_fill_ohlc(struct table *table, const struct section *section, size_t count,
+                    bool with_candles);
+/* "Within the threshold since then: 12 benchmarks, the worst at +1.2%."; nothing if none is. */
+void view_add_steady(struct buffer *out, const struct comparison_view *anchored);
 
 enum { CAUSES_SHOWN = 3 };
 /* "parse_value (src/parse.c:12): +12.0k instructions, from 10.0k to 22.0k" */
 void view_add_cause(struct buffer *out, const struct cause *cause, text_writer *add_name);
-/* "and 600 results of size, allocations, peak heap or instructions" */
-void view_add_unlisted(struct buffer *out, const struct group *group);
 /* "side by side in 12 s"; nothing for stored results. */
 void view_add_effort(struct buffer *out, const struct comparison *comparison);
 /* Whether to show NOT_PAIRED_WARNING: there are results, unpaired, and no note says so. */
 bool view_needs_pairing_warning(const struct comparison *comparison);
 
-/* Lines to paste, for the first `most` benchmarks that need a look because they were not measured.
- * Both append whole lines, or nothing. */
+/* Lines to paste, which settle what could not be judged. */
 
 enum { MOST_REMEDIES = 20 };
-extern const char ALIASES_ADVICE[], WAIVERS_ADVICE[];
 
-/* The `aliases` of wick.yml, with the likeliest of the added benchmarks for each removed one. */
-void view_add_aliases(struct buffer *out, const struct comparison *comparison, size_t most);
-/* Entries for wick-accepted.yml. */
-void view_add_waivers(struct buffer *out, const struct comparison *comparison, size_t most);
+struct remedy {
+    const char *advice;
+    /* Appends whole lines of YAML for at most `most` results, or nothing. */
+    void (*add_lines)(struct buffer *out, const struct comparison *comparison, size_t most);
+};
+
+/* Ends with a zeroed one. */
+extern const struct remedy remedies[];
 
 /* OHLC candles drawn in one line of text: a wick from low to high, a body from open to close. */
 
@@ -81,6 +87,7 @@ struct candle_text {
 
 /* On a fixed scale around its own median, so that a longer candle means more jitter. */
 struct candle_text candle_draw(const struct summary *summary);
+#define CANDLE_PAIR_LEGEND "▀ base ▄ head"
 /* Two on one scale: the base in the upper half of the line, the head in the lower. */
 struct candle_text candle_draw_pair(const struct summary *base, const struct summary *head);
 /* One of two that go on separate lines, wider, and on the scale that they share. */

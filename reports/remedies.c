@@ -8,9 +8,6 @@
 /* YAML wants a mark in front of a key that is longer. */
 enum { LONGEST_PLAIN_KEY = 1000 };
 
-const char ALIASES_ADVICE[] = "If it was renamed, add to wick.yml, or to its aliases:";
-const char WAIVERS_ADVICE[] = "If it may go unmeasured, add to " ACCEPTANCES_FILE ":";
-
 struct missing {
     const struct row *rows[MOST_REMEDIES];
     size_t count;
@@ -75,7 +72,8 @@ static struct rename next_rename(const struct comparison *comparison, const stru
     return best;
 }
 
-void view_add_aliases(struct buffer *out, const struct comparison *comparison, size_t most) {
+/* With the likeliest of the added benchmarks for each removed one. */
+static void add_aliases(struct buffer *out, const struct comparison *comparison, size_t most) {
     struct missing gone = find_missing(comparison, most), sources = {0}, targets = {0};
     for (struct rename rename; (rename = next_rename(comparison, &gone, &sources, &targets)).to;) {
         struct buffer key = {0};
@@ -91,7 +89,7 @@ void view_add_aliases(struct buffer *out, const struct comparison *comparison, s
     }
 }
 
-void view_add_waivers(struct buffer *out, const struct comparison *comparison, size_t most) {
+static void add_waivers(struct buffer *out, const struct comparison *comparison, size_t most) {
     struct missing list = find_missing(comparison, most);
     struct arena scratch = {0};
     for (size_t i = 0; i < list.count && !out->failed; i++) {
@@ -107,3 +105,9 @@ void view_add_waivers(struct buffer *out, const struct comparison *comparison, s
     }
     arena_release(&scratch);
 }
+
+const struct remedy remedies[] = {
+    {"If it was renamed, add to wick.yml, or to its aliases:", add_aliases},
+    {"If it may go unmeasured, add to " ACCEPTANCES_FILE ":", add_waivers},
+    {0},
+};

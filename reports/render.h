@@ -8,7 +8,8 @@ enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_CSV };
 
 struct render_options {
     enum format format;
-    bool colour; /* text only */
+    bool colour;        /* text only */
+    bool omits_reasons; /* text only: errors, and why benchmarks failed, were logged already */
     /* The rest are for a comparison in Markdown. With a limit, the least important results are
      * left out, and counted, until it fits. */
     size_t byte_limit; /* 0: none */

@@ -184,6 +184,11 @@ void table_write_text(struct buffer *out, const struct table *table, const char 
     }
 }
 
+/* A warning is of something that may be noise. */
+static bool is_bold(enum style style) {
+    return style == STYLE_BOLD || style == STYLE_BAD || style == STYLE_GOOD;
+}
+
 static void write_markdown_row(struct buffer *out, const struct table *table,
                                const struct table_cell *cells) {
     for (size_t i = 0; i < table->column_count; i++) {
@@ -194,7 +199,7 @@ static void write_markdown_row(struct buffer *out, const struct table *table,
         if (cell.text && cells && table->columns[i].kind == COLUMN_CODE) {
             markdown_add_code_cell(out, cell.text);
         } else if (cell.text) {
-            const char *emphasis = cell.style == STYLE_PLAIN || cell.style == STYLE_DIM ? "" : "**";
+            const char *emphasis = is_bold(cell.style) ? "**" : "";
             buffer_add_text(out, emphasis);
             markdown_add_text(out, cell.text);
             buffer_add_text(out, emphasis);

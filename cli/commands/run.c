@@ -26,10 +26,11 @@ static bool run_one(struct invocation *invocation, const char *revision, struct 
     announce_news(job, &(struct arrivals){{&run.commit.sha, 1}, began}, NULL);
     for (size_t i = 0; i < run.measurements.count; i++) {
         const struct measurement *measurement = &run.measurements.items[i];
-        if (measurement->failure) {
+        if (!measurement->failure)
+            continue;
+        if (route_failures(invocation))
             log_error("%s: %s", measurement->name, measurement->failure);
-            invocation->status = EXIT_ERROR;
-        }
+        invocation->status = EXIT_ERROR;
     }
     return render_run(&invocation->out, &run, invocation->render, err);
 }

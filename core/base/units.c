@@ -28,6 +28,7 @@ struct scale {
 static const struct scale scales[] = {
     {"ns", 1000, false, {" ns", " µs", " ms", " s"}},
     {"bytes", 1024, true, {" B", " KiB", " MiB", " GiB", " TiB"}},
+    {"bytes/s", 1000, true, {" B/s", " kB/s", " MB/s", " GB/s", " TB/s"}},
     {NULL, 1000, true, {"", "k", "M", "G", "T"}},
 };
 
@@ -47,6 +48,8 @@ struct quantity_text units_format(double value, const char *unit) {
         digits = quantity("%.3g", value);
     else if (size >= 99.95 || size == 0 || (level == 0 && scale->whole && value == round(value)))
         digits = quantity("%.0f", value);
+    else if (text_equal(unit, "bytes/s"))
+        digits = quantity("%.3g", value);
     else
         digits = quantity("%.*f", size >= 9.995 ? 1 : 2, value);
 

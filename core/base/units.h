@@ -8,8 +8,9 @@ struct quantity_text {
     char text[64];
 };
 
-/* Three significant digits: "ns" and "bytes" are scaled ("1.23 ms", "4.50 KiB"), "count" has no
- * unit ("12.3M"), and any other unit is kept, cut to fit ("1.20M ops/s"). Not finite: "-". */
+/* Three significant digits: "ns", "bytes" and "bytes/s" are scaled ("1.23 ms", "4.50 KiB", "8.3
+ * GB/s"), "count" has no unit ("12.3M"), and any other unit is kept, cut to fit ("1.20M ops/s").
+ * Not finite: "-". */
 struct quantity_text units_format(double value, const char *unit);
 /* A fraction with its sign: "+12.3%", "-0.40%", "+inf". Not a number: "-". */
 struct quantity_text units_format_change(double fraction);

@@ -9,12 +9,12 @@
 
 #include <string.h>
 
-enum { LONGEST_NAME = 300, LONGEST_PROSE = 1000, MOST_MESSAGES = 10 };
+enum { LONGEST_NAME = 300, LONGEST_PROSE = 1000, MOST_MESSAGES = 10, MOST_OTHER_METRICS = 8 };
 
 struct page {
     struct buffer *out;
     const struct render_options *options;
-    size_t allowance; /* how many more rows may be listed; they are written worst first */
+    size_t allowance; /* how many more benchmarks may be listed; they are written worst first */
     size_t left_out;
     size_t most_messages; /* of each list of errors or notes */
     size_t longest_log;
@@ -103,30 +103,97 @@ static bool write_run(struct buffer *out, const struct run *run,
     return ok;
 }
 
-/* How many of the group's rows may be listed. */
-static size_t take_rows(struct page *page, const struct group *group) {
-    size_t count = group->count < page->allowance ? group->count : page->allowance;
-    page->allowance -= count;
-    page->left_out += group->count - count;
-    return count;
+/* How many of `count` benchmarks may be listed. */
+static size_t take(struct page *page, size_t count) {
+    size_t taken = count < page->allowance ? count : page->allowance;
+    page->allowance -= taken;
+    page->left_out += count - taken;
+    return taken;
 }
 
-static void begin_remark(struct buffer *out, const struct comparison_view *view,
-                         const struct row *row) {
-    buffer_add_text(out, "\n- ");
-    add_name(out, row->name);
-    if (view->names_metrics) {
-        buffer_add_text(out, ", ");
-        add_prose(out, row->metric);
+static void add_cause_cell(struct table *table, const struct standing *standing) {
+    const struct row *row = view_explained_row(standing);
+    const struct cause *cause = row ? row->causes : NULL;
+    if (cause && cause->file && cause->line)
+        table_cell_format(table, STYLE_PLAIN, "%s (%s:%u)", cause->function, cause->file,
+                          cause->line);
+    else
+        table_cell(table, STYLE_PLAIN, cause ? cause->function : NULL);
+}
+
+static void add_table(struct page *page, const struct section *section, size_t count,
+                      bool with_intervals) {
+    struct table table = {.longest_cell = LONGEST_NAME};
+    struct buffer news = {0};
+    view_begin_changes(&table, "label");
+    table_column(&table, COLUMN_NUMBER, "interval");
+    table_column(&table, COLUMN_CODE, "cause");
+    table_column(&table, COLUMN_TEXT, "note");
+    for (size_t i = 0; i < count; i++) {
+        const struct standing *standing = section->items[i];
+        view_add_benchmark(&table, standing, section->style);
+        table_cell(&table, STYLE_DIM,
+                   with_intervals ? phrase_interval(&standing->lead->estimate).text : NULL);
+        add_cause_cell(&table, standing);
+        buffer_truncate(&news, 0);
+        view_add_news(&news, standing);
+        table_cell(&table, STYLE_PLAIN, buffer_text(&news));
+    }
+    table_write_markdown(page->out, &table);
+    table_release(&table);
+    buffer_release_part(&news, page->out);
+}
+
+/* Sets how many of each section were listed. */
+static void add_shown(struct page *page, const struct comparison_view *view,
+                      size_t listed[GROUP_COUNT]) {
+    for (enum group_kind kind = 0; kind < GROUP_COUNT; kind++) {
+        const struct section *section = &view->shown[kind];
+        listed[kind] = take(page, section->count);
+        if (section->count == 0)
+            continue;
+        buffer_format(page->out, "\n#### %s\n\n", section->title.text);
+        add_table(page, section, listed[kind], false);
+        size_t more = view->standings.groups[kind].count - listed[kind];
+        if (more > 0)
+            buffer_format(page->out, "\n… and %s more.\n", phrase_number(more).text);
     }
 }
 
-static void add_remarks(struct buffer *out, const struct comparison_view *view,
+static void open_fold(struct buffer *out, const char *title) {
+    buffer_format(out, "\n<details><summary>%s</summary>\n\n", title);
+}
+
+static void close_fold(struct buffer *out) {
+    buffer_add_text(out, "\n</details>\n");
+}
+
+static void add_folded(struct page *page, const struct comparison_view *view, enum group_kind end) {
+    for (enum group_kind kind = 0; kind < end; kind++) {
+        const struct section *section = &view->folded[kind];
+        size_t count = take(page, section->count);
+        if (count == 0)
+            continue;
+        open_fold(page->out, section->title.text);
+        add_table(page, section, count, true);
+        if (count < section->count)
+            buffer_format(page->out, "\n… and %s more.\n",
+                          phrase_number(section->count - count).text);
+        close_fold(page->out);
+    }
+}
+
+/* What does not fit in a benchmark's row: further causes, and other metrics' notes. */
+static void add_remarks(struct buffer *out, const struct standing *standing,
                         const struct row *row) {
-    if (!row->note && row->cause_count == 0)
+    bool has_note = row->note && !text_equal(row->note, standing->lead->note);
+    if (!has_note && row->cause_count == 0)
         return;
-    begin_remark(out, view, row);
-    if (row->note) {
+    buffer_add_text(out, "\n- ");
+    add_name(out, row->name);
+    buffer_add_text(out, ", ");
+    add_prose(out, row->metric);
+    if (has_note) {
         buffer_add_text(out, ": ");
         add_prose(out, row->note);
     }
@@ -136,46 +203,43 @@ static void add_remarks(struct buffer *out, const struct comparison_view *view,
     }
 }
 
-static void add_rows(struct page *page, const struct comparison_view *view, enum group_kind kind) {
-    const struct group *group = &view->groups[kind];
-    size_t count = take_rows(page, group);
-    struct table table = {.longest_cell = LONGEST_NAME};
-    (kind == GROUP_BLOCKING ? view_begin_ohlc : view_begin_overview)(&table);
-    for (size_t i = 0; i < count; i++) {
-        if (kind == GROUP_BLOCKING)
-            view_add_ohlc(&table, view, group->rows[i], true);
-        else
-            view_add_overview(&table, view, group->rows[i], group->style);
-    }
-    table_write_markdown(page->out, &table);
-    table_release(&table);
-    size_t before_remarks = page->out->size;
-    for (size_t i = 0; i < count; i++)
-        add_remarks(page->out, view, group->rows[i]);
-    buffer_add_text(page->out, page->out->size > before_remarks ? "\n" : "");
-    if (count < group->count)
-        buffer_format(page->out, "\n… and %s more.\n", phrase_number(group->count - count).text);
-    if (group->unlisted > 0) {
-        buffer_add_text(page->out, "\n… ");
-        view_add_unlisted(page->out, group);
-        buffer_add_text(page->out, ".\n");
+static void add_metrics(struct table *table, struct buffer *remarks,
+                        const struct standing *standing) {
+    for (size_t i = 0, others = 0; i < standing->row_count; i++) {
+        const struct row *row = standing->rows[i];
+        if (row != standing->lead && others++ >= MOST_OTHER_METRICS)
+            continue;
+        view_add_metric(table, row);
+        table_cell(table, STYLE_DIM, phrase_interval(&row->estimate).text);
+        table_cell(table, STYLE_PLAIN, candle_draw_pair(&row->base, &row->head).text);
+        add_remarks(remarks, standing, row);
     }
 }
 
-static void add_groups(struct page *page, const struct comparison_view *view, enum group_kind first,
-                       enum group_kind last) {
-    for (enum group_kind kind = first; kind <= last; kind++) {
-        const struct group *group = &view->groups[kind];
-        /* A benchmark that a pull request drops must be seen. */
-        bool folded = kind == GROUP_ADDED || kind == GROUP_UNCHANGED;
-        if (group->count == 0)
-            continue;
-        buffer_format(page->out, "\n%s%s (%s)%s\n\n", folded ? "<details><summary>" : "#### ",
-                      group->title, phrase_number(group->count + group->unlisted).text,
-                      folded ? "</summary>" : "");
-        add_rows(page, view, kind);
-        buffer_add_text(page->out, folded ? "\n</details>\n" : "");
+/* More about the benchmarks that are in view. Each takes of the allowance once more. */
+static void add_details(struct page *page, const struct comparison_view *view,
+                        const size_t listed[GROUP_COUNT]) {
+    struct buffer *out = page->out;
+    size_t detailed[GROUP_COUNT] = {0};
+    struct table metrics = {.longest_cell = LONGEST_NAME}, ohlc = {.longest_cell = LONGEST_NAME};
+    struct buffer remarks = {0};
+    view_begin_changes(&metrics, "metric");
+    table_column(&metrics, COLUMN_NUMBER, "interval");
+    table_column(&metrics, COLUMN_CODE, CANDLE_PAIR_LEGEND);
+    for (enum group_kind kind = 0; kind < GROUP_COUNT; kind++)
+        for (; detailed[kind] < listed[kind] && page->allowance > 0; page->allowance--)
+            add_metrics(&metrics, &remarks, view->shown[kind].items[detailed[kind]++]);
+    view_fill_ohlc(&ohlc, &view->shown[GROUP_BLOCKING], detailed[GROUP_BLOCKING], false);
+    if (metrics.line_count > 0 || metrics.failed) {
+        open_fold(out, "Intervals, candles and other metrics of the above");
+        table_write_markdown(out, &metrics);
+        buffer_format(out, "%s%s", buffer_text(&remarks), remarks.size ? "\n\n" : "\n");
+        table_write_markdown(out, &ohlc);
+        close_fold(out);
     }
+    table_release(&metrics);
+    table_release(&ohlc);
+    buffer_release_part(&remarks, out);
 }
 
 static void add_messages(struct page *page, const struct strings *messages, bool are_errors) {
@@ -195,14 +259,20 @@ static void add_messages(struct page *page, const struct strings *messages, bool
                 .text);
 }
 
-static void add_problems(struct page *page, const struct comparison *comparison,
-                         const struct comparison_view *view) {
-    const struct group *failed = &view->groups[GROUP_FAILED];
-    size_t count = take_rows(page, failed);
-    add_messages(page, &comparison->errors, true);
-    for (size_t i = 0; i < count; i++)
-        add_failure(page->out, failed->rows[i]->name, "failed", failed->rows[i]->note,
-                    page->longest_log);
+static void add_problems(struct page *page, const struct comparison_view *view) {
+    add_messages(page, &view->errors, true);
+    for (size_t i = 0; i < view->failure_count; i++) {
+        const struct failure *failure = &view->failures[i];
+        size_t count = take(page, failure->names.count);
+        for (size_t k = 0; k + 1 < count; k++) {
+            buffer_add_char(page->out, '\n');
+            add_name(page->out, failure->names.items[k]);
+            buffer_add_char(page->out, ',');
+        }
+        if (count > 0)
+            add_failure(page->out, failure->names.items[count - 1], "failed", failure->reason,
+                        page->longest_log);
+    }
 }
 
 static void add_link(struct buffer *out, const char *url) {
@@ -240,8 +310,9 @@ static void add_opening(struct page *page, const struct comparison *comparison) 
         buffer_format(out, "\n> %s\n", NOT_PAIRED_WARNING);
 }
 
-static void add_reproduction(struct page *page, const struct comparison *comparison,
-                             const struct group *blocking) {
+static void add_reproduction(struct page *page, const struct comparison_view *view) {
+    const struct comparison *comparison = view->comparison;
+    const struct section *blocking = &view->shown[GROUP_BLOCKING];
     const char *setup = page->options->reproduce_setup;
     const char *flags = page->options->reproduce_flags;
     struct buffer command = {0};
@@ -254,116 +325,105 @@ static void add_reproduction(struct page *page, const struct comparison *compari
         buffer_format(&command, " %s", comparison->head.sha);
     if (flags && *flags)
         buffer_format(&command, " %s", flags);
-    if (blocking->count == 1 && strlen(blocking->rows[0]->name) <= LONGEST_NAME &&
+    if (blocking->count == 1 && strlen(blocking->items[0]->lead->name) <= LONGEST_NAME &&
         !(flags && strstr(flags, "--filter"))) {
         buffer_add_text(&command, " --filter ");
-        text_add_shell_word(&command, blocking->rows[0]->name);
+        text_add_shell_word(&command, blocking->items[0]->lead->name);
     }
     buffer_add_text(page->out, "\nTo reproduce:\n\n");
     markdown_add_block(page->out, "sh", buffer_text(&command));
     buffer_release_part(&command, page->out);
 }
 
-static void add_remedy(struct page *page, const struct comparison *comparison, const char *advice,
-                       void (*add_lines)(struct buffer *, const struct comparison *, size_t)) {
-    struct buffer lines = {0};
-    add_lines(&lines, comparison, page->most_messages);
-    if (lines.size > 0) {
-        buffer_format(page->out, "\n%s\n\n", advice);
-        markdown_add_block(page->out, "yaml", buffer_text(&lines));
+static void add_remedies(struct page *page, const struct comparison *comparison) {
+    for (const struct remedy *remedy = remedies; remedy->advice; remedy++) {
+        struct buffer lines = {0};
+        remedy->add_lines(&lines, comparison, page->most_messages);
+        if (lines.size > 0) {
+            buffer_format(page->out, "\n%s\n\n", remedy->advice);
+            markdown_add_block(page->out, "yaml", buffer_text(&lines));
+        }
+        buffer_release_part(&lines, page->out);
     }
-    buffer_release_part(&lines, page->out);
 }
 
-/* The comparison and its anchor's, grouped. */
-struct subject {
-    const struct comparison *comparison;
-    struct comparison_view view;
-    struct comparison_view anchored;
-};
-
-static void add_anchored(struct page *page, const struct subject *subject) {
-    const struct comparison *anchored = subject->comparison->anchored;
-    if (!anchored)
-        return;
+static void add_anchored(struct page *page, const struct comparison_view *view) {
+    const char *anchor = view->comparison->anchor;
+    size_t listed[GROUP_COUNT];
     buffer_add_text(page->out, "\n### Since the anchor ");
-    add_name(page->out, subject->comparison->anchor ? subject->comparison->anchor : "the anchor");
+    add_name(page->out, anchor ? anchor : "the anchor");
     buffer_add_char(page->out, '\n');
-    add_problems(page, anchored, &subject->anchored);
-    add_groups(page, &subject->anchored, GROUP_BLOCKING, GROUP_IMPROVED);
-    add_messages(page, &anchored->notes, false);
-    const struct group *steady = &subject->anchored.groups[GROUP_UNCHANGED];
-    if (steady->count > 0)
-        buffer_format(page->out, "\nWithin the threshold since then: %s, the worst at %s.\n",
-                      phrase_count(steady->count + steady->unlisted, "result").text,
-                      units_format_change(steady->rows[0]->estimate.change).text);
+    add_problems(page, view->anchored);
+    add_shown(page, view->anchored, listed);
+    add_messages(page, &view->anchored->comparison->notes, false);
+    add_folded(page, view->anchored, GROUP_UNCHANGED);
+    buffer_add_char(page->out, '\n');
+    view_add_steady(page->out, view->anchored);
+    buffer_add_char(page->out, '\n');
 }
 
-/* Lists at most `allowance` rows, and returns whether that fits the limit. */
-static bool write_page(struct buffer *out, size_t start, const struct subject *subject,
+/* Lists at most `allowance` benchmarks, and returns whether that fits the limit. */
+static bool write_page(struct buffer *out, size_t start, const struct comparison_view *view,
                        const struct render_options *options, size_t allowance) {
-    const struct comparison *comparison = subject->comparison;
+    const struct comparison *comparison = view->comparison;
     size_t limit = options->byte_limit ? options->byte_limit : SIZE_MAX;
+    size_t listed[GROUP_COUNT];
     struct page page = {out, options, allowance, 0, SIZE_MAX, limit / 16};
     if (allowance != SIZE_MAX)
         page.most_messages = allowance < MOST_MESSAGES ? allowance : MOST_MESSAGES;
-    /* The anchor goes first only when it is the reason for the verdict. */
-    enum group_kind reason = comparison->outcome == OUTCOME_LOOK ? GROUP_LOOK : GROUP_BLOCKING;
-    bool anchored_leads =
-        subject->view.groups[reason].count == 0 && subject->anchored.groups[reason].count > 0;
+    bool passes =
+        comparison->outcome == OUTCOME_PASS || comparison->outcome == OUTCOME_INCONCLUSIVE;
     buffer_truncate(out, start);
     add_opening(&page, comparison);
-    add_problems(&page, comparison, &subject->view);
-    add_groups(&page, &subject->view, GROUP_BLOCKING, GROUP_LOOK);
-    if (anchored_leads)
-        add_anchored(&page, subject);
-    add_remedy(&page, comparison, ALIASES_ADVICE, view_add_aliases);
-    add_remedy(&page, comparison, WAIVERS_ADVICE, view_add_waivers);
-    add_reproduction(&page, comparison, &subject->view.groups[GROUP_BLOCKING]);
+    add_problems(&page, view);
+    if (view->anchor_leads) {
+        add_anchored(&page, view);
+        buffer_add_text(out, "\n### Against the base\n");
+    }
+    add_shown(&page, view, listed);
+    add_remedies(&page, comparison);
+    if (!passes)
+        add_reproduction(&page, view);
     add_messages(&page, &comparison->notes, false);
-    buffer_add_text(out, anchored_leads ? "\n### Against the base\n" : "");
-    add_groups(&page, &subject->view, GROUP_TOLERATED, GROUP_IMPROVED);
-    add_groups(&page, &subject->view, GROUP_REMOVED, GROUP_REMOVED);
-    add_groups(&page, &subject->view, GROUP_ADDED, GROUP_ADDED);
-    add_groups(&page, &subject->view, GROUP_UNCHANGED, GROUP_UNCHANGED);
-    if (!anchored_leads)
-        add_anchored(&page, subject);
+    add_details(&page, view, listed);
+    add_folded(&page, view, GROUP_COUNT);
+    if (view->anchored && !view->anchor_leads)
+        add_anchored(&page, view);
     if (page.left_out > 0)
-        buffer_format(out, "\n**%s left out** to fit; the JSON report has them all.\n",
-                      phrase_count(page.left_out, "result").text);
+        buffer_format(out, "\n%s left out to fit; the JSON report has them all.\n",
+                      phrase_count(page.left_out, "benchmark").text);
+    if (passes)
+        add_reproduction(&page, view);
     add_testbed(out, &comparison->testbed);
     return out->size - start <= limit;
 }
 
-static void write_fitted(struct buffer *out, const struct subject *subject,
+static void write_fitted(struct buffer *out, const struct comparison_view *view,
                          const struct render_options *options) {
     size_t start = out->size;
-    if (write_page(out, start, subject, options, SIZE_MAX))
+    if (write_page(out, start, view, options, SIZE_MAX))
         return;
     size_t fits = 0;
     size_t too_many = options->byte_limit; /* no row takes under a byte */
     while (too_many - fits > 1) {
         size_t middle = fits + (too_many - fits) / 2;
-        *(write_page(out, start, subject, options, middle) ? &fits : &too_many) = middle;
+        *(write_page(out, start, view, options, middle) ? &fits : &too_many) = middle;
     }
-    if (write_page(out, start, subject, options, fits))
+    if (write_page(out, start, view, options, fits))
         return;
     buffer_truncate(out, start);
-    phrase_verdict(out, subject->comparison, NULL);
-    buffer_format(out, " %s left out.\n",
-                  phrase_count(subject->comparison->row_count, "result").text);
+    phrase_verdict(out, view->comparison, NULL);
+    buffer_format(out, " %s left out.\n", phrase_count(view->comparison->row_count, "result").text);
     buffer_truncate(out, start + options->byte_limit);
 }
 
 static bool write_comparison(struct buffer *out, const struct comparison *comparison,
                              const struct render_options *options, struct error *err) {
     struct arena arena = {0};
-    struct subject subject = {.comparison = comparison};
-    bool ok = comparison_view_build(&arena, comparison, &subject.view, err) &&
-              (!comparison->anchored ||
-               comparison_view_build(&arena, comparison->anchored, &subject.anchored, err));
+    struct comparison_view view;
+    bool ok = comparison_view_build(&arena, comparison, &view, err);
     if (ok)
-        write_fitted(out, &subject, options);
+        write_fitted(out, &view, options);
     arena_release(&arena);
     return ok;
 }

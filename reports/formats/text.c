@@ -1,4 +1,5 @@
-/* The text format. What matters most comes last, where a terminal leaves it in view. */
+/* The text format. A comparison has the order of its Markdown, and ends with its verdict once more,
+ * where a terminal leaves it in view. */
 #include "core/base/text.h"
 #include "core/base/clock.h"
 #include "reports/comparison_view.h"
@@ -8,11 +9,12 @@
 
 #define INDENT "  "
 
-enum { LABEL_WIDTH = 11, LINE_WIDTH = 100, MOST_DETAILED = 10, MOST_STEADY_ANCHORED = 5 };
+enum { LABEL_WIDTH = 11, LINE_WIDTH = 100 };
 
 struct page {
     struct buffer *out;
     bool colour;
+    bool omits_reasons;
     struct buffer draft; /* one line, before it is styled or put in a table */
 };
 
@@ -76,7 +78,8 @@ static void add_libraries(struct page *page, const struct strings *libraries) {
 static void add_failure(struct page *page, const char *name, const char *reason) {
     buffer_add_text(page->out, INDENT);
     add_line(page, STYLE_PLAIN, name);
-    terminal_add_lines(page->out, INDENT INDENT INDENT, reason ? reason : "");
+    terminal_add_lines(page->out, INDENT INDENT INDENT,
+                       reason && !page->omits_reasons ? reason : "");
 }
 
 static void add_run_failures(struct page *page, const struct measurements *measurements,
@@ -95,7 +98,7 @@ static void add_run_failures(struct page *page, const struct measurements *measu
 
 static bool write_run(struct buffer *out, const struct run *run,
                       const struct render_options *options, struct error *err) {
-    struct page page = {out, options->colour, {0}};
+    struct page page = {out, options->colour, options->omits_reasons, {0}};
     struct run_view view;
     bool ok = run_view_build(run, &view, err);
     add_commit(&page, "commit", &run->commit, "");
@@ -116,72 +119,54 @@ static bool write_run(struct buffer *out, const struct run *run,
     return ok;
 }
 
-/* A note that neighbouring rows share stands once, under the last of them. */
-static void add_note(struct table *table, const struct group *group, size_t index, size_t count) {
-    const char *note = group->rows[index]->note;
-    if (!note || (index + 1 < count && text_equal(note, group->rows[index + 1]->note)))
-        return;
-    size_t sharing = 1;
-    while (sharing <= index && text_equal(note, group->rows[index - sharing]->note))
-        sharing++;
-    if (sharing > 1)
-        table_remark(table, "these %zu: %s", sharing, note);
-    else
-        table_remark(table, "%s", note);
+/* What neighbouring benchmarks all have to add stands once, under the last of them. */
+static void add_section(struct page *page, struct table *table, const struct section *section) {
+    struct buffer next = {0};
+    table_heading(table, section->style == STYLE_PLAIN ? STYLE_BOLD : section->style, "%s",
+                  section->title.text);
+    for (size_t i = 0, sharing = 1; i < section->count; i++) {
+        const struct row *lead = section->items[i]->lead;
+        const struct row *explained = view_explained_row(section->items[i]);
+        view_add_benchmark(table, section->items[i], section->style);
+        table_cell(table, STYLE_DIM, phrase_interval(&lead->estimate).text);
+        table_cell(table, section->style, candle_draw_pair(&lead->base, &lead->head).text);
+        for (size_t k = 0; explained && k < explained->cause_count && k < CAUSES_SHOWN; k++) {
+            view_add_cause(new_draft(page), &explained->causes[k], buffer_add_text);
+            table_remark(table, "cause: %s", buffer_text(&page->draft));
+        }
+        view_add_news(new_draft(page), section->items[i]);
+        buffer_truncate(&next, 0);
+        if (i + 1 < section->count)
+            view_add_news(&next, section->items[i + 1]);
+        const char *news = buffer_text(&page->draft);
+        bool is_shared = *news && text_equal(news, buffer_text(&next));
+        if (!is_shared && sharing > 1)
+            table_remark(table, "these %zu: %s", sharing, news);
+        else if (!is_shared && *news)
+            table_remark(table, "%s", news);
+        sharing = is_shared ? sharing + 1 : 1;
+    }
+    buffer_release_part(&next, page->out);
 }
 
-static void add_remarks(struct page *page, struct table *table, const struct row *row) {
-    for (size_t i = 0; i < row->cause_count && i < CAUSES_SHOWN; i++) {
-        view_add_cause(new_draft(page), &row->causes[i], buffer_add_text);
-        table_remark(table, "cause: %s", buffer_text(&page->draft));
-    }
-}
-
-static void add_group(struct page *page, struct table *table, const struct comparison_view *view,
-                      const struct group *group, size_t most) {
-    size_t count = group->count < most ? group->count : most;
-    if (count == 0)
-        return;
-    table_heading(table, group->style == STYLE_PLAIN ? STYLE_BOLD : group->style, "%s (%s)",
-                  group->title, phrase_number(group->count + group->unlisted).text);
-    for (size_t i = 0; i < count; i++) {
-        view_add_overview(table, view, group->rows[i], group->style);
-        add_note(table, group, i, count);
-        add_remarks(page, table, group->rows[i]);
-    }
-    if (count < group->count) {
-        table_remark(table, "and %s more",
-                     phrase_number(group->count - count + group->unlisted).text);
-    } else if (group->unlisted > 0) {
-        view_add_unlisted(new_draft(page), group);
-        table_remark(table, "%s", buffer_text(&page->draft));
-    }
-}
-
-static void add_overview(struct page *page, const struct comparison_view *view, bool is_anchored) {
+static void add_sections(struct page *page, const struct section *sections, enum group_kind end) {
     struct table table = {0};
-    view_begin_overview(&table);
-    for (enum group_kind kind = GROUP_BLOCKING; kind < GROUP_COUNT; kind++) {
-        bool is_steady = is_anchored && kind >= GROUP_ADDED;
-        add_group(page, &table, view, &view->groups[kind],
-                  is_steady ? MOST_STEADY_ANCHORED : SIZE_MAX);
-    }
-    buffer_add_text(page->out, table.line_count > 0 && !is_anchored ? "\n" : "");
+    view_begin_changes(&table, "label");
+    table_column(&table, COLUMN_NUMBER, "interval");
+    table_column(&table, COLUMN_CODE, CANDLE_PAIR_LEGEND);
+    for (enum group_kind kind = 0; kind < end; kind++)
+        if (sections[kind].count > 0)
+            add_section(page, &table, &sections[kind]);
+    buffer_add_text(page->out, table.line_count > 0 ? "\n" : "");
     table_write_text(page->out, &table, INDENT, page->colour);
     table_release(&table);
 }
 
-static void add_spreads(struct page *page, const struct comparison_view *view) {
-    const struct group *group = &view->groups[GROUP_BLOCKING];
+static void add_spreads(struct page *page, const struct section *blocking) {
     struct table table = {0};
-    view_begin_ohlc(&table);
-    for (size_t i = 0; i < group->count && i < MOST_DETAILED; i++)
-        if (group->rows[i]->base.count > 1 && group->rows[i]->head.count > 1)
-            view_add_ohlc(&table, view, group->rows[i], false);
+    view_fill_ohlc(&table, blocking, blocking->count, true);
     if (table.line_count > 0)
-        add_title(page, STYLE_BOLD,
-                  group->count > MOST_DETAILED ? "Samples of the worst regressions"
-                                               : "Samples of the regressions");
+        add_title(page, STYLE_BOLD, "Samples of the regressions above");
     table_write_text(page->out, &table, INDENT, page->colour);
     table_release(&table);
 }
@@ -194,50 +179,56 @@ static void add_messages(struct page *page, enum style style, const char *title,
         terminal_add_lines(page->out, INDENT, messages->items[i]);
 }
 
-static void add_problems(struct page *page, const struct comparison *comparison,
-                         const struct comparison_view *view) {
-    const struct group *failed = &view->groups[GROUP_FAILED];
-    add_messages(page, STYLE_BAD, "Errors", &comparison->errors);
-    if (failed->count > 0)
-        add_title(page, STYLE_BAD, failed->title);
-    for (size_t i = 0; i < failed->count; i++)
-        add_failure(page, failed->rows[i]->name, failed->rows[i]->note);
+static void add_problems(struct page *page, const struct comparison_view *view) {
+    if (!page->omits_reasons)
+        add_messages(page, STYLE_BAD, "Errors", &view->errors);
+    buffer_format(new_draft(page), "Failed (%s)",
+                  phrase_number(view->standings.groups[GROUP_FAILED].count).text);
+    if (view->failure_count > 0)
+        add_title(page, STYLE_BAD, buffer_text(&page->draft));
+    for (size_t i = 0; i < view->failure_count; i++) {
+        const struct strings *names = &view->failures[i].names;
+        for (size_t k = 0; k < names->count; k++)
+            add_failure(page, names->items[k],
+                        k + 1 == names->count ? view->failures[i].reason : NULL);
+    }
 }
 
-static bool add_anchored(struct page *page, struct arena *arena,
-                         const struct comparison *comparison, struct error *err) {
-    const struct comparison *anchored = comparison->anchored;
-    struct comparison_view view;
-    if (!comparison_view_build(arena, anchored, &view, err))
-        return false;
+static void add_anchored(struct page *page, const struct comparison_view *view) {
+    const struct comparison *anchored = view->anchored->comparison;
     buffer_format(new_draft(page), "Since the anchor %s",
-                  comparison->anchor ? comparison->anchor : "the anchor");
+                  view->comparison->anchor ? view->comparison->anchor : "the anchor");
     if (anchored->base.sha)
         buffer_format(&page->draft, " (%s)", sha_shorten(anchored->base.sha).text);
     add_title(page, STYLE_BOLD, buffer_text(&page->draft));
-    add_overview(page, &view, true);
-    add_problems(page, anchored, &view);
+    add_problems(page, view->anchored);
+    add_sections(page, view->anchored->shown, GROUP_COUNT);
     add_messages(page, STYLE_WARNING, "Notes on the anchor", &anchored->notes);
-    return true;
+    add_sections(page, view->anchored->folded, GROUP_UNCHANGED);
+    view_add_steady(new_draft(page), view->anchored);
+    if (page->draft.size > 0)
+        add_title(page, STYLE_PLAIN, buffer_text(&page->draft));
 }
 
 static void add_circumstances(struct page *page, const struct comparison *comparison) {
     add_commit(page, "base", &comparison->base, "");
     add_commit(page, "head", &comparison->head,
                comparison->head_is_dirty ? "the working tree, on top of " : "");
-    add_testbed(page, &comparison->testbed);
     view_add_effort(new_draft(page), comparison);
     add_fact(page, "measured");
+    if (view_needs_pairing_warning(comparison))
+        add_title(page, STYLE_WARNING, NOT_PAIRED_WARNING);
 }
 
 /* The lines stand at the margin, to be copied as they are. */
-static void add_remedy(struct page *page, const struct comparison *comparison, const char *advice,
-                       void (*add_lines)(struct buffer *, const struct comparison *, size_t)) {
-    add_lines(new_draft(page), comparison, MOST_REMEDIES);
-    if (page->draft.size == 0)
-        return;
-    add_title(page, STYLE_BOLD, advice);
-    terminal_add_lines(page->out, "", buffer_text(&page->draft));
+static void add_remedies(struct page *page, const struct comparison *comparison) {
+    for (const struct remedy *remedy = remedies; remedy->advice; remedy++) {
+        remedy->add_lines(new_draft(page), comparison, MOST_REMEDIES);
+        if (page->draft.size == 0)
+            continue;
+        add_title(page, STYLE_BOLD, remedy->advice);
+        terminal_add_lines(page->out, "", buffer_text(&page->draft));
+    }
 }
 
 static void add_verdict(struct page *page, const struct comparison *comparison) {
@@ -248,29 +239,39 @@ static void add_verdict(struct page *page, const struct comparison *comparison) 
         [OUTCOME_ERROR] = STYLE_BAD,
         [OUTCOME_LOOK] = STYLE_BAD,
     };
-    add_remedy(page, comparison, ALIASES_ADVICE, view_add_aliases);
-    add_remedy(page, comparison, WAIVERS_ADVICE, view_add_waivers);
-    add_messages(page, STYLE_WARNING, "Notes", &comparison->notes);
-    if (view_needs_pairing_warning(comparison))
-        add_title(page, STYLE_WARNING, NOT_PAIRED_WARNING);
     phrase_verdict(new_draft(page), comparison, buffer_add_text);
-    add_title(page, styles[comparison->outcome], buffer_text(&page->draft));
+    add_line(page, styles[comparison->outcome], buffer_text(&page->draft));
+}
+
+static void write_page(struct page *page, const struct comparison_view *view) {
+    const struct comparison *comparison = view->comparison;
+    add_verdict(page, comparison);
+    add_circumstances(page, comparison);
+    add_problems(page, view);
+    if (view->anchor_leads) {
+        add_anchored(page, view);
+        add_title(page, STYLE_BOLD, "Against the base");
+    }
+    add_sections(page, view->shown, GROUP_COUNT);
+    add_remedies(page, comparison);
+    add_messages(page, STYLE_WARNING, "Notes", &comparison->notes);
+    add_spreads(page, &view->shown[GROUP_BLOCKING]);
+    add_sections(page, view->folded, GROUP_COUNT);
+    if (view->anchored && !view->anchor_leads)
+        add_anchored(page, view);
+    buffer_add_char(page->out, '\n');
+    add_testbed(page, &comparison->testbed);
+    add_verdict(page, comparison);
 }
 
 static bool write_comparison(struct buffer *out, const struct comparison *comparison,
                              const struct render_options *options, struct error *err) {
-    struct page page = {out, options->colour, {0}};
+    struct page page = {out, options->colour, options->omits_reasons, {0}};
     struct arena arena = {0};
     struct comparison_view view;
     bool ok = comparison_view_build(&arena, comparison, &view, err);
-    if (ok) {
-        add_circumstances(&page, comparison);
-        add_problems(&page, comparison, &view);
-        add_overview(&page, &view, false);
-        add_spreads(&page, &view);
-        ok = !comparison->anchored || add_anchored(&page, &arena, comparison, err);
-        add_verdict(&page, comparison);
-    }
+    if (ok)
+        write_page(&page, &view);
     arena_release(&arena);
     buffer_release_part(&page.draft, out);
     return ok;

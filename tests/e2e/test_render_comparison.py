@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 import re
 import shlex
 import subprocess
@@ -11,7 +12,8 @@ from html.parser import HTMLParser
 import pytest
 
 from report_support import (AWKWARD, BASE, EXACT_METRICS, HEAD, cause, comparison, failed_row,
-                            render, row)
+                            render, row, side)
+from support import BUILD, environment
 
 
 def full_comparison():
@@ -58,19 +60,21 @@ def test_everything_shows_with_the_worst_first(output_format):
     for expected in ["the build failed", "its last words", "a caveat", "the budget ran out",
                      "not measured side by side", "+19.0% to +21.0%",
                      "unbounded", "src/parse.c:12", "function2", "v1.0", "+8.0%", "1.20 ms",
-                     "1.19 ms", "Example CPU", "█"]:
+                     "1.19 ms", "Example CPU", "▀"]:
         assert expected in text
     assert "function3" not in text and "\x1b" not in text
-    names = ["s/broken", "s/parse", "s/mild", "s/open", "s/fast", "s/steady", "s/creep"]
+    assert "s/broken" in text.splitlines()[0]
+    names = ["s/broken", "s/parse", "s/mild", "s/fast", "s/open", "s/steady", "s/creep"]
     assert sorted(names, key=text.index) == names
 
 
 def test_text_is_aligned_and_coloured_only_when_asked():
-    document = comparison([row("s/a", "regressed", 1.5), row("s/日本語"), row("s/longer name")])
+    document = comparison([row("s/a", "regressed", 1.5), row("s/日本語", "improved", -0.1),
+                           row("s/longer name", "improved", -0.1)])
     text = render(document, "text")
     lines = [line.replace("日本語", "123456") for line in text.splitlines() if "% to " in line]
     assert len(lines) == 3 and len({len(line) for line in lines}) == 1
-    assert text.endswith("\nRegression: s/a is 150% slower.\n")
+    assert text.splitlines()[0] == text.splitlines()[-1] == "Regression: s/a is 150% slower."
     coloured = render(document, "text", colour=True)
     assert "\x1b[31m+150%" in coloured and re.sub(r"\x1b\[\d+m", "", coloured) == text
 
@@ -80,15 +84,74 @@ def test_a_large_suite_takes_a_line_for_each_benchmark():
             for metric in ["time", *EXACT_METRICS]]
     rows[1] = row("s/b0", "regressed", 0.5, "size")
     text = render(comparison(rows, "pass"), "text")
-    assert len(text.splitlines()) < 170 and "and 599 results of size" in text
-    assert "Pass: no blocking regression in 750 results, 1 worse but not gated." in text
+    assert len(text.splitlines()) < 170
+    assert text.startswith("Pass: no blocking regression in 150 benchmarks, 1 worse but not gated "
+                           "(s/b0 changed by +50.0% in size).")
+
+
+def noisy_suite():
+    """Like snappy's on a shared runner: 131 benchmarks of three metrics, most of them noise."""
+    chance, rows = random.Random(1), []
+    for i in range(131):
+        name = f"snappy/BM_{['UFlat', 'ZFlat', 'UValidate'][i % 3]}/{i}"
+        change = chance.gauss(0, 0.02)
+        verdict = "inconclusive" if i % 4 else "unchanged"
+        if i < 12:
+            verdict, change = "regressed", 0.1 + i / 100
+        noise = {"interval": [change - 0.06, change + 0.06]}
+        rows += [row(name, verdict, change, **noise, causes=[cause("EmitCopy")] * (i < 12)),
+                 row(name, verdict, change, "cpu_time", **noise, gates=False),
+                 row(name, verdict, -change, "throughput", gates=False, unit="bytes/s",
+                     higher_is_better=True, base=side(8.3e9), head=side(8.3e9 / (1 + change)))]
+    return rows
+
+
+def test_a_noisy_suite_is_read_at_a_glance():
+    rows = noisy_suite() + [row("snappy/BM_UFlat/129", "regressed", 7, "peak_heap")]
+    text = render(comparison(rows), "markdown")
+    shown = text.split("<details>")[0]
+    assert shown.startswith("### Regression: 12 of 131 benchmarks got worse; the worst: "
+                            "`snappy/BM_UValidate/11` is 21.0% slower.")
+    assert "| `snappy/BM_UValidate/11` | 1.00 ms (8.3 GB/s) | 1.21 ms (6.86 GB/s) | **+21.0%** | " \
+        "`EmitCopy (src/parse.c:12)` |" in shown
+    assert "peak\\_heap +700%" in shown
+    assert len(shown.splitlines()) < 35 and len(text.encode()) < 22000
+    assert Page(text).tags.count("strong") == 12
+    # Each benchmark has one row, and the titles count them.
+    tables = re.sub(r"<details><summary>Intervals.*?</details>", "", text, flags=re.S)
+    listed = re.findall(r"^\| `(.*?)`", tables, re.M)
+    assert len(listed) == len(set(listed)) == 131
+    titles = re.findall(r"(?:#### |<summary>)(\w+) \((\d+)\)", text)
+    assert titles == [("Regressed", "12"), ("Inconclusive", "89"), ("Unchanged", "30")]
+    terminal = render(comparison(rows), "text")
+    assert re.findall(r"^  (snappy/\S+).*% to ", terminal, re.M) == listed
+
+
+@pytest.mark.parametrize("output_format", ["text", "markdown"])
+def test_one_reason_is_given_once(output_format):
+    rows = [failed_row(f"s/{name}", "out of cheese") for name in "abc"]
+    text = render(comparison(rows, "error", errors=["no jam"] * 2, anchor="v1",
+                             drift=comparison(rows, "error", errors=["no jam"])), output_format)
+    assert text.count("out of cheese") == text.count("no jam") == 1
+    assert "3 benchmarks failed" in text and all(name in text for name in ("s/a", "s/b", "s/c"))
+
+
+@pytest.mark.parametrize("command", ["compare HEAD~1 HEAD", "run"])
+def test_a_failure_reaches_the_screen_once(repo, command):
+    config = {"wick.yml": "suites: {s: {command: sh tool}}\n"}
+    repo.commit({**config, "tool": "true"})
+    repo.commit({"tool": "echo out of cheese >&2; false"})
+    for ending in "2>&1", "| cat", "> report; grep -q cheese report || echo out of cheese":
+        done = subprocess.run(f"{BUILD}/wick {command} {ending}", shell=True, cwd=repo.path,
+                              env=environment(), capture_output=True, encoding="utf-8")
+        assert (done.stdout + done.stderr).count("out of cheese") == 1, ending
 
 
 @pytest.mark.parametrize("document, sentence", [
     (comparison([row("a"), row("b", "improved", -0.1)], "pass"),
-     "Pass: no regression in 2 results, 1 improved."),
+     "Pass: no regression in 2 benchmarks, 1 improved."),
     (comparison([row("a", "regressed", 0.1), row("b", "regressed", 0.3), row("c")]),
-     "Regression: 2 of 3 results got worse; the worst: b is 30.0% slower."),
+     "Regression: 2 of 3 benchmarks got worse; the worst: b is 30.0% slower."),
     (comparison([row("a", "regressed", -0.1, "rate", higher_is_better=True)]),
      "Regression: a changed by -10.0% in rate."),
     (comparison([{**row("a", "regressed"), "change": None, "interval": [None, None],
@@ -167,7 +230,7 @@ def test_csv_shows_errors_and_drift():
 
 def test_the_comment_folds_the_unchanged_and_says_how_to_reproduce():
     text = render(comparison([row("s/it's slow", "regressed", 0.2), row("s/same")]), "markdown")
-    shown, folded = text.split("<details>")
+    shown, folded = text.split("<details>", 1)
     assert "s/same" in folded and "s/same" not in shown
     command, = (code for code in Page(shown).code if code.startswith("wick"))
     assert shlex.split(command) == ["wick", "compare", BASE, HEAD, "--filter", "s/it's slow"]
@@ -176,7 +239,7 @@ def test_the_comment_folds_the_unchanged_and_says_how_to_reproduce():
 def everywhere(text):
     slow = row(text, "regressed", 0.2, note=text, unit=text[:20],
                causes=[{**cause(text), "file": text}])
-    rows = [slow, row(text, metric=text), failed_row(text, text)]
+    rows = [slow, row(text, metric=text), failed_row(text + "2", text)]
     return comparison(rows, notes=[text], errors=[text], anchor=text, drift=comparison([slow]),
                       head_commit={"sha": HEAD, "subject": text}, testbed={"cpu": text})
 
@@ -199,8 +262,8 @@ def test_five_thousand_benchmarks_fit_and_the_rest_are_counted(regressed, limit)
             else row(f"s/bench-{i}") for i in range(5000)]
     text = render(comparison(rows), "markdown", limit)
     assert 0.9 * limit < len(text.encode()) <= limit
-    listed = re.findall(r"^\| `s/bench-(\d+)`", text, re.M)
-    left_out = int(re.search(r"([\d,]+) results left out", text)[1].replace(",", ""))
+    listed = list(dict.fromkeys(re.findall(r"^\| `s/bench-(\d+)`", text, re.M)))
+    left_out = int(re.search(r"([\d,]+) benchmarks left out", text)[1].replace(",", ""))
     assert len(listed) + left_out == 5000 and listed[0] == str(regressed - 1)
     assert "wick compare" in text and text.count("<details>") == text.count("</details>")
 

@@ -90,7 +90,7 @@ def test_nothing_gated_left_is_no_pass(repo):
 def test_different_data_needs_a_look_only_if_slower(repo):
     repo.commit_times(TWO, {"wick.yml": CONFIG, "facts": "input one\ta\n"})
     repo.write({"facts": "input two\ta\n"})
-    assert compare(repo).startswith("### Pass: no regression in 1 result; 1 not judged.")
+    assert compare(repo).startswith("### Pass: no regression in 1 benchmark; 1 not judged.")
     set_times(repo, {**TWO, "a": 1050})
     assert "`s/a` is 5.0% slower on different data" in compare(repo, status=3)
     repo.wick("accept", "--reason", "a larger file")
