@@ -26,7 +26,7 @@ static bool run_one(struct invocation *invocation, const char *revision, struct 
     announce_news(job, &(struct arrivals){{&run.commit.sha, 1}, began}, NULL);
     for (size_t i = 0; i < run.measurements.count; i++) {
         const struct measurement *measurement = &run.measurements.items[i];
-        if (!measurement->failure)
+        if (!measurement->failure || measurement->was_skipped)
             continue;
         if (route_failures(invocation))
             log_error("%s: %s", measurement->name, measurement->failure);

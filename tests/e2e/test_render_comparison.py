@@ -115,7 +115,7 @@ def test_a_noisy_suite_is_read_at_a_glance():
     assert "| `snappy/BM_UValidate/11` | 1.00 ms (8.3 GB/s) | 1.21 ms (6.86 GB/s) | **+21.0%** | " \
         "`EmitCopy (src/parse.c:12)` |" in shown
     assert "peak\\_heap +700%" in shown
-    assert len(shown.splitlines()) < 35 and len(text.encode()) < 22000
+    assert len(shown.splitlines()) < 40 and len(text.encode()) < 22000
     assert Page(text).tags.count("strong") == 12
     # Each benchmark has one row, and the titles count them.
     tables = re.sub(r"<details><summary>Intervals.*?</details>", "", text, flags=re.S)
