@@ -8,5 +8,3 @@ suites:
   node:
     worker: node --single-threaded-gc codecs/node/json_worker.mjs ./matrix
     needs: node
-measure:
-  processes: 5 # with over 300 benchmarks, starting more would take longer than the samples

@@ -151,6 +151,8 @@ static void read_details(struct table *table, struct measurement *measurement) {
         measurement->reference_ratio = details->reference_ratio;
         measurement->rounds = details->rounds;
         measurement->reference_rounds = details->reference_rounds;
+        measurement->heat_rounds = details->heat_rounds;
+        measurement->heat = details->heat;
         measurement->placement = details->placement;
         run.measurements = (struct measurements){0};
         *results_run(reader) = run;

@@ -1,10 +1,14 @@
+/* From a run's measurements to the entrants of each fixture. placings.c ranks them. */
 #include "judge/ranking.h"
 
 #include "core/base/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
+
+#define BASELINE "raw"
+#define WRITER "-writer"
+#define READER "-reader"
 
 struct codec_name {
     const char *suite;
@@ -41,6 +45,21 @@ static bool parse_name(char *name, struct codec_name *parts) {
     return parts->codec && (parts->operation == SCORE_ENCODE || text_equal(operation, "decode"));
 }
 
+bool ranking_name_heat(struct arena *arena, const char *benchmark, const char **heat,
+                       struct error *err) {
+    char *copy = arena_text(arena, benchmark);
+    struct codec_name name;
+    *heat = NULL;
+    if (!copy)
+        return fail_memory(err);
+    if (!parse_name(copy, &name))
+        return true;
+    *heat = arena_format(arena, "%s/%s%s%s", name.fixture,
+                         name.operation == SCORE_ENCODE ? "encode" : "decode",
+                         *name.variant ? "@" : "", name.variant);
+    return *heat || fail_memory(err);
+}
+
 static struct ranking *ranking_for(struct arena *arena, struct rankings *rankings,
                                    const struct codec_name *name) {
     for (size_t i = 0; i < rankings->count; i++) {
@@ -65,16 +84,46 @@ static struct entrant *entrant_for(struct arena *arena, struct ranking *ranking,
     }
     struct entrant *added = ARENA_APPEND(arena, ranking->entrants, ranking->entrant_count);
     if (added)
-        *added = (struct entrant){.suite = name->suite, .codec = name->codec, .mode = name->mode};
+        *added = (struct entrant){.suite = name->suite,
+                                  .codec = name->codec,
+                                  .mode = name->mode,
+                                  .is_baseline = text_equal(name->codec, BASELINE)};
     return added;
+}
+
+/* Each operation of a codec reports the same losses. */
+static bool add_loss(struct arena *arena, struct entrant *entrant, struct loss loss,
+                     struct error *err) {
+    for (size_t i = 0; i < entrant->loss_count; i++) {
+        if (text_equal(entrant->losses[i].kind, loss.kind)) {
+            entrant->losses[i].count = fmax(entrant->losses[i].count, loss.count);
+            return true;
+        }
+    }
+    struct loss *added = ARENA_APPEND(arena, entrant->losses, entrant->loss_count);
+    if (added)
+        *added = loss;
+    return added || fail_memory(err);
+}
+
+/* SCORE_COUNT for a metric that is none. */
+static enum score score_of(const struct measurement *measurement, enum score operation) {
+    static const char *const sizes[SCORE_COUNT] = {[SCORE_SIZE] = METRIC_SIZE,
+                                                   [SCORE_ZLIB] = METRIC_SIZE_ZLIB,
+                                                   [SCORE_ZSTD] = METRIC_SIZE_ZSTD};
+    if (text_equal(measurement->metric, METRIC_TIME) && text_equal(measurement->unit, UNIT_NS))
+        return operation;
+    enum score score = SCORE_SIZE;
+    while (score < SCORE_COUNT && !text_equal(measurement->metric, sizes[score]))
+        score++;
+    return score;
 }
 
 static bool enter(struct arena *arena, struct rankings *rankings,
                   const struct measurement *measurement, struct error *err) {
-    bool is_time =
-        text_equal(measurement->metric, METRIC_TIME) && text_equal(measurement->unit, UNIT_NS);
+    bool is_loss = text_starts_with(measurement->metric, METRIC_LOSS_PREFIX);
     if (measurement->sample_count == 0 ||
-        !(is_time || text_equal(measurement->metric, METRIC_SIZE)))
+        (!is_loss && score_of(measurement, SCORE_ENCODE) == SCORE_COUNT))
         return true;
     char *copy = arena_text(arena, measurement->name);
     struct codec_name name;
@@ -85,57 +134,64 @@ static bool enter(struct arena *arena, struct rankings *rankings,
         return true;
     if (!measurement_summarise(measurement, &summary, err))
         return false;
+    if (summary.value <= 0)
+        return true;
     struct ranking *ranking = ranking_for(arena, rankings, &name);
     struct entrant *entrant = ranking ? entrant_for(arena, ranking, &name) : NULL;
     if (!entrant)
         return fail_memory(err);
+    if (is_loss) {
+        struct loss loss = {measurement->metric + strlen(METRIC_LOSS_PREFIX), summary.value};
+        return add_loss(arena, entrant, loss, err);
+    }
     /* A decoder's size is that of its input, which counts only when it has no encoder. */
-    enum score score = is_time ? name.operation : SCORE_SIZE;
-    if (name.operation == SCORE_ENCODE || entrant->scores[score] == 0)
-        entrant->scores[score] = fmax(summary.value, 0);
+    enum score score = score_of(measurement, name.operation);
+    if (name.operation == SCORE_ENCODE || entrant->scores[score].value == 0)
+        entrant->scores[score].value = summary.value;
+    if (score == name.operation)
+        entrant->times[score] = measurement;
+    if (measurement->library)
+        entrant->library = measurement->library;
     if (measurement->items > 1)
         ranking->items = measurement->items;
     return true;
 }
 
-static void rank_by(struct ranking *ranking, enum score score) {
-    for (size_t i = 0; i < ranking->entrant_count; i++) {
-        struct entrant *entrant = &ranking->entrants[i];
-        if (entrant->scores[score] == 0)
+static bool reads_for(const struct entrant *reader, const struct entrant *writer) {
+    if (reader->times[SCORE_ENCODE] || writer->times[SCORE_DECODE] ||
+        !text_ends_with(writer->codec, WRITER))
+        return false;
+    size_t stem = strlen(writer->codec) - strlen(WRITER);
+    return strncmp(reader->codec, writer->codec, stem) == 0 &&
+           text_equal(reader->codec + stem, READER) && text_equal(reader->mode, writer->mode) &&
+           text_equal(reader->suite, writer->suite);
+}
+
+static bool take_reader(struct arena *arena, struct entrant *writer, const struct entrant *reader,
+                        struct error *err) {
+    writer->scores[SCORE_DECODE] = reader->scores[SCORE_DECODE];
+    writer->times[SCORE_DECODE] = reader->times[SCORE_DECODE];
+    for (size_t i = 0; i < reader->loss_count; i++)
+        if (!add_loss(arena, writer, reader->losses[i], err))
+            return false;
+    writer->codec = arena_format(arena, "%s/reader", writer->codec);
+    return writer->codec || fail_memory(err);
+}
+
+/* Two halves of a round trip become one entrant. */
+static bool pair_halves(struct arena *arena, struct ranking *ranking, struct error *err) {
+    struct entrant *entrants = ranking->entrants;
+    for (size_t reader = ranking->entrant_count; reader-- > 0;) {
+        size_t writer = 0;
+        while (writer < ranking->entrant_count && !reads_for(&entrants[reader], &entrants[writer]))
+            writer++;
+        if (writer == ranking->entrant_count)
             continue;
-        entrant->ranks[score] = 1;
-        for (size_t j = 0; j < ranking->entrant_count; j++) {
-            double rival = ranking->entrants[j].scores[score];
-            entrant->ranks[score] += rival > 0 && rival < entrant->scores[score];
-        }
-        if (entrant->ranks[score] == 1)
-            ranking->best[score] = entrant->scores[score];
+        if (!take_reader(arena, &entrants[writer], &entrants[reader], err))
+            return false;
+        entrants[reader] = entrants[--ranking->entrant_count];
     }
-}
-
-static int compare_entrants(const void *left, const void *right) {
-    static const enum score keys[] = {SCORE_ROUND_TRIP, SCORE_ENCODE, SCORE_DECODE, SCORE_SIZE};
-    const struct entrant *one = left;
-    const struct entrant *other = right;
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        unsigned first = one->ranks[keys[i]];
-        unsigned second = other->ranks[keys[i]];
-        if (first != second)
-            return first == 0 || (second != 0 && first > second) ? 1 : -1;
-    }
-    int order = strcmp(one->codec, other->codec);
-    return order ? order : strcmp(one->mode, other->mode);
-}
-
-static void rank(struct ranking *ranking) {
-    for (size_t i = 0; i < ranking->entrant_count; i++) {
-        double *scores = ranking->entrants[i].scores;
-        if (scores[SCORE_ENCODE] > 0 && scores[SCORE_DECODE] > 0)
-            scores[SCORE_ROUND_TRIP] = scores[SCORE_ENCODE] + scores[SCORE_DECODE];
-    }
-    for (enum score score = 0; score < SCORE_COUNT; score++)
-        rank_by(ranking, score);
-    qsort(ranking->entrants, ranking->entrant_count, sizeof *ranking->entrants, compare_entrants);
+    return true;
 }
 
 bool rankings_of(struct arena *arena, const struct run *run, struct rankings *rankings,
@@ -145,6 +201,8 @@ bool rankings_of(struct arena *arena, const struct run *run, struct rankings *ra
         if (!enter(arena, rankings, &run->measurements.items[i], err))
             return false;
     for (size_t i = 0; i < rankings->count; i++)
-        rank(&rankings->items[i]);
+        if (!pair_halves(arena, &rankings->items[i], err) ||
+            !ranking_decide(&rankings->items[i], err))
+            return false;
     return true;
 }

@@ -6,8 +6,16 @@
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_CSV };
 
+/* How much of a run is shown. Its circumstances and its failures always are. */
+enum scope {
+    SCOPE_ALL,
+    SCOPE_RANKINGS,
+    SCOPE_WINNERS, /* a line for each ranking; JSON and CSV have the whole of it */
+};
+
 struct render_options {
     enum format format;
+    enum scope scope;
     bool colour;        /* text only */
     bool omits_reasons; /* text only: errors, and why benchmarks failed, were logged already */
     /* The rest are for a comparison in Markdown. With a limit, the least important results are

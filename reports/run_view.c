@@ -1,9 +1,8 @@
 #include "reports/formats/formats.h"
 
 #include "core/base/text.h"
-#include "judge/ranking.h"
 #include "reports/comparison_view.h"
-#include "reports/phrases.h"
+#include "reports/rankings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -156,13 +155,9 @@ static bool add_all_results(struct run_view *view, const struct measurements *al
     size_t count = 0;
     if (!list)
         return fail_memory(err);
-    for (size_t i = 0; i < all->count; i++) {
-        const char *library = all->items[i].library;
+    for (size_t i = 0; i < all->count; i++)
         if (all->items[i].sample_count > 0)
             list[count++] = &all->items[i];
-        if (library && !strings_add_once(&view->arena, &view->libraries, library, err))
-            return false;
-    }
     qsort(list, count, sizeof *list, compare_measurements);
     for (size_t first = 0, next = 0; first < count; first = next) {
         while (next < count && compare_tables(list[first], list[next]) == 0)
@@ -173,93 +168,47 @@ static bool add_all_results(struct run_view *view, const struct measurements *al
     return true;
 }
 
-/* The suite is named only where another has a codec of the same name. */
-static void add_entrant_name(struct buffer *out, const struct ranking *ranking,
-                             const struct entrant *entrant) {
-    bool ambiguous = false;
-    for (size_t i = 0; i < ranking->entrant_count; i++)
-        ambiguous |= text_equal(ranking->entrants[i].codec, entrant->codec) &&
-                     !text_equal(ranking->entrants[i].suite, entrant->suite);
-    if (ambiguous)
-        buffer_format(out, "%s/", entrant->suite);
-    buffer_add_text(out, entrant->codec);
-    if (*entrant->mode)
-        buffer_format(out, " (%s)", entrant->mode);
-}
-
-static void add_rank(struct table *table, unsigned rank) {
-    table_cell(table, STYLE_DIM, rank ? phrase_number(rank).text : NULL);
-}
-
-static void add_score(struct table *table, const struct ranking *ranking,
-                      const struct entrant *entrant, enum score score) {
-    double value = entrant->scores[score];
-    const char *unit = score == SCORE_SIZE ? UNIT_BYTES : UNIT_NS;
-    bool known = value > 0;
-    bool per_item = known && ranking->items > 0;
-    table_quantity(table, entrant->ranks[score] == 1 ? STYLE_GOOD : STYLE_PLAIN, known, value,
-                   unit);
-    if (known) {
-        double ratio = value / ranking->best[score];
-        table_cell_format(table, STYLE_DIM, "%.*f×", (ratio < 9.995) + (ratio < 99.95), ratio);
-    } else {
-        table_cell(table, STYLE_DIM, NULL);
-    }
-    table_quantity(table, STYLE_DIM, per_item, per_item ? value / ranking->items : 0, unit);
-}
-
-static void add_score_columns(struct table *table, const char *title) {
-    table_column(table, COLUMN_NUMBER, title);
-    table_column(table, COLUMN_NUMBER, "vs best");
-    table_column(table, COLUMN_NUMBER, "per item");
-}
-
-static void fill_ranking(struct table *table, const struct ranking *ranking) {
-    table_column(table, COLUMN_NUMBER, "#");
-    table_column(table, COLUMN_CODE, "codec");
-    add_score_columns(table, "encode");
-    add_score_columns(table, "decode");
-    add_score_columns(table, "size");
-    table_column(table, COLUMN_NUMBER, "by size");
-    for (size_t i = 0; i < ranking->entrant_count; i++) {
-        const struct entrant *entrant = &ranking->entrants[i];
-        struct buffer name = {0};
-        add_entrant_name(&name, ranking, entrant);
-        table_row(table);
-        add_rank(table, entrant->ranks[SCORE_ROUND_TRIP]);
-        table_cell(table, STYLE_PLAIN, buffer_text(&name));
-        add_score(table, ranking, entrant, SCORE_ENCODE);
-        add_score(table, ranking, entrant, SCORE_DECODE);
-        add_score(table, ranking, entrant, SCORE_SIZE);
-        add_rank(table, entrant->ranks[SCORE_SIZE]);
-        table->failed |= name.failed;
-        buffer_release(&name);
-    }
-}
-
 static bool add_ranking(struct run_view *view, const struct ranking *ranking, struct error *err) {
     struct buffer title = {0};
-    buffer_format(&title, "Codecs on %s", ranking->fixture);
-    if (*ranking->variant)
-        buffer_format(&title, " with %s", ranking->variant);
-    if (ranking->items > 0 && ranking->items < 1e15)
-        buffer_format(&title, " (%s)", phrase_count((size_t)ranking->items, "item").text);
+    buffer_add_text(&title, "Codecs on ");
+    ranking_add_subject(&title, ranking);
     buffer_add_text(&title, ", fastest round trip first");
     struct run_section *section = add_section(view, buffer_finish(&title, &view->arena));
-    if (!section)
-        return fail_memory(err);
-    fill_ranking(&section->table, ranking);
-    return true;
+    if (section)
+        ranking_fill_table(&section->table, ranking);
+    return section || fail_memory(err);
 }
 
-bool run_view_build(const struct run *run, struct run_view *view, struct error *err) {
+static bool add_winners(struct run_view *view, const struct rankings *rankings, struct error *err) {
+    struct run_section *section = add_section(view, "The winners on each fixture");
+    if (section)
+        rankings_fill_winners(&section->table, rankings);
+    return section || fail_memory(err);
+}
+
+bool run_view_build(const struct run *run, enum scope scope, struct run_view *view,
+                    struct error *err) {
     struct rankings rankings;
     *view = (struct run_view){0};
-    if (!add_all_results(view, &run->measurements, err) ||
-        !rankings_of(&view->arena, run, &rankings, err))
+    for (size_t i = 0; i < run->measurements.count; i++) {
+        const char *library = run->measurements.items[i].library;
+        if (library && !strings_add_once(&view->arena, &view->libraries, library, err))
+            return false;
+    }
+    if ((scope == SCOPE_ALL && !add_all_results(view, &run->measurements, err)) ||
+        !rankings_of(&view->arena, run, &rankings, err) ||
+        !rankings_add_notes(&view->arena, &rankings, scope == SCOPE_WINNERS, &view->notes, err))
         return false;
+    if (scope != SCOPE_ALL && rankings.count == 0)
+        return strings_add(
+            &view->arena, &view->notes,
+            "There is nothing to rank: no result is named SUITE/CODEC/FIXTURE/encode or /decode.",
+            err);
+    if (scope == SCOPE_WINNERS)
+        return add_winners(view, &rankings, err);
     for (size_t i = 0; i < rankings.count; i++)
-        if (rankings.items[i].entrant_count > 1 && !add_ranking(view, &rankings.items[i], err))
+        if ((rankings.items[i].entrant_count > 1 || scope == SCOPE_RANKINGS) &&
+            !add_ranking(view, &rankings.items[i], err))
             return false;
     return true;
 }

@@ -44,6 +44,7 @@ struct sampling {
     unsigned warmup;
     unsigned samples;
     unsigned turn;  /* batches in one turn, for observe_in_turns */
+    bool in_step;   /* the others are different programs, so it may take no turns of its own */
     double seconds; /* in the timed loop, for kinds that choose their own calls; 0: as they like */
 };
 

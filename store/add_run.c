@@ -51,26 +51,29 @@ static bool benchmark_id(struct store *store, const struct measurement *measurem
 
 static bool insert_samples(struct store *store, int64_t run, int64_t benchmark,
                            const struct measurement *measurement, struct error *err) {
-    struct buffer samples = {0}, own = {0}, reference = {0};
+    struct buffer samples = {0}, own = {0}, reference = {0}, heat = {0};
     samples_pack(&samples, measurement->samples, measurement->sample_count);
     rounds_pack(&own, measurement->rounds);
     rounds_pack(&reference, measurement->reference_rounds);
-    bool ok =
-        buffer_check(&samples, err) && buffer_check(&own, err) && buffer_check(&reference, err) &&
-        sql_run(store,
-                "INSERT INTO measurements (run, benchmark, cold, reference_ratio, failure, "
-                "placement, samples, rounds, reference_rounds, skipped) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                SQL_VALUES(sql_integer(run), sql_integer(benchmark), sql_real(measurement->cold),
-                           sql_real(measurement->reference_ratio), sql_text(measurement->failure),
-                           sql_integer(measurement->placement),
-                           sql_blob(samples.data, samples.size), sql_blob(own.data, own.size),
-                           sql_blob(reference.data, reference.size),
-                           sql_integer(measurement->was_skipped)),
-                err);
+    rounds_pack(&heat, measurement->heat_rounds);
+    bool ok = buffer_check(&samples, err) && buffer_check(&own, err) &&
+              buffer_check(&reference, err) && buffer_check(&heat, err) &&
+              sql_run(store,
+                      "INSERT INTO measurements (run, benchmark, cold, reference_ratio, failure, "
+                      "placement, samples, rounds, reference_rounds, skipped, heat, heat_rounds) "
+                      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                      SQL_VALUES(
+                          sql_integer(run), sql_integer(benchmark), sql_real(measurement->cold),
+                          sql_real(measurement->reference_ratio), sql_text(measurement->failure),
+                          sql_integer(measurement->placement), sql_blob(samples.data, samples.size),
+                          sql_blob(own.data, own.size), sql_blob(reference.data, reference.size),
+                          sql_integer(measurement->was_skipped), sql_integer(measurement->heat),
+                          sql_blob(heat.data, heat.size)),
+                      err);
     buffer_release(&samples);
     buffer_release(&own);
     buffer_release(&reference);
+    buffer_release(&heat);
     return ok;
 }
 

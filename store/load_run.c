@@ -2,9 +2,10 @@
 #include "store/series.h"
 #include "store/sql.h"
 
-#define MEASUREMENT_COLUMNS \
-    BENCHMARK_COLUMNS       \
-    ", cold, reference_ratio, failure, samples, placement, rounds, reference_rounds, skipped"
+#define MEASUREMENT_COLUMNS                                                                     \
+    BENCHMARK_COLUMNS                                                                           \
+    ", cold, reference_ratio, failure, samples, placement, rounds, reference_rounds, skipped, " \
+    "heat, heat_rounds"
 #define FROM_MEASUREMENTS \
     " FROM runs JOIN measurements ON run = runs.id JOIN benchmarks ON benchmark = benchmarks.id "
 #define SELECT_HEADING                                                                  \
@@ -45,12 +46,14 @@ static bool read_measurement(sqlite3_stmt *row, void *context, struct error *err
         return false;
     measurement->placement = (enum placement)sqlite3_column_int(row, first + 4);
     measurement->was_skipped = measurement->failure && sqlite3_column_int(row, first + 7);
+    measurement->heat = (uint32_t)sqlite3_column_int64(row, first + 8);
     const void *packed = sqlite3_column_blob(row, first + 3);
     size_t size = (size_t)sqlite3_column_bytes(row, first + 3);
     if (samples_unpack(loader->arena, packed, size, &measurement->samples,
                        &measurement->sample_count, err) &&
         read_rounds(row, first + 5, loader->arena, &measurement->rounds, err) &&
-        read_rounds(row, first + 6, loader->arena, &measurement->reference_rounds, err))
+        read_rounds(row, first + 6, loader->arena, &measurement->reference_rounds, err) &&
+        read_rounds(row, first + 9, loader->arena, &measurement->heat_rounds, err))
         return true;
     return fail(err, "cannot load '%s' (%s): if the database is damaged, " DAMAGE_ADVICE,
                 measurement->name, err->message);
@@ -121,13 +124,13 @@ bool store_load_commit(struct store *store, struct arena *arena, const char *sha
                   SQL_VALUES(sql_text(sha)), read_heading, &loader, err))
         return false;
     run->partner = (struct digest){0};
-    /* A ratio to any other reference than the heading's is left out, and so are rounds, which mean
-     * nothing apart from their run. */
+    /* A ratio to any other reference than the heading's is left out, and so are paired rounds,
+     * which mean nothing apart from their run. */
     return sql_each(
         store,
         "SELECT " BENCHMARK_COLUMNS
-        ", cold, reference_ratio * (reference IS ?), failure, samples, 0, NULL, NULL, skipped "
-        "FROM ("
+        ", cold, reference_ratio * (reference IS ?), failure, samples, 0, NULL, NULL, skipped, "
+        "heat, heat_rounds FROM ("
         "SELECT *, measurements.id AS position, row_number() OVER ("
         "PARTITION BY name, metric ORDER BY skipped, " BEST_RUN_FIRST
         ") AS choice" FROM_MEASUREMENTS "WHERE sha = ?) WHERE choice = 1 ORDER BY position",

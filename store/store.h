@@ -37,8 +37,8 @@ bool store_find_commits(struct store *store, struct arena *arena, const char *pr
 bool store_load_run(struct store *store, struct arena *arena, const char *id, struct run *run,
                     struct error *err);
 /* What is known of a commit, as one run: the newest result of each benchmark and metric, where a
- * side of a comparison yields to a full run. It has no rounds, and no measurements if there is
- * none. */
+ * side of a comparison yields to a full run. It has no rounds but those of heats, and no
+ * measurements if there is none. */
 bool store_load_commit(struct store *store, struct arena *arena, const char *sha, struct run *run,
                        struct error *err);
 

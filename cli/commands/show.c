@@ -28,7 +28,11 @@ static bool run(struct invocation *invocation, struct error *err) {
     if (run.measurements.count == 0)
         return fail(err, "no result of '%s' matches the filter '%s'; names are suite/name",
                     revision, job->filter);
-    return render_run(&invocation->out, &run, invocation->render, err);
+    struct render_options options = invocation->render;
+    options.scope = flag_given(invocation, "--winners")    ? SCOPE_WINNERS
+                    : flag_given(invocation, "--rankings") ? SCOPE_RANKINGS
+                                                           : SCOPE_ALL;
+    return render_run(&invocation->out, &run, options, err);
 }
 
 const struct command show_command = {
@@ -36,5 +40,11 @@ const struct command show_command = {
     .arguments = "[REV]",
     .summary = "show the recorded results of a commit (default HEAD)",
     .most_arguments = 1,
+    .flags =
+        (const struct flag[]){
+            {"--rankings", NULL, "only the rankings of the codecs"},
+            {"--winners", NULL, "only the fastest and the smallest codec for each fixture"},
+            {0},
+        },
     .run = run,
 };

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import process from "node:process";
 
 import {
-  Stopwatch, batchOf, describeFailure, finish, oneLine, parseRequest, time,
+  Stopwatch, batchOf, describeFailure, finish, oneLine, parseRequest, time, timeInStep,
 } from "./wick_timing.mjs";
 
 /**
@@ -81,7 +81,8 @@ class Ring {
  */
 function timeBenchmark({ operation }, request) {
   const takesTurns = request.turn > 0;
-  return time(batchOf({ operation }, new Stopwatch(takesTurns)), request, new Ring(takesTurns));
+  const timer = takesTurns && process.env.WICK_IN_STEP ? timeInStep : time;
+  return timer(batchOf({ operation }, new Stopwatch(takesTurns)), request, new Ring(takesTurns));
 }
 
 /** A collector's threads, a server or a child would run during the other side's turn. */

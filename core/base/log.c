@@ -131,14 +131,19 @@ void log_error(const char *format, ...) {
     LOG_ARGUMENTS("error", "1;31");
 }
 
-static void add_bar(struct buffer *out, size_t done, size_t total, double elapsed) {
+/* Only a terminal gets a bar. */
+static void add_share(struct buffer *out, size_t done, size_t total, double elapsed,
+                      bool with_bar) {
     enum { WIDTH = 20 };
     if (done > total)
         done = total;
-    buffer_add_char(out, '[');
-    buffer_repeat(out, "#", WIDTH * done / total);
-    buffer_repeat(out, ".", WIDTH - WIDTH * done / total);
-    buffer_format(out, "] %zu/%zu", done, total);
+    if (with_bar) {
+        buffer_add_char(out, '[');
+        buffer_repeat(out, "#", WIDTH * done / total);
+        buffer_repeat(out, ".", WIDTH - WIDTH * done / total);
+        buffer_add_text(out, "] ");
+    }
+    buffer_format(out, "%zu/%zu", done, total);
     if (done > progress.first_done && done < total && elapsed >= 1) {
         double left = elapsed * (double)(total - done) / (double)(done - progress.first_done);
         buffer_format(out, ", %s left", units_format_duration(left).text);
@@ -159,7 +164,7 @@ void progress_update(size_t done, size_t total, const char *format, ...) {
         progress.started = now;
         progress.first_done = done;
         progress.total = total;
-    } else if (now - progress.drawn < (redraws ? 0.1 : 5)) {
+    } else if (now - progress.drawn < (redraws ? 0.1 : 30)) {
         return;
     }
     progress.drawn = now;
@@ -172,7 +177,7 @@ void progress_update(size_t done, size_t total, const char *format, ...) {
     va_end(arguments);
     secrets_mask(&label);
     if (total)
-        add_bar(&line, done, total, now - progress.started);
+        add_share(&line, done, total, now - progress.started, redraws);
     text_add_printable(&line, buffer_text(&label));
     if (redraws)
         buffer_truncate(&line, text_fit(buffer_text(&line), terminal_width() - 1));

@@ -14,8 +14,8 @@ void log_error(const char *format, ...) PRINTF_LIKE(1, 2);
 void log_never_wait(void);
 size_t log_dropped(void);
 
-/* One line that is redrawn on a terminal; elsewhere, a line every few seconds. `done` of `total`
- * draws a bar with the time remaining; a total of 0 draws none. */
+/* One line that is redrawn on a terminal; elsewhere, a line every half minute. `done` of `total`
+ * adds the time remaining and, on a terminal, a bar; a total of 0 adds neither. */
 void progress_update(size_t done, size_t total, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Erases the line and restarts the estimate. */
 void progress_end(void);

@@ -22,7 +22,7 @@
 #include <unistd.h>
 
 enum { STDIN, STDOUT, STDERR, REQUEST, REPLY, TURN_IN, TURN_OUT };
-enum { SHELL_SIGNAL_BASE = 128 };
+enum { SHELL_SIGNAL_BASE = 128, MOST_TIMEOUTS = 3 };
 enum { OUTPUT_LIMIT = 1 << 30, REPLY_LIMIT = 16 << 20 };
 enum { LOG_KEPT = 64 * 1024, LOG_SHOWN = 2500, LOG_LINES_SHOWN = 25 };
 
@@ -202,6 +202,7 @@ static void attend(struct child *child, const struct process_options *options, d
 static void supervise(struct child *children, size_t count, const struct orphans *orphans,
                       const struct process_options *options, struct process_result *results) {
     int wait_ms = watches_threads(options) ? CLOSE_LOOK_MS : LOOK_MS;
+    double timeouts = fmin((double)count, MOST_TIMEOUTS);
     pid_t pids[LARGEST_RING];
     for (size_t i = 0; i < count; i++) {
         pids[i] = children[i].pid;
@@ -216,7 +217,7 @@ static void supervise(struct child *children, size_t count, const struct orphans
         for (size_t i = 0; i < count; i++) {
             if (children[i].has_ended)
                 continue;
-            attend(&children[i], &options[i], options[i].timeout * (double)count, &results[i]);
+            attend(&children[i], &options[i], options[i].timeout * timeouts, &results[i]);
             running -= children[i].has_ended;
         }
     }
@@ -241,6 +242,7 @@ static bool reap(const struct child *child, struct process_tally *tally,
             (seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime)) / result->wall_seconds;
         tally->saw_parallel |=
             tally->watches_threads && (child->overlap.is_parallel || cpus > 1.25);
+        tally->largest_bytes = fmax(tally->largest_bytes, 1024 * (double)usage.ru_maxrss);
         tally->timeouts += result->timed_out;
         tally->timeouts_in_a_row = result->timed_out ? tally->timeouts_in_a_row + 1 : 0;
         if (!result->timed_out)

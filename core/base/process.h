@@ -27,6 +27,7 @@ struct process_tally {
     unsigned timeouts; /* in all */
     unsigned timeouts_in_a_row;
     double longest_seconds; /* of those that ended in time */
+    double largest_bytes;   /* of memory */
 };
 
 struct process_options {
@@ -67,9 +68,9 @@ bool process_run(const struct process_options *options, struct process_result *r
                  struct error *err);
 /* The same for children that take turns. Each waits for a byte on descriptor 5, and hands it to the
  * next on descriptor 6; the first starts with it. They share the first's `daemons`.
- * A wait fails after one timeout, and each child gets `count` timeouts, so only one that hangs is
- * ended. */
-enum { LARGEST_RING = 3 };
+ * A wait fails after one timeout, and each child gets `count` timeouts, but at most three, so only
+ * one that hangs is ended. Starting a ring takes DESCRIPTORS_TO_START for each child. */
+enum { LARGEST_RING = 64, DESCRIPTORS_TO_START = 9 };
 bool process_run_ring(const struct process_options *options, struct process_result *results,
                       size_t count, struct error *err);
 bool process_succeeded(const struct process_result *result);

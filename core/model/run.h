@@ -10,6 +10,9 @@
 
 #define METRIC_TIME "time"
 #define METRIC_SIZE "size"
+#define METRIC_SIZE_ZLIB "size_zlib"
+#define METRIC_SIZE_ZSTD "size_zstd"
+#define METRIC_LOSS_PREFIX "lost_" /* of counts of the values that a codec changes */
 #define METRIC_ALLOCATIONS "allocations"
 #define METRIC_PEAK_HEAP "peak_heap"
 #define METRIC_INSTRUCTIONS "instructions"
@@ -79,6 +82,10 @@ struct measurement {
     struct rounds reference_rounds; /* of run.reference */
     double reference_ratio;         /* this commit over run.reference, as the judge found it */
     enum placement placement;
+    /* Of a codec's time: the rounds in which it took turns with its rivals. Round i is the same
+     * round in all results that have this `heat`, a random number. */
+    struct rounds heat_rounds;
+    uint32_t heat;
 };
 
 struct measurements {

@@ -83,6 +83,8 @@ static void write_measurement(struct buffer *out, const struct measurement *meas
     write_known_number(out, "placement", measurement->placement);
     write_rounds(out, "rounds", measurement->rounds);
     write_rounds(out, "reference_rounds", measurement->reference_rounds);
+    write_known_number(out, "heat", measurement->heat);
+    write_rounds(out, "heat_rounds", measurement->heat_rounds);
     write_numbers(out, "samples", measurement->samples, measurement->sample_count);
     json_end_object(out);
 }
@@ -183,6 +185,9 @@ static bool read_measurement(struct arena *arena, const cJSON *json,
     struct rounds *own = &measurement->rounds, *reference = &measurement->reference_rounds;
     read_numbers(&fields, "rounds", &own->averages, &own->count);
     read_numbers(&fields, "reference_rounds", &reference->averages, &reference->count);
+    measurement->heat = (uint32_t)fields_whole(&fields, "heat", 0, UINT32_MAX);
+    read_numbers(&fields, "heat_rounds", &measurement->heat_rounds.averages,
+                 &measurement->heat_rounds.count);
     read_numbers(&fields, "samples", &measurement->samples, &measurement->sample_count);
     return fields.ok;
 }

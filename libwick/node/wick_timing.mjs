@@ -42,6 +42,7 @@ const STILL_FALLING = 0.95;
 const SHORTEST_SAMPLING_NS = 60e6;
 const LONGEST_SAMPLING_NS = 1e9;
 const SAMPLING_PER_PAUSE = 12;
+const FEWEST_BATCHES_IN_TURN = 3;
 
 // Taken now, since a benchmark may fake the timers.
 const { bigint: readClock } = process.hrtime;
@@ -255,6 +256,59 @@ function* warmUp(batch, cold, between) {
 }
 
 /**
+ * The cold call, then the warm-up.
+ * @param {Batch} batch
+ * @param {() => unknown} between
+ * @returns {Steps<{cold: Timed, pace: Pace}>}
+ */
+function* begin(batch, between) {
+  const cold = yield* batch(1);
+  // Two collections take what the set-up made out of the young generation, as in a long run. Else
+  // it would depend on the size of the source whether that happens before the calls are compiled.
+  collectGarbage({ type: "minor" });
+  collectGarbage({ type: "minor" });
+  return { cold, pace: yield* warmUp(batch, cold.spent, between) };
+}
+
+/**
+ * The reply to `time` among other programs, which take just the turns that the protocol names. The
+ * warm-up is one turn. wick goes by the least disturbed turns, so that none may be spared the
+ * collections: each gives its median batch, scaled until they add up to the time that was spent.
+ * @param {Batch} batch
+ * @param {Request} request
+ * @param {Pick<Sides, "takeTurn">} sides
+ * @returns {Steps<string[]>}
+ */
+export function* timeInStep(batch, { turn, warmup, samples, ...request }, sides) {
+  sides.takeTurn();
+  const { cold, pace } = yield* begin(batch, () => {});
+  const calls = request.batch || Math.max(1, Math.round(BATCH_NS / pace.cost));
+  const wanted =
+    Math.max(SHORTEST_SAMPLING_NS, Math.min(SAMPLING_PER_PAUSE * pace.pause, LONGEST_SAMPLING_NS));
+  const turns = Math.ceil(samples / turn);
+  const batches = Math.max(FEWEST_BATCHES_IN_TURN, Math.ceil(wanted / (turns * calls * pace.cost)));
+  sides.takeTurn();
+  for (let done = 0; done < warmup; done += turn) sides.takeTurn();
+
+  /** @type {number[]} */
+  const medians = [];
+  let [spent, usual] = [0, 0];
+  while (medians.length < turns) {
+    yield* batch(calls); // the others have used the caches
+    const times = [];
+    while (times.length < batches) times.push((yield* batch(calls)).ns);
+    const median = times.sort((one, other) => one - other)[(batches - 1) >> 1];
+    medians.push(median);
+    usual += median * batches;
+    spent += times.reduce((sum, ns) => sum + ns);
+    sides.takeTurn();
+  }
+  const scale = usual ? spent / usual : 1;
+  return [`cold ${cold.ns}`, `batch ${calls}`,
+    ...Array.from({ length: samples }, (_, i) => `sample ${medians[Math.floor(i / turn)] * scale}`)];
+}
+
+/**
  * The reply to `time`. The samples are taken in several passes, and each is its mean over them.
  * @param {Batch} batch
  * @param {Request} request
@@ -263,12 +317,7 @@ function* warmUp(batch, cold, between) {
  */
 export function* time(batch, { turn, warmup, samples, ...request }, sides) {
   sides.meet();
-  const cold = yield* batch(1);
-  // Two collections take what the set-up made out of the young generation, as in a long run. Else
-  // it would depend on the size of the source whether that happens before the calls are compiled.
-  collectGarbage({ type: "minor" });
-  collectGarbage({ type: "minor" });
-  const pace = yield* warmUp(batch, cold.spent, () => turn && sides.takeTurn());
+  const { cold, pace } = yield* begin(batch, () => turn && sides.takeTurn());
   const calls = request.batch || Math.max(1, Math.round(BATCH_NS / pace.cost));
   for (let done = 1; done <= warmup; done++) {
     yield* batch(calls);

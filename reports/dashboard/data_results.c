@@ -2,8 +2,10 @@
 #include "core/model/json.h"
 #include "core/model/policy.h"
 #include "reports/dashboard/data.h"
+#include "reports/rankings.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 
 bool is_matrix_name(const char *name) {
     return fnmatch("*/*/*/encode*", name, FNM_PATHNAME) == 0 ||
@@ -69,7 +71,7 @@ void data_samples(struct buffer *out, const struct history *history, const struc
     data_end(out);
 }
 
-bool data_matrix(struct buffer *out, const struct run *run, const char *filter, struct error *err) {
+static bool add_matrix(struct buffer *out, const struct run *run, struct error *err) {
     data_begin(out);
     testbed_write_json(out, "testbed", &run->testbed);
     json_begin_array(out, "results");
@@ -77,16 +79,33 @@ bool data_matrix(struct buffer *out, const struct run *run, const char *filter, 
         const struct measurement *item = &run->measurements.items[i];
         struct series_key key = {item->name, item->metric, item->unit, item->higher_is_better};
         struct summary summary;
-        if (!is_matrix_name(item->name) || !benchmark_matches(filter, item->name))
-            continue;
         if (!measurement_summarise(item, &summary, err))
             return false;
         json_begin_object(out, NULL);
         add_result(out, &key, item, &summary);
         json_text(out, "failure", item->failure);
+        json_bool(out, "skipped", item->was_skipped);
         json_end_object(out);
     }
     json_end_array(out);
+    if (!rankings_write_json(out, run, err))
+        return false;
     data_end(out);
     return true;
+}
+
+bool data_matrix(struct buffer *out, const struct run *run, const char *filter, struct error *err) {
+    struct run shown = *run;
+    struct measurements *kept = &shown.measurements;
+    *kept = (struct measurements){calloc(run->measurements.count + 1, sizeof *kept->items), 0};
+    if (!kept->items)
+        return fail_memory(err);
+    for (size_t i = 0; i < run->measurements.count; i++) {
+        const struct measurement *item = &run->measurements.items[i];
+        if (is_matrix_name(item->name) && benchmark_matches(filter, item->name))
+            kept->items[kept->count++] = *item;
+    }
+    bool ok = add_matrix(out, &shown, err);
+    free(kept->items);
+    return ok;
 }

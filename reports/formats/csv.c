@@ -1,5 +1,6 @@
 #include "core/base/csv_cell.h"
 #include "reports/formats/formats.h"
+#include "reports/rankings.h"
 
 #include <math.h>
 
@@ -20,7 +21,8 @@ static void add_ohlc(struct buffer *out, const struct summary *summary) {
 
 static bool write_run(struct buffer *out, const struct run *run,
                       const struct render_options *options, struct error *err) {
-    (void)options;
+    if (options->scope != SCOPE_ALL)
+        return rankings_write_csv(out, run, err);
     buffer_add_text(out, "commit,benchmark,metric,value,unit,low,open,close,high,samples,"
                          "cold,items,library,failure,higher_is_better\n");
     for (size_t i = 0; i < run->measurements.count; i++) {

@@ -29,8 +29,10 @@ struct run_view {
     struct run_section *sections;
     size_t section_count;
     struct strings libraries; /* each once */
+    struct strings notes;     /* how to read the rankings; unescaped */
 };
 
 /* The caller releases the view, also after a failure. Failed measurements are not in it. */
-bool run_view_build(const struct run *run, struct run_view *view, struct error *err);
+bool run_view_build(const struct run *run, enum scope scope, struct run_view *view,
+                    struct error *err);
 void run_view_release(struct run_view *view);

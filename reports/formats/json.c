@@ -1,8 +1,6 @@
 #include "core/model/json.h"
-#include "judge/ranking.h"
 #include "reports/formats/formats.h"
-
-#include <math.h>
+#include "reports/rankings.h"
 
 static bool add_measurement(struct buffer *out, const struct measurement *measurement,
                             struct error *err) {
@@ -33,48 +31,8 @@ static bool add_measurement(struct buffer *out, const struct measurement *measur
     return true;
 }
 
-static void add_entrant(struct buffer *out, const struct entrant *entrant) {
-    static const char *const keys[SCORE_COUNT] = {"encode", "decode", "round_trip", "size"};
-    json_begin_object(out, NULL);
-    json_text(out, "suite", entrant->suite);
-    json_text(out, "codec", entrant->codec);
-    json_text(out, "mode", *entrant->mode ? entrant->mode : NULL);
-    for (enum score score = 0; score < SCORE_COUNT; score++) {
-        if (entrant->ranks[score] == 0)
-            continue;
-        json_begin_object(out, keys[score]);
-        json_number(out, "value", entrant->scores[score]);
-        json_number(out, "rank", entrant->ranks[score]);
-        json_end_object(out);
-    }
-    json_end_object(out);
-}
-
-static bool add_rankings(struct buffer *out, const struct run *run, struct error *err) {
-    struct arena arena = {0};
-    struct rankings rankings;
-    bool ok = rankings_of(&arena, run, &rankings, err);
-    json_begin_array(out, "rankings");
-    for (size_t i = 0; ok && i < rankings.count; i++) {
-        const struct ranking *ranking = &rankings.items[i];
-        json_begin_object(out, NULL);
-        json_text(out, "fixture", ranking->fixture);
-        json_text(out, "variant", *ranking->variant ? ranking->variant : NULL);
-        json_number(out, "items", ranking->items > 0 ? ranking->items : NAN);
-        json_begin_array(out, "codecs");
-        for (size_t j = 0; j < ranking->entrant_count; j++)
-            add_entrant(out, &ranking->entrants[j]);
-        json_end_array(out);
-        json_end_object(out);
-    }
-    json_end_array(out);
-    arena_release(&arena);
-    return ok;
-}
-
 static bool write_run(struct buffer *out, const struct run *run,
                       const struct render_options *options, struct error *err) {
-    (void)options;
     json_begin_document(out, REPORT_SCHEMA);
     json_text(out, "commit", run->commit.sha);
     commit_write_json(out, "commit_details", &run->commit);
@@ -82,10 +40,11 @@ static bool write_run(struct buffer *out, const struct run *run,
     testbed_write_json(out, "testbed", &run->testbed);
     json_begin_array(out, "benchmarks");
     for (size_t i = 0; i < run->measurements.count; i++)
-        if (!add_measurement(out, &run->measurements.items[i], err))
+        if ((options->scope == SCOPE_ALL || run->measurements.items[i].failure) &&
+            !add_measurement(out, &run->measurements.items[i], err))
             return false;
     json_end_array(out);
-    if (!add_rankings(out, run, err))
+    if (!rankings_write_json(out, run, err))
         return false;
     json_end_document(out);
     return true;

@@ -74,8 +74,7 @@ static void add_failure(struct buffer *out, const char *name, const char *fate, 
 static bool write_run(struct buffer *out, const struct run *run,
                       const struct render_options *options, struct error *err) {
     struct run_view view;
-    bool ok = run_view_build(run, &view, err);
-    (void)options;
+    bool ok = run_view_build(run, options->scope, &view, err);
     buffer_add_text(out, "## Results at ");
     add_commit(out, &run->commit);
     buffer_add_char(out, '\n');
@@ -98,6 +97,11 @@ static bool write_run(struct buffer *out, const struct run *run,
         add_prose(out, view.sections[i].title);
         buffer_add_text(out, "\n\n");
         table_write_markdown(out, &view.sections[i].table);
+    }
+    for (size_t i = 0; i < view.notes.count; i++) {
+        buffer_add_char(out, '\n');
+        add_prose(out, view.notes.items[i]);
+        buffer_add_char(out, '\n');
     }
     run_view_release(&view);
     return ok;

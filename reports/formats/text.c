@@ -100,7 +100,7 @@ static bool write_run(struct buffer *out, const struct run *run,
                       const struct render_options *options, struct error *err) {
     struct page page = {out, options->colour, options->omits_reasons, {0}};
     struct run_view view;
-    bool ok = run_view_build(run, &view, err);
+    bool ok = run_view_build(run, options->scope, &view, err);
     add_commit(&page, "commit", &run->commit, "");
     buffer_add_text(new_draft(&page), run->measured_at ? clock_format(run->measured_at).text : "");
     add_fact(&page, "measured");
@@ -110,6 +110,8 @@ static bool write_run(struct buffer *out, const struct run *run,
         add_title(&page, STYLE_BOLD, view.sections[i].title);
         table_write_text(out, &view.sections[i].table, INDENT, page.colour);
     }
+    for (size_t i = 0; i < view.notes.count; i++)
+        (i ? add_line : add_title)(&page, STYLE_DIM, view.notes.items[i]);
     add_run_failures(&page, &run->measurements, true);
     add_run_failures(&page, &run->measurements, false);
     if (run->measurements.count == 0)

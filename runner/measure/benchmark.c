@@ -163,6 +163,21 @@ bool benchmark_keep_round(struct arena *arena, struct benchmark *benchmark, stru
     return true;
 }
 
+bool benchmark_keep_heat_round(struct arena *arena, struct benchmark *benchmark, double time,
+                               size_t most_samples, struct error *err) {
+    const struct measurement *fresh = benchmark->latest.items;
+    struct measurement *all = measurements_find(&benchmark->sampled, benchmark->name, METRIC_TIME);
+    for (size_t i = 0; i < fresh->sample_count && all->sample_count < most_samples; i++)
+        if (!measurement_add_sample(arena, all, fresh->samples[i], err))
+            return false;
+    struct rounds *rounds = &benchmark->heat_rounds;
+    double *slot = ARENA_APPEND(arena, rounds->averages, rounds->count);
+    if (!slot)
+        return fail_memory(err);
+    *slot = sample_shorten(time, TIME_DIGITS);
+    return fresh->cold <= 0 || measurement_add_sample(arena, &benchmark->cold, fresh->cold, err);
+}
+
 const struct measurement *benchmark_find(const struct benchmark *benchmark, const char *metric) {
     if (!benchmark)
         return NULL;
@@ -222,7 +237,11 @@ bool benchmark_report(struct arena *arena, const struct benchmark *benchmark, si
         added->items = benchmark->items;
         added->library = benchmark->library;
         added->input = benchmark->input;
-        added->cold = text_equal(added->metric, METRIC_TIME) ? cold.value : 0;
+        if (text_equal(added->metric, METRIC_TIME)) {
+            added->cold = cold.value;
+            added->heat = benchmark->heat;
+            added->heat_rounds = benchmark->heat_rounds;
+        }
         if (i < sampled && !thin_samples(arena, benchmark->site->random, most_samples, added, err))
             return false;
     }

@@ -20,9 +20,11 @@ struct benchmark {
     struct measurements sampled; /* every sample and average of the rounds that were kept */
     struct measurement cold;     /* one sample for each process */
     struct measurements latest;  /* the last process's alone, in the scratch arena */
-    unsigned rounds;             /* that were kept */
-    double sample_seconds;       /* how long one sample takes; 0 until known */
-    unsigned doublings;          /* of its processes' length, as it proved slow to warm up */
+    struct rounds heat_rounds;   /* of its time */
+    uint32_t heat;
+    unsigned rounds;       /* that were kept */
+    double sample_seconds; /* how long one sample takes; 0 until known */
+    unsigned doublings;    /* of its processes' length, as it proved slow to warm up */
     int warming_signs;
     bool showed_slow_calls; /* in the last search for rare ones */
 };
@@ -40,6 +42,11 @@ bool benchmark_fail(struct arena *arena, struct benchmark *benchmark, const char
 
 /* Makes `latest` the benchmark's next round. */
 bool benchmark_keep_round(struct arena *arena, struct benchmark *benchmark, struct error *err);
+
+/* Makes `time` its next round of a heat. The samples of `latest` go to its candle, until that has
+ * `most_samples`. */
+bool benchmark_keep_heat_round(struct arena *arena, struct benchmark *benchmark, double time,
+                               size_t most_samples, struct error *err);
 
 /* NULL when `benchmark` is NULL, or has no such metric. */
 const struct measurement *benchmark_find(const struct benchmark *benchmark, const char *metric);

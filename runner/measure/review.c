@@ -135,7 +135,7 @@ bool trial_review(struct arena *arena, const struct schedule *schedule, struct t
 unsigned trial_samples_due(const struct schedule *schedule, const struct trial *trial) {
     const struct config *config = schedule->config;
     const struct benchmark *head = trial->of[ROLE_HEAD];
-    if (!schedule->wants_candles || !head || head->failure)
+    if (!schedule->wants_candles || !head || head->failure || trial->awaits_heat)
         return 0;
     unsigned preferred = head->site->suite->kind->default_processes;
     unsigned processes = config->processes ? config->processes

@@ -6,6 +6,7 @@
 #include "core/base/log.h"
 #include "core/base/units.h"
 #include "runner/measure/cpus.h"
+#include "runner/measure/heat.h"
 
 #include <math.h>
 
@@ -342,13 +343,17 @@ bool schedule_run(struct arena *arena, struct schedule *schedule, struct trials 
                                   .started = clock_seconds(),
                                   .deadline = schedule->seconds,
                                   .gives_first_rounds = true};
+    struct heats heats;
     /* The first rounds show which metrics there are, and so how many tests. */
-    bool ok = run_queue(&scheduler, err);
+    bool ok = heats_draw(arena, schedule, trials, &heats, err) && run_queue(&scheduler, err);
     schedule->block_rate = trials_block_rate(schedule, trials);
     scheduler.gives_first_rounds = false;
     for (size_t i = 0; ok && i < trials->count; i++)
         ok = review(&scheduler, &trials->items[i], err);
     ok = ok && run_queue(&scheduler, err);
+    /* A candle that its heat has left short is finished alone. */
+    if (ok && heats.count)
+        ok = heats_run(arena, schedule, &heats, err) && run_queue(&scheduler, err);
     for (size_t i = 0; i < COUNT_OF(scheduler.stints); i++)
         arena_release(&scheduler.stints[i].arena);
     cpus_release();

@@ -29,6 +29,7 @@ struct trial {
     bool is_suspect;   /* it lacks one, and looks grossly slower */
     bool looks_slower; /* than its threshold allows */
     bool is_alone;     /* only the head needs more rounds */
+    bool awaits_heat;  /* which will fill its candle */
     struct trial *next_due;
 
     enum placement placement;

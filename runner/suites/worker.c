@@ -122,7 +122,9 @@ static bool prepare_timing(struct arena *arena, struct site *site, struct subjec
             return fail_memory(err);
         dialogue->requests[i] = (struct request){line, subject->sampling.turn};
     }
-    return site_prepare(site, arena, site->suite->command, &dialogue->options, err);
+    return site_prepare(site, arena, site->suite->command, &dialogue->options, err) &&
+           (!subjects[0]->sampling.in_step ||
+            site_set_variable(arena, &dialogue->options, "WICK_IN_STEP=1", err));
 }
 
 static bool read_timing(struct arena *arena, const struct worker_reply *reply,

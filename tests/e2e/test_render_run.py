@@ -56,7 +56,7 @@ def test_people_see_the_ranking_and_its_circumstances(output_format):
         {ord(mark): None for mark in "|`*"})
     slow, = (line for line in ranking.splitlines() if " slow " in line)
     assert " ".join(slow.split()) == (
-        "4 slow 4.00 ms 8.00× 4.00 µs 8.00 ms 4.00× 8.00 µs 1.95 KiB 1.00× 2 B 1")
+        "4 slow 12.0 ms 4.00× 4.00 ms 8.00× 8.00 ms 4.00× 1.95 KiB 1.00×")
 
 
 def test_a_longer_candle_means_more_jitter():

@@ -123,6 +123,8 @@ static void add_any_measurement(struct measurements *list) {
     added->reference_ratio = any_amount();
     added->rounds = any_rounds();
     added->reference_rounds = any_rounds();
+    added->heat_rounds = any_rounds();
+    added->heat = (uint32_t)random_next(&dice);
     added->placement = (enum placement)random_below(&dice, PLACEMENT_FIXED + 1);
     added->library = any_text_or_none();
     added->input = any_text_or_none();
@@ -259,6 +261,8 @@ static void expect_measurement(const struct measurement *back, const struct meas
     assert_same(reference_ratio);
     assert_same(placement);
     expect_rounds(&back->rounds, &sent->rounds);
+    expect_rounds(&back->heat_rounds, &sent->heat_rounds);
+    assert_int_equal(back->heat, sent->heat);
     expect_rounds(&back->reference_rounds, &sent->reference_rounds);
     assert_same(sample_count);
     assert_memory_equal(back->samples, sent->samples, sent->sample_count * sizeof(double));

@@ -165,7 +165,35 @@ interface SampledResult extends Result {
 /** data/matrix/SHA.js */
 interface Matrix {
   testbed: Testbed;
-  results: (Result & { failure: string | null })[];
+  results: (Result & { failure: string | null; skipped: boolean })[];
+  rankings: Ranking[];
+}
+
+/** As `wick show` gives it in JSON. */
+interface Ranking {
+  fixture: string;
+  variant: string | null;
+  in_turns: boolean;
+  codecs: Entrant[];
+}
+
+type Score = 'encode' | 'decode' | 'round_trip' | 'size' | 'size_zlib' | 'size_zstd';
+
+interface Entrant extends Partial<Record<Score, Placing>> {
+  label: string;
+  mode: string | null;
+  library: string | null;
+  baseline: boolean;
+  loses: string | null;
+}
+
+interface Placing {
+  value: number;
+  /** 0 for the baseline. */
+  rank: number;
+  tied: boolean;
+  ratio: number;
+  interval?: [number, number];
 }
 
 /** data/comparisons/ID.js holds this as "comparison": what `wick compare` gives as JSON. */
