@@ -127,17 +127,21 @@ static bool is_settled(const struct pairing *pairing, const struct finding *find
     return !(may_improve || may_be_unchanged) || finding->rounds >= ROUNDS_OF_CURIOSITY;
 }
 
-/* Where the code and its data are the same, the rounds only have to raise no doubt of that: the
- * estimate is within the threshold or, from the second cycle on, one standard error over it. */
+/* Where the code and its data are the same, the rounds only have to raise no doubt of that. It is
+ * settled once the estimate is within the threshold or, from the second cycle on, one standard
+ * error over it. If time runs out before that, it is enough that no slowdown at all is shown. */
 static void clear_untouched(const struct pairing *pairing, const struct moments *moments,
                             struct finding *finding) {
-    double errors = moments->count < ROUNDS_BEFORE_CLEARING ? 0 : 1;
-    struct estimate near =
-        oriented(ratio_estimate(moments, errors, errors), pairing->higher_is_better);
-    if (moments->count < CYCLE || near.low > pairing->limit.threshold)
+    if (moments->count < CYCLE)
         return;
-    finding->is_settled = true;
-    if (finding->verdict == VERDICT_INCONCLUSIVE)
+    bool higher = pairing->higher_is_better;
+    double errors = moments->count < ROUNDS_BEFORE_CLEARING ? 0 : 1;
+    double clear = boundary_of(moments, CLEAR_RATE);
+    bool is_near =
+        oriented(ratio_estimate(moments, errors, errors), higher).low <= pairing->limit.threshold;
+    bool may_be_same = oriented(ratio_estimate(moments, clear, clear), higher).low <= 0;
+    finding->is_settled |= is_near;
+    if (finding->verdict == VERDICT_INCONCLUSIVE && (is_near || may_be_same))
         finding->verdict = VERDICT_UNCHANGED;
 }
 

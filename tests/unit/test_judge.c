@@ -217,6 +217,14 @@ static void the_row_of_cleared_untouched_code_is_unchanged(void **state) {
     assert_int_equal(only_row(base, head).verdict, VERDICT_INCONCLUSIVE);
     head.measurements.items->placement = PLACEMENT_UNTOUCHED;
     assert_int_equal(only_row(base, head).verdict, VERDICT_UNCHANGED);
+
+    /* Noise that lifts the estimate over 10% asks for no look, but a steady slowdown does. */
+    head.measurements.items->rounds = ROUNDS(16, 85, 140);
+    assert_false(row_needs_look((struct row[]){only_row(base, head)}));
+    head.measurements.items->rounds = ROUNDS(5, 150);
+    assert_true(row_needs_look((struct row[]){only_row(base, head)}));
+    head.measurements.items->rounds = ROUNDS(16, 149, 151);
+    assert_int_equal(only_row(base, head).verdict, VERDICT_REGRESSED);
 }
 
 static void a_fingerprint_on_one_side_hides_nothing(void **state) {
