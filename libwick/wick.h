@@ -30,6 +30,12 @@ void wick_add(const char *name, wick_function *function);
 /* The same, with a pointer that the function gets back from wick_context. */
 void wick_add_with(const char *name, wick_function *function, void *context);
 void *wick_context(const wick_timer *timer);
+/* A sweep: registers "NAME/VALUE" for each value, which the function gets from wick_parameter. */
+void wick_add_sweep(const char *name, wick_function *function, const int64_t *values, size_t count);
+/* The same for first, first * factor and so on, and then last: (8, 100, 4) gives 8, 32 and 100. */
+void wick_add_range(const char *name, wick_function *function, int64_t first, int64_t last,
+                    int64_t factor);
+int64_t wick_parameter(const wick_timer *timer);
 
 /* Answers wick's requests or, when run by hand, prints a quick timing of each benchmark that
  * matches an argument. Returns the exit status. */
@@ -47,10 +53,14 @@ void wick_skip(wick_timer *timer, const char *reason);
 /* The `size` metric: the bytes that one operation makes or reads. */
 void wick_set_size(wick_timer *timer, size_t bytes);
 /* An exact metric of your own, of which there may be 16. Its name and unit are single words, and
- * are copied. The value is not negative. */
+ * are copied. The last value counts. `gate.better` in wick.yml says which way is better. */
 void wick_set_metric(wick_timer *timer, const char *name, const char *unit, double value);
-/* How many items one operation handles, for costs per item. */
+/* How many bytes one operation handles, for bytes per second. */
+void wick_set_bytes(wick_timer *timer, size_t bytes);
+/* How many items one operation handles, for items per second and costs per item. */
 void wick_set_items(wick_timer *timer, size_t items);
+/* Text that reports show beside the name, such as what the data is. It is copied. */
+void wick_set_label(wick_timer *timer, const char *label);
 /* The library under test, as loaded. */
 void wick_set_library(wick_timer *timer, const char *name, const char *version);
 /* Adds data to the benchmark's fingerprint. A slowdown on different data asks for a look. */

@@ -34,11 +34,12 @@ static void reply_text(FILE *reply, const char *word, const char *text) {
     fputc('\n', reply);
 }
 
-/* In whole millionths, because the benchmark may have set a locale with a decimal comma. */
-static void reply_metric(FILE *reply, const char *metric_and_unit, double value) {
-    uint64_t whole = (uint64_t)value;
-    fprintf(reply, "metric %s %" PRIu64 ".%06u\n", metric_and_unit, whole,
-            (unsigned)((value - (double)whole) * 1e6));
+/* The benchmark may have set a locale with a decimal comma, so its mark is replaced. */
+static void reply_metric(FILE *reply, const char *name, const char *unit, double value) {
+    char text[48];
+    snprintf(text, sizeof text, "%+.16e", value);
+    const char *decimals = text + 2 + strcspn(text + 2, "0123456789");
+    fprintf(reply, "metric %s %s %s%c.%s\n", name, unit, value < 0 ? "-" : "", text[1], decimals);
 }
 
 static bool choose(struct wick_session *session, const char *name) {
@@ -85,17 +86,22 @@ static void answer_inspect(FILE *reply, struct wick_session *session, const char
     if (choose(session, name))
         wick_inspect(session, &use);
     if (session->has_size)
-        reply_metric(reply, "size bytes", (double)session->size);
+        reply_metric(reply, "size", "bytes", (double)session->size);
     for (size_t i = 0; i < session->metric_count; i++)
-        reply_metric(reply, session->metrics[i].name_and_unit, session->metrics[i].value);
+        reply_metric(reply, session->metrics[i].name, session->metrics[i].unit,
+                     session->metrics[i].value);
     if (use.known) {
-        reply_metric(reply, "allocations count", use.allocations);
-        reply_metric(reply, "peak_heap bytes", (double)use.peak_bytes);
+        reply_metric(reply, "allocations", "count", use.allocations);
+        reply_metric(reply, "peak_heap", "bytes", (double)use.peak_bytes);
     }
     if (session->takes_turns)
         fputs("turns\n", reply);
     if (session->is_parallel)
         fputs("parallel\n", reply);
+    if (session->bytes)
+        fprintf(reply, "bytes %zu\n", session->bytes);
+    if (*session->label)
+        reply_text(reply, "label", session->label);
     if (session->items)
         fprintf(reply, "items %zu\n", session->items);
     if (*session->library)
@@ -112,7 +118,7 @@ static void answer_count(FILE *reply, struct wick_session *session, char *words)
         double instructions = wick_count(session, calls);
         fputs("marked\n", reply);
         if (instructions >= 0)
-            reply_metric(reply, "instructions count", instructions);
+            reply_metric(reply, "instructions", "count", instructions);
     }
 }
 

@@ -1,6 +1,7 @@
 /* The list of benchmarks, and what a benchmark can say about itself. */
 #include "wick_session.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,19 +32,47 @@ static bool make_room(void) {
     return grown != NULL;
 }
 
-void wick_add_with(const char *name, wick_function *function, void *context) {
-    if (!name || !function || !is_valid_name(name)) {
+/* Registers it under a copy of the name, with the suffix. */
+static void add(struct wick_benchmark benchmark, const char *name, const char *suffix) {
+    if (!name || !benchmark.function || !is_valid_name(name)) {
         note_mistake("a benchmark needs a function and a printable name", name ? name : "");
         return;
     }
-    size_t size = strlen(name) + 1;
-    char *copy = make_room() ? malloc(size) : NULL;
-    if (!copy) {
+    size_t size = strlen(name) + strlen(suffix) + 1;
+    benchmark.name = make_room() ? malloc(size) : NULL;
+    if (!benchmark.name) {
         note_mistake("out of memory", name);
         return;
     }
-    benchmarks[benchmark_count++] =
-        (struct wick_benchmark){memcpy(copy, name, size), function, context};
+    snprintf(benchmark.name, size, "%s%s", name, suffix);
+    benchmarks[benchmark_count++] = benchmark;
+}
+
+void wick_add_with(const char *name, wick_function *function, void *context) {
+    add((struct wick_benchmark){.function = function, .context = context}, name, "");
+}
+
+void wick_add_sweep(const char *name, wick_function *function, const int64_t *values,
+                    size_t count) {
+    if (!values || count == 0)
+        note_mistake("a sweep needs values", name ? name : "");
+    for (size_t i = 0; values && i < count; i++) {
+        char suffix[32];
+        snprintf(suffix, sizeof suffix, "/%" PRId64, values[i]);
+        add((struct wick_benchmark){.function = function, .parameter = values[i]}, name, suffix);
+    }
+}
+
+void wick_add_range(const char *name, wick_function *function, int64_t first, int64_t last,
+                    int64_t factor) {
+    if (first < 1 || last < first || factor < 2) {
+        note_mistake("a range needs 1 <= first <= last, and a factor of 2 or more",
+                     name ? name : "");
+        return;
+    }
+    for (int64_t value = first; value<last; value = value> last / factor ? last : value * factor)
+        wick_add_sweep(name, function, &value, 1);
+    wick_add_sweep(name, function, &last, 1);
 }
 
 void wick_add(const char *name, wick_function *function) {
@@ -65,6 +94,10 @@ void wick_forget_benchmarks(void) {
 
 void *wick_context(const wick_timer *timer) {
     return ((const struct wick_session *)timer)->benchmark->context;
+}
+
+int64_t wick_parameter(const wick_timer *timer) {
+    return ((const struct wick_session *)timer)->benchmark->parameter;
 }
 
 bool wick_verifying(const wick_timer *timer) {
@@ -96,16 +129,32 @@ static bool is_word(const char *text) {
 
 void wick_set_metric(wick_timer *timer, const char *name, const char *unit, double value) {
     struct wick_session *session = (struct wick_session *)timer;
-    if (!is_word(name) || !is_word(unit) || !(value >= 0 && value < 0x1p64)) {
+    if (!is_word(name) || !is_word(unit) || !(value > -0x1p64 && value < 0x1p64)) {
         wick_fail(timer, "wick_set_metric: needs a name and a unit of one short word each, and a "
-                         "value from 0 to 2^64");
-    } else if (session->metric_count == sizeof session->metrics / sizeof *session->metrics) {
-        wick_fail(timer, "wick_set_metric: no room for '%s', after 16 others", name);
-    } else {
-        struct wick_metric *metric = &session->metrics[session->metric_count++];
-        snprintf(metric->name_and_unit, sizeof metric->name_and_unit, "%s %s", name, unit);
-        metric->value = value;
+                         "value within 2^64 of 0");
+        return;
     }
+    size_t index = 0;
+    while (index < session->metric_count && strcmp(session->metrics[index].name, name) != 0)
+        index++;
+    if (index == sizeof session->metrics / sizeof *session->metrics) {
+        wick_fail(timer, "wick_set_metric: no room for '%s', after 16 others", name);
+        return;
+    }
+    struct wick_metric *metric = &session->metrics[index];
+    session->metric_count += index == session->metric_count;
+    snprintf(metric->name, sizeof metric->name, "%s", name);
+    snprintf(metric->unit, sizeof metric->unit, "%s", unit);
+    metric->value = value;
+}
+
+void wick_set_bytes(wick_timer *timer, size_t bytes) {
+    ((struct wick_session *)timer)->bytes = bytes;
+}
+
+void wick_set_label(wick_timer *timer, const char *label) {
+    struct wick_session *session = (struct wick_session *)timer;
+    snprintf(session->label, sizeof session->label, "%s", label ? label : "");
 }
 
 void wick_set_size(wick_timer *timer, size_t bytes) {

@@ -8,6 +8,7 @@ struct wick_benchmark {
     char *name;
     wick_function *function;
     void *context;
+    int64_t parameter;
 };
 
 /* What heap_counter.c counts, under the symbol wick_heap_counts. */
@@ -18,7 +19,8 @@ struct wick_heap {
 };
 
 struct wick_metric {
-    char name_and_unit[128];
+    char name[64];
+    char unit[64];
     double value;
 };
 
@@ -40,7 +42,9 @@ struct wick_session {
     size_t size;
     struct wick_metric metrics[16];
     size_t metric_count;
+    size_t bytes;
     size_t items;
+    char label[128];
     char library[128];
     bool has_input;
     uint64_t input;

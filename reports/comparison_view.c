@@ -256,7 +256,7 @@ void view_fill_ohlc(struct table *table, const struct section *section, size_t c
     table_column(table, COLUMN_CODE, "candle");
     for (size_t i = 0; i < count; i++) {
         const struct row *row = section->items[i]->lead;
-        if (row->base.count < 2 || row->head.count < 2)
+        if (row->base.low == row->base.high && row->head.low == row->head.high)
             continue;
         add_ohlc(table, row, false, with_candles);
         add_ohlc(table, row, true, with_candles);

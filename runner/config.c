@@ -8,10 +8,10 @@
 
 enum { DEFAULT_SAMPLES = 250, DEFAULT_TIMEOUT = 120, DEFAULT_BUILD_TIMEOUT = 3600 };
 
-extern const struct suite_kind worker_suite, command_suite, harness_suite;
+extern const struct suite_kind worker_suite, command_suite, harness_suite, files_suite;
 
 const struct suite_kind *const suite_kinds[] = {&worker_suite, &command_suite, &harness_suite,
-                                                NULL};
+                                                &files_suite, NULL};
 
 static bool is_made_of(const char *text, const char *symbols) {
     for (const char *c = text; *c; c++)
@@ -78,6 +78,19 @@ static bool check_suite_keys(struct arena *arena, const struct setting *map,
            setting_check_map(map, keys.items, err);
 }
 
+static bool read_command(const struct setting *map, struct suite *suite, struct error *err) {
+    suite->command = "";
+    if (suite->kind == &files_suite)
+        return true;
+    if (suite->kind && !setting_text(map, suite->kind->key, &suite->command, err))
+        return false;
+    return suite->command[strspn(suite->command, " \t\n")] ||
+           fail_setting(
+               err, map,
+               "suite '%s' needs a 'worker', 'command' or 'harness' to run, or 'files' to weigh",
+               map->key);
+}
+
 static bool read_suite(struct arena *arena, const struct setting *map, struct suite *suite,
                        struct error *err) {
     suite->name = map->key;
@@ -91,11 +104,8 @@ static bool read_suite(struct arena *arena, const struct setting *map, struct su
         suite->kind = *kind;
     }
     if (!check_name(map, "suite", err) || !check_suite_keys(arena, map, suite->kind, err) ||
-        (suite->kind && !setting_text(map, suite->kind->key, &suite->command, err)))
+        !read_command(map, suite, err))
         return false;
-    if (!suite->command || !suite->command[strspn(suite->command, " \t\n")])
-        return fail_setting(err, map, "suite '%s' needs a 'worker', 'command' or 'harness' to run",
-                            map->key);
     bool pin = true;
     if (!setting_bool(map, "pin", &pin, err))
         return false;

@@ -18,7 +18,7 @@ enum pinning { PIN_UNLESS_PARALLEL, PIN_ALWAYS, PIN_NEVER };
 struct suite {
     const char *name;
     const struct suite_kind *kind;
-    const char *command;
+    const char *command;   /* empty for a kind that runs nothing */
     struct strings inputs; /* data files, which both sides of a comparison share */
     struct strings needs;  /* programs; the suite is skipped where one is missing */
     double timeout;        /* seconds for one process */

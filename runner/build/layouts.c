@@ -66,7 +66,7 @@ bool layouts_place(struct arena *arena, const char *store, const struct walk *ch
 
 /* A command's program may act on its own name, and the loader would add to its time. */
 bool suite_is_timed_within(const struct suite *suite) {
-    return !text_equal(suite->kind->key, "command");
+    return *suite->command && !text_equal(suite->kind->key, "command");
 }
 
 bool layouts_list_measured(struct arena *arena, const struct config *config, const char **names,
