@@ -28,7 +28,7 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       # The default branch, with all of its history and tags: they put the results in order.
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           ref: ${{ github.event.repository.default_branch }}
           fetch-depth: 0
@@ -37,8 +37,8 @@ jobs:
           mode: install
       - run: wick sync
       - run: wick report --out "$RUNNER_TEMP/site"
-      - uses: actions/upload-pages-artifact@v5
+      - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:
           path: ${{ runner.temp }}/site
       - id: deploy
-        uses: actions/deploy-pages@v5
+        uses: actions/deploy-pages@cd2ce8fcbc39b97be8ca5fce6e763baed58fa128 # v5.0.0

@@ -15,6 +15,7 @@ jobs:
     if: >-
       github.event.workflow_run.event == 'pull_request' &&
       github.event.workflow_run.conclusion != 'cancelled' &&
+      github.event.workflow_run.conclusion != 'action_required' &&
       github.event.workflow_run.head_repository.full_name != github.repository
     runs-on: ubuntu-24.04
     timeout-minutes: 20
@@ -25,7 +26,7 @@ jobs:
       statuses: write
     steps:
       # With no `ref`, this is the default branch, which holds the Action.
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - uses: ./ci/action

@@ -5,7 +5,7 @@ name: wick
 on:
   pull_request:
     # The label wick-accept lets a slowdown through, so a change of labels runs the gate again.
-    # Do not skip the job for other labels: a skipped required check counts as passed.
+    # For other labels it only repeats its verdict. Do not skip it: that would count as a pass.
     types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
   push:
@@ -20,14 +20,16 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     concurrency:
-      group: wick-gate-${{ github.ref }}
+      # A label's run is in a group of its own: it is about the same commit as the run before it,
+      # and a required check that is cancelled there blocks the merge.
+      group: wick-gate-${{ github.ref }}-${{ github.event.label && github.run_id }}
       cancel-in-progress: true
     permissions:
       contents: read
       pull-requests: write # the comment
       statuses: write
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - uses: ./ci/action
@@ -45,7 +47,7 @@ jobs:
       pull-requests: read # whether a merged slowdown was accepted by label
       statuses: write
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - uses: ./ci/action

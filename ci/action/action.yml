@@ -12,7 +12,7 @@ inputs:
     description: The token for the comment, the status and git.
     default: ${{ github.token }}
   path:
-    description: The checkout, relative to the workspace.
+    description: The folder that holds wick.yml, relative to the workspace.
     default: .
   config:
     description: A file to use in place of wick.yml.
@@ -80,6 +80,7 @@ runs:
         HAS_WEBHOOK: ${{ inputs.webhook-url != '' }}
         HAS_SERVER: ${{ inputs.server-token != '' }}
         ANNOUNCES: ${{ inputs.mode == 'merge' || (inputs.mode == 'ci' && !inputs.shard) }}
+        USES_ARTIFACTS: ${{ inputs.mode != 'install' && inputs.artifacts == 'true' }}
         CACHES: ${{ inputs.mode == 'ci' && inputs.cache == 'true' }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         CONFIGURATION: ${{ inputs.name }}/${{ inputs.config }}/${{ inputs.filter }}
@@ -87,7 +88,7 @@ runs:
 
     - name: Restore wick
       id: cache
-      uses: actions/cache/restore@v6
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.bin }}
         key: ${{ steps.prepare.outputs.key }}
@@ -102,21 +103,22 @@ runs:
     # Saved now: the automatic save needs a job that passes, and comes after the benchmarks' code.
     - name: Cache wick
       if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v6
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.bin }}
         key: ${{ steps.prepare.outputs.key }}
 
     - name: Download the shards
       if: inputs.mode == 'merge' && inputs.artifacts == 'true' && !inputs.reports
-      uses: actions/download-artifact@v8
+      uses: ./.wick/steps/download
       with:
         pattern: wick-shard-*
         path: ${{ steps.prepare.outputs.downloads }}
+        run-id: ${{ github.run_id }}
 
     - name: Download the fork's reports
       if: inputs.mode == 'notify' && inputs.artifacts == 'true' && !inputs.reports
-      uses: actions/download-artifact@v8
+      uses: ./.wick/steps/download
       with:
         pattern: wick-report*
         path: ${{ steps.prepare.outputs.downloads }}
@@ -125,7 +127,7 @@ runs:
 
     - name: Restore the database
       if: steps.prepare.outputs.store-key
-      uses: actions/cache/restore@v6
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.store }}
         key: ${{ steps.prepare.outputs.store-key }}
@@ -133,7 +135,7 @@ runs:
 
     - name: Restore compiled objects
       if: steps.prepare.outputs.objects-key
-      uses: actions/cache/restore@v6
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.objects }}
         key: ${{ steps.prepare.outputs.objects-key }}
@@ -142,7 +144,7 @@ runs:
     - name: Restore LFS files
       id: lfs
       if: steps.prepare.outputs.lfs-key
-      uses: actions/cache/restore@v6
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.lfs }}
         key: ${{ steps.prepare.outputs.lfs-key }}
@@ -181,14 +183,14 @@ runs:
 
     - name: Cache the database
       if: always() && steps.prepare.outputs.store-key && steps.wick.outputs.verdict
-      uses: actions/cache/save@v6
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.store }}
         key: ${{ steps.prepare.outputs.store-key }}
 
     - name: Cache compiled objects
       if: always() && steps.prepare.outputs.saves && steps.wick.outputs.verdict
-      uses: actions/cache/save@v6
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.objects }}
         key: ${{ steps.prepare.outputs.objects-key }}
@@ -197,15 +199,14 @@ runs:
       if: >-
         always() && steps.prepare.outputs.saves && steps.wick.outputs.verdict &&
         steps.prepare.outputs.lfs-key && steps.lfs.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v6
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.lfs }}
         key: ${{ steps.prepare.outputs.lfs-key }}
 
     - name: Upload the report
       if: always() && inputs.artifacts == 'true' && steps.wick.outputs.artifact
-      uses: actions/upload-artifact@v7
+      uses: ./.wick/steps/upload
       with:
         name: ${{ steps.wick.outputs.artifact }}
         path: ${{ steps.prepare.outputs.directory }}
-        overwrite: true # a job that is run again replaces its report

@@ -35,10 +35,10 @@ static bool report_failure(struct session *session, struct error *err) {
            session_add_report(session, &report, err);
 }
 
-bool github_ci(struct job *job, const struct ci_request *request,
-               const struct comparison **comparison, struct error *err) {
+bool github_ci(struct job *job, const struct ci_request *request, struct ci_result *result,
+               struct error *err) {
     struct session session;
-    *comparison = NULL;
+    *result = (struct ci_result){.standing = OUTCOME_PASS};
     if (!session_open(&session, job, request, err))
         return false;
     if (session.event.kind == TRIGGER_DELETION) {
@@ -49,12 +49,17 @@ bool github_ci(struct job *job, const struct ci_request *request,
         log_info("pull request %u is merged already: its report is left alone", session.event.pull);
         return true;
     }
+    bool repeats;
+    if (!session_repeat(&session, &repeats, &result->standing, err))
+        return false;
+    if (repeats)
+        return true;
     session_post_pending(&session);
     const struct report *decisive;
     if ((!session_judge(&session, err) && !report_failure(&session, err)) ||
         !session_deliver(&session, &decisive, err))
         return false;
-    *comparison = &decisive->comparison;
+    result->comparison = &decisive->comparison;
     return true;
 }
 

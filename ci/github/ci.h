@@ -15,11 +15,17 @@ struct ci_request {
     struct project_address address; /* zeroed: as wick.yml says */
 };
 
-/* `*comparison` decides the exit status and lives in the job's arena; it is NULL when the event
- * leaves nothing to do. Once the event is understood, every failure is reported to GitHub and
- * gives a comparison with OUTCOME_ERROR. Trouble with GitHub itself changes no verdict. */
-bool github_ci(struct job *job, const struct ci_request *request,
-               const struct comparison **comparison, struct error *err);
+struct ci_result {
+    /* Decides the exit status, and lives in the job's arena. NULL if nothing was judged. */
+    const struct comparison *comparison;
+    /* Then this decides: the verdict that is repeated for an unrelated label, or a pass. */
+    enum outcome standing;
+};
+
+/* Once the event is understood, every failure is reported to GitHub and gives a comparison with
+ * OUTCOME_ERROR. Trouble with GitHub itself changes no verdict. */
+bool github_ci(struct job *job, const struct ci_request *request, struct ci_result *result,
+               struct error *err);
 
 /* Ends the status that an earlier `wick ci` left pending, if any: with its verdict if GitHub could
  * not be reached, and with an error if it was killed. */

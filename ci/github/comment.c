@@ -119,6 +119,8 @@ static bool post(struct api *api, struct arena *arena, struct comment_place plac
             !write_request(arena, report, &old, link, &call.body, err))
             return false;
         bool exists = old.id > 0;
+        if (!exists && report->is_untouched)
+            return true;
         call.method = exists ? "PATCH" : "POST";
         call.path = exists ? arena_format(arena, "/issues/comments/%.0f", old.id)
                            : arena_format(arena, "/issues/%u/comments", place.pull);

@@ -21,7 +21,7 @@ struct comment {
 bool comment_find(struct api *api, struct arena *arena, struct comment_place place,
                   struct comment *comment, struct error *err);
 
-/* Updates the comment, or creates it. `link` may be NULL. */
+/* Updates the comment, or creates it unless the project is untouched. `link` may be NULL. */
 bool comment_post(struct api *api, struct comment_place place, const struct report *report,
                   const char *link, struct error *err);
 

@@ -171,7 +171,10 @@ bool session_deliver(struct session *session, const struct report **decisive, st
         workflow_warn(trouble.message);
     if (speaks(session))
         workflow_annotate(&report->comparison);
-    if (can_post(session)) {
+    if (can_post(session) && session_is_overtaken(session, report)) {
+        log_info("the labels have changed, so the newer job's status and comment are left alone");
+        forget_final_status(session);
+    } else if (can_post(session)) {
         post_statuses(session, report);
         post_comment(session, report);
     }

@@ -7,6 +7,7 @@
 #include "engine/history/history.h"
 #include "engine/history/news.h"
 #include "engine/history/track.h"
+#include "engine/pipeline/untouched.h"
 
 static bool add_error(struct session *session, struct report *report, struct error *err) {
     report->comparison.outcome = OUTCOME_ERROR;
@@ -66,6 +67,14 @@ static bool record_sides(struct session *session, const struct comparison *compa
            (!comparison->head_run || store_add_run(store, comparison->head_run, NULL, err));
 }
 
+/* A release, and a run that somebody asked for, are measured whatever changed. */
+static bool spare_untouched(struct session *session, const struct compare_request *request,
+                            struct report *report, struct error *err) {
+    return session->event.kind == TRIGGER_TAG || session->event.tip_only ||
+           job_find_untouched(session->job, session->arena, request->base, request->head,
+                              &report->is_untouched, &report->comparison, err);
+}
+
 /* `*builds` tells whether the head can serve as the next base. */
 static bool judge_commit(struct session *session, const char *base, const char *head,
                          struct report *report, bool *builds, struct error *err) {
@@ -84,8 +93,11 @@ static bool judge_commit(struct session *session, const char *base, const char *
     request.skip_recording = request.shard && session->has_server;
     struct comparison *comparison = &report->comparison;
     enum compare_obstacle obstacle;
-    if (!session_apply_label(session, &request, report, err))
+    if (!session_apply_label(session, &request, report, err) ||
+        !spare_untouched(session, &request, report, err))
         return false;
+    if (report->is_untouched)
+        return true;
     accept_from_later_commits(session, &request);
     /* A plan that fails here fails again below, where it does not cost the verdict. */
     struct tracking tracking;
@@ -139,16 +151,16 @@ static bool merge_shards(struct session *session, const struct plan *plan, struc
 }
 
 bool session_judge(struct session *session, struct error *err) {
-    struct plan plan;
-    if (!session_prepare(session, &plan, err))
+    const struct plan *plan = &session->plan;
+    if (!session_prepare(session, err))
         return false;
     session_find_server(session);
     if (session->request->merge)
-        return merge_shards(session, &plan, err);
+        return merge_shards(session, plan, err);
 
     session_sync(session, true);
-    struct arrivals arrivals = {plan.heads, clock_unix()};
-    bool ok = judge_each(session, &plan, err);
+    struct arrivals arrivals = {plan->heads, clock_unix()};
+    bool ok = judge_each(session, plan, err);
     session_sync(session, false);
     /* A server announces the change points that it finds. */
     if (ok && session_is_trend(session) && !session->request->shard && !session->has_server)

@@ -11,14 +11,14 @@
 static const double PRECISION = 0.02;
 
 /* GitHub's labels ignore case. */
-static bool is_accepting(const struct session *session, const char *label) {
+bool session_label_accepts(const struct session *session, const char *label) {
     return label && strcasecmp(label, session->settings.label) == 0;
 }
 
 static bool has_label(const cJSON *pull, void *session) {
     const cJSON *label, *labels = json_get(pull, "labels");
     cJSON_ArrayForEach (label, labels)
-        if (is_accepting(session, json_get_text(label, "name")))
+        if (session_label_accepts(session, json_get_text(label, "name")))
             return true;
     return false;
 }
@@ -52,6 +52,14 @@ static bool ask_github(struct session *session, const char *head, struct labelle
     return ok;
 }
 
+static bool event_has_label(const struct session *session) {
+    const struct strings *labels = &session->event.labels;
+    for (size_t i = 0; i < labels->count; i++)
+        if (session_label_accepts(session, labels->items[i]))
+            return true;
+    return false;
+}
+
 static struct labelled find_labelled_pull(struct session *session, const char *head) {
     const struct trigger *event = &session->event;
     struct error trouble;
@@ -62,10 +70,19 @@ static struct labelled find_labelled_pull(struct session *session, const char *h
         log_warning("cannot read the current labels (it needs `pull-requests: read`): %s",
                     trouble.message);
     }
-    for (size_t i = 0; i < event->labels.count; i++)
-        if (is_accepting(session, event->labels.items[i]))
-            return (struct labelled){event->pull, NULL};
-    return (struct labelled){0};
+    return (struct labelled){event_has_label(session) ? event->pull : 0, NULL};
+}
+
+bool session_has_label(struct session *session) {
+    return find_labelled_pull(session, session->event.head).number != 0;
+}
+
+/* A pull request that is opened with the label starts two jobs, which must agree. */
+static bool was_just_added(const struct session *session) {
+    const struct trigger *event = &session->event;
+    return event->was_opened
+               ? event_has_label(session)
+               : event->label_arrived && session_label_accepts(session, event->changed_label);
 }
 
 /* What the label covers: the last report's slowdowns if it has just been added, and later those
@@ -98,7 +115,7 @@ bool session_apply_label(struct session *session, struct compare_request *reques
     if (!reason)
         return fail_memory(err);
 
-    bool just_added = is_accepting(session, session->event.added_label);
+    bool just_added = was_just_added(session);
     const char *covered;
     struct error trouble;
     report->label_limited = true;

@@ -1,4 +1,5 @@
 #include "ci/github/session.h"
+#include "core/base/files.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
@@ -38,6 +39,20 @@ static bool read_settings(struct session *session, const char *sha, const struct
            github_settings_read(*config, settings, err);
 }
 
+/* A change that deletes this folder's wick.yml must not be judged by one further up. */
+static bool check_project(struct job *job, const char *base, struct error *err) {
+    if (job->config_path || job->config_in_repo || file_exists("wick.yml"))
+        return true;
+    if (!repo_enter(job->repo, NULL, err))
+        return false;
+    const char *folder = repo_folder(job->repo);
+    bool is_gone = *folder && job_has_config(job, base);
+    return repo_enter(job->repo, "wick.yml", err) &&
+           (!is_gone ||
+            fail(err, "the change deletes %s/wick.yml: restore it, or delete its workflow too",
+                 folder));
+}
+
 /* The head's section is only checked, so that no mistake in it is merged. A pull request that
  * mends the base's must still get a verdict. */
 static bool prepare_gate(struct session *session, struct repo *repo, struct plan *plan,
@@ -45,7 +60,8 @@ static bool prepare_gate(struct session *session, struct repo *repo, struct plan
     const struct config *head_config;
     struct github_settings head_settings;
     struct error trouble;
-    if (!plan_event(repo, session->arena, &session->event, 1, plan, err))
+    if (!plan_event(repo, session->arena, &session->event, 1, plan, err) ||
+        !check_project(session->job, plan->base, err))
         return false;
     if (!read_settings(session, plan->base, &session->config, &session->settings, &trouble))
         log_warning("using the default `github` settings: %s", trouble.message);
@@ -94,12 +110,17 @@ static bool fetch_reference(struct session *session, struct repo *repo, struct e
     return interrupt_check(err);
 }
 
-bool session_prepare(struct session *session, struct plan *plan, struct error *err) {
+bool session_prepare(struct session *session, struct error *err) {
+    struct plan *plan = &session->plan;
     struct repo *repo;
+    if (session->is_prepared)
+        return true;
     if (!job_repo(session->job, &repo, err))
         return fail_within(err, "cannot read the checkout (run actions/checkout first)");
-    return fetch_use_job_token(repo, session->arena, err) &&
-           follow_committed_config(session->job, repo, err) &&
-           (session_is_gate(session) ? prepare_gate : prepare_record)(session, repo, plan, err) &&
-           fetch_anchor(session, repo, plan, err) && fetch_reference(session, repo, err);
+    session->is_prepared =
+        fetch_use_job_token(repo, session->arena, err) &&
+        follow_committed_config(session->job, repo, err) &&
+        (session_is_gate(session) ? prepare_gate : prepare_record)(session, repo, plan, err) &&
+        fetch_anchor(session, repo, plan, err) && fetch_reference(session, repo, err);
+    return session->is_prepared;
 }

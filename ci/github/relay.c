@@ -55,6 +55,7 @@ bool github_relay(struct job *job, const cJSON *document, const struct compariso
         return true;
     }
 
+    report.pull = place.pull;
     if (!status_post_verdict(&api, event.head, &report, event.run_url, err) ||
         (!report.no_comment && !comment_post(&api, place, &report, event.run_url, err)))
         return false;

@@ -28,12 +28,14 @@ static void write_json(struct buffer *out, const struct report *report) {
     json_text(out, "name", report->name);
     json_text(out, "config", report->config);
     json_text(out, "filter", report->filter);
+    json_text(out, "folder", report->folder);
     json_text(out, "label", report->label);
     json_number(out, "shard", report->shard);
     json_number(out, "shards", report->shard_count);
     json_bool(out, "strict", report->strict);
     json_bool(out, "no_comment", report->no_comment);
     json_bool(out, "no_baseline", report->no_baseline);
+    json_bool(out, "untouched", report->is_untouched);
     json_bool(out, "label_limited", report->label_limited);
     json_bool(out, "label_added", report->label_added);
     json_end_object(out);
@@ -65,11 +67,13 @@ bool report_read_details(struct arena *arena, const cJSON *document, struct repo
     report->strict = json_get_bool(details, "strict");
     report->no_comment = json_get_bool(details, "no_comment");
     report->no_baseline = json_get_bool(details, "no_baseline");
+    report->is_untouched = json_get_bool(details, "untouched");
     report->label_limited = json_get_bool(details, "label_limited");
     report->label_added = json_get_bool(details, "label_added");
     if (!read_shard(details, report, err) ||
         !read_text(arena, details, "name", &report->name, err) ||
         !read_text(arena, details, "config", &report->config, err) ||
+        !read_text(arena, details, "folder", &report->folder, err) ||
         !read_text(arena, details, "label", &report->label, err) ||
         !read_text(arena, details, "filter", &report->filter, err))
         return false;
@@ -126,6 +130,7 @@ bool report_write_markdown(struct buffer *out, const struct report *report, cons
     /* A test merge is on no branch, so a clone has to fetch it. */
     buffer_format(&setup, "git fetch origin %s %s", report->comparison.base.sha,
                   report->comparison.head.sha);
+    add_flag(&flags, "-C", report->folder);
     add_flag(&flags, "--config", report->config);
     char pattern[LONGEST_PATTERN + 1];
     for (const char *rest = report->filter; rest && filter_next(&rest, pattern);)

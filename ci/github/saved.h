@@ -14,15 +14,23 @@ struct report {
     const char *name;   /* of the configuration; "" for the usual one */
     const char *config; /* --config and --filter, for the command that reproduces it; may be NULL */
     const char *filter;
-    const char *label; /* the accepting one, for a pull request; else NULL */
-    unsigned shard;    /* from 1; 0 for a whole report */
+    const char *folder; /* of the project, for the same; NULL for the root */
+    unsigned pull;      /* the pull request's number, or 0; it is not saved */
+    const char *label;  /* the accepting one, for a pull request; else NULL */
+    unsigned shard;     /* from 1; 0 for a whole report */
     unsigned shard_count;
     bool strict;
     bool no_comment;
     bool no_baseline;   /* the head was measured alone */
+    bool is_untouched;  /* the change does not reach the project, so nothing was measured */
     bool label_limited; /* the label was held to the slowdowns that it was added for */
     bool label_added;   /* this job is the one that adding the label started */
 };
+
+/* Whether the accepting label was on the pull request when it was judged. */
+static inline bool report_had_label(const struct report *report) {
+    return report->label_limited || report->label_added;
+}
 
 /* Letters, digits, '.', '_' and '-', so that it is safe in a marker, a status and an artifact. */
 bool report_name_is_valid(const char *name);

@@ -19,26 +19,44 @@ static void add_slug(struct buffer *out, const char *text) {
 }
 
 /* The hash keeps apart filters that differ only in their punctuation. */
-static const char *derive_name(struct arena *arena, const char *config, const char *filter) {
-    if (!config && !filter)
-        return "";
+static const char *derive_name(struct arena *arena, const char *project, const char *config,
+                               const char *filter) {
     struct hash hash;
     hash_begin(&hash);
+    if (*project)
+        hash_add_text(&hash, project);
     hash_add_text(&hash, config);
     hash_add_text(&hash, filter);
     struct buffer name = {0};
+    add_slug(&name, project);
     add_slug(&name, config);
     add_slug(&name, filter);
     buffer_add(&name, hash_end(&hash).hex, HASH_DIGITS);
     return buffer_finish(&name, arena);
 }
 
+static const char *choose_name(struct session *session, const char *project) {
+    const struct job *job = session->job;
+    const char *given = session->request->name;
+    if (given)
+        return arena_format(session->arena, "%s%s%s", project, *project && *given ? "-" : "",
+                            given);
+    return job->config_path || job->filter
+               ? derive_name(session->arena, project, job->config_path, job->filter)
+               : project;
+}
+
+/* A missing checkout is reported later, when that can reach GitHub. */
 static bool fill_blank(struct session *session, struct error *err) {
     const struct ci_request *request = session->request;
-    const struct job *job = session->job;
+    struct job *job = session->job;
+    struct repo *repo;
+    struct error missing;
+    bool in_subfolder = job_repo(job, &repo, &missing) && *repo_folder(repo);
     session->blank = (struct report){
-        .name = request->name ? request->name
-                              : derive_name(session->arena, job->config_path, job->filter),
+        .name = choose_name(session, in_subfolder ? repo_project_name(repo) : ""),
+        .folder = in_subfolder ? repo_folder(repo) : NULL,
+        .pull = session->event.kind == TRIGGER_PULL_REQUEST ? session->event.pull : 0,
         .config = job->config_path,
         .filter = job->filter,
         .shard = request->shard,

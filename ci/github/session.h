@@ -51,6 +51,8 @@ struct session {
     /* The base's for a gate, so a pull request cannot change it; else the head's. May be NULL. */
     const struct config *config;
     struct github_settings settings;
+    struct plan plan;
+    bool is_prepared;
     bool has_server;      /* results are meant for one, and not for the data branch */
     struct client client; /* its server is NULL when there is none that can be used */
 
@@ -68,8 +70,17 @@ bool session_is_trend(const struct session *session);
 /* Appends a copy. Earlier pointers into `reports` become stale. */
 bool session_add_report(struct session *session, const struct report *report, struct error *err);
 
-/* prepare.c: chooses the commits, fetches what measuring them needs, and reads the settings. */
-bool session_prepare(struct session *session, struct plan *plan, struct error *err);
+/* prepare.c: chooses the commits, fetches what measuring them needs, and reads the settings.
+ * Once it has succeeded, it does nothing. */
+bool session_prepare(struct session *session, struct error *err);
+
+/* repeat.c: for a job that an unrelated label started, waits for the verdict of the one that
+ * measures. `*repeats` is false if this job has to measure. */
+bool session_repeat(struct session *session, bool *repeats, enum outcome *outcome,
+                    struct error *err);
+/* Whether the accepting label has come or gone since this report was judged, and the job that this
+ * started has posted its verdict already. */
+bool session_is_overtaken(struct session *session, const struct report *report);
 
 /* keeping.c: where results are kept. Trouble is a warning. */
 void session_find_server(struct session *session);
@@ -85,6 +96,10 @@ bool session_judge(struct session *session, struct error *err);
  * report how the label stood. */
 bool session_apply_label(struct session *session, struct compare_request *request,
                          struct report *report, struct error *err);
+
+bool session_label_accepts(const struct session *session, const char *label);
+/* Whether the pull request has that label now. */
+bool session_has_label(struct session *session);
 
 /* deliver.c */
 void session_post_pending(struct session *session);

@@ -113,6 +113,7 @@ static bool add_shard(struct arena *arena, const struct report *part, const char
     }
     whole->strict |= part->strict;
     whole->no_baseline |= part->no_baseline;
+    whole->is_untouched |= part->is_untouched;
     whole->label_limited |= part->label_limited;
     whole->label_added |= part->label_added;
     if (from->testbed.cpu && !text_equal(from->testbed.cpu, to->testbed.cpu) &&
@@ -143,6 +144,9 @@ bool shards_merge(struct arena *arena, const char *directory, const char *base, 
     }
     if (!whole->id.hex[0])
         return fail(err, "%s", whole->errors.items[0]);
+    report->is_untouched &= !whole->row_count && !whole->errors.count;
+    if (report->is_untouched)
+        return true;
     /* No shard can tell alone that the two sides have nothing in common. */
     if (!report->no_baseline && !base_has_config && comparison_count_shared(whole) == 0) {
         report->no_baseline = true;

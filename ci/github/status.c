@@ -10,6 +10,10 @@
 /* Where there is no comment, what the label covers ends the link of the status that it lifted. */
 #define COVERED_MARK "#wick-slowdowns="
 
+/* Before that, the link says what a later job needs to repeat the verdict. */
+#define PULL_MARK "?pr=%u&verdict="
+#define LABEL_MARK "&label=1"
+
 enum { LONGEST_COVERED = 800 };
 
 struct context {
@@ -50,6 +54,12 @@ static const char *state_of(const struct report *report) {
 void status_write_verdict(struct buffer *out, const struct report *report, const char *link) {
     struct arena scratch = {0};
     struct buffer sentence = {0};
+    if (link && report->pull) {
+        link = arena_format(&scratch, "%s" PULL_MARK "%s%s", link, report->pull,
+                            outcome_name(report->comparison.outcome),
+                            report_had_label(report) ? LABEL_MARK : "");
+        out->failed |= !link;
+    }
     if (link && report->no_comment && report->label_added) {
         const char *covered;
         struct error no_memory;
@@ -59,7 +69,10 @@ void status_write_verdict(struct buffer *out, const struct report *report, const
                 : NULL;
         out->failed |= !link;
     }
-    phrase_verdict(&sentence, &report->comparison, NULL);
+    if (report->is_untouched)
+        buffer_add_text(&sentence, "Pass: the change does not reach this project.");
+    else
+        phrase_verdict(&sentence, &report->comparison, NULL);
     status_write(out, report->name, state_of(report), buffer_text(&sentence), link);
     buffer_release_part(&sentence, out);
     arena_release(&scratch);
@@ -86,6 +99,43 @@ bool status_find_slowdowns(struct api *api, struct arena *arena, const char *sha
     bool ok = arena_keep_text(arena, slowdowns_in(found), slowdowns, err);
     cJSON_Delete(found);
     return ok;
+}
+
+static bool has_context(const cJSON *status, void *context) {
+    const char *own = json_get_text(status, "context");
+    return own && strcasecmp(own, context) == 0;
+}
+
+static void read_standing(const cJSON *status, unsigned pull, struct standing *standing) {
+    const char *state = json_get_text(status, "state"), *link = json_get_text(status, "target_url");
+    char mark[sizeof PULL_MARK + 10], verdict[16];
+    snprintf(mark, sizeof mark, PULL_MARK, pull);
+    const char *found = link ? strstr(link, mark) : NULL;
+    enum outcome outcome;
+    standing->is_pending = text_equal(state, "pending");
+    standing->has_verdict = found && sscanf(found + strlen(mark), "%15[a-z]", verdict) == 1 &&
+                            outcome_parse(verdict, &outcome);
+    if (!standing->has_verdict)
+        return;
+    standing->had_label = strstr(found, LABEL_MARK);
+    standing->verdict = outcome_name(outcome);
+    standing->outcome = text_equal(state, "success")    ? OUTCOME_PASS
+                        : !text_equal(state, "failure") ? OUTCOME_ERROR
+                        : outcome == OUTCOME_REGRESSION ? OUTCOME_REGRESSION
+                                                        : OUTCOME_LOOK;
+}
+
+bool status_find_standing(struct api *api, struct arena *arena, const char *sha, const char *name,
+                          unsigned pull, struct standing *standing, struct error *err) {
+    struct context context = context_of(name);
+    cJSON *found;
+    *standing = (struct standing){0};
+    if (!api_find(api, arena, arena_format(arena, "/commits/%s/statuses", sha), has_context,
+                  context.text, &found, err))
+        return fail_within(err, "cannot list the statuses (it needs `statuses: read`)");
+    read_standing(found, pull, standing);
+    cJSON_Delete(found);
+    return true;
 }
 
 bool status_post(struct api *api, const char *sha, const struct buffer *status, struct error *err) {

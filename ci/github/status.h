@@ -17,3 +17,15 @@ bool status_post_verdict(struct api *api, const char *sha, const struct report *
  * for slowdowns_decode. NULL if it was not added there. */
 bool status_find_slowdowns(struct api *api, struct arena *arena, const char *sha, const char *name,
                            const char **slowdowns, struct error *err);
+
+/* What a configuration's newest status on a pull request's head says. */
+struct standing {
+    bool is_pending;
+    bool has_verdict; /* on this pull request; the rest is set only then */
+    bool had_label;
+    const char *verdict;  /* as in the report */
+    enum outcome outcome; /* OUTCOME_PASS for anything that did not fail the job */
+};
+
+bool status_find_standing(struct api *api, struct arena *arena, const char *sha, const char *name,
+                          unsigned pull, struct standing *standing, struct error *err);

@@ -59,15 +59,19 @@ static bool read_pull_request(const struct reader *reader) {
 
     const char *source = json_get_text(json_get(json_get(pull, "head"), "repo"), "full_name");
     event->is_fork = source && !text_equal(source, environment_get("GITHUB_REPOSITORY"));
-    bool labelled = text_equal(json_get_text(reader->payload, "action"), "labeled");
-    const char *added = labelled ? json_get_text(json_get(reader->payload, "label"), "name") : NULL;
+    const char *action = json_get_text(reader->payload, "action");
+    const char *attempt = environment_get("GITHUB_RUN_ATTEMPT");
+    const char *label = json_get_text(json_get(reader->payload, "label"), "name");
+    event->label_arrived = text_equal(action, "labeled");
+    event->was_opened = text_equal(action, "opened");
+    event->is_rerun = attempt && !text_equal(attempt, "1");
     const char *base_branch = json_get_text(base, "ref");
     return keep_sha(reader, json_get_text(json_get(pull, "head"), "sha"), "pull_request.head.sha",
                     &event->head) &&
            keep_sha(reader, json_get_text(base, "sha"), "pull_request.base.sha", &event->base) &&
            keep(reader, base_branch ? base_branch : environment_get("GITHUB_BASE_REF"),
                 &event->base_branch) &&
-           keep(reader, added, &event->added_label) &&
+           keep(reader, label, &event->changed_label) &&
            read_labels(reader->arena, pull, &event->labels, reader->err);
 }
 

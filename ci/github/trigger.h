@@ -30,7 +30,10 @@ struct trigger {
     unsigned pull; /* the pull request's number */
     bool is_fork;
     struct strings labels;
-    const char *added_label; /* the one whose arrival started the job */
+    const char *changed_label; /* the one whose arrival or removal started the job */
+    bool label_arrived;
+    bool was_opened;
+    bool is_rerun;
 
     const char *repository_url; /* these two may be NULL */
     const char *run_url;        /* the page of the run that measures */

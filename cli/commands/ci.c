@@ -39,9 +39,14 @@ static bool run(struct invocation *invocation, struct error *err) {
     if (flag_given(invocation, "--finish"))
         return github_finish(&invocation->job, &request, err);
 
-    const struct comparison *comparison;
-    return github_ci(&invocation->job, &request, &comparison, err) &&
-           (!comparison || conclude_with(invocation, comparison, err)) &&
+    struct ci_result result;
+    if (!github_ci(&invocation->job, &request, &result, err))
+        return false;
+    invocation->status = result.standing == OUTCOME_PASS         ? EXIT_PASS
+                         : result.standing == OUTCOME_REGRESSION ? EXIT_REGRESSION
+                         : result.standing == OUTCOME_LOOK       ? EXIT_LOOK
+                                                                 : EXIT_ERROR;
+    return (!result.comparison || conclude_with(invocation, result.comparison, err)) &&
            (invocation->render.format != FORMAT_CSV || defuse_csv(invocation, err));
 }
 

@@ -82,17 +82,18 @@ static bool add_file(struct arena *arena, struct new_files *files, const char *p
                      (struct embedded_file){path, text, text ? text + strlen(text) : NULL}, err);
 }
 
-static bool add_workflows(struct arena *arena, const char *action, const char *branch,
+static bool add_workflows(struct job *job, const char *action, const char *branch,
                           const struct strings *setup, struct new_files *files, struct error *err) {
+    struct arena *arena = &job->arena;
     bool ok = true;
     for (const struct embedded_file *file = github_templates; ok && file->name; file++) {
         struct buffer template = {0}, text = {0};
-        ok = github_workflow_text(&template, file->data, action, branch, err);
+        ok = github_workflow_text(&template, file->data, job->repo, action, branch, err);
         /* The other workflow builds nothing. */
         if (ok)
             add_with_setup(&text, template.data,
                            text_equal(file->name, "wick.yml") ? setup : &(struct strings){0});
-        ok = ok && add_file(arena, files, path_join(arena, ".github/workflows", file->name),
+        ok = ok && add_file(arena, files, github_workflow_path(arena, job->repo, file->name),
                             buffer_finish(&text, arena), err);
         buffer_release(&template);
         buffer_release(&text);
@@ -123,9 +124,7 @@ static bool add_own_action(struct job *job, struct new_files *files, struct erro
                        err))
             return false;
     }
-    /* The repository's own rules could send the archive to LFS, or give the scripts CRLF. */
-    return add_file(&job->arena, files, GITHUB_OWN_ACTION "/.gitattributes",
-                    "* text eol=lf -filter\nsource.tar.gz -text\n", err);
+    return true;
 }
 
 /* O_EXCL also refuses a link that leads nowhere. */
@@ -166,15 +165,17 @@ static bool note_ignored(struct job *job, struct init_result *result, struct err
 static bool plan_files(struct job *job, struct init_result *result, struct init_plan *plan,
                        struct new_files *files, struct error *err) {
     struct arena *arena = &job->arena;
-    const char *config = path_join(arena, repo_root(job->repo), "wick.yml");
-    if (!config)
+    const char *name = repo_from_root(job->repo, arena, "wick.yml");
+    const char *config = path_join(arena, repo_project(job->repo), "wick.yml");
+    if (!name || !config)
         return fail_memory(err);
     if (file_exists(config))
-        return strings_add(arena, &result->kept, "wick.yml", err);
+        return strings_add(arena, &result->kept, name, err);
     return init_plan(arena, job->repo, find_tip(job, result->branch), plan, err) &&
            (!plan->starter.path ||
-            add_file(arena, files, plan->starter.path, plan->starter.text, err)) &&
-           add_file(arena, files, "wick.yml", plan->config, err);
+            add_file(arena, files, repo_from_root(job->repo, arena, plan->starter.path),
+                     plan->starter.text, err)) &&
+           add_file(arena, files, name, plan->config, err);
 }
 
 bool init_repository(struct job *job, const char *action, struct init_result *result,
@@ -183,12 +184,12 @@ bool init_repository(struct job *job, const char *action, struct init_result *re
     struct init_plan plan = {0};
     struct new_files files = {0};
     if (job->config_path)
-        return fail(err, "init writes wick.yml at the repository's root: leave out --config");
+        return fail(err, "init writes wick.yml in the current folder: leave out --config");
     if (!job_repo(job, &repo, err))
         return false;
     *result = (struct init_result){.branch = default_branch(job)};
     if (!plan_files(job, result, &plan, &files, err) ||
-        !add_workflows(&job->arena, action, result->branch, &plan.setup, &files, err) ||
+        !add_workflows(job, action, result->branch, &plan.setup, &files, err) ||
         !add_own_action(job, &files, err))
         return false;
     for (size_t i = 0; i < files.count; i++)

@@ -24,8 +24,25 @@ extern const struct embedded_file github_action_files[];
 /* The templates of the files in .github/workflows. */
 extern const struct embedded_file github_templates[];
 
-/* Appends the filled-in template. `action` is what follows `uses:`, such as
- * "OWNER/REPOSITORY/ci/action@REF"; NULL gives the one chosen when wick was built, or else the
- * repository's own copy. `branch` is the repository's default branch. */
-bool github_workflow_text(struct buffer *out, const char *template, const char *action,
-                          const char *branch, struct error *err);
+/* What follows `uses:`, such as "OWNER/REPOSITORY/ci/action@REF". A NULL `wanted` gives the
+ * repository and commit that wick was built from, or else the repository's own copy. */
+bool github_choose_action(const char *wanted, const char **action, struct error *err);
+
+/* Where a template goes for the repository's project, from the root. NULL when memory runs out. */
+const char *github_workflow_path(struct arena *arena, const struct repo *repo, const char *name);
+/* Appends the filled-in template. `action` is as `wanted` above, and `branch` is the repository's
+ * default branch. */
+bool github_workflow_text(struct buffer *out, const char *template, const struct repo *repo,
+                          const char *action, const char *branch, struct error *err);
+
+/* `wick action`: the files that say which wick a repository's workflows run. */
+struct action_files {
+    struct strings same; /* as this wick would write them; paths from the root */
+    struct strings different;
+};
+
+/* Looks at the repository's copy of the Action, and at the workflows that name this wick's own
+ * repository. If `action` is given, it is what those and the copy should be replaced with. With
+ * `upgrade`, the different files are put right. The lists are in the job's arena. */
+bool github_check_action(struct job *job, const char *action, bool upgrade,
+                         struct action_files *files, struct error *err);

@@ -1,38 +1,22 @@
 #include "engine/init/init.h"
 
+#include "core/base/files.h"
 #include "core/base/text.h"
 
 #include <string.h>
 
-/* How the files under ci/action/templates spell the two values that are filled in. */
+extern const struct embedded_file github_origin[];
+
+/* How the files under ci/action/templates spell what is filled in. */
 #define TEMPLATE_ACTION "./" GITHUB_OWN_ACTION
 #define TEMPLATE_BRANCH "\"main\""
 
-/* The forks' workflow checks out only to get an Action that lies in the repository. */
-static const char *const ONLY_FOR_A_LOCAL_ACTION[] = {
-    "      contents: read # the Action\n",
-    "      # With no `ref`, this is the default branch, which holds the Action.\n"
-    "      - uses: actions/checkout@v7\n"
-    "        with:\n"
-    "          persist-credentials: false\n",
+struct edit {
+    const char *from, *to;
 };
-
-static const char *action_or_default(const char *action) {
-    if (action)
-        return action;
-    return WICK_ACTION[0] ? WICK_ACTION : TEMPLATE_ACTION;
-}
 
 static bool is_local(const char *action) {
     return text_starts_with(action, "./");
-}
-
-/* How much of the text at `at` a workflow with this action does without. */
-static size_t needless_length(const char *at, const char *action) {
-    for (size_t i = 0; !is_local(action) && i < COUNT_OF(ONLY_FOR_A_LOCAL_ACTION); i++)
-        if (text_starts_with(at, ONLY_FOR_A_LOCAL_ACTION[i]))
-            return strlen(ONLY_FOR_A_LOCAL_ACTION[i]);
-    return 0;
 }
 
 static bool action_is_valid(const char *action) {
@@ -43,38 +27,105 @@ static bool action_is_valid(const char *action) {
     return is_local(action) || strchr(strchr(action, '/'), '@');
 }
 
-/* A single-quoted YAML scalar holding a filter pattern that matches only this branch. */
-static void add_branch_filter(struct buffer *out, const char *branch) {
-    buffer_add_char(out, '\'');
-    for (; *branch; branch++) {
-        if (*branch == '\'')
-            buffer_add_char(out, '\'');
-        else if (*branch == '+' || *branch == '!')
-            buffer_add_char(out, '\\');
-        buffer_add_char(out, *branch);
-    }
-    buffer_add_char(out, '\'');
+bool github_choose_action(const char *wanted, const char **action, struct error *err) {
+    *action = wanted ? wanted : *github_origin->data ? github_origin->data : TEMPLATE_ACTION;
+    return action_is_valid(*action) ||
+           fail(err, "invalid action '%s': write it as OWNER/REPOSITORY/ci/action@REF", *action);
 }
 
-bool github_workflow_text(struct buffer *out, const char *template, const char *action,
-                          const char *branch, struct error *err) {
-    action = action_or_default(action);
-    if (!action_is_valid(action))
-        return fail(err, "invalid action '%s': write it as OWNER/REPOSITORY/ci/action@REF", action);
+/* A single-quoted YAML scalar holding a filter pattern that matches only this branch. */
+static const char *branch_filter(struct arena *arena, const char *branch) {
+    struct buffer out = {0};
+    buffer_add_char(&out, '\'');
+    for (; *branch; branch++) {
+        if (*branch == '\'')
+            buffer_add_char(&out, '\'');
+        else if (*branch == '+' || *branch == '!')
+            buffer_add_char(&out, '\\');
+        buffer_add_char(&out, *branch);
+    }
+    buffer_add_char(&out, '\'');
+    return buffer_finish(&out, arena);
+}
 
-    for (const char *at = template; *at;) {
-        size_t needless = needless_length(at, action);
-        if (needless) {
-            at += needless;
-        } else if (text_starts_with(at, TEMPLATE_ACTION)) {
-            buffer_add_text(out, action);
-            at += strlen(TEMPLATE_ACTION);
-        } else if (text_starts_with(at, TEMPLATE_BRANCH)) {
-            add_branch_filter(out, branch);
-            at += strlen(TEMPLATE_BRANCH);
+static const char *apply(struct arena *arena, const char *text, const struct edit *edits,
+                         size_t count) {
+    struct buffer out = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!text || !edits[i].to)
+            return NULL;
+    while (*text) {
+        const struct edit *edit = edits;
+        while (edit < edits + count && !text_starts_with(text, edit->from))
+            edit++;
+        if (edit == edits + count) {
+            buffer_add_char(&out, *text++);
         } else {
-            buffer_add_char(out, *at++);
+            buffer_add_text(&out, edit->to);
+            text += strlen(edit->from);
         }
     }
-    return buffer_check(out, err);
+    return buffer_finish(&out, arena);
+}
+
+/* The forks' workflow checks out only to get an Action that lies in the repository. */
+static const char *without_checkout(struct arena *arena, const char *text) {
+    const char *first = strstr(text, "      contents: read # the Action\n");
+    const char *start = strstr(text, "      # With no `ref`");
+    const char *end = strstr(text, "      - uses: " TEMPLATE_ACTION);
+    if (!first || !start || !end)
+        return text;
+    const char *rest = strchr(first, '\n') + 1;
+    return arena_format(arena, "%.*s%.*s%s", (int)(first - text), text, (int)(start - rest), rest,
+                        end);
+}
+
+/* Its checks and its concurrency group must differ from the other projects'. The workflow's name
+ * stays, as the forks' workflow goes by it. */
+static const char *for_subfolder(struct arena *arena, const char *text, const struct repo *repo) {
+    static const char LAST_INPUTS[] = "          webhook-url:";
+    const char *name = repo_project_name(repo);
+    struct buffer quoted = {0};
+    yaml_add_text(&quoted, repo_folder(repo));
+    const char *folder = buffer_finish(&quoted, arena);
+    if (!folder)
+        return NULL;
+    const struct edit edits[] = {
+        {"\njobs:\n  gate:\n", arena_format(arena,
+                                            "\ndefaults:\n  run:\n    working-directory: %s\n"
+                                            "\njobs:\n  gate:\n    name: gate (%s)\n",
+                                            folder, name)},
+        {"\n  record:\n", arena_format(arena, "\n  record:\n    name: record (%s)\n", name)},
+        {"`gate`", arena_format(arena, "`gate (%s)`", name)},
+        {"wick-data", arena_format(arena, "wick-data-%s", name)},
+        {"wick-gate-", arena_format(arena, "wick-gate-%s-", name)},
+        {LAST_INPUTS, arena_format(arena, "          path: %s\n%s", folder, LAST_INPUTS)},
+    };
+    return apply(arena, text, edits, COUNT_OF(edits));
+}
+
+const char *github_workflow_path(struct arena *arena, const struct repo *repo, const char *name) {
+    return *repo_folder(repo) && text_equal(name, "wick.yml")
+               ? arena_format(arena, ".github/workflows/wick.%s.yml", repo_project_name(repo))
+               : path_join(arena, ".github/workflows", name);
+}
+
+bool github_workflow_text(struct buffer *out, const char *template, const struct repo *repo,
+                          const char *action, const char *branch, struct error *err) {
+    if (!github_choose_action(action, &action, err))
+        return false;
+    if (strstr(repo_folder(repo), "${{"))
+        return fail(err, "GitHub would take the folder '%s' for an expression: rename it",
+                    repo_folder(repo));
+    struct arena arena = {0};
+    const struct edit edits[] = {{TEMPLATE_ACTION, action},
+                                 {TEMPLATE_BRANCH, branch_filter(&arena, branch)}};
+    const char *text = is_local(action) ? template : without_checkout(&arena, template);
+    text = apply(&arena, text, edits, COUNT_OF(edits));
+    if (*repo_folder(repo) && strstr(template, "\n  gate:\n"))
+        text = for_subfolder(&arena, text, repo);
+    if (text)
+        buffer_add_text(out, text);
+    arena_release(&arena);
+    return text ? buffer_check(out, err) : fail_memory(err);
 }

@@ -2,6 +2,7 @@
  * step for step the same. */
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/survey/contrast.h"
 #include "runner/survey/image.h"
 #include "runner/survey/likeness.h"
 #include "runner/survey/survey.h"
@@ -175,13 +176,21 @@ static bool was_watched(const struct trace *trace, const struct use *loaded) {
     return false;
 }
 
+/* These have a daemon or another machine do the work, where it is not traced. */
+static bool delegates(const struct use *use) {
+    return use->kind == RECORD_EXECUTED &&
+           name_matches("docker* podman* nerdctl kubectl ssh adb bazel* buck* gradle* mvnd sbt*",
+                        use->name);
+}
+
 static bool read_trace(struct arena *arena, struct contrast *contrast, const struct trace *trace,
                        bool *is_untouched, struct error *err) {
     *is_untouched = trace->succeeded && trace->ended && trace->count && !trace->was_hit;
     for (const struct use *use = trace->uses; *is_untouched && use < trace->uses + trace->count;
          use++) {
         const char *file = use->asked ? use->asked : use->own;
-        if (!file)
+        *is_untouched = !delegates(use);
+        if (!file || !*is_untouched)
             continue;
         enum difference difference;
         if (!compare(arena, contrast, file, use->kind == RECORD_READ, &difference, err))
@@ -217,4 +226,8 @@ bool survey_is_untouched(const struct site *base, struct site *head, int cpu,
               read_trace(head->arena, contrast, &trace, is_untouched, err);
     arena_release(&scratch);
     return ok;
+}
+
+bool survey_found_new_code(const struct site *head) {
+    return head->survey->contrast->watched.count > 0;
 }

@@ -71,6 +71,59 @@ def test_the_packed_source_has_all_that_a_build_reads(repo, tmp_path):
     assert os.access(source / "ci/packages", os.X_OK)
 
 
+def test_the_artifact_actions_are_not_fetched_when_switched_off(hub):
+    hub.start()
+    hub.extra_inputs = {"artifacts": "false"}
+    [gate] = run_workflow(hub, WORKFLOW, hub.propose(TIMES)).values()
+    assert gate.status == 0 and gate.fetched == {"actions/checkout", "actions/cache"}
+
+
+def test_one_command_verifies_and_upgrades_the_action(repo):
+    def check(*arguments, status=0):
+        files = repo.json("action", *arguments, status=status)["files"]
+        return [os.path.basename(file["path"]) for file in files if file["status"] != "same"]
+
+    repo.wick("action", status=2)
+    repo.commit_times(TIMES)
+    repo.wick("init")
+    repo.commit({".github/workflows/other.yaml": "- uses: 'them/tool/ci/action@v1'\r\n"})
+    assert not check()
+    repo.write({".github/actions/wick/source.tar.gz": "other", ".github/actions/wick/run": None})
+    assert check(status=1) == check("--upgrade") == ["run", "source.tar.gz"]
+    assert repo.git("status", "--porcelain") == ""
+
+    check("--upgrade", "--action", "us/wick/ci/action@old")
+    assert not (repo.path / ".github/actions/wick").exists()
+    newer = "--action", "us/wick/ci/action@new"
+    assert check(*newer, status=1) == check("--upgrade", *newer) == ["wick-forks.yml", "wick.yml"]
+    assert not check(*newer)
+    assert repo.git("diff", "--numstat", "--", ".github/workflows").split() == [
+        "1", "1", ".github/workflows/wick-forks.yml", "2", "2", ".github/workflows/wick.yml"]
+
+
+def test_a_build_refers_to_its_repository_only_if_github_has_that_very_source(repo, tmp_path):
+    def origin(clone, url):
+        clone.git("config", "remote.origin.url", url)
+        subprocess.run(["cmake", f"-DSOURCE={clone.path}", f"-DOUT={tmp_path}/origin", "-P",
+                        ROOT / "cmake/origin.cmake"], check=True)
+        return (tmp_path / "origin").read_text()
+
+    repo.commit()
+    action = "us/wick.c/ci/action@" + repo.commit({"file": "one"})
+    address = "https://github.com/us/wick.c"
+    assert origin(repo, address) == ""  # not pushed
+    repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    for url in (address + "/", "git@github.com:us/wick.c.git", "ssh://git@github.com/us/wick.c",
+                "https://me:secret@github.com/us/wick.c.git"):
+        assert origin(repo, url) == action
+    assert origin(repo, "https://notgithub.com/us/wick.c") == ""
+    repo.git("tag", "v1")
+    repo.git("clone", "-q", "--depth=1", "--branch=v1", f"file://{repo.path}", tmp_path / "shallow")
+    assert origin(Repo(tmp_path / "shallow"), address) == action
+    repo.write({"file": "edited"})
+    assert origin(repo, address) == ""
+
+
 def test_inputs_reach_wick_as_text(hub):
     name = "$(touch made) `touch made` 'a\" b"
     hub.start({name: 1000, **TIMES})
@@ -137,7 +190,10 @@ def test_every_workflow_passes_actionlint(repo, tmp_path):
     shutil.copytree(ROOT / "ci/action", repo.path / "ci/action")
     shutil.copytree(ROOT / "ci/action", repo.path / ".github/actions/wick")
     elsewhere = Repo(tmp_path / "elsewhere")
-    elsewhere.wick("init", "--action", "us/wick/ci/action@v1")
+    elsewhere.write({"libs/a: b/wick.yml": ""})
+    for folder in ".", "libs/a: b":
+        elsewhere.wick("-C", folder, "init", "--action", "us/wick/ci/action@v1")
+    assert len(list((elsewhere.path / ".github/workflows").iterdir())) == 3
     for kind, folder in ("own", TEMPLATES), ("published", elsewhere.path / ".github/workflows"):
         repo.write({f".github/workflows/{kind}-{path.name}": path.read_text()
                     for path in folder.iterdir()})

@@ -49,6 +49,8 @@ def test_the_gate_keeps_its_verdict_and_the_report_is_posted_later(hub, event, f
     assert hub.github.states(event.head) == ["failure"]
     times = post.workspace / "times"
     assert not times.exists() or "1500" not in times.read_text()
+    labelled = run_gate(hub, hub.pull_request(150, fork=True, added="bug"))
+    assert labelled.status == 1 and "verdict stands" in labelled.log
 
 
 def test_the_label_is_limited_for_a_fork_too(hub, event):
@@ -80,9 +82,14 @@ def test_a_report_that_does_not_check_out_is_refused(hub, event, edit, complaint
     assert not hub.github.comments and not hub.github.statuses
 
 
-def test_a_run_without_a_report_says_so(hub, event):
-    post = relay(hub, event)
-    assert post.status == 2 and "saved no report" in post.log
+def test_a_run_with_nothing_to_post_is_no_failure(hub, event):
+    unapproved = hub.workflow_run(event, "action_required")
+    assert not run_workflow(hub, TEMPLATES / "wick-forks.yml", unapproved)
+    hub.github.pulls[150].update(state="closed", merged=True)
+    late = hub.pull_request(150, fork=True, added="released")
+    assert run_gate(hub, late).status == 0
+    post = relay(hub, late)
+    assert post.status == 0 and "saved no report" in post.log and not hub.github.statuses
 
 
 def test_nothing_is_built_in_a_workflow_run_job(hub, event):

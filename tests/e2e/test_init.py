@@ -8,8 +8,8 @@ from support import rows, wick
 WORKFLOW = ".github/workflows/wick.yml"
 FORKS = ".github/workflows/wick-forks.yml"
 ACTION = [f".github/actions/wick/{name}"
-          for name in ("action.yml", "prepare", "install", "run", "source.tar.gz",
-                       ".gitattributes")]
+          for name in ("action.yml", "prepare", "install", "run", "upload.yml", "download.yml",
+                       ".gitattributes", "source.tar.gz")]
 STARTER = "benchmarks/wick_bench.c"
 
 

@@ -29,6 +29,7 @@ class Event:
     ref: str
     payload: dict
     from_fork: bool = False
+    attempt: int = 1
     run_id: int = field(default_factory=lambda: next(run_ids))
 
     @property
@@ -97,7 +98,8 @@ class Hub:
         self.dev.git("checkout", "-q", "-b", "topic")
         return base
 
-    def pull_request(self, number=1, action="synchronize", fork=False, labels=None, added=None):
+    def pull_request(self, number=1, action="synchronize", fork=False, labels=None, added=None,
+                     removed=None):
         """Opens or updates a pull request of dev's HEAD, and makes its test merge."""
         head, base = self.dev.git("rev-parse", "HEAD"), self.hosted("rev-parse", "main")
         tree = self.dev.git("merge-tree", "--write-tree", base, head)
@@ -113,8 +115,10 @@ class Hub:
         if labels is not None or added:
             pull["labels"] = [{"name": name} for name in labels or ([added] if added else [])]
         event = self.event("pull_request", merge, f"refs/pull/{number}/merge", number=number,
-                           action="labeled" if added else action, label={"name": added},
-                           pull_request=copy.deepcopy(pull))
+                           action=action, pull_request=copy.deepcopy(pull))
+        if added or removed:
+            event.payload.update(action="labeled" if added else "unlabeled",
+                                 label={"name": added or removed})
         event.from_fork = fork
         return event
 
@@ -130,11 +134,11 @@ class Hub:
         return self.event("merge_group", sha, ref, merge_group={
             "head_sha": sha, "head_ref": ref, "base_sha": base, "base_ref": "refs/heads/main"})
 
-    def workflow_run(self, finished):
+    def workflow_run(self, finished, conclusion="failure"):
         head = finished.payload["pull_request"]["head"]
         return self.event(
             "workflow_run", self.hosted("rev-parse", "main"), "refs/heads/main", workflow_run={
-                "id": finished.run_id, "event": finished.name, "conclusion": "failure",
+                "id": finished.run_id, "event": finished.name, "conclusion": conclusion,
                 "head_sha": head["sha"], "head_branch": head["ref"], "pull_requests": [],
                 "head_repository": head["repo"],
                 "html_url": f"{self.github.url}/{REPOSITORY}/actions/runs/{finished.run_id}"})

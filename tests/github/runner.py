@@ -21,6 +21,9 @@ from support import WICK, Repo, environment
 TOKENS = re.compile(r"\s*('[^']*'|[A-Za-z_][\w.-]*|[=!]=|&&|\|\||[!(),])")
 
 
+LOCAL = "./"
+
+
 def evaluate(expression, contexts, succeeding=True):
     """An Actions expression, by way of Python's."""
     def look_up(path):
@@ -80,6 +83,7 @@ class Job:
         self.log = self.summary = ""
         self.status = 0
         self.outputs = {}
+        self.fetched = set()  # the actions that the runner has downloaded
         hub.github.new_job()
 
     def variables(self):
@@ -89,6 +93,7 @@ class Job:
         github = self.hub.github
         return {
             "CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_RUN_ID": self.event.run_id,
+            "GITHUB_RUN_ATTEMPT": self.event.attempt,
             "GITHUB_EVENT_NAME": self.event.name, "GITHUB_EVENT_PATH": self.root / "event.json",
             "GITHUB_SHA": self.event.sha, "GITHUB_REF": self.event.ref,
             "GITHUB_REPOSITORY": REPOSITORY, "GITHUB_WORKSPACE": self.workspace,
@@ -159,7 +164,16 @@ class Job:
             repo.git("config", "--unset", key)
         return self
 
+    def fetch_actions(self, steps):
+        """Whatever their `if`, under the policy that each be pinned to a commit. An action in the
+        workspace is not read before its step runs."""
+        for uses in (step.get("uses", LOCAL) for step in steps):
+            if not uses.startswith(LOCAL):
+                assert re.search("@[0-9a-f]{40}$", uses), f"{uses} is not pinned"
+                self.fetched.add("/".join(re.split("[/@]", uses)[:2]))
+
     def run_steps(self, steps, contexts, action_path=""):
+        self.fetch_actions(steps)
         contexts = {**contexts, "steps": {}}
         for step in steps:
             if not should_run(step, contexts, self.status == 0):
@@ -171,6 +185,11 @@ class Job:
                 outputs = self.finish(self.start(
                     ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
                     {**env, "GITHUB_ACTION_PATH": action_path}))
+            elif step["uses"].startswith(LOCAL) and action_path:
+                action = yaml.safe_load((self.workspace / step["uses"] / "action.yml").read_text())
+                assert inputs.keys() <= action["inputs"].keys()
+                outputs = None
+                self.run_steps(action["runs"]["steps"], {**contexts, "inputs": inputs}, action_path)
             elif "/action" in step["uses"]:
                 outputs = self.outputs = self.run_action(step["uses"], inputs, contexts)
             else:
@@ -221,13 +240,26 @@ class Job:
                         dirs_exist_ok=inputs.get("overwrite") == "true")
 
     def actions_download_artifact(self, inputs):
-        if "run-id" in inputs:
+        if inputs["github-token"]:
             assert self.hub.github.tokens[inputs["github-token"]].get("actions")
-        folder = self.hub.artifacts(inputs.get("run-id", self.event.run_id))
+        folder = self.hub.artifacts(inputs["run-id"])
         found = [path for path in folder.iterdir() if fnmatch.fnmatch(path.name, inputs["pattern"])]
         for path in found:
             shutil.copytree(path, Path(inputs["path"], path.name if len(found) > 1 else ""),
                             dirs_exist_ok=True)
+
+
+def github_context(event):
+    return {"event_name": event.name, "event": event.payload, "repository": REPOSITORY,
+            "ref": event.ref, "run_id": event.run_id}
+
+
+def cancelled_runs(path, events):
+    """Of runs that overlap, those that a later one cancels."""
+    workflow = yaml.safe_load(Path(path).read_text())
+    group = (workflow.get("concurrency") or workflow["jobs"]["gate"]["concurrency"])["group"]
+    groups = [expand(group, {"github": github_context(event)}).lower() for event in events]
+    return [event for index, event in enumerate(events) if groups[index] in groups[index + 1:]]
 
 
 def run_workflow(hub, path, event, secrets=None, lose=None):
@@ -242,8 +274,7 @@ def run_workflow(hub, path, event, secrets=None, lose=None):
         token = f"ghs_job{len(hub.github.tokens)}secretSECRET"
         hub.github.tokens[token] = granted
         contexts = {
-            "github": {"event_name": event.name, "event": event.payload, "token": token,
-                       "repository": REPOSITORY, "server_url": hub.github.url, "ref": event.ref},
+            "github": {**github_context(event), "token": token, "server_url": hub.github.url},
             "secrets": {} if event.from_fork else secrets or {},
         }
         needs_passed = "needs" not in job or not any(other.status for other in jobs.values())

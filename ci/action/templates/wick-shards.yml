@@ -10,7 +10,8 @@ on:
 permissions: {}
 
 concurrency:
-  group: wick-gate-${{ github.ref }}
+  # A label's run is in a group of its own, or it could leave the required check cancelled.
+  group: wick-gate-${{ github.ref }}-${{ github.event.label && github.run_id }}
   cancel-in-progress: true
 
 jobs:
@@ -25,9 +26,9 @@ jobs:
     permissions:
       contents: read
       pull-requests: read # the labels
-      statuses: read # what the label covers, if there is no comment
+      statuses: read # the verdict to repeat for another label
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - uses: ./.github/actions/wick
@@ -44,7 +45,7 @@ jobs:
       pull-requests: write
       statuses: write
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - uses: ./.github/actions/wick
