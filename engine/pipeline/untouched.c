@@ -6,7 +6,6 @@
 #include "core/base/text.h"
 #include "core/model/masking.h"
 #include "engine/pipeline/experiment.h"
-#include "runner/survey/contrast.h"
 #include "runner/survey/survey.h"
 
 static const struct sampling BRIEFLY = {.samples = 3, .seconds = 0.02};

@@ -2,7 +2,6 @@
  * step for step the same. */
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "runner/survey/contrast.h"
 #include "runner/survey/image.h"
 #include "runner/survey/likeness.h"
 #include "runner/survey/survey.h"

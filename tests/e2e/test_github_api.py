@@ -90,7 +90,7 @@ def test_an_outage_keeps_the_verdict(hub, event):
 
 
 def test_a_verdict_that_github_missed_is_posted_by_finish(hub, event):
-    hub.github.faults += [Fault("POST", 201, after_effect=True), Fault("statuses", 503, times=4)]
+    hub.github.faults += [Fault("POST", 201, after_effect=True), Fault("POST", 503, times=4)]
     job = hub.ci(event, status=1)
     assert hub.github.states(event.head) == ["pending"]
     hub.github.new_job()

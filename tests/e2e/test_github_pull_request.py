@@ -22,7 +22,7 @@ def test_a_regression_blocks_and_its_fix_passes_in_the_same_comment(hub):
     assert rows(printed)["s/parse"]["verdict"] == "regressed"
     assert rows(job.report) == rows(printed)
     assert hub.github.states(slow.head) == ["pending", "failure"]
-    assert hub.github.statuses[-1]["target_url"].endswith(f"/actions/runs/{slow.run_id}")
+    assert f"/actions/runs/{slow.run_id}?pr=1&" in hub.github.statuses[-1]["target_url"]
     assert (job.outputs["verdict"], job.outputs["regressions"]) == ("regression", "1")
     assert [name for name, _, _ in job.commands] == ["error"]
     for text in (hub.comment, job.summary):
