@@ -36,11 +36,13 @@ static bool run(struct invocation *invocation, struct error *err) {
         log_error("some benchmarks failed: 'wick compare' says why");
         invocation->status = EXIT_ERROR;
     }
+    const struct strings *tags = &comparison.head.tags;
+    if (!to)
+        to = tags->count > 0 ? tags->items[0] : request.head;
     enum format format = invocation->render.format;
     return format == FORMAT_JSON || format == FORMAT_CSV
                ? render_comparison(&invocation->out, &comparison, invocation->render, err)
-               : render_release_notes(&invocation->out, &comparison, request.base, request.head,
-                                      err);
+               : render_release_notes(&invocation->out, &comparison, request.base, to, err);
 }
 
 const struct command release_command = {

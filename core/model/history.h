@@ -103,6 +103,12 @@ struct history {
     const struct history_source *source; /* the loader's own */
 };
 
+/* What people call a commit: its first tag, or else its short SHA, which is put in `room`. */
+static inline const char *commit_label(const struct commit *commit, struct short_sha *room) {
+    *room = sha_shorten(commit->sha);
+    return commit->tags.count > 0 ? commit->tags.items[0] : room->text;
+}
+
 /* The commit of series->points[index]. */
 static inline const struct commit *series_commit(const struct history *history,
                                                  const struct series *series, size_t index) {

@@ -71,8 +71,9 @@ bool news_add(struct news *news, struct arena *arena, const struct history *hist
             added = &news->changes[news->young_count++];
         }
         const struct commit *commit = &history->commits[step->to].commit;
-        *added =
-            (struct announced_change){series->key, *step, commit->sha, commit->subject, nearby};
+        *added = (struct announced_change){
+            series->key,     *step,  commit->sha,
+            commit->subject, nearby, commit->tags.count > 0 ? commit->tags.items[0] : NULL};
     }
     return true;
 }

@@ -12,6 +12,7 @@ struct library {
     /* For CMake, to leave out all but the library. NULL: the sources are compiled directly. */
     const char *options;
     const char *sources;
+    const char *headers;  /* where it installs them, if some releases' .pc files do not say */
     const char *packages; /* Debian's, that the build needs besides */
 };
 
@@ -19,7 +20,8 @@ struct library {
 
 static const struct library libraries[] = {
     {"cjson", "CMakeLists.txt", "^project\\(cJSON([[:space:]]|$)",
-     .options = " -DENABLE_CJSON_TEST=OFF -DENABLE_CUSTOM_COMPILER_FLAGS=OFF"},
+     .options = " -DENABLE_CJSON_TEST=OFF -DENABLE_CUSTOM_COMPILER_FLAGS=OFF",
+     .headers = "include/cjson"},
     {"msgpack-c", "src/objectc.c", .options = MSGPACK_OPTIONS},
     /* Its default branch only points to the others. */
     {"msgpack-c", "README.md", "^`msgpack` for C/C\\+\\+", .options = MSGPACK_OPTIONS},
@@ -45,6 +47,7 @@ static const struct library libraries[] = {
 
 /* pkg-config sees no other folder, so a release that lacks the library cannot get the system's. */
 static bool add_cmake_build(struct draft *draft, const struct library *library, struct error *err) {
+    const char *headers = library->headers;
     const char *const lines[] = {
         arena_format(draft->arena,
                      "cmake -S . -B " FOLDER " -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=ON"
@@ -55,8 +58,10 @@ static bool add_cmake_build(struct draft *draft, const struct library *library, 
                      " -DCMAKE_CXX_FLAGS=\"$CXXFLAGS $WICK_CFLAGS\"%s%s",
                      *library->options ? " \\\n   " : "", library->options),
         "cmake --build " FOLDER " --parallel \"$(nproc)\" --target install",
-        arena_format(draft->arena, "PKG_CONFIG_LIBDIR=" FOLDER "/usr/lib/pkgconfig " MATRIX "%s",
-                     library->name)};
+        arena_format(draft->arena,
+                     "%s%s%sPKG_CONFIG_LIBDIR=" FOLDER "/usr/lib/pkgconfig " MATRIX "%s",
+                     headers ? "CPATH=" FOLDER "/usr/" : "", headers ? headers : "",
+                     headers ? " " : "", library->name)};
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         if (!draft_add(draft, &draft->build, lines[i], err))
             return false;

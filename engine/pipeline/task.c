@@ -213,6 +213,35 @@ static bool note_open_results(struct arena *arena, const struct schedule *schedu
     return !note || strings_add(arena, notes, note, err);
 }
 
+/* Those that the run's benchmarks loaded, with their versions; NULL if they name none. */
+static bool list_libraries(struct arena *arena, const struct run *run, const char **list,
+                           struct error *err) {
+    struct strings seen = {0};
+    *list = NULL;
+    for (size_t i = 0; i < run->measurements.count; i++) {
+        const char *library = run->measurements.items[i].library;
+        if (!library || strings_contain(&seen, library))
+            continue;
+        *list = *list ? arena_format(arena, "%s, %s", *list, library) : library;
+        if (!*list || !strings_add(arena, &seen, library, err))
+            return fail_memory(err);
+    }
+    return true;
+}
+
+static bool note_libraries(struct arena *arena, struct comparison *comparison, struct error *err) {
+    const char *base, *head;
+    if (!list_libraries(arena, comparison->base_run, &base, err) ||
+        !list_libraries(arena, comparison->head_run, &head, err))
+        return false;
+    return !base || !head ||
+           strings_add(arena, &comparison->notes,
+                       text_equal(base, head)
+                           ? arena_format(arena, "both sides loaded %s", head)
+                           : arena_format(arena, "the base loaded %s; the head, %s", base, head),
+                       err);
+}
+
 static bool measure(struct compare_task *task, struct experiment *experiment,
                     const struct sides_plan *plan, struct comparison *comparison,
                     struct error *err) {
@@ -228,7 +257,8 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
     if (!match_sides(task, experiment, plan, &comparison->notes, err) ||
         !(request->explain_all || experiment_measure(experiment, err)) ||
         !begin_runs(experiment, comparison, err) ||
-        !experiment_judge(experiment, request, comparison, err))
+        !experiment_judge(experiment, request, comparison, err) ||
+        (!request->is_release && !note_libraries(task->arena, comparison, err)))
         return false;
     comparison->seconds = clock_seconds() - started;
     comparison->testbed = comparison->head_run->testbed;

@@ -166,12 +166,14 @@ static void add_commits(struct draft *draft, const struct comparison *comparison
     json_text(draft->out, "head", head->sha);
     json_bool(draft->out, "head_is_dirty", comparison->head_is_dirty);
     json_bool(draft->out, "paired", comparison->paired);
+    struct short_sha room;
     buffer_format(&draft->line, "%s%s", comparison->head_is_dirty ? "the working tree on " : "",
-                  head->sha ? sha_shorten(head->sha).text : "nothing");
+                  head->sha ? brief(draft, commit_label(head, &room)) : "nothing");
     if (head->subject)
         buffer_format(&draft->line, " (%s)", brief(draft, head->subject));
     if (comparison->base.sha)
-        buffer_format(&draft->line, " against %s", sha_shorten(comparison->base.sha).text);
+        buffer_format(&draft->line, " against %s",
+                      brief(draft, commit_label(&comparison->base, &room)));
     if (!comparison->paired && comparison->row_count > 0)
         buffer_add_text(&draft->line, ", not measured side by side");
     flush_line(draft, draft->out, "context");
@@ -211,7 +213,8 @@ static void describe_change(struct draft *draft, const struct announced_change *
                             .metric = change->key.metric,
                             .estimate = {.known = true, .change = change->step.change}};
     phrase_change(&draft->line, &row, add_brief);
-    buffer_format(&draft->line, " at %s", sha_shorten(change->sha).text);
+    buffer_format(&draft->line, " at %s",
+                  change->tag ? brief(draft, change->tag) : sha_shorten(change->sha).text);
 }
 
 static void add_change(struct draft *draft, const struct announced_change *change) {
@@ -223,6 +226,8 @@ static void add_change(struct draft *draft, const struct announced_change *chang
     json_text(out, "unit", change->key.unit);
     json_bool(out, "higher_is_better", change->key.higher_is_better);
     json_text(out, "commit", change->sha);
+    if (change->tag)
+        json_text(out, "tag", brief(draft, change->tag));
     json_number(out, "change", change->step.change);
     json_text(out, "verdict", verdict_name(change->step.verdict));
     describe_change(draft, change);

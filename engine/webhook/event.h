@@ -28,6 +28,7 @@ struct announced_change {
     /* Commits close to `sha`. As points arrive a step may be placed at a neighbour, and one that
      * was announced at any of these is not new. */
     struct strings nearby;
+    const char *tag; /* of `sha`; may be NULL */
 };
 
 /* Either may be NULL. */

@@ -202,8 +202,8 @@ static void draw_steps(const struct chart *chart, const struct series *series) {
 static void label_commit(const struct chart *chart, const struct history *history, size_t index,
                          double x, const char *attributes) {
     const struct commit *commit = &history->commits[chart->points[index]->raw.commit].commit;
-    add_text(chart->out, x, BOTTOM + 17, attributes,
-             commit->tags.count ? commit->tags.items[0] : sha_shorten(commit->sha).text);
+    struct short_sha room;
+    add_text(chart->out, x, BOTTOM + 17, attributes, commit_label(commit, &room));
 }
 
 void image_series_chart(struct buffer *out, const struct history *history,

@@ -50,29 +50,48 @@ static void write_csv(struct buffer *out, const struct bisection *bisection) {
     csv_end_row(out);
 }
 
+static void write_ends(struct buffer *out, const struct commit *first, const char *between,
+                       const struct commit *second, text_writer *add_text) {
+    struct short_sha room;
+    add_text(out, commit_label(first, &room));
+    buffer_add_text(out, between);
+    add_text(out, commit_label(second, &room));
+}
+
 static void write_headline(struct buffer *out, const struct bisection *bisection,
                            text_writer *add_text) {
-    struct short_sha good = sha_shorten(bisection->good.sha);
-    struct short_sha bad = sha_shorten(bisection->bad.sha);
+    const struct commit *good = &bisection->good, *bad = &bisection->bad;
     switch (bisection->answer) {
     case BISECTION_COMMIT:
-        buffer_format(out, "The first slow commit is %s: ", bisection->bad.sha);
-        add_text(out, bisection->bad.subject ? bisection->bad.subject : "");
+        buffer_format(out, "The first slow commit is %s", bad->sha);
+        if (bad->tags.count > 0) {
+            buffer_add_text(out, " (");
+            add_text(out, bad->tags.items[0]);
+            buffer_add_char(out, ')');
+        }
+        buffer_add_text(out, ": ");
+        add_text(out, bad->subject ? bad->subject : "");
         break;
     case BISECTION_RANGE:
-        buffer_format(out, "The first slow commit is in %s..%s, where %s could not be measured.",
-                      good.text, bad.text, phrase_count(bisection->skipped.count, "commit").text);
+        buffer_add_text(out, "The first slow commit is in ");
+        write_ends(out, good, "..", bad, add_text);
+        buffer_format(out, ", where %s could not be measured.",
+                      phrase_count(bisection->skipped.count, "commit").text);
         break;
     case BISECTION_GRADUAL:
-        buffer_format(out, "No single commit is to blame: the loss builds up over %s..%s.",
-                      good.text, bad.text);
+        buffer_add_text(out, "No single commit is to blame: the loss builds up over ");
+        write_ends(out, good, "..", bad, add_text);
+        buffer_add_char(out, '.');
         break;
     case BISECTION_NO_DIFFERENCE:
-        buffer_format(out, "No difference: %s is no worse than %s.", bad.text, good.text);
+        buffer_add_text(out, "No difference: ");
+        write_ends(out, bad, " is no worse than ", good, add_text);
+        buffer_add_char(out, '.');
         break;
     case BISECTION_INCONCLUSIVE:
-        buffer_format(out, "Inconclusive: whether %s is worse than %s needs a larger --budget.",
-                      bad.text, good.text);
+        buffer_add_text(out, "Inconclusive: whether ");
+        write_ends(out, bad, " is worse than ", good, add_text);
+        buffer_add_text(out, " needs a larger --budget.");
         break;
     }
 }

@@ -5,8 +5,9 @@
 #include <math.h>
 
 static void csv_begin(struct history_page *page) {
-    csv_header(page->out, (const char *const[]){"commit", "benchmark", "metric", "value", "unit",
-                                                "ratio", "raw", "cpu", "change", "drift", NULL});
+    csv_header(page->out,
+               (const char *const[]){"commit", "benchmark", "metric", "value", "unit", "ratio",
+                                     "raw", "cpu", "change", "drift", "tag", NULL});
 }
 
 /* The size of the step or drift that ends at this point, or an empty cell. */
@@ -21,7 +22,8 @@ static void csv_add(struct history_page *page, const struct series *series) {
     struct buffer *out = page->out;
     for (size_t i = 0; i < series->point_count; i++) {
         const struct point *point = &series->points[i];
-        csv_text(out, series_commit(page->history, series, i)->sha);
+        const struct commit *commit = series_commit(page->history, series, i);
+        csv_text(out, commit->sha);
         csv_text(out, series->key.name);
         csv_text(out, series->key.metric);
         csv_number(out, point->value);
@@ -31,6 +33,7 @@ static void csv_add(struct history_page *page, const struct series *series) {
         csv_text(out, page->history->testbeds[point->raw.testbed].cpu);
         csv_number(out, size_at(series, point, false));
         csv_number(out, size_at(series, point, true));
+        csv_text(out, commit->tags.count > 0 ? commit->tags.items[0] : NULL);
         csv_end_row(out);
     }
 }

@@ -34,13 +34,20 @@ void history_write_key(struct buffer *out, const struct series_key *key) {
     json_bool(out, "higher_is_better", key->higher_is_better);
 }
 
+static void write_tag(struct buffer *out, const char *key, const struct commit *commit) {
+    if (commit->tags.count > 0)
+        json_text(out, key, commit->tags.items[0]);
+}
+
 void history_write_change(struct buffer *out, const struct history *history,
                           const struct change *change) {
     const struct commit *to = &history->commits[change->to].commit;
     json_text(out, "commit", to->sha);
+    write_tag(out, "tag", to);
     json_number(out, "change", change->change);
     json_text(out, "verdict", verdict_name(change->verdict));
     json_text(out, "from", history->commits[change->from].commit.sha);
+    write_tag(out, "from_tag", &history->commits[change->from].commit);
     json_bool(out, "exact", change->suspects == 1);
     json_text(out, "subject", to->subject);
     json_number(out, "before", change->before);
@@ -93,6 +100,7 @@ void history_write_series(struct buffer *out, const struct history *history,
     for (size_t i = 0; i < series->point_count; i++) {
         json_begin_object(out, NULL);
         json_text(out, "commit", series_commit(history, series, i)->sha);
+        write_tag(out, "tag", series_commit(history, series, i));
         for (enum field field = VALUE; field < LOW; field++)
             if (field != RATIO || series->points[i].ratio > 0)
                 json_number(out, FIELD_NAMES[field], field_of(&series->points[i], field));

@@ -95,12 +95,6 @@ static void add_subject(struct table *table, const struct commit *commit) {
     table_cell_format(table, STYLE_DIM, "%.*s%s", (int)length, subject, subject[length] ? "…" : "");
 }
 
-/* A commit's tag, or else its short SHA. */
-static const char *label_of(const struct commit *commit, struct short_sha *room) {
-    *room = sha_shorten(commit->sha);
-    return commit->tags.count > 0 ? commit->tags.items[0] : room->text;
-}
-
 static void add_changes(struct history_page *page, const struct series *series) {
     for (size_t i = 0; i < series->change_count; i++) {
         const struct change *change = &series->changes[i];
@@ -115,11 +109,11 @@ static void add_changes(struct history_page *page, const struct series *series) 
         add_value(table, series, change->before);
         add_value(table, series, change->after);
         if (change->suspects == 1) {
-            table_cell(table, STYLE_PLAIN, sha_shorten(to->sha).text);
+            table_cell(table, STYLE_PLAIN, commit_label(to, &to_room));
             add_subject(table, to);
         } else {
-            table_cell_format(table, STYLE_PLAIN, "%s..%s", label_of(from, &from_room),
-                              label_of(to, &to_room));
+            table_cell_format(table, STYLE_PLAIN, "%s..%s", commit_label(from, &from_room),
+                              commit_label(to, &to_room));
         }
     }
 }
@@ -131,7 +125,7 @@ static void add_points(struct history_page *page, const struct series *series) {
         const struct commit *commit = series_commit(page->history, series, i);
         struct short_sha room;
         table_row(&page->points);
-        table_cell(&page->points, STYLE_PLAIN, label_of(commit, &room));
+        table_cell(&page->points, STYLE_PLAIN, commit_label(commit, &room));
         add_value(&page->points, series, point->value);
         table_cell(&page->points, STYLE_DIM,
                    series->linked ? units_format(point->raw.summary.value, series->key.unit).text

@@ -5,6 +5,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "core/model/history.h"
 #include "runner/build/kit.h"
 #include "runner/build/objects.h"
 #include "runner/build/recipe.h"
@@ -317,8 +318,12 @@ bool build_open(struct arena *arena, const struct build_request *request, struct
     const char *variant = request->variant->name;
     struct plan plan = {.request = request};
     *build = (struct build){0};
+    struct commit commit;
+    struct short_sha room;
+    if (request->sha && !repo_commit(request->repo, arena, request->sha, &commit, err))
+        return false;
     plan.title = arena_format(arena, "%s%s%s",
-                              request->sha ? sha_shorten(request->sha).text : "the working tree",
+                              request->sha ? commit_label(&commit, &room) : "the working tree",
                               variant ? " as " : "", variant ? variant : "");
     if (!plan.title)
         return fail_memory(err);

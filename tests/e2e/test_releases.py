@@ -9,16 +9,15 @@ from test_report_releases import page_of
 
 def release(repo, tag, times, allocations=8, config=QUICK_CONFIG, **files):
     facts = (f"metric allocations count {allocations}\ta\n"
-             f"metric size bytes {allocations * 10}\ta\n")
+             f"metric size bytes {allocations * 10}\ta\nlibrary lib {allocations}\ta\n")
     repo.commit_times(times, {"wick.yml": config, "worker.sh": WORKER, "facts": facts, **files})
     repo.git("tag", tag)
 
 
 def changes(repo, *arguments, metric="time"):
     series = rows(repo.json("history", *arguments), metric)["s/a"]
-    names = {repo.git("rev-parse", tag): tag for tag in repo.git("tag").split()}
     assert not series["drifts"]
-    return [(names[change["from"]], names[change["commit"]], round(change["change"], 3))
+    return [(change["from_tag"], change["tag"], round(change["change"], 3))
             for change in series["changes"]]
 
 
@@ -56,18 +55,23 @@ def test_each_release_meets_its_nearest_ancestor(repo, tmp_path):
     assert page_of(repo)["v1.3"]["s/a", "time"] == (pytest.approx(-0.0467, abs=1e-4), "improved")
 
     notes = repo.wick("release", "--stored", "v1.3").stdout
-    assert "Both versions were measured side by side" in notes
+    assert "v1.3 to v1.4" in notes and "Both versions were measured side by side" in notes
     assert all(f"| {metric} |" in notes for metric in ("time", "size", "allocations"))
 
 
 def test_a_tag_that_has_results_still_meets_the_one_before(repo):
     for tag, time, allocations in ("v1", 1000, 8), ("v2", 1100, 9):
-        release(repo, tag, {"a": time}, allocations)
+        release(repo, tag, {"a": time, "b": 5}, allocations)
     repo.wick("run", "..HEAD")
     assert changes(repo) == []
     assert changes(repo, metric="allocations") == [("v1", "v2", 0.125)]
     assert statuses(repo, "v*") == ["kept", "measured"]
     assert changes(repo) == [("v1", "v2", 0.1)]
+    assert "1.10 µs  v2 " in repo.wick("history").stdout
+    assert repo.wick("history", "--format=csv").stdout.rstrip().endswith(",v2")
+    assert "No difference: v2 is no worse than v1" in repo.wick(
+        "bisect", "v1", "v2", "--filter", "s/b").stdout
+    assert "the base loaded lib 8; the head, lib 9" in repo.wick("compare", "v1", status=1).stdout
 
 
 def test_small_losses_that_add_up_are_a_drift(repo):
