@@ -44,6 +44,7 @@ set(WICK_LAYERS libwick core judge formats runner store reports engine server ci
 foreach(layer IN LISTS WICK_LAYERS)
   add_subdirectory(${layer})
 endforeach()
+add_subdirectory(fixtures)
 include(cmake/install.cmake)
 include(cmake/package.cmake)
 

@@ -47,7 +47,7 @@ static bool encode_stream(wick_call *call, wick_value value) {
     return write_and_free(call, value, writer);
 }
 
-static const xmlChar *attribute(xmlTextReader *reader, const xmlChar *name) {
+static const xmlChar *attribute_of(xmlTextReader *reader, const xmlChar *name) {
     if (xmlTextReaderHasAttributes(reader) != 1 || xmlTextReaderMoveToAttribute(reader, name) != 1)
         return NULL;
     const xmlChar *value = xmlTextReaderConstValue(reader);
@@ -63,7 +63,7 @@ static int advance(xmlTextReader *reader) {
 /* From the element's start to its end. */
 static bool read_element(xmlTextReader *reader, wick_value value, wick_pool *pool) {
     if (xmlTextReaderIsEmptyElement(reader) == 1) {
-        if (attribute(reader, XML_NIL))
+        if (attribute_of(reader, XML_NIL))
             return wick_set_null(value);
         return xml_has_items(value) || xml_set_text(value, NULL, pool);
     }
@@ -75,7 +75,7 @@ static bool read_element(xmlTextReader *reader, wick_value value, wick_pool *poo
                advance(reader) == XML_READER_TYPE_END_ELEMENT;
     }
     for (size_t i = 0; type == XML_READER_TYPE_ELEMENT; i++, type = advance(reader)) {
-        const xmlChar *name = value.shape->has_odd_names ? attribute(reader, XML_NAME)
+        const xmlChar *name = value.shape->has_odd_names ? attribute_of(reader, XML_NAME)
                                                          : xmlTextReaderConstLocalName(reader);
         if (!read_element(reader, xml_next_item(value, name, i, pool), pool))
             return false;

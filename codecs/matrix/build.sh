@@ -212,7 +212,7 @@ add_library() {
     esac
     if [ "$joins" = module ]; then
         modules="$modules ${files%.*}"
-        # With these flags the code is as fast as it would be in the program.
+        # These flags keep a module's calls out of the PLT, as they would be in the program.
         case $files in *.cc) flags="$flags -fvisibility-inlines-hidden" ;; esac
         run_compiler "$codecs/$files" -D_GNU_SOURCE -isystem "$parts" $flags -fPIC -fno-plt \
             -fno-semantic-interposition -shared -Wl,-Bsymbolic \
