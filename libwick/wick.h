@@ -56,7 +56,7 @@ void wick_set_size(wick_timer *timer, size_t bytes);
  * are copied. The last value counts. `gate.better` in wick.yml says which way is better. */
 void wick_set_metric(wick_timer *timer, const char *name, const char *unit, double value);
 /* How many bytes one operation handles, for bytes per second. */
-void wick_set_bytes(wick_timer *timer, size_t bytes);
+void wick_set_bytes_handled(wick_timer *timer, size_t bytes);
 /* How many items one operation handles, for items per second and costs per item. */
 void wick_set_items(wick_timer *timer, size_t items);
 /* Text that reports show beside the name, such as what the data is. It is copied. */

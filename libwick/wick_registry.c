@@ -148,7 +148,7 @@ void wick_set_metric(wick_timer *timer, const char *name, const char *unit, doub
     metric->value = value;
 }
 
-void wick_set_bytes(wick_timer *timer, size_t bytes) {
+void wick_set_bytes_handled(wick_timer *timer, size_t bytes) {
     ((struct wick_session *)timer)->bytes = bytes;
 }
 
