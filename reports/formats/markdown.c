@@ -41,6 +41,10 @@ static void add_log(struct buffer *out, const char *text) {
 }
 
 static void add_commit(struct buffer *out, const struct commit *commit) {
+    if (commit->tags.count > 0) {
+        add_shortened(out, markdown_add_text, commit->tags.items[0], LONGEST_NAME);
+        buffer_add_text(out, " at ");
+    }
     buffer_add_text(out, commit->sha ? sha_shorten(commit->sha).text : "nothing");
     if (commit->subject && *commit->subject) {
         buffer_add_text(out, " (");

@@ -3,12 +3,12 @@
 
 The library has four functions, each with a benchmark. Every release edits one of them: most edits
 change a constant and no cost, and some change the amount of work by a known factor. Each run starts
-with an empty database and an empty build cache. With --released, another wick's time is given too.
+with an empty database. The first also has an empty build cache, and with --released its time is
+compared with another wick's.
 """
 
 import argparse
 import json
-import math
 import shutil
 import subprocess
 import sys
@@ -90,14 +90,12 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         repo, truth = make_history(Path(folder, "repo"))
-        runs = [backfill(WICK, repo, truth, Path(folder, f"cache-{run}"))
-                for run in range(arguments.runs)]
+        runs = [backfill(WICK, repo, truth, Path(folder, "cache")) for _ in range(arguments.runs)]
         print(f"{sum(is_right for _, is_right in runs)} of {len(runs)} runs found every step and "
               "no other change")
         if arguments.released:
-            seconds, _ = backfill(arguments.released, repo, truth, Path(folder, "cache"))
-            print(f"time, over the earlier wick's: "
-                  f"{math.fsum(own for own, _ in runs) / len(runs) / seconds:.2f}")
+            seconds, _ = backfill(arguments.released, repo, truth, Path(folder, "other cache"))
+            print(f"time, over the earlier wick's: {runs[0][0] / seconds:.2f}")
 
 
 if __name__ == "__main__":
