@@ -73,7 +73,7 @@ bool track_release(struct job *job, struct arena *arena, const struct release_re
         !compare_releases(job, arena, request, &paired, &comparison, err) ||
         (comparison.head_run && !record_runs(job, &comparison, err)))
         return false;
-    if (!comparison_is_tracked(&comparison))
+    if (!comparison.head_run || !comparison_is_tracked(&comparison))
         return job_measure(job, arena, &alone, run, err);
     *run = *comparison.head_run;
     return true;
