@@ -88,7 +88,7 @@ struct compare_request {
     const struct tracking *tracking;
     /* With `tracking`: the head is a past release, and the base the one before. Both get today's
      * overlay, the head's run stands even if some benchmarks fail, and a change that lies close to
-     * its threshold is left open once its size is known. */
+     * its threshold is left open sooner. */
     bool is_release;
     bool reuses_base; /* even with --rebuild, as it has just been built */
     double budget;    /* seconds; 0: gate.budget */

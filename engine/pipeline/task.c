@@ -12,6 +12,8 @@ enum { MOST_PRECISION_ROUNDS = 400 };
 
 /* Half the width of the interval of a release's ratio to the one before. */
 static const double RELEASE_PRECISION = 0.03;
+/* A change that lies at its threshold is never decided, and would take the whole budget. */
+enum { MOST_RELEASE_ROUNDS = 240 };
 
 /* The base's suites count as broken, so that the report says what was not judged. */
 static bool do_without_base(struct compare_task *task, struct experiment *experiment,
@@ -250,8 +252,10 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
     if (request->tracking &&
         !experiment_track(experiment, request->tracking, &task->head, base_sha, err))
         return false;
-    if (request->is_release)
+    if (request->is_release) {
         experiment->schedule.precision = RELEASE_PRECISION;
+        experiment->schedule.most_rounds = MOST_RELEASE_ROUNDS;
+    }
 
     double started = clock_seconds();
     if (!match_sides(task, experiment, plan, &comparison->notes, err) ||
