@@ -12,6 +12,7 @@ static bool rank(struct invocation *invocation, struct error *err) {
         return false;
     log_info("time against size, and the best choice for a network's speed: %s/index.html#/matrix",
              page);
+    invocation->render.scope = SCOPE_RANKINGS;
     return render_run(&invocation->out, &run, invocation->render, err);
 }
 

@@ -9,6 +9,7 @@ import {
 /**
  * @typedef {object} Facts
  * @property {number} [size] the bytes that one operation makes or reads
+ * @property {Record<string, number>} [counts] exact metrics of its own
  * @property {number} [items]
  * @property {string} [library]
  * @property {string} [input] a fingerprint of the data
@@ -105,6 +106,7 @@ function inspect(benchmark) {
   })
     .filter(([, value]) => value !== undefined)
     .map(([words, value]) => `${words} ${value}`)
+    .concat(Object.entries(facts.counts ?? {}).map(([name, n]) => `metric ${name} count ${n}`))
     .concat(keepsToItself() ? ["turns"] : []);
 }
 

@@ -49,6 +49,16 @@ def test_it_takes_a_users_file(node, tmp_path):
     assert reply["size"] == 14 and reply["items"] == "2"
 
 
+def test_it_gets_the_original_data_and_counts_the_integers_that_it_rounds(node, tmp_path):
+    exact = [0.30000000000000004, 2**53, "\\", f'":{2**53 + 1},']
+    (tmp_path / "data.json").write_text(json.dumps([*exact, -0.0, {"id": 2**53 + 1}, 2**64 - 1]))
+    name = "node-json/data/encode"
+    reply = node.given("--json", tmp_path / "data.json").inspect([name])[name]
+    assert reply["lost_integer_digits"] == 2
+    written = [*exact, 0, {"id": 2**53}, 18446744073709552000]
+    assert reply["size"] == len(json.dumps(written, separators=(",", ":")))
+
+
 def test_a_slowdown_that_is_paid_in_collections_is_measured_whole(repo):
     """Keeping the last 4,096 results costs a long loop about 70%, and a batch between two
     collections about 10%."""

@@ -42,6 +42,10 @@ def test_a_file_is_ranked_and_a_field_that_fits_no_schema_is_named(rank, tmp_pat
     report = json.loads(result.stdout)
     (ranking,) = report["rankings"]
     assert ranking["fixture"] == "it's $HOME"
+    codecs = {entry["codec"]: entry for entry in ranking["codecs"]}
+    assert codecs["raw"]["baseline"] and codecs["cjson"]["loses"] == "1 integer made text"
+    assert codecs["protobuf-c"]["loses"] is None and codecs["protobuf-c"]["size"]["value"] == 19
+    assert codecs["protobuf-c"]["size_zstd"]["value"] > 0
     assert (tmp_path / "page/index.html").exists() and "page/index.html" in result.stderr
     assert not list(rank.scratch.iterdir())
 
