@@ -2,12 +2,14 @@
 
 import csv
 import json
+from pathlib import Path
 
 import pytest
 
 from noisy_releases import FASTER, SLOWER, noisy_releases
 from sample_project import (COMMITS, HOSTILE, HOSTILE_NAME, HOSTILE_SVG, HOSTILE_TAG,
                             REPOSITORY_URL, SAMPLES, SLOWER_AT, SPIKE_EVERY)
+from support import Repo
 
 pytestmark = pytest.mark.slow
 
@@ -77,6 +79,32 @@ def test_matrix_sets_the_codecs_side_by_side(browser, site):
     browser.click("simple")
     assert numbers("Size")["tiny"] == ["30 B", "40 B"]
     assert "per item" not in browser.text()
+
+
+def test_matrix_ranks_as_the_terminal_does_and_advises_by_network(browser, tmp_path):
+    repo = Repo(tmp_path / "repo")
+    codecs = {"raw": (1, 10), "lossy": (2, 10), "quick": (100, 1000), "twin": (101, 2000),
+              "small": (1000, 100)}
+    facts = "".join(f"metric size bytes {size}\t{name}/list/encode\n"
+                    for name, (_, size) in codecs.items())
+    facts += "metric lost_double_digits count 17\tlossy/list/encode\n"
+    facts += f"library {HOSTILE}\tquick/list/encode\n"
+    repo.commit_times({f"{name}/list/{operation}": time for name, (time, _) in codecs.items()
+                       for operation in ("encode", "decode")}, {"facts": facts})
+    repo.wick("run")
+    browser.open(Path(repo.wick("report").stdout.strip()).as_uri(), "matrix")
+
+    assert [row[:2] for row in browser.table("Ranking")] == [
+        ["rawbaseline", "2 ns 0.01×"], ["=1quick", "200 ns 1.00×"], ["=1twin", "202 ns 1.01×"],
+        ["3small", "2.00 µs 10.0×"], ["4lossy17 doubles altered", "4 ns 0.02×"]]
+    assert HOSTILE in browser.text(".page-heading")
+    assert len(browser.texts(".plane circle.hollow")) == 2
+    # 900 bytes more take as long as 1,800 ns of work at 4 Gbit/s.
+    assert browser.text(".advice strong") == "small"
+    browser.find(".advice select").send_keys("10 G")
+    browser.settle()
+    assert browser.text(".advice strong") == "quick"
+    assert browser.table("Best choice")[0][2:] == ["200 ns", "1.00 µs"]
 
 
 def test_matrix_axes_start_at_zero_unless_asked(browser, site):

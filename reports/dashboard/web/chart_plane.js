@@ -52,7 +52,7 @@ function planeChart(description, xTitle, makeXScale, yScale, drawMarks) {
  */
 function placeLabel(wanted, taken, plane) {
   const lineHeight = 14;
-  const places = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, -6, -7].flatMap((lines) =>
+  const places = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -7, 7, 8, 9].flatMap((lines) =>
     [wanted.x + 9, wanted.x - 9 - wanted.width]
       .map((x) => ({ x, y: wanted.y + lines * lineHeight, width: wanted.width })));
   /** @param {LabelBox} box */
@@ -60,11 +60,12 @@ function placeLabel(wanted, taken, plane) {
     && box.y > PLANE.top && box.y < PLANE.height - PLANE.bottom - 4
     && taken.every((other) => Math.abs(other.y - box.y) >= lineHeight - 1
       || box.x > other.x + other.width || other.x > box.x + box.width);
-  return places.find(isFree) ?? places[0];
+  return places.find(isFree) ?? places[wanted.x < plane.width / 2 ? 0 : 1];
 }
 
 /**
- * @param {{label: string, x: number, y: number}[]} points
+ * Both axes are logarithmic, or the best points would lie on top of each other.
+ * @param {{label: string, x: number, y: number, hollow: boolean}[]} points
  * @param {{title: string, unit: string}} across
  * @param {{title: string, unit: string}} up
  */
@@ -74,8 +75,8 @@ function scatterChart(points, across, up) {
     `${point.label}: ${formatValue(point.x, across.unit)}, ${formatValue(point.y, up.unit)}`;
   return planeChart(`${up.title} against ${across.title}. ${points.map(describe).join('; ')}`,
     across.title,
-    (tickCount) => chosenScale(points.map((point) => point.x), across.unit, tickCount),
-    chosenScale(points.map((point) => point.y), up.unit, 7),
+    (tickCount) => logScale(points.map((point) => point.x), across.unit, tickCount),
+    logScale(points.map((point) => point.y), up.unit, 7),
     (plane) => {
       const taken = points.map(({ x, y }) => ({ x: plane.x(x) - 5, y: plane.y(y), width: 10 }));
       return points.map((point) => {
@@ -85,7 +86,7 @@ function scatterChart(points, across, up) {
         const labelX = box.x > x ? box.x : box.x + box.width;
         return svg('g', {}, svg('title', {}, describe(point)),
           box.y !== y && svg('path', { d: `M${x} ${y}L${labelX} ${box.y}`, class: 'leader' }),
-          svg('circle', { cx: x, cy: y, r: 4.5, class: 'solid' }),
+          svg('circle', { cx: x, cy: y, r: 4.5, class: point.hollow ? 'hollow' : 'solid' }),
           svg('text', { x: labelX, y: box.y + 4, class: box.x > x ? 'label' : 'label end' },
             point.label));
       });

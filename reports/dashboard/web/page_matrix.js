@@ -65,19 +65,21 @@ function matrixTickCount() {
  * @param {Entry[]} entries
  * @param {'encode' | 'decode'} direction
  * @param {string} sha
+ * @param {Entrant[]} entrants whose order it keeps, since medians can be in another by chance
  */
-function candlesCard(entries, direction, sha) {
+function candlesCard(entries, direction, sha, entrants) {
   const rows = entries.flatMap((entry) => {
     const result = entry[direction].get('time');
-    return result ? [{ label: entry.label, result }] : [];
-  }).sort((one, other) => one.result.value - other.result.value);
+    const labels = [entry.label, entry.label.replace(/-(writer|reader)\b/, '-writer/reader')];
+    const placing = entrants.find(({ label }) => labels.includes(label))?.[direction];
+    return result ? [{ label: entry.label, result, time: (placing ?? result).value }] : [];
+  }).sort((one, other) => one.time - other.time);
   if (!rows.length) return null;
   const scale = chosenScale(rows.flatMap(({ result }) =>
     [result.low, result.close, Math.min(result.high, result.value * 1.5)]), 'ns',
   matrixTickCount());
-  const best = rows[0].result.value;
   return card(direction === 'encode' ? 'Encode' : 'Decode',
-    'Time for one call; lower is better.',
+    'The samples of one call, disturbed ones too; lower is better.',
     dataTable(rows, [
       {
         title: 'Codec',
@@ -87,11 +89,6 @@ function candlesCard(entries, direction, sha) {
       },
       { title: axisCell(scale), class: 'chart', cell: (row) => candleCell(scale, row.result) },
       { title: 'Median', class: 'number', cell: ({ result }) => formatValue(result.value, 'ns') },
-      {
-        title: 'vs best',
-        class: 'number muted wide',
-        cell: ({ result }) => formatValue(result.value / best, 'ratio'),
-      },
     ]));
 }
 
@@ -172,17 +169,6 @@ const DETAIL_CARDS = [
   })),
 ];
 
-/** @param {Entry[]} entries */
-function tradeOffCard(entries) {
-  const points = entries.flatMap((entry) => {
-    const [size, encode, decode] = [encodedSize(entry), ...bothWays(entry, 'time')];
-    return size && encode && decode ? [{ label: entry.label, x: size, y: encode + decode }] : [];
-  });
-  return points.length > 0 && card('Size against speed',
-    'Time to encode and decode; lower and further left is better.',
-    scatterChart(points, { title: 'encoded size', unit: 'bytes' }, { title: 'time', unit: 'ns' }));
-}
-
 /** @param {{label: string, direction: 'encode' | 'decode', result: Result}[]} cells */
 function matrixEntries(cells) {
   /** @type {Map<string, Entry>} */
@@ -201,7 +187,7 @@ async function matrixPage(overview) {
   const commit = commits.find(({ sha }) => sha === viewSetting('commit')) ?? commits[0];
   if (!commit) throw new Error('This report holds no codec matrix.');
   /** @type {Matrix} */
-  const { testbed, results } = await loadData('matrix', commit.sha);
+  const { testbed, results, rankings } = await loadData('matrix', commit.sha);
   const cells = results.flatMap((result) => {
     const place = parseMatrixName(result.name);
     return place ? [{ ...place, result }] : [];
@@ -215,8 +201,14 @@ async function matrixPage(overview) {
   const withStreams = viewSetting('streams') === 'yes' || shown.every((cell) => cell.streams);
   const entries = matrixEntries(
     shown.filter((cell) => !cell.result.failure && (withStreams || !cell.streams)));
+  const ranking = rankings.find((each) =>
+    each.fixture === fixture && (each.variant ?? '') === variant);
+  const entrants = (ranking?.codecs ?? []).filter(({ mode }) => withStreams || mode !== 'stream');
+  const trips = roundTrips(entrants);
+  const libraries = distinct(shown.flatMap(({ result }) => result.library ?? []));
   return [
-    pageHeading('Codec matrix', commitLine(commit), ` · ${testbedTitle(testbed)}`),
+    pageHeading('Codec matrix', commitLine(commit), ` · ${testbedTitle(testbed)}`,
+      libraries.length > 0 && [html('br'), libraries.join(' · ')]),
     controls(choice('Fixture', 'fixture', fixtures.map((key) => [key, key])),
       menu('Variant', 'variant', variants.map((key) => [key, key || 'no variant'])),
       shown.some((cell) => cell.streams)
@@ -224,10 +216,13 @@ async function matrixPage(overview) {
       choice('Axis', 'axis', [['zero', 'From zero'], ['log', 'Logarithmic']]),
       commitMenu(commits, commit.sha)),
     shown.map(({ result }) => result.failure
-      && html('p', { class: 'notice worse' }, `${result.name} failed: ${result.failure}`)),
+      && html('p', { class: result.skipped ? 'notice' : 'notice worse' },
+        `${result.name} ${result.skipped ? 'was skipped' : 'failed'}: ${result.failure}`)),
+    html('div', { class: 'pair' }, tradeOffCard(trips), networkCard(trips)),
+    ranking && rankingCard(ranking),
     entries.length ? html('div', { class: 'pair' },
-      DIRECTIONS.map((direction) => candlesCard(entries, direction, commit.sha)),
-      barsCard(entries, SIZE_CARD), tradeOffCard(entries),
+      DIRECTIONS.map((direction) => candlesCard(entries, direction, commit.sha, entrants)),
+      barsCard(entries, SIZE_CARD),
       DETAIL_CARDS.map((chart) => barsCard(entries, chart)))
       : emptyNote('No codec was measured at this commit.'),
   ].flat();
