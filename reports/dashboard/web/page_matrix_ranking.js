@@ -114,7 +114,7 @@ function networkCard(trips) {
     NETWORK_SPEEDS.find(([, label]) => label === viewSetting('network')) ?? USUAL_NETWORK;
   const rows = deliveries(eligible, speed).slice(0, CHOICES_SHOWN);
   const best = rows.filter((row) => row.least <= rows[0].most);
-  const scale = linearScale(axisRange(rows.map((row) => row.total), true), 'ns', matrixTickCount());
+  const scale = chosenScale(rows.flatMap((row) => [row.time, row.total]), 'ns', matrixTickCount());
   return card('Best choice for a network',
     'Time to encode, send and decode one message, uncompressed; lower is better.',
     html('p', { class: 'advice' }, 'At ',
