@@ -51,7 +51,7 @@ bool stored_pair_accept(struct repo *repo, struct arena *arena, struct stored_pa
 
 static bool load_past(const struct history *history, struct store *store, struct arena *arena,
                       const struct row *row, struct stored_past **past, struct error *err) {
-    struct series_key key = {row->name, row->metric, row->unit, row->higher_is_better};
+    struct series_key key = {.name = row->name, .metric = row->metric, .unit = row->unit};
     size_t index = history_find_series(history, &key);
     if (index == history->key_count)
         return fail(err, "the database is damaged: '%s' has lost its results", row->name);

@@ -18,8 +18,9 @@ static bool keep_rows(const struct history *history, struct arena *scratch,
         struct row row = part->rows[i];
         if (row.data_differs || (part->paired ? !row.estimate.known : !row_awaits_past(&row)))
             continue;
-        struct series_key key = {policy_current_name(scratch, &step->pair.policy, row.name),
-                                 row.metric, row.unit, row.higher_is_better};
+        struct series_key key = {.name = policy_current_name(scratch, &step->pair.policy, row.name),
+                                 .metric = row.metric,
+                                 .unit = row.unit};
         if (!key.name)
             return fail_memory(err);
         size_t index = history_find_series(history, &key);
@@ -28,7 +29,7 @@ static bool keep_rows(const struct history *history, struct arena *scratch,
         row.name = history->keys[index].name;
         row.metric = history->keys[index].metric;
         row.unit = history->keys[index].unit;
-        row.note = NULL;
+        row.note = row.label = NULL;
         step->rows[index] = row;
     }
     return true;

@@ -22,7 +22,8 @@ static struct metric metric_of(struct reader *reader, const char *measure) {
         if (text_is_among(measure, strlen(measure), built_in[i].measure))
             return built_in[i].metric;
     if (!unit && text_equal(measure, METRIC_TIME))
-        reader_refuse(reader, "the measure 'time' has no unit: pass --unit");
+        reader_refuse(reader, "the measure 'time' has no unit: %s",
+                      reader->options->reads_suite ? "give the suite a 'unit'" : "pass --unit");
     return (struct metric){.name = measure, .unit = unit ? unit : measure};
 }
 

@@ -59,8 +59,10 @@ static char mark_for(struct table *table, const char *text) {
         local_number_parse(text, usual, &as_usual, &rest) &&
         local_number_parse(text, usual == '.' ? ',' : '.', &otherwise, &rest) &&
         as_usual != otherwise)
-        reader_refuse(table->reader, "'%s' may be %.15g or %.15g: pass --decimal with . or ,", text,
-                      as_usual, otherwise);
+        reader_refuse(table->reader, "'%s' may be %.15g or %.15g: %s", text, as_usual, otherwise,
+                      table->reader->options->reads_suite
+                          ? "write it with more or fewer than three decimals"
+                          : "pass --decimal with . or ,");
     return usual;
 }
 
@@ -146,6 +148,12 @@ static void read_details(struct table *table, struct measurement *measurement) {
         measurement->was_skipped = details->was_skipped;
         measurement->cold = details->cold;
         measurement->items = details->items;
+        measurement->bytes = details->bytes;
+        measurement->label = details->label;
+        if (!*cell(table, COLUMN_BETTER)) {
+            measurement->higher_is_better = details->higher_is_better;
+            measurement->lacks_direction = details->lacks_direction;
+        }
         measurement->library = details->library;
         measurement->input = details->input;
         measurement->reference_ratio = details->reference_ratio;
@@ -174,7 +182,8 @@ static void read_result(struct table *table) {
     const char *unit = read_unit(table, after_value);
     const char *failure = cell(table, COLUMN_FAILURE);
     if (!unit && !isnan(value))
-        reader_refuse(reader, "the value has no unit: fill in a column 'unit', or pass --unit");
+        reader_refuse(reader, "the value has no unit: fill in a column 'unit', or %s",
+                      reader->options->reads_suite ? "give the suite a 'unit'" : "pass --unit");
     struct metric metric = {metric_name(cell(table, COLUMN_METRIC)), unit ? unit : UNIT_NS,
                             read_direction(table)};
     select_run(table);

@@ -34,8 +34,12 @@ static void read_values(struct reader *reader, const cJSON *row) {
     const char *unit = json_get_text(row, "time_unit");
     if (!unit)
         unit = UNIT_NS;
-    results_add(reader, (struct metric){.name = METRIC_TIME, .unit = unit},
-                json_value(json_get(row, "real_time")));
+    struct samples *time =
+        results_metric(reader, (struct metric){.name = METRIC_TIME, .unit = unit});
+    samples_add(reader, time, json_value(json_get(row, "real_time")));
+    const char *label = json_get_text(row, "label");
+    if (reader->ok && label && *label && !time->measurement.label)
+        time->measurement.label = reader_copy(reader, label);
     if (json_get(row, "cpu_time"))
         results_add(reader, (struct metric){.name = METRIC_CPU_TIME, .unit = unit},
                     json_value(json_get(row, "cpu_time")));

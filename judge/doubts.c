@@ -14,9 +14,21 @@ bool judge_suspects(const struct limit *limit, struct estimate estimate, bool hi
     return limit->gates && estimate.known && isfinite(large) && worsening >= large - 1e-9;
 }
 
+void judge_orient(const struct measurement *base, struct pairing *pairing) {
+    pairing->higher_is_better = base->higher_is_better;
+    if (!base->lacks_direction)
+        return;
+    pairing->higher_is_better = judge_change(pairing->base, pairing->head).change < 0;
+    pairing->block_rate /= 2;
+}
+
+static bool may_be_worse_if_lower(const struct row *row) {
+    return row->lacks_direction ? row->estimate.change < 0 : row->higher_is_better;
+}
+
 void row_decide(struct row *row, const struct limit *limit, struct estimate estimate) {
     row->estimate = estimate;
-    row->verdict = judge_estimate(limit, estimate, row->higher_is_better);
+    row->verdict = judge_estimate(limit, estimate, may_be_worse_if_lower(row));
     if (row->verdict == VERDICT_ACCEPTED) {
         row->note = limit->acceptance->reason;
     } else if (row->data_differs) {
@@ -25,6 +37,10 @@ void row_decide(struct row *row, const struct limit *limit, struct estimate esti
         if (row->verdict == VERDICT_REGRESSED && limit->gates)
             row->doubt = DOUBT_OTHER_DATA;
         row->verdict = VERDICT_INCOMPARABLE;
+    } else if (row->verdict == VERDICT_REGRESSED && row->lacks_direction) {
+        row->verdict = VERDICT_INCONCLUSIVE;
+        row->doubt = DOUBT_DIRECTION;
+        row->note = "which way is better is not known";
     } else if (row->verdict == VERDICT_REGRESSED && limit->acceptance && !row->note) {
         row->note = "this is more than was accepted";
     }
@@ -32,7 +48,8 @@ void row_decide(struct row *row, const struct limit *limit, struct estimate esti
 
 void row_suspect(struct row *row, const struct limit *limit) {
     if ((row->verdict == VERDICT_INCONCLUSIVE || row->verdict == VERDICT_INCOMPARABLE) &&
-        judge_suspects(limit, row->estimate, row->higher_is_better))
+        row->doubt != DOUBT_DIRECTION &&
+        judge_suspects(limit, row->estimate, may_be_worse_if_lower(row)))
         row->doubt = row->data_differs ? DOUBT_OTHER_DATA : DOUBT_SLOW;
 }
 

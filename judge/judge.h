@@ -25,6 +25,10 @@ struct pairing {
     double block_rate; /* this test's chance of a false block */
 };
 
+/* Sets which way the pairing is worse, as `base` has it. A metric with no direction is tested in
+ * the one that it moved in, with half the chance of a false block for each. */
+void judge_orient(const struct measurement *base, struct pairing *pairing);
+
 struct finding {
     struct estimate estimate;
     enum verdict verdict;

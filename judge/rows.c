@@ -79,9 +79,11 @@ static bool gather_entries(struct builder *builder, const char *filter, struct e
             if (!is_wanted || (!item->sample_count && !item->failure))
                 continue;
             struct entry *entry = ARENA_APPEND(arena, builder->entries, builder->entry_count);
-            if (!entry)
+            struct measurement *directed = arena_copy(arena, item, 1, sizeof *item);
+            if (!entry || !directed)
                 return fail_memory(err);
-            *entry = (struct entry){name, item, side};
+            policy_direct(builder->policy, directed);
+            *entry = (struct entry){name, directed, side};
         }
     }
     if (builder->entry_count)
@@ -120,13 +122,13 @@ static bool judge_paired(struct builder *builder, const struct measurement *cons
         row_decide(row, limit, exact_estimate(row->base.value, row->head.value));
         return true;
     }
-    struct finding finding =
-        judge_rounds(&(struct pairing){.base = sides[BASE]->rounds,
-                                       .head = sides[HEAD]->rounds,
-                                       .higher_is_better = row->higher_is_better,
-                                       .placement = sides[HEAD]->placement,
-                                       .limit = *limit,
-                                       .block_rate = builder->runs[HEAD]->block_rate});
+    struct pairing pairing = {.base = sides[BASE]->rounds,
+                              .head = sides[HEAD]->rounds,
+                              .placement = sides[HEAD]->placement,
+                              .limit = *limit,
+                              .block_rate = builder->runs[HEAD]->block_rate};
+    judge_orient(sides[BASE], &pairing);
+    struct finding finding = judge_rounds(&pairing);
     row->rounds = finding.rounds;
     row_decide(row, limit, finding.estimate);
     /* An untouched benchmark is cleared by more than its interval. */
@@ -147,9 +149,10 @@ static bool judge_shared(struct builder *builder, const struct measurement *cons
     if (!text_equal(base->unit, head->unit)) {
         row->note = arena_format(builder->arena, "'%s' cannot be converted to '%s'", base->unit,
                                  head->unit);
-    } else if (base->higher_is_better != head->higher_is_better) {
-        row->note = "higher is better on one side and lower on the other: import one again with "
-                    "--better";
+    } else if (!builder->is_paired && !row->lacks_direction &&
+               base->higher_is_better != head->higher_is_better) {
+        row->note = "higher is better on one side and lower on the other: say which is right with "
+                    "gate.better in the base's wick.yml";
     } else {
         row->verdict = VERDICT_INCONCLUSIVE;
         return !builder->is_paired || judge_paired(builder, sides, limit, row, err);
@@ -173,6 +176,21 @@ static const char *describe_skip(struct arena *arena, const struct overview *ben
                : arena_format(arena, "skipped %s: %s", where(benchmark->skip), reason);
 }
 
+/* Which way is better is the base's to say. But a stored base may hold a mere guess, so it does not
+ * count against a head that has no direction. */
+static void describe_row(const struct builder *builder, const struct measurement *base,
+                         const struct measurement *head, struct row *row) {
+    const struct measurement *ruling = base ? base : head;
+    row->lacks_direction =
+        ruling->lacks_direction || (!builder->is_paired && head && head->lacks_direction);
+    row->higher_is_better = ruling->higher_is_better && !row->lacks_direction;
+    row->label = (head ? head : base)->label;
+    if (base)
+        row->base_work = (struct work){base->bytes, base->items};
+    if (head)
+        row->head_work = (struct work){head->bytes, head->items};
+}
+
 static bool add_metric(struct builder *builder, const struct overview *benchmark,
                        const struct measurement *const sides[2], struct error *err) {
     const struct measurement *base = sides[BASE], *head = sides[HEAD];
@@ -182,10 +200,10 @@ static bool add_metric(struct builder *builder, const struct overview *benchmark
     struct row row = {.name = benchmark->name,
                       .metric = shown->metric,
                       .unit = shown->unit,
-                      .higher_is_better = shown->higher_is_better,
                       .verdict = head ? VERDICT_ADDED : VERDICT_REMOVED,
                       .threshold = limit.threshold,
                       .gates = limit.gates};
+    describe_row(builder, base, head, &row);
     /* A row has one unit, so a base in another is not shown. */
     if ((base && text_equal(base->unit, row.unit) &&
          !measurement_summarise(base, &row.base, err)) ||
@@ -229,7 +247,9 @@ static bool add_unjudged(struct builder *builder, const struct overview *benchma
     struct row row = {.name = name,
                       .metric = metric,
                       .unit = shown->unit,
+                      .label = shown->label,
                       .higher_is_better = shown->higher_is_better,
+                      .lacks_direction = shown->lacks_direction,
                       .verdict = failure[HEAD] ? VERDICT_FAILED
                                  : head_has_it ? VERDICT_INCOMPARABLE
                                                : VERDICT_REMOVED,

@@ -170,9 +170,11 @@ static struct quantity_text change_of(const struct row *row) {
 
 /* One side's time as a rate; empty if it has none. */
 static struct quantity_text rate_of(const struct standing *standing, bool is_head) {
-    const struct row *row = standing_rate(standing);
-    const struct summary *side = !row ? NULL : is_head ? &row->head : &row->base;
-    return side && side->count ? units_format(side->value, row->unit) : (struct quantity_text){{0}};
+    const struct row *rate = standing_rate(standing), *row = rate ? rate : standing->lead;
+    const struct summary *side = is_head ? &row->head : &row->base;
+    if (rate && side->count)
+        return units_format(side->value, row->unit);
+    return phrase_rate(is_head ? row->head_work : row->base_work, side->value);
 }
 
 static void add_median(struct table *table, const struct standing *standing, bool is_head) {
@@ -191,7 +193,7 @@ void view_add_benchmark(struct table *table, const struct standing *standing, en
     bool is_time = text_equal(row->metric, METRIC_TIME);
     table_row(table);
     table_cell(table, STYLE_PLAIN, row->name);
-    table_cell(table, STYLE_DIM, NULL);
+    table_cell(table, STYLE_DIM, standing->rows[0]->label);
     add_median(table, standing, false);
     add_median(table, standing, true);
     table_cell_format(table, style == STYLE_PLAIN ? STYLE_DIM : style, "%s%s%s",
@@ -216,7 +218,8 @@ void view_add_news(struct buffer *out, const struct standing *standing) {
         if (row == standing->lead || !standing_has_news(standing, row) ||
             (told++ >= MOST_NEWS && !has_grown_most))
             continue;
-        bool is_open = row->verdict == VERDICT_INCONCLUSIVE && row->estimate.known;
+        bool is_open = row->verdict == VERDICT_INCONCLUSIVE && row->estimate.known &&
+                       row->doubt != DOUBT_DIRECTION;
         buffer_format(out, "%s%s %s%s", out->size > start ? ", " : "", row->metric,
                       is_open ? "may be " : "", change_of(row).text);
     }

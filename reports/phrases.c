@@ -47,6 +47,14 @@ struct quantity_text phrase_interval(const struct estimate *estimate) {
     return phrase;
 }
 
+struct quantity_text phrase_rate(struct work work, double nanoseconds) {
+    if (nanoseconds > 0 && work.bytes > 0)
+        return units_format(per_second(work.bytes, nanoseconds), "bytes/s");
+    if (nanoseconds > 0 && work.items > 1)
+        return units_format(per_second(work.items, nanoseconds), "items/s");
+    return (struct quantity_text){{0}};
+}
+
 void phrase_change(struct buffer *out, const struct row *row, text_writer *add_name) {
     double change = row->estimate.change;
     add_name(out, row->name);
@@ -77,6 +85,13 @@ void phrase_doubt(struct buffer *out, const struct row *row, text_writer *add_na
     }
     if (row_is_unmeasured(row)) {
         buffer_format(out, " %s", fates[row->doubt]);
+        return;
+    }
+    if (row->lacks_direction) {
+        bool is_open = row->verdict == VERDICT_INCONCLUSIVE && row->doubt != DOUBT_DIRECTION;
+        buffer_format(out, " %schanged by %.16s%s", is_open ? "may have " : "",
+                      units_format_change(row->estimate.change).text,
+                      row->data_differs ? " on different data" : "");
         return;
     }
     double worsening = row_worsening(row);

@@ -19,6 +19,8 @@ void phrase_doubt(struct buffer *out, const struct row *row, text_writer *add_na
 
 /* "+19.0% to +21.3%", "at least +3.10%", "unbounded", "exact"; empty when not known. */
 struct quantity_text phrase_interval(const struct estimate *estimate);
+/* "8.3 GB/s", or else "1.20M items/s", for that work in that time; empty when there is none. */
+struct quantity_text phrase_rate(struct work work, double nanoseconds);
 /* "5,000" */
 struct quantity_text phrase_number(size_t number);
 /* "1 benchmark", "5,000 benchmarks" */

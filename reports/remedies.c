@@ -106,8 +106,25 @@ static void add_waivers(struct buffer *out, const struct comparison *comparison,
     arena_release(&scratch);
 }
 
+static void add_directions(struct buffer *out, const struct comparison *comparison, size_t most) {
+    const char *metrics[MOST_REMEDIES];
+    struct strings listed = {metrics, 0};
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct row *row = &comparison->rows[i];
+        bool matters = row->doubt == DOUBT_DIRECTION || row->doubt == DOUBT_SLOW;
+        if (!row->lacks_direction || !matters || listed.count >= most ||
+            listed.count == MOST_REMEDIES || strings_contain(&listed, row->metric))
+            continue;
+        buffer_add_text(out, listed.count ? "    " : "gate:\n  better:\n    ");
+        yaml_add_text(out, row->metric);
+        buffer_add_text(out, ": higher  # or lower\n");
+        metrics[listed.count++] = row->metric;
+    }
+}
+
 const struct remedy remedies[] = {
     {"If it was renamed, add to wick.yml, or to its aliases:", add_aliases},
     {"If it may go unmeasured, add to " ACCEPTANCES_FILE ":", add_waivers},
+    {"To say which way is better, add to the base's wick.yml, or to its gate:", add_directions},
     {0},
 };

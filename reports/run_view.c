@@ -79,19 +79,22 @@ static bool fill_sampled(struct table *table, const struct measurement *const *l
     static const char *const titles[] = {"median", "low", "open", "close", "high"};
     bool with_gaps = wants_gaps(list, count);
     table_column(table, COLUMN_CODE, "benchmark");
+    table_column(table, COLUMN_TEXT, "label");
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         table_column(table, COLUMN_NUMBER, titles[i]);
     table_column(table, COLUMN_CODE, "candle");
     table_column(table, COLUMN_NUMBER, "cold");
     table_column(table, COLUMN_NUMBER, "per item");
+    table_column(table, COLUMN_NUMBER, "rate");
     for (size_t i = 0; i < count; i++) {
         const struct measurement *item = list[i];
         struct summary summary;
         if (!measurement_summarise(item, &summary, err))
             return false;
         const double ohlc[] = {summary.low, summary.open, summary.close, summary.high};
-        bool is_list = item->items > 1 && !item->higher_is_better;
+        bool is_list = item->items > 1 && !item->higher_is_better && !item->lacks_direction;
         begin_row(table, list, i, with_gaps);
+        table_cell(table, STYLE_DIM, item->label);
         table_quantity(table, STYLE_BOLD, true, summary.value, item->unit);
         for (size_t j = 0; j < COUNT_OF(ohlc); j++)
             table_quantity(table, STYLE_DIM, summary.count > 1, ohlc[j], item->unit);
@@ -99,6 +102,9 @@ static bool fill_sampled(struct table *table, const struct measurement *const *l
         table_quantity(table, STYLE_DIM, item->cold > 0, item->cold, item->unit);
         table_quantity(table, STYLE_PLAIN, is_list, is_list ? summary.value / item->items : 0,
                        item->unit);
+        if (text_equal(item->metric, METRIC_TIME))
+            table_cell(table, STYLE_PLAIN,
+                       phrase_rate((struct work){item->bytes, item->items}, summary.value).text);
     }
     return true;
 }

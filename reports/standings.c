@@ -20,6 +20,8 @@ static enum group_kind kind_of(const struct row *row) {
         return GROUP_BLOCKING;
     if (row_needs_look(row))
         return GROUP_LOOK;
+    if (row->doubt == DOUBT_DIRECTION)
+        return GROUP_CHANGED;
     if (row->verdict == VERDICT_INCONCLUSIVE && !row->estimate.known)
         return GROUP_UNJUDGED;
     return kinds[row->verdict];

@@ -94,7 +94,7 @@ static bool write_benchmarks(struct reading *reading, struct buffer *out, struct
         json_begin_object(out, NULL);
         const struct measurement *item = &benchmarks[i];
         history_write_key(out, &(struct series_key){item->name, item->metric, item->unit,
-                                                    item->higher_is_better});
+                                                    item->higher_is_better, item->lacks_direction});
         json_end_object(out);
     }
     return true;

@@ -512,7 +512,7 @@ components:
       properties:
         commit: {$ref: "#/components/schemas/Sha"}
         change: {type: [number, "null"], description: A fraction; null from zero.}
-        verdict: {enum: [regressed, improved]}
+        verdict: {enum: [regressed, improved, inconclusive]}
         from: {$ref: "#/components/schemas/Sha"}
         exact: {type: boolean}
         subject: {type: [string, "null"]}
@@ -525,7 +525,7 @@ components:
         name: {type: string}
         metric: {type: string}
         unit: {type: string}
-        higher_is_better: {type: boolean}
+        higher_is_better: {type: [boolean, "null"]}
     Receipt:
       type: object
       required: [schema, runs, comparisons]
@@ -569,7 +569,7 @@ components:
         name: {type: string, minLength: 1}
         metric: {type: string, minLength: 1}
         unit: {type: string}
-        higher_is_better: {type: boolean}
+        higher_is_better: {type: [boolean, "null"]}
     Measurement:
       $ref: "#/components/schemas/Benchmark"
       properties:

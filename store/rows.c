@@ -62,11 +62,14 @@ bool row_read_benchmark(sqlite3_stmt *row, int first, struct arena *arena,
                         struct measurement *measurement, struct error *err) {
     measurement->higher_is_better = sqlite3_column_int(row, first + 3);
     measurement->items = sqlite3_column_double(row, first + 4);
+    measurement->lacks_direction = sqlite3_column_int(row, first + 7);
+    measurement->bytes = sqlite3_column_double(row, first + 8);
     return read_required(row, first, arena, &measurement->name, err) &&
            read_required(row, first + 1, arena, &measurement->metric, err) &&
            read_required(row, first + 2, arena, &measurement->unit, err) &&
            sql_column_text(row, first + 5, arena, &measurement->library, err) &&
-           sql_column_text(row, first + 6, arena, &measurement->input, err);
+           sql_column_text(row, first + 6, arena, &measurement->input, err) &&
+           sql_column_text(row, first + 9, arena, &measurement->label, err);
 }
 
 bool row_read_comparison(sqlite3_stmt *row, int first, struct arena *arena,

@@ -79,8 +79,9 @@ enum { RUN_COLUMN_COUNT = 12 };
 #define TESTBED_COLUMNS \
     "cpu, cores, memory_bytes, kernel, governor, compiler, flags, pinned, pinned_cpu, niceness"
 
-#define BENCHMARK_COLUMNS "name, metric, unit, higher_is_better, items, library, input"
-enum { BENCHMARK_COLUMN_COUNT = 7 };
+#define BENCHMARK_COLUMNS \
+    "name, metric, unit, higher_is_better, items, library, input, lacks_direction, bytes, label"
+enum { BENCHMARK_COLUMN_COUNT = 10 };
 
 #define COMPARISON_COLUMNS "uid, base, head, head_subject, head_is_dirty, measured_at, outcome"
 

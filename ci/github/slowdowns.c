@@ -22,6 +22,8 @@ static bool is_listed(const struct row *row) {
  * inconclusive result can be anywhere. */
 static double amount_of(const struct row *row) {
     double worst = row->higher_is_better ? -row->estimate.low : row->estimate.high;
+    if (row->lacks_direction)
+        worst = fmax(-row->estimate.low, row->estimate.high);
     bool is_bounded =
         row->estimate.known && isfinite(worst) && row->verdict != VERDICT_INCONCLUSIVE;
     return is_bounded ? worst : row_worsening(row);

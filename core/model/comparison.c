@@ -30,8 +30,9 @@ static const char *const outcomes[] = {
 };
 
 static const char *const doubts[] = {
-    [DOUBT_NONE] = "none",       [DOUBT_SLOW] = "slow",       [DOUBT_OTHER_DATA] = "other_data",
-    [DOUBT_REMOVED] = "removed", [DOUBT_SKIPPED] = "skipped", [DOUBT_UNREACHED] = "unreached",
+    [DOUBT_NONE] = "none",           [DOUBT_SLOW] = "slow",       [DOUBT_OTHER_DATA] = "other_data",
+    [DOUBT_REMOVED] = "removed",     [DOUBT_SKIPPED] = "skipped", [DOUBT_UNREACHED] = "unreached",
+    [DOUBT_DIRECTION] = "direction",
 };
 
 const char *verdict_name(enum verdict verdict) {
@@ -109,6 +110,8 @@ bool row_is_unmeasured(const struct row *row) {
 double row_worsening(const struct row *row) {
     if (!row->estimate.known)
         return 0;
+    if (row->lacks_direction)
+        return fabs(row->estimate.change);
     return row->higher_is_better ? -row->estimate.change : row->estimate.change;
 }
 

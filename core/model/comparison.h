@@ -32,6 +32,7 @@ enum doubt {
     DOUBT_REMOVED,
     DOUBT_SKIPPED,
     DOUBT_UNREACHED,
+    DOUBT_DIRECTION, /* it changed, and which way is better is not known */
 };
 
 /* head/base - 1, whichever direction is better. An end is infinite while too few rounds bound
@@ -57,12 +58,24 @@ static inline const char *cause_unit(const struct cause *cause) {
     return cause->is_time ? UNIT_NS : UNIT_COUNT;
 }
 
+/* What one operation handles; 0 where that is not known. */
+struct work {
+    double bytes;
+    double items;
+};
+
+static inline double per_second(double amount, double nanoseconds) {
+    return amount / nanoseconds * 1e9;
+}
+
 /* One metric of one benchmark. */
 struct row {
     const char *name;
     const char *metric;
     const char *unit;
+    const char *label; /* may be NULL */
     bool higher_is_better;
+    bool lacks_direction; /* then it is never regressed or improved */
     enum verdict verdict;
     struct estimate estimate; /* what the verdict rests on */
     bool has_tail; /* slow calls or processes, more than the typical one, make the change */
@@ -74,6 +87,8 @@ struct row {
     bool data_differs; /* the two sides' fingerprints do */
     struct summary base;
     struct summary head;
+    struct work base_work;
+    struct work head_work;
     const char *note; /* a caveat, the reason of a failure or of an acceptance; may be NULL */
     struct cause *causes;
     size_t cause_count;
@@ -125,7 +140,8 @@ bool row_blocks(const struct row *row);
 bool row_needs_look(const struct row *row);
 /* Whether the base gates it, and it was removed, skipped or never reached; accepted or not. */
 bool row_is_unmeasured(const struct row *row);
-/* The change with its sign turned so that positive is worse; 0 when not known. */
+/* The change with its sign turned so that positive is worse; 0 when not known. With no direction,
+ * any change may be for the worse. */
 double row_worsening(const struct row *row);
 /* Appends a copy of the row. Earlier pointers to rows become stale. */
 bool comparison_add_row(struct arena *arena, struct comparison *comparison, struct row row,

@@ -1,5 +1,7 @@
 #include "core/model/json.h"
 
+#include "core/base/text.h"
+
 #include <math.h>
 
 void summary_write_json(struct buffer *out, const struct summary *summary) {
@@ -13,6 +15,18 @@ void summary_write_json(struct buffer *out, const struct summary *summary) {
     json_number(out, "samples", (double)summary->count);
 }
 
+void work_write_json(struct buffer *out, struct work work, const char *metric, double value) {
+    bool has_rates = text_equal(metric, METRIC_TIME) && value > 0;
+    if (work.bytes > 0)
+        json_number(out, "bytes", work.bytes);
+    if (work.bytes > 0 && has_rates)
+        json_number(out, "bytes_per_second", per_second(work.bytes, value));
+    if (work.items > 0)
+        json_number(out, "items", work.items);
+    if (work.items > 0 && has_rates)
+        json_number(out, "items_per_second", per_second(work.items, value));
+}
+
 static void write_identity(struct buffer *out, const struct row *row) {
     json_text(out, "name", row->name);
     json_text(out, "metric", row->metric);
@@ -20,7 +34,7 @@ static void write_identity(struct buffer *out, const struct row *row) {
 }
 
 static void write_side(struct buffer *out, const char *key, const struct row *row,
-                       const struct summary *summary) {
+                       const struct summary *summary, struct work work) {
     if (summary->count == 0) {
         json_raw(out, key, "null");
         return;
@@ -28,6 +42,7 @@ static void write_side(struct buffer *out, const char *key, const struct row *ro
     json_begin_object(out, key);
     write_identity(out, row);
     summary_write_json(out, summary);
+    work_write_json(out, work, row->metric, summary->value);
     json_end_object(out);
 }
 
@@ -63,11 +78,13 @@ void row_write_json(struct buffer *out, const struct row *row) {
     json_text(out, "verdict", verdict_name(row->verdict));
     write_estimate(out, &row->estimate);
     json_number(out, "rounds", row->rounds);
-    write_side(out, "base", row, &row->base);
-    write_side(out, "head", row, &row->head);
+    write_side(out, "base", row, &row->base, row->base_work);
+    write_side(out, "head", row, &row->head, row->head_work);
     json_number(out, "threshold", row->threshold);
     json_bool(out, "gates", row->gates);
-    json_bool(out, "higher_is_better", row->higher_is_better);
+    direction_write_json(out, row->higher_is_better, row->lacks_direction);
+    if (row->label)
+        json_text(out, "label", row->label);
     if (row->doubt != DOUBT_NONE) {
         json_text(out, "doubt", doubt_name(row->doubt));
         json_bool(out, "waived", row->is_waived);

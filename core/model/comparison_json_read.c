@@ -12,7 +12,8 @@ static unsigned read_count(struct fields *fields, const char *key) {
     return (unsigned)fields_whole(fields, key, 0, UINT_MAX);
 }
 
-static void read_side(struct fields *row, const char *key, struct summary *summary) {
+static void read_side(struct fields *row, const char *key, struct summary *summary,
+                      struct work *work) {
     struct fields side = fields_within(row, key);
     summary->value = fields_number(&side, "value", 0);
     summary->low = fields_number(&side, "low", 0);
@@ -20,6 +21,8 @@ static void read_side(struct fields *row, const char *key, struct summary *summa
     summary->close = fields_number(&side, "close", 0);
     summary->high = fields_number(&side, "high", 0);
     summary->mean = fields_number(&side, "mean", 0);
+    work->bytes = fields_number(&side, "bytes", 0);
+    work->items = fields_number(&side, "items", 0);
     summary->count = read_count(&side, "samples");
     row->ok = row->ok && (side.ok || fail_within(row->err, "%s", key));
 }
@@ -73,11 +76,13 @@ static bool read_row(struct arena *arena, const cJSON *json, struct row *row, st
     row->unit = fields_required_text(&fields, "unit");
     row->estimate = read_estimate(&fields);
     row->rounds = read_count(&fields, "rounds");
-    read_side(&fields, "base", &row->base);
-    read_side(&fields, "head", &row->head);
+    read_side(&fields, "base", &row->base, &row->base_work);
+    read_side(&fields, "head", &row->head, &row->head_work);
     row->threshold = fields_number(&fields, "threshold", 0);
     row->gates = fields_bool(&fields, "gates", true);
     row->higher_is_better = fields_bool(&fields, "higher_is_better", false);
+    row->lacks_direction = json_lacks_direction(json);
+    row->label = fields_text(&fields, "label");
     const char *doubt = fields_text(&fields, "doubt");
     if (doubt && !doubt_parse(doubt, &row->doubt))
         fields_reject(&fields, "doubt", "one that this wick knows");

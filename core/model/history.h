@@ -31,7 +31,9 @@ struct series_key {
     const char *name;
     const char *metric;
     const char *unit;
+    /* These two do not tell one series from another. */
     bool higher_is_better;
+    bool lacks_direction;
 };
 
 /* What one run measured, as it was measured. */
@@ -67,7 +69,7 @@ struct change {
     double before; /* the two levels, in the series' unit */
     double after;
     double change;        /* after/before - 1; infinite from 0 */
-    enum verdict verdict; /* regressed or improved */
+    enum verdict verdict; /* regressed or improved; with no direction, inconclusive */
 };
 
 struct series {

@@ -19,6 +19,8 @@ bool comparison_read_document(struct arena *arena, const char *path, struct comp
 void row_write_json(struct buffer *out, const struct row *row);
 /* Adds "value", "low", "open", "close", "high", "mean" and "samples" to the open object. */
 void summary_write_json(struct buffer *out, const struct summary *summary);
+/* Adds what is known of "bytes" and "items" and, where `value` is a time, their rates. */
+void work_write_json(struct buffer *out, struct work work, const char *metric, double value);
 
 /* A run as JSON, without loss.
  * `key` is as in core/base/json.h. */
@@ -27,6 +29,9 @@ void run_write_json(struct buffer *out, const char *key, const struct run *run);
 bool run_read_json(struct arena *arena, const cJSON *json, struct run *run, struct error *err);
 
 /* The parts that comparisons share. */
+/* "higher_is_better" is null where that is not known. */
+void direction_write_json(struct buffer *out, bool higher_is_better, bool lacks_direction);
+bool json_lacks_direction(const cJSON *json);
 void commit_write_json(struct buffer *out, const char *key, const struct commit *commit);
 bool commit_read_json(struct arena *arena, const cJSON *json, struct commit *commit,
                       struct error *err);

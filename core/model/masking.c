@@ -58,8 +58,8 @@ bool run_mask_secrets(struct arena *arena, struct run *run, struct error *err) {
     for (size_t i = 0; i < run->measurements.count; i++) {
         struct measurement *each = &run->measurements.items[i];
         const char *name = each->name, *metric = each->metric;
-        if (!MASK(arena, err, &each->name, &each->metric, &each->unit, &each->library, &each->input,
-                  &each->failure))
+        if (!MASK(arena, err, &each->name, &each->metric, &each->unit, &each->label, &each->library,
+                  &each->input, &each->failure))
             return false;
         if (each->name == name && each->metric == metric)
             continue;
@@ -77,7 +77,8 @@ static bool mask_row(struct arena *arena, struct row *row, struct error *err) {
     for (size_t i = 0; i < row->cause_count; i++)
         if (!MASK(arena, err, &row->causes[i].function, &row->causes[i].file))
             return false;
-    return MASK(arena, err, &row->name, &row->metric, &row->unit, &row->note, &row->flame_graph);
+    return MASK(arena, err, &row->name, &row->metric, &row->unit, &row->label, &row->note,
+                &row->flame_graph);
 }
 
 bool comparison_mask_secrets(struct arena *arena, struct comparison *comparison,

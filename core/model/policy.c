@@ -52,6 +52,26 @@ static bool read_thresholds(struct arena *arena, const struct setting *gate, str
     return true;
 }
 
+static bool read_directions(struct arena *arena, const struct setting *better,
+                            struct policy *policy, struct error *err) {
+    if (better && better->kind != SETTING_MAP)
+        return fail_setting(err, better, "'better' has the form {ratio: higher, misses: lower}");
+    for (size_t i = 0; better && i < better->child_count; i++) {
+        const struct setting *entry = &better->children[i];
+        bool is_higher = text_equal(entry->text, "higher");
+        if (!is_higher && !text_equal(entry->text, "lower"))
+            return fail_setting(err, entry, "'%s' must be higher or lower", entry->key);
+        if (is_higher && text_equal(entry->key, METRIC_TIME))
+            return fail_setting(err, entry, "a longer time is never better");
+        struct direction_rule *rule =
+            ARENA_APPEND(arena, policy->directions, policy->direction_count);
+        if (!rule)
+            return fail_memory(err);
+        *rule = (struct direction_rule){entry->key, is_higher};
+    }
+    return true;
+}
+
 static bool read_anchor(const struct setting *gate, struct policy *policy, struct error *err) {
     static const char *const keys[] = {"revision", "block", "threshold", NULL};
     const struct setting *anchor = setting_get(gate, "anchor");
@@ -84,12 +104,13 @@ static bool read_aliases(struct arena *arena, const struct setting *aliases, str
 
 bool policy_read(struct arena *arena, const struct setting *top, struct policy *policy,
                  struct error *err) {
-    static const char *const keys[] = {"threshold",  "budget", "metrics",
-                                       "benchmarks", "anchor", NULL};
+    static const char *const keys[] = {"threshold", "budget", "metrics", "benchmarks",
+                                       "better",    "anchor", NULL};
     const struct setting *gate = setting_get(top, "gate");
     *policy = (struct policy){.threshold = DEFAULT_THRESHOLD, .budget = DEFAULT_BUDGET};
     return setting_check_map(gate, keys, err) && read_thresholds(arena, gate, policy, err) &&
            setting_duration(gate, "budget", &policy->budget, err) &&
+           read_directions(arena, setting_get(gate, "better"), policy, err) &&
            read_anchor(gate, policy, err) &&
            read_aliases(arena, setting_get(top, "aliases"), policy, err);
 }
@@ -177,6 +198,17 @@ const char *policy_gated_metric(const struct policy *policy, const char *name) {
         metric = policy->rules[i].metric;
     }
     return metric;
+}
+
+void policy_direct(const struct policy *policy, struct measurement *measurement) {
+    const char *metric = measurement->metric;
+    for (size_t i = 0; i < policy->direction_count && !text_equal(metric, METRIC_TIME); i++) {
+        const struct direction_rule *rule = &policy->directions[i];
+        if (text_equal(rule->metric, metric) || text_matches(rule->metric, metric)) {
+            measurement->higher_is_better = rule->higher_is_better;
+            measurement->lacks_direction = false;
+        }
+    }
 }
 
 const char *policy_current_name(struct arena *arena, const struct policy *policy,

@@ -3,6 +3,7 @@
 
 #include "core/base/setting.h"
 #include "core/model/acceptance.h"
+#include "core/model/run.h"
 
 /* Later rules win. */
 struct threshold_rule {
@@ -10,6 +11,11 @@ struct threshold_rule {
     const char *metric;
     bool gates; /* false: `off` */
     double threshold;
+};
+
+struct direction_rule {
+    const char *metric; /* a pattern */
+    bool higher_is_better;
 };
 
 struct alias {
@@ -22,6 +28,8 @@ struct policy {
     double budget;    /* seconds of measuring */
     struct threshold_rule *rules;
     size_t rule_count;
+    struct direction_rule *directions;
+    size_t direction_count;
     const char *anchor; /* a revision or a tag pattern; may be NULL */
     bool anchor_blocks;
     double anchor_threshold;
@@ -52,6 +60,9 @@ struct limit policy_limit(const struct policy *policy, const char *name, const c
                           bool is_timed);
 /* For a benchmark whose metrics are not known: the first that would gate, or else time. */
 const char *policy_gated_metric(const struct policy *policy, const char *name);
+
+/* Gives the measurement the direction that `gate.better` has for its metric, if it has one. */
+void policy_direct(const struct policy *policy, struct measurement *measurement);
 
 /* Today's name for a benchmark, through any chain of aliases. Keeps an "@variant" suffix. NULL
  * when memory runs out. */

@@ -69,10 +69,13 @@ struct measurement {
     const char *metric;
     const char *unit;
     bool higher_is_better;
-    double *samples; /* per operation, finite, in the order taken; one for an exact metric */
+    bool lacks_direction; /* nothing says which way is better; higher_is_better is then false */
+    double *samples;      /* per operation, finite, in the order taken; one for an exact metric */
     size_t sample_count;
     double cold;         /* the first call, which is not a sample */
     double items;        /* how many items one operation handles */
+    double bytes;        /* the same in bytes, for a time */
+    const char *label;   /* what people read beside the name, for a time */
     const char *library; /* name and version of the library that was loaded */
     const char *input;   /* fingerprint of the data; results with different ones don't compare */
     const char *failure; /* why there are no samples */

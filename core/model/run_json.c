@@ -65,15 +65,28 @@ static void write_rounds(struct buffer *out, const char *key, struct rounds roun
         write_numbers(out, key, rounds.averages, rounds.count);
 }
 
+void direction_write_json(struct buffer *out, bool higher_is_better, bool lacks_direction) {
+    if (lacks_direction)
+        json_raw(out, "higher_is_better", "null");
+    else
+        json_bool(out, "higher_is_better", higher_is_better);
+}
+
+bool json_lacks_direction(const cJSON *json) {
+    return cJSON_IsNull(json_get(json, "higher_is_better"));
+}
+
 static void write_measurement(struct buffer *out, const struct measurement *measurement) {
     json_begin_object(out, NULL);
     json_text(out, "name", measurement->name);
     json_text(out, "metric", measurement->metric);
     json_text(out, "unit", measurement->unit);
-    if (measurement->higher_is_better)
-        json_bool(out, "higher_is_better", true);
+    if (measurement->higher_is_better || measurement->lacks_direction)
+        direction_write_json(out, measurement->higher_is_better, measurement->lacks_direction);
     write_known_number(out, "cold", measurement->cold);
     write_known_number(out, "items", measurement->items);
+    write_known_number(out, "bytes", measurement->bytes);
+    write_known_text(out, "label", measurement->label);
     write_known_text(out, "library", measurement->library);
     write_known_text(out, "input", measurement->input);
     write_known_text(out, "failure", measurement->failure);
@@ -171,8 +184,11 @@ static bool read_measurement(struct arena *arena, const cJSON *json,
     measurement->metric = read_name(&fields, "metric");
     measurement->unit = fields_required_text(&fields, "unit");
     measurement->higher_is_better = fields_bool(&fields, "higher_is_better", false);
+    measurement->lacks_direction = json_lacks_direction(json);
     measurement->cold = fields_number(&fields, "cold", 0);
     measurement->items = fields_number(&fields, "items", 0);
+    measurement->bytes = fields_number(&fields, "bytes", 0);
+    measurement->label = fields_text(&fields, "label");
     measurement->library = fields_text(&fields, "library");
     measurement->input = fields_text(&fields, "input");
     measurement->failure = fields_text(&fields, "failure");

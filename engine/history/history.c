@@ -101,8 +101,13 @@ static int compare_keys(const void *left, const void *right) {
     const struct series_key *b = right;
     int order = strcmp(a->name, b->name);
     order = order ? order : strcmp(a->metric, b->metric);
-    order = order ? order : strcmp(a->unit, b->unit);
-    return order ? order : a->higher_is_better - b->higher_is_better;
+    return order ? order : strcmp(a->unit, b->unit);
+}
+
+static int compare_members(const void *left, const void *right) {
+    const struct member *a = left, *b = right;
+    int order = compare_keys(a, b);
+    return order ? order : (a->stored > b->stored) - (a->stored < b->stored);
 }
 
 static bool list_series(struct arena *arena, struct history_source *source, struct history *history,
@@ -117,18 +122,22 @@ static bool list_series(struct arena *arena, struct history_source *source, stru
     size_t count = 0;
     for (size_t i = 0; i < stored_count; i++) {
         const struct stored_benchmark *stored = &source->catalogue.benchmarks[i];
-        const struct measurement *what = &stored->description;
-        const char *name = policy_current_name(arena, &source->policy, what->name);
+        struct measurement what = stored->description;
+        policy_direct(&source->policy, &what);
+        const char *name = policy_current_name(arena, &source->policy, what.name);
         if (!name)
             return fail_memory(err);
         if (benchmark_matches(source->filter, name))
-            source->members[count++] =
-                (struct member){{name, what->metric, what->unit, what->higher_is_better}, stored};
+            source->members[count++] = (struct member){
+                {name, what.metric, what.unit, what.higher_is_better, what.lacks_direction},
+                stored};
     }
-    qsort(source->members, count, sizeof *source->members, compare_keys);
+    qsort(source->members, count, sizeof *source->members, compare_members);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || compare_keys(&source->members[i], &source->members[i - 1]) != 0)
-            history->keys[history->key_count++] = source->members[i].key;
+            history->key_count++;
+        /* The direction is the one that was introduced last. */
+        history->keys[history->key_count - 1] = source->members[i].key;
         source->first_member[history->key_count] = i + 1;
     }
     return true;

@@ -123,10 +123,13 @@ bool experiment_record(struct experiment *experiment, enum role role, struct run
     run->testbed = experiment->testbed;
     run->reference = has_ratios ? experiment->reference : NULL;
     run->measurements = (struct measurements){0};
-    return side_describe_toolchain(experiment->arena, side, &run->testbed, err) &&
-           (role != ROLE_HEAD || record_skips(experiment, run, err)) &&
-           trials_record(experiment->arena, &experiment->trials, side, role,
-                         has_ratios ? experiment->schedule.ratio_to : ROLE_HEAD, run, err);
+    bool ok = side_describe_toolchain(experiment->arena, side, &run->testbed, err) &&
+              (role != ROLE_HEAD || record_skips(experiment, run, err)) &&
+              trials_record(experiment->arena, &experiment->trials, side, role,
+                            has_ratios ? experiment->schedule.ratio_to : ROLE_HEAD, run, err);
+    for (size_t i = 0; i < run->measurements.count; i++)
+        policy_direct(experiment->schedule.policy, &run->measurements.items[i]);
+    return ok;
 }
 
 void experiment_close(struct experiment *experiment) {

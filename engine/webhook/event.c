@@ -224,7 +224,7 @@ static void add_change(struct draft *draft, const struct announced_change *chang
     json_text(out, "name", brief(draft, change->key.name));
     json_text(out, "metric", change->key.metric);
     json_text(out, "unit", change->key.unit);
-    json_bool(out, "higher_is_better", change->key.higher_is_better);
+    direction_write_json(out, change->key.higher_is_better, change->key.lacks_direction);
     json_text(out, "commit", change->sha);
     if (change->tag)
         json_text(out, "tag", brief(draft, change->tag));

@@ -33,7 +33,8 @@ static void write_measurement(struct buffer *out, const struct run *run,
         csv_number(out, measurement->sample_count ? measurement->samples[i] : NAN);
         csv_text(out, measurement->unit);
         csv_text(out, measurement->metric);
-        csv_text(out, measurement->higher_is_better ? "higher" : "lower");
+        const char *better = measurement->higher_is_better ? "higher" : "lower";
+        csv_text(out, measurement->lacks_direction ? NULL : better);
         csv_text(out, measurement->failure);
         csv_text(out, run->commit.date ? date.text : NULL);
         csv_text(out, run->id.hex);

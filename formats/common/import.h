@@ -34,6 +34,7 @@ struct import_options {
      * one, so without this a lone "BenchmarkSort/size-8" is ambiguous. */
     unsigned cpu_count;
     bool keeps_skipped; /* as failures with `was_skipped`; otherwise they are left out */
+    bool reads_suite;   /* advice then names keys of wick.yml, and not flags of `wick import` */
 };
 
 /* One sitting at one commit, as far as the file tells. */

@@ -27,7 +27,7 @@ struct results {
     struct benchmark *first;
     struct benchmark *last;
     size_t measurement_count;
-    bool guessed_direction;
+    bool lacks_direction;
 };
 
 /* Written to when memory ran out before there was a run. */
@@ -174,21 +174,22 @@ void results_skip(struct reader *reader, const char *reason) {
 }
 
 /* What the file says comes first, then the user, then the unit. A longer time is never better. */
-static bool is_higher_better(struct reader *reader, struct metric metric,
-                             const struct conversion *conversion) {
+static enum direction direction_of(struct reader *reader, struct metric metric,
+                                   const struct conversion *conversion) {
     enum direction better = metric.better;
     if (!better && conversion->dimension != DIMENSION_TIME)
         better = reader->options->better;
     if (!better)
         better = conversion_direction(conversion, metric.name);
-    if (!better && !reader->results->guessed_direction) {
-        reader->results->guessed_direction = true;
+    /* A suite's report gives its own advice, where it matters. */
+    if (!better && !reader->results->lacks_direction && !reader->options->reads_suite)
         reader_warn(reader,
-                    "lower is taken to be better for '%s' of '%s', in '%s', and wherever else the "
-                    "unit does not tell: pass --better higher or --better lower",
+                    "which way is better is not known for '%s' of '%s', in '%s', nor wherever else "
+                    "the unit does not tell: pass --better higher or --better lower, or set "
+                    "gate.better in wick.yml",
                     metric.name, reader->results->selected->name.name, metric.unit);
-    }
-    return better == DIRECTION_HIGHER;
+    reader->results->lacks_direction |= !better;
+    return better;
 }
 
 static struct samples *add_metric(struct reader *reader, struct metric metric,
@@ -201,7 +202,9 @@ static struct samples *add_metric(struct reader *reader, struct metric metric,
         return NULL;
     samples->measurement.metric = reader_copy(reader, metric.name);
     samples->measurement.unit = reader_copy(reader, conversion->unit);
-    samples->measurement.higher_is_better = is_higher_better(reader, metric, conversion);
+    enum direction better = direction_of(reader, metric, conversion);
+    samples->measurement.higher_is_better = better == DIRECTION_HIGHER;
+    samples->measurement.lacks_direction = better == DIRECTION_UNKNOWN;
     *(benchmark->last_metric ? &benchmark->last_metric->next : &benchmark->first_metric) = samples;
     benchmark->last_metric = samples;
     return samples;

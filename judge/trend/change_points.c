@@ -14,6 +14,8 @@ struct group_points {
 };
 
 static enum verdict verdict_of(const struct series_key *key, double change) {
+    if (key->lacks_direction)
+        return VERDICT_INCONCLUSIVE;
     return (key->higher_is_better ? change < 0 : change > 0) ? VERDICT_REGRESSED : VERDICT_IMPROVED;
 }
 
@@ -67,7 +69,7 @@ static void merge_duplicates(struct series *series) {
     for (size_t i = 0; i < series->change_count; i++) {
         struct change change = series->changes[i];
         struct change **last = change.is_drift ? &last_drift : &last_step;
-        if (!*last || change.from >= (*last)->to || change.verdict != (*last)->verdict) {
+        if (!*last || change.from >= (*last)->to || (change.change > 0) != ((*last)->change > 0)) {
             *last = &series->changes[kept++];
             **last = change;
         } else if (change.from > (*last)->from) {

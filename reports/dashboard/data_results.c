@@ -77,7 +77,8 @@ static bool add_matrix(struct buffer *out, const struct run *run, struct error *
     json_begin_array(out, "results");
     for (size_t i = 0; i < run->measurements.count; i++) {
         const struct measurement *item = &run->measurements.items[i];
-        struct series_key key = {item->name, item->metric, item->unit, item->higher_is_better};
+        struct series_key key = {item->name, item->metric, item->unit, item->higher_is_better,
+                                 item->lacks_direction};
         struct summary summary;
         if (!measurement_summarise(item, &summary, err))
             return false;

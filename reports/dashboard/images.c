@@ -98,8 +98,14 @@ void image_series_badge(struct buffer *out, const struct history *history,
     bool worse = recent.verdict == VERDICT_REGRESSED;
     char message[160];
     snprintf(message, sizeof message, "%s (%s, %s)", value.text,
-             units_format_change(recent.change).text, worse ? "worse" : "better");
-    image_badge(out, series_label(key).text, message, worse ? TONE_WORSE : TONE_BETTER);
+             units_format_change(recent.change).text,
+             key->lacks_direction ? "changed"
+             : worse              ? "worse"
+                                  : "better");
+    image_badge(out, series_label(key).text, message,
+                key->lacks_direction ? TONE_NEUTRAL
+                : worse              ? TONE_WORSE
+                                     : TONE_BETTER);
 }
 
 /* Charts */
@@ -185,7 +191,10 @@ static void draw_steps(const struct chart *chart, const struct series *series) {
             continue;
         bool worse = change->verdict == VERDICT_REGRESSED;
         double x = chart_x(chart, (double)at - 0.5);
-        buffer_format(chart->out, "<g color=\"%s\">", worse ? "#e0553a" : "#159c85");
+        buffer_format(chart->out, "<g color=\"%s\">",
+                      series->key.lacks_direction ? GREY
+                      : worse                     ? "#e0553a"
+                                                  : "#159c85");
         buffer_format(chart->out,
                       "<path d=\"M%.1f %dV%d\" stroke=\"currentColor\" stroke-dasharray=\"4 3\"/>",
                       x, TOP, BOTTOM);
@@ -214,9 +223,12 @@ void image_series_chart(struct buffer *out, const struct history *history,
     choose_axis(&chart, key->unit);
 
     char detail[160];
-    snprintf(detail, sizeof detail, "%s at the latest of %zu commit%s; %s is better",
+    snprintf(detail, sizeof detail, "%s at the latest of %zu commit%s%s",
              units_format(chart.points[chart.count - 1]->value, key->unit).text, chart.count,
-             chart.count == 1 ? "" : "s", key->higher_is_better ? "higher" : "lower");
+             chart.count == 1 ? "" : "s",
+             key->lacks_direction    ? ""
+             : key->higher_is_better ? "; higher is better"
+                                     : "; lower is better");
     begin_image(out, WIDTH, HEIGHT, key->name, detail);
     add_text(out, 8, 16, "fill=\"" GREY "\" font-size=\"13\" font-weight=\"bold\"",
              series_label(key).text);

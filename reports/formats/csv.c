@@ -40,7 +40,10 @@ static bool write_run(struct buffer *out, const struct run *run,
         add_known(out, measurement->items > 0, measurement->items);
         csv_text(out, measurement->library);
         csv_text(out, measurement->failure);
-        add_flag(out, measurement->higher_is_better);
+        if (measurement->lacks_direction)
+            csv_text(out, NULL);
+        else
+            add_flag(out, measurement->higher_is_better);
         csv_end_row(out);
     }
     return true;

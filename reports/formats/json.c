@@ -12,12 +12,15 @@ static bool add_measurement(struct buffer *out, const struct measurement *measur
     json_text(out, "metric", measurement->metric);
     json_text(out, "unit", measurement->unit);
     summary_write_json(out, &summary);
-    json_bool(out, "higher_is_better", measurement->higher_is_better);
+    direction_write_json(out, measurement->higher_is_better, measurement->lacks_direction);
+    if (measurement->label)
+        json_text(out, "label", measurement->label);
     if (measurement->cold > 0)
         json_number(out, "cold", measurement->cold);
-    if (measurement->items > 0)
-        json_number(out, "items", measurement->items);
-    if (measurement->items > 0 && summary.count > 0 && !measurement->higher_is_better)
+    work_write_json(out, (struct work){measurement->bytes, measurement->items}, measurement->metric,
+                    summary.value);
+    if (measurement->items > 0 && summary.count > 0 && !measurement->higher_is_better &&
+        !measurement->lacks_direction)
         json_number(out, "per_item", summary.value / measurement->items);
     if (measurement->library)
         json_text(out, "library", measurement->library);

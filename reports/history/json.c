@@ -31,7 +31,7 @@ void history_write_key(struct buffer *out, const struct series_key *key) {
     json_text(out, "name", key->name);
     json_text(out, "metric", key->metric);
     json_text(out, "unit", key->unit);
-    json_bool(out, "higher_is_better", key->higher_is_better);
+    direction_write_json(out, key->higher_is_better, key->lacks_direction);
 }
 
 static void write_tag(struct buffer *out, const char *key, const struct commit *commit) {

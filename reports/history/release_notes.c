@@ -19,7 +19,7 @@ static enum section section_of(const struct row *row) {
     bool is_speed = text_equal(row->unit, UNIT_NS) || text_ends_with(row->unit, "/s") ||
                     text_ends_with(row->unit, "/sec") ||
                     text_equal(row->metric, METRIC_INSTRUCTIONS);
-    if (is_speed)
+    if (is_speed && !row->lacks_direction)
         return row->verdict == VERDICT_IMPROVED ? FASTER : SLOWER;
     return row->estimate.change < 0 ? SMALLER : LARGER;
 }

@@ -101,11 +101,12 @@ static void add_changes(struct history_page *page, const struct series *series) 
         const struct commit *from = &page->history->commits[change->from].commit;
         const struct commit *to = &page->history->commits[change->to].commit;
         struct table *table = change->is_drift ? &page->drifts : &page->changes;
-        bool worse = change->verdict == VERDICT_REGRESSED;
+        bool worse = change->verdict == VERDICT_REGRESSED, is_known = !series->key.lacks_direction;
+        enum style style = !is_known ? STYLE_PLAIN : worse ? STYLE_BAD : STYLE_GOOD;
         struct short_sha from_room, to_room;
         start_row(table, series);
-        table_cell(table, worse ? STYLE_BAD : STYLE_GOOD, units_format_change(change->change).text);
-        table_cell(table, worse ? STYLE_BAD : STYLE_GOOD, worse ? "worse" : "better");
+        table_cell(table, style, units_format_change(change->change).text);
+        table_cell(table, style, !is_known ? "changed" : worse ? "worse" : "better");
         add_value(table, series, change->before);
         add_value(table, series, change->after);
         if (change->suspects == 1) {

@@ -40,11 +40,17 @@ static bool take_fact(struct arena *arena, struct benchmark *benchmark,
     benchmark->was_skipped |= fact->was_skipped;
     if (fact->failure)
         return benchmark_fail(arena, benchmark, fact->failure, err);
-    if (fact->sample_count)
-        return benchmark_add_exact(arena, benchmark, fact->metric, fact->unit, fact->samples[0],
-                                   err);
+    if (fact->sample_count) {
+        if (!benchmark_add_exact(arena, benchmark, fact->metric, fact->unit, fact->samples[0], err))
+            return false;
+        measurements_find(&benchmark->exact, benchmark->name, fact->metric)->lacks_direction =
+            fact->lacks_direction;
+        return true;
+    }
     benchmark->items = fact->items;
-    return arena_keep_text(arena, fact->library, &benchmark->library, err) &&
+    benchmark->bytes = fact->bytes;
+    return arena_keep_text(arena, fact->label, &benchmark->label, err) &&
+           arena_keep_text(arena, fact->library, &benchmark->library, err) &&
            add_input(arena, benchmark, fact->input, err);
 }
 
@@ -140,6 +146,9 @@ static bool keep_metric(struct arena *arena, struct benchmark *benchmark,
     if (!all)
         return fail_memory(err);
     all->higher_is_better = fresh->higher_is_better;
+    all->lacks_direction = fresh->lacks_direction;
+    if (!benchmark->label && !arena_keep_text(arena, fresh->label, &benchmark->label, err))
+        return false;
     for (size_t i = 0; i < fresh->sample_count; i++)
         if (!measurement_add_sample(arena, all, fresh->samples[i], err))
             return false;
@@ -239,6 +248,8 @@ bool benchmark_report(struct arena *arena, const struct benchmark *benchmark, si
         added->input = benchmark->input;
         if (text_equal(added->metric, METRIC_TIME)) {
             added->cold = cold.value;
+            added->bytes = benchmark->bytes;
+            added->label = benchmark->label;
             added->heat = benchmark->heat;
             added->heat_rounds = benchmark->heat_rounds;
         }

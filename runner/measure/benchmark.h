@@ -15,7 +15,9 @@ struct benchmark {
 
     const char *input; /* the fingerprint of its own data, then a '+' and that of its suite's */
     const char *library;
+    const char *label;
     double items;
+    double bytes;
     struct measurements exact;   /* from the untimed passes */
     struct measurements sampled; /* every sample and average of the rounds that were kept */
     struct measurement cold;     /* one sample for each process */

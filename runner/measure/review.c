@@ -78,9 +78,11 @@ static bool review_verdict(struct arena *arena, const struct schedule *schedule,
             continue;
         struct pairing pairing = {.base = base->rounds,
                                   .head = head->rounds,
-                                  .higher_is_better = head->higher_is_better,
                                   .limit = limit,
                                   .block_rate = schedule->block_rate};
+        struct measurement directed = *base;
+        policy_direct(schedule->policy, &directed);
+        judge_orient(&directed, &pairing);
         struct finding finding;
         if (!find(arena, schedule, trial, pairing, text_equal(head->metric, METRIC_TIME), &finding,
                   err))
@@ -88,8 +90,8 @@ static bool review_verdict(struct arena *arena, const struct schedule *schedule,
         bool blocks = finding.verdict == VERDICT_REGRESSED;
         double change = finding.estimate.change;
         double excess =
-            limit.gates ? (head->higher_is_better ? -change : change) - limit.ceiling : 0;
-        bool is_gross = judge_suspects(&limit, finding.estimate, head->higher_is_better);
+            limit.gates ? (pairing.higher_is_better ? -change : change) - limit.ceiling : 0;
+        bool is_gross = judge_suspects(&limit, finding.estimate, pairing.higher_is_better);
         trial->lacks_verdict |= !finding.is_settled || (!blocks && has_seen_little(trial, head));
         trial->looks_slower |= excess > 0;
         trial->is_suspect |= is_gross && !finding.is_settled;

@@ -196,7 +196,10 @@ static bool add_result(struct site *site, struct arena *arena, const struct meas
     if (!added)
         return fail_memory(err);
     added->higher_is_better = result->higher_is_better;
+    added->lacks_direction = result->lacks_direction;
     added->items = result->items;
+    if (!arena_keep_text(arena, result->label, &added->label, err))
+        return false;
     for (size_t i = 0; i < result->sample_count; i++) {
         size_t room = MOST_SAMPLES - added->sample_count;
         if (random_below(site->random, result->sample_count - i) < room &&

@@ -15,7 +15,7 @@ bool harness_read_options(const struct suite *suite, struct harness_reading *rea
                           struct error *err) {
     const struct setting *map = suite->settings;
     const char *better = NULL;
-    *reading = (struct harness_reading){.import.keeps_skipped = true};
+    *reading = (struct harness_reading){.import = {.keeps_skipped = true, .reads_suite = true}};
     if (!setting_text(map, "output", &reading->output, err) ||
         !setting_text(map, "format", &reading->import.format, err) ||
         !setting_text(map, "unit", &reading->import.unit, err) ||

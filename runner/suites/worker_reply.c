@@ -103,6 +103,13 @@ bool worker_read_timing(struct arena *arena, const struct strings *lines, uint64
     return time->sample_count || fail(err, "the worker sent no samples");
 }
 
+/* Of a worker's other metrics, wick knows no direction. */
+static bool is_a_cost(const char *metric, const char *unit) {
+    return text_equal(unit, UNIT_NS) || text_equal(unit, UNIT_BYTES) ||
+           text_equal(metric, METRIC_ALLOCATIONS) || text_equal(metric, METRIC_INSTRUCTIONS) ||
+           text_starts_with(metric, METRIC_LOSS_PREFIX);
+}
+
 /* `text` is "METRIC UNIT VALUE". */
 static bool read_metric(struct arena *arena, const char *name, const char *text,
                         struct measurements *out, struct error *err) {
@@ -116,7 +123,10 @@ static bool read_metric(struct arena *arena, const char *name, const char *text,
     if (measurements_find(out, name, metric))
         return fail(err, "the worker sent the metric '%s' twice", metric);
     struct measurement *measurement = measurements_add(arena, out, name, metric, unit);
-    return measurement ? measurement_add_sample(arena, measurement, value, err) : fail_memory(err);
+    if (!measurement)
+        return fail_memory(err);
+    measurement->lacks_direction = !is_a_cost(metric, unit);
+    return measurement_add_sample(arena, measurement, value, err);
 }
 
 bool worker_read_facts(struct arena *arena, const struct strings *lines, const char *name,
@@ -129,9 +139,12 @@ bool worker_read_facts(struct arena *arena, const struct strings *lines, const c
         struct measurement *time = &out->items[time_index];
         if (worker_value(line, "library"))
             time->library = worker_value(line, "library");
+        if (worker_value(line, "label"))
+            time->label = worker_value(line, "label");
         if (worker_value(line, "input"))
             time->input = worker_value(line, "input");
         if (!read_amount(line, "items", &time->items, err) ||
+            !read_amount(line, "bytes", &time->bytes, err) ||
             (worker_value(line, "metric") &&
              !read_metric(arena, name, worker_value(line, "metric"), out, err)))
             return false;

@@ -73,6 +73,6 @@ def test_flags_settle_what_the_file_leaves_open(tmp_path):
         ("a", "value"): ([1.234], "points", True), ("b", "time"): ns(5e6)}
 
 
-def test_a_guessed_direction_is_announced(tmp_path):
+def test_an_unknown_direction_is_announced(tmp_path):
     result = import_text(tmp_path, "benchmark,value,unit\na,1,points\n", "--commit", SHA)
     assert "--better" in result.stderr

@@ -41,7 +41,7 @@ EXPECTED = {
     "go.txt": ("go", {
         (GO + "Ok", "time"): ns(12.52),
         (GO + "Ok", "throughput"): ([798.72e6], "bytes/s", True),
-        (GO + "Ok", "widgets/op"): ([3], "widgets/op", False),
+        (GO + "Ok", "widgets/op"): ([3], "widgets/op", None),
         (GO + "Prints", "time"): ns(374.5),
         (GO + "Logs", "time"): ns(881),
         (GO + "Fails", "time"): "a_test.go:6: broken",

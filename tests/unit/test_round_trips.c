@@ -118,6 +118,9 @@ static void add_any_measurement(struct measurements *list) {
     const char *name = arena_format(&arena, "%s%zu%s", any_text(), list->count, any_text());
     struct measurement *added = measurements_add(&arena, list, name, metric[0], metric[1]);
     added->higher_is_better = coin();
+    added->lacks_direction = !added->higher_is_better && coin();
+    added->bytes = any_amount();
+    added->label = any_text_or_none();
     added->cold = any_amount();
     added->items = any_amount();
     added->reference_ratio = any_amount();
@@ -256,6 +259,9 @@ static void expect_measurement(const struct measurement *back, const struct meas
     assert_same_text(failure);
     assert_same(was_skipped);
     assert_same(higher_is_better);
+    assert_same(lacks_direction);
+    assert_same(bytes);
+    assert_same_text(label);
     assert_same(cold);
     assert_same(items);
     assert_same(reference_ratio);

@@ -25,7 +25,7 @@ interface Quantity {
   name: string;
   metric: string;
   unit: string;
-  higher_is_better: boolean;
+  higher_is_better: boolean | null;
 }
 
 interface Candle {
@@ -42,7 +42,7 @@ interface Change {
   commit: string;
   /** null: from zero. */
   change: number | null;
-  verdict: 'regressed' | 'improved';
+  verdict: 'regressed' | 'improved' | 'inconclusive';
   /** The last commit at the old level. */
   from: string;
   /** No unmeasured commit lies between the two. */

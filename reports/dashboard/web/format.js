@@ -4,6 +4,7 @@
 const UNIT_LADDERS = new Map([
   ['ns', { step: 1000, names: [' ns', ' µs', ' ms', ' s'] }],
   ['bytes', { step: 1024, names: [' B', ' KiB', ' MiB', ' GiB', ' TiB'] }],
+  ['bytes/s', { step: 1000, names: [' B/s', ' kB/s', ' MB/s', ' GB/s', ' TB/s'] }],
   ['ratio', { step: Infinity, names: ['×'] }],
 ]);
 
@@ -85,24 +86,27 @@ function metricTitle(metric) {
   return metric.replaceAll('_', ' ');
 }
 
-/** @param {{higher_is_better: boolean}} quantity */
+/** @param {{higher_is_better: boolean | null}} quantity */
 function whichIsBetter(quantity) {
+  if (quantity.higher_is_better === null) return 'direction not known';
   return quantity.higher_is_better ? 'higher is better' : 'lower is better';
 }
 
 /**
- * The colour of a verdict of `regressed` or `improved`.
+ * The colour of a change's verdict, which is `inconclusive` for a metric with no direction.
  * @param {string} verdict
  */
 function verdictTone(verdict) {
+  if (verdict === 'inconclusive') return 'unsure';
   return verdict === 'regressed' ? 'worse' : 'better';
 }
 
 /**
  * @param {Quantity} quantity
- * @param {string} verdict `regressed` or `improved`
+ * @param {string} verdict as for verdictTone
  */
 function verdictWord(quantity, verdict) {
+  if (verdict === 'inconclusive') return 'changed';
   const worse = verdict === 'regressed';
   if (!quantity.higher_is_better) {
     if (quantity.unit === 'ns') return worse ? 'slower' : 'faster';
