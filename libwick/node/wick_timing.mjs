@@ -304,8 +304,8 @@ export function* timeInStep(batch, { turn, warmup, samples, ...request }, sides)
     sides.takeTurn();
   }
   const scale = usual ? spent / usual : 1;
-  return [`cold ${cold.ns}`, `batch ${calls}`,
-    ...Array.from({ length: samples }, (_, i) => `sample ${medians[Math.floor(i / turn)] * scale}`)];
+  const scaled = Array.from({ length: samples }, (_, i) => medians[Math.floor(i / turn)] * scale);
+  return [`cold ${cold.ns}`, `batch ${calls}`, ...scaled.map((ns) => `sample ${ns}`)];
 }
 
 /**
