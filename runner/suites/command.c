@@ -58,12 +58,15 @@ static bool read_run(struct arena *arena, char *line, const char *program, bool 
     result.exit_status = WEXITSTATUS(status);
     if (!process_check(&result, "the command", err))
         return false;
-    double values[METRIC_COUNT];
-    for (size_t i = 0; i < METRIC_COUNT; i++)
+    enum { QUEUED = METRIC_COUNT, FIRST_CPU, SLEEPS, LATE, FIELD_COUNT };
+    double values[FIELD_COUNT];
+    for (size_t i = 0; i < FIELD_COUNT; i++)
         values[i] = strtod(line, &line);
-    /* It may have queued behind its own threads and children, whose work the CPU time holds. */
+    /* It may have queued behind its own threads and children, whose work the CPU time holds. So may
+     * the launcher, while it waited for the command. */
     if (is_alone)
-        values[TIME] -= fmax(0, fmin(strtod(line, NULL), values[TIME] - values[CPU_TIME]));
+        values[TIME] -=
+            fmax(0, fmin(values[QUEUED] + values[LATE], values[TIME] - values[CPU_TIME]));
     for (size_t i = 0; i < METRIC_COUNT; i++)
         if (!measurement_add_sample(arena, &measurements[i], values[i], err))
             return false;

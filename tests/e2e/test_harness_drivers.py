@@ -112,7 +112,7 @@ GO = {
                 f"-benchtime=100s -count 9 ./... 2>&1 | tee log\n{GATE}",
     "module/go.mod": "module example\ngo 1.18\n",
     "module/inner/spin_test.go": """package inner
-import ("fmt"; "os"; "runtime"; "syscall"; "testing"; "time"; "unsafe")
+import ("fmt"; "os"; "reflect"; "runtime"; "syscall"; "testing"; "time"; "unsafe")
 func now() int64 {
     var time syscall.Timespec
     syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, 2, uintptr(unsafe.Pointer(&time)), 0)
@@ -130,7 +130,18 @@ func BenchmarkSpin(b *testing.B) {
     if _, err := os.Stat("head"); err == nil { more = 1800 }
     b.Run("grows(size)-8", func(b *testing.B) { spin(b, 200 + more, 0) })
     b.Run("sleeps", func(b *testing.B) { spin(b, 200, time.Duration(more)) })
-    b.Run("steady", func(b *testing.B) { spin(b, 200, 0) })
+    b.Run("steady", func(b *testing.B) {
+        b.StopTimer()
+        time.Sleep(time.Millisecond)
+        for end := now() + 5000; now() < end; {}
+        start := time.Now().UnixNano()
+        b.StartTimer()
+        spin(b, 200, 0)
+        b.StopTimer()
+        if log, err := os.OpenFile(os.Getenv("LOOPS"), os.O_APPEND|os.O_WRONLY, 0); err == nil {
+            fmt.Fprintln(log, more, reflect.ValueOf(spin).Pointer(), start, time.Now().UnixNano())
+        }
+    })
     b.Run("skips", func(b *testing.B) { if more > 0 { b.Skip("no disk") }; spin(b, 200, 0) })
 }
 func BenchmarkCores(b *testing.B) {
@@ -164,20 +175,32 @@ func TestNothing(t *testing.T) { fmt.Println("chatter") }
 }
 
 
-def test_go(repo):
+def test_go(repo, tmp_path):
     skip_unless("go version")
     repo.commit(GO)
     repo.commit({"module/inner/head": ""})
     name = "s/example/inner.Benchmark"
+    log = tmp_path / "loops"
+    log.touch()
 
-    assert value_beside_a_neighbour(repo, name + "Spin/steady") == pytest.approx(STEADY_NS, rel=0.5)
-    report = repo.json("compare", "HEAD^", "HEAD", "--filter", name + "Spin/*", status=1)
+    report = repo.json("compare", "HEAD^", "HEAD", "--filter", name + "Spin/*", status=1,
+                       env={"LOOPS": log})
     found = {key.rpartition("/")[2]: row for key, row in rows(report).items()}
     assert {key: found[key]["verdict"] for key in ("grows(size)-8", "sleeps")} == {
         "grows(size)-8": "regressed", "sleeps": "regressed"}
-    assert found["steady"]["verdict"] != "regressed"
+    assert found["sleeps"]["head"]["value"] > 9 * STEADY_NS
+    assert found["steady"]["verdict"] == "unchanged"
+    assert found["steady"]["head"]["value"] == pytest.approx(STEADY_NS, rel=0.2)
+    loops = [[int(word) for word in line.split()] for line in log.read_text().splitlines()]
+    assert len({address for _, address, _, _ in loops}) == 4, "code layouts"
+    assert any(one[0] != other[0] and one[2] < other[2] < one[3]
+               for one in loops for other in loops), "the sides run together"
     assert "skipped" in found["skips"]["note"] and found["skips"]["head"] is None
 
+    # A test that the build compiles has no clock of wick's.
+    repo.commit({"wick.yml": "build: cd module && go test -vet=off -c -o ../t ./inner\nsuites:\n"
+                             f"  s: {{harness: NOTE='a b' ./t -test.bench=.}}\n{GATE}"})
+    assert value_beside_a_neighbour(repo, name + "Spin/sleeps") == pytest.approx(STEADY_NS, rel=0.5)
     report = repo.json("run", "--filter", name + "Co*")
     assert rows(report, "cores")[name + "Cores/one"]["value"] == 1
     assert rows(report, "cores")[name + "Cores/all"]["value"] == len(os.sched_getaffinity(0))

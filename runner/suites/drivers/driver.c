@@ -123,7 +123,8 @@ static bool attempt(struct errand *errands, size_t count, struct error *err) {
             return false;
         for (size_t i = 0; i < errand->count; i++) {
             errand->entries[i]->waits += errand->ownership == TIME_WAS_AWAITED;
-            errand->entries[i]->is_shared = errand->ownership == TIME_IS_SHARED;
+            errand->entries[i]->is_shared =
+                errand->ownership == TIME_IS_SHARED && errand->site->cpu >= 0;
         }
     }
     return true;

@@ -81,7 +81,8 @@ void errand_deduct_evenly(const struct errand *errand) {
 static const char *program_path(const struct errand *errand) {
     const struct program *program = &errand->target->program;
     const char *path = path_join(errand->arena, program->directory, program->argv.items[0]);
-    unsigned layouts = errand->site->build->layout_count;
+    unsigned layouts =
+        program->layout_count ? program->layout_count : errand->site->build->layout_count;
     if (!path || !layouts)
         return path;
     const char *moved =

@@ -1,4 +1,5 @@
-/* Go's compiled tests. They know only the wall clock, so the sides follow each other. */
+/* Go's compiled tests. Those that hold runner/build/scripts/go-clock.go can tell their own time.
+ * For the others, and for a benchmark that waits, it is estimated from the wall clock's. */
 #include "runner/suites/drivers/tool.h"
 
 #include "core/base/text.h"
@@ -8,6 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What the clock says on stderr, for each benchmark. */
+#define SAYS_OWN "wick: timed by its own time"
+#define SAYS_METRICS "wick: it has metrics of its own" /* which may come from the wall clock */
+#define SAYS_WAITED "wick: it has waited"
+
 /* Every run starts with a collection that is not timed, so a short one may see none of its own. It
  * lasts for some cycles, unless the one that it may miss would add less than that share to it. */
 static const double CYCLES = 4;
@@ -15,7 +21,7 @@ static const double NEGLIGIBLE_SHARE = 0.02;
 static const double DEFAULT_SECONDS = 1; /* Go's own */
 /* The scheduler's trace comes every 10 ms. */
 static const double TRACED_SECONDS = 0.04;
-/* The time outside the timed loop is estimated, so the loop is several times as long. */
+/* Several times as long as the runtime takes to start. */
 static const double LEAST_SECONDS = 0.016;
 /* A run is repeated if this much of it may have been a neighbour's, unnoticed. */
 static const double STRAY_SHARE = 0.05;
@@ -124,8 +130,12 @@ static bool ask_for(struct errand *errand, const char *more, struct error *err) 
     return ((flags[0] && flags[1]) || fail_memory(err)) && set_flags(errand, flags, err);
 }
 
+/* With several CPUs, the runtime's threads always wait for each other. */
 static bool ask(struct errand *errand, struct error *err) {
-    return ask_for(errand, NULL, err);
+    bool uses_clock = errand->wants_own_time && errand->site->cpu >= 0 && !errand->site->tracer;
+    return ask_for(errand, NULL, err) &&
+           (!uses_clock ||
+            strings_add(errand->arena, &errand->environment, "WICK_GO_CLOCK=1", err));
 }
 
 static bool calibrate(const struct errand *blank, struct error *err) {
@@ -184,7 +194,7 @@ static bool deduct_exactly(const struct errand *errand, double timed, struct err
     return true;
 }
 
-static bool settle(struct errand *errand, struct error *err) {
+static bool estimate(struct errand *errand, struct error *err) {
     const struct usage *usage = &errand->usage;
     if ((has_strayed(usage) && errand->site->cpu < 0) || errand->failure || errand->run.bad_exit)
         return true;
@@ -199,6 +209,20 @@ static bool settle(struct errand *errand, struct error *err) {
         is_mostly_timed && usage->neighbours > NEGLIGIBLE_SHARE * timed)
         return deduct_exactly(errand, timed, err);
     errand_deduct_evenly(errand);
+    return true;
+}
+
+static bool settle(struct errand *errand, struct error *err) {
+    if (strstr(errand->log, SAYS_WAITED)) {
+        errand->ownership = TIME_WAS_AWAITED;
+        errand->was_given_up = true;
+        return true;
+    }
+    if (strstr(errand->log, SAYS_METRICS))
+        return true;
+    if (!strstr(errand->log, SAYS_OWN))
+        return estimate(errand, err);
+    errand->ownership = TIME_IS_OWN;
     return true;
 }
 

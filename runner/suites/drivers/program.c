@@ -13,11 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A record is the folder, the number of words, the words, the environment and an empty field. */
-#define RECORD \
-    "'{ printf \"%s\\0\" \"$PWD\" $# \"$@\"; env -0; printf \"\\0\"; } >>\"$WICK_RECORDS\"'"
-#define RECORDER "bash --norc -c " RECORD " -"
-
 #define GAP "[ \t]+"
 #define WORD "([^[:space:];&|<>()`#'\"\\\\]|'[^']*'|\"([^\"`$\\\\]|\\$[^\"`(]|\\\\.)*\\$?\"|\\\\.)+"
 #define PREFIX                                                                                     \
@@ -26,7 +21,7 @@
 #define COMMAND "^(" WORD "(" GAP WORD ")*)"
 #define REDIRECTIONS "(" GAP "(2>&1|2?>[ \t]*" WORD "|\\|[ \t]*tee" GAP WORD "))*[[:space:]]*$"
 
-enum { RECORDS_LIMIT = 256 << 20, PROGRAM_LIMIT = 1 << 30 };
+enum { RECORDS_LIMIT = 256 << 20 };
 
 /* How much of the text the expression's group covers; -1 if it does not match. */
 static int match_end(const char *expression, const char *text, size_t group) {
@@ -100,9 +95,8 @@ static bool read_records(const struct site *site, struct arena *arena, const cha
     return ok;
 }
 
-/* A command that fails has recorded nothing. */
-static bool record(struct site *site, struct arena *arena, struct process_options options,
-                   const char *scratch, struct programs *found, struct error *err) {
+bool programs_record(struct site *site, struct arena *arena, struct process_options options,
+                     const char *scratch, struct programs *found, struct error *err) {
     const char *path = path_join(arena, scratch, "records");
     *found = (struct programs){0};
     if (!path)
@@ -118,12 +112,6 @@ static bool record(struct site *site, struct arena *arena, struct process_option
     return read_records(site, arena, path, found, err);
 }
 
-/* The first error is the one that is kept. */
-static bool remove_scratch(const char *scratch, bool ok, struct error *err) {
-    struct error later;
-    return path_remove(scratch, ok ? err : &later) && ok;
-}
-
 bool program_of_line(struct site *site, struct arena *arena, struct programs *found,
                      struct error *err) {
     const char *line = site->suite->command;
@@ -136,85 +124,15 @@ bool program_of_line(struct site *site, struct arena *arena, struct programs *fo
         arena_format(arena, "%.*s%s %.*s", start, line, RECORDER, length, line + start);
     const char *scratch;
     struct process_options options;
-    return (recording || fail_memory(err)) &&
-           site_prepare_steady(site, arena, recording, &options, err) &&
-           site_set_variable(arena, &options, "WICK_FILTER=.", err) &&
-           directory_create_temporary(arena, &scratch, err) &&
-           remove_scratch(scratch, record(site, arena, options, scratch, found, err), err);
-}
-
-/* Go links its tests in a temporary folder. Their copies go when the build is next opened. */
-static bool keep_programs(const struct site *site, struct arena *arena, const char *scratch,
-                          struct programs *programs, struct error *err) {
-    for (size_t i = 0; i < programs->count; i++) {
-        struct program *program = &programs->items[i];
-        if (!text_starts_with(program->argv.items[0], scratch))
-            continue;
-        struct hash hash;
-        hash_begin(&hash);
-        hash_add_text(&hash, site->suite->name);
-        const char *copy = arena_format(arena, "%s/.wick-%.8s-%zu.test", site->build->project,
-                                        hash_end(&hash).hex, i);
-        struct buffer bytes = {0};
-        bool ok = (copy || fail_memory(err)) &&
-                  file_read(program->argv.items[0], PROGRAM_LIMIT, &bytes, err) &&
-                  file_write_executable(copy, bytes.data, bytes.size, err);
-        buffer_release(&bytes);
-        if (!ok)
-            return false;
-        program->argv.items[0] = copy;
-    }
-    return true;
-}
-
-/* The launcher's words, with those that make it start the recorder; none for another program. The
- * user's own runner overrides ours, and then nothing is recorded. */
-static bool add_recorder(const struct site *site, struct arena *arena,
-                         const struct program *launcher, struct strings *argv, struct error *err) {
-    const char *const *words = launcher->argv.items;
-    const char *name = strrchr(words[0], '/') ? strrchr(words[0], '/') + 1 : words[0];
-    size_t verb = words[1] && *words[1] == '+' ? 2 : 1; /* cargo +nightly bench */
-    const char *go_flags = program_variable(site, launcher, "GOFLAGS");
-    const char *more[4] = {0};
-    if (text_equal(name, "go") && text_equal(words[verb], "test")) {
-        more[0] = "-exec=" RECORDER;
-        more[1] = "-work";
-        /* Symbols and DWARF are for naming causes. */
-        more[2] = go_flags && strstr(go_flags, "ldflags") ? NULL : "-ldflags=-s=false -w=false";
-    } else if (text_equal(name, "cargo") && text_equal(words[verb], "bench")) {
-        more[0] = "--config=target.'cfg(all())'.runner=['bash', '--norc', '-c', " RECORD ", '-']";
-    }
-    for (size_t i = 0; more[0] && words[i]; i++)
-        if (!strings_add(arena, argv, words[i], err) ||
-            (i == verb && !strings_add_all(arena, argv, more, err)))
-            return false;
-    return true;
-}
-
-bool programs_skip_launcher(struct site *site, struct arena *arena, struct programs *programs,
-                            struct error *err) {
-    const struct program *launcher = programs->items;
-    struct strings argv = {0};
-    if (programs->count == 1 && !add_recorder(site, arena, launcher, &argv, err))
+    if (!recording)
+        return fail_memory(err);
+    if (!site_prepare_steady(site, arena, recording, &options, err) ||
+        !site_set_variable(arena, &options, "WICK_FILTER=.", err) ||
+        !directory_create_temporary(arena, &scratch, err))
         return false;
-    if (!argv.count)
-        return true;
-    struct process_options options;
-    if (!site_prepare_steady(site, arena, "true", &options, err))
-        return false;
-    options.argv = argv.items;
-    options.directory = launcher->directory;
-    for (size_t i = 0; i < launcher->environment.count; i++)
-        if (!site_set_variable(arena, &options, launcher->environment.items[i], err))
-            return false;
-    const char *scratch;
-    if (!directory_create_temporary(arena, &scratch, err))
-        return false;
-    bool ok =
-        site_set_variable(arena, &options, arena_format(arena, "GOTMPDIR=%s", scratch), err) &&
-        record(site, arena, options, scratch, programs, err) &&
-        keep_programs(site, arena, scratch, programs, err);
-    return remove_scratch(scratch, ok, err);
+    struct error later;
+    bool ok = programs_record(site, arena, options, scratch, found, err);
+    return path_remove(scratch, ok ? err : &later) && ok;
 }
 
 bool program_contains(const struct program *program, const char *text) {

@@ -7,6 +7,7 @@ struct program {
     const char *directory;
     struct strings argv;
     struct strings environment; /* NAME=VALUE, where it differs from the site's */
+    unsigned layout_count;      /* 0: as the build has them */
 };
 
 struct programs {
@@ -14,6 +15,16 @@ struct programs {
     size_t count;
 };
 
+/* A command that writes down the rest of its line: the folder, the number of words, the words, the
+ * environment and an empty field. */
+#define RECORD \
+    "'{ printf \"%s\\0\" \"$PWD\" $# \"$@\"; env -0; printf \"\\0\"; } >>\"$WICK_RECORDS\"'"
+#define RECORDER "bash --norc -c " RECORD " -"
+
+/* Runs a command that starts recorders, which write into the folder `scratch`. One that fails has
+ * recorded nothing. */
+bool programs_record(struct site *site, struct arena *arena, struct process_options options,
+                     const char *scratch, struct programs *found, struct error *err);
 /* The program of a line such as `cd folder && NAME=value program arguments > file`, as the shell
  * expands it. A line that does more than that gives none. */
 bool program_of_line(struct site *site, struct arena *arena, struct programs *found,

@@ -33,7 +33,7 @@ struct entry {
     double span;         /* Criterion: how long it times when left to itself; 0: not known */
     unsigned waits;      /* runs in which it did not keep to its CPU; see MOST_WAITS */
     bool is_parallel;
-    bool is_shared; /* its last run was TIME_IS_SHARED */
+    bool is_shared; /* its last run was on one CPU, and TIME_IS_SHARED */
 };
 
 struct catalogue {
