@@ -17,6 +17,9 @@
 extern "C" {
 #endif
 
+/* Grows when this header gains functions. The first libwick does not define it. */
+#define WICK_API_LEVEL 2
+
 /* Only libwick makes these. The field is public so that wick_loop can be inlined. */
 typedef struct wick_timer {
     size_t calls_left;

@@ -114,6 +114,10 @@ static void add_aside(const struct headline *line, enum group_kind kind, const c
 
 static void add_pass(const struct headline *line) {
     const struct row *tolerated = worst_of(&line->own, GROUP_TOLERATED);
+    if (line->comparison->row_count == 0) {
+        buffer_add_text(line->out, "Pass: nothing to measure");
+        return;
+    }
     buffer_format(line->out, "Pass: no %sregression in %s",
                   tolerated || worst_of(&line->own, GROUP_ACCEPTED) ? "blocking " : "",
                   phrase_count(line->own.compared, "benchmark").text);

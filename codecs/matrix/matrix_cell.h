@@ -6,6 +6,12 @@
 #include <stdio.h>
 #include <wick.h>
 
+/* The matrix is built with the libwick of whichever wick measures it. */
+#ifndef WICK_API_LEVEL
+#define wick_skip(timer, reason) wick_fail(timer, "%s", (const char *)(reason))
+#define wick_set_metric(timer, name, unit, value) ((void)(timer), (void)(value))
+#endif
+
 struct matrix_operation {
     const char *name;
     bool decodes;

@@ -161,6 +161,7 @@ def test_a_failure_reaches_the_screen_once(repo, command):
      "Regression: since the anchor v1, a is 8.0% slower."),
     (comparison([row("a", "inconclusive")], "inconclusive"),
      "Inconclusive: a regression could not be ruled out in a."),
+    (comparison([], "pass"), "Pass: nothing to measure."),
     (comparison([], "error", base=None, errors=["no baseline"]),
      "Error: the comparison could not be completed."),
 ])
