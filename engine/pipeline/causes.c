@@ -8,9 +8,6 @@
 /* Profiling takes a second or so each, and one cause usually explains many regressions. */
 enum { MOST_PROFILED = 10, CAUSES_SHOWN = 3 };
 
-/* The gate's budget does not apply, as it would leave benchmarks out. */
-enum { ROUNDS_TO_EXPLAIN = 24, SECONDS_TO_EXPLAIN = 24 * 3600 };
-
 /* Enough to hold some of the slow ones. */
 enum { CALLS_FOR_A_TAIL = 20 };
 
@@ -206,17 +203,6 @@ static bool explain_missing_count(struct experiment *experiment, const struct tr
     return comparison_add_row(experiment->arena, comparison, row, err);
 }
 
-/* An explanation gives no verdict, but sampling needs to know how far each time has moved. */
-static bool time_briefly(struct experiment *experiment, struct comparison *comparison,
-                         struct error *err) {
-    experiment->schedule.most_rounds = ROUNDS_TO_EXPLAIN;
-    experiment->schedule.seconds = SECONDS_TO_EXPLAIN;
-    bool ok = experiment_measure(experiment, err);
-    comparison->base_run->block_rate = experiment->schedule.block_rate;
-    comparison->head_run->block_rate = experiment->schedule.block_rate;
-    return ok;
-}
-
 bool experiment_judge(struct experiment *experiment, const struct compare_request *request,
                       struct comparison *comparison, struct error *err) {
     const struct trials *trials = &experiment->trials;
@@ -227,8 +213,7 @@ bool experiment_judge(struct experiment *experiment, const struct compare_reques
     bool all = request->explain_all;
     bool profiles =
         all || (!request->skip_causes && experiment->schedule.config->counting != COUNT_NEVER);
-    bool ok = (!all || time_briefly(experiment, comparison, err)) &&
-              judge(experiment, comparison, err) &&
+    bool ok = judge(experiment, comparison, err) &&
               (!profiles || inquire_all(experiment, all, inquiries, comparison, err));
     progress_end();
     ok = ok && show_causes(experiment, all, inquiries, comparison, err);

@@ -15,6 +15,10 @@ static const double RELEASE_PRECISION = 0.03;
 /* A change that lies at its threshold is never decided, and would take the whole budget. */
 enum { MOST_RELEASE_ROUNDS = 240 };
 
+/* An explanation gives no verdict, but sampling needs to know how far each time has moved. The
+ * gate's budget does not apply, as it would leave benchmarks out. */
+enum { ROUNDS_TO_EXPLAIN = 24, SECONDS_TO_EXPLAIN = 24 * 3600 };
+
 /* The base's suites count as broken, so that the report says what was not judged. */
 static bool do_without_base(struct compare_task *task, struct experiment *experiment,
                             const struct build_request *base, struct error *err) {
@@ -256,11 +260,14 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
         experiment->schedule.precision = RELEASE_PRECISION;
         experiment->schedule.most_rounds = MOST_RELEASE_ROUNDS;
     }
+    if (request->explain_all) {
+        experiment->schedule.most_rounds = ROUNDS_TO_EXPLAIN;
+        experiment->schedule.seconds = SECONDS_TO_EXPLAIN;
+    }
 
     double started = clock_seconds();
     if (!match_sides(task, experiment, plan, &comparison->notes, err) ||
-        !(request->explain_all || experiment_measure(experiment, err)) ||
-        !begin_runs(experiment, comparison, err) ||
+        !experiment_measure(experiment, err) || !begin_runs(experiment, comparison, err) ||
         !experiment_judge(experiment, request, comparison, err) ||
         (!request->is_release && !note_libraries(task->arena, comparison, err)))
         return false;

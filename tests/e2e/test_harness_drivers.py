@@ -73,6 +73,15 @@ static void spin(benchmark::State &state, const char *name, int spinning, int sl
 template <class T> void grows(benchmark::State &s) { spin(s, "grows", is_head ? 2000 : 200, 0); }
 void sleeps(benchmark::State &s) { spin(s, "sleeps", 200, is_head ? 2000 : 0); }
 void steady(benchmark::State &s) { spin(s, "steady", 200, 0); }
+void pauses(benchmark::State &state) {
+    for (auto _ : state) {
+        state.PauseTiming();
+        for (long end = now() + 1000; now() < end;) {}
+        state.ResumeTiming();
+        for (long end = now() + 50; now() < end;) {}
+    }
+    state.counters["calls"] = state.iterations();
+}
 void crashes(benchmark::State &s) { is_head ? abort() : steady(s); }
 BENCHMARK(grows<int *>)->Arg(8)->UseRealTime();
 BENCHMARK(sleeps);
@@ -80,6 +89,7 @@ BENCHMARK(steady);
 BENCHMARK(crashes);
 int main(int count, char **words) {
     if (getenv("BANNER")) printf("process %d\\n", getpid());
+    if (getenv("PAUSES")) benchmark::RegisterBenchmark("pauses", pauses);
     benchmark::Initialize(&count, words);
     benchmark::RunSpecifiedBenchmarks();
 }
@@ -97,6 +107,8 @@ def test_google_benchmark(repo, tmp_path):
 
     assert value_beside_a_neighbour(repo, "s/steady", env=env) == pytest.approx(STEADY_NS, rel=0.25)
     assert set(env["CALLS"].read_text().split()) == {"steady"}, "listing runs nothing"
+    report = repo.json("run", "--filter", "s/pauses", env={**env, "PAUSES": 1})
+    assert rows(report, "calls")["s/pauses"]["value"] < 600, "pauses are not taken for set-up"
 
     expected = {"grows<int *>/8/real_time": "regressed", "sleeps": "regressed",
                 "steady": "unchanged", "crashes": "failed"}

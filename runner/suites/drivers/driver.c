@@ -192,8 +192,8 @@ static bool report(const struct part *part, size_t count, struct error *err) {
     for (size_t i = 0; i < part->errand_count; i++) {
         const struct errand *errand = &part->errands[i];
         for (size_t k = 0; k < errand->count; k++) {
-            if (!site->tracer)
-                errand_learn(errand, errand->entries[k]);
+            if (!site->tracer && !errand_learn(errand, errand->entries[k], err))
+                return false;
             if (!report_entry(errand, errand->entries[k], part->out, err))
                 return false;
         }

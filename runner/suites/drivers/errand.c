@@ -13,6 +13,8 @@
 /* A benchmark that is dear to set up is timed for this share of that, within reason. */
 static const double TIMED_SHARE = 0.2;
 static const double LONGEST_SECONDS = 0.25;
+/* A tool sets a benchmark up anew for each number of calls that it tries. */
+static const double MOST_SET_UPS = 4;
 
 bool errand_set_reading(struct errand *errand, struct error *err) {
     if (!harness_read_options(errand->site->suite, &errand->reading, err))
@@ -51,16 +53,37 @@ struct measurement *errand_result(const struct errand *errand, const struct entr
     return result && result->sample_count ? result : NULL;
 }
 
-void errand_learn(const struct errand *errand, struct entry *entry) {
+static double life_of(const struct errand *errand) {
+    return (errand->usage.wall - errand->usage.neighbours) / (double)errand->count;
+}
+
+/* Untimed work between calls looks like set-up, but a longer run would only multiply it. A run of
+ * next to no calls tells them apart. */
+static bool check_set_up(const struct errand *errand, double *set_up, struct error *err) {
+    struct errand brief = errand_like(errand);
+    brief.calls = FEW_CALLS;
+    brief.seconds = 1e-6;
+    if (!errand->target->tool->ask(&brief, err) || !errands_run(&brief, 1, err))
+        return false;
+    *set_up = fmin(*set_up, MOST_SET_UPS * life_of(&brief));
+    return true;
+}
+
+bool errand_learn(const struct errand *errand, struct entry *entry, struct error *err) {
     const struct measurement *time = errand_result(errand, entry, METRIC_TIME);
-    double life = (errand->usage.wall - errand->usage.neighbours) / (double)errand->count;
     double call = time && time->samples[0] > 0 ? fmax(1e-9 * time->samples[0], 1e-10) : 0;
     if (call > 0)
         entry->call_seconds = entry->call_seconds > 0 ? (3 * entry->call_seconds + call) / 4 : call;
+    if (entry->seconds > 0)
+        return true;
     /* Tools spend up to as long again on finding a number of calls. */
-    double set_up = life - 2 * errand->seconds;
-    if (entry->seconds == 0)
-        entry->seconds = fmin(fmax(TIMED_SHARE * set_up, SHORTEST_SECONDS), LONGEST_SECONDS);
+    double set_up = life_of(errand) - 2 * errand->seconds;
+    bool is_in_doubt = errand->target->tool->can_pause && errand->count == 1 && call > 0 &&
+                       TIMED_SHARE * set_up > 2 * fmax(call, SHORTEST_SECONDS);
+    if (is_in_doubt && !check_set_up(errand, &set_up, err))
+        return false;
+    entry->seconds = fmin(fmax(TIMED_SHARE * set_up, SHORTEST_SECONDS), LONGEST_SECONDS);
+    return true;
 }
 
 static void scale(struct measurement *result, double factor) {

@@ -27,7 +27,6 @@ static const double LEAST_SECONDS = 0.016;
 static const double STRAY_SHARE = 0.05;
 
 enum { MOST_STARTING_SLEEPS = 20 };
-enum { FEW_CALLS = 2 }; /* with one, Go would set the benchmark up once less */
 
 static bool recognises(const struct site *site, const struct program *program) {
     (void)site;
@@ -154,7 +153,8 @@ static bool calibrate(const struct errand *blank, struct error *err) {
         const struct measurement *bytes = errand_result(&trial, entry, METRIC_ALLOCATED_BYTES);
         if (entry->seconds > 0)
             continue;
-        errand_learn(&trial, entry);
+        if (!errand_learn(&trial, entry, err))
+            return false;
         entry->seconds = fmax(entry->seconds, LEAST_SECONDS);
         entry->is_parallel = trace.is_parallel;
         if (!bytes || bytes->samples[0] <= 0)
@@ -229,6 +229,7 @@ static bool settle(struct errand *errand, struct error *err) {
 const struct tool go_tool = {
     .formats = {IMPORT_GO},
     .tells_parallel = true,
+    .can_pause = true,
     .recognises = recognises,
     .list = list,
     .calibrate = calibrate,

@@ -10,16 +10,17 @@ static const double PARALLEL_SHARE = 0.25;
 
 /* "gc 3 @0.01s 2%: 0.01+0.5+0.002 ms clock, 0.01+0.1/0.2/0+0 ms cpu, 4->4->0 MB, 5 MB goal, 1 P" */
 static void read_collection(char *line, struct go_trace *trace) {
-    char *times = strstr(line, "%: "), *goal = strstr(line, " MB, ");
+    /* The clock's times hold a neighbour's, and the program's own work meanwhile. */
+    char *times = strstr(line, " clock, "), *goal = strstr(line, " MB, ");
     double bytes = goal ? strtod(goal + strlen(" MB, "), NULL) * (1 << 20) : 0;
     if (!times || bytes < trace->heap_goal)
         return;
     trace->heap_goal = bytes;
     trace->collection_seconds = 0;
-    times += strlen("%: ");
+    times += strlen(" clock, ");
     do
         trace->collection_seconds += 1e-3 * strtod(times, &times);
-    while (*times == '+' && *++times);
+    while ((*times == '+' || *times == '/') && *++times);
 }
 
 /* "  G7: status=4(GC worker (idle)) m=-1". Ends the line after "  G7", and returns what follows the

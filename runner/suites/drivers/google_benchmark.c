@@ -137,6 +137,7 @@ static bool settle(struct errand *errand, struct error *err) {
 
 const struct tool google_benchmark_tool = {
     .formats = {IMPORT_GOOGLE_BENCHMARK},
+    .can_pause = true,
     .recognises = recognises,
     .list = list,
     .ask = ask,

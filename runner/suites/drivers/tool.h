@@ -8,6 +8,8 @@
 /* A run is timed for a few of the kernel's slices at least. */
 #define SHORTEST_SECONDS 8e-3
 
+enum { FEW_CALLS = 2 }; /* with one, Go would set the benchmark up once less */
+
 /* One program of a suite. */
 struct target {
     const struct tool *tool;
@@ -96,6 +98,7 @@ struct tool {
     /* Its runtime's threads would mislead a look from outside, so `calibrate` sets `is_parallel`.
      */
     bool tells_parallel;
+    bool can_pause; /* it plans its calls without the time for which they stop its timer */
     bool (*recognises)(const struct site *site, const struct program *program);
     /* Adds the target's benchmarks, through as many errands like `blank` as it takes. Clears
      * `*is_listed` if the program does not go along. */
@@ -127,7 +130,7 @@ const char *errand_filter(const struct errand *errand, const char *prefix);
 struct measurement *errand_result(const struct errand *errand, const struct entry *entry,
                                   const char *metric);
 /* Sets the entry's `seconds` unless it has them, and moves `call_seconds` towards this run's. */
-void errand_learn(const struct errand *errand, struct entry *entry);
+bool errand_learn(const struct errand *errand, struct entry *entry, struct error *err);
 /* Multiplies the entry's time, and divides its throughput. */
 void errand_scale(const struct errand *errand, const struct entry *entry, double factor);
 /* The same for all the entries, as if the neighbours had come evenly over the process's life. */
