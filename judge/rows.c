@@ -57,6 +57,15 @@ static bool is_suite(const struct builder *builder, const char *name) {
     return builder->is_paired && !strchr(name, '/');
 }
 
+static bool note_library(struct builder *builder, int side, const char *library,
+                         struct error *err) {
+    enum { MOST_LIBRARIES = 100 };
+    struct comparison *comparison = builder->comparison;
+    struct strings *list = side == BASE ? &comparison->base_libraries : &comparison->head_libraries;
+    return !library || list->count >= MOST_LIBRARIES || strings_contain(list, library) ||
+           strings_add(builder->arena, list, arena_text(builder->arena, library), err);
+}
+
 /* Partners meet as they did in their rounds. Other runs may both be older than a rename. */
 static bool gather_entries(struct builder *builder, const char *filter, struct error *err) {
     struct arena *arena = builder->arena;
@@ -84,6 +93,8 @@ static bool gather_entries(struct builder *builder, const char *filter, struct e
                 return fail_memory(err);
             policy_direct(builder->policy, directed);
             *entry = (struct entry){name, directed, side};
+            if (!note_library(builder, side, item->library, err))
+                return false;
         }
     }
     if (builder->entry_count)

@@ -114,6 +114,8 @@ static bool check_comparison(const struct comparison *comparison, struct error *
         count_commit(&tally, &part->head);
         count_testbed(&tally, &part->testbed);
         count_text(&tally, "anchor", part->anchor, LONGEST_NAME);
+        count_texts(&tally, "base_libraries", &part->base_libraries, LONGEST_NAME);
+        count_texts(&tally, "head_libraries", &part->head_libraries, LONGEST_NAME);
         count_texts(&tally, "notes", &part->notes, LONGEST_PROSE);
         count_texts(&tally, "errors", &part->errors, LONGEST_PROSE);
         for (size_t i = 0; i < part->row_count; i++)

@@ -86,6 +86,8 @@ static bool add_part(struct arena *arena, struct comparison *whole, const struct
         whole->anchor = part->anchor;
     }
     return strings_merge(arena, &whole->notes, &part->notes, err) &&
+           strings_merge(arena, &whole->base_libraries, &part->base_libraries, err) &&
+           strings_merge(arena, &whole->head_libraries, &part->head_libraries, err) &&
            strings_merge(arena, &whole->errors, &part->errors, err) &&
            (!part->anchored || add_part(arena, whole->anchored, part->anchored, err));
 }

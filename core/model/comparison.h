@@ -105,6 +105,8 @@ struct comparison {
     int64_t measured_at;
     double seconds; /* spent measuring, builds aside */
     struct testbed testbed;
+    struct strings base_libraries; /* names and versions of those that were loaded */
+    struct strings head_libraries;
     enum outcome outcome;
     struct row *rows;
     size_t row_count;

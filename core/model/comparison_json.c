@@ -125,6 +125,8 @@ void comparison_write_json(struct buffer *out, const char *key,
     json_number(out, "measured_at", (double)comparison->measured_at);
     json_number(out, "seconds", comparison->seconds);
     testbed_write_json(out, "testbed", &comparison->testbed);
+    json_strings(out, "base_libraries", &comparison->base_libraries);
+    json_strings(out, "head_libraries", &comparison->head_libraries);
     json_strings(out, "errors", &comparison->errors);
     json_strings(out, "notes", &comparison->notes);
     json_begin_array(out, "benchmarks");

@@ -135,6 +135,8 @@ static bool read_circumstances(struct fields *fields, struct comparison *compari
     if (fields_bool(fields, "needs_look", false) && comparison->outcome == OUTCOME_INCONCLUSIVE)
         comparison->outcome = OUTCOME_LOOK;
     comparison->paired = fields_bool(fields, "paired", true);
+    comparison->base_libraries = fields_strings(fields, "base_libraries");
+    comparison->head_libraries = fields_strings(fields, "head_libraries");
     comparison->errors = fields_strings(fields, "errors");
     comparison->notes = fields_strings(fields, "notes");
     comparison->anchor = fields_text(fields, "anchor");

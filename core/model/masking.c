@@ -88,6 +88,8 @@ bool comparison_mask_secrets(struct arena *arena, struct comparison *comparison,
             return false;
     return MASK(arena, err, &comparison->base.subject, &comparison->head.subject) &&
            mask_testbed(arena, &comparison->testbed, err) &&
+           mask_list(arena, &comparison->base_libraries, err) &&
+           mask_list(arena, &comparison->head_libraries, err) &&
            mask_list(arena, &comparison->notes, err) &&
            mask_list(arena, &comparison->errors, err) &&
            (!comparison->base_run || run_mask_secrets(arena, comparison->base_run, err)) &&

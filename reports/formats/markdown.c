@@ -66,6 +66,22 @@ static void add_testbed(struct buffer *out, const struct testbed *testbed) {
     buffer_release_part(&text, out);
 }
 
+/* Leaves out those that are `known`, which may be NULL. */
+static void add_libraries(struct buffer *out, const char *label, const struct strings *libraries,
+                          const struct strings *known) {
+    enum { LONGEST_LIST = 1000 };
+    struct buffer text = {0};
+    for (size_t i = 0; i < libraries->count; i++)
+        if (!known || !strings_contain(known, libraries->items[i]))
+            buffer_format(&text, "%s%s", text.size ? ", " : "", libraries->items[i]);
+    if (text.size > 0) {
+        buffer_format(out, "\n%s: ", label);
+        add_shortened(out, add_prose, buffer_text(&text), LONGEST_LIST);
+        buffer_add_char(out, '\n');
+    }
+    buffer_release_part(&text, out);
+}
+
 static void add_failure(struct buffer *out, const char *name, const char *fate, const char *reason,
                         size_t limit) {
     buffer_add_char(out, '\n');
@@ -85,11 +101,7 @@ static bool write_run(struct buffer *out, const struct run *run,
     if (run->measured_at)
         buffer_format(out, "\nMeasured: %s\n", clock_format(run->measured_at).text);
     add_testbed(out, &run->testbed);
-    for (size_t i = 0; i < view.libraries.count; i++) {
-        buffer_add_text(out, i == 0 ? "\nLibraries: " : ", ");
-        add_prose(out, view.libraries.items[i]);
-        buffer_add_text(out, i + 1 == view.libraries.count ? "\n" : "");
-    }
+    add_libraries(out, "Libraries", &view.libraries, NULL);
     for (size_t i = 0; i < run->measurements.count; i++) {
         const struct measurement *item = &run->measurements.items[i];
         if (item->failure)
@@ -403,6 +415,8 @@ static bool write_page(struct buffer *out, size_t start, const struct comparison
     if (passes)
         add_reproduction(&page, view);
     add_testbed(out, &comparison->testbed);
+    add_libraries(out, "Libraries", &comparison->head_libraries, NULL);
+    add_libraries(out, "The base had", &comparison->base_libraries, &comparison->head_libraries);
     return out->size - start <= limit;
 }
 

@@ -60,10 +60,13 @@ static void add_testbed(struct page *page, const struct testbed *testbed) {
     add_fact(page, "compiler");
 }
 
-static void add_libraries(struct page *page, const struct strings *libraries) {
-    const char *label = "libraries";
+/* Leaves out those that are `known`, which may be NULL. */
+static void add_libraries(struct page *page, const char *label, const struct strings *libraries,
+                          const struct strings *known) {
     struct buffer *draft = new_draft(page);
     for (size_t i = 0; i < libraries->count; i++) {
+        if (known && strings_contain(known, libraries->items[i]))
+            continue;
         if (draft->size > 0 &&
             draft->size + strlen(libraries->items[i]) > LINE_WIDTH - LABEL_WIDTH) {
             add_fact(page, label);
@@ -105,7 +108,7 @@ static bool write_run(struct buffer *out, const struct run *run,
     buffer_add_text(new_draft(&page), run->measured_at ? clock_format(run->measured_at).text : "");
     add_fact(&page, "measured");
     add_testbed(&page, &run->testbed);
-    add_libraries(&page, &view.libraries);
+    add_libraries(&page, "libraries", &view.libraries, NULL);
     for (size_t i = 0; ok && i < view.section_count; i++) {
         add_title(&page, STYLE_BOLD, view.sections[i].title);
         table_write_text(out, &view.sections[i].table, INDENT, page.colour);
@@ -263,6 +266,8 @@ static void write_page(struct page *page, const struct comparison_view *view) {
         add_anchored(page, view);
     buffer_add_char(page->out, '\n');
     add_testbed(page, &comparison->testbed);
+    add_libraries(page, "libraries", &comparison->head_libraries, NULL);
+    add_libraries(page, "base had", &comparison->base_libraries, &comparison->head_libraries);
     add_verdict(page, comparison);
 }
 

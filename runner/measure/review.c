@@ -106,7 +106,9 @@ static bool lacks_ratio(const struct schedule *schedule, const struct trial *tri
         return false;
     if (trial->rounds % CYCLE)
         return true;
-    if (seconds > schedule->ratio_seconds)
+    /* The judge gives an untouched benchmark a ratio of exactly 1. */
+    if (seconds > schedule->ratio_seconds ||
+        (trial->is_untouched && schedule->ratio_to == ROLE_BASE))
         return false;
     const struct measurements *results = &trial->of[ROLE_HEAD]->sampled;
     for (const struct measurement *head = results->items; head < results->items + results->count;

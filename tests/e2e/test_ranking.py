@@ -134,6 +134,19 @@ def test_the_ranking_survives_every_way_out(tmp_path):
         ("raw", "0"), ("quick", "1"), ("twin", "1"), ("slow", "3")]
 
 
+def test_a_comparison_names_the_libraries_of_both_sides(tmp_path):
+    repo = Repo(tmp_path / "repo")
+    for version in ("1.1", "1.2"):
+        facts = f"library tiny {version}\ta\nlibrary same 9\tb\n"
+        repo.commit_times({"a": 100, "b": 100}, {"facts": facts})
+    text = " ".join(repo.wick("compare", "HEAD~", "HEAD").stdout.split())
+    assert "libraries tiny 1.2, same 9 base had tiny 1.1 " in text
+    stored = ["compare", "HEAD~", "HEAD", "--stored"]
+    assert repo.json(*stored)["base_libraries"] == ["tiny 1.1", "same 9"]
+    markdown = repo.wick(*stored, "--format", "markdown").stdout.replace("\\", "")
+    assert "Libraries: tiny 1.2, same 9" in markdown and "The base had: tiny 1.1" in markdown
+
+
 # Takes turns as the protocol says, and writes its codec's letter into $LOG in each.
 # Every fourth turn is disturbed, b has one slow batch, and c crashes in its second round.
 WORKER = """#!/bin/bash

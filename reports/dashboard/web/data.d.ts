@@ -208,6 +208,8 @@ interface Comparison {
   measured_at: number;
   seconds: number;
   testbed: Testbed;
+  base_libraries: string[];
+  head_libraries: string[];
   benchmarks: ComparisonRow[];
   notes: string[];
   errors: string[];

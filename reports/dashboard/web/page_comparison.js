@@ -228,11 +228,18 @@ function comparisonView(comparison) {
     ...rows.filter((row) => (row.causes?.length || row.flame_graph) && matchesSearch(row.name))
       .map((row) => causesCard(comparison, row)),
     comparison.drift && intervalsCard(`Since the anchor ${comparison.anchor}`, comparison.drift),
-    card('Testbed', '', testbedFacts(comparison.testbed)),
+    card('Testbed', '', testbedFacts(comparison.testbed), libraryFacts(comparison)),
   ];
 }
 
 async function comparisonPage() {
   const { comparison } = await loadData('comparisons', viewSetting('id') ?? '');
   return comparisonView(comparison);
+}
+
+/** @param {Comparison} comparison */
+function libraryFacts({ base_libraries: base, head_libraries: head }) {
+  return base.length + head.length > 0 && factList([
+    ['Libraries', head.join(', ')],
+    ['Base had', base.filter((library) => !head.includes(library)).join(', ')]]);
 }
