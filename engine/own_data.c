@@ -50,24 +50,28 @@ static bool name_after(struct sitting *sitting, const char *path, struct error *
     return sitting->name || fail_memory(err);
 }
 
-/* Every process reads the data, which must not change meanwhile. */
-static bool copy_file(struct sitting *sitting, const char *path, const char **copy,
+/* Into a folder of its own. Every process reads the data, which must not change meanwhile. */
+static bool copy_file(struct sitting *sitting, const char *path, const char **folder,
                       struct error *err) {
-    *copy = arena_format(sitting->arena, "%s/data/%s", sitting->folder, sitting->name);
-    const char *parent = *copy ? path_parent(sitting->arena, *copy) : NULL;
+    *folder = path_join(sitting->arena, sitting->folder, "data");
+    /* A pattern must find it, so it is not hidden. */
+    const char *name = sitting->name + strspn(sitting->name, ".");
+    const char *copy = *folder ? path_join(sitting->arena, *folder, *name ? name : "data") : NULL;
     struct buffer bytes = {0};
-    bool ok = (parent || fail_memory(err)) && directory_create(parent, err) &&
+    bool ok = (copy || fail_memory(err)) && directory_create(*folder, err) &&
               file_read(path, LIMIT_MIB << 20, &bytes, err) &&
-              file_write(*copy, bytes.data, bytes.size, err);
+              file_write(copy, bytes.data, bytes.size, err);
     sitting->size = bytes.size;
     buffer_release(&bytes);
     return ok;
 }
 
+/* The file is given by a pattern, since the names in a suite's line are part of the build's key. */
 static void add_worker(struct buffer *config, const char *program, const char *data) {
     struct buffer command = {0};
     buffer_format(&command, "%s --json ", program);
     text_add_shell_word(&command, data);
+    buffer_add_text(&command, "/*");
     buffer_add_text(config, "    worker: ");
     yaml_add_text(config, buffer_text(&command));
     buffer_add_char(config, '\n');

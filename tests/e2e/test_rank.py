@@ -1,8 +1,10 @@
 """`wick rank`: the codec matrix on one file, in a folder that is no repository."""
 
 import json
+import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -49,7 +51,10 @@ def test_a_file_is_ranked_and_a_field_that_fits_no_schema_is_named(rank, tmp_pat
     assert (tmp_path / "page/index.html").exists() and "page/index.html" in result.stderr
     assert not list(rank.scratch.iterdir())
 
-    text = rank("mixed.json", b'[{"id": 1}, {"id": "x"}]', "--filter", "codecs/*[!m]").stdout
+    cache = Path(os.environ["WICK_CACHE"])
+    builds = set(cache.glob("*/*/checkout/matrix"))
+    text = rank(".mixed.json", b'[{"id": 1}, {"id": "x"}]', "--filter", "codecs/*[!m]").stdout
+    assert builds and set(cache.glob("*/*/checkout/matrix")) == builds
     assert "field '[1].id' holds both numbers and strings" in text
     assert "libsimdjson-dev" in text and "cjson" in text
     assert [(page / "index.html").exists() for page in rank.scratch.iterdir()] == [True]
