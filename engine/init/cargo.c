@@ -1,111 +1,77 @@
 /* Cargo: a suite for each target that uses Criterion, #[bench] or the bencher crate. */
-#include "core/base/files.h"
 #include "core/base/text.h"
 #include "engine/init/project.h"
 
 #include <string.h>
 
 #define MANIFEST "(^|/)Cargo\\.toml$"
-#define PACKAGE "^\\[package\\]"
 #define LIBTEST "^[ \t]*#\\[bench\\]"
+#define QUOTED "[\"']([^\"']+)[\"']"
 
 /* Without --target-dir, $CARGO_TARGET_DIR could make both sides run one program. */
 #define TARGET_DIR "--target-dir target"
 
-static const char CRITERION_FLAGS[] = " -- --noplot --warm-up-time 0.02 --measurement-time 0.05 "
-                                      "--sample-size 10 --nresamples 1001 \"$WICK_FILTER\"";
-
-/* The folder of the nearest Cargo.toml above the file, or NULL. */
-static const char *crate_of(struct draft *draft, const char *path) {
-    while (path && !text_equal(path, ".")) {
-        path = path_parent(draft->arena, path);
-        const char *manifest = draft_path(draft, path, "Cargo.toml");
-        if (manifest && strings_contain(&draft->paths, manifest))
-            return path;
-    }
-    return NULL;
-}
-
-/* `path` is from the crate. A [[bench]] section may give the file another name. */
-static const char *bench_name(struct draft *draft, const char *crate, const char *path) {
-    const char *manifest = draft_path(draft, crate, "Cargo.toml");
-    const char *quoted = arena_format(draft->arena, "\"%s\"", path);
-    if (!manifest || !quoted)
-        return NULL;
-    const char *section = draft_read(draft, manifest);
+/* The [[bench]] section for the file at `path` from the crate, whose usual name is given; or "". */
+static const char *find_section(struct draft *draft, const char *crate, const char *path,
+                                const char *name) {
+    const char *section = draft_read(draft, draft_path(draft, crate, "Cargo.toml"));
     while ((section = strstr(section, "[[bench]]"))) {
         const char *end = strstr(++section, "\n[");
         const char *text =
-            end ? arena_slice(draft->arena, section, (size_t)(end - section)) : section;
-        struct strings names = {0};
-        struct error ignored;
-        if (text && strstr(text, quoted) &&
-            pattern_collect(draft->arena, "^name *= *\"([^\"]+)\"", text, &names, &ignored) &&
-            names.count)
-            return names.items[0];
+            end ? draft_format(draft, "%.*s", (int)(end - section), section) : section;
+        const char *file = draft_first(draft, "^[ \t]*path *= *" QUOTED, text, NULL);
+        if (file ? text_equal(draft_path(draft, ".", file), path)
+                 : text_starts_with(path, "benches/") &&
+                       text_equal(draft_first(draft, "^[ \t]*name *= *" QUOTED, text, ""), name))
+            return text;
     }
-    bool is_folder = text_ends_with(path, "/main.rs");
-    return draft_stem(draft, is_folder ? path_parent(draft->arena, path) : path);
+    return "";
 }
 
-static bool add_target(struct draft *draft, const char *crate, const char *file,
-                       struct error *err) {
-    const char *path = text_equal(crate, ".") ? file : file + strlen(crate) + 1;
-    const char *text = draft_read(draft, file);
-    bool is_libtest = pattern_matches(LIBTEST, text);
-    bool is_library = is_libtest && text_starts_with(path, "src/");
-    if (!is_library && !pattern_matches("^benches/([^/]+|[^/]+/main\\.rs)$", path))
-        return true;
+/* Criterion gets no flags: its versions differ in them, and wick chooses how long it runs. */
+static void add_target(struct draft *draft, const char *crate, const char *file) {
+    const char *path = rest_in_folder(crate, file);
+    const char *name =
+        draft_stem(draft, text_ends_with(path, "/main.rs") ? draft_folder(draft, path) : path);
+    const char *section = find_section(draft, crate, path, name);
+    bool is_libtest = pattern_matches(LIBTEST, draft_read(draft, file));
+    bool is_library = is_libtest && !*section && text_starts_with(path, "src/");
+    if (!is_library && !*section && !pattern_matches("^benches/([^/]+|[^/]+/main\\.rs)$", path))
+        return;
 
-    const char *name = is_library ? "lib" : bench_name(draft, crate, path);
-    const char *quoted = draft_quote(draft, name);
+    name = is_library ? "lib" : draft_first(draft, "^[ \t]*name *= *" QUOTED, section, name);
+    struct strings features = draft_collect(
+        draft, QUOTED,
+        draft_first(draft, "^[ \t]*required-features *= *\\[(([^]]|\n)*)", section, ""));
     /* #[bench] is unstable; the variable lets a stable compiler take it. */
-    const char *cargo = quoted ? arena_format(draft->arena, "%scargo bench " TARGET_DIR " --%s%s",
-                                              is_libtest ? "RUSTC_BOOTSTRAP=1 " : "",
-                                              is_library ? "" : "bench ", quoted)
-                               : NULL;
-    if (!cargo)
-        return fail_memory(err);
-    const char *run = arena_format(draft->arena, "%s%s", cargo,
-                                   strstr(text, "criterion_main!") ? CRITERION_FLAGS : "");
-    bool is_new;
-    return draft_add_build(draft, crate, arena_format(draft->arena, "%s --no-run", cargo), &is_new,
-                           err) &&
-           (!is_new ||
-            draft_add_suite(draft, name,
-                            (const char *[]){"harness", draft_in_folder(draft, crate, run), NULL},
-                            err));
+    const char *cargo =
+        draft_format(draft, "%scargo bench " TARGET_DIR " --%s%s%s",
+                     is_libtest ? "RUSTC_BOOTSTRAP=1 " : "", is_library ? "" : "bench ",
+                     draft_quote(draft, name), draft_quote_all(draft, " --features ", &features));
+    if (draft_add_build(draft, crate, draft_format(draft, "%s --no-run", cargo)))
+        draft_add_suite(draft, name, ARGUMENTS("harness", draft_in_folder(draft, crate, cargo)));
 }
 
-static bool find(struct draft *draft, struct error *err) {
-    struct strings files = {0};
-    if (!draft_search(draft, "\\.rs$", LIBTEST "|^[a-z:]*(criterion|benchmark)_main!", &files, err))
-        return false;
+static void find(struct draft *draft) {
+    struct strings files = draft_search(
+        draft, "\\.rs$", LIBTEST "|^[a-z:]*(criterion|benchmark)_main!|\\.configure_from_args\\(");
     for (size_t i = 0; i < files.count; i++) {
-        const char *crate = crate_of(draft, files.items[i]);
-        if (crate && !add_target(draft, crate, files.items[i], err))
-            return false;
+        const char *crate =
+            draft_nearest(draft, draft_folder(draft, files.items[i]), ARGUMENTS("Cargo.toml"));
+        if (crate)
+            add_target(draft, crate, files.items[i]);
     }
-    return true;
 }
 
-static bool start(struct draft *draft, struct error *err) {
-    struct strings manifests = {0};
-    if (!draft_search(draft, MANIFEST, PACKAGE, &manifests, err))
-        return false;
-    bool is_root = !manifests.count || strings_contain(&manifests, "Cargo.toml");
-    const char *crate = is_root ? "." : path_parent(draft->arena, manifests.items[0]);
-    bool is_new;
-    return draft_add_starter(draft, draft_path(draft, crate, "examples/wick_bench.rs"), "", err) &&
-           draft_add_build(draft, crate,
-                           "cargo build --release " TARGET_DIR " --example wick_bench", &is_new,
-                           err) &&
-           draft_add_suite(draft, "bench",
-                           (const char *[]){"harness",
-                                            draft_in_folder(draft, crate,
-                                                            "./target/release/examples/wick_bench"),
-                                            NULL},
-                           err);
+static void start(struct draft *draft) {
+    struct strings manifests = draft_search(draft, MANIFEST, "^\\[package\\]");
+    const char *crate = manifests.count ? draft_folder(draft, paths_topmost(&manifests)) : ".";
+    draft_add_starter(draft, draft_path(draft, crate, "examples/wick_bench.rs"),
+                      draft_template(draft, "wick_bench.rs", NULL));
+    draft_add_build(draft, crate, "cargo build --release " TARGET_DIR " --example wick_bench");
+    draft_add_suite(draft, "bench",
+                    ARGUMENTS("harness", draft_in_folder(draft, crate,
+                                                         "./target/release/examples/wick_bench")));
 }
 
 const struct project_kind cargo_project = {

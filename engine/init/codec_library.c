@@ -46,10 +46,10 @@ static const struct library libraries[] = {
 };
 
 /* pkg-config sees no other folder, so a release that lacks the library cannot get the system's. */
-static bool add_cmake_build(struct draft *draft, const struct library *library, struct error *err) {
+static void add_cmake_build(struct draft *draft, const struct library *library) {
     const char *headers = library->headers;
     const char *const lines[] = {
-        arena_format(draft->arena,
+        draft_format(draft,
                      "cmake -S . -B " FOLDER " -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=ON"
                      " -DCMAKE_POLICY_VERSION_MINIMUM=3.5 \\\n"
                      "    -DCMAKE_INSTALL_PREFIX=\"$PWD/" FOLDER "/usr\""
@@ -58,45 +58,40 @@ static bool add_cmake_build(struct draft *draft, const struct library *library, 
                      " -DCMAKE_CXX_FLAGS=\"$CXXFLAGS $WICK_CFLAGS\"%s%s",
                      *library->options ? " \\\n   " : "", library->options),
         "cmake --build " FOLDER " --parallel \"$(nproc)\" --target install",
-        arena_format(draft->arena,
-                     "%s%s%sPKG_CONFIG_LIBDIR=" FOLDER "/usr/lib/pkgconfig " MATRIX "%s",
+        draft_format(draft, "%s%s%sPKG_CONFIG_LIBDIR=" FOLDER "/usr/lib/pkgconfig " MATRIX "%s",
                      headers ? "CPATH=" FOLDER "/usr/" : "", headers ? headers : "",
                      headers ? " " : "", library->name)};
     for (size_t i = 0; i < COUNT_OF(lines); i++)
-        if (!draft_add(draft, &draft->build, lines[i], err))
-            return false;
-    return true;
+        draft_add_build(draft, ".", lines[i]);
 }
 
-static bool add_library(struct draft *draft, const struct library *library, struct error *err) {
-    struct arena *arena = draft->arena;
+static void add_library(struct draft *draft, const struct library *library) {
     const char *name = library->name;
-    return (library->options ? add_cmake_build(draft, library, err)
-                             : draft_add(draft, &draft->build,
-                                         arena_format(arena, MATRIX "%s --local %s %s", name, name,
-                                                      library->sources),
-                                         err)) &&
-           draft_add_suite(draft, "codecs", (const char *[]){"worker", "./matrix", NULL}, err) &&
-           (!library->packages ||
-            draft_add(draft, &draft->plan->setup,
-                      arena_format(arena, "sudo apt-get update && sudo apt-get install -y %s",
-                                   library->packages),
-                      err)) &&
-           draft_add(draft, &draft->plan->notes,
-                     arena_format(arena,
-                                  "to trend the releases of %s: wick run --tags '*', then wick "
-                                  "history --tags '*'",
-                                  name),
-                     err);
+    if (library->options)
+        add_cmake_build(draft, library);
+    else
+        draft_add_build(
+            draft, ".",
+            draft_format(draft, MATRIX "%s --local %s %s", name, name, library->sources));
+    draft_add_suite(draft, "codecs", ARGUMENTS("worker", "./matrix"));
+    if (library->packages)
+        draft_add(draft, &draft->packages, library->packages);
+    draft_add_note(draft,
+                   draft_format(draft,
+                                "to trend the releases of %s: wick run --tags '*', then wick "
+                                "history --tags '*'",
+                                name));
 }
 
-static bool find(struct draft *draft, struct error *err) {
+static void find(struct draft *draft) {
     for (const struct library *library = libraries; library < libraries + COUNT_OF(libraries);
-         library++)
-        if (strings_contain(&draft->paths, library->file) &&
-            (!library->text || pattern_matches(library->text, draft_read(draft, library->file))))
-            return add_library(draft, library, err);
-    return true;
+         library++) {
+        if (draft_has(draft, ".", library->file) &&
+            (!library->text || pattern_matches(library->text, draft_read(draft, library->file)))) {
+            add_library(draft, library);
+            return;
+        }
+    }
 }
 
 const struct project_kind codec_library_project = {.name = "a library of the codec matrix",

@@ -1,3 +1,4 @@
+/* Reading the project's files, and adding to what is proposed for it. */
 #include "core/base/embedded.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
@@ -7,154 +8,138 @@
 #include <regex.h>
 #include <string.h>
 
-enum { LARGEST_SOURCE = 4 << 20, PATTERN_FLAGS = REG_EXTENDED | REG_NEWLINE };
-
-static const char FOREIGN_FOLDER[] = "(^|/)(vendor|third[_-]?party|3rd[_-]?party|extern|external|"
-                                     "_?deps|node_modules|site-packages|testdata|\\.[^/]+)/";
+enum { LARGEST_SOURCE = 4 << 20 };
 
 extern const struct embedded_file starter_files[];
 
-bool pattern_matches(const char *pattern, const char *text) {
-    regex_t compiled;
-    if (regcomp(&compiled, pattern, PATTERN_FLAGS | REG_NOSUB) != 0)
-        return false;
-    bool matches = regexec(&compiled, text, 0, NULL, 0) == 0;
-    regfree(&compiled);
-    return matches;
+bool draft_has(struct draft *draft, const char *folder, const char *name) {
+    return strings_contain_sorted(&draft->paths, draft_path(draft, folder, name));
 }
 
-bool pattern_collect(struct arena *arena, const char *pattern, const char *text,
-                     struct strings *groups, struct error *err) {
-    regex_t compiled;
-    regmatch_t match[2];
-    if (regcomp(&compiled, pattern, PATTERN_FLAGS) != 0)
-        return fail_memory(err);
-    bool ok = true;
-    for (int flags = 0; ok && regexec(&compiled, text, 2, match, flags) == 0; flags = REG_NOTBOL) {
-        size_t length = (size_t)(match[1].rm_eo - match[1].rm_so);
-        ok = strings_add(arena, groups, arena_slice(arena, text + match[1].rm_so, length), err);
-        text += match[0].rm_eo;
+const char *draft_nearest(struct draft *draft, const char *folder, const char *const *names) {
+    for (;; folder = draft_folder(draft, folder)) {
+        for (const char *const *name = names; *name; name++)
+            if (draft_has(draft, folder, *name))
+                return folder;
+        if (text_equal(folder, "."))
+            return NULL;
     }
-    regfree(&compiled);
-    return ok;
 }
 
-static const char *read_into(struct arena *arena, const struct draft *draft, const char *path) {
-    const char *full = path_join(arena, repo_root(draft->repo), path);
-    struct buffer contents = {0};
+/* With line ends that `$` matches. */
+static const char *read_into(struct arena *arena, struct draft *draft, const char *path) {
+    const char *full = path_join(arena, repo_project(draft->repo), path);
+    struct buffer bytes = {0}, decoded = {0};
     struct error ignored;
-    if (!full || !file_read(full, LARGEST_SOURCE, &contents, &ignored))
-        buffer_truncate(&contents, 0);
-    const char *text = buffer_finish(&contents, arena);
+    if (!full || !file_read(full, LARGEST_SOURCE, &bytes, &ignored))
+        buffer_truncate(&bytes, 0);
+    bool is_unicode = text_from_bytes(path, buffer_text(&bytes), bytes.size, &decoded, &ignored);
+    buffer_release(is_unicode ? &bytes : &decoded);
+    char *text = buffer_finish(is_unicode ? &decoded : &bytes, arena), *end = text;
+    draft->failed |= !full || !text;
     if (!text)
         return "";
-    return text_starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
+    for (const char *at = text; *at; at++)
+        if (*at != '\r' || at[1] != '\n')
+            *end++ = (char)(*at == '\r' ? '\n' : *at);
+    *end = '\0';
+    return text;
 }
 
 const char *draft_read(struct draft *draft, const char *path) {
+    for (size_t i = 0; i < draft->plan->file_count; i++)
+        if (text_equal(draft->plan->files[i].path, path) && !draft_has(draft, ".", path))
+            return draft->plan->files[i].text;
     return read_into(draft->arena, draft, path);
 }
 
-bool draft_search(struct draft *draft, const char *path_pattern, const char *text_pattern,
-                  struct strings *found, struct error *err) {
+struct strings draft_search(struct draft *draft, const char *path_pattern,
+                            const char *text_pattern) {
+    struct strings found = {0};
     regex_t wanted;
-    if (regcomp(&wanted, path_pattern, REG_EXTENDED | REG_NOSUB) != 0)
-        return fail_memory(err);
-    bool ok = true;
-    for (size_t i = 0; ok && i < draft->paths.count; i++) {
-        const char *path = draft->paths.items[i];
-        if (regexec(&wanted, path, 0, NULL, 0) != 0 || pattern_matches(FOREIGN_FOLDER, path))
+    if (regcomp(&wanted, path_pattern, REG_EXTENDED | REG_NOSUB) != 0) {
+        draft->failed = true;
+        return found;
+    }
+    for (size_t i = 0; i < draft->own.count; i++) {
+        const char *path = draft->own.items[i];
+        if (regexec(&wanted, path, 0, NULL, 0) != 0)
             continue;
         struct arena scratch = {0};
         if (!text_pattern || pattern_matches(text_pattern, read_into(&scratch, draft, path)))
-            ok = strings_add(draft->arena, found, path, err);
+            draft_append(draft, &found, path);
         arena_release(&scratch);
     }
     regfree(&wanted);
-    return ok;
+    return found;
 }
 
-const char *draft_quote(struct draft *draft, const char *word) {
-    struct buffer quoted = {0};
-    if (!word)
-        return NULL;
-    /* No program takes this for an option. */
-    buffer_add_text(&quoted, *word == '-' ? "./" : "");
-    text_add_shell_word(&quoted, word);
-    return buffer_finish(&quoted, draft->arena);
-}
-
-const char *draft_in_folder(struct draft *draft, const char *folder, const char *line) {
-    if (text_equal(folder, "."))
-        return line;
-    const char *quoted = draft_quote(draft, folder);
-    return quoted && line ? arena_format(draft->arena, "cd %s && %s", quoted, line) : NULL;
-}
-
-const char *draft_path(struct draft *draft, const char *folder, const char *name) {
-    if (!folder || !name)
-        return NULL;
-    return text_equal(folder, ".") ? name : path_join(draft->arena, folder, name);
-}
-
-const char *draft_stem(struct draft *draft, const char *path) {
-    if (!path)
-        return NULL;
-    const char *name = basename(path), *dot = strrchr(name, '.');
-    return dot && dot != name ? arena_slice(draft->arena, name, (size_t)(dot - name)) : name;
-}
-
-bool draft_add(struct draft *draft, struct strings *list, const char *text, struct error *err) {
-    return strings_add_once(draft->arena, list, text, err);
-}
-
-bool draft_add_build(struct draft *draft, const char *folder, const char *command, bool *is_new,
-                     struct error *err) {
-    const char *line = draft_in_folder(draft, folder, command);
-    if (line && !text_equal(folder, "."))
-        line = arena_format(draft->arena, "(%s)", line);
-    *is_new = line && !strings_contain(&draft->build, line);
-    return draft_add(draft, &draft->build, line, err);
+bool draft_add_build(struct draft *draft, const char *folder, const char *command) {
+    size_t before = draft->build.count;
+    draft_add(draft, &draft->build, draft_in_subshell(draft, folder, command));
+    return draft->build.count > before;
 }
 
 static const char *choose_suite_name(struct draft *draft, const char *wish) {
-    char *valid = wish ? arena_text(draft->arena, wish) : NULL;
-    for (char *at = valid; at && *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr("_-+.", *at))
-            *at = '-';
-    const char *name = valid;
-    for (unsigned copy = 2; name && strings_contain(&draft->suite_names, name); copy++)
-        name = arena_format(draft->arena, "%s-%u", valid, copy);
+    struct buffer text = {0};
+    for (const char *at = wish; *at; at++)
+        buffer_add_char(&text,
+                        (char)(isalnum((unsigned char)*at) || strchr("_-+.", *at) ? *at : '-'));
+    const char *valid = draft_finish(draft, &text), *name = valid;
+    for (unsigned copy = 2; !draft->failed && strings_contain(&draft->suite_names, name); copy++)
+        name = draft_format(draft, "%s-%u", valid, copy);
     return name;
 }
 
-bool draft_add_suite(struct draft *draft, const char *name, const char *const *settings,
-                     struct error *err) {
-    if (!strings_add(draft->arena, &draft->suite_names, name = choose_suite_name(draft, name), err))
-        return false;
+void draft_add_suite(struct draft *draft, const char *name, const char *const *settings) {
+    name = choose_suite_name(draft, name);
+    draft_append(draft, &draft->suite_names, name);
     struct buffer yaml = {0};
     buffer_add_text(&yaml, "  ");
     yaml_add_text(&yaml, name);
     buffer_add_text(&yaml, ":\n");
     for (; *settings; settings += 2) {
-        yaml.failed = yaml.failed || !settings[1];
         buffer_format(&yaml, "    %s: ", settings[0]);
-        yaml_add_text(&yaml, settings[1] ? settings[1] : "");
+        yaml_add_text(&yaml, settings[1]);
         buffer_add_char(&yaml, '\n');
     }
-    return strings_add(draft->arena, &draft->suites, buffer_finish(&yaml, draft->arena), err);
+    draft_append(draft, &draft->suites, draft_finish(draft, &yaml));
 }
 
-bool draft_add_starter(struct draft *draft, const char *path, const char *preamble,
-                       struct error *err) {
-    if (!path || !preamble)
-        return fail_memory(err);
+void draft_add_file(struct draft *draft, const char *path, const char *text) {
+    struct init_plan *plan = draft->plan;
+    struct new_file *file = ARENA_APPEND(draft->arena, plan->files, plan->file_count);
+    draft->failed |= !file;
+    if (file)
+        *file = (struct new_file){path, text};
+    draft_add(draft, &draft->benchmarks, path);
+}
+
+const char *draft_template(struct draft *draft, const char *name, const char *const *values) {
     const struct embedded_file *file = starter_files;
-    while (file->name && !text_starts_with(file->name, basename(path)))
+    while (file->name && !text_starts_with(file->name, name))
         file++;
-    if (!file->name)
-        return fail(err, "there is no starter named '%s'", path);
-    const char *text = arena_format(draft->arena, "%s%s", preamble, file->data);
-    draft->plan->starter = (struct new_file){path, text};
-    return text ? draft_add(draft, &draft->benchmarks, path, err) : fail_memory(err);
+    draft->failed |= !file->name;
+    struct buffer text = {0};
+    for (const char *at = file->name ? file->data : ""; *at;) {
+        const char *const *pair = *at == '@' ? values : NULL;
+        while (pair && *pair && !text_starts_with(at, draft_format(draft, "@%s@", *pair)))
+            pair += 2;
+        if (pair && *pair) {
+            buffer_add_text(&text, pair[1]);
+            at += strlen(*pair) + 2;
+        } else {
+            buffer_add_char(&text, *at++);
+        }
+    }
+    return draft_finish(draft, &text);
+}
+
+void draft_add_starter(struct draft *draft, const char *path, const char *text) {
+    draft_add_file(draft, path, text);
+    draft_add_note(draft, draft_format(draft, "make %s call your own code", path));
+}
+
+void draft_add_note(struct draft *draft, const char *note) {
+    draft_add(draft, &draft->plan->notes, note);
 }

@@ -1,69 +1,166 @@
 /* Go: a suite for each package with benchmarks, compiled once so that a round only runs it. */
-#include "core/base/files.h"
 #include "core/base/text.h"
 #include "engine/init/project.h"
 
+#include <string.h>
+
 #define MANIFEST "(^|/)go\\.mod$"
+#define SYSTEMS                                                                               \
+    "aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|" \
+    "wasip1|windows"
+#define PROCESSORS "386|amd64|arm|arm64|loong64|mips[a-z0-9]*|ppc64|ppc64le|riscv64|s390x|wasm"
+#ifdef __aarch64__
+#define PROCESSOR "arm64"
+#else
+#define PROCESSOR "amd64"
+#endif
 
-static const char COMPILE[] = "go test -c -o wick.test";
-static const char RUN[] = "./wick.test -test.run=NONE -test.bench=. -test.benchtime=20ms "
-                          "-test.benchmem";
+enum { MOST_TAGS = 8 };
 
-static bool add_package(struct draft *draft, const char *folder, struct error *err) {
-    bool is_new;
-    if (!draft_add_build(draft, folder, COMPILE, &is_new, err))
-        return false;
-    return !is_new ||
-           draft_add_suite(draft, text_equal(folder, ".") ? "go" : folder,
-                           (const char *[]){"harness", draft_in_folder(draft, folder, RUN), NULL},
-                           err);
+static const char IS_SET[] = "^(linux|unix|gc|cgo|go1\\.[0-9]+|" PROCESSOR ")$";
+static const char IS_RESERVED[] = "^(ignore|race|[am]san|gccgo|tinygo|" SYSTEMS "|" PROCESSORS ")$";
+
+/* A build constraint is evaluated as it is read. */
+struct constraint {
+    const char *const *token;
+    const char *const *end;
+    const struct strings *tags;
+};
+
+static bool accept(struct constraint *constraint, const char *token) {
+    bool is_next = constraint->token < constraint->end && text_equal(*constraint->token, token);
+    constraint->token += is_next;
+    return is_next;
 }
 
-static bool find(struct draft *draft, struct error *err) {
-    struct strings modules = {0}, files = {0};
-    if (!draft_search(draft, MANIFEST, NULL, &modules, err) ||
-        (modules.count &&
-         !draft_search(draft, "_test\\.go$", "^func Benchmark.*testing\\.B\\)", &files, err)))
-        return false;
-    for (size_t i = 0; i < files.count; i++)
-        if (!add_package(draft, path_parent(draft->arena, files.items[i]), err) ||
-            !draft_add(draft, &draft->benchmarks, files.items[i], err))
-            return false;
-    return true;
+static bool read_alternatives(struct constraint *constraint);
+
+static bool read_operand(struct constraint *constraint) {
+    if (accept(constraint, "!"))
+        return !read_operand(constraint);
+    if (accept(constraint, "("))
+        return read_alternatives(constraint);
+    if (constraint->token == constraint->end)
+        return true;
+    const char *tag = *constraint->token++;
+    return pattern_matches(IS_SET, tag) || strings_contain(constraint->tags, tag);
 }
 
-static size_t depth_of(const char *path) {
-    size_t depth = 0;
-    for (; *path; path++)
-        depth += *path == '/';
-    return depth;
+/* In the older "+build" lines, a comma means and, and a space means or. */
+static bool read_alternatives(struct constraint *constraint) {
+    bool any = false;
+    do {
+        accept(constraint, "||");
+        bool all = read_operand(constraint);
+        while (accept(constraint, "&&") || accept(constraint, ","))
+            all &= read_operand(constraint);
+        any |= all;
+    } while (constraint->token < constraint->end && !accept(constraint, ")"));
+    return any;
+}
+
+/* The fewest tags with which the file is compiled, as a list for -tags. NULL if none will do. */
+static const char *tags_for(struct draft *draft, const char *path) {
+    const char *text = draft_read(draft, path), *package = strstr(text, "\npackage ");
+    const char *head = draft_format(draft, "%.*s", package ? (int)(package - text) : 0, text);
+    struct strings lines = draft_collect(draft, "^//go:build (.*)", head), custom = {0};
+    if (!lines.count)
+        lines = draft_collect(draft, "^// ?\\+build (.*)", head);
+    struct strings suffixes =
+        draft_collect(draft, "_(" SYSTEMS "|" PROCESSORS ")(_(" PROCESSORS "))?_test\\.go$", path);
+    draft_merge(draft, &lines, &suffixes);
+    if (!lines.count)
+        return "";
+    const char *whole = draft_format(draft, "(%s)", draft_join(draft, &lines, ") && ("));
+    struct strings tokens = draft_collect(draft, "([[:alnum:]_.]+|&&|\\|\\||[!(),])", whole);
+    for (size_t i = 0; i < tokens.count && custom.count < MOST_TAGS; i++)
+        if (pattern_matches("^[[:alnum:]_.]", tokens.items[i]) &&
+            !pattern_matches(IS_RESERVED, tokens.items[i]))
+            draft_add(draft, &custom, tokens.items[i]);
+
+    const char *best = NULL;
+    size_t fewest = SIZE_MAX;
+    for (unsigned choice = 0; tokens.count && choice < 1U << custom.count; choice++) {
+        struct strings tags = {0};
+        for (size_t i = 0; i < custom.count; i++)
+            if (choice >> i & 1)
+                draft_append(draft, &tags, custom.items[i]);
+        struct constraint constraint = {tokens.items, tokens.items + tokens.count, &tags};
+        if (tags.count < fewest && read_alternatives(&constraint)) {
+            best = draft_join(draft, &tags, ",");
+            fewest = tags.count;
+        }
+    }
+    return best;
+}
+
+/* A tag may also switch the code under test, so each set of tags has a suite of its own, which runs
+ * only the benchmarks that need it. */
+static void add_package(struct draft *draft, const char *folder, const char *tags,
+                        const struct strings *names) {
+    const char *suffix = *tags ? draft_format(draft, "-%s", tags) : "";
+    const char *filter =
+        *tags ? draft_quote(draft, draft_format(draft, "^(%s)$", draft_join(draft, names, "|")))
+              : ".";
+    const char *run = draft_format(
+        draft, "./wick%s.test -test.run=NONE -test.bench=%s -test.benchtime=20ms -test.benchmem",
+        suffix, filter);
+    if (draft_add_build(draft, folder,
+                        draft_format(draft, "go test -c%s%s -o wick%s.test", *tags ? " -tags " : "",
+                                     tags, suffix)))
+        draft_add_suite(
+            draft, draft_format(draft, "%s%s", text_equal(folder, ".") ? "go" : folder, suffix),
+            ARGUMENTS("harness", draft_in_folder(draft, folder, run)));
+}
+
+static void find(struct draft *draft) {
+    static const char benchmark[] = "^func (Benchmark[[:alnum:]_]*).*testing\\.B\\)";
+    struct strings all = draft_search(draft, "_test\\.go$", benchmark), files = {0}, tags = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        const char *file = all.items[i], *needed = tags_for(draft, file);
+        if (needed && !pattern_matches("(^|/)_", file) &&
+            draft_nearest(draft, draft_folder(draft, file), ARGUMENTS("go.mod"))) {
+            draft_append(draft, &files, file);
+            draft_append(draft, &tags, needed);
+        }
+    }
+    for (size_t i = 0; i < files.count && !draft->failed; i++) {
+        const char *folder = draft_folder(draft, files.items[i]);
+        struct strings names = {0};
+        for (size_t k = i; *tags.items[i] && k < files.count; k++) {
+            if (!text_equal(tags.items[k], tags.items[i]) ||
+                !text_equal(draft_folder(draft, files.items[k]), folder))
+                continue;
+            struct strings more =
+                draft_collect(draft, benchmark, draft_read(draft, files.items[k]));
+            draft_merge(draft, &names, &more);
+        }
+        add_package(draft, folder, tags.items[i], &names);
+    }
+    draft_merge(draft, &draft->benchmarks, &files);
+}
+
+static const char *package_of(struct draft *draft, const char *source) {
+    return draft_first(draft, "^package +([A-Za-z0-9_]+)", draft_read(draft, source), "main");
 }
 
 /* In the topmost package, and in a library if there is one. */
-static bool start(struct draft *draft, struct error *err) {
-    struct strings sources = {0};
-    const char *chosen = "main.go", *package = "main";
-    size_t best = SIZE_MAX;
-    if (!draft_search(draft, "\\.go$", NULL, &sources, err))
-        return false;
+static void start(struct draft *draft) {
+    struct strings sources = draft_search(draft, "\\.go$", NULL), libraries = {0}, commands = {0};
     for (size_t i = 0; i < sources.count; i++) {
-        const char *source = sources.items[i], *text = draft_read(draft, source);
-        struct strings names = {0};
-        if (!pattern_collect(draft->arena, "^package +([A-Za-z0-9_]+)", text, &names, err))
-            return false;
-        if (!names.count || pattern_matches("^//(go:| \\+)build ignore", text))
-            continue;
-        size_t rank = depth_of(source) + (text_equal(names.items[0], "main") ? 100 : 0);
-        if (rank < best) {
-            best = rank;
-            chosen = source;
-            package = names.items[0];
-        }
+        const char *source = sources.items[i];
+        if (!text_ends_with(source, "_test.go") && text_equal(tags_for(draft, source), ""))
+            draft_append(draft,
+                         text_equal(package_of(draft, source), "main") ? &commands : &libraries,
+                         source);
     }
-    const char *folder = path_parent(draft->arena, chosen);
-    return draft_add_starter(draft, draft_path(draft, folder, "wick_bench_test.go"),
-                             arena_format(draft->arena, "package %s\n\n", package), err) &&
-           add_package(draft, folder, err);
+    const char *chosen = paths_topmost(libraries.count ? &libraries : &commands);
+    chosen = chosen ? chosen : "main.go";
+    const char *folder = draft_folder(draft, chosen);
+    draft_add_starter(draft, draft_path(draft, folder, "wick_bench_test.go"),
+                      draft_template(draft, "wick_bench_test.go",
+                                     ARGUMENTS("PACKAGE", package_of(draft, chosen))));
+    add_package(draft, folder, "", NULL);
 }
 
 const struct project_kind go_project = {

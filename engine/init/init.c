@@ -51,8 +51,10 @@ static const char *find_tip(struct job *job, const char *branch) {
     return NULL;
 }
 
-/* Puts a step with the set-up between each checkout and the step after it. */
-static void add_with_setup(struct buffer *out, char *workflow, const struct strings *setup) {
+/* Puts in the project's tags, and a step with the set-up between each checkout and the next step.
+ */
+static void add_with_setup(struct buffer *out, char *workflow, const char *tags,
+                           const struct strings *setup) {
     bool follows_checkout = false;
     for (const char *line; (line = text_next_line(&workflow));) {
         if (text_starts_with(line, "      - ")) {
@@ -63,7 +65,10 @@ static void add_with_setup(struct buffer *out, char *workflow, const struct stri
                 buffer_format(out, "          %s\n", setup->items[i]);
             follows_checkout = strstr(line, "uses: actions/checkout@");
         }
-        buffer_format(out, "%s\n", line);
+        if (text_starts_with(line, "    tags: "))
+            buffer_format(out, "    tags: [\"%s\"]\n", tags);
+        else
+            buffer_format(out, "%s\n", line);
     }
 }
 
@@ -82,16 +87,16 @@ static bool add_file(struct arena *arena, struct new_files *files, const char *p
                      (struct embedded_file){path, text, text ? text + strlen(text) : NULL}, err);
 }
 
-static bool add_workflows(struct job *job, const char *action, const char *branch,
+static bool add_workflows(struct job *job, const char *action, const struct init_result *result,
                           const struct strings *setup, struct new_files *files, struct error *err) {
     struct arena *arena = &job->arena;
     bool ok = true;
     for (const struct embedded_file *file = github_templates; ok && file->name; file++) {
         struct buffer template = {0}, text = {0};
-        ok = github_workflow_text(&template, file->data, job->repo, action, branch, err);
+        ok = github_workflow_text(&template, file->data, job->repo, action, result->branch, err);
         /* The other workflow builds nothing. */
         if (ok)
-            add_with_setup(&text, template.data,
+            add_with_setup(&text, template.data, result->tags,
                            text_equal(file->name, "wick.yml") ? setup : &(struct strings){0});
         ok = ok && add_file(arena, files, github_workflow_path(arena, job->repo, file->name),
                             buffer_finish(&text, arena), err);
@@ -165,17 +170,19 @@ static bool note_ignored(struct job *job, struct init_result *result, struct err
 static bool plan_files(struct job *job, struct init_result *result, struct init_plan *plan,
                        struct new_files *files, struct error *err) {
     struct arena *arena = &job->arena;
-    const char *name = repo_from_root(job->repo, arena, "wick.yml");
-    const char *config = path_join(arena, repo_project(job->repo), "wick.yml");
-    if (!name || !config)
+    const char *config = repo_from_root(job->repo, arena, "wick.yml");
+    if (!config)
         return fail_memory(err);
-    if (file_exists(config))
-        return strings_add(arena, &result->kept, name, err);
-    return init_plan(arena, job->repo, find_tip(job, result->branch), plan, err) &&
-           (!plan->starter.path ||
-            add_file(arena, files, repo_from_root(job->repo, arena, plan->starter.path),
-                     plan->starter.text, err)) &&
-           add_file(arena, files, name, plan->config, err);
+    if (file_exists("wick.yml"))
+        return strings_add(arena, &result->kept, config, err);
+    if (!init_plan(arena, job->repo, find_tip(job, result->branch), result->tags, plan, err))
+        return false;
+    for (size_t i = 0; i < plan->file_count; i++)
+        if (!add_file(arena, files, repo_from_root(job->repo, arena, plan->files[i].path),
+                      plan->files[i].text, err))
+            return false;
+    result->has_new_config = true;
+    return add_file(arena, files, config, plan->config, err);
 }
 
 bool init_repository(struct job *job, const char *action, struct init_result *result,
@@ -185,11 +192,13 @@ bool init_repository(struct job *job, const char *action, struct init_result *re
     struct new_files files = {0};
     if (job->config_path)
         return fail(err, "init writes wick.yml in the current folder: leave out --config");
-    if (!job_repo(job, &repo, err))
+    if (!job_repo(job, &repo, err) || !repo_enter(repo, NULL, err))
         return false;
-    *result = (struct init_result){.branch = default_branch(job)};
+    *result = (struct init_result){.branch = default_branch(job), .tags = init_tag_pattern(job)};
+    if (!result->tags)
+        return fail_memory(err);
     if (!plan_files(job, result, &plan, &files, err) ||
-        !add_workflows(job, action, result->branch, &plan.setup, &files, err) ||
+        !add_workflows(job, action, result, &plan.setup, &files, err) ||
         !add_own_action(job, &files, err))
         return false;
     for (size_t i = 0; i < files.count; i++)
@@ -197,10 +206,5 @@ bool init_repository(struct job *job, const char *action, struct init_result *re
             return false;
 
     result->notes = plan.notes;
-    if (plan.starter.path &&
-        !strings_add(&job->arena, &result->notes,
-                     arena_format(&job->arena, "make %s call your own code", plan.starter.path),
-                     err))
-        return false;
     return note_ignored(job, result, err);
 }

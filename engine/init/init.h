@@ -9,11 +9,25 @@ struct init_result {
     struct strings kept;    /* they were there already */
     struct strings notes;   /* what the user has to see to */
     const char *branch;     /* the default one */
+    const char *tags;       /* a pattern for the releases */
+    bool has_new_config;
+
+    /* Set by init_try. */
+    size_t benchmark_count; /* that work */
+    struct strings faults;
 };
 
-/* `action` is as in engine/init/init.h. The result is in the job's arena. */
+/* Makes the current folder a project. `action` is as for github_workflow_text. The result is in the
+ * job's arena. */
 bool init_repository(struct job *job, const char *action, struct init_result *result,
                      struct error *err);
+
+/* Builds the working tree, and runs each benchmark once. What does not work is no error. */
+bool init_try(struct job *job, struct init_result *result, struct error *err);
+
+/* The pattern that the latest releases' tags follow, else "v*". It needs no escaping in quotes, and
+ * means the same to GitHub. NULL when memory runs out. */
+const char *init_tag_pattern(struct job *job);
 
 /* What `wick init` writes under .github.
  * A repository can hold its own copy of the Action, with wick's source packed beside it. That

@@ -60,7 +60,7 @@ def test_a_copy_of_the_action_without_its_source_says_so(hub):
 
 @pytest.mark.slow
 def test_the_packed_source_has_all_that_a_build_reads(repo, tmp_path):
-    repo.wick("init")
+    repo.wick("init", "--no-try")
     source, build = tmp_path / "source", tmp_path / "build"
     shutil.unpack_archive(repo.path / ".github/actions/wick/source.tar.gz", source)
     subprocess.run(["cmake", "-S", source, "-B", build, "-G", "Ninja"], check=True)
@@ -85,7 +85,7 @@ def test_one_command_verifies_and_upgrades_the_action(repo):
 
     repo.wick("action", status=2)
     repo.commit_times(TIMES)
-    repo.wick("init")
+    repo.wick("init", "--no-try")
     repo.commit({".github/workflows/other.yaml": "- uses: 'them/tool/ci/action@v1'\r\n"})
     assert not check()
     repo.write({".github/actions/wick/source.tar.gz": "other", ".github/actions/wick/run": None})
