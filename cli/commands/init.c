@@ -28,7 +28,9 @@ static void advise(const struct init_result *result, bool was_tried) {
         log_info("  %u. %s", ++step, result->notes.items[i]);
     log_info("  %u. try it: 'wick compare HEAD' measures the working tree against HEAD", ++step);
     log_info("  %u. commit the new files, and open a pull request", ++step);
-    log_info("  %u. on GitHub, make the job 'gate' a required check of %s", ++step, result->branch);
+    bool is_named = *result->project;
+    log_info("  %u. on GitHub, make the job 'gate%s%s%s' a required check of %s", ++step,
+             is_named ? " (" : "", result->project, is_named ? ")" : "", result->branch);
     log_info("to measure past releases too: wick run --tags '%s'", result->tags);
 }
 

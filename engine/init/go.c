@@ -1,4 +1,4 @@
-/* Go: a suite for each package with benchmarks, compiled once so that a round only runs it. */
+/* Go: a suite for each package with benchmarks. wick compiles a `go test` line once, by itself. */
 #include "core/base/text.h"
 #include "engine/init/project.h"
 
@@ -98,19 +98,14 @@ static const char *tags_for(struct draft *draft, const char *path) {
  * only the benchmarks that need it. */
 static void add_package(struct draft *draft, const char *folder, const char *tags,
                         const struct strings *names) {
-    const char *suffix = *tags ? draft_format(draft, "-%s", tags) : "";
-    const char *filter =
-        *tags ? draft_quote(draft, draft_format(draft, "^(%s)$", draft_join(draft, names, "|")))
-              : ".";
-    const char *run = draft_format(
-        draft, "./wick%s.test -test.run=NONE -test.bench=%s -test.benchtime=20ms -test.benchmem",
-        suffix, filter);
-    if (draft_add_build(draft, folder,
-                        draft_format(draft, "go test -c%s%s -o wick%s.test", *tags ? " -tags " : "",
-                                     tags, suffix)))
-        draft_add_suite(
-            draft, draft_format(draft, "%s%s", text_equal(folder, ".") ? "go" : folder, suffix),
-            ARGUMENTS("harness", draft_in_folder(draft, folder, run)));
+    const char *name = text_equal(folder, ".") ? "go" : folder;
+    const char *line = "go test -vet=off -run=NONE -benchmem -bench=.";
+    if (*tags) {
+        name = draft_format(draft, "%s-%s", name, tags);
+        line = draft_format(draft, "go test -vet=off -run=NONE -benchmem -tags=%s -bench='^(%s)$'",
+                            tags, draft_join(draft, names, "|"));
+    }
+    draft_add_suite(draft, name, ARGUMENTS("harness", draft_in_folder(draft, folder, line)));
 }
 
 static void find(struct draft *draft) {
@@ -124,9 +119,14 @@ static void find(struct draft *draft) {
             draft_append(draft, &tags, needed);
         }
     }
+    struct strings done = {0};
     for (size_t i = 0; i < files.count && !draft->failed; i++) {
         const char *folder = draft_folder(draft, files.items[i]);
+        const char *key = draft_format(draft, "%s %s", tags.items[i], folder);
         struct strings names = {0};
+        if (strings_contain(&done, key))
+            continue;
+        draft_append(draft, &done, key);
         for (size_t k = i; *tags.items[i] && k < files.count; k++) {
             if (!text_equal(tags.items[k], tags.items[i]) ||
                 !text_equal(draft_folder(draft, files.items[k]), folder))

@@ -194,7 +194,9 @@ bool init_repository(struct job *job, const char *action, struct init_result *re
         return fail(err, "init writes wick.yml in the current folder: leave out --config");
     if (!job_repo(job, &repo, err) || !repo_enter(repo, NULL, err))
         return false;
-    *result = (struct init_result){.branch = default_branch(job), .tags = init_tag_pattern(job)};
+    *result = (struct init_result){.branch = default_branch(job),
+                                   .tags = init_tag_pattern(job),
+                                   .project = repo_project_name(repo)};
     if (!result->tags)
         return fail_memory(err);
     if (!plan_files(job, result, &plan, &files, err) ||

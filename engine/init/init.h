@@ -10,6 +10,7 @@ struct init_result {
     struct strings notes;   /* what the user has to see to */
     const char *branch;     /* the default one */
     const char *tags;       /* a pattern for the releases */
+    const char *project;    /* as repo_project_name */
     bool has_new_config;
 
     /* Set by init_try. */

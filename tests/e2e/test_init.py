@@ -59,6 +59,7 @@ def test_a_subfolder_is_a_project_of_its_own(repo):
     repo.git("tag", "web-2.0", repo.commit())
     said = wick("init", cwd=repo.path / "libs/a").stderr
     assert "wick.yml works" in said and "--tags 'a-[0-9]*'" in said
+    assert "make the job 'gate (libs.a)' a required" in said
     config = load(repo, "libs/a/wick.yml")
     assert config["overlay"] == [STARTER] and f"{STARTER} liba.a" in config["build"]
     assert not (repo.path / "wick.yml").exists() and not (repo.path / "libs/a/.github").exists()
@@ -205,13 +206,13 @@ def test_go_files_get_the_fewest_tags_that_compile_them(repo):
     def file(constraint, name):
         return f"{constraint}\n\npackage p\nfunc Benchmark{name}(b *testing.B) {{}}\n"
 
-    build, suites = propose(repo, {
+    _, suites = propose(repo, {
         "go.mod": "", "a_test.go": file("//go:build !purego && (linux || darwin)", "A"),
         "b_test.go": file("//go:build (slow && big) || perf", "B"),
         "c_test.go": file("// +build perf,linux windows", "C"),
         "d/d_test.go": file("//go:build ignore", "D"), "e/e_windows_test.go": file("", "E")})
-    assert build == ["go test -c -o wick.test", "go test -c -tags perf -o wick-perf.test"]
-    assert "-test.bench='^(BenchmarkB|BenchmarkC)$'" in suites["go-perf"]
+    assert list(suites) == ["go", "go-perf"] and "-tags" not in suites["go"]
+    assert suites["go-perf"].endswith(" -tags=perf -bench='^(BenchmarkB|BenchmarkC)$'")
 
 
 @pytest.mark.parametrize("imported, lock, expected", [
