@@ -82,7 +82,7 @@ static double weight_of(const struct row *row) {
     return row->verdict == VERDICT_IMPROVED ? -row_worsening(row) : row_worsening(row);
 }
 
-/* `lead` is an earlier row of the same benchmark. */
+/* Within a group, the time keeps the lead unless a worse row fails the gate. */
 static bool outranks(const struct row *row, const struct row *lead) {
     enum group_kind kind = kind_of(row);
     if (kind != kind_of(lead))
@@ -93,12 +93,15 @@ static bool outranks(const struct row *row, const struct row *lead) {
 /* A benchmark stands by what gates it, or else by its time, unless another metric has news. */
 static void choose_lead(struct standing *standing) {
     bool gates = false;
-    for (size_t i = 0; i < standing->row_count; i++)
-        gates |= standing->rows[i]->gates && standing->rows[i]->verdict != VERDICT_ADDED;
+    standing->lead = standing->rows[0];
+    for (size_t i = 0; i < standing->row_count && !gates; i++) {
+        gates = standing->rows[i]->gates && standing->rows[i]->verdict != VERDICT_ADDED;
+        if (gates)
+            standing->lead = standing->rows[i];
+    }
     for (size_t i = 0; i < standing->row_count; i++) {
         const struct row *row = standing->rows[i];
-        bool speaks = (gates ? row->gates : i == 0) || standing_has_news(standing, row);
-        if (speaks && (!standing->lead || outranks(row, standing->lead)))
+        if ((row->gates || standing_has_news(standing, row)) && outranks(row, standing->lead))
             standing->lead = row;
         standing->memory_growth = fmax(standing->memory_growth, memory_growth(row));
     }
