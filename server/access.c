@@ -2,33 +2,25 @@
 
 #include "core/base/text.h"
 
-#include <microhttpd.h>
 #include <string.h>
 #include <strings.h>
 
 /* Asked of the database every time, so that making or revoking a token takes effect at once. */
-static bool find_token(struct request *request, const char *session, const struct token **token,
+bool access_find_token(struct request *request, const char *secret, const struct token **token,
                        struct error *err) {
     struct projects *projects = request->service->projects;
-    struct digest hash = session_to_hash(session);
+    struct digest hash = token_to_hash(secret);
     bool ok = registry_find_token(projects_lock_registry(projects), &request->arena, hash.hex,
                                   token, err);
     projects_unlock_registry(projects);
     return ok;
 }
 
-bool access_knows_session(struct request *request, const char *session, bool *known,
-                          struct error *err) {
-    const struct token *token;
-    bool ok = find_token(request, session, &token, err);
-    *known = token && text_equal(token->project, request->project_name);
-    return ok;
-}
-
-bool access_read_cookie(struct request *request, struct error *err) {
-    const char *session =
-        MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, SESSION_COOKIE);
-    return !session || access_knows_session(request, session, &request->is_signed_in, err);
+bool access_check_own_site(const struct request *request, struct response *response,
+                           struct error *err) {
+    const char *site = request_header(request, "Sec-Fetch-Site");
+    return !site || text_equal(site, "same-origin") || text_equal(site, "none") ||
+           refuse(response, 403, err, "the form was sent by another site");
 }
 
 void access_challenge(struct response *response) {
@@ -58,11 +50,9 @@ static bool admit(struct request *request, struct response *response, struct err
            (request->project || refuse_as_absent(response, err));
 }
 
-static bool check_token(struct request *request, struct response *response, const char *secret,
-                        bool writes, bool is_public, struct error *err) {
-    const struct token *token;
-    if (!find_token(request, token_to_session(secret).hex, &token, err))
-        return false;
+static bool check_token(struct request *request, struct response *response, bool writes,
+                        bool is_public, struct error *err) {
+    const struct token *token = request->token;
     if (!token) {
         access_challenge(response);
         return fail(err, "the token is unknown or revoked: make one with 'wick token create'");
@@ -83,15 +73,22 @@ bool access_check(struct request *request, struct response *response, enum acces
     const char *secret = bearer_of(request);
     bool is_public =
         server_config_project(request->service->config, request->project_name)->is_public;
-    bool writes = access == ACCESS_WRITE;
+    bool writes = access == ACCESS_WRITE || access == ACCESS_PAGE_WRITE;
     if (secret)
-        return check_token(request, response, secret, writes, is_public, err);
-    if (access == ACCESS_PAGE && !access_read_cookie(request, err))
+        return access_find_token(request, secret, &request->token, err) &&
+               check_token(request, response, writes, is_public, err);
+    if ((access == ACCESS_PAGE || access == ACCESS_PAGE_WRITE) && !session_read(request, err))
         return false;
-    if (!writes && (is_public || request->is_signed_in))
+    request->token = session_token(request, request->project_name);
+    if (request->token)
+        return (!writes || access_check_own_site(request, response, err)) &&
+               check_token(request, response, writes, is_public, err);
+    if (!writes && is_public)
         return admit(request, response, err);
     if (access == ACCESS_PAGE)
         return true;
     access_challenge(response);
+    if (access == ACCESS_PAGE_WRITE)
+        return fail(err, "sign in with a write token first");
     return fail(err, "a token is needed: send the header 'Authorization: Bearer TOKEN'");
 }

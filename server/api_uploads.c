@@ -5,6 +5,7 @@
 #include "core/base/json.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "core/base/units.h"
 #include "core/model/run.h"
 #include "server/metrics.h"
 #include "server/snapshot.h"
@@ -127,6 +128,19 @@ static bool take_all(struct transaction *transaction, const struct upload *uploa
     return ok;
 }
 
+/* What adds nothing is still acknowledged in a full project. */
+static bool check_room(const struct transaction *transaction, const struct request *request,
+                       struct error *err) {
+    uint64_t size, limit = request->service->config->limits.project_bytes;
+    return transaction->runs_added + transaction->comparisons_added == 0 ||
+           (store_size(transaction->store, &size, err) &&
+            (size <= limit ||
+             refuse(transaction->response, 507, err,
+                    "the project has reached its limit of %s: ask the server's operator to raise "
+                    "limits.project_mib",
+                    units_format((double)limit, UNIT_BYTES).text)));
+}
+
 static bool begin_transaction(struct transaction *transaction, struct error *err) {
     if (store_begin(transaction->store, err))
         return true;
@@ -143,8 +157,11 @@ static bool store_upload(struct request *request, struct response *response,
     struct transaction transaction = {.store = project_lock_writer(request->project),
                                       .response = response};
     transaction.deadline = clock_seconds() + request->service->config->limits.transfer_seconds;
-    bool ok = begin_transaction(&transaction, err) &&
-              store_end(transaction.store, take_all(&transaction, upload, err), err);
+    bool ok =
+        begin_transaction(&transaction, err) &&
+        store_end(transaction.store,
+                  take_all(&transaction, upload, err) && check_room(&transaction, request, err),
+                  err);
     bool changed = ok && transaction.runs_added + transaction.comparisons_added > 0;
     project_unlock_writer(request->project, changed);
     if (changed) {

@@ -10,10 +10,12 @@
 
 enum { LARGEST_CONFIG = 1 << 20 };
 enum { DEFAULT_BODY_MIB = 16, MOST_BODY_MIB = 64, MOST_CONNECTIONS = 10000 };
+enum { DEFAULT_PROJECT_MIB = 32768, DEFAULT_REQUESTS = 60000, MOST_COUNT = 1000000000 };
 static const double LONGEST_WAIT_SECONDS = 24 * 3600;
 
 static const char *const TOP_KEYS[] = {"url", "limits", "projects", NULL};
-static const char *const LIMIT_KEYS[] = {"body_mib", "connections", "idle", "transfer", NULL};
+static const char *const LIMIT_KEYS[] = {
+    "body_mib", "project_mib", "requests_per_minute", "connections", "idle", "transfer", NULL};
 static const char *const HISTORY_KEYS[] = {"threshold", NULL};
 static const char *const PROJECT_KEYS[] = {"public",  "repository", "webhooks", "history",
                                            "aliases", "gate",       NULL};
@@ -27,15 +29,21 @@ static bool read_wait(const struct setting *map, const char *key, double *second
 
 static bool read_limits(const struct setting *map, struct server_limits *limits,
                         struct error *err) {
-    unsigned body_mib = DEFAULT_BODY_MIB;
-    *limits =
-        (struct server_limits){.connections = 512, .idle_seconds = 20, .transfer_seconds = 120};
+    unsigned body_mib = DEFAULT_BODY_MIB, project_mib = DEFAULT_PROJECT_MIB;
+    *limits = (struct server_limits){.requests_per_minute = DEFAULT_REQUESTS,
+                                     .connections = 512,
+                                     .idle_seconds = 20,
+                                     .transfer_seconds = 120};
     bool ok = setting_check_map(map, LIMIT_KEYS, err) &&
               setting_count(map, "body_mib", 1, MOST_BODY_MIB, &body_mib, err) &&
+              setting_count(map, "project_mib", 1, MOST_COUNT, &project_mib, err) &&
+              setting_count(map, "requests_per_minute", 1, MOST_COUNT, &limits->requests_per_minute,
+                            err) &&
               setting_count(map, "connections", 1, MOST_CONNECTIONS, &limits->connections, err) &&
               read_wait(map, "idle", &limits->idle_seconds, err) &&
               read_wait(map, "transfer", &limits->transfer_seconds, err);
     limits->body_bytes = (size_t)body_mib << 20;
+    limits->project_bytes = (uint64_t)project_mib << 20;
     return ok;
 }
 

@@ -6,6 +6,8 @@
 
 struct server_limits {
     size_t body_bytes;
+    uint64_t project_bytes;
+    unsigned requests_per_minute; /* of one token, or one address without */
     unsigned connections;
     double idle_seconds;     /* without a byte, and for a request's headers as a whole */
     double transfer_seconds; /* for a whole body to arrive, or a whole response to leave */

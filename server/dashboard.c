@@ -1,5 +1,5 @@
 /* A project's dashboard: the files of `wick report`, made when they are asked for. */
-#include "server/routes.h"
+#include "server/access.h"
 #include "server/snapshot.h"
 
 #include "core/base/text.h"
@@ -9,7 +9,7 @@
 
 #define PAGE_POLICY                                                                   \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " \
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 static void describe_file(const struct request *request, struct response *response,
                           const char *path) {
@@ -29,22 +29,27 @@ static void describe_file(const struct request *request, struct response *respon
 }
 
 /* What an open page polls for. */
-static void write_state(struct buffer *out, const struct request *request,
-                        const struct snapshot *snapshot) {
+static bool write_state(struct buffer *out, struct request *request,
+                        const struct snapshot *snapshot, struct error *err) {
+    struct strings projects;
+    if (!session_list_projects(request, &projects, err))
+        return false;
     data_begin(out);
     json_text(out, "stamp", snapshot->stamp.hex);
     json_bool(out, "signed_in", request->is_signed_in);
+    json_bool(out, "can_write", request->is_signed_in && request->token->may_write);
+    json_bool(out, "is_public", request->project->config->is_public);
+    json_strings(out, "projects", &projects);
     data_end(out);
+    return true;
 }
 
 static bool write_from_snapshot(struct buffer *out, struct request *request,
                                 const struct snapshot *snapshot, const char *path, bool *found,
                                 struct error *err) {
     *found = text_equal(path, "data/state.js");
-    if (*found) {
-        write_state(out, request, snapshot);
-        return true;
-    }
+    if (*found)
+        return write_state(out, request, snapshot, err);
     struct dashboard dashboard = {.history = &snapshot->history};
     if (!project_borrow_reader(request->project, &dashboard.store, err))
         return false;

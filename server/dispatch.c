@@ -96,6 +96,11 @@ static bool take_headers(struct exchange *exchange) {
         !route_find(request, response, exchange->method, exchange->path, &exchange->route, &err) ||
         !access_check(request, response, exchange->route->access, &err) ||
         !check_size(exchange, size, &err);
+    /* Refusals count too, but monitors are always answered. */
+    request_handler *handler = exchange->route ? exchange->route->handle : NULL;
+    if (handler != api_health && handler != api_metrics &&
+        !rates_admit(&exchange->dispatcher->rates, request, response, &err))
+        exchange->is_refused = true;
     if (!exchange->is_refused)
         return expect_body(exchange);
     reply_with_error(response, &err);
@@ -246,6 +251,7 @@ bool dispatcher_start(struct dispatcher *dispatcher, struct service *service,
     *dispatcher = (struct dispatcher){
         .service = service,
         .clients = {.service = service, .lock = PTHREAD_MUTEX_INITIALIZER},
+        .rates = {.lock = PTHREAD_MUTEX_INITIALIZER},
         .backlog = {.folder = spool_folder},
     };
     if (sem_init(&dispatcher->read_turns, 0, READS_AT_ONCE) != 0 ||

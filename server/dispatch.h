@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/clients.h"
+#include "server/rates.h"
 #include "server/reply.h"
 
 #include <semaphore.h>
@@ -9,6 +10,7 @@
 struct dispatcher {
     struct service *service;
     struct clients clients;
+    struct rates rates;
     struct reply_backlog backlog;
     /* Only so many handlers run at once, which bounds their memory. */
     sem_t read_turns;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "server/projects.h"
+#include "store/registry.h"
 
 #include <semaphore.h>
 
@@ -19,7 +20,9 @@ struct request {
     const char *project_name;       /* a route's {project}; NULL if it has none */
     struct hosted_project *project; /* set if the route's access is more than ACCESS_OPEN */
     const char *item;               /* a route's {id} or {path}, decoded; NULL if it has none */
-    bool is_signed_in;              /* by the cookie of a dashboard's sign-in */
+    const struct token *token;      /* that it came with, or signed in with; may be NULL */
+    struct tokens session;          /* one for each project, once session_read has been called */
+    bool is_signed_in;              /* to this project; likewise */
     struct buffer body;
     sem_t *turns; /* of which the handler holds one; may be NULL */
 };

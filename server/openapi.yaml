@@ -39,6 +39,7 @@ paths:
         "401": {$ref: "#/components/responses/NoToken"}
         "404": {$ref: "#/components/responses/NotFound"}
         "410": {$ref: "#/components/responses/StaleCursor"}
+        "429": {$ref: "#/components/responses/TooOften"}
         5XX: {$ref: "#/components/responses/Failed"}
     post:
       operationId: addRuns
@@ -66,6 +67,8 @@ paths:
         "409": {$ref: "#/components/responses/Conflict"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "415": {$ref: "#/components/responses/WrongType"}
+        "429": {$ref: "#/components/responses/TooOften"}
+        "507": {$ref: "#/components/responses/Full"}
         5XX: {$ref: "#/components/responses/Failed"}
 
   /api/v1/projects/{project}/runs/{id}:
@@ -84,6 +87,7 @@ paths:
             application/gzip: {}
         "401": {$ref: "#/components/responses/NoToken"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TooOften"}
         5XX: {$ref: "#/components/responses/Failed"}
 
   /api/v1/projects/{project}/benchmarks:
@@ -109,6 +113,7 @@ paths:
         "401": {$ref: "#/components/responses/NoToken"}
         "404": {$ref: "#/components/responses/NotFound"}
         "410": {$ref: "#/components/responses/StaleCursor"}
+        "429": {$ref: "#/components/responses/TooOften"}
         5XX: {$ref: "#/components/responses/Failed"}
 
   /api/v1/projects/{project}/history:
@@ -153,6 +158,7 @@ paths:
         "401": {$ref: "#/components/responses/NoToken"}
         "404": {$ref: "#/components/responses/NotFound"}
         "410": {$ref: "#/components/responses/StaleCursor"}
+        "429": {$ref: "#/components/responses/TooOften"}
         5XX: {$ref: "#/components/responses/Failed"}
 
   /api/v1/projects/{project}/changes:
@@ -184,6 +190,7 @@ paths:
         "401": {$ref: "#/components/responses/NoToken"}
         "404": {$ref: "#/components/responses/NotFound"}
         "410": {$ref: "#/components/responses/StaleCursor"}
+        "429": {$ref: "#/components/responses/TooOften"}
         5XX: {$ref: "#/components/responses/Failed"}
 
   /api/v1/projects/{project}/comparisons:
@@ -209,6 +216,7 @@ paths:
         "401": {$ref: "#/components/responses/NoToken"}
         "404": {$ref: "#/components/responses/NotFound"}
         "410": {$ref: "#/components/responses/StaleCursor"}
+        "429": {$ref: "#/components/responses/TooOften"}
         5XX: {$ref: "#/components/responses/Failed"}
     post:
       operationId: addComparison
@@ -238,6 +246,7 @@ paths:
               schema: {$ref: "#/components/schemas/Comparison"}
         "401": {$ref: "#/components/responses/NoToken"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TooOften"}
         5XX: {$ref: "#/components/responses/Failed"}
 
   /api/v1/openapi.yaml:
@@ -247,6 +256,7 @@ paths:
       security: []
       responses:
         "200": {description: The description., content: {application/yaml: {}}}
+        "429": {$ref: "#/components/responses/TooOften"}
 
   /healthz:
     get:
@@ -276,10 +286,44 @@ paths:
   /:
     get:
       operationId: getFrontPage
-      summary: Links to the public projects
+      summary: The projects that are public or signed in to, and a form that signs in
       security: []
       responses:
         "200": {$ref: "#/components/responses/Html"}
+        "429": {$ref: "#/components/responses/TooOften"}
+
+  /sign-in:
+    post:
+      operationId: signInToServer
+      summary: Add a token's project to the cookie, which opens the pages and nothing else
+      security: []
+      requestBody: &signInForm
+        required: true
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              required: [token]
+              properties:
+                token: {type: string}
+                project: {type: string, description: Go on to this project's dashboard.}
+                file: {type: string, description: And to this file of it.}
+      responses:
+        "303": {$ref: "#/components/responses/Onward"}
+        "401": {$ref: "#/components/responses/Html"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooOften"}
+
+  /sign-out:
+    post:
+      operationId: signOutOfServer
+      summary: End the cookie, for all its projects and all its copies
+      security: []
+      responses:
+        "303": {$ref: "#/components/responses/Onward"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooOften"}
 
   /server.css:
     get:
@@ -288,6 +332,7 @@ paths:
       security: []
       responses:
         "200": {description: The style sheet., content: {text/css: {}}}
+        "429": {$ref: "#/components/responses/TooOften"}
 
   /projects/{project}:
     parameters:
@@ -297,8 +342,9 @@ paths:
       summary: Adds the closing slash
       security: []
       responses:
-        "303": {$ref: "#/components/responses/ToDashboard"}
+        "303": {$ref: "#/components/responses/Onward"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TooOften"}
 
   /projects/{project}/sign-in:
     parameters:
@@ -310,25 +356,20 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Html"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TooOften"}
     post: &signIn
       operationId: signIn
-      summary: Trade a token for a cookie that opens the dashboard and nothing else
+      summary: Trade a token for a cookie that opens this dashboard and nothing else
       security: []
-      requestBody:
-        required: true
-        content:
-          application/x-www-form-urlencoded:
-            schema:
-              type: object
-              required: [token]
-              properties:
-                token: {type: string}
+      requestBody: *signInForm
       responses:
-        "303": {$ref: "#/components/responses/ToDashboard"}
+        "307": {description: "With `project`, on to /sign-in."}
+        "303": {$ref: "#/components/responses/Onward"}
         "401": {$ref: "#/components/responses/Html"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooOften"}
 
   /projects/{project}/:
     parameters:
@@ -338,17 +379,39 @@ paths:
       operationId: signInInPlace
       summary: The same, from the dashboard's own address, so that a link keeps its fragment
 
+  /projects/{project}/index.html:
+    parameters:
+      - $ref: "#/components/parameters/project"
+    post:
+      <<: *signIn
+      operationId: signInAtIndex
+      summary: The same
+
+  /projects/{project}/comparisons/{id}:
+    parameters:
+      - $ref: "#/components/parameters/project"
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: findComparisonPage
+      summary: The address of a comparison's page, for comments and statuses
+      security: []
+      responses:
+        "303": {$ref: "#/components/responses/Onward"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TooOften"}
+
   /projects/{project}/sign-out:
     parameters:
       - $ref: "#/components/parameters/project"
     post:
       operationId: signOut
-      summary: Drop the cookie
+      summary: The same as /sign-out
       security: []
       responses:
-        "303": {$ref: "#/components/responses/ToDashboard"}
+        "303": {$ref: "#/components/responses/Onward"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TooOften"}
 
   /projects/{project}/{path}:
     parameters:
@@ -379,6 +442,7 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Error"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TooOften"}
         5XX: {$ref: "#/components/responses/Failed"}
 
 components:
@@ -455,7 +519,9 @@ components:
     WrongType: {description: The Content-Type or Content-Encoding is not understood., content: *error}
     Failed: {description: The server is full or has failed. Try again later., content: *error}
     Html: {description: A page., content: {text/html: {}}}
-    ToDashboard: {description: On to the dashboard.}
+    Onward: {description: On to a page.}
+    TooOften: {description: The client is over its rate. Wait as Retry-After says., content: *error}
+    Full: {description: The project has reached its limit of size., content: *error}
 
   schemas:
     Id: {type: string, pattern: "^[0-9a-f]{32}$"}

@@ -5,9 +5,10 @@
 
 enum access {
     ACCESS_OPEN,
-    ACCESS_PAGE,  /* as ACCESS_READ, or signed in; a stranger gets the sign-in form */
-    ACCESS_READ,  /* a public project, or any of its tokens */
-    ACCESS_WRITE, /* one of its write tokens */
+    ACCESS_PAGE,       /* as ACCESS_READ, or signed in; a stranger gets the sign-in form */
+    ACCESS_READ,       /* a public project, or any of its tokens */
+    ACCESS_WRITE,      /* one of its write tokens */
+    ACCESS_PAGE_WRITE, /* the same, or signed in with one */
 };
 
 struct route {
@@ -39,10 +40,10 @@ request_handler api_get_history, api_list_changes;
 /* api_status.c */
 request_handler api_describe, api_health, api_metrics;
 
-/* The server's own pages: the list of public projects, and signing in to a private one. Every link
+/* The server's own pages: the list of projects, and signing in. Every link
  * is relative, so a proxy may put the server under any path. */
 
-request_handler page_front, page_style, page_add_slash;
+request_handler page_front, page_style, page_add_slash, page_find_comparison;
 /* The form that signs in, or out, and what it posts to. */
 request_handler page_account, page_sign_in, page_sign_out;
 /* What a stranger gets in place of any file of a private dashboard. */

@@ -15,16 +15,9 @@ static struct digest derive(const char *purpose, const char *text) {
     return hash_end(&hash);
 }
 
-struct digest token_to_session(const char *secret) {
-    return derive("session", secret);
-}
-
-struct digest session_to_hash(const char *session) {
-    return derive("stored", session);
-}
-
-static struct digest token_to_hash(const char *secret) {
-    return session_to_hash(token_to_session(secret).hex);
+/* Stored hashes depend on both steps. */
+struct digest token_to_hash(const char *secret) {
+    return derive("stored", derive("session", secret).hex);
 }
 
 bool token_create(struct store *store, struct arena *arena, struct token *token,

@@ -71,3 +71,42 @@ bool registry_list_tokens(struct store *store, struct arena *arena, const char *
 bool registry_remove_token(struct store *store, const char *id, struct error *err) {
     return sql_run(store, "DELETE FROM tokens WHERE id = ?", SQL_VALUES(sql_text(id)), err);
 }
+
+/* A script that signs in again and again must not fill the disk. */
+static bool insert_session(struct store *store, const char *hash, const struct tokens *tokens,
+                           int64_t expires_at, struct error *err) {
+    enum { MOST_SESSIONS_OF_A_TOKEN = 5000 };
+    bool ok = sql_run(store, "DELETE FROM sessions WHERE expires_at <= ?",
+                      SQL_VALUES(sql_integer(clock_unix())), err);
+    for (size_t i = 0; ok && i < tokens->count; i++) {
+        struct sql_value id = sql_text(tokens->items[i].id);
+        ok = sql_run(store,
+                     "INSERT INTO sessions (hash, token, expires_at) "
+                     "SELECT ?, id, ? FROM tokens WHERE id = ?",
+                     SQL_VALUES(sql_text(hash), sql_integer(expires_at), id), err) &&
+             sql_run(store,
+                     "DELETE FROM sessions WHERE rowid IN (SELECT rowid FROM sessions "
+                     "WHERE token = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+                     SQL_VALUES(id, sql_integer(MOST_SESSIONS_OF_A_TOKEN)), err);
+    }
+    return ok;
+}
+
+bool registry_add_session(struct store *store, const char *hash, const struct tokens *tokens,
+                          int64_t expires_at, struct error *err) {
+    return store_begin(store, err) &&
+           store_end(store, insert_session(store, hash, tokens, expires_at, err), err);
+}
+
+bool registry_find_session(struct store *store, struct arena *arena, const char *hash,
+                           struct tokens *tokens, struct error *err) {
+    return sql_get_list(store,
+                        "SELECT " TOKEN_COLUMNS " FROM sessions JOIN tokens ON id = token "
+                        "WHERE sessions.hash = ? AND expires_at > ? ORDER BY project",
+                        SQL_VALUES(sql_text(hash), sql_integer(clock_unix())),
+                        SQL_LIST(arena, tokens->items, tokens->count, read_token), err);
+}
+
+bool registry_remove_session(struct store *store, const char *hash, struct error *err) {
+    return sql_run(store, "DELETE FROM sessions WHERE hash = ?", SQL_VALUES(sql_text(hash)), err);
+}

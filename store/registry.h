@@ -33,3 +33,12 @@ bool registry_find_token(struct store *store, struct arena *arena, const char *h
 bool registry_list_tokens(struct store *store, struct arena *arena, const char *project,
                           struct tokens *tokens, struct error *err);
 bool registry_remove_token(struct store *store, const char *id, struct error *err);
+
+/* A session is the tokens that one browser has signed in with. It ends for each with the token. */
+
+bool registry_add_session(struct store *store, const char *hash, const struct tokens *tokens,
+                          int64_t expires_at, struct error *err);
+/* There are no tokens if it is unknown or over. */
+bool registry_find_session(struct store *store, struct arena *arena, const char *hash,
+                           struct tokens *tokens, struct error *err);
+bool registry_remove_session(struct store *store, const char *hash, struct error *err);

@@ -56,6 +56,16 @@ bool store_end_snapshot(struct store *store, struct error *err) {
     return sqlite3_get_autocommit(store->database) || sql_run(store, "ROLLBACK", NULL, err);
 }
 
+bool store_size(struct store *store, uint64_t *bytes, struct error *err) {
+    int64_t size = 0;
+    bool ok = sql_get_integer(store,
+                              "SELECT (page_count - freelist_count) * page_size "
+                              "FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+                              NULL, &size, err);
+    *bytes = (uint64_t)size;
+    return ok;
+}
+
 static bool copy_pages(struct store *from, struct store *to, struct error *err) {
     sqlite3_backup *backup = sqlite3_backup_init(to->database, "main", from->database, "main");
     if (!backup)

@@ -17,6 +17,9 @@ bool store_become_reader(struct store *store, struct error *err);
 bool store_begin_snapshot(struct store *store, struct error *err);
 bool store_end_snapshot(struct store *store, struct error *err);
 
+/* How many bytes of its file are in use, with those of the transaction under way. */
+bool store_size(struct store *store, uint64_t *bytes, struct error *err);
+
 /* Writes a snapshot to a new file, which is complete on its own. */
 bool store_copy(struct store *store, const char *path, struct error *err);
 

@@ -17,6 +17,7 @@ enum {
     LONGEST_PAUSE = 30, /* seconds; a server that asks for more is left to a later sync */
     TIMEOUT = 60,
     LONGEST_REASON = 300,
+    FULL = 507, /* the status of a project that has reached its limit */
     /* A server that refuses a large body hangs up on it, and its answer would be lost. */
     ASK_BEFORE_BYTES = 64 << 10,
 };
@@ -96,7 +97,7 @@ bool client_send(const struct client *client, struct arena *arena, const struct 
     for (int attempt = 1;; attempt++) {
         bool replied = http_send(arena, &request, response, err);
         long status = response->status;
-        if (replied && status != 408 && status != 429 && status < 500)
+        if (replied && status != 408 && status != 429 && (status < 500 || status == FULL))
             return true;
         double backoff = 0.05 * pow(3, attempt) * (1 + random_uniform(&jitter));
         double pause = fmax(backoff, replied ? http_retry_after(response) : 0);
@@ -154,5 +155,6 @@ bool client_check(const struct client *client, const struct http_response *respo
     if (status == 413)
         return fail(err, "it is too large for %s, or for a proxy in front of it (HTTP 413)",
                     server);
-    return fail_quoting(client, response, status >= 500 ? "failed" : "refused it", err);
+    return fail_quoting(client, response, status >= 500 && status != FULL ? "failed" : "refused it",
+                        err);
 }

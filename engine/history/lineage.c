@@ -1,12 +1,17 @@
 /* First parents join the eligible commits into trees. One path of each tree is taken for a
  * stretch of the main line, and the stretches are merged by date. It is the longest through the
  * commit that was last seen at the end of the main branch, or the longest of all if none was. */
+#include "core/base/clock.h"
 #include "engine/history/source.h"
 
 #include <stdlib.h>
 
+/* In seconds: by how much sound clocks may differ. */
+enum { CLOCK_SLACK = 3600 };
+
 struct vertex {
     struct node *node;
+    bool is_landmark;        /* it was seen on the main branch, at a time that can be believed */
     struct vertex *parent;   /* NULL at the root of a tree */
     struct vertex *root;     /* NULL until the depth is known */
     struct vertex *child;    /* while walking: the way back down */
@@ -26,10 +31,15 @@ static int64_t later(int64_t one, int64_t other) {
     return one > other ? one : other;
 }
 
-/* A date from the future would put every later stretch before this one. */
-static int64_t credible_date(const struct node *node) {
+/* A time from the future would outrank every later one: its commit would end the main line for
+ * good, or put every later stretch before its own. */
+static void believe(struct vertex *vertex, struct node *node, int64_t latest) {
     int64_t seen = node->seen_on_main ? node->seen_on_main->run.measured_at : 0;
-    return seen && seen < node->commit.date ? seen : node->commit.date;
+    vertex->node = node;
+    vertex->is_landmark = node->seen_on_main && seen <= latest;
+    vertex->date = seen && seen < node->commit.date ? seen : node->commit.date;
+    if (vertex->date > latest)
+        vertex->date = 0;
 }
 
 /* Climbs to a commit whose depth is known, and numbers the way back. Recorded parents may be
@@ -48,10 +58,10 @@ static void find_depth(struct vertex *vertex) {
         const struct vertex *parent = step->parent;
         step->root = parent ? parent->root : step;
         step->depth = parent ? parent->depth + 1 : 0;
-        step->date = later(credible_date(step->node), parent ? parent->date : INT64_MIN);
+        step->date = later(step->date, parent ? parent->date : INT64_MIN);
         step->arrival = later(step->node->first_run, parent ? parent->arrival : 0);
         step->landmark = parent ? parent->landmark : NULL;
-        if (step->node->seen_on_main) {
+        if (step->is_landmark) {
             if (step->landmark)
                 step->landmark->overtaken = true;
             step->landmark = step;
@@ -97,11 +107,12 @@ static void offer_tip(struct vertex *vertex) {
 
 static void grow_trees(const struct timeline *timeline, struct lineage_request request,
                        struct vertex *vertices) {
+    int64_t latest = clock_unix() + CLOCK_SLACK;
     for (size_t i = 0; i < timeline->node_count; i++) {
         if (!request.eligible[i])
             continue;
         const struct node *parent = timeline_find(timeline, first_parent(&timeline->nodes[i]));
-        vertices[i].node = &timeline->nodes[i];
+        believe(&vertices[i], &timeline->nodes[i], latest);
         if (parent && request.eligible[parent - timeline->nodes])
             vertices[i].parent = &vertices[parent - timeline->nodes];
     }

@@ -165,7 +165,7 @@ def main():
     names = [f"suite{number % 5}/benchmark{number:03}" for number in range(options.benchmarks)]
     with long_history(options.commits, options.benchmarks, options.keep) as folder, \
             tempfile.TemporaryDirectory(dir=options.keep) as scratch:
-        server = Server(Path(scratch).resolve())
+        server = Server(Path(scratch).resolve(), {"limits": {"requests_per_minute": 10 ** 8}})
         server.writer()
         server.project_file().parent.mkdir(exist_ok=True)
         shutil.copy(folder / ".wick/wick.db", server.project_file())

@@ -130,8 +130,41 @@ def test_signing_in_and_out(server):
     assert is_signed_in(server, cookie) and not is_signed_in(server, cookie, "bare")
     left = server.request("POST", "/projects/secret/sign-out", headers=cookie, status=303)
     assert left.headers["Set-Cookie"].startswith("wick_session=; Max-Age=0")
+    assert not is_signed_in(server, cookie)
+
+    cookie = cookie_for(server, token)
+    stale_first = {"Cookie": "wick_session=old; " + cookie["Cookie"]}
+    assert is_signed_in(server, stale_first)
     server.wick("token", "revoke", token)
     assert not is_signed_in(server, cookie)
+
+
+def test_the_front_page_gathers_projects(server):
+    def listed(cookie):
+        return re.findall('href="projects/(.*?)/"', server.request("GET", "/", headers=cookie).text)
+
+    def add(form, cookie=None):
+        answer = server.request("POST", "/sign-in", form.encode(), headers=cookie, status=303)
+        return {"Cookie": answer.headers["Set-Cookie"].split(";")[0]}, answer.headers["Location"]
+
+    assert "unknown" in server.request("POST", "/sign-in", b"token=x", status=401).text
+    first, place = add(f"token={server.token('bare', read=True)}")
+    assert (listed(first), place) == (["bare", "open"], "./")
+
+    page = server.request("GET", "/projects/secret/charts/a.svg", headers=first, status=401).text
+    assert "Sign in to secret" in page and 'value="charts/a.svg"' in page
+    form = f"project=secret&file=charts/a%0D.svg&token={server.writer('secret')}"
+    onward = server.request("POST", "/projects/secret/sign-in", form.encode(), status=307)
+    assert onward.headers["Location"] == "../../sign-in"
+    both, place = add(form, first)
+    assert (listed(both), place) == (["bare", "open", "secret"], "projects/secret/charts/a%0D.svg")
+    assert listed(first) == ["open"]
+    for project, writes in ("bare", "false"), ("secret", "true"):
+        state = server.request("GET", f"/projects/{project}/data/state.js", headers=both).text
+        assert f'"can_write":{writes}' in state and '["bare","open","secret"]' in state
+
+    server.request("POST", "/projects/bare/sign-out", headers=both, status=303)
+    assert listed(both) == ["open"]
 
 
 def test_a_cookie_never_opens_the_api(server):

@@ -234,3 +234,17 @@ def test_a_large_project_answers_at_once_and_says_what_it_lacks(tmp_path):
                 break
         assert seen[1:] == (number, True)
         assert newest(fresh="true") == newest("*000", fresh="true") == (tip, number + 1, False)
+
+
+def test_a_clock_in_2100_hides_nothing(tmp_path):
+    def upload(numbers):
+        server.post("runs", {"schema": 1, "runs": [make_run(n, line="main") for n in numbers]})
+
+    stray = make_run(900, line="main", measured_at=4102444800)
+    stray["commit"].update(parents=[sha_of(5)], date=4102444800)
+    with Server(tmp_path) as server:
+        upload(range(20))
+        server.post("runs", stray)
+        upload(range(20, 25))
+        trend, = server.get("history").json["benchmarks"]
+    assert [point["commit"] for point in trend["points"]] == [sha_of(n) for n in range(25)]

@@ -219,3 +219,27 @@ def test_a_log_that_is_not_read_stops_nothing(tmp_path):
         server.stop()
         os.close(log)
         os.close(unread)
+
+
+def test_a_client_over_its_rate_is_told_to_wait_and_holds_up_no_other(tmp_path):
+    with Server(tmp_path, {"limits": {"requests_per_minute": 3}}) as server:
+        for _ in range(3):
+            server.get("runs")
+            server.request("GET", "/", headers={"X-Forwarded-For": "a, 192.0.2.1"}, status=200)
+        refusal = server.post("runs", make_run(1), status=429)
+        assert 1 <= int(refusal.headers["Retry-After"]) <= 20
+        assert "requests_per_minute" in refusal.json["error"]
+        server.request("GET", "/", headers={"X-Forwarded-For": "b, 192.0.2.1"}, status=429)
+        server.request("GET", "/", headers={"X-Forwarded-For": "192.0.2.2"}, status=200)
+        server.request("GET", "/api/v1/projects/demo/runs", token=server.token(), status=200)
+        for _ in range(4):
+            server.request("GET", "/healthz", status=200)
+
+
+def test_a_full_project_takes_nothing_new_and_stays_readable(tmp_path):
+    with Server(tmp_path, {"limits": {"project_mib": 1}}) as server:
+        server.post("runs", make_run(1))
+        large = make_run(2, {f"s/{number}" + "x" * 2000: 1 for number in range(300)})
+        assert "project_mib" in server.post("runs", large, status=507).json["error"]
+        server.post("runs", make_run(1), status=200)
+        assert len(server.everything("runs")) == 1
