@@ -14,6 +14,9 @@ let worksAlone = threadId === 0;
 channels.subscribe('child_process', () => { worksAlone = false; });
 process.on('worker', () => { worksAlone = false; });
 
+// A tool that wick drives through an adapter spends far longer on starting than in the timed calls.
+const isAdapted = 'WICK_NODE_OPTIONS' in process.env;
+
 /** @typedef {import('node:inspector').Profiler.ProfileNode} ProfileNode */
 
 /**
@@ -53,7 +56,13 @@ function save({ nodes, timeDeltas = [] }) {
       visit(node.children, [describe(node, first), ...callers].slice(0, DEEPEST_STACK));
     }
   }
-  visit(nodes[0].children, []);
+  /** @param {string} name */
+  const named = (name) => nodes.filter((node) => node.callFrame.functionName === name);
+  // What follows an `await` has no caller, so only synchronous calls can be picked out.
+  const loops = named('timeBatch');
+  const timed = [...loops, ...named('(garbage collector)')].map(({ id }) => id);
+  if (!isAdapted || named('timeAsyncBatch').length > 0) visit(nodes[0].children, []);
+  else if (loops.length > 0) visit(timed, []);
   fs.appendFileSync(`${__dirname}/${process.pid}-${threadId}.samples`, samples.join(''));
 }
 
