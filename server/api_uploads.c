@@ -10,6 +10,7 @@
 #include "server/metrics.h"
 #include "server/snapshot.h"
 #include "server/upload.h"
+#include "store/run_file.h"
 #include "store/served.h"
 
 #include <string.h>
@@ -17,6 +18,7 @@
 
 /* An upload on its way into the store. The receipt is written as it goes. */
 struct transaction {
+    const struct request *request;
     struct store *store;
     struct response *response;
     double deadline;
@@ -110,12 +112,33 @@ static bool may_go_on(const struct transaction *transaction, struct error *err) 
                   "the upload takes too long to store: send it run by run, as 'wick sync' does");
 }
 
+/* One at a time, so that a bundle needs no more memory than its largest run. */
+static bool take_bundle(struct transaction *transaction, struct error *err) {
+    const struct request *request = transaction->request;
+    bool ok = true;
+    for (size_t offset = 0, size; ok && offset < request->body.size;) {
+        struct arena scratch = {0};
+        struct upload upload = {0};
+        const char *file;
+        ok = run_bundle_take(&request->body, &offset, &file, &size, err) &&
+             upload_read(&scratch, UPLOAD_RUN_FILE, file, size,
+                         request->service->config->limits.body_bytes, &upload, err);
+        if (!ok)
+            transaction->response->status = upload.too_large ? 413 : 400;
+        ok = ok && may_go_on(transaction, err) && take_run(transaction, upload.runs, err);
+        arena_release(&scratch);
+    }
+    return ok;
+}
+
 static bool take_all(struct transaction *transaction, const struct upload *upload,
                      struct error *err) {
     struct buffer *out = &transaction->response->body;
     bool ok = true;
     json_begin_document(out, API_SCHEMA);
     json_begin_array(out, "runs");
+    if (upload->is_bundle)
+        ok = take_bundle(transaction, err);
     for (size_t i = 0; ok && i < upload->run_count; i++)
         ok = may_go_on(transaction, err) && take_run(transaction, &upload->runs[i], err);
     json_end_array(out);
@@ -129,9 +152,8 @@ static bool take_all(struct transaction *transaction, const struct upload *uploa
 }
 
 /* What adds nothing is still acknowledged in a full project. */
-static bool check_room(const struct transaction *transaction, const struct request *request,
-                       struct error *err) {
-    uint64_t size, limit = request->service->config->limits.project_bytes;
+static bool check_room(const struct transaction *transaction, struct error *err) {
+    uint64_t size, limit = transaction->request->service->config->limits.project_bytes;
     return transaction->runs_added + transaction->comparisons_added == 0 ||
            (store_size(transaction->store, &size, err) &&
             (size <= limit ||
@@ -154,14 +176,12 @@ static bool begin_transaction(struct transaction *transaction, struct error *err
 
 static bool store_upload(struct request *request, struct response *response,
                          const struct upload *upload, struct error *err) {
-    struct transaction transaction = {.store = project_lock_writer(request->project),
-                                      .response = response};
+    struct transaction transaction = {
+        .request = request, .store = project_lock_writer(request->project), .response = response};
     transaction.deadline = clock_seconds() + request->service->config->limits.transfer_seconds;
-    bool ok =
-        begin_transaction(&transaction, err) &&
-        store_end(transaction.store,
-                  take_all(&transaction, upload, err) && check_room(&transaction, request, err),
-                  err);
+    bool ok = begin_transaction(&transaction, err) &&
+              store_end(transaction.store,
+                        take_all(&transaction, upload, err) && check_room(&transaction, err), err);
     bool changed = ok && transaction.runs_added + transaction.comparisons_added > 0;
     project_unlock_writer(request->project, changed);
     if (changed) {
@@ -206,6 +226,8 @@ static bool check_is_json(const struct request *request, struct response *respon
 }
 
 bool api_add_runs(struct request *request, struct response *response, struct error *err) {
+    if (has_type(request, RUN_BUNDLE_TYPE))
+        return store_upload(request, response, &(struct upload){.is_bundle = true}, err);
     if (has_type(request, "application/gzip"))
         return receive(request, response, UPLOAD_RUN_FILE, err);
     return check_is_json(request, response, err) &&

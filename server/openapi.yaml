@@ -56,6 +56,7 @@ paths:
                 - $ref: "#/components/schemas/Run"
                 - $ref: "#/components/schemas/Export"
           application/gzip: {}
+          application/x-wick-runs: {} # run files, each after a line with its size in bytes
       responses: &upload
         "200": {$ref: "#/components/responses/AlreadyThere"}
         "201": {$ref: "#/components/responses/Added"}

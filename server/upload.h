@@ -14,6 +14,7 @@ struct upload {
     size_t run_count;
     struct comparison *comparisons; /* each has an id */
     size_t comparison_count;
+    bool is_bundle; /* its runs are still in the body, and are read as they are stored */
     bool too_large; /* set if that is why reading failed */
 };
 

@@ -215,3 +215,23 @@ bool run_file_read(struct arena *arena, const void *bytes, size_t size, struct r
     };
     return run_file_read_within(arena, bytes, size, &bounds, run, err);
 }
+
+void run_bundle_add(struct buffer *bundle, const struct buffer *file) {
+    buffer_format(bundle, "%zu\n", file->size);
+    buffer_add(bundle, file->data, file->size);
+}
+
+bool run_bundle_take(const struct buffer *bundle, size_t *offset, const char **file, size_t *size,
+                     struct error *err) {
+    const char *line = buffer_text(bundle) + *offset;
+    size_t digits = strspn(line, "0123456789");
+    if (digits == 0 || line[digits] != '\n')
+        return fail(err, "a line with the size of a run file is missing");
+    *file = line + digits + 1;
+    *size = strtoul(line, NULL, 10);
+    *offset += digits + 1;
+    if (*size > bundle->size - *offset)
+        return fail(err, "the last run file is cut short");
+    *offset += *size;
+    return true;
+}

@@ -23,3 +23,12 @@ struct run_file_bounds {
 
 bool run_file_read_within(struct arena *arena, const void *bytes, size_t size,
                           struct run_file_bounds *bounds, struct run *run, struct error *err);
+
+/* A bundle is several run files, each after a line with its size in bytes. */
+
+#define RUN_BUNDLE_TYPE "application/x-wick-runs"
+
+void run_bundle_add(struct buffer *bundle, const struct buffer *file);
+/* Lends the file at `*offset`, and moves past it. */
+bool run_bundle_take(const struct buffer *bundle, size_t *offset, const char **file, size_t *size,
+                     struct error *err);

@@ -5,39 +5,48 @@
 #include "reports/phrases.h"
 #include "store/data_branch.h"
 
-/* `comparisons` is NULL for the data branch, which holds none. */
+/* `served` is NULL for the data branch, which holds no comparisons. */
 static void write_json(struct buffer *out, const struct sync_result *result,
-                       const struct tally *comparisons) {
+                       const struct exchange_result *served) {
     json_begin_document(out, REPORT_SCHEMA);
     json_number(out, "received", (double)result->received);
     json_number(out, "sent", (double)result->sent);
     json_strings(out, "skipped", &result->skipped);
-    if (comparisons) {
-        json_number(out, "comparisons_received", (double)comparisons->received);
-        json_number(out, "comparisons_sent", (double)comparisons->sent);
+    if (served) {
+        json_number(out, "comparisons_received", (double)served->comparisons.received);
+        json_number(out, "comparisons_sent", (double)served->comparisons.sent);
+        json_strings(out, "pages", &served->pages);
     }
     json_end_document(out);
 }
 
 static void write_sentence(struct buffer *out, const struct sync_result *result,
-                           const struct tally *comparisons) {
+                           const struct exchange_result *served) {
     buffer_format(out, "Received %s and sent %s", phrase_count(result->received, "run").text,
                   phrase_number(result->sent).text);
-    if (comparisons && comparisons->received + comparisons->sent > 0)
+    if (served && served->comparisons.received + served->comparisons.sent > 0)
         buffer_format(out, "; received %s and sent %s",
-                      phrase_count(comparisons->received, "comparison").text,
-                      phrase_number(comparisons->sent).text);
+                      phrase_count(served->comparisons.received, "comparison").text,
+                      phrase_number(served->comparisons.sent).text);
     if (result->skipped.count > 0)
         buffer_format(out, "; skipped %s",
-                      phrase_count(result->skipped.count, comparisons ? "item" : "file").text);
+                      phrase_count(result->skipped.count, served ? "item" : "file").text);
     buffer_add_text(out, ".\n");
 }
 
 static void report(struct invocation *invocation, bool ok, const struct sync_result *result,
-                   const struct tally *comparisons) {
+                   const struct exchange_result *served) {
     if (ok || result->received + result->sent > 0)
-        (invocation->render.format == FORMAT_JSON ? write_json : write_sentence)(
-            &invocation->out, result, comparisons);
+        (invocation->render.format == FORMAT_JSON ? write_json : write_sentence)(&invocation->out,
+                                                                                 result, served);
+}
+
+static void show_pages(const struct client *client, const struct strings *pages) {
+    enum { MOST_SHOWN = 5 };
+    for (size_t i = 0; pages->count <= MOST_SHOWN && i < pages->count; i++)
+        log_info("see %s", pages->items[i]);
+    if (pages->count > MOST_SHOWN)
+        log_info("see %s#/comparisons", client->dashboard);
 }
 
 static bool sync_with_server(struct invocation *invocation, struct project_address address,
@@ -53,12 +62,12 @@ static bool sync_with_server(struct invocation *invocation, struct project_addre
     enum direction direction =
         flag_given(invocation, "--fetch-only") ? DIRECTION_FETCH : DIRECTION_BOTH;
     bool ok = exchange_results(&client, &job->arena, store, direction, &result, err);
+    show_pages(&client, &result.pages);
     if (result.is_read_only)
         log_warning("only fetching: WICK_TOKEN holds no write token, so this store's new results "
                     "were not sent");
     report(invocation, ok,
-           &(struct sync_result){result.runs.received, result.runs.sent, result.skipped},
-           &result.comparisons);
+           &(struct sync_result){result.runs.received, result.runs.sent, result.skipped}, &result);
     return ok;
 }
 

@@ -7,6 +7,7 @@
 #include <arpa/inet.h>
 #include <curl/curl.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -115,6 +116,10 @@ static bool configure(CURL *curl, const struct http_request *request, struct cur
          curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body)))
         return false;
     if (request->follow_redirects && !allow_redirects(curl, request->url))
+        return false;
+    /* As the curl program does, and libcurl does not. */
+    const char *authorities = getenv("SSL_CERT_FILE");
+    if (authorities && *authorities && curl_easy_setopt(curl, CURLOPT_CAINFO, authorities))
         return false;
     return !curl_easy_setopt(curl, CURLOPT_URL, request->url) &&
            !curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST,

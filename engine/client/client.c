@@ -66,6 +66,11 @@ const char *client_url(const struct client *client, struct arena *arena, const c
     return arena_format(arena, "%s/api/v1/projects/%s/%s", client->server, client->project, path);
 }
 
+const char *client_comparison_page(const struct client *client, struct arena *arena,
+                                   const char *id) {
+    return arena_format(arena, "%scomparisons/%s", client->dashboard, id);
+}
+
 static bool list_headers(const struct client *client, struct arena *arena,
                          const struct client_call *call, struct strings *headers,
                          struct error *err) {

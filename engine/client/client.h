@@ -27,6 +27,9 @@ bool client_open(struct arena *arena, struct project_address address, struct cli
                  struct error *err);
 /* The URL of `path` under the project's API. NULL when memory runs out. */
 const char *client_url(const struct client *client, struct arena *arena, const char *path);
+/* The address of a comparison's page. It may be given a query or a fragment. Likewise. */
+const char *client_comparison_page(const struct client *client, struct arena *arena,
+                                   const char *id);
 
 struct client_call {
     struct http_connection *connection;
@@ -55,6 +58,7 @@ struct exchange_result {
     struct tally runs;
     struct tally comparisons;
     struct strings skipped; /* "runs/ID: why", for each that is damaged or was refused */
+    struct strings pages;   /* of the comparisons that were sent, oldest first */
     bool is_read_only;      /* there was something to send, and no token that may write */
 };
 
@@ -93,3 +97,8 @@ struct payload_kind {
 
 extern const struct payload_kind run_payloads;
 extern const struct payload_kind comparison_payloads;
+
+/* Sends many runs quickly, and sets the flag of each id that the server acknowledged. The others
+ * are for the caller to send one by one, which tells what is wrong with them. */
+bool bulk_send(const struct client *client, struct http_connection *connection, struct store *store,
+               const struct strings *ids, bool *is_sent, struct error *err);

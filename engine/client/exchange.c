@@ -212,6 +212,10 @@ static bool upload(struct exchange *exchange, struct arena *arena, const char *i
     if (http_succeeded(&response) && !is_receipt_for(exchange, &response, id))
         return fail_foreign(exchange, err);
     exchange->tally->sent += http_succeeded(&response);
+    if (http_succeeded(&response) && kind == &comparison_payloads &&
+        !strings_add(exchange->arena, &exchange->result->pages,
+                     client_comparison_page(exchange->client, exchange->arena, id), err))
+        return false;
     return judge_reply(exchange, id, &response, err);
 }
 
@@ -219,7 +223,17 @@ static bool send_new(struct exchange *exchange, struct error *err) {
     struct strings ids = {0};
     bool ok = server_list_outgoing(&exchange->list, exchange->arena, &ids, err);
     exchange->result->is_read_only |= ids.count > 0 && !exchange->client->token;
+    bool *is_sent = arena_alloc(exchange->arena, ids.count, sizeof *is_sent);
+    if (!is_sent)
+        return fail_memory(err);
+    if (ok && exchange->kind == &run_payloads && !exchange->result->is_read_only)
+        ok = bulk_send(exchange->client, &exchange->connection, exchange->list.store, &ids, is_sent,
+                       err);
+    for (size_t i = 0; i < ids.count; i++)
+        exchange->tally->sent += is_sent[i];
     for (size_t i = 0; ok && i < ids.count && !exchange->result->is_read_only; i++) {
+        if (is_sent[i])
+            continue;
         struct arena arena = {0};
         struct buffer body = {0};
         show_progress(exchange, "sending", i, ids.count);

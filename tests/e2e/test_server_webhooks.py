@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 from server_support import Server, make_run, sha_of, wait_until
-from webhook_support import KEY, SECRET, TOKEN, Listener, Reply
+from webhook_support import KEY, SECRET, TOKEN, Listener, Reply, make_certificate
 
 HOOK = {"url_env": "WICK_WEBHOOK_TEAM", "secret_env": "WICK_WEBHOOK_KEY"}
 CONFIG = {"url": "https://example.invalid/wick/",
@@ -91,3 +91,19 @@ def test_news_outlives_a_kill_and_a_refusal(server, listener):
     for path in server.folder.rglob("*"):
         contents = path.read_bytes() if path.is_file() else b""
         assert TOKEN.encode() not in contents and SECRET.encode() not in contents, path
+
+
+def test_over_https_only_a_trusted_certificate_gets_the_news(tmp_path):
+    certificate = make_certificate(tmp_path / "listener.pem")
+    with Listener(certificate) as listener:
+        env = {"WICK_WEBHOOK_TEAM": listener.url, "WICK_WEBHOOK_KEY": SECRET,
+               "no_proxy": "127.0.0.1"}
+        with Server(tmp_path / "server", CONFIG, env) as server:
+            upload(server, 0, [100] * 10 + [200] * 5)
+            wait_until(lambda: "certificate" in server.log)
+        assert listener.requests == [] and waiting(server) == 1
+
+        server.env = {**env, "SSL_CERT_FILE": certificate}
+        with server:
+            wait_until(lambda: waiting(server) == 0)
+    assert announced(listener) == [[sha_of(10)]] and listener.requests[0].is_signed_with(KEY)

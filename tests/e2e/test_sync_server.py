@@ -116,6 +116,10 @@ def test_comparisons_travel_unless_they_are_of_uncommitted_work(tmp_path, server
     result = repo.wick("sync", "--server", server.url, "--project", "demo",
                        env={"WICK_TOKEN": server.writer() + "\n"})
     assert result.stdout == "Received 0 runs and sent 3; received 0 comparisons and sent 1.\n"
+    page = f"/projects/demo/comparisons/{verdict['id']}"
+    assert server.url + page in result.stderr
+    assert server.request("GET", page + "?pr=1", status=303).headers["Location"] == (
+        f"../#/comparison?id={verdict['id']}")
 
     reader = Client(tmp_path / "reader", server)
     reader.sync()
@@ -169,6 +173,20 @@ def test_a_run_that_is_damaged_or_too_large_stops_no_other(tmp_path, server, rel
     assert reader.sync(url=relay.url) == (0, 0) and "HTTP 500" in reader.report["skipped"][0]
     relay.meddle = lambda *_: None
     assert reader.sync(url=relay.url) == (1, 0) and reader.report["skipped"] == []
+
+
+def test_many_runs_go_in_one_request_and_a_bad_one_costs_only_itself(tmp_path, server, relay):
+    def posts():
+        return sum(method == "POST" for method, _ in relay.seen)
+
+    client = Client(tmp_path / "client", server, *runs(*range(25)))
+    assert client.sync(url=relay.url) == (0, 25) and posts() == 1
+    assert server.get(f"runs/{make_run(24)['id']}").json == make_run(24)
+
+    client.add(*runs(*range(25, 45)), make_run(45, {"s/" + "x" * 5000: 1}))
+    assert client.sync() == (0, 20) and len(client.report["skipped"]) == 1
+    for body in b"9\nshort", b"x", b"1\nx":
+        server.post("runs", body, status=400, headers={"Content-Type": "application/x-wick-runs"})
 
 
 def test_a_busy_server_is_tried_again_and_a_failing_one_loses_nothing(tmp_path, server, relay):

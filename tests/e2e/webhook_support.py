@@ -5,6 +5,8 @@ import hashlib
 import hmac
 import json
 import socket
+import ssl
+import subprocess
 import threading
 import time
 from collections import namedtuple
@@ -50,14 +52,21 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Listener:
-    """Answers with `replies` in turn, and then with `usual`. Use it in a `with`."""
+    """Answers with `replies` in turn, and then with `usual`. Use it in a `with`.
 
-    def __init__(self):
+    With a `certificate` from make_certificate, it speaks HTTPS."""
+
+    def __init__(self, certificate=None):
         self.requests, self.replies, self.usual = [], [], Reply(200)
         self.closing = threading.Event()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.listener = self
-        self.url = f"http://127.0.0.1:{self.server.server_port}/hook/{TOKEN}"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate, certificate.with_suffix(".key"))
+            self.server.socket = context.wrap_socket(self.server.socket, server_side=True)
+        scheme = "https" if certificate else "http"
+        self.url = f"{scheme}://127.0.0.1:{self.server.server_port}/hook/{TOKEN}"
 
     def environment(self, **more):
         return {"WICK_WEBHOOK_URL": self.url, "WICK_WEBHOOK_SECRET": SECRET,
@@ -71,6 +80,15 @@ class Listener:
         self.closing.set()
         self.server.shutdown()
         self.server.server_close()
+
+
+def make_certificate(path, subject="IP:127.0.0.1"):
+    """A self-signed one, with its key beside it."""
+    subprocess.run(
+        ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+         "-nodes", "-days", "2", "-subj", "/CN=test", "-addext", f"subjectAltName={subject}",
+         "-out", path, "-keyout", path.with_suffix(".key")], check=True, capture_output=True)
+    return path
 
 
 def closed_port():
