@@ -4,21 +4,19 @@
 #include "judge/trend/changes.h"
 
 #include "core/base/arena.h"
-#include "core/stats/summary.h"
 
 #include <math.h>
 
-enum { NARROWEST_WINDOW = 8, LOCAL_REACH = 12, WANDER_LAG = 14 };
+enum { NARROWEST_WINDOW = 8, LOCAL_REACH = 12 };
 /* Rank scores. One at which a window is worth a closer look, one that proposes a step, and what
  * the square of one that keeps a step must have beyond twice the log of the series' length. */
 static const double GLANCE_SCORE = 1.5;
 static const double PROPOSING_SCORE = 2.8;
 static const double KEEPING_MARGIN = 3;
-/* A step that is not clean is this many times the level's own wandering. */
-static const double WANDER_HEIGHT = 6;
-/* By how much distant values can differ more than neighbours by luck, times the root of the
- * number of pairs. */
-static const double WANDER_LUCK = 2;
+/* A step is this many times the level's own wandering, or else sudden: its jump is that many times
+ * the usual one. */
+static const double WANDER_HEIGHT = 7;
+static const double SUDDEN_JUMP = 6;
 
 struct boundary {
     size_t at; /* the first value after it */
@@ -26,6 +24,7 @@ struct boundary {
     struct step step;
     double score;
     bool clean;
+    bool sudden;
     bool plausible; /* by everything but the wandering, which changes as boundaries are dropped */
 };
 
@@ -35,11 +34,13 @@ struct search {
     bool logarithmic;
     int exponent; /* otherwise they are divided by 2 to this power, so that no square overflows */
     double minimum;
+    double usual_jump;
     bool *starts; /* whether a boundary is proposed before each value */
     /* The first and the last stand for the ends of the series. */
     struct boundary *boundaries;
     size_t boundary_count;
-    double *scratch;
+    size_t *places;  /* room for where each boundary is */
+    double *scratch; /* room for twice the values */
 };
 
 static void rescale(struct search *search) {
@@ -132,6 +133,8 @@ static void judge(struct search *search, size_t index) {
     boundary->score = step_rank_score(cut);
     boundary->clean = step_is_clean(cut, boundary->step);
     prefer_local_step(cut, boundary);
+    boundary->sudden =
+        wander_jump(search->values, search->count, boundary->at) > SUDDEN_JUMP * search->usual_jump;
 
     /* Two odd values in a row, with the old level after them, are still outliers. */
     bool brief = (index > 1 && cut.split - cut.start < 3) ||
@@ -144,42 +147,16 @@ static void judge(struct search *search, size_t index) {
                           !step_is_gradual(cut);
 }
 
-/* Half the mean square of the differences between values `lag` apart, with no boundary between
- * them, and each counted as at most `limit`. Leaves the differences in the scratch array. */
-static double variogram(const struct search *search, size_t lag, double limit, size_t *pairs) {
-    double squares = 0;
-    *pairs = 0;
-    for (size_t i = 1; i < search->boundary_count; i++) {
-        size_t end = search->boundaries[i].at;
-        for (size_t at = search->boundaries[i - 1].at; at + lag < end; at++) {
-            double difference = fmin(fabs(search->values[at + lag] - search->values[at]), limit);
-            search->scratch[(*pairs)++] = difference;
-            squares += difference * difference;
-        }
-    }
-    return *pairs > 0 ? squares / (double)(2 * *pairs) : 0;
-}
-
-/* How far the level moves by itself: what distant values differ by, beyond what neighbours do. */
-static double measure_wandering(const struct search *search, double limit) {
-    size_t pairs;
-    double near = variogram(search, 1, limit, &pairs);
-    double far = variogram(search, WANDER_LAG, limit, &pairs);
-    if (pairs == 0)
-        return 0;
-    return sqrt(fmax(far - near * (1 + WANDER_LUCK / sqrt((double)pairs)), 0));
-}
-
-/* The difference beyond which a pair holds an outlier. */
-static double outlier_limit(const struct search *search) {
-    size_t pairs;
-    variogram(search, WANDER_LAG, INFINITY, &pairs);
-    return 3 * stats_median(search->scratch, pairs);
+static double measure_wandering(const struct search *search) {
+    for (size_t i = 0; i < search->boundary_count; i++)
+        search->places[i] = search->boundaries[i].at;
+    return wander_measure(search->values, search->places, search->boundary_count - 1,
+                          search->scratch);
 }
 
 static bool stands(const struct boundary *boundary, double wandering) {
     double height = fabs(boundary->step.after - boundary->step.before);
-    return boundary->plausible && (boundary->clean || height >= WANDER_HEIGHT * wandering);
+    return boundary->plausible && (boundary->sudden || height >= WANDER_HEIGHT * wandering);
 }
 
 static double weight(const struct boundary *boundary) {
@@ -208,12 +185,12 @@ static bool drop_weakest(struct search *search, double wandering) {
 }
 
 static void prune(struct search *search) {
-    double limit = outlier_limit(search);
+    search->usual_jump = wander_usual_jump(search->values, search->count, search->scratch);
     do {
         for (size_t i = 1; i + 1 < search->boundary_count; i++)
             if (!search->boundaries[i].judged)
                 judge(search, i);
-    } while (drop_weakest(search, measure_wandering(search, limit)));
+    } while (drop_weakest(search, measure_wandering(search)));
 }
 
 static void report(const struct search *search, struct shift shift, struct shift *shifts,
@@ -253,9 +230,11 @@ bool changes_find(const double *values, size_t count, double minimum, struct shi
         .minimum = minimum,
         .starts = arena_alloc(&arena, count + 1, sizeof(bool)),
         .boundaries = arena_alloc(&arena, count + 1, sizeof(struct boundary)),
-        .scratch = arena_alloc(&arena, count, sizeof(double)),
+        .places = arena_alloc(&arena, count + 1, sizeof(size_t)),
+        .scratch = arena_alloc(&arena, 2 * count, sizeof(double)),
     };
-    bool ok = search.values && search.starts && search.boundaries && search.scratch;
+    bool ok =
+        search.values && search.starts && search.boundaries && search.places && search.scratch;
     if (ok) {
         rescale(&search);
         propose(&search);

@@ -27,6 +27,18 @@ enum { MOST_DRIFTS = 2 };
 size_t drift_find(const double *values, size_t start, size_t end, double *scratch,
                   struct shift drifts[MOST_DRIFTS]);
 
+/* How a level moves by itself, for changes.c. */
+
+/* The standard deviation of what near values have in common beyond their stretch's level; 0 unless
+ * that is more than luck gives. Stretch i is values [starts[i], starts[i + 1]), from 0 on.
+ * `scratch` has room for twice the values. */
+double wander_measure(const double *values, const size_t *starts, size_t stretches,
+                      double *scratch);
+/* How far the few values from `at` on lie from the few before. */
+double wander_jump(const double *values, size_t count, size_t at);
+/* The median of that, over two values or more. */
+double wander_usual_jump(const double *values, size_t count, double *scratch);
+
 /* The evidence for one step between two stretches of a series, for changes.c.
  * Only this many values on either side have a say, which keeps the whole search linear. */
 enum { STEP_REACH = 108 };

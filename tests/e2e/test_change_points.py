@@ -63,6 +63,15 @@ def test_error_rates_on_synthetic_noise():
     assert alarms <= 2 and found >= 110
 
 
+def test_a_wandering_level_is_no_step_but_a_sudden_one_in_it_is():
+    noises = [np.exp(np.random.default_rng(0).standard_t(3, 2000) * 0.002)]
+    calm, stepped = (series.draw(kind, noises, 60, 3)
+                     for kind in (series.wandering, series.wandering_step))
+    scores = [series.score(cases, map(steps_of, find_shifts([values for values, _ in cases])))
+              for cases in (calm, stepped)]
+    assert scores[0][1] <= 3 and scores[1][0] >= 35
+
+
 def test_error_rates_on_real_noise(shared):
     histories = series.read_histories(shared / "series")
     alarms, found = rates([series.noise_of(values) for values in histories.values()])
