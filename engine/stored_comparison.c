@@ -9,8 +9,10 @@
 
 #include <string.h>
 
-static const char CONFIRM_ADVICE[] = "one unusually slow run looks like a regression too: to "
-                                     "confirm, measure the head again and import that";
+static const char CONFIRM_ADVICE[] =
+    "one unusually slow run looks like a slowdown too: to settle it, measure the head again on the "
+    "same machine, once or twice, and import each run; or measure both commits side by side, with "
+    "a wick.yml";
 
 bool job_has_stored_results(struct job *job, const char *revision, bool *has_results,
                             struct error *err) {
@@ -60,32 +62,56 @@ static bool load_past(const struct history *history, struct store *store, struct
            stored_past_make(arena, history, &results, past, err);
 }
 
+/* What the rows that gate are short of. */
+struct shortfalls {
+    size_t without_history;
+    size_t most_runs;
+    size_t without_machine;
+};
+
+static bool advise(struct arena *arena, struct shortfalls lack, size_t total, struct strings *notes,
+                   struct error *err) {
+    /* The first run after the head has no neighbour to differ from. */
+    size_t runs = lack.most_runs + 1;
+    return (!lack.without_history ||
+            strings_add(arena, notes,
+                        arena_format(arena,
+                                     "%zu of %zu results have too little history to tell a change "
+                                     "from noise: import %zu more commits from the same machine",
+                                     lack.without_history, total, runs),
+                        err)) &&
+           (!lack.without_machine ||
+            strings_add(arena, notes,
+                        arena_format(arena,
+                                     "%zu of %zu results were not compared, as no machine measured "
+                                     "both commits: measure the head on the base's machine",
+                                     lack.without_machine, total),
+                        err));
+}
+
 static bool judge_by_history(struct arena *arena, struct store *store,
                              const struct stored_pair *pair, struct comparison *comparison,
                              struct error *err) {
     struct history history;
     struct history_request request = {.store = store, .policy = &pair->policy};
     bool ok = history_open(arena, &request, &history, err);
-    size_t unfounded_count = 0;
+    struct shortfalls lack = {0};
     for (size_t i = 0; ok && i < comparison->row_count; i++) {
         struct row *row = &comparison->rows[i];
         if (!row_awaits_past(row))
             continue;
         struct arena scratch = {0};
         struct stored_past *past = NULL;
-        bool lacks_history = false;
+        struct shortfall shortfall = {0};
         ok = interrupt_check(err) && load_past(&history, store, &scratch, row, &past, err) &&
-             stored_past_judge(past, arena, pair, row, &lacks_history, err);
-        unfounded_count += lacks_history && row->gates;
+             stored_past_judge(past, arena, pair, row, &shortfall, err);
+        lack.without_history += shortfall.runs > 0 && row->gates;
+        lack.without_machine += shortfall.is_machine && row->gates;
+        if (row->gates && shortfall.runs > lack.most_runs)
+            lack.most_runs = shortfall.runs;
         arena_release(&scratch);
     }
-    return ok && (unfounded_count == 0 ||
-                  strings_add(arena, &comparison->notes,
-                              arena_format(arena,
-                                           "%zu of %zu results have too little history to tell a "
-                                           "change from noise: import at least 4 other commits",
-                                           unfounded_count, pair->gating_count),
-                              err));
+    return ok && advise(arena, lack, pair->gating_count, &comparison->notes, err);
 }
 
 struct reading {
@@ -174,11 +200,11 @@ bool stored_pair_rows(struct store *store, struct arena *arena, const char *filt
 static bool add_unpaired(struct arena *arena, const struct comparison *rest,
                          struct comparison *comparison, struct error *err) {
     bool only_paired = comparison->row_count > 0;
-    bool blocks = false;
+    bool is_unsettled = false;
     size_t left_out = 0;
     comparison->paired = only_paired;
     for (size_t i = 0; i < rest->row_count; i++)
-        only_paired &= !rest->rows[i].estimate.known;
+        only_paired &= !rest->rows[i].estimate.known && !row_awaits_past(&rest->rows[i]);
     for (size_t i = 0; i < rest->row_count; i++) {
         const struct row *row = &rest->rows[i];
         if (only_paired && row->verdict != VERDICT_FAILED) {
@@ -186,7 +212,10 @@ static bool add_unpaired(struct arena *arena, const struct comparison *rest,
             continue;
         }
         comparison->paired = false;
-        blocks |= row_blocks(row) || row->doubt == DOUBT_SLOW;
+        is_unsettled |= (row_blocks(row) && !unit_is_exact(row->unit)) ||
+                        row->doubt == DOUBT_SLOW ||
+                        (row->gates && row->verdict == VERDICT_INCONCLUSIVE &&
+                         row_worsening(row) > row->threshold);
         if (!comparison_add_row(arena, comparison, *row, err))
             return false;
     }
@@ -199,12 +228,12 @@ static bool add_unpaired(struct arena *arena, const struct comparison *rest,
                              "%zu of the base's results are from other runs, and were not compared",
                              left_out),
                 err)) &&
-           (!blocks || strings_add(arena, &comparison->notes, CONFIRM_ADVICE, err));
+           (!is_unsettled || strings_add(arena, &comparison->notes, CONFIRM_ADVICE, err));
 }
 
 /* Gives the rows, with no outcome yet. The policy lacks what the head's file accepts. */
 static bool compare_pair(struct job *job, struct arena *arena, const char *base_revision,
-                         const char *head_revision, const struct policy *policy,
+                         const char *head_revision, const struct policy *policy, bool is_release,
                          struct comparison *comparison, struct error *err) {
     struct run base, head;
     if (!load_side(job, arena, base_revision, &base, err) ||
@@ -214,7 +243,10 @@ static bool compare_pair(struct job *job, struct arena *arena, const char *base_
         return fail(err, "both sides are commit %s: name two commits",
                     sha_shorten(head.commit.sha).text);
 
-    struct stored_pair pair = {.base = base.commit.sha, .head = head.commit.sha, .policy = *policy};
+    struct stored_pair pair = {.base = base.commit.sha,
+                               .head = head.commit.sha,
+                               .policy = *policy,
+                               .is_release = is_release};
     *comparison = (struct comparison){
         .id = hash_random(),
         .base = base.commit,
@@ -251,7 +283,7 @@ static bool compare_with_anchor(struct job *job, struct arena *arena, const stru
     if (!anchor_policy(arena, policy, &own, err))
         return false;
     own.acceptances = policy->acceptances;
-    if (!compare_pair(job, arena, name, head, &own, anchored, err))
+    if (!compare_pair(job, arena, name, head, &own, false, anchored, err))
         return false;
     judge_conclude_anchored(anchored, true);
     comparison->anchor = name;
@@ -266,7 +298,7 @@ bool job_compare_stored(struct job *job, struct arena *arena, const struct compa
         return false;
     policy.acceptances = request->acceptances;
     if (!compare_pair(job, arena, request->base, request->head ? request->head : "HEAD", &policy,
-                      comparison, err))
+                      request->is_release, comparison, err))
         return false;
     struct error trouble;
     bool lacks_anchor = policy.anchor_blocks && !request->skip_anchor &&

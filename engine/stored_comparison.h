@@ -11,6 +11,7 @@ struct stored_pair {
     const char *base; /* SHAs */
     const char *head;
     struct policy policy;
+    bool is_release;     /* for release notes, and not for a gate */
     size_t gating_count; /* of the rows that await the past */
 };
 
@@ -20,11 +21,17 @@ struct stored_past;
 bool stored_past_make(struct arena *arena, const struct history *history, struct results *results,
                       struct stored_past **past, struct error *err);
 
+/* Why the past could say little or nothing. */
+struct shortfall {
+    size_t runs;     /* how many more the history needs */
+    bool is_machine; /* no machine timed both commits */
+};
+
 /* Gives a row that awaits the past its verdict. Where references link the two commits, it rests on
- * their trend values, and the row's sides are scaled to those. The row stays as it is if the past
- * lacks either commit. */
+ * their trend values, and the row's sides are scaled to those. Otherwise the sides are those of the
+ * machine that fares worst. It gets no estimate if no machine timed both commits. */
 bool stored_past_judge(const struct stored_past *past, struct arena *arena,
-                       const struct stored_pair *pair, struct row *row, bool *lacks_history,
+                       const struct stored_pair *pair, struct row *row, struct shortfall *shortfall,
                        struct error *err);
 
 /* Whether the store has results for the revision, which may be a commit that only the store
@@ -33,7 +40,8 @@ bool job_has_stored_results(struct job *job, const char *revision, bool *has_res
                             struct error *err);
 
 /* Gives a judged comparison, and records nothing. Of the request it uses base,
- * head (NULL: HEAD) and acceptances. It fails when either side has no results. */
+ * head (NULL: HEAD), acceptances, skip_anchor and is_release. It fails when either side has no
+ * results. */
 bool job_compare_stored(struct job *job, struct arena *arena, const struct compare_request *request,
                         struct comparison *comparison, struct error *err);
 

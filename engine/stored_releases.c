@@ -107,7 +107,8 @@ bool releases_compare(const struct history *history, struct store *store, struct
             return false;
         (*steps)[i].pair = (struct stored_pair){.base = history->commits[base].commit.sha,
                                                 .head = history->commits[head].commit.sha,
-                                                .policy = history->source->policy};
+                                                .policy = history->source->policy,
+                                                .is_release = true};
         if (!interrupt_check(err))
             return false;
         if (base != head && !judge_step(history, store, arena, &(*steps)[i], err))
@@ -130,8 +131,8 @@ bool releases_judge(const struct history *history, const struct release_step *st
             continue;
         if (!past && !stored_past_make(arena, history, series->results, &past, err))
             return false;
-        bool lacks_history;
-        if (!stored_past_judge(past, arena, &steps[i].pair, row, &lacks_history, err))
+        struct shortfall shortfall;
+        if (!stored_past_judge(past, arena, &steps[i].pair, row, &shortfall, err))
             return false;
     }
     return true;

@@ -57,25 +57,26 @@ bool judge_runs(struct arena *arena, const struct policy *policy, const char *fi
 struct past_result {
     double value;
     size_t commit; /* equal for the results of one commit */
-    size_t group;  /* equal for values that compare: of one machine, or one chain of references */
-    bool is_exact; /* a size or a count that wick took itself */
 };
 
+/* Values that compare: times of one machine or of one chain of references, or counts. */
 struct past_results {
     const struct past_result *items; /* oldest first */
     size_t count;
     const struct past_result *base; /* among the items: the newest of each side */
     const struct past_result *head;
     bool is_linked; /* the values come from ratios to references, not from raw times */
+    bool is_exact;  /* both sides are sizes or counts that only the code can change */
+    bool is_report; /* nothing is blocked, so unseen spikes get no margin */
 };
 
 bool row_awaits_past(const struct row *row);
 
 /* Judges a row whose sides were not measured together against the noise of its history. The chance
- * of a false block is shared among `gating_count` rows. `*lacks_history` tells that it rests on
- * none. */
+ * of a false block is shared among `gating_count` rows. `*lacking` is how many more runs the
+ * history needs before it says anything; 0 if it has enough. */
 bool judge_from_past(struct arena *arena, const struct policy *policy, struct past_results past,
-                     size_t gating_count, struct row *row, bool *lacks_history, struct error *err);
+                     size_t gating_count, struct row *row, size_t *lacking, struct error *err);
 
 /* Sorts the rows and sets the outcome from their verdicts, the errors and the anchor's rows. Having
  * no benchmark in common is an error. */

@@ -12,8 +12,17 @@ enum { REACH = 64 };
 
 /* As in a paired comparison, clearing a benchmark takes less evidence than blocking it. */
 static const double CLEAR_CHANCE = 0.05;
+/* The chance that noise like the history's asks for a look, shared among the results that gate. */
+static const double LOOK_CHANCE = 0.05;
 /* Without a history: a shared machine's speed moves by up to this factor between two jobs. */
 static const double ASSUMED_NOISE = 2;
+/* This share of benchmarks is taken to have spikes, whose logarithms have an exponential tail with
+ * this mean. */
+static const double SPIKY_SHARE = 0.1;
+static const double SPIKE_SCALE = 0.4;
+/* Spikes come in bursts, so each further run that agrees counts as this share of a first one. */
+static const double WITNESS_WEIGHT = 0.5;
+enum { MOST_WITNESSES = 4 };
 /* Ratios to a reference leave the machine out. Their history starts from this many differences of
  * this size, which is about twice what a shared machine shows. */
 static const struct noise ASSUMED_LINKED_NOISE = {.count = 12, .spread = 0.02};
@@ -26,7 +35,7 @@ struct window {
     size_t head_commit;
     double base; /* the values that are judged */
     double head;
-    bool changes_machine; /* from the base to the head */
+    bool is_reversed; /* the head is the older side */
     /* Levels are logarithms, so that noise is relative, unless a value is 0 or less. */
     bool is_linear;
     bool is_whole; /* every value is a whole number */
@@ -45,7 +54,7 @@ static struct window window_of(struct past_results past, const struct row *row) 
         .head_commit = past.head->commit,
         .base = past.is_linked ? past.base->value : row->base.mean,
         .head = past.is_linked ? past.head->value : row->head.mean,
-        .changes_machine = past.base->group != past.head->group,
+        .is_reversed = past.head < past.base,
         .is_whole = true,
     };
     window.is_linear = window.base <= 0 || window.head <= 0;
@@ -60,13 +69,10 @@ static double level_of(const struct window *window, double value) {
     return window->is_linear ? value : log(value);
 }
 
-/* A pair of neighbours counts if it changes machine just as the two sides do, and holds no result
- * of the head, which must not excuse itself. */
+/* The head must not excuse itself. */
 static bool is_usable(const struct window *window, size_t at) {
-    const struct past_result *one = &window->results[at - 1];
-    const struct past_result *next = &window->results[at];
-    return one->commit != window->head_commit && next->commit != window->head_commit &&
-           (one->group != next->group) == window->changes_machine;
+    return window->results[at - 1].commit != window->head_commit &&
+           window->results[at].commit != window->head_commit;
 }
 
 static bool find_noise(struct arena *arena, const struct window *window, struct noise *noise,
@@ -103,32 +109,78 @@ static double as_change(const struct window *window, double base, double differe
     return difference == 0 ? 0 : difference / fabs(base);
 }
 
-/* In levels: how far the difference may be off, for a block and for a pass. */
+/* In levels: what noise like the history's exceeds with this chance. */
+static double seen_margin(const struct window *window, const struct row *row, struct noise noise,
+                          double chance) {
+    if (noise.count < NOISE_LEAST_COUNT)
+        return window->is_linear ? INFINITY : log(ASSUMED_NOISE);
+    double margin = noise_bound(noise, chance);
+    /* Times that were rounded to whole ns can differ by one, however steady they have been. */
+    if (window->is_whole && text_equal(row->unit, UNIT_NS)) {
+        double least = fmin(window->base, window->head);
+        margin = fmax(margin, level_of(window, least + 1) - level_of(window, least));
+    }
+    return margin;
+}
+
+/* What must be added for a spike that the history has not yet shown. One result in n + 1 is the
+ * largest so far, whatever the noise. */
+static double unseen_margin(struct noise noise, double chance) {
+    return SPIKE_SCALE * fmax(log(SPIKY_SHARE / ((double)(noise.count + 1) * chance)), 0);
+}
+
+/* In levels: by how much the difference shrinks if the result at `at` stands in for a side's value.
+ * `outward` is the sign of that side's distance from the other. */
+static double slack_at(const struct window *window, size_t at, double value, double outward) {
+    if (at >= window->count)
+        return INFINITY;
+    return fmax(outward * (level_of(window, value) - level_of(window, window->results[at].value)),
+                0);
+}
+
+/* The runs next to the head's, its own or its neighbours', show that it is no spike as far as they
+ * agree with it. The base may be the odd one too, so its outer neighbour has a say. */
+static double witnessed_margin(const struct window *window, struct noise noise, double chance) {
+    double outward = window->head < window->base ? -1 : 1;
+    size_t head = window->is_reversed ? window->older : window->newer;
+    size_t beside_base = window->is_reversed ? window->newer + 1 : window->older - 1;
+    double base_slack =
+        beside_base < window->count ? slack_at(window, beside_base, window->base, -outward) : 0;
+    double margin = unseen_margin(noise, chance), slack = 0;
+    for (size_t count = 1, before = head - 1, after = head + 1; count <= MOST_WITNESSES; count++) {
+        double earlier = slack_at(window, before, window->head, outward);
+        double later = slack_at(window, after, window->head, outward);
+        slack = fmax(slack, fmin(earlier, later));
+        if (earlier < later)
+            before--;
+        else
+            after++;
+        double its_chance = pow(chance, 1 / (1 + WITNESS_WEIGHT * (double)count));
+        margin = fmin(margin, slack + base_slack + unseen_margin(noise, its_chance));
+    }
+    return margin;
+}
+
+/* In levels: how far the difference may be off, for each decision. */
 struct margins {
     double blocking;
+    double looking;
     double clearing;
 };
 
 static struct margins margins_of(const struct window *window, const struct row *row,
-                                 struct noise noise, double block_chance) {
-    struct margins margins = {INFINITY, INFINITY};
-    if (noise.count >= NOISE_LEAST_COUNT)
-        margins =
-            (struct margins){noise_bound(noise, block_chance), noise_bound(noise, CLEAR_CHANCE)};
-    else if (!window->changes_machine && !window->is_linear)
-        margins = (struct margins){log(ASSUMED_NOISE), log(ASSUMED_NOISE)};
-    /* A short history has not yet shown its spikes, so the assumption fades instead of ending. */
-    bool is_exact = noise.spread == 0 && !text_equal(row->unit, UNIT_NS);
-    if (noise.count >= NOISE_LEAST_COUNT && !window->is_linear && !is_exact) {
-        double weight = pow((double)NOISE_LEAST_COUNT / (double)noise.count, 3);
-        margins.blocking = fmax(margins.blocking, weight * log(ASSUMED_NOISE));
-    }
-    /* Times that were rounded to whole ns can differ by one, however steady they have been. */
-    if (window->is_whole && text_equal(row->unit, UNIT_NS)) {
-        double least = fmin(window->base, window->head);
-        margins.blocking =
-            fmax(margins.blocking, level_of(window, least + 1) - level_of(window, least));
-    }
+                                 struct noise noise, struct past_results past, double share) {
+    /* Half is for noise that the history has shown, and half for spikes that it has not. */
+    double block_chance = FALSE_BLOCK_RATE * share / 2;
+    struct margins margins = {seen_margin(window, row, noise, block_chance),
+                              seen_margin(window, row, noise, LOOK_CHANCE * share),
+                              seen_margin(window, row, noise, CLEAR_CHANCE)};
+    double head = level_of(window, window->head), base = level_of(window, window->base);
+    bool is_worse = row->lacks_direction || (head < base) == row->higher_is_better;
+    bool is_steady =
+        noise.count >= NOISE_LEAST_COUNT && noise.spread == 0 && !text_equal(row->unit, UNIT_NS);
+    if (is_worse && !is_steady && !past.is_linked && !past.is_report && !window->is_linear)
+        margins.blocking += witnessed_margin(window, noise, block_chance);
     return margins;
 }
 
@@ -150,15 +202,12 @@ static struct estimate estimate_of(const struct window *window, const struct row
 
 static const char *describe(struct arena *arena, const struct window *window, struct noise noise) {
     if (noise.count < NOISE_LEAST_COUNT)
-        return window->changes_machine
-                   ? "measured on different machines, with too little history of such pairs"
-                   : "too little history to know its noise";
+        return "too little history to know its noise";
     if (window->is_linear && window->base == 0)
         return arena_format(arena, "noise from %zu earlier differences", noise.count);
     double spread = fabs(as_change(window, window->base, noise.spread));
-    return arena_format(arena, "history varies by %s from run to run%s",
-                        units_format_percent(round(spread * 1000) / 1000).text,
-                        window->changes_machine ? " when the machine changes" : "");
+    return arena_format(arena, "history varies by %s from run to run",
+                        units_format_percent(round(spread * 1000) / 1000).text);
 }
 
 bool row_awaits_past(const struct row *row) {
@@ -167,11 +216,11 @@ bool row_awaits_past(const struct row *row) {
 }
 
 bool judge_from_past(struct arena *arena, const struct policy *policy, struct past_results past,
-                     size_t gating_count, struct row *row, bool *lacks_history, struct error *err) {
+                     size_t gating_count, struct row *row, size_t *lacking, struct error *err) {
     struct limit limit = policy_limit(policy, row->name, row->metric, !row->gates);
     struct window window = window_of(past, row);
-    *lacks_history = false;
-    if (past.base->is_exact && past.head->is_exact && !window.changes_machine) {
+    *lacking = 0;
+    if (past.is_exact) {
         row_decide(row, &limit, exact_estimate(window.base, window.head));
         return true;
     }
@@ -183,16 +232,15 @@ bool judge_from_past(struct arena *arena, const struct policy *policy, struct pa
         return false;
     if (past.is_linked)
         noise = pool(noise, ASSUMED_LINKED_NOISE);
-    *lacks_history = noise.count < NOISE_LEAST_COUNT;
-    double block_chance = FALSE_BLOCK_RATE / (double)(gating_count ? gating_count : 1);
+    *lacking = noise.count < NOISE_LEAST_COUNT ? NOISE_LEAST_COUNT - noise.count : 0;
     row->note = past.is_linked ? "corrected for the machine by its ratios to a reference"
                                : describe(arena, &window, noise);
     if (!row->note)
         return fail_memory(err);
-    row_decide(row, &limit,
-               estimate_of(&window, row, margins_of(&window, row, noise, block_chance)));
-    /* With nothing to hold it against, a difference between two jobs is an estimate of nothing. */
-    if (!*lacks_history)
+    double share = 1 / (double)(gating_count ? gating_count : 1);
+    struct margins margins = margins_of(&window, row, noise, past, share);
+    row_decide(row, &limit, estimate_of(&window, row, margins));
+    if (fabs(level_of(&window, window.head) - level_of(&window, window.base)) > margins.looking)
         row_suspect(row, &limit);
     return true;
 }

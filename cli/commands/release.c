@@ -14,15 +14,16 @@ static const struct flag flags[] = {
 static bool run(struct invocation *invocation, struct error *err) {
     struct job *job = &invocation->job;
     const char *to = argument_at(invocation, 1);
+    bool is_stored = flag_given(invocation, "--stored");
     struct compare_request request = {.base = argument_at(invocation, 0),
                                       .head = to ? to : "HEAD",
                                       .precision = PRECISION,
+                                      .is_release = is_stored,
                                       .skip_anchor = true,
                                       .skip_causes = true};
     struct comparison comparison;
-    if (!(flag_given(invocation, "--stored")
-              ? job_compare_stored(job, &job->arena, &request, &comparison, err)
-              : job_compare(job, &job->arena, &request, &comparison, NULL, err)))
+    if (!(is_stored ? job_compare_stored(job, &job->arena, &request, &comparison, err)
+                    : job_compare(job, &job->arena, &request, &comparison, NULL, err)))
         return false;
     if (comparison.errors.count > 0)
         return fail(err, "%s", comparison.errors.items[0]);

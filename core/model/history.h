@@ -70,6 +70,8 @@ struct change {
     double after;
     double change;        /* after/before - 1; infinite from 0 */
     enum verdict verdict; /* regressed or improved; with no direction, inconclusive */
+    /* In history.testbeds, if the series has machine_points and only one machine saw it. */
+    const struct testbed *machine;
 };
 
 struct series {
@@ -77,6 +79,10 @@ struct series {
     bool linked;          /* some points have a ratio */
     struct point *points; /* one a commit, in ancestry order; may be empty */
     size_t point_count;
+    /* If some commit was timed on several machines: one for each commit and machine, in the same
+     * order. `points` then has those of the commonest machine. Otherwise the count is 0. */
+    struct point *machine_points;
+    size_t machine_point_count;
     struct change *changes; /* steps and drifts, by the commit at which they end */
     size_t change_count;
     /* One for each of history.releases; raw.summary.count is 0 where it was not measured. */
@@ -115,6 +121,12 @@ static inline const char *commit_label(const struct commit *commit, struct short
 static inline const struct commit *series_commit(const struct history *history,
                                                  const struct series *series, size_t index) {
     return &history->commits[series->points[index].raw.commit].commit;
+}
+
+/* The points of every machine. */
+static inline const struct point *series_all_points(const struct series *series, size_t *count) {
+    *count = series->machine_point_count ? series->machine_point_count : series->point_count;
+    return series->machine_point_count ? series->machine_points : series->points;
 }
 
 /* The index of the series' point at that commit, where it must have one. */

@@ -29,11 +29,6 @@ static const struct run *run_of(const struct result *result) {
     return &result->run->stored->run;
 }
 
-static bool is_exact(const struct result *result) {
-    return result->summary.count == 1 && unit_is_exact(result->description->unit) &&
-           (result->run->compared || text_equal(run_of(result)->source, SOURCE_RUN));
-}
-
 static bool is_tagged(const struct history *history, size_t node) {
     return history->source->timeline.nodes[node].commit.tags.count > 0;
 }
@@ -49,7 +44,7 @@ static void find_partner(struct finder *finder, const struct result *head) {
          base = finder->next[base - finder->results->items]) {
         if (text_equal(run_of(base)->id.hex, run_of(head)->partner.hex) &&
             inputs_agree(base->description->input, head->description->input) &&
-            ((is_exact(base) && is_exact(head)) || head->reference_ratio > 0)) {
+            ((result_is_exact(base) && result_is_exact(head)) || head->reference_ratio > 0)) {
             finder->nodes[head->run->node].head = head;
             finder->nodes[head->run->node].base = base;
         }
@@ -73,7 +68,7 @@ static bool index_results(struct finder *finder) {
         struct node_results *node = &finder->nodes[result->run->node];
         finder->next[i] = node->first;
         node->first = result;
-        if (is_exact(result) && !result->run->compared)
+        if (result_is_exact(result) && !result->run->compared)
             node->count = result;
     }
     for (size_t i = 0; i < results->count; i++)
@@ -95,7 +90,7 @@ static bool load(struct finder *finder, const struct result *result, struct meas
 static bool add_meeting(struct finder *finder, const struct node_results *node,
                         struct point_pair *pair, struct error *err) {
     double threshold = finder->history->threshold;
-    pair->is_exact = is_exact(node->base) && is_exact(node->head);
+    pair->is_exact = result_is_exact(node->base) && result_is_exact(node->head);
     double change = pair->is_exact
                         ? relative_change(node->base->summary.value, node->head->summary.value)
                         : node->head->reference_ratio - 1;
@@ -140,12 +135,11 @@ static bool pair_release(struct finder *finder, const struct point *point, struc
     return true;
 }
 
-/* Another compiler or processor can change a count too. */
 static void pair_count(const struct finder *finder, size_t index, struct point_pair *pair) {
     const struct point *point = &finder->series->points[index];
     const struct result *old = finder->nodes[node_of(finder, point - 1)].count;
     const struct result *new = finder->nodes[node_of(finder, point)].count;
-    if (old && new && old->run->testbed == new->run->testbed && point[-1].group == point->group)
+    if (old && new &&counts_compare(finder->history, old, new) && point[-1].group == point->group)
         *pair = (struct point_pair){.known = true,
                                     .from = index - 1,
                                     .change = relative_change(point[-1].value, point->value),
@@ -158,7 +152,8 @@ bool series_apply_pairs(const struct history *history, struct store *store,
                         struct error *err) {
     bool has_any = false;
     for (size_t i = 0; i < results->count && !has_any; i++)
-        has_any = is_exact(&results->items[i]) || may_be_release(history, &results->items[i]);
+        has_any =
+            result_is_exact(&results->items[i]) || may_be_release(history, &results->items[i]);
     if (!has_any)
         return true;
 

@@ -8,9 +8,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Where raw results compare: one testbed and one input. */
+/* Where raw results compare: one machine and one input. */
 struct raw_group {
-    size_t testbed;
+    size_t machine;
     const char *input;
     size_t result_count;
 };
@@ -23,6 +23,7 @@ struct reference_level {
 struct trend_basis {
     bool counts_exactly;
     enum commit_place place; /* of the commits that make the trend */
+    const size_t *machines;
     struct raw_group *groups;
     size_t group_count;
     struct reference_level *references; /* by node */
@@ -51,7 +52,8 @@ static bool read_results(struct loader *loader, struct store *store, size_t inde
 /* NULL if the basis has none for it yet. */
 static struct raw_group *group_of(const struct trend_basis *basis, const struct result *result) {
     for (size_t i = basis->group_count; i-- > 0;)
-        if ((basis->counts_exactly || basis->groups[i].testbed == result->run->testbed) &&
+        if ((basis->counts_exactly ||
+             basis->groups[i].machine == basis->machines[result->run->testbed]) &&
             text_equal(basis->groups[i].input, result->description->input))
             return &basis->groups[i];
     return NULL;
@@ -80,8 +82,8 @@ static bool find_groups(const struct loader *loader, struct arena *arena, struct
             group = ARENA_APPEND(arena, basis->groups, basis->group_count);
         if (!group)
             return fail_memory(err);
-        *group = (struct raw_group){result->run->testbed, result->description->input,
-                                    group->result_count + 1};
+        *group = (struct raw_group){basis->machines[result->run->testbed],
+                                    result->description->input, group->result_count + 1};
     }
     return true;
 }
@@ -159,7 +161,10 @@ static bool find_basis(struct loader *loader, struct arena *arena, const char *u
         return fail_memory(err);
     loader->basis->counts_exactly = unit_is_exact(unit);
     loader->basis->place = place_of_trend(loader);
-    return find_groups(loader, arena, err) && link_references(loader, arena, err);
+    loader->results.machines = results_find_machines(loader->history, &loader->results, arena);
+    loader->basis->machines = loader->results.machines;
+    return (loader->basis->machines || fail_memory(err)) && find_groups(loader, arena, err) &&
+           link_references(loader, arena, err);
 }
 
 bool history_link_results(const struct history *history, struct store *store, struct arena *arena,
@@ -210,8 +215,10 @@ static const struct result *choose_result(const struct trend_basis *basis,
                                           const struct result *first, const struct result *end) {
     const struct result *best = first;
     for (const struct result *result = first + 1; result < end; result++) {
-        bool as_common =
-            group_of(basis, result)->result_count >= group_of(basis, best)->result_count;
+        const struct raw_group *group = group_of(basis, result), *rival = group_of(basis, best);
+        bool as_common = group->result_count != rival->result_count
+                             ? group->result_count > rival->result_count
+                             : group >= rival;
         if (result->run->compared != best->run->compared ? best->run->compared : as_common)
             best = result;
     }
@@ -242,6 +249,24 @@ static struct point make_point(const struct loader *loader, const struct result 
     return point;
 }
 
+/* A point for each machine that measured the commit, of which `point` is the chosen one's. */
+static void add_machines(const struct loader *loader, const struct result *first,
+                         const struct result *end, const struct result *chosen, struct point point,
+                         struct series *series) {
+    const size_t *machines = loader->basis->machines;
+    size_t start = series->machine_point_count;
+    series->machine_points[series->machine_point_count++] = point;
+    for (const struct result *result = end; point.ratio == 0 && result-- > first;) {
+        bool is_new = result->run->compared == chosen->run->compared;
+        for (size_t i = start; is_new && i < series->machine_point_count; i++)
+            is_new =
+                machines[series->machine_points[i].raw.testbed] != machines[result->run->testbed];
+        if (is_new)
+            series->machine_points[series->machine_point_count++] =
+                make_point(loader, first, end, result);
+    }
+}
+
 static void add_commit(const struct loader *loader, const struct result *first,
                        const struct result *end, struct series *series) {
     const struct history *history = loader->history;
@@ -258,6 +283,8 @@ static void add_commit(const struct loader *loader, const struct result *first,
         return;
     series->points[series->point_count++] = point;
     series->linked |= point.ratio > 0;
+    if (series->machine_points)
+        add_machines(loader, first, end, chosen, point, series);
 }
 
 static bool make_points(const struct loader *loader, struct arena *arena, struct series *series,
@@ -265,7 +292,10 @@ static bool make_points(const struct loader *loader, struct arena *arena, struct
     const struct result *results = loader->results.items;
     size_t count = loader->results.count;
     series->points = arena_alloc(arena, count, sizeof *series->points);
-    if (!series->points)
+    bool may_overlap = !loader->basis->counts_exactly && loader->basis->group_count > 1;
+    if (may_overlap)
+        series->machine_points = arena_alloc(arena, count, sizeof *series->machine_points);
+    if (!series->points || (may_overlap && !series->machine_points))
         return fail_memory(err);
     for (size_t first = 0, end = 0; first < count; first = end) {
         if (results[first].run->commit == NOWHERE)
@@ -274,6 +304,8 @@ static bool make_points(const struct loader *loader, struct arena *arena, struct
             end++;
         add_commit(loader, results + first, results + end, series);
     }
+    if (series->machine_point_count == series->point_count)
+        series->machine_point_count = 0;
     return true;
 }
 

@@ -91,7 +91,19 @@ struct results {
     size_t count;
     /* For each node, where references link it, in the series' unit. NULL until they are linked. */
     struct linked_level *trend;
+    const size_t *machines; /* as from results_find_machines; likewise */
 };
+
+/* For each testbed of the results, the one that stands for its machine. A testbed that leaves
+ * something unsaid is the first that agrees with it and says more, so that a history goes on when
+ * its files begin to name the processor. NULL when memory runs out. */
+const size_t *results_find_machines(const struct history *history, const struct results *results,
+                                    struct arena *arena);
+/* Whether it is a size or a count that wick took itself. */
+bool result_is_exact(const struct result *result);
+/* Whether two of those can differ only through the code that was measured. */
+bool counts_compare(const struct history *history, const struct result *one,
+                    const struct result *other);
 
 /* The results of history->keys[index] at those commits; for NULL, at any, on the history or off. */
 bool history_read_results(const struct history *history, struct store *store, struct arena *arena,

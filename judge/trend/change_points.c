@@ -11,6 +11,7 @@ struct group_points {
     double *values;
     size_t count;
     struct shift *shifts;
+    const struct testbed *machine;
 };
 
 static enum verdict verdict_of(const struct series_key *key, double change) {
@@ -28,6 +29,7 @@ static bool add_shift(struct arena *arena, const struct group_points *members, s
         .is_drift = shift.gradual,
         .from = members->commits[shift.gradual ? shift.first : shift.first - 1],
         .to = members->commits[shift.last],
+        .machine = members->machine,
         .before = shift.before,
         .after = shift.after,
         /* Below zero too, a rise is positive. */
@@ -40,11 +42,15 @@ static bool add_shift(struct arena *arena, const struct group_points *members, s
 static bool search_group(const struct history *history, struct arena *arena,
                          struct group_points *members, size_t group, struct series *series) {
     members->count = 0;
-    for (size_t i = 0; i < series->point_count; i++) {
-        if (series->points[i].group == group) {
-            members->commits[members->count] = series->points[i].raw.commit;
-            members->values[members->count++] = series->points[i].value;
-        }
+    size_t count;
+    const struct point *points = series_all_points(series, &count);
+    for (const struct point *point = points; point < points + count; point++) {
+        if (point->group != group)
+            continue;
+        members->commits[members->count] = point->raw.commit;
+        members->values[members->count++] = point->value;
+        bool is_named = series->machine_point_count > 0 && point->ratio == 0;
+        members->machine = is_named ? &history->testbeds[point->raw.testbed] : NULL;
     }
     size_t found;
     bool ok =
@@ -72,9 +78,11 @@ static void merge_duplicates(struct series *series) {
         if (!*last || change.from >= (*last)->to || (change.change > 0) != ((*last)->change > 0)) {
             *last = &series->changes[kept++];
             **last = change;
-        } else if (change.from > (*last)->from) {
-            (*last)->from = change.from;
+            continue;
         }
+        if (change.from > (*last)->from)
+            (*last)->from = change.from;
+        (*last)->machine = NULL;
     }
     series->change_count = kept;
 }
@@ -83,10 +91,11 @@ bool series_find_changes(const struct history *history, struct arena *arena, str
                          struct error *err) {
     series->changes = NULL;
     series->change_count = 0;
-    size_t group_count = 0;
-    for (size_t i = 0; i < series->point_count; i++)
-        if (series->points[i].group >= group_count)
-            group_count = series->points[i].group + 1;
+    size_t group_count = 0, count;
+    const struct point *points = series_all_points(series, &count);
+    for (size_t i = 0; i < count; i++)
+        if (points[i].group >= group_count)
+            group_count = points[i].group + 1;
 
     struct arena work = {0};
     struct group_points members = {

@@ -52,6 +52,8 @@ void history_write_change(struct buffer *out, const struct history *history,
     json_text(out, "subject", to->subject);
     json_number(out, "before", change->before);
     json_number(out, "after", change->after);
+    if (change->machine)
+        json_number(out, "testbed", (double)(change->machine - history->testbeds));
 }
 
 void history_write_rounded(struct buffer *out, const char *key, double number) {
@@ -92,21 +94,30 @@ static void write_changes(struct buffer *out, const struct history *history,
     json_end_array(out);
 }
 
+static void write_points(struct buffer *out, const char *key, const struct history *history,
+                         const struct point *points, size_t count) {
+    json_begin_array(out, key);
+    for (const struct point *point = points; point < points + count; point++) {
+        const struct commit *commit = &history->commits[point->raw.commit].commit;
+        json_begin_object(out, NULL);
+        json_text(out, "commit", commit->sha);
+        write_tag(out, "tag", commit);
+        for (enum field field = VALUE; field < LOW; field++)
+            if (field != RATIO || point->ratio > 0)
+                json_number(out, FIELD_NAMES[field], field_of(point, field));
+        json_end_object(out);
+    }
+    json_end_array(out);
+}
+
 void history_write_series(struct buffer *out, const struct history *history,
                           const struct series *series) {
     json_begin_object(out, NULL);
     history_write_key(out, &series->key);
-    json_begin_array(out, "points");
-    for (size_t i = 0; i < series->point_count; i++) {
-        json_begin_object(out, NULL);
-        json_text(out, "commit", series_commit(history, series, i)->sha);
-        write_tag(out, "tag", series_commit(history, series, i));
-        for (enum field field = VALUE; field < LOW; field++)
-            if (field != RATIO || series->points[i].ratio > 0)
-                json_number(out, FIELD_NAMES[field], field_of(&series->points[i], field));
-        json_end_object(out);
-    }
-    json_end_array(out);
+    write_points(out, "points", history, series->points, series->point_count);
+    if (series->machine_point_count > 0)
+        write_points(out, "machine_points", history, series->machine_points,
+                     series->machine_point_count);
     write_changes(out, history, series, false);
     write_changes(out, history, series, true);
     json_end_object(out);

@@ -95,6 +95,20 @@ static void add_subject(struct table *table, const struct commit *commit) {
     table_cell_format(table, STYLE_DIM, "%.*s%s", (int)length, subject, subject[length] ? "…" : "");
 }
 
+static void add_machine(struct table *table, const char *before, const struct testbed *machine) {
+    struct buffer text = {0};
+    buffer_format(&text, "%s on ", before);
+    if (machine->cpu || machine->cores)
+        phrase_testbed(&text, machine);
+    else
+        buffer_add_text(&text, "an unnamed machine");
+    if (machine->compiler)
+        buffer_format(&text, ", %s", machine->compiler);
+    table->failed |= text.failed;
+    table_cell(table, STYLE_DIM, buffer_text(&text));
+    buffer_release(&text);
+}
+
 static void add_changes(struct history_page *page, const struct series *series) {
     for (size_t i = 0; i < series->change_count; i++) {
         const struct change *change = &series->changes[i];
@@ -106,7 +120,11 @@ static void add_changes(struct history_page *page, const struct series *series) 
         struct short_sha from_room, to_room;
         start_row(table, series);
         table_cell(table, style, units_format_change(change->change).text);
-        table_cell(table, style, !is_known ? "changed" : worse ? "worse" : "better");
+        const char *word = !is_known ? "changed" : worse ? "worse" : "better";
+        if (change->machine)
+            add_machine(table, word, change->machine);
+        else
+            table_cell(table, style, word);
         add_value(table, series, change->before);
         add_value(table, series, change->after);
         if (change->suspects == 1) {
@@ -135,15 +153,47 @@ static void add_points(struct history_page *page, const struct series *series) {
     }
 }
 
-static void add(struct history_page *page, const struct series *series) {
+/* `machine` may be NULL. */
+static void add_trend(struct history_page *page, const struct series *series,
+                      const struct testbed *machine) {
     start_row(&page->trends, series);
     table_cell(&page->trends, STYLE_PLAIN, phrase_number(series->point_count).text);
     add_sparkline(&page->trends, series);
     add_value(&page->trends, series, series->points[0].value);
     add_value(&page->trends, series, series->points[series->point_count - 1].value);
-    table_cell(&page->trends, STYLE_DIM, basis_of(series));
+    if (machine)
+        add_machine(&page->trends, basis_of(series), machine);
+    else
+        table_cell(&page->trends, STYLE_DIM, basis_of(series));
+}
+
+static void add_machine_trends(struct history_page *page, const struct series *series) {
+    struct arena work = {0};
+    struct series part = {.key = series->key};
+    part.points = arena_alloc(&work, series->point_count, sizeof *part.points);
+    page->trends.failed |= !part.points;
+    for (size_t group = 0, left = series->machine_point_count; part.points && left > 0; group++) {
+        part.point_count = 0;
+        for (size_t i = 0; i < series->machine_point_count; i++)
+            if (series->machine_points[i].group == group)
+                part.points[part.point_count++] = series->machine_points[i];
+        if (part.point_count == 0)
+            continue;
+        const struct point *last = &part.points[part.point_count - 1];
+        part.linked = last->ratio > 0;
+        add_trend(page, &part, part.linked ? NULL : &page->history->testbeds[last->raw.testbed]);
+        left -= part.point_count;
+    }
+    arena_release(&work);
+}
+
+static void add(struct history_page *page, const struct series *series) {
+    if (series->machine_point_count > 0)
+        add_machine_trends(page, series);
+    else
+        add_trend(page, series, NULL);
     add_changes(page, series);
-    if (page->single)
+    if (page->single && series->machine_point_count == 0)
         add_points(page, series);
 }
 

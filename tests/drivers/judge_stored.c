@@ -1,5 +1,6 @@
-/* Reads histories from stdin, each as BENCHMARKS COMMITS and then every benchmark's times, and
- * prints whether comparing the last two commits blocks, as a regression or for a look. */
+/* Reads histories from stdin, each as BENCHMARKS RUNS HEAD_RUNS and then every benchmark's times,
+ * of which the last HEAD_RUNS are the head's. Prints the exit status of comparing it with its
+ * parent. */
 #include "core/base/text.h"
 #include "judge/judge.h"
 
@@ -11,16 +12,19 @@ static bool read_number(double *number) {
 }
 
 static bool read_row(struct arena *arena, const struct policy *policy, size_t benchmarks,
-                     size_t commits, struct row *row, struct error *err) {
+                     size_t commits, size_t head_runs, struct row *row, struct error *err) {
     struct past_result *items = arena_alloc(arena, commits, sizeof *items);
     if (!items)
         return fail_memory(err);
     for (size_t i = 0; i < commits; i++) {
-        items[i].commit = i;
+        items[i].commit = i < commits - head_runs ? i : commits;
         if (!read_number(&items[i].value))
             return fail(err, "expected a time");
     }
-    struct past_results past = {items, commits, &items[commits - 2], &items[commits - 1], false};
+    struct past_results past = {.items = items,
+                                .count = commits,
+                                .base = &items[commits - head_runs - 1],
+                                .head = &items[commits - 1]};
     *row = (struct row){
         .name = "benchmark",
         .metric = METRIC_TIME,
@@ -30,11 +34,12 @@ static bool read_row(struct arena *arena, const struct policy *policy, size_t be
         .base.mean = past.base->value,
         .head.mean = past.head->value,
     };
-    bool lacks_history;
-    return judge_from_past(arena, policy, past, benchmarks, row, &lacks_history, err);
+    size_t lacking;
+    return judge_from_past(arena, policy, past, benchmarks, row, &lacking, err);
 }
 
-static bool judge(struct arena *arena, size_t benchmarks, size_t commits, struct error *err) {
+static bool judge(struct arena *arena, size_t benchmarks, size_t commits, size_t head_runs,
+                  struct error *err) {
     struct policy policy;
     struct comparison comparison = {.rows = arena_alloc(arena, benchmarks, sizeof(struct row)),
                                     .row_count = benchmarks};
@@ -43,22 +48,23 @@ static bool judge(struct arena *arena, size_t benchmarks, size_t commits, struct
     if (!policy_read(arena, NULL, &policy, err))
         return false;
     for (size_t i = 0; i < benchmarks; i++)
-        if (!read_row(arena, &policy, benchmarks, commits, &comparison.rows[i], err))
+        if (!read_row(arena, &policy, benchmarks, commits, head_runs, &comparison.rows[i], err))
             return false;
     return judge_conclude(arena, &comparison, err) &&
-           (puts(comparison.outcome == OUTCOME_REGRESSION || comparison.outcome == OUTCOME_LOOK
-                     ? "blocks"
-                     : "passes") != EOF ||
+           (puts(comparison.outcome == OUTCOME_REGRESSION ? "1"
+                 : comparison.outcome == OUTCOME_LOOK     ? "3"
+                                                          : "0") != EOF ||
             fail_errno(err, "cannot write"));
 }
 
 int main(void) {
     struct error err;
     bool ok = true;
-    for (double benchmarks, commits;
-         ok && read_number(&benchmarks) && read_number(&commits) && commits >= 2;) {
+    for (double benchmarks, commits, head_runs; ok && read_number(&benchmarks) &&
+                                                read_number(&commits) && read_number(&head_runs) &&
+                                                head_runs >= 1 && commits > head_runs;) {
         struct arena arena = {0};
-        ok = judge(&arena, (size_t)benchmarks, (size_t)commits, &err);
+        ok = judge(&arena, (size_t)benchmarks, (size_t)commits, (size_t)head_runs, &err);
         arena_release(&arena);
     }
     if (!ok)

@@ -2,9 +2,12 @@
 
 import json
 
+import numpy as np
 import pytest
 
+from bench.stored_verdicts import measure
 from import_support import import_text, sample
+from series import synthetic_noises
 from support import rows, wick
 
 QUIET = [1000.1, 1002, 998, 1001, 999, 1003, 997, 1000, 1002, 1000]
@@ -29,27 +32,48 @@ def compare(folder, base, head, *arguments, status=0):
 
 
 @pytest.mark.parametrize("history, head, verdict, outcome, status", [
-    (QUIET, 1120, "regressed", "regression", 1),
+    (QUIET, 1120, "inconclusive", "inconclusive", 3),
+    (QUIET, 1500, "regressed", "regression", 1),
+    (QUIET * 3, 1060, "regressed", "regression", 1),
     (QUIET, 1001, "unchanged", "pass", 0),
     (QUIET, 900, "improved", "pass", 0),
     (QUIET, 1021, "inconclusive", "inconclusive", 0),
-    (NOISY, round(NOISY[-1] * 1.09), "inconclusive", "inconclusive", 0),
-    (NOISY, round(NOISY[-1] * 1.11), "inconclusive", "inconclusive", 3),
-    (NOISY, 3000, "regressed", "regression", 1),
+    (NOISY, 1300, "inconclusive", "inconclusive", 0),
+    (NOISY, 1900, "inconclusive", "inconclusive", 3),
+    (NOISY, 5000, "regressed", "regression", 1),
     ([2 * value for value in QUIET] + QUIET, 1120, "regressed", "regression", 1),
-    (QUIET + [1300] + QUIET, 1200, "inconclusive", "inconclusive", 3),
-    ([25] * 10, 26, "inconclusive", "inconclusive", 0),
-    ([25] * 10, 30, "regressed", "regression", 1),
+    (QUIET + [1300] + QUIET, 1250, "inconclusive", "inconclusive", 3),
+    (QUIET + [1300] + QUIET, 1120, "inconclusive", "inconclusive", 0),
+    ([25] * 30, 26, "inconclusive", "inconclusive", 0),
+    ([25] * 30, 30, "regressed", "regression", 1),
     (QUIET[:5], 1200, "inconclusive", "inconclusive", 3),
     ([1000], 1500, "inconclusive", "inconclusive", 0),
     ([1000], 1000, "inconclusive", "inconclusive", 0),
-    ([1000], 3000, "regressed", "regression", 1),
+    ([1000], 3000, "inconclusive", "inconclusive", 3),
+    ([1000], 8000, "regressed", "regression", 1),
 ])
 def test_verdicts(tmp_path, history, head, verdict, outcome, status):
     store(tmp_path, {"a": history + [head]})
     report = compare(tmp_path, len(history) - 1, len(history), status=status)
     assert (rows(report)["a"]["verdict"], report["verdict"]) == (verdict, outcome)
     assert rows(report)["a"]["change"] == pytest.approx(head / history[-1] - 1)
+
+
+@pytest.mark.parametrize("second, status", [(1121, 1), (1001, 0)])
+def test_a_second_run_of_the_head_settles_it(tmp_path, second, status):
+    store(tmp_path, {"a": QUIET + [1120]})
+    assert "measure the head again" in compare(tmp_path, 9, 10, status=3)["notes"][0]
+    store(tmp_path, {"a": [None] * 10 + [second]})
+    compare(tmp_path, 9, 10, status=status)
+
+
+def test_false_blocks_and_catches_on_synthetic_noise():
+    noises = synthetic_noises(np.random.default_rng(2))
+    for runs in 1, 2:
+        regressions, blocks, _ = measure(noises, 20, runs, 300, 1)
+        assert regressions <= 0.01 and blocks <= 0.08
+    regressions, blocks, _ = measure(noises, 20, 2, 100, 1.5)
+    assert regressions >= 0.7 and blocks >= 0.8
 
 
 def test_the_report_says_what_it_rests_on(tmp_path):
@@ -66,7 +90,7 @@ def test_a_change_between_the_sides_is_not_taken_for_noise(tmp_path):
     compare(tmp_path, 9, 11, status=1)
 
 
-@pytest.mark.parametrize("head, verdict, status", [(1200, "improved", 0), (800, "regressed", 1)])
+@pytest.mark.parametrize("head, verdict, status", [(1200, "improved", 0), (600, "regressed", 1)])
 def test_a_rise_in_throughput_is_a_gain(tmp_path, head, verdict, status):
     store(tmp_path, {"a": QUIET + [head]}, "ops/s")
     assert rows(compare(tmp_path, 9, 10, status=status), "throughput")["a"]["verdict"] == verdict
@@ -98,16 +122,8 @@ def test_units_that_do_not_convert_are_an_error(tmp_path, base, head):
     assert "cannot be converted" in result.stdout + result.stderr
 
 
-def test_another_machine_is_no_regression(tmp_path):
-    for number, value in enumerate(QUIET + [3000]):
-        cpu = "slow" if value == 3000 else "fast"
-        import_text(tmp_path, f"cpu: {cpu}\nBenchmarkA 1 {value} ns/op\n", "--commit", sha(number))
-    row = rows(compare(tmp_path, 9, 10))["BenchmarkA"]
-    assert row["verdict"] == "inconclusive" and "different machines" in row["note"]
-
-
 def test_the_gate_and_aliases_of_wick_yml_apply(tmp_path):
-    store(tmp_path, {"old": QUIET, "new": [None] * 10 + [1100]})
+    store(tmp_path, {"old": QUIET, "new": [None] * 10 + [1100, 1101]})
     config = "suites:\n  s: {command: 'true'}\naliases: {old: new}\ngate: {threshold: %s}\n"
     for threshold, status in ("5%", 1), ("20%", 0):
         (tmp_path / "wick.yml").write_text(config % threshold)
