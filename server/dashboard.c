@@ -50,6 +50,8 @@ static bool write_from_snapshot(struct buffer *out, struct request *request,
     *found = text_equal(path, "data/state.js");
     if (*found)
         return write_state(out, request, snapshot, err);
+    if (snapshot->base && text_equal(path, "data/releases.js"))
+        snapshot = snapshot->base;
     struct dashboard dashboard = {.history = &snapshot->history};
     if (!project_borrow_reader(request->project, &dashboard.store, err))
         return false;

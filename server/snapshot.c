@@ -3,14 +3,20 @@
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
+#include "engine/history/growth.h"
 #include "engine/stored_comparison.h"
 
 #include <stdlib.h>
+
+/* How many results a snapshot that stands in may read to search series that have moved. */
+enum { MOST_SEARCHED_RESULTS = 30000 };
 
 struct builder {
     struct hosted_project *project;
     const struct snapshot *previous;
     struct snapshot *snapshot;
+    struct growth growth; /* from the base, if there is one */
+    size_t searched;      /* results, likewise */
     struct release_step *steps;
     struct arena steps_arena;
     struct arena work; /* for the series or comparison at hand */
@@ -26,7 +32,7 @@ static bool open_history(struct builder *builder, const char *filter, struct err
         return false;
     bool ok = history_open(&snapshot->arena, &request, &snapshot->history, err);
     /* A part of the benchmarks is for the API, which shows no overview. */
-    if (ok && !filter)
+    if (ok && !filter && !snapshot->base)
         ok = releases_compare(&snapshot->history, request.store, &builder->steps_arena,
                               &builder->steps, err);
     project_return_reader(builder->project, request.store);
@@ -35,6 +41,32 @@ static bool open_history(struct builder *builder, const char *filter, struct err
     snapshot->series =
         arena_alloc(&snapshot->arena, snapshot->history.key_count, sizeof *snapshot->series);
     return snapshot->series || fail_memory(err);
+}
+
+static bool load_series(struct builder *builder, struct store *store, size_t index,
+                        struct series *series, struct error *err) {
+    struct snapshot *snapshot = builder->snapshot, *base = snapshot->base;
+    struct series_outline *outline = &snapshot->series[index];
+    size_t old = base ? history_find_series(&base->history, &snapshot->history.keys[index]) : 0;
+    if (base && old < base->history.key_count && base->series[old].point_count > 0) {
+        if (!growth_load_outline(&builder->growth, store, &builder->work, &base->series[old], index,
+                                 series, &snapshot->arena, outline, err))
+            return false;
+        if (builder->searched >= MOST_SEARCHED_RESULTS || !growth_departs(&builder->growth, series))
+            return true;
+        builder->searched += outline->result_count;
+    }
+    return history_load_outline(&snapshot->history, store, &builder->work, index, series,
+                                &snapshot->arena, outline, err);
+}
+
+static bool judge_releases(struct builder *builder, size_t index, struct series *series,
+                           struct error *err) {
+    const struct history *history = &builder->snapshot->history;
+    if (builder->steps)
+        return releases_judge(history, builder->steps, &builder->work, index, series, err);
+    series->release_rows = arena_alloc(&builder->work, history->release_count, sizeof(struct row));
+    return series->release_rows || fail_memory(err);
 }
 
 static bool add_series(struct builder *builder, size_t index, struct error *err) {
@@ -47,20 +79,19 @@ static bool add_series(struct builder *builder, size_t index, struct error *err)
      */
     if (!project_borrow_reader(builder->project, &store, err))
         return false;
-    bool ok = history_load_outline(&snapshot->history, store, &builder->work, index, &series,
-                                   &snapshot->arena, outline, err);
+    bool ok = load_series(builder, store, index, &series, err);
     project_return_reader(builder->project, store);
     if (!ok)
         return false;
     snapshot->result_count += outline->result_count;
     snapshot->change_count += outline->change_count;
-    if (builder->steps && series_latest(&snapshot->history, &series)) {
-        if (!releases_judge(&snapshot->history, builder->steps, &builder->work, index, &series,
-                            err))
+    if ((builder->steps || snapshot->base) && series_latest(&snapshot->history, &series)) {
+        if (!judge_releases(builder, index, &series, err))
             return false;
         overview_add_series(&snapshot->overview, &series);
     }
-    return news_add(&snapshot->news, &snapshot->arena, &snapshot->history, &series, NULL, err);
+    return snapshot->base ||
+           news_add(&snapshot->news, &snapshot->arena, &snapshot->history, &series, NULL, err);
 }
 
 static int compare_changes(const void *left, const void *right) {
@@ -133,9 +164,9 @@ static bool add_comparisons(struct builder *builder, struct error *err) {
     return ok;
 }
 
-bool snapshot_build(struct hosted_project *project, const char *filter,
-                    const struct snapshot *previous, struct snapshot **snapshot,
-                    struct error *err) {
+static bool build(struct hosted_project *project, const char *filter,
+                  const struct snapshot *previous, struct snapshot *base,
+                  struct snapshot **snapshot, struct error *err) {
     struct snapshot *new = calloc(1, sizeof *new);
     *snapshot = NULL;
     if (!new)
@@ -143,13 +174,21 @@ bool snapshot_build(struct hosted_project *project, const char *filter,
     atomic_init(&new->holders, 1);
     new->revision = project_revision(project);
     new->stamp = hash_random();
+    new->base = base ? snapshot_hold(base) : NULL;
     new->overview = (struct overview){.history = &new->history,
                                       .project = project->name,
                                       .repository_url = project->config->repository_url,
                                       .stamp = new->stamp.hex,
                                       .generated = clock_unix()};
     struct builder builder = {.project = project, .previous = previous, .snapshot = new};
-    bool ok = open_history(&builder, filter, err);
+    bool can_build = true;
+    bool ok = open_history(&builder, filter, err) &&
+              (!base || growth_find(&new->arena, &base->history, &new->history, &builder.growth,
+                                    &can_build, err));
+    if (!can_build) {
+        snapshot_drop(new);
+        return ok;
+    }
     for (size_t i = 0; ok && i < new->history.key_count; i++)
         ok = interrupt_check(err) && add_series(&builder, i, err);
     ok = ok && list_changes(new, err) && add_comparisons(&builder, err) &&
@@ -163,6 +202,17 @@ bool snapshot_build(struct hosted_project *project, const char *filter,
     return ok;
 }
 
+bool snapshot_build(struct hosted_project *project, const char *filter,
+                    const struct snapshot *previous, struct snapshot **snapshot,
+                    struct error *err) {
+    return build(project, filter, previous, NULL, snapshot, err);
+}
+
+bool snapshot_catch_up(struct hosted_project *project, struct snapshot *base,
+                       struct snapshot **snapshot, struct error *err) {
+    return build(project, NULL, base, base, snapshot, err);
+}
+
 struct snapshot *snapshot_hold(struct snapshot *snapshot) {
     snapshot->holders++;
     return snapshot;
@@ -173,6 +223,7 @@ void snapshot_drop(struct snapshot *snapshot) {
         return;
     overview_release(&snapshot->overview);
     arena_release(&snapshot->arena);
+    snapshot_drop(snapshot->base);
     free(snapshot);
 }
 

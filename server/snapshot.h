@@ -27,6 +27,9 @@ struct snapshot {
     atomic_size_t holders;
     uint64_t revision;   /* it has at least what the project had at this one */
     struct digest stamp; /* no other snapshot's */
+    /* Set if it only stands in: it has the new results, but took most of its change points and all
+     * its verdicts on releases from this earlier one, which it holds. It has no news. */
+    struct snapshot *base;
     struct history history;
     struct series_outline *series; /* one for each of history.keys */
     struct listed_change *changes; /* of all series, newest first */
@@ -43,6 +46,11 @@ struct snapshot {
  * work, may be NULL. Fails soon after an interruption. */
 bool snapshot_build(struct hosted_project *project, const char *filter,
                     const struct snapshot *previous, struct snapshot **snapshot, struct error *err);
+/* Much quicker: one that stands in, made from what has been added since `base`, which is a whole
+ * one.
+ * `*snapshot` is NULL if the history has changed in other ways. */
+bool snapshot_catch_up(struct hosted_project *project, struct snapshot *base,
+                       struct snapshot **snapshot, struct error *err);
 struct snapshot *snapshot_hold(struct snapshot *snapshot);
 /* The last holder frees it. NULL is allowed. */
 void snapshot_drop(struct snapshot *snapshot);
@@ -50,12 +58,12 @@ void snapshot_drop(struct snapshot *snapshot);
 /* Whether a series has exactly this name, which may be NULL. */
 bool snapshot_has_benchmark(const struct snapshot *snapshot, const char *name);
 
-/* The latest snapshot of one project, and the thread that builds the next one after an upload. The
- * thread starts when a snapshot is first taken. */
+/* The latest snapshot of one project, and its two threads: one builds the next after an upload, and
+ * in a large project the other catches up meanwhile. They start when a snapshot is first taken. */
 
 /* NULL when memory runs out. */
 struct snapshot_cache *snapshot_cache_new(struct hosted_project *project);
-/* Call it when nobody else uses the cache. It waits for the thread. */
+/* Call it when nobody else uses the cache. It waits for the threads. */
 void snapshot_cache_free(struct snapshot_cache *cache);
 /* Says that the project's revision has advanced, and returns at once. */
 void snapshot_cache_poke(struct snapshot_cache *cache);
@@ -63,10 +71,11 @@ void snapshot_cache_poke(struct snapshot_cache *cache);
 enum freshness {
     /* Waits for all that has been uploaded, unless the project is so large that this takes long. */
     FRESH_IF_QUICK,
+    FRESH_RESULTS, /* waits for all that has been uploaded, but one that stands in will do */
     FRESH_ALWAYS,
 };
 
-/* The caller drops the snapshot. `*is_stale` tells that it lacks an upload. */
+/* The caller drops the snapshot. `*is_stale` tells that it lacks an upload, or stands in. */
 bool snapshot_take(struct snapshot_cache *cache, enum freshness freshness,
                    struct snapshot **snapshot, bool *is_stale, struct error *err);
 /* The same for a request's project, as fresh as its parameter `fresh` asks for. With a `benchmark`,

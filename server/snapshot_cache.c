@@ -19,19 +19,34 @@ struct snapshot_cache {
 
     pthread_mutex_t lock; /* of all below */
     pthread_cond_t changed;
-    pthread_t thread;
-    bool has_thread;
+    pthread_t threads[2];
+    size_t thread_count;
     bool stopping;
-    struct snapshot *current; /* NULL at first; only the thread replaces it */
+    struct snapshot *whole;   /* NULL at first; only keep_fresh replaces it */
+    struct snapshot *current; /* the same, or a later one that stands in */
     bool poked;
     bool awaited; /* since the last build began */
     size_t failure_count;
     struct error failure; /* the last */
 };
 
-/* Returns whether the current snapshot is now up to date. */
+static bool is_large(const struct snapshot *whole) {
+    return whole && whole->result_count > MOST_QUICK_RESULTS;
+}
+
+/* Readers never go back in time. Gives what the caller, who holds the lock, is to drop. */
+static struct snapshot *offer(struct snapshot_cache *cache, struct snapshot *new) {
+    struct snapshot *old = cache->current;
+    if (old &&
+        (new->revision < old->revision || (new->base &&new->revision <= cache->whole->revision)))
+        return NULL;
+    cache->current = snapshot_hold(new);
+    return old;
+}
+
+/* Returns whether the whole snapshot is now up to date. */
 static bool refresh(struct snapshot_cache *cache) {
-    struct snapshot *old = cache->current, *new;
+    struct snapshot *old = cache->whole, *new, *replaced = NULL;
     struct error err;
     if (old && old->revision == project_revision(cache->project))
         return true;
@@ -41,7 +56,8 @@ static bool refresh(struct snapshot_cache *cache) {
 
     pthread_mutex_lock(&cache->lock);
     if (ok) {
-        cache->current = new;
+        cache->whole = new;
+        replaced = offer(cache, new);
     } else {
         cache->failure = err;
         cache->failure_count++;
@@ -49,6 +65,7 @@ static bool refresh(struct snapshot_cache *cache) {
     }
     pthread_cond_broadcast(&cache->changed);
     pthread_mutex_unlock(&cache->lock);
+    snapshot_drop(replaced);
     if (ok)
         snapshot_drop(old);
     return ok;
@@ -77,6 +94,50 @@ static void *keep_fresh(void *context) {
     return NULL;
 }
 
+/* What a catching up started from and went for. */
+struct attempt {
+    uint64_t from;
+    uint64_t to;
+};
+
+/* Holds the snapshot to start from, once there is something new to try. NULL: it is time to stop.
+ */
+static struct snapshot *wait_for_lag(struct snapshot_cache *cache, struct attempt *last) {
+    struct snapshot *base = NULL;
+    pthread_mutex_lock(&cache->lock);
+    while (!cache->stopping && !base) {
+        struct attempt next = {cache->whole ? cache->whole->revision : 0,
+                               project_revision(cache->project)};
+        if (is_large(cache->whole) && next.from < next.to &&
+            (next.from != last->from || next.to != last->to)) {
+            base = snapshot_hold(cache->whole);
+            *last = next;
+        } else {
+            pthread_cond_wait(&cache->changed, &cache->lock);
+        }
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return base;
+}
+
+/* A failure is left for keep_fresh to meet and report. */
+static void *catch_up(void *context) {
+    struct snapshot_cache *cache = context;
+    struct attempt last = {0};
+    for (struct snapshot *base, *new; (base = wait_for_lag(cache, &last)); snapshot_drop(base)) {
+        struct error ignored;
+        if (!snapshot_catch_up(cache->project, base, &new, &ignored) || !new)
+            continue;
+        pthread_mutex_lock(&cache->lock);
+        struct snapshot *replaced = offer(cache, new);
+        pthread_cond_broadcast(&cache->changed);
+        pthread_mutex_unlock(&cache->lock);
+        snapshot_drop(replaced);
+        snapshot_drop(new);
+    }
+    return NULL;
+}
+
 struct snapshot_cache *snapshot_cache_new(struct hosted_project *project) {
     struct snapshot_cache *cache = malloc(sizeof *cache);
     if (cache)
@@ -100,8 +161,9 @@ void snapshot_cache_poke(struct snapshot_cache *cache) {
 
 void snapshot_cache_free(struct snapshot_cache *cache) {
     raise_flag(cache, &cache->stopping);
-    if (cache->has_thread)
-        pthread_join(cache->thread, NULL);
+    for (size_t i = 0; i < cache->thread_count; i++)
+        pthread_join(cache->threads[i], NULL);
+    snapshot_drop(cache->whole);
     snapshot_drop(cache->current);
     pthread_cond_destroy(&cache->changed);
     pthread_mutex_destroy(&cache->lock);
@@ -109,23 +171,28 @@ void snapshot_cache_free(struct snapshot_cache *cache) {
     free(cache);
 }
 
-static bool will_do(const struct snapshot *snapshot, uint64_t revision, enum freshness freshness) {
-    return snapshot &&
-           (snapshot->revision >= revision ||
-            (freshness == FRESH_IF_QUICK && snapshot->result_count > MOST_QUICK_RESULTS));
+/* NULL if none will do yet. The caller holds the lock, here and below. */
+static struct snapshot *choose(const struct snapshot_cache *cache, uint64_t revision,
+                               enum freshness freshness) {
+    struct snapshot *snapshot = freshness == FRESH_ALWAYS ? cache->whole : cache->current;
+    bool may_lag = freshness == FRESH_IF_QUICK && is_large(cache->whole);
+    return snapshot && (snapshot->revision >= revision || may_lag) ? snapshot : NULL;
 }
 
-/* Until the current snapshot will do, or a build has failed. The caller holds the lock. */
+/* Until a snapshot will do, or a build has failed. */
 static void await_build(struct snapshot_cache *cache, uint64_t revision, enum freshness freshness) {
-    int problem = cache->has_thread ? 0 : pthread_create(&cache->thread, NULL, keep_fresh, cache);
-    if (problem) {
-        error_set(&cache->failure, "cannot start a thread: %s", strerror(problem));
-        return;
+    for (; cache->thread_count < COUNT_OF(cache->threads); cache->thread_count++) {
+        int problem = pthread_create(&cache->threads[cache->thread_count], NULL,
+                                     cache->thread_count == 0 ? catch_up : keep_fresh, cache);
+        if (problem) {
+            error_set(&cache->failure, "cannot start a thread: %s", strerror(problem));
+            return;
+        }
     }
-    cache->has_thread = cache->awaited = true;
+    cache->awaited = true;
     pthread_cond_broadcast(&cache->changed);
     size_t failure_count = cache->failure_count;
-    while (!will_do(cache->current, revision, freshness) && cache->failure_count == failure_count)
+    while (!choose(cache, revision, freshness) && cache->failure_count == failure_count)
         pthread_cond_wait(&cache->changed, &cache->lock);
 }
 
@@ -133,18 +200,19 @@ bool snapshot_take(struct snapshot_cache *cache, enum freshness freshness,
                    struct snapshot **snapshot, bool *is_stale, struct error *err) {
     uint64_t revision = project_revision(cache->project);
     pthread_mutex_lock(&cache->lock);
-    if (!will_do(cache->current, revision, freshness))
+    if (!choose(cache, revision, freshness))
         await_build(cache, revision, freshness);
-
+    struct snapshot *chosen = choose(cache, revision, freshness);
     /* After a failure, an old history is better than none. */
-    *is_stale = !cache->current || cache->current->revision < revision;
-    bool ok = cache->current && (!*is_stale || freshness == FRESH_IF_QUICK);
-    if (ok)
-        *snapshot = snapshot_hold(cache->current);
+    if (!chosen && freshness == FRESH_IF_QUICK)
+        chosen = cache->current;
+    *is_stale = !chosen || chosen->base || chosen->revision < revision;
+    if (chosen)
+        *snapshot = snapshot_hold(chosen);
     else
         *err = cache->failure;
     pthread_mutex_unlock(&cache->lock);
-    return ok;
+    return chosen != NULL;
 }
 
 /* In a large project, a fresh snapshot of one benchmark is much quicker to build than the whole. A

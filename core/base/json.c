@@ -45,7 +45,20 @@ static void add_string(struct buffer *out, const char *text) {
 /* A comma is due when the buffer ends with a value: a quote, a bracket, a digit, or the last
  * letter of true, false or null. */
 static void begin_value(struct buffer *out, const char *key) {
-    if (out->size && strchr("\"}]0123456789el", out->data[out->size - 1]))
+    int last = out->size ? out->data[out->size - 1] : '[';
+    bool needs_comma = last == '"' || last == '}' || last == ']' || last == 'e' || last == 'l' ||
+                       (last >= '0' && last <= '9');
+    size_t plain = key ? count_plain(key) : 0;
+    /* A long history is mostly short keys, which are quicker in one piece. */
+    char piece[32] = ",\"";
+    if (key && !key[plain] && plain + 4 <= sizeof piece) {
+        memcpy(piece + 2, key, plain);
+        piece[plain + 2] = '"';
+        piece[plain + 3] = ':';
+        buffer_add(out, piece + !needs_comma, plain + 3 + needs_comma);
+        return;
+    }
+    if (needs_comma)
         buffer_add_char(out, ',');
     if (key) {
         add_string(out, key);
@@ -106,19 +119,25 @@ static char *write_decimal(char *end, uint64_t units, int places) {
 
 /* What "%.15g" gives for most numbers, at a fraction of its cost. Returns false for the rest. */
 static bool add_short_number(struct buffer *out, const char *key, double number) {
-    if (signbit(number) || (number > 0 && number < 1e-4))
+    if (signbit(number) || !(number < 1e15) || (number > 0 && number < 1e-4))
         return false;
-    double scale = 1;
-    for (int places = 0; round(number * scale) < 1e15; places++) {
-        double units = round(number * scale);
-        if (units / scale == number) {
-            char digits[32] = {0};
-            json_raw(out, key, write_decimal(&digits[sizeof digits - 1], (uint64_t)units, places));
-            return true;
-        }
-        scale *= 10;
+    uint64_t units = (uint64_t)number;
+    int places = 0;
+    if ((double)units != number) {
+        double scale = 1;
+        for (; number * scale < 1e14; places++)
+            scale *= 10;
+        units = (uint64_t)(number * scale + 0.5);
+        if ((double)units / scale != number)
+            return false;
+        for (; places > 0 && units % 10 == 0; places--)
+            units /= 10;
     }
-    return false;
+    char digits[32], *end = digits + sizeof digits;
+    const char *start = write_decimal(end, units, places);
+    begin_value(out, key);
+    buffer_add(out, start, (size_t)(end - start));
+    return true;
 }
 
 void json_number(struct buffer *out, const char *key, double number) {

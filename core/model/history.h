@@ -129,10 +129,10 @@ static inline const struct point *series_all_points(const struct series *series,
     return series->machine_point_count ? series->machine_points : series->points;
 }
 
-/* The index of the series' point at that commit, where it must have one. */
+/* The index of the series' point at that commit, or before it; 0 if it has only later ones. */
 static inline size_t series_point_at(const struct series *series, size_t commit) {
     size_t index = series->point_count - 1;
-    while (series->points[index].raw.commit > commit)
+    while (index > 0 && series->points[index].raw.commit > commit)
         index--;
     return index;
 }

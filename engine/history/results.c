@@ -86,7 +86,10 @@ bool history_read_results(const struct history *history, struct store *store, st
         if (!(range ? read_range(&reader, *range, err) : read_all(&reader, err)))
             return false;
     }
-    if (results->count > 0)
+    bool is_sorted = true;
+    for (size_t i = 1; is_sorted && i < results->count; i++)
+        is_sorted = compare_results(&results->items[i - 1], &results->items[i]) <= 0;
+    if (!is_sorted)
         qsort(results->items, results->count, sizeof *results->items, compare_results);
     return true;
 }

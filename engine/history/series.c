@@ -361,6 +361,21 @@ void outline_narrow(const struct series_outline *outline, size_t limit,
     }
 }
 
+/* A basis that was moved to a later history has no group for results that came to it otherwise
+ * than by new runs, as by a rename. */
+static bool read_known_results(struct loader *loader, struct store *store, size_t index,
+                               struct commit_range range, struct error *err) {
+    struct results *results = &loader->results;
+    size_t kept = 0;
+    if (!read_results(loader, store, index, &range, err))
+        return false;
+    for (size_t i = 0; i < results->count; i++)
+        if (group_of(loader->basis, &results->items[i]))
+            results->items[kept++] = results->items[i];
+    results->count = kept;
+    return true;
+}
+
 bool history_load_range(const struct history *history, struct store *store, struct arena *arena,
                         const struct series_outline *outline, struct commit_range range,
                         struct series *series, struct error *err) {
@@ -373,8 +388,76 @@ bool history_load_range(const struct history *history, struct store *store, stru
     }
     struct arena work = {0};
     struct loader loader = {.history = history, .basis = outline->basis, .work = &work};
-    bool ok = read_results(&loader, store, outline->index, &range, err) &&
+    bool ok = read_known_results(&loader, store, outline->index, range, err) &&
               make_points(&loader, arena, series, err);
     arena_release(&work);
     return ok;
+}
+
+/* A basis for a history that has grown */
+
+static bool add_reference(struct trend_basis *basis, struct arena *arena,
+                          struct reference_level reference) {
+    if (!ARENA_APPEND(arena, basis->references, basis->reference_count))
+        return false;
+    size_t place = basis->reference_count - 1;
+    for (; place > 0 && basis->references[place - 1].node > reference.node; place--)
+        basis->references[place] = basis->references[place - 1];
+    basis->references[place] = reference;
+    return true;
+}
+
+struct trend_basis *basis_move(const struct trend_basis *basis, const size_t *nodes,
+                               const struct history *old, const struct history *new,
+                               struct arena *arena) {
+    struct trend_basis *moved = arena_copy(arena, basis, 1, sizeof *basis);
+    size_t *machines = arena_alloc(arena, new->testbed_count, sizeof *machines);
+    if (!moved || !machines)
+        return NULL;
+    for (size_t i = 0; i < new->testbed_count; i++)
+        machines[i] = i < old->testbed_count ? basis->machines[i] : i;
+    moved->machines = machines;
+    moved->group_count = moved->reference_count = 0;
+    for (size_t i = 0; i < basis->group_count; i++) {
+        if (!ARENA_APPEND(arena, moved->groups, moved->group_count))
+            return NULL;
+        moved->groups[i] = basis->groups[i];
+    }
+    for (size_t i = 0; i < basis->reference_count; i++) {
+        struct reference_level reference = basis->references[i];
+        reference.node = nodes[reference.node];
+        if (!add_reference(moved, arena, reference))
+            return NULL;
+    }
+    return moved;
+}
+
+/* A new reference lies on the trend where its own results put it. */
+static bool learn_reference(const struct loader *loader, struct store *store, size_t index,
+                            size_t node, struct arena *arena, struct error *err) {
+    size_t commit = loader->history->source->timeline.nodes[node].index;
+    struct loader own = *loader;
+    if (commit == NOWHERE || reference_level(loader->basis, node).level > 0)
+        return true;
+    if (!read_results(&own, store, index, &(struct commit_range){commit, commit + 1}, err))
+        return false;
+    if (own.results.count == 0)
+        return true;
+    struct reference_level reference = {
+        node, commit_level(&own, own.results.items, own.results.items + own.results.count)};
+    return reference.linked.level == 0 || add_reference(loader->basis, arena, reference) ||
+           fail_memory(err);
+}
+
+bool basis_extend(const struct series_outline *outline, const struct history *history,
+                  struct store *store, struct arena *arena, struct commit_range range,
+                  struct series *series, struct arena *outline_arena, struct error *err) {
+    struct loader loader = {.history = history, .basis = outline->basis, .work = arena};
+    bool ok = read_results(&loader, store, outline->index, &range, err) &&
+              find_groups(&loader, outline_arena, err);
+    for (size_t i = 0; ok && i < loader.results.count; i++)
+        if (is_link(loader.basis, &loader.results.items[i]))
+            ok = learn_reference(&loader, store, outline->index,
+                                 loader.results.items[i].run->reference, outline_arena, err);
+    return ok && make_points(&loader, arena, series, err);
 }

@@ -118,3 +118,14 @@ bool history_link_results(const struct history *history, struct store *store, st
 bool series_apply_pairs(const struct history *history, struct store *store,
                         const struct results *results, struct arena *arena, struct series *series,
                         struct error *err);
+
+/* For growth.c. A copy of a basis for a later history, where `nodes` gives each node's new index.
+ * It borrows from the original. NULL when memory runs out. */
+struct trend_basis *basis_move(const struct trend_basis *basis, const size_t *nodes,
+                               const struct history *old, const struct history *new,
+                               struct arena *arena);
+/* Adds to the outline's basis the machines, inputs and references that are new in the range, and
+ * gives the series the points and releases there. */
+bool basis_extend(const struct series_outline *outline, const struct history *history,
+                  struct store *store, struct arena *arena, struct commit_range range,
+                  struct series *series, struct arena *outline_arena, struct error *err);

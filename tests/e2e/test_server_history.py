@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from history_support import commits_of, import_runs
-from server_support import Server, make_run, sha_of
+from server_support import Server, make_run, sha_of, wait_until
 
 from support import BUILD, wick
 
@@ -213,27 +213,43 @@ def test_the_dashboard_is_that_of_wick_report(server, local):
 
 
 @pytest.mark.slow
-def test_a_large_project_answers_at_once_and_says_what_it_lacks(tmp_path):
+def test_a_large_project_shows_uploads_before_it_has_searched_them(tmp_path):
     server = Server(tmp_path)
     server.writer()
     subprocess.run([BUILD / "tests/fill_store", server.project_file(), "505", "200"], check=True)
 
-    def newest(benchmark="suite0/benchmark000", **query):
-        page = server.get("history", benchmark=benchmark, limit=1, **query).json
-        return page["benchmarks"][0]["points"][0]["commit"], page["runs"], page["stale"]
+    def page(benchmark="suite1/benchmark001", **query):
+        return server.get("history", benchmark=benchmark, limit=1000, **query).json
+
+    def showing(count):
+        return (seen := page())["runs"] == count and seen
 
     with server:
-        tip, _, _ = newest()
-        # A quick machine may be up to date once, but not every time.
-        for number in range(505, 555):
-            run = make_run(number, {"suite0/benchmark000": 1})
-            run["commit"]["parents"] = [tip]
-            server.post("runs", run)
-            tip = sha_of(number)
-            if (seen := newest())[0] != tip:
-                break
-        assert seen[1:] == (number, True)
-        assert newest(fresh="true") == newest("*000", fresh="true") == (tip, number + 1, False)
+        tip = page()["benchmarks"][0]["points"][-1]["commit"]
+        # On a new machine and against a new reference, neither of which the last search knew.
+        runs = [make_run(number, {"suite1/benchmark001": 1, "s/new": 1}, reference=tip)
+                for number in range(505, 509)]
+        runs[0]["commit"]["parents"] = [tip]
+        for run, ratio in zip(runs, [1, 1.5, 1.5, 1.5]):
+            run["measurements"][0]["reference_ratio"] = ratio
+        server.post("runs", runs[0])
+        early = wait_until(lambda: showing(506))
+        server.post("runs", export(runs[1:]))
+        later = wait_until(lambda: showing(509))
+        assert "s/new" in server.request("GET", "/projects/demo/data/overview.js",
+                                         token=server.writer()).text
+        whole = page(fresh="true")
+        assert page("*001", fresh="true") == whole and not whole["stale"]
+
+    # Catching up takes a small part of the time of a search, so it comes first at least once.
+    assert early["stale"] or later["stale"]
+    expected, = whole["benchmarks"]
+    for seen, count in (early, 506), (later, 509):
+        assert seen["benchmarks"][0]["points"] == [
+            {**point, "value": pytest.approx(point["value"], rel=0.005)}
+            for point in expected["points"][:count]]
+    assert commits_of(early["benchmarks"][0]["changes"]) == commits_of(expected["changes"])[:-1]
+    assert commits_of(later["benchmarks"][0]["changes"])[-1] == sha_of(506)
 
 
 def test_a_clock_in_2100_hides_nothing(tmp_path):
