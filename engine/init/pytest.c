@@ -85,7 +85,8 @@ static void add_setup(const struct package *package) {
     struct strings lists = draft_search(draft, "requirements[^/]*(/[^/]+)?\\.txt$", NULL);
     for (size_t i = 0; i < lists.count; i++) {
         const char *path = rest_in_folder(folder, lists.items[i]);
-        if (path && pattern_matches("^requirements\\.txt$|test|bench", path))
+        if (path && pattern_matches("^requirements\\.txt$|test|bench", path) &&
+            !pattern_matches("/.*/", path))
             wanted = draft_format(draft, "%s -r %s", wanted, draft_quote(draft, path));
     }
     if (draft_has(draft, folder, "setup.py") ||

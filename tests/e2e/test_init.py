@@ -192,6 +192,13 @@ def test_make_builds_everything_where_a_part_alone_would_get_other_flags(repo):
     assert build[0].startswith("make --eval") and "lib/libx.a -lz -lm" in build[1]
 
 
+def test_make_s_library_is_one_whose_name_survives_a_release(repo):
+    build, _ = propose(repo, {
+        "Makefile": "library: x.o\n\t$(CC) -shared -o libx.so.1.2 $^\n"
+                    "package: x.o\n\tar rc libx.a $^\n", "x.c": ""})
+    assert build[0].startswith("make package ") and " libx.a " in build[1]
+
+
 def test_criterion_targets_go_by_their_sections_in_the_manifest(repo):
     bench = "criterion_main!(benches);\n"
     _, suites = propose(repo, {

@@ -35,42 +35,68 @@ static const char *resolve(struct draft *draft, const char *file, const char *wr
     return header;
 }
 
-void includes_follow(struct draft *draft, const char *file, struct includes *includes) {
+static struct includes read_includes(struct draft *draft, const char *file) {
+    struct includes direct = {0};
     struct strings written =
         draft_collect(draft, "^[ \t]*#[ \t]*include[ \t]*([\"<][^\">]+)", draft_read(draft, file));
-    for (size_t i = 0; i < written.count && !draft->failed; i++) {
+    for (size_t i = 0; i < written.count; i++) {
         const char *folder, *header = resolve(draft, file, written.items[i], &folder);
         if (folder)
-            draft_add(draft, &includes->folders, folder);
-        if (header && !strings_contain(&includes->headers, header)) {
-            draft_append(draft, &includes->headers, header);
-            includes_follow(draft, header, includes);
-        }
+            draft_add(draft, &direct.folders, folder);
+        if (header)
+            draft_add(draft, &direct.headers, header);
+    }
+    return direct;
+}
+
+void includes_follow(struct draft *draft, const char *file, struct includes *includes) {
+    struct includes direct = read_includes(draft, file);
+    draft_merge(draft, &includes->folders, &direct.folders);
+    for (size_t i = 0; i < direct.headers.count && !draft->failed; i++) {
+        if (strings_contain(&includes->headers, direct.headers.items[i]))
+            continue;
+        draft_append(draft, &includes->headers, direct.headers.items[i]);
+        includes_follow(draft, direct.headers.items[i], includes);
     }
 }
 
-/* A source that shares a header with the program is taken to be part of it. */
+/* For each of the draft's paths, what it includes itself; nothing if it cannot be part of the
+ * library. NULL when memory runs out. */
+static struct strings *read_all_includes(struct draft *draft) {
+    struct strings *all = arena_alloc(draft->arena, draft->paths.count + 1, sizeof *all);
+    draft->failed |= !all;
+    for (size_t i = 0; all && i < draft->paths.count; i++) {
+        const char *path = draft->paths.items[i];
+        if (pattern_matches(NATIVE_SOURCE "|" NATIVE_HEADER, path) &&
+            !pattern_matches(IS_NO_PART, path) &&
+            !pattern_matches(DEFINES_MAIN, draft_read(draft, path)))
+            all[i] = read_includes(draft, path).headers;
+    }
+    return all;
+}
+
+/* A source that leads to one of the program's headers is taken to be part of it. */
 static struct strings list_sources(struct draft *draft, const char *first,
                                    struct includes *includes) {
-    struct strings sources = {0};
-    struct includes *own = arena_alloc(draft->arena, draft->paths.count + 1, sizeof *own);
-    draft->failed |= !own;
+    struct strings sources = {0}, leading = {0};
     draft_append(draft, &sources, first);
     includes_follow(draft, first, includes);
-    for (size_t i = 0; own && includes->headers.count && i < draft->paths.count; i++) {
-        const char *path = draft->paths.items[i];
-        if (pattern_matches(NATIVE_SOURCE, path) && !pattern_matches(IS_NO_PART, path) &&
-            !pattern_matches(DEFINES_MAIN, draft_read(draft, path)))
-            includes_follow(draft, path, &own[i]);
-    }
-    for (size_t known = 0; own && known < includes->headers.count; known++) {
+    struct strings *all = includes->headers.count ? read_all_includes(draft) : NULL;
+    draft_merge(draft, &leading, &includes->headers);
+    for (size_t known = 0; all && known < leading.count; known++) {
         for (size_t i = 0; i < draft->paths.count; i++) {
-            if (!strings_contain(&own[i].headers, includes->headers.items[known]))
+            const char *path = draft->paths.items[i];
+            if (!strings_contain(&all[i], leading.items[known]))
                 continue;
-            draft_add(draft, &sources, draft->paths.items[i]);
-            draft_merge(draft, &includes->headers, &own[i].headers);
-            draft_merge(draft, &includes->folders, &own[i].folders);
-            own[i] = (struct includes){0};
+            all[i] = (struct strings){0};
+            draft_add(draft, &leading, path);
+            if (!pattern_matches(NATIVE_SOURCE, path))
+                continue;
+            size_t before = includes->headers.count;
+            draft_add(draft, &sources, path);
+            includes_follow(draft, path, includes);
+            for (size_t k = before; k < includes->headers.count; k++)
+                draft_add(draft, &leading, includes->headers.items[k]);
         }
     }
     return sources;

@@ -74,8 +74,12 @@ static bool has_makefile(const struct c_project *project, const char *folder) {
     return false;
 }
 
+/* A program for the source or, for NULL, a library whose name has no version in it. */
 static bool is_found(const struct c_project *project, const char *source) {
-    return source ? c_project_program(project, source) != NULL : library_choose(project) != NULL;
+    if (source)
+        return c_project_program(project, source) != NULL;
+    const struct target *library = library_choose(project);
+    return library && (library->kind == TARGET_STATIC || text_ends_with(library->path, ".so"));
 }
 
 /* Tries the goals that may make a program of the source, or for NULL a library. */
@@ -207,6 +211,11 @@ static void add_target(const struct c_project *project, const struct target *tar
         return;
     const char *narrow = narrow_arguments(project, target);
     add_make(project, narrow ? narrow : target->seen_by, narrow != NULL);
+    /* The link by which it is loaded may be left to `make install`. */
+    if (target->kind == TARGET_SHARED && !text_ends_with(target->path, ".so"))
+        draft_add_build(draft, ".",
+                        draft_format(draft, "/sbin/ldconfig -n %s",
+                                     draft_quote(draft, draft_folder(draft, target->path))));
 }
 
 static void build(struct c_project *project, const struct targets *targets,
