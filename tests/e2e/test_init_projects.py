@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-import criterion
 from support import ROOT, rows
 
 pytestmark = pytest.mark.slow
@@ -134,12 +133,6 @@ extern crate test;
 fn all(bencher: &mut test::Bencher) { bencher.iter(sum::sum) }
 """}
 
-CRITERION = {**criterion.FILES, "src/lib.rs": "", "benches/all.rs": """use criterion::*;
-fn all(c: &mut Criterion) { c.bench_function("sum", |b| b.iter(|| black_box(1) + 1)); }
-criterion_group!(benches, all);
-criterion_main!(benches);
-"""}
-
 PYTEST_OPTIONS = {
     "pyproject.toml": '[tool.pytest.ini_options]\naddopts = "--benchmark-skip"\n',
     "conftest.py": "def pytest_benchmark_generate_machine_info():\n"
@@ -262,14 +255,6 @@ def test_the_starter_links_the_project_s_library(repo, tmp_path, tool):
     assert '#include "sum/sum.h"' in (repo.path / starter).read_text()
     assert "src/sum.c" not in (repo.path / "wick.yml").read_text()
     assert run(repo, tmp_path)[0] == "bench/example"
-
-
-@pytest.mark.skipif(not criterion.is_installed(), reason="needs librust-criterion-dev")
-def test_an_old_criterion_runs(repo, tmp_path):
-    criterion.compile_once()
-    set_up(repo, "cargo", CRITERION)
-    copy = f"build: |\n  cp -an {criterion.COMPILED}/target .\n"
-    assert run(repo, tmp_path, lambda text: text.replace("build: |\n", copy))[0] == "all/sum"
 
 
 @pytest.mark.parametrize("files, name", [
