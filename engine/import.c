@@ -69,14 +69,94 @@ static bool place_run(struct importing *importing, const struct import *import,
     return true;
 }
 
+static bool prefix_name(struct arena *arena, const char *prefix, const char **name,
+                        struct error *err) {
+    return !*name || (*name = arena_format(arena, "%s/%s", prefix, *name)) || fail_memory(err);
+}
+
+/* The first result of its name among the files, at its commit and on its machine. */
+struct first_result {
+    struct measurement *measurement;
+    const char *program;
+    bool shows_program;
+};
+
+static bool show_program(struct arena *arena, struct measurement *measurement, const char *program,
+                         struct error *err) {
+    measurement->former_name = measurement->name;
+    return prefix_name(arena, program, &measurement->name, err);
+}
+
+/* Moves a repeat's samples to the first result, and leaves it without a name. */
+static bool pool(struct arena *arena, struct measurement *first, struct measurement *repeat,
+                 struct error *err) {
+    for (size_t i = 0; i < repeat->sample_count; i++)
+        if (!measurement_add_sample(arena, first, repeat->samples[i], err))
+            return false;
+    first->failure = first->failure ? first->failure : repeat->failure;
+    first->sample_count = first->failure ? 0 : first->sample_count;
+    repeat->name = NULL;
+    return true;
+}
+
+static bool join_result(struct arena *arena, struct name_index *seen, const char *place,
+                        struct first_result result, struct error *err) {
+    struct measurement *own = result.measurement;
+    const char *scope = arena_format(arena, "%s %s %s", place, own->metric, own->unit);
+    void **slot = scope ? name_index_slot(seen, (struct index_key){NULL, scope, own->name}) : NULL;
+    if (!slot)
+        return fail_memory(err);
+    struct first_result *first = *slot;
+    if (!first)
+        return (*slot = arena_copy(arena, &result, 1, sizeof result)) || fail_memory(err);
+    if (!*first->program || !*result.program || text_equal(first->program, result.program))
+        return pool(arena, first->measurement, own, err);
+    if (!first->shows_program && !show_program(arena, first->measurement, first->program, err))
+        return false;
+    first->shows_program = true;
+    return show_program(arena, own, result.program, err) &&
+           join_result(arena, seen, place, (struct first_result){own, "", true}, err);
+}
+
+static bool join_run(struct arena *arena, struct name_index *seen, struct imported_run *imported,
+                     struct error *err) {
+    struct run *run = &imported->run;
+    const char *place =
+        arena_format(arena, "%s %s", run->commit.sha, testbed_key(&run->testbed).hex);
+    if (!place)
+        return fail_memory(err);
+    for (size_t i = 0; i < run->measurements.count; i++) {
+        struct first_result result = {&run->measurements.items[i], imported->programs.items[i],
+                                      false};
+        if (!join_result(arena, seen, place, result, err))
+            return false;
+    }
+    return true;
+}
+
+/* Files that are given together read as they would if they were joined: a result that another file
+ * repeats has more samples, and one from another program keeps apart. */
+static bool join_files(struct importing *importing, struct error *err) {
+    size_t count = importing->request->paths.count;
+    struct name_index seen = {0};
+    bool ok = true;
+    for (struct import *file = importing->files; count > 1 && file < importing->files + count;
+         file++)
+        for (size_t i = 0; ok && !file->is_history && i < file->run_count; i++)
+            ok = file->runs[i].run.id.hex[0] ||
+                 join_run(importing->arena, &seen, &file->runs[i], err);
+    name_index_release(&seen);
+    return ok;
+}
+
 static bool name_run(struct importing *importing, const char *format, struct run *run,
                      struct error *err) {
     const char *suite = importing->request->suite;
     for (size_t i = 0; suite && i < run->measurements.count; i++) {
         struct measurement *measurement = &run->measurements.items[i];
-        measurement->name = arena_format(importing->arena, "%s/%s", suite, measurement->name);
-        if (!measurement->name)
-            return fail_memory(err);
+        if (!prefix_name(importing->arena, suite, &measurement->name, err) ||
+            !prefix_name(importing->arena, suite, &measurement->former_name, err))
+            return false;
     }
     if (!run_filter(run, importing->job->filter, err))
         return false;
@@ -121,6 +201,29 @@ static bool warn_of_unused_commit(struct importing *importing, size_t file, stru
                        err);
 }
 
+static bool place_file(struct importing *importing, size_t file, struct error *err) {
+    struct import *import = &importing->files[file];
+    for (size_t i = 0; i < import->run_count; i++) {
+        struct imported_run *run = &import->runs[i];
+        if (place_run(importing, import, run, err))
+            continue;
+        if (import->is_history && run->line)
+            error_prefix(err, "line %u", run->line);
+        return fail_within(err, "%s", importing->summaries[file].path);
+    }
+    return true;
+}
+
+/* Returns how many results have gone to an earlier file's. */
+static size_t drop_repeats(struct measurements *list) {
+    size_t count = list->count;
+    list->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (list->items[i].name)
+            list->items[list->count++] = list->items[i];
+    return count - list->count;
+}
+
 static bool prepare_file(struct importing *importing, size_t file, struct error *err) {
     struct import *import = &importing->files[file];
     struct import_summary *summary = &importing->summaries[file];
@@ -128,17 +231,15 @@ static bool prepare_file(struct importing *importing, size_t file, struct error 
     bool ok = true;
     for (size_t i = 0; ok && i < import->run_count; i++) {
         struct imported_run *run = &import->runs[i];
-        ok = place_run(importing, import, run, err) &&
-             run_mask_secrets(importing->arena, &run->run, err) &&
+        summary->repeated_count += drop_repeats(&run->run.measurements);
+        ok = run_mask_secrets(importing->arena, &run->run, err) &&
              name_run(importing, import->format, &run->run, err) &&
              count_run(importing->arena, &seen, &run->run, summary, err);
-        if (!ok && import->is_history && run->line)
-            error_prefix(err, "line %u", run->line);
     }
     name_index_release(&seen);
     for (size_t i = 0; ok && i < import->comparison_count; i++)
         ok = comparison_mask_secrets(importing->arena, &import->comparisons[i], err);
-    if (ok && summary->result_count == 0)
+    if (ok && summary->result_count + summary->repeated_count == 0)
         ok = fail(err, "no benchmark matches '%s'", importing->job->filter);
     return ok ? warn_of_unused_commit(importing, file, err) : fail_within(err, "%s", summary->path);
 }
@@ -171,7 +272,12 @@ bool job_import(struct job *job, struct arena *arena, const struct import_reques
         return fail_memory(err);
     *summaries = importing.summaries;
     for (size_t file = 0; file < count; file++)
-        if (!read_file(&importing, file, err) || !prepare_file(&importing, file, err))
+        if (!read_file(&importing, file, err) || !place_file(&importing, file, err))
+            return false;
+    if (!join_files(&importing, err))
+        return false;
+    for (size_t file = 0; file < count; file++)
+        if (!prepare_file(&importing, file, err))
             return false;
 
     struct store *store;

@@ -15,9 +15,16 @@ void job_release(struct job *job) {
 }
 
 bool job_repo(struct job *job, struct repo **repo, struct error *err) {
-    if (!job->repo && !(repo_open(".", &job->repo, err) &&
-                        (job->config_path || repo_enter(job->repo, "wick.yml", err))))
-        return false;
+    if (!job->repo && job->no_repo)
+        return fail(err, "%s", job->no_repo);
+    if (!job->repo) {
+        if (!repo_open(".", &job->repo, err)) {
+            job->no_repo = arena_text(&job->arena, err->message);
+            return false;
+        }
+        if (!job->config_path && !repo_enter(job->repo, "wick.yml", err))
+            return false;
+    }
     *repo = job->repo;
     return true;
 }

@@ -21,6 +21,7 @@ struct job {
     const char *main_tip;
 
     struct repo *repo;
+    const char *no_repo; /* why there is none: to look again would start libgit2 again */
     struct store *store;
     bool store_refused; /* the last job_measure failed for that reason, and not for the commit's */
 };

@@ -19,7 +19,8 @@ struct import_summary {
     const char *path;
     const char *format;
     struct strings commits;
-    size_t result_count; /* one for each run, benchmark and metric */
+    size_t result_count;   /* one for each run, benchmark and metric */
+    size_t repeated_count; /* further results, which became samples of an earlier file's */
     size_t failed_count;
     size_t added_count; /* of those results, the ones that were not yet stored */
     struct strings warnings;

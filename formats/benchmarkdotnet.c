@@ -57,7 +57,7 @@ static void read_benchmark(struct reader *reader, const cJSON *benchmark) {
 static void read_json(struct reader *reader, const cJSON *document) {
     const cJSON *host = json_get(document, "HostEnvironmentInfo");
     results_set_machine(reader, json_get_text(host, "ProcessorName"),
-                        json_get(host, "LogicalCoreCount"));
+                        json_value(json_get(host, "LogicalCoreCount")));
     const cJSON *benchmarks = json_get(document, "Benchmarks");
     const cJSON *benchmark;
     cJSON_ArrayForEach (benchmark, benchmarks)

@@ -1,12 +1,13 @@
 /* What libtest prints for `cargo bench`, and Criterion with `--output-format bencher`:
  *
  *     test parse::small ... bench:       1,234.56 ns/iter (+/- 7.89) = 810 MB/s */
+#include "formats/common/cargo.h"
 #include "formats/common/importer.h"
 
 #include <string.h>
 
 struct state {
-    const char *target;  /* the program that cargo is running */
+    struct cargo cargo;
     const char *pending; /* a benchmark whose name is printed, and whose outcome is not yet */
     bool is_running;     /* between "running 3 tests" and "test result:" */
 };
@@ -23,8 +24,8 @@ static bool parse_number(char *word, double *number) {
 }
 
 static void select_pending(struct reader *reader, struct state *state) {
-    results_select_new(reader,
-                       (struct benchmark_name){.name = state->pending, .scope = state->target});
+    results_select_new(
+        reader, (struct benchmark_name){.name = state->pending, .program = state->cargo.target});
     state->pending = NULL;
 }
 
@@ -45,14 +46,18 @@ static void read_values(struct reader *reader, struct state *state, char *text) 
     if (!rate || rate < text)
         return;
     rate += strlen(") = ");
-    if (parse_number(next_word(&rate), &value) && text_starts_with(rate, "MB/s"))
-        results_add(reader, (struct metric){NULL, "MB/s", DIRECTION_HIGHER}, value);
+    double time = value;
+    if (!parse_number(next_word(&rate), &value) || !text_starts_with(rate, "MB/s"))
+        return;
+    results_add(reader, (struct metric){NULL, "MB/s", DIRECTION_HIGHER}, value);
+    if (time >= 200 && value >= 200) /* the rate is a whole number, and made from one */
+        results_derive_work(reader, METRIC_THROUGHPUT, METRIC_TIME);
 }
 
 static void read_outcome(struct reader *reader, struct state *state, char *text) {
-    char *values = text_after(text, "bench:");
-    if (values) {
-        read_values(reader, state, values);
+    char *values = strstr(text, "bench:");
+    if (values && (values == text || strstr(values, "(+/- "))) {
+        read_values(reader, state, values + strlen("bench:"));
     } else if (text_equal(text, "FAILED")) {
         select_pending(reader, state);
         results_fail(reader, "it panicked");
@@ -61,21 +66,14 @@ static void read_outcome(struct reader *reader, struct state *state, char *text)
     }
 }
 
-/* "Running benches/a.rs (target/release/deps/NAME-0123456789abcdef)" */
-static const char *target_of(struct reader *reader, const char *line) {
-    const char *path = strstr(line, "deps/") ? strstr(line, "deps/") : strstr(line, "deps\\");
-    if (!path)
-        return NULL;
-    path += strlen("deps/");
-    return reader_format(reader, "%.*s", (int)strcspn(path, "-.)"), path);
-}
-
 static void read_line(struct reader *reader, struct state *state, char *line) {
-    char *name = text_after(line, "test ");
+    /* Output with no line break may precede a result. */
+    char *name = strstr(line, "test ");
+    name = name && (name == line || strstr(name, "(+/- ")) ? name + strlen("test ") : NULL;
     char *dots = name ? strstr(name, " ...") : NULL;
-    if (text_starts_with(line, "Running ")) {
-        state->target = target_of(reader, line);
-    } else if (text_starts_with(line, "running ") && strstr(line, " test")) {
+    if (cargo_read_line(reader, &state->cargo, line))
+        return;
+    if (text_starts_with(line, "running ") && strstr(line, " test")) {
         state->is_running = true;
     } else if (text_starts_with(line, "test result:")) {
         state->is_running = false;
@@ -89,6 +87,8 @@ static void read_line(struct reader *reader, struct state *state, char *line) {
     } else if (state->pending) {
         /* Other output came between the name and its outcome. */
         read_outcome(reader, state, line);
+    } else if (strstr(line, "bench:") && strstr(line, "(+/- ")) {
+        reader_warn_unplaced(reader);
     }
 }
 
@@ -98,12 +98,13 @@ static void read_text(struct reader *reader) {
         read_line(reader, &state, text_trim(line));
     if (state.pending || state.is_running)
         reader_warn_cut_off(reader);
+    name_index_release(&state.cargo.seen);
 }
 
 static bool recognises_line(char *line) {
     line = text_trim(line);
     return (text_starts_with(line, "test ") && strstr(line, " ... bench:")) ||
-           (text_starts_with(line, "bench:") && strstr(line, "(+/- "));
+           (strstr(line, "bench:") && strstr(line, "(+/- ")) || cargo_tells_failure(line);
 }
 
 const struct importer cargo_bench_importer = {

@@ -30,24 +30,14 @@ struct state {
     bool is_one_row;
     bool is_padded;    /* rows end with blanks, which tells them from a benchmark's own output */
     size_t name_width; /* of the first column */
+    size_t row_width;  /* of the last row of counts */
     struct buffer name;
+    bool has_name;       /* and what follows, up to the counts, is the benchmark's own output */
     bool name_continues; /* its next part follows without a blank */
     unsigned rows;       /* with numbers, of the benchmark being read */
     double mean;
     const char *unit;
 };
-
-/* Cuts the last word off the text, whose end is `*end`. */
-static char *pop_word(const char *text, char **end) {
-    while (*end > text && strchr(BLANKS, (*end)[-1]))
-        --*end;
-    if (*end == text)
-        return *end + strlen(*end);
-    **end = '\0';
-    while (*end > text && !strchr(BLANKS, (*end)[-1]))
-        --*end;
-    return *end;
-}
 
 static bool is_time_unit(const char *word) {
     return text_is_among(word, strlen(word), "ns|us|ms|s|m");
@@ -96,7 +86,9 @@ static void select_benchmark(struct state *state) {
 }
 
 static void end_benchmark(struct state *state) {
-    if (state->unit) {
+    if (state->unit && !state->name.size) {
+        reader_warn_unplaced(state->reader);
+    } else if (state->unit) {
         select_benchmark(state);
         results_add(state->reader,
                     (struct metric){.unit = text_equal(state->unit, "m") ? "min" : state->unit},
@@ -104,6 +96,7 @@ static void end_benchmark(struct state *state) {
     }
     buffer_truncate(&state->name, 0);
     state->rows = 0;
+    state->has_name = false;
     state->unit = NULL;
 }
 
@@ -121,6 +114,19 @@ static void read_failure(struct state *state, char *line, char *failure) {
     end_benchmark(state);
 }
 
+/* The last part of a name fills its column, and the benchmark may print before the counts follow.
+ */
+static void add_first_column(struct state *state, char *text) {
+    size_t width = state->name_width;
+    if (state->has_name)
+        return;
+    state->has_name =
+        width > 1 && strlen(text) > width && text[width - 1] == ' ' && text[width] != ' ';
+    if (state->has_name)
+        text[width] = '\0';
+    add_to_name(state, text);
+}
+
 static void read_row(struct state *state, char *line) {
     bool is_padded = text_ends_with(line, " ");
     char *failure = strstr(line, "Benchmark failed (");
@@ -128,18 +134,32 @@ static void read_row(struct state *state, char *line) {
         read_failure(state, line, failure);
         return;
     }
+    size_t row_width = strlen(line);
+    while (row_width && line[row_width - 1] == ' ')
+        row_width--;
     struct table_row row = parse_row(state->reader, line);
     if (row.kind == ROW_TEXT) {
-        size_t length = strlen(text_trim(line));
-        if (length && length <= state->name_width && (is_padded || !state->is_padded))
-            add_to_name(state, line);
+        size_t width = state->name_width, length = strlen(line);
+        bool is_interrupted = width > 2 && length > width && *line != ' ' &&
+                              text_starts_with(line + width - 2, "  ") && line[width] != ' ';
+        if (state->rows)
+            return;
+        if (is_interrupted ||
+            (strlen(text_trim(line)) <= width && (is_padded || !state->is_padded)))
+            add_first_column(state, line);
         return;
     }
     if (row.kind == ROW_COUNTS && state->rows)
         end_benchmark(state);
-    if (row.kind == ROW_TIMES && !state->rows)
+    if (row.kind == ROW_TIMES && !state->rows) {
+        reader_warn_unplaced(state->reader);
         return;
-    add_to_name(state, row.name);
+    }
+    /* Older versions go on with the name beside the times. Other output there moves the row. */
+    if (row.kind == ROW_COUNTS)
+        state->row_width = row_width;
+    if (row.kind == ROW_COUNTS || row_width == state->row_width)
+        add_first_column(state, row.name);
     /* A row that was cut off may end with the "m" of "ms". */
     bool is_doubtful = state->reader->line_is_cut && text_equal(row.unit, "m");
     if (++state->rows == (state->is_one_row ? 1 : 2) && !is_doubtful) {
@@ -165,7 +185,7 @@ static bool is_rule(const char *line, const char *character) {
     return strspn(line, character) >= RULE_LENGTH;
 }
 
-static bool recognises_line(char *line) {
+static bool is_header(const char *line) {
     line += strspn(line, BLANKS);
     return text_starts_with(line, "benchmark name") && strstr(line, " samples ") &&
            strstr(line, " iterations ");
@@ -178,8 +198,6 @@ static void start_table(struct state *state, char *header) {
     /* The rest of the header, up to its rule. */
     for (char *line; (line = reader_next_line(reader)) && !strstr(line, "--------");)
         continue;
-    const char *row_end = strchrnul(reader->cursor, '\n');
-    state->is_padded = row_end > reader->cursor && row_end[-1] == ' ';
     state->in_table = true;
     end_benchmark(state);
 }
@@ -194,7 +212,12 @@ static void read_line(struct state *state, char *line) {
         buffer_truncate(&state->heading, 0);
     } else if (is_rule(line, ".")) {
         state->title = reader_copy(state->reader, buffer_text(&state->last_heading));
-    } else if (recognises_line(line)) {
+        results_start_program(state->reader);
+    } else if (*state->title && text_ends_with(line, ": FAILED:")) {
+        end_benchmark(state);
+        results_fail_program(state->reader, state->title, line);
+        state->in_table = false;
+    } else if (is_header(line)) {
         start_table(state, line);
     } else if (state->in_table) {
         read_row(state, line);
@@ -204,7 +227,8 @@ static void read_line(struct state *state, char *line) {
 }
 
 static void read_text(struct reader *reader) {
-    struct state state = {.reader = reader, .title = ""};
+    struct state state = {
+        .reader = reader, .title = "", .is_padded = strstr(reader->cursor, "s \n")};
     for (char *line; (line = reader_next_line(reader));)
         read_line(&state, line);
     end_benchmark(&state);
@@ -215,6 +239,10 @@ static void read_text(struct reader *reader) {
     buffer_release(&state.name);
     buffer_release(&state.heading);
     buffer_release(&state.last_heading);
+}
+
+static bool recognises_line(char *line) {
+    return is_header(line) || text_ends_with(line, ": FAILED:");
 }
 
 const struct importer catch2_console_importer = {

@@ -20,6 +20,9 @@ struct state {
     size_t benchmark_depth;                /* of the open BenchmarkResults; 0: none */
     double mean;
     const char *failure;
+    const char *program;
+    const char *assertion; /* the first that has failed in the test case */
+    bool is_blamed;        /* a benchmark of the test case has failed */
 };
 
 struct attributes {
@@ -32,6 +35,27 @@ static const char *attribute(struct state *state, struct attributes attributes, 
         if (text_equal((const char *)fields[0], name))
             return reader_format(state->reader, "%.*s", (int)(fields[4] - fields[3]), fields[3]);
     return "";
+}
+
+static struct benchmark_name name_of(const struct state *state) {
+    return (struct benchmark_name){
+        .name = buffer_text(&state->path), .program = state->program, .hides_program = true};
+}
+
+static void read_outcome(struct state *state, const char *name, struct attributes attributes) {
+    struct reader *reader = state->reader;
+    bool is_thrown = text_is_among(name, strlen(name), "Exception|FatalErrorCondition|Failure");
+    if (!is_thrown && !text_equal(attribute(state, attributes, "success"), "false"))
+        return;
+    if (!text_equal(name, "OverallResult")) {
+        if (!state->assertion)
+            state->assertion = reader_format(reader, "its test failed at %s:%s",
+                                             attribute(state, attributes, "filename"),
+                                             attribute(state, attributes, "line"));
+    } else if (!state->is_blamed && state->path.size) {
+        results_select(reader, name_of(state));
+        results_fail(reader, state->assertion ? state->assertion : "its test failed");
+    }
 }
 
 static void read_element(struct state *state, const char *name, struct attributes attributes) {
@@ -47,6 +71,14 @@ static void read_element(struct state *state, const char *name, struct attribute
             state->mean = NAN;
     } else if (text_equal(name, "failed")) {
         state->failure = attribute(state, attributes, "message");
+        state->is_blamed = true;
+    } else if (text_equal(name, "TestCase")) {
+        state->assertion = NULL;
+        state->is_blamed = false;
+    } else if (state->depth == 1) {
+        state->program = attribute(state, attributes, "name");
+    } else {
+        read_outcome(state, name, attributes);
     }
 }
 
@@ -74,7 +106,7 @@ static void end_element(void *context, const xmlChar *name, const xmlChar *prefi
     struct reader *reader = state->reader;
     if (state->depth == state->benchmark_depth) {
         state->benchmark_depth = 0;
-        results_select_new(reader, (struct benchmark_name){.name = buffer_text(&state->path)});
+        results_select_new(reader, name_of(state));
         if (state->failure)
             results_fail(reader, state->failure);
         results_add(reader, (struct metric){.unit = UNIT_NS}, state->mean);
@@ -105,6 +137,35 @@ static void feed(struct state *state, const char *text) {
     }
 }
 
+/* Copies one report, without what its benchmarks have printed into it. They do so after the name,
+ * inside the tag, and again before the first element. */
+static void copy_report(const char *text, struct buffer *out) {
+    static const char OPENING[] = "<BenchmarkResults name=\"";
+    const char *end = strstr(text, "</Catch");
+    end = end ? strchrnul(end, '\n') : text + strlen(text);
+    for (const char *tag; (tag = memmem(text, (size_t)(end - text), OPENING, strlen(OPENING)));) {
+        const char *quote =
+            memchr(tag + strlen(OPENING), '"', (size_t)(end - tag) - strlen(OPENING));
+        const char *closing = quote ? memmem(quote, (size_t)(end - quote), "</BenchmarkResults>",
+                                             strlen("</BenchmarkResults>"))
+                                    : NULL;
+        if (!closing)
+            break;
+        const char *first = memmem(quote, (size_t)(closing - quote), "<mean ", strlen("<mean "));
+        if (!first)
+            first = memmem(quote, (size_t)(closing - quote), "<failed ", strlen("<failed "));
+        first = first ? first : closing;
+        buffer_add(out, text, (size_t)(quote + 1 - text));
+        buffer_add_char(out, '>');
+        for (const char *left_out = quote; left_out < first; left_out++)
+            if (*left_out == '\n') /* so that messages name the right line */
+                buffer_add_char(out, '\n');
+        buffer_add(out, first, (size_t)(closing - first));
+        text = closing;
+    }
+    buffer_add(out, text, (size_t)(end - text));
+}
+
 /* Starts at the root element. That skips the declaration, whose encoding no longer holds, and any
  * DTD, so no entity can be defined. */
 static void read_report(struct reader *reader, const char *text) {
@@ -121,14 +182,19 @@ static void read_report(struct reader *reader, const char *text) {
     if (!state.parser)
         return;
     xmlCtxtUseOptions(state.parser, XML_PARSE_NONET | XML_PARSE_NOENT);
-    feed(&state, text);
-    if (state.path.failed)
+    struct buffer report = {0};
+    copy_report(text, &report);
+    results_start_listing(reader);
+    feed(&state, buffer_text(&report));
+    if (state.path.failed || report.failed)
         reader_allocated(reader, NULL);
+    buffer_release(&report);
     if (!state.is_complete) {
         reader->line = state.first_line + (unsigned)xmlSAX2GetLineNumber(state.parser) - 1;
         if (strstr(text, "</Catch")) {
             reader->column = (unsigned)xmlSAX2GetColumnNumber(state.parser);
-            reader_refuse(reader, "this is not well-formed XML: correct it, or run the tool again");
+            reader_refuse(reader, "this is not well-formed XML: if tests print into it, have "
+                                  "Catch2 write to a file, with -o");
         }
         reader_warn_cut_off(reader);
         reader->cursor += strlen(reader->cursor);

@@ -5,11 +5,16 @@
 
 static void add_throughput(struct reader *reader, const cJSON *throughput, double nanoseconds) {
     const char *what = json_get_text(throughput, "unit");
-    if (what)
-        results_add(reader,
-                    (struct metric){METRIC_THROUGHPUT, reader_format(reader, "%s/s", what),
-                                    DIRECTION_HIGHER},
-                    json_value(json_get(throughput, "per_iteration")) * 1e9 / nanoseconds);
+    if (!what)
+        return;
+    results_add(
+        reader,
+        (struct metric){METRIC_THROUGHPUT, reader_format(reader, "%s/s", what), DIRECTION_HIGHER},
+        json_value(json_get(throughput, "per_iteration")) * 1e9 / nanoseconds);
+    struct samples *time = results_metric(reader, (struct metric){.unit = UNIT_NS});
+    double work = json_get_number(throughput, "per_iteration", 0);
+    if (time && isfinite(work) && work > 0 && !reader->options->reads_suite)
+        *(text_equal(what, "bytes") ? &time->measurement.bytes : &time->measurement.items) = work;
 }
 
 static void read_message(struct reader *reader, const cJSON *message) {
@@ -56,6 +61,7 @@ static bool recognises_json(const cJSON *document) {
 
 const struct importer criterion_json_importer = {
     .name = IMPORT_CRITERION,
+    .is_streamed = true,
     .recognises_json = recognises_json,
     .read_json = read_json,
 };

@@ -4,6 +4,7 @@
  *                             thrpt:  [481.63 MiB/s 483.37 MiB/s 484.70 MiB/s]
  *
  * A long name stands on the line before. */
+#include "formats/common/cargo.h"
 #include "formats/common/importer.h"
 
 #include <string.h>
@@ -36,6 +37,7 @@ static bool parse_estimate(char *line, const char *label, struct estimate_line *
 }
 
 struct state {
+    struct cargo cargo;
     struct buffer previous; /* the last line that was not blank */
     struct buffer running;  /* the benchmark that has started and has no result yet */
     bool follows_time;
@@ -48,10 +50,22 @@ static void set_text(struct buffer *buffer, const char *text, size_t length) {
 
 static void read_time(struct reader *reader, struct state *state, char *line) {
     struct estimate_line estimate;
-    if (!parse_estimate(line, "time:", &estimate))
+    bool looks_like_result = strstr(line, "time:   [") && !strstr(line, "%]"); /* and no change */
+    if (!parse_estimate(line, "time:", &estimate)) {
+        if (looks_like_result)
+            reader_warn_unplaced(reader);
         return;
+    }
     const char *name = *estimate.before ? estimate.before : buffer_text(&state->previous);
-    results_select_new(reader, (struct benchmark_name){.name = name});
+    /* Output with no line break may precede the name, which the progress has given alone. */
+    if (state->running.size && text_ends_with(name, buffer_text(&state->running)))
+        name = buffer_text(&state->running);
+    if (!*name) {
+        reader_warn_unplaced(reader);
+        return;
+    }
+    results_select_new(reader,
+                       (struct benchmark_name){.name = name, .program = state->cargo.target});
     results_add(reader, (struct metric){NULL, estimate.unit, DIRECTION_LOWER}, estimate.value);
     buffer_truncate(&state->running, 0);
     state->follows_time = true;
@@ -59,8 +73,10 @@ static void read_time(struct reader *reader, struct state *state, char *line) {
 
 static void read_throughput(struct reader *reader, char *line) {
     struct estimate_line estimate;
-    if (parse_estimate(line, "thrpt:", &estimate) && text_ends_with(estimate.unit, "/s"))
-        results_add(reader, (struct metric){NULL, estimate.unit, DIRECTION_HIGHER}, estimate.value);
+    if (!parse_estimate(line, "thrpt:", &estimate) || !text_ends_with(estimate.unit, "/s"))
+        return;
+    results_add(reader, (struct metric){NULL, estimate.unit, DIRECTION_HIGHER}, estimate.value);
+    results_derive_work(reader, METRIC_THROUGHPUT, METRIC_TIME);
 }
 
 static void read_panic(struct reader *reader, struct state *state, const char *line) {
@@ -68,7 +84,8 @@ static void read_panic(struct reader *reader, struct state *state, const char *l
         reader_warn_cut_off(reader);
         return;
     }
-    results_select_new(reader, (struct benchmark_name){.name = state->running.data});
+    results_select_new(reader, (struct benchmark_name){.name = state->running.data,
+                                                       .program = state->cargo.target});
     results_fail(reader, line);
     buffer_truncate(&state->running, 0);
 }
@@ -84,7 +101,7 @@ static void read_line(struct reader *reader, struct state *state, char *line) {
         read_panic(reader, state, line);
     else if (follows_time && text_starts_with(line, "thrpt:"))
         read_throughput(reader, line);
-    else if (strstr(line, "time:") && strchr(line, ']'))
+    else if (strstr(line, "time:") && strchr(line, '['))
         read_time(reader, state, line);
     else
         set_text(&state->previous, line, strlen(line));
@@ -94,7 +111,7 @@ static void read_text(struct reader *reader) {
     struct state state = {0};
     for (char *line; (line = reader_next_line(reader));) {
         line = text_trim(line);
-        if (*line)
+        if (*line && !cargo_read_line(reader, &state.cargo, line))
             read_line(reader, &state, line);
     }
     if (state.running.size)
@@ -103,6 +120,7 @@ static void read_text(struct reader *reader) {
         reader_allocated(reader, NULL);
     buffer_release(&state.previous);
     buffer_release(&state.running);
+    name_index_release(&state.cargo.seen);
 }
 
 static bool recognises_line(char *line) {

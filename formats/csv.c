@@ -8,13 +8,10 @@
 #include <math.h>
 #include <string.h>
 
-#define NO_VALUE "nan|-nan|inf|-inf|+inf|infinity|-infinity|n/a|#n/a|na|null|none|-|failed"
-
-enum { TITLE_LINE_LIMIT = 1000 };
-
 struct table {
     struct reader *reader;
     struct csv_header header;
+    struct csv_rows titles;
     struct csv_rows rows;
     char decimal_mark; /* 0: no value tells */
     bool warned_of_date;
@@ -28,21 +25,12 @@ static bool has_column(const struct table *table, enum column column) {
     return table->header.places[column] != COLUMN_ABSENT;
 }
 
-/* The one decimal mark with which the text is a number; 0 when both or neither will do. */
-static char only_mark(const char *text) {
-    double number;
-    const char *rest;
-    bool with_point = local_number_parse(text, '.', &number, &rest);
-    bool with_comma = local_number_parse(text, ',', &number, &rest);
-    return with_point == with_comma ? '\0' : with_point ? '.' : ',';
-}
-
 /* The first value that can be read only one way decides for the whole file. */
 static char find_decimal_mark(struct table table) {
     char mark = table.reader->options->decimal_mark;
     table.rows.cells = (struct buffer){0};
     while (!mark && csv_next_row(&table.rows))
-        mark = only_mark(cell(&table, COLUMN_VALUE));
+        mark = local_number_mark(cell(&table, COLUMN_VALUE));
     buffer_release(&table.rows.cells);
     return mark;
 }
@@ -71,12 +59,12 @@ static double read_value(struct table *table, const char **unit) {
     const char *text = cell(table, COLUMN_VALUE);
     double value = NAN;
     *unit = "";
-    if (!*text || text_is_among(text, strlen(text), NO_VALUE))
+    if (!*text || text_is_among(text, strlen(text), CSV_NO_VALUE))
         return value;
     char mark = mark_for(table, text);
     if (local_number_parse(text, mark, &value, unit))
         return value;
-    if (only_mark(text))
+    if (local_number_mark(text))
         reader_refuse(table->reader, "the value '%s' does not fit the file's decimal mark, '%c'",
                       text, mark);
     reader_refuse(table->reader, "the value '%s' is not a number", text);
@@ -121,11 +109,15 @@ static void read_date(struct table *table, struct commit *commit) {
 
 static void select_run(struct table *table) {
     struct reader *reader = table->reader;
+    const char *machine = cell(table, COLUMN_MACHINE);
     if (has_column(table, COLUMN_COMMIT)) {
         const char *revision = cell(table, COLUMN_COMMIT);
         const char *id = cell(table, COLUMN_RUN);
-        results_select_run(reader, *id ? id : "-", *revision ? revision : NULL);
+        const char *key = *id ? id : *machine ? machine : "-";
+        results_select_run(reader, key, *revision ? revision : NULL);
     }
+    if (*machine && !text_equal(machine, results_run(reader)->testbed.cpu))
+        results_set_machine(reader, machine, 0);
     struct commit *commit = &results_run(reader)->commit;
     if (!commit->date)
         read_date(table, commit);
@@ -146,6 +138,7 @@ static void read_details(struct table *table, struct measurement *measurement) {
     } else if (run.measurements.count == 1) {
         const struct measurement *details = run.measurements.items;
         measurement->was_skipped = details->was_skipped;
+        measurement->former_name = details->former_name;
         measurement->cold = details->cold;
         measurement->items = details->items;
         measurement->bytes = details->bytes;
@@ -175,6 +168,21 @@ static const char *metric_name(const char *text) {
     return *text ? text : NULL;
 }
 
+/* Columns titled "param", "parameters", "Param: size", "parameter_size" and the like. */
+static const char *add_parameters(struct table *table, const char *name) {
+    for (size_t place = 0; *name && place < table->titles.count; place++) {
+        const char *title = csv_cell_at(&table->titles, place);
+        size_t length = strcspn(title, " :_");
+        if (!text_is_among(title, length, "param|params|parameter|parameters"))
+            continue;
+        const char *key = title + length + strspn(title + length, " :_");
+        const char *value = csv_cell_at(&table->rows, place);
+        if (*value && strlen(name) <= IMPORT_NAME_LIMIT)
+            name = reader_format(table->reader, "%s/%s%s%s", name, key, *key ? "=" : "", value);
+    }
+    return name;
+}
+
 static void read_result(struct table *table) {
     struct reader *reader = table->reader;
     const char *after_value;
@@ -187,7 +195,9 @@ static void read_result(struct table *table) {
     struct metric metric = {metric_name(cell(table, COLUMN_METRIC)), unit ? unit : UNIT_NS,
                             read_direction(table)};
     select_run(table);
-    results_select(reader, (struct benchmark_name){.name = cell(table, COLUMN_BENCHMARK),
+    const char *name = cell(table, COLUMN_BENCHMARK);
+    results_select(reader, (struct benchmark_name){.name = add_parameters(table, name),
+                                                   .former = name,
                                                    .is_exact = *cell(table, COLUMN_RUN)});
     struct samples *samples = results_metric(reader, metric);
     samples_add(reader, samples, value);
@@ -226,8 +236,12 @@ static void read_row(struct table *table) {
 
 static void read_text(struct reader *reader) {
     struct table table = {.reader = reader};
-    for (char *line; (line = reader_next_line(reader)) && !csv_header_parse(line, &table.header);)
+    char *line;
+    while ((line = reader_next_line(reader)) && !csv_header_parse(line, &table.header))
         continue;
+    table.titles =
+        (struct csv_rows){.cursor = line ? line : "", .separator = table.header.separator};
+    csv_next_row(&table.titles);
     if (reader->ok && table.header.ambiguous != COLUMN_COUNT)
         reader_refuse(reader, "two columns may be the %s: give only one of them that title",
                       csv_column_title(table.header.ambiguous));
@@ -240,8 +254,9 @@ static void read_text(struct reader *reader) {
         table.decimal_mark = find_decimal_mark(table);
     while (reader->ok && csv_next_row(&table.rows))
         read_row(&table);
-    if (table.rows.cells.failed)
+    if (table.rows.cells.failed || table.titles.cells.failed)
         reader_allocated(reader, NULL);
+    buffer_release(&table.titles.cells);
     buffer_release(&table.rows.cells);
 }
 
@@ -253,7 +268,7 @@ static bool recognises_line(char *line) {
 const struct importer csv_importer = {
     .name = "csv",
     .stands_alone = true,
-    .line_limit = TITLE_LINE_LIMIT,
+    .line_limit = CSV_TITLE_LINE_LIMIT,
     .recognises_line = recognises_line,
     .read_text = read_text,
 };

@@ -6,14 +6,14 @@ static void read_context(struct reader *reader, const cJSON *document) {
     const cJSON *cpu = json_get(json_get(document, "machine_info"), "cpu");
     const char *brand = json_get_text(cpu, "brand_raw");
     results_set_machine(reader, brand ? brand : json_get_text(cpu, "brand"),
-                        json_get(cpu, "count"));
+                        json_value(json_get(cpu, "count")));
 
     struct run *run = results_run(reader);
     run->measured_at = timestamp_parse(json_get_text(document, "datetime"));
     const cJSON *commit = json_get(document, "commit_info");
     const char *sha = json_get_text(commit, "id");
     if (reader->ok && sha && sha_is_valid(sha)) {
-        reader->import->runs[0].revision = reader_copy(reader, sha);
+        results_set_revision(reader, sha);
         run->commit.date = timestamp_parse(json_get_text(commit, "time"));
     }
 }

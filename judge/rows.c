@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +35,7 @@ struct overview {
     const char *skip[2]; /* why it was not run */
     bool is_timed;
     bool is_counted;
+    bool work_differs; /* an operation handles another amount, and both sides have a rate of it */
 };
 
 static bool list_names(struct arena *arena, const struct run *run, struct strings *names,
@@ -171,6 +173,15 @@ static bool judge_shared(struct builder *builder, const struct measurement *cons
     return (row->note && !row->gates) || add_conflict(builder, row->name, row->note, err);
 }
 
+static bool is_rate(const struct measurement *measurement) {
+    return text_equal(measurement->unit, "bytes/s") || text_equal(measurement->unit, "items/s");
+}
+
+/* Imported amounts are worked out from printed values. */
+static bool amounts_differ(double one, double other) {
+    return one > 0 && other > 0 && fabs(other / one - 1) > 0.015;
+}
+
 static bool is_never_reached(const char *skip) {
     return skip && text_starts_with(skip, NEVER_REACHED);
 }
@@ -206,8 +217,10 @@ static bool add_metric(struct builder *builder, const struct overview *benchmark
                        const struct measurement *const sides[2], struct error *err) {
     const struct measurement *base = sides[BASE], *head = sides[HEAD];
     const struct measurement *shown = head ? head : base;
-    struct limit limit =
-        policy_limit(builder->policy, benchmark->name, shown->metric, benchmark->is_timed);
+    /* Over another amount of work only rates compare, so they gate in place of the time. */
+    bool has_other_work = benchmark->work_differs && !builder->is_paired && base && head;
+    struct limit limit = policy_limit(builder->policy, benchmark->name, shown->metric,
+                                      benchmark->is_timed && !(has_other_work && is_rate(shown)));
     struct row row = {.name = benchmark->name,
                       .metric = shown->metric,
                       .unit = shown->unit,
@@ -221,7 +234,11 @@ static bool add_metric(struct builder *builder, const struct overview *benchmark
         (head && !measurement_summarise(head, &row.head, err)) ||
         (base && head && !judge_shared(builder, sides, &limit, &row, err)))
         return false;
-    if (!head && row.gates && benchmark->any[HEAD]) {
+    if (has_other_work && !is_rate(shown)) {
+        row.verdict = VERDICT_INCOMPARABLE;
+        row.gates = false;
+        row.note = "an operation handles another amount of work, so its rate is judged instead";
+    } else if (!head && row.gates && benchmark->any[HEAD]) {
         row.verdict = VERDICT_INCONCLUSIVE;
         row_miss(&row, &limit, DOUBT_REMOVED,
                  "it has a threshold, but the head does not report it");
@@ -327,6 +344,7 @@ static bool is_skip(const struct measurement *item) {
 
 static struct overview overview_of(const struct entry *first, const struct entry *end) {
     struct overview overview = {.name = first->name};
+    bool has_rate[2] = {false, false};
     for (const struct entry *entry = first; entry < end; entry++) {
         const struct measurement *item = entry->measurement;
         bool is_time = text_equal(item->metric, METRIC_TIME);
@@ -339,13 +357,24 @@ static struct overview overview_of(const struct entry *first, const struct entry
         if (item->failure)
             overview.failure[entry->side] = item->failure;
         overview.is_timed |= is_time;
+        has_rate[entry->side] |= is_rate(item);
         overview.is_counted |= text_equal(item->metric, METRIC_INSTRUCTIONS);
     }
     /* Stored results may have a skip from one run beside another run's results. */
     for (int side = BASE; side <= HEAD; side++)
         if (overview.any[side])
             overview.skip[side] = NULL;
-    overview.is_timed |= !overview.any[BASE] && !overview.any[HEAD];
+    const struct measurement *base = overview.any[BASE], *head = overview.any[HEAD];
+    overview.is_timed |= !base && !head;
+    if (!base || !head)
+        return overview;
+    overview.work_differs =
+        has_rate[BASE] && has_rate[HEAD] &&
+        (amounts_differ(base->bytes, head->bytes) || amounts_differ(base->items, head->items));
+    /* A command's status is its answer only as long as the base gives the same. */
+    if (head->input && text_starts_with(head->input, INPUT_EXITED) && !overview.failure[HEAD] &&
+        !text_equal(head->input, base->input))
+        overview.failure[HEAD] = head->input;
     return overview;
 }
 

@@ -40,14 +40,14 @@ static bool benchmark_id(struct store *store, const struct measurement *measurem
         store,
         "SELECT id FROM benchmarks WHERE name = ? AND metric = ? AND unit = ? "
         "AND higher_is_better = ? AND items = ? AND library IS ? AND input IS ? "
-        "AND lacks_direction = ? AND bytes = ? AND label IS ?",
-        "INSERT INTO benchmarks (" BENCHMARK_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "AND lacks_direction = ? AND bytes = ? AND label IS ? AND former_name IS ?",
+        "INSERT INTO benchmarks (" BENCHMARK_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         SQL_VALUES(sql_text(measurement->name), sql_text(measurement->metric),
                    sql_text(measurement->unit ? measurement->unit : ""),
                    sql_integer(measurement->higher_is_better), sql_real(measurement->items),
                    sql_text(measurement->library), sql_text(measurement->input),
                    sql_integer(measurement->lacks_direction), sql_real(measurement->bytes),
-                   sql_text(measurement->label)),
+                   sql_text(measurement->label), sql_text(measurement->former_name)),
         id, err);
 }
 

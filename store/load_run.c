@@ -6,8 +6,9 @@
     BENCHMARK_COLUMNS                                                                           \
     ", cold, reference_ratio, failure, samples, placement, rounds, reference_rounds, skipped, " \
     "heat, heat_rounds"
-#define FROM_MEASUREMENTS \
-    " FROM runs JOIN measurements ON run = runs.id JOIN benchmarks ON benchmark = benchmarks.id "
+#define FROM_MEASUREMENTS                                                                       \
+    " FROM runs JOIN measurements ON run = runs.id JOIN named_benchmarks named ON benchmark = " \
+    "named.id "
 #define SELECT_HEADING                                                                  \
     "SELECT " RUN_COLUMNS ", " TESTBED_COLUMNS " FROM runs JOIN testbeds ON testbed = " \
     "testbeds.id "
@@ -128,11 +129,11 @@ bool store_load_commit(struct store *store, struct arena *arena, const char *sha
      * which mean nothing apart from their run. */
     return sql_each(
         store,
-        "SELECT " BENCHMARK_COLUMNS
+        "SELECT " NAMED_BENCHMARK_COLUMNS
         ", cold, reference_ratio * (reference IS ?), failure, samples, 0, NULL, NULL, skipped, "
         "heat, heat_rounds FROM ("
         "SELECT *, measurements.id AS position, row_number() OVER ("
-        "PARTITION BY name, metric ORDER BY skipped, " BEST_RUN_FIRST
+        "PARTITION BY current_name, metric ORDER BY skipped, " BEST_RUN_FIRST
         ") AS choice" FROM_MEASUREMENTS "WHERE sha = ?) WHERE choice = 1 ORDER BY position",
         SQL_VALUES(sql_text(run->reference), sql_text(sha)), read_measurement, &loader, err);
 }
@@ -143,7 +144,7 @@ bool store_load_measurement(struct store *store, struct arena *arena, const char
     struct run run = {0};
     if (!sql_each(store,
                   "SELECT " MEASUREMENT_COLUMNS FROM_MEASUREMENTS
-                  "WHERE uid = ? AND name = ? AND metric = ? LIMIT 1",
+                  "WHERE uid = ?1 AND metric = ?3 AND (name = ?2 OR current_name = ?2) LIMIT 1",
                   SQL_VALUES(sql_text(run_id), sql_text(name), sql_text(metric)), read_measurement,
                   &(struct loader){arena, &run}, err))
         return false;

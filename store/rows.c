@@ -69,7 +69,8 @@ bool row_read_benchmark(sqlite3_stmt *row, int first, struct arena *arena,
            read_required(row, first + 2, arena, &measurement->unit, err) &&
            sql_column_text(row, first + 5, arena, &measurement->library, err) &&
            sql_column_text(row, first + 6, arena, &measurement->input, err) &&
-           sql_column_text(row, first + 9, arena, &measurement->label, err);
+           sql_column_text(row, first + 9, arena, &measurement->label, err) &&
+           sql_column_text(row, first + 10, arena, &measurement->former_name, err);
 }
 
 bool row_read_comparison(sqlite3_stmt *row, int first, struct arena *arena,

@@ -50,7 +50,7 @@ bool store_catalogue(struct store *store, struct arena *arena, struct catalogue 
                SQL_LIST(arena, catalogue->testbeds, catalogue->testbed_count, read_testbed), err) &&
            sql_get_list(
                store,
-               "SELECT id, " BENCHMARK_COLUMNS " FROM benchmarks WHERE EXISTS "
+               "SELECT id, " NAMED_BENCHMARK_COLUMNS " FROM named_benchmarks WHERE EXISTS "
                "(SELECT 1 FROM summaries WHERE benchmark = id) ORDER BY id",
                NULL,
                SQL_LIST(arena, catalogue->benchmarks, catalogue->benchmark_count, read_benchmark),

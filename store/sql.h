@@ -79,9 +79,13 @@ enum { RUN_COLUMN_COUNT = 12 };
 #define TESTBED_COLUMNS \
     "cpu, cores, memory_bytes, kernel, governor, compiler, flags, pinned, pinned_cpu, niceness"
 
-#define BENCHMARK_COLUMNS \
-    "name, metric, unit, higher_is_better, items, library, input, lacks_direction, bytes, label"
-enum { BENCHMARK_COLUMN_COUNT = 10 };
+#define BENCHMARK_DETAILS                                                                    \
+    "metric, unit, higher_is_better, items, library, input, lacks_direction, bytes, label, " \
+    "former_name"
+#define BENCHMARK_COLUMNS "name, " BENCHMARK_DETAILS
+/* The same from named_benchmarks, which follows renames. */
+#define NAMED_BENCHMARK_COLUMNS "current_name, " BENCHMARK_DETAILS
+enum { BENCHMARK_COLUMN_COUNT = 11 };
 
 #define COMPARISON_COLUMNS "uid, base, head, head_subject, head_is_dirty, measured_at, outcome"
 

@@ -43,6 +43,11 @@ static void write_sentence(struct buffer *out, const struct import_summary *summ
     } else {
         text_add_printable(out, summary->path);
     }
+    if (summary->result_count == 0) {
+        buffer_format(out, ": further samples of %zu result%s (%s)\n", summary->repeated_count,
+                      summary->repeated_count == 1 ? "" : "s", summary->format);
+        return;
+    }
     buffer_format(out, ": %zu result%s (%s) for ", summary->result_count,
                   summary->result_count == 1 ? "" : "s", summary->format);
     if (summary->commits.count == 1)
@@ -67,6 +72,7 @@ static void write_json(struct buffer *out, const struct import_summary *summarie
         json_text(out, "format", summary->format);
         json_strings(out, "commits", &summary->commits);
         json_number(out, "results", (double)summary->result_count);
+        json_number(out, "repeated", (double)summary->repeated_count);
         json_number(out, "failed", (double)summary->failed_count);
         json_number(out, "added", (double)summary->added_count);
         json_strings(out, "warnings", &summary->warnings);

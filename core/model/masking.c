@@ -58,8 +58,8 @@ bool run_mask_secrets(struct arena *arena, struct run *run, struct error *err) {
     for (size_t i = 0; i < run->measurements.count; i++) {
         struct measurement *each = &run->measurements.items[i];
         const char *name = each->name, *metric = each->metric;
-        if (!MASK(arena, err, &each->name, &each->metric, &each->unit, &each->label, &each->library,
-                  &each->input, &each->failure))
+        if (!MASK(arena, err, &each->name, &each->former_name, &each->metric, &each->unit,
+                  &each->label, &each->library, &each->input, &each->failure))
             return false;
         if (each->name == name && each->metric == metric)
             continue;

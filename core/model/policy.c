@@ -187,7 +187,9 @@ static struct limit find_limit(const struct policy *policy, const char *name, co
 struct limit policy_limit(const struct policy *policy, const char *name, const char *metric,
                           bool is_timed) {
     struct limit own = find_limit(policy, name, metric, metric);
-    return own.has_rule || is_timed ? own : find_limit(policy, name, metric, METRIC_TIME);
+    bool is_part = text_ends_with(metric, METRIC_HITS_SUFFIX); /* its whole gates in its place */
+    return own.has_rule || is_timed || is_part ? own
+                                               : find_limit(policy, name, metric, METRIC_TIME);
 }
 
 const char *policy_gated_metric(const struct policy *policy, const char *name) {

@@ -13,6 +13,7 @@
 #define METRIC_SIZE_ZLIB "size_zlib"
 #define METRIC_SIZE_ZSTD "size_zstd"
 #define METRIC_LOSS_PREFIX "lost_" /* of counts of the values that a codec changes */
+#define METRIC_HITS_SUFFIX "_hits" /* of the parts of a simulated cost */
 #define METRIC_ALLOCATIONS "allocations"
 #define METRIC_PEAK_HEAP "peak_heap"
 #define METRIC_INSTRUCTIONS "instructions"
@@ -63,9 +64,16 @@ struct rounds {
  */
 #define NEVER_REACHED "never reached: "
 
+/* How the `input` of a command's time starts if all its runs had one status, which follows, and
+ * that is not 0. */
+#define INPUT_EXITED "exited with status "
+
 /* One metric of one benchmark. */
 struct measurement {
     const char *name;
+    /* Of an import: what it is called where its program or its parameters are not told, as in a
+     * suite or an older import. The store joins the two histories. */
+    const char *former_name;
     const char *metric;
     const char *unit;
     bool higher_is_better;

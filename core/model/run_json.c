@@ -79,6 +79,7 @@ bool json_lacks_direction(const cJSON *json) {
 static void write_measurement(struct buffer *out, const struct measurement *measurement) {
     json_begin_object(out, NULL);
     json_text(out, "name", measurement->name);
+    write_known_text(out, "former_name", measurement->former_name);
     json_text(out, "metric", measurement->metric);
     json_text(out, "unit", measurement->unit);
     if (measurement->higher_is_better || measurement->lacks_direction)
@@ -181,6 +182,7 @@ static bool read_measurement(struct arena *arena, const cJSON *json,
                              struct measurement *measurement, struct error *err) {
     struct fields fields = fields_of(arena, json, "measurement", err);
     measurement->name = read_name(&fields, "name");
+    measurement->former_name = fields_text(&fields, "former_name");
     measurement->metric = read_name(&fields, "metric");
     measurement->unit = fields_required_text(&fields, "unit");
     measurement->higher_is_better = fields_bool(&fields, "higher_is_better", false);

@@ -148,19 +148,81 @@ static bool place_before(struct timeline *timeline, const struct commit *oldest,
     return true;
 }
 
-/* A run of a lost commit has its parents; an import of a foreign one has none. */
-static bool place_foreign(struct timeline *timeline, struct repo *repo, bool *eligible,
-                          struct error *err) {
-    for (size_t i = 0; i < timeline->node_count; i++) {
-        const struct commit *commit = &timeline->nodes[i].commit;
-        eligible[i] =
-            eligible[i] && commit->parents.count == 0 && !repo_has_commit(repo, commit->sha);
+/* An imported commit that the repository lacks, as after history was rewritten. */
+struct stranger {
+    struct node *node;
+    bool leads; /* it was stored before any commit of the line */
+};
+
+struct strangers {
+    struct stranger *items; /* in the order in which they are placed */
+    size_t count;
+};
+
+static int compare_strangers(const void *left, const void *right) {
+    const struct stranger *a = left, *b = right;
+    if (a->leads != b->leads)
+        return a->leads ? -1 : 1;
+    if (a->node->commit.date != b->node->commit.date)
+        return a->node->commit.date < b->node->commit.date ? -1 : 1;
+    return (a->node->first_run > b->node->first_run) - (a->node->first_run < b->node->first_run);
+}
+
+/* A run of a lost commit has its parents; an import of a foreign one has none. Those that may be
+ * later than the whole line, such as commits that were never fetched, get no place on it. */
+static bool find_strangers(struct timeline *timeline, struct repo *repo,
+                           const struct catalogue *catalogue, const struct strings *line,
+                           bool *eligible, struct strangers *strangers, struct error *err) {
+    int64_t first_run = INT64_MAX, last_date = INT64_MIN;
+    for (size_t i = 0; i < line->count; i++) {
+        const struct node *node = timeline_find(timeline, line->items[i]);
+        if (is_waiting(node) && node->first_run < first_run)
+            first_run = node->first_run;
+        if (is_waiting(node) && node->commit.date > last_date)
+            last_date = node->commit.date;
     }
+    bool *is_dated = arena_alloc(timeline->arena, timeline->node_count, sizeof *is_dated);
+    strangers->items = arena_alloc(timeline->arena, timeline->node_count, sizeof *strangers->items);
+    if (!is_dated || !strangers->items)
+        return fail_memory(err);
+    for (size_t i = 0; i < catalogue->run_count; i++) {
+        const struct run *run = &catalogue->runs[i].run;
+        is_dated[timeline_find(timeline, run->commit.sha) - timeline->nodes] |=
+            run->commit.date != 0;
+    }
+    size_t later_count = 0;
+    for (size_t i = 0; i < timeline->node_count; i++) {
+        struct node *node = &timeline->nodes[i];
+        eligible[i] = eligible[i] && node->commit.parents.count == 0 &&
+                      !repo_has_commit(repo, node->commit.sha);
+        bool leads = node->first_run < first_run;
+        if (eligible[i] && node->in_earnest &&
+            (leads || (is_dated[i] && node->commit.date <= last_date))) {
+            strangers->items[strangers->count++] = (struct stranger){node, leads};
+            eligible[i] = false;
+        }
+        later_count += eligible[i] && node->in_earnest;
+    }
+    timeline->history->left_out += later_count;
+    qsort(strangers->items, strangers->count, sizeof *strangers->items, compare_strangers);
     return lineage_place(timeline, (struct lineage_request){eligible, PLACE_UNKNOWN, NULL}, err);
 }
 
-static bool place_line(struct timeline *timeline, struct repo *repo, const char *tip,
-                       struct error *err) {
+/* Places those that come before `next`, or all for NULL. Returns whether there were any. */
+static bool place_strangers(struct timeline *timeline, struct strangers *strangers,
+                            const struct node *next) {
+    size_t count = strangers->count;
+    for (; strangers->count; strangers->items++, strangers->count--) {
+        const struct stranger *stranger = strangers->items;
+        if (next && !stranger->leads && stranger->node->commit.date >= next->commit.date)
+            break;
+        timeline_place(timeline, stranger->node, PLACE_MAIN, strangers->count == count ? 2 : 1);
+    }
+    return strangers->count < count;
+}
+
+static bool place_line(struct timeline *timeline, struct repo *repo,
+                       const struct catalogue *catalogue, const char *tip, struct error *err) {
     struct strings line = {0};
     struct commit oldest;
     if (!repo_first_parents(repo, timeline->arena, NULL, tip, &line, err) ||
@@ -170,17 +232,20 @@ static bool place_line(struct timeline *timeline, struct repo *repo, const char 
     if (!eligible)
         return fail_memory(err);
     size_t distance = 1;
+    struct strangers strangers = {0};
     bool is_cut = oldest.parents.count > 0;
     if (is_cut ? !place_before(timeline, &oldest, eligible, &distance, err)
-               : !place_foreign(timeline, repo, eligible, err))
+               : !find_strangers(timeline, repo, catalogue, &line, eligible, &strangers, err))
         return false;
     for (size_t i = 0; i < line.count; i++, distance++) {
         struct node *node = timeline_find(timeline, line.items[i]);
         if (is_waiting(node)) {
+            distance += place_strangers(timeline, &strangers, node);
             timeline_place(timeline, node, PLACE_MAIN, distance);
             distance = 0;
         }
     }
+    place_strangers(timeline, &strangers, NULL);
     return true;
 }
 
@@ -253,7 +318,7 @@ bool timeline_build(struct timeline *timeline, const struct history_request *req
     bool related = branch.tip && (repo_is_shallow(repo) || knows_any(timeline, repo));
     if (related && !update_tags(timeline, repo, !repo_is_shallow(repo), err))
         return false;
-    if (!request->tags && !(related ? place_line(timeline, repo, branch.tip, err)
+    if (!request->tags && !(related ? place_line(timeline, repo, catalogue, branch.tip, err)
                                     : place_without_repository(timeline, err)))
         return false;
     if (!place_releases(timeline, request->tags, err))

@@ -90,7 +90,7 @@ static bool find_rate(struct arena *arena, struct part amount, double period,
                       struct conversion *conversion) {
     double bytes = bytes_in(amount);
     double operations = multiple_of(amount, OPERATIONS);
-    double items = multiple_of(amount, "elem|elements|item|items");
+    double items = multiple_of(amount, "elem|elements|item|items|char");
     double multiple = bytes + operations + items; /* at most one is not 0 */
     *conversion = (struct conversion){
         .dimension = DIMENSION_RATE,
@@ -145,33 +145,71 @@ double conversion_apply(const struct conversion *conversion, double value) {
     return strtod(digits, NULL);
 }
 
-static bool has_word(const char *text, const char *words) {
-    while (*text) {
-        size_t length = 0;
-        while (isalpha((unsigned char)text[length]))
-            length++;
-        if (length && text_is_among(text, length, words))
-            return true;
-        text += length ? length : 1;
-    }
-    return false;
+/* What is counted. More work in a given time is better, and more trouble never is. */
+#define WORK                                                                                   \
+    OPERATIONS "|calls|b|kb|mb|gb|kib|mib|gib|byte|bytes|bit|bits|mbit|gbit|item|items|elem|"  \
+               "elements|req|reqs|request|requests|query|queries|msg|msgs|message|messages|"   \
+               "event|events|row|rows|record|records|token|tokens|frame|frames|packets|pkts|"  \
+               "block|blocks|line|lines|chars|words|docs|files|pixels|images|samples|keys|tx|" \
+               "txn|txns|transactions|reads|writes|inserts|lookups|hashes|nodes|jobs|tasks|"   \
+               "steps|flop|flops|instructions"
+#define TROUBLE                                                                              \
+    "error|errors|errs|failure|failures|failed|fault|faults|miss|misses|drops|dropped|lost|" \
+    "retries|timeouts|stalls|conflicts|collisions|evictions|alloc|allocs|allocated|allocations"
+#define COST "time|latency|duration|cycles|instructions|memory|size|bytes|blocks"
+#define MERIT                                                                                \
+    "throughput|bandwidth|speedup|score|accuracy|hz|khz|mhz|ghz|fps|qps|rps|tps|iops|flops|" \
+    "mflops|gflops|tflops|bps|kbps|mbps|gbps|ipc"
+#define PERIOD "s|sec|secs|second|ms|us|ns|min|minute|cycle|clock"
+/* These turn the sense of the words beside them, or may. */
+#define QUALIFIER "rate|ratio|saved|free|avoided|processed|reduction"
+
+/* What the words of a name and a unit say. They end at anything but a letter, and in camelCase. */
+struct clues {
+    bool work, trouble, cost, merit, qualifier;
+    bool is_rate;
+};
+
+static size_t word_length(const char *text) {
+    size_t length = 0;
+    while (isalpha((unsigned char)text[length]) &&
+           !(length > 2 && islower((unsigned char)text[length - 1]) &&
+             isupper((unsigned char)text[length])))
+        length++;
+    return length;
 }
 
-static bool mentions(const struct conversion *conversion, const char *metric, const char *words) {
-    return has_word(metric, words) || has_word(conversion->unit, words);
+static void gather_clues(const char *text, struct clues *clues) {
+    bool is_divisor = false;
+    for (size_t length; *text; text += length ? length : 1) {
+        struct part word = {text, length = word_length(text)};
+        if (*text == '/' || is_among(word, "per")) {
+            is_divisor = true;
+        } else if (is_divisor) {
+            clues->is_rate |= is_among(word, PERIOD);
+        } else {
+            clues->work |= is_among(word, WORK);
+            clues->trouble |= is_among(word, TROUBLE);
+            clues->cost |= is_among(word, COST);
+            clues->merit |= is_among(word, MERIT);
+            clues->qualifier |= is_among(word, QUALIFIER);
+        }
+    }
 }
 
 enum direction conversion_direction(const struct conversion *conversion, const char *metric) {
-    if (conversion->dimension != DIMENSION_OTHER)
-        return conversion->dimension == DIMENSION_RATE ? DIRECTION_HIGHER : DIRECTION_LOWER;
-    if (text_ends_with(metric, "_per_second") || text_ends_with(metric, "/s") ||
-        mentions(conversion, metric,
-                 "throughput|bandwidth|speedup|score|accuracy|hz|khz|mhz|ghz|fps|qps|rps|tps|iops|"
-                 "flops|mflops|gflops|tflops|bps|kbps|mbps|gbps|ipc"))
-        return DIRECTION_HIGHER;
-    if (mentions(conversion, metric,
-                 "time|latency|duration|cycles|instructions|allocs|allocations|misses|errors|"
-                 "memory|size|bytes|blocks"))
+    if (conversion->dimension != DIMENSION_OTHER && conversion->dimension != DIMENSION_RATE)
         return DIRECTION_LOWER;
-    return DIRECTION_UNKNOWN;
+    struct clues clues = {0};
+    /* Any rate is given that name, so it says nothing. */
+    if (conversion->dimension != DIMENSION_RATE || !text_equal(metric, METRIC_THROUGHPUT))
+        gather_clues(metric, &clues);
+    gather_clues(conversion->unit, &clues);
+    if (clues.trouble)
+        return clues.merit ? DIRECTION_UNKNOWN : DIRECTION_LOWER;
+    if (clues.is_rate)
+        return clues.work || clues.merit ? DIRECTION_HIGHER : DIRECTION_UNKNOWN;
+    if (clues.merit == clues.cost || (clues.cost && clues.qualifier))
+        return DIRECTION_UNKNOWN;
+    return clues.merit ? DIRECTION_HIGHER : DIRECTION_LOWER;
 }

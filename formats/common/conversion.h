@@ -6,6 +6,8 @@
 #define METRIC_CPU_TIME "cpu_time"
 #define METRIC_THROUGHPUT "throughput"
 #define METRIC_ALLOCATED_BYTES "allocated_bytes"
+#define METRIC_ITEMS_PER_SECOND "items_per_second"
+#define METRIC_PEAK_RSS "peak_rss"
 #define METRIC_VALUE "value"
 
 enum dimension {

@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { HEADER_SIZE_LIMIT = 16384 };
-
 /* A title is compared by its letters and digits alone. A column's own wins over the others. */
 static const struct {
     const char *title;
@@ -25,6 +23,7 @@ static const struct {
     [COLUMN_RUN] = {"run_id", "runid"},
     [COLUMN_DETAILS] = {"wick_details", "wickdetails"},
     [COLUMN_SUBJECT] = {"subject", "message|commitmessage"},
+    [COLUMN_MACHINE] = {"machine", "testbed"},
 };
 
 const char *csv_column_title(enum column column) {
@@ -77,9 +76,9 @@ static bool read_titles(const struct csv_rows *row, struct csv_header *header) {
 
 bool csv_header_parse(const char *line, struct csv_header *header) {
     bool found = false;
-    if (strlen(line) > HEADER_SIZE_LIMIT)
+    if (strlen(line) > CSV_HEADER_SIZE_LIMIT)
         return false;
-    for (const char *separator = ",;\t|"; *separator && !found; separator++) {
+    for (const char *separator = CSV_SEPARATORS; *separator && !found; separator++) {
         if (!strchr(line, *separator))
             continue;
         struct csv_rows row = {.cursor = line, .separator = *separator};

@@ -5,7 +5,10 @@
 
 #include <stdint.h>
 
-enum { CSV_COLUMN_LIMIT = 256 };
+enum { CSV_COLUMN_LIMIT = 256, CSV_HEADER_SIZE_LIMIT = 16384, CSV_TITLE_LINE_LIMIT = 1000 };
+
+#define CSV_SEPARATORS ",;\t|"
+#define CSV_NO_VALUE "nan|-nan|inf|-inf|+inf|infinity|-infinity|n/a|#n/a|na|null|none|-|failed"
 
 /* Splits text into rows and cells, as RFC 4180 describes and with any separator. */
 struct csv_rows {
@@ -30,7 +33,7 @@ bool csv_next_row(struct csv_rows *rows);
  */
 char *csv_cell_at(const struct csv_rows *rows, size_t column);
 
-/* In the order that `wick export` writes them; it leaves out the subject. */
+/* In the order that `wick export` writes them; it leaves out the last two. */
 enum column {
     COLUMN_COMMIT,
     COLUMN_BENCHMARK,
@@ -43,6 +46,7 @@ enum column {
     COLUMN_RUN,
     COLUMN_DETAILS,
     COLUMN_SUBJECT,
+    COLUMN_MACHINE,
     COLUMN_COUNT
 };
 
@@ -64,3 +68,5 @@ bool csv_header_parse(const char *line, struct csv_header *header);
  * decimal mark is `mark`, '.' or ','. Digits may be grouped, in threes, by the other mark, a space
  * or an apostrophe. `*rest` is what follows, which may be a unit: it is never more of a number. */
 bool local_number_parse(const char *text, char mark, double *number, const char **rest);
+/* The one decimal mark with which the text is a number; 0 when both or neither will do. */
+char local_number_mark(const char *text);

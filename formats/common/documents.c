@@ -17,7 +17,7 @@ static size_t string_length(const char *text) {
     return length + (text[length] == '"');
 }
 
-/* Copies the text with null for each number that is not finite, until `out` has `limit` bytes.
+/* Copies the text with a string for each number that is not finite, until `out` has `limit` bytes.
  * Returns the place in the text that matches the end of those bytes. */
 static const char *copy_as_json(const char *text, size_t limit, struct buffer *out) {
     while (*text && out->size < limit && !out->failed) {
@@ -25,7 +25,7 @@ static const char *copy_as_json(const char *text, size_t limit, struct buffer *o
         if (length == 0)
             length = strspn(text, PUNCTUATION);
         if (strchr("nNiI+-", *text) && text_is_among(text, length, NOT_FINITE)) {
-            buffer_add_text(out, "null");
+            buffer_add_text(out, "\"" NOT_FINITE_TEXT "\"");
         } else {
             length = length < limit - out->size ? length : limit - out->size;
             buffer_add(out, text, length);

@@ -11,6 +11,8 @@
 static const struct importer *const importers[] = {
     &wick_importer,
     &action_history_importer,
+    &asv_importer,
+    &mitata_json_importer,
     &google_benchmark_importer,
     &pytest_benchmark_importer,
     &hyperfine_importer,
@@ -18,14 +20,27 @@ static const struct importer *const importers[] = {
     &benchmarkdotnet_importer,
     &criterion_json_importer,
     &go_json_importer,
+    &iai_callgrind_json_importer,
+    &vitest_json_importer,
+    &tinybench_json_importer,
     &action_custom_importer,
     &bencher_importer,
+    &google_benchmark_csv_importer,
+    &jmh_csv_importer,
+    &hyperfine_csv_importer,
+    &benchmarkdotnet_csv_importer,
     &csv_importer,
     &catch2_xml_importer,
     &catch2_console_importer,
     &go_importer,
     &criterion_text_importer,
+    &divan_importer,
+    &iai_callgrind_text_importer,
     &cargo_bench_importer,
+    &vitest_text_importer,
+    &tinybench_text_importer,
+    &mitata_text_importer,
+    &benchmark_js_importer,
 };
 
 /* The first row with that name; COUNT_OF(importers) when there is none. */
@@ -68,6 +83,8 @@ static bool read_documents(struct reader *reader, const struct importer *importe
     const cJSON *document;
     cJSON_ArrayForEach (document, documents) {
         if (reader->ok && importer->recognises_json(document)) {
+            if (!importer->is_streamed)
+                results_start_listing(reader);
             importer->read_json(reader, document);
             found = true;
         }
@@ -84,8 +101,10 @@ static bool read_lines(struct reader *reader, const struct importer *importer) {
             break;
     }
     reader_start(reader, reader->text);
-    if (found)
+    if (found) {
+        results_start_program(reader);
         importer->read_text(reader);
+    }
     reader->line = 0;
     return found;
 }

@@ -20,6 +20,9 @@ enum {
 #define IMPORT_PYTEST_BENCHMARK "pytest-benchmark"
 #define IMPORT_CARGO_BENCH "cargo-bench"
 #define IMPORT_CRITERION "criterion"
+/* Those whose tools have an adapter. */
+#define IMPORT_VITEST "vitest"
+#define IMPORT_TINYBENCH "tinybench"
 
 enum direction { DIRECTION_UNKNOWN, DIRECTION_LOWER, DIRECTION_HIGHER };
 
@@ -34,7 +37,10 @@ struct import_options {
      * one, so without this a lone "BenchmarkSort/size-8" is ambiguous. */
     unsigned cpu_count;
     bool keeps_skipped; /* as failures with `was_skipped`; otherwise they are left out */
-    bool reads_suite;   /* advice then names keys of wick.yml, and not flags of `wick import` */
+    /* A suite's name stands for its program, and it has one machine. Advice then names keys of
+     * wick.yml, and not flags of `wick import`. */
+    bool reads_suite;
+    bool exited_badly; /* the caller knows that the tool failed, so no result needs to say it */
 };
 
 /* One sitting at one commit, as far as the file tells. */
@@ -47,12 +53,13 @@ struct imported_run {
     /* For each measurement, its benchmark's name as the tool's own filter knows it, not escaped:
      * "BM_Parse/64", "BenchmarkParse/small" (no package, no "-8"), "tests/test_a.py::test_b[1]". */
     struct strings selectors;
+    struct strings programs; /* likewise, a program that the name leaves out; or "". May be empty */
 };
 
 struct import {
     const char *format; /* as named or detected */
     /* Whether the file is a history, which says itself which commits its results belong to.
-     * Otherwise there is exactly one run. */
+     * Otherwise there is one run for each machine. */
     bool is_history;
     struct imported_run *runs; /* at least one, and each has measurements */
     size_t run_count;

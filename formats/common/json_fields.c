@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,13 +39,6 @@ const char *json_require_text(struct reader *reader, const cJSON *entry, const c
 
 bool json_entries_have(const cJSON *list, const char *key) {
     return cJSON_IsArray(list) && json_get(list->child, key);
-}
-
-void results_set_machine(struct reader *reader, const char *cpu, const cJSON *cores) {
-    struct testbed *testbed = &results_run(reader)->testbed;
-    double count = json_value(cores);
-    testbed->cpu = reader_copy(reader, cpu);
-    testbed->cores = count >= 1 && count <= INT_MAX ? (unsigned)count : 0;
 }
 
 static int by_key(const void *left, const void *right) {

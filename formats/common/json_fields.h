@@ -13,7 +13,5 @@ void results_add_list(struct reader *reader, struct metric metric, const cJSON *
 const char *json_require_text(struct reader *reader, const cJSON *entry, const char *key);
 /* Whether `list` is an array whose first entry has the key. */
 bool json_entries_have(const cJSON *list, const char *key);
-/* Records the machine of the selected run; either may be absent. */
-void results_set_machine(struct reader *reader, const char *cpu, const cJSON *cores);
 /* "NAME/key=value/key=value", in the order of the keys. `parameters` may be NULL. */
 const char *json_add_parameters(struct reader *reader, const char *name, const cJSON *parameters);

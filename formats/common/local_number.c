@@ -66,3 +66,11 @@ bool local_number_parse(const char *text, char mark, double *number, const char 
     return digits.length < sizeof digits.text && end != digits.text && !*end &&
            !(*text && strchr(DIGITS ".,:'+-/", *text));
 }
+
+char local_number_mark(const char *text) {
+    double number;
+    const char *rest;
+    bool with_point = local_number_parse(text, '.', &number, &rest);
+    bool with_comma = local_number_parse(text, ',', &number, &rest);
+    return with_point == with_comma ? '\0' : with_point ? '.' : ',';
+}

@@ -64,6 +64,14 @@ void reader_warn_cut_off(struct reader *reader) {
     reader_warn(reader, "the run was cut off, so only the results before that are kept");
 }
 
+void reader_warn_unplaced(struct reader *reader) {
+    if (reader->line_is_cut)
+        reader_warn_cut_off(reader);
+    else
+        reader_warn(reader, "this looks like a result, but other output hides its name or its "
+                            "value, so it is left out");
+}
+
 void *reader_allocated(struct reader *reader, void *memory) {
     if (!memory)
         reader_refuse(reader, "out of memory");

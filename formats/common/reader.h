@@ -32,8 +32,9 @@ struct reader {
 void reader_clean_text(const char *text, struct buffer *out);
 
 /* The JSON documents in the text, as an array that the caller deletes. A document starts a line, or
- * follows data.js's assignment. NaN and Infinity are read as null. One that is not valid is left
- * out, and `damage` is the first such place; its line is 0 when there is none. */
+ * follows data.js's assignment. NaN and Infinity are read as NOT_FINITE_TEXT. One that is not valid
+ * is left out, and `damage` is the first such place; its line is 0 when there is none. */
+#define NOT_FINITE_TEXT "NaN"
 cJSON *reader_find_documents(struct reader *reader, struct text_place *damage);
 
 /* Starts over at the first line of `text`, which is lent. */
@@ -45,6 +46,7 @@ char *reader_next_line(struct reader *reader);
 void reader_refuse(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 void reader_warn(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 void reader_warn_cut_off(struct reader *reader);
+void reader_warn_unplaced(struct reader *reader);
 
 /* Passes an allocation through, and refuses the file if it is NULL. */
 void *reader_allocated(struct reader *reader, void *memory);
@@ -58,6 +60,8 @@ const char *reader_text_or_empty(struct reader *reader, char *text);
  * Seconds since 1970 from "2026-01-31", with an optional time and zone (UTC without one). 0 for
  * anything else, and for NULL. */
 int64_t timestamp_parse(const char *text);
+/* The same from JavaScript's milliseconds. */
+int64_t timestamp_of_milliseconds(double milliseconds);
 
 /* The line without the timestamp that a CI service or `ts` put before it, if it has one. */
 const char *timestamp_skip(const char *line);
@@ -92,6 +96,9 @@ void name_index_release(struct name_index *index);
 
 /* Ends the next blank-separated word in place and moves past it. NULL when there is none. */
 char *next_word(char **cursor);
+/* Cuts the last word off the text, whose end is `*end`, and moves that before it. "" at the start.
+ */
+char *pop_word(const char *text, char **end);
 /* What follows `prefix` at the start of `text`, or NULL. */
 char *text_after(const char *text, const char *prefix);
 /* Whether the text has at least one character, and none that is not in `set`. */

@@ -2,14 +2,20 @@
 
 #include "core/base/text.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
 struct benchmark {
     size_t run; /* its place in import.runs */
     struct benchmark_name name;
-    bool needs_scope;
+    bool has_namesake; /* in another program */
+    /* How often the name has come in that listing, and which benchmark it meant the last time. */
+    size_t listing;
     unsigned occurrences;
+    struct benchmark *latest;
+    const char *program_failure;
+    const bool *is_blamed; /* with that: whether a benchmark explains it */
     const char *failure;
     bool was_skipped;
     struct samples *first_metric;
@@ -19,10 +25,13 @@ struct benchmark {
 
 struct results {
     struct name_index runs;       /* by key, to their place */
-    struct name_index benchmarks; /* by run, scope and name */
+    struct name_index benchmarks; /* by run, program and name */
     struct name_index namesakes;  /* by run and name, to the first benchmark */
     struct name_index metrics;    /* by benchmark and name */
-    size_t *run;                  /* the selected run's place; its address stands for the run */
+    struct name_index programs;   /* by their first line, to whether a benchmark has failed */
+    bool *is_blamed;              /* of the current program; may be NULL */
+    size_t listing;
+    size_t *run; /* the selected run's place; its address stands for the run */
     struct benchmark *selected;
     struct benchmark *first;
     struct benchmark *last;
@@ -81,6 +90,33 @@ struct run *results_run(struct reader *reader) {
     return results->run ? &reader->import->runs[*results->run].run : &no_run;
 }
 
+void results_set_machine(struct reader *reader, const char *cpu, double cores) {
+    struct results *results = reader->results;
+    unsigned count = cores >= 1 && cores <= INT_MAX ? (unsigned)cores : 0;
+    const struct testbed *known = &results_run(reader)->testbed;
+    if (!cpu && !count)
+        return;
+    if (!reader->import->is_history && !reader->options->reads_suite) {
+        void **slot = slot_of(reader, &results->runs,
+                              (struct index_key){results, cpu, reader_format(reader, "%u", count)});
+        if (!slot)
+            return;
+        if (!*slot)
+            *slot = known->cpu || known->cores ? add_run(reader, NULL) : results->run;
+        results->run = *slot;
+    }
+    struct testbed *testbed = &results_run(reader)->testbed;
+    testbed->cpu = reader_copy(reader, cpu);
+    if (count)
+        testbed->cores = count;
+}
+
+void results_set_revision(struct reader *reader, const char *revision) {
+    results_run(reader);
+    if (reader->ok)
+        reader->import->runs[*reader->results->run].revision = reader_copy(reader, revision);
+}
+
 static struct benchmark_name tidy(struct reader *reader, struct benchmark_name name) {
     const char *no_break = "\u00A0";
     if (name.is_exact ||
@@ -96,19 +132,18 @@ static struct benchmark_name tidy(struct reader *reader, struct benchmark_name n
         next += is_no_break ? strlen(no_break) : 1;
     }
     *end = '\0';
-    return (struct benchmark_name){text_trim(tidied), name.scope,
-                                   name.selector ? name.selector : name.name, true};
+    if (text_equal(name.former, name.name))
+        name.former = NULL;
+    name.selector = name.selector ? name.selector : name.name;
+    name.name = text_trim(tidied);
+    name.is_exact = true;
+    return name;
 }
 
 static void **benchmark_slot(struct reader *reader, struct benchmark_name name) {
     results_run(reader);
     return slot_of(reader, &reader->results->benchmarks,
-                   (struct index_key){reader->results->run, name.scope, name.name});
-}
-
-bool results_has(struct reader *reader, struct benchmark_name name) {
-    void **slot = benchmark_slot(reader, tidy(reader, name));
-    return slot && *slot;
+                   (struct index_key){reader->results->run, name.program, name.name});
 }
 
 static void mark_namesakes(struct reader *reader, struct benchmark *benchmark) {
@@ -116,7 +151,7 @@ static void mark_namesakes(struct reader *reader, struct benchmark *benchmark) {
     void **slot = slot_of(reader, &results->namesakes,
                           (struct index_key){results->run, NULL, benchmark->name.name});
     if (slot && *slot)
-        benchmark->needs_scope = ((struct benchmark *)*slot)->needs_scope = true;
+        benchmark->has_namesake = ((struct benchmark *)*slot)->has_namesake = true;
     else if (slot)
         *slot = benchmark;
 }
@@ -128,7 +163,10 @@ static struct benchmark *add_benchmark(struct reader *reader, struct benchmark_n
         return NULL;
     benchmark->run = *results->run;
     benchmark->name.name = reader_copy(reader, name.name);
-    benchmark->name.scope = reader_copy(reader, name.scope);
+    benchmark->name.program = reader_copy(reader, name.program);
+    benchmark->name.hides_program = name.hides_program || reader->options->reads_suite;
+    if (!text_equal(name.former, name.name))
+        benchmark->name.former = reader_copy(reader, name.former);
     benchmark->name.selector =
         name.selector ? reader_copy(reader, name.selector) : benchmark->name.name;
     *(results->last ? &results->last->next : &results->first) = benchmark;
@@ -146,19 +184,58 @@ void results_select(struct reader *reader, struct benchmark_name name) {
 }
 
 void results_select_new(struct reader *reader, struct benchmark_name name) {
+    struct results *results = reader->results;
     results_select(reader, name);
-    struct benchmark *first = reader->results->selected;
-    if (!first || ++first->occurrences == 1)
+    struct benchmark *first = results->selected;
+    if (!first)
         return;
-    name.name = reader_format(reader, "%s #%u", first->name.name, first->occurrences);
-    name.selector = first->name.selector;
-    reader_warn(reader, "'%s' is listed again, and kept apart as '%s'", first->name.name,
-                name.name);
-    results_select_new(reader, name);
+    if (first->listing != results->listing)
+        first->occurrences = 0;
+    if (first->occurrences && name.instance && name.instance == first->name.instance) {
+        results->selected = first->latest;
+        return;
+    }
+    first->listing = results->listing;
+    first->name.instance = name.instance;
+    if (++first->occurrences > 1) {
+        name.name = reader_format(reader, "%s #%u", first->name.name, first->occurrences);
+        name.selector = first->name.selector;
+        name.former = NULL;
+        reader_warn(reader, "'%s' is listed again, and kept apart as '%s'", first->name.name,
+                    name.name);
+        results_select_new(reader, name);
+    }
+    first->latest = results->selected;
+}
+
+void results_start_listing(struct reader *reader) {
+    reader->results->listing++;
+}
+
+void results_start_program(struct reader *reader) {
+    struct results *results = reader->results;
+    void **slot = slot_of(reader, &results->programs,
+                          (struct index_key){.name = reader_format(reader, "%u", reader->line)});
+    if (slot && !*slot)
+        *slot = reader_allocated(reader, ARENA_NEW(reader->arena, bool));
+    results->is_blamed = slot ? *slot : NULL;
+}
+
+void results_fail_program(struct reader *reader, const char *name, const char *reason) {
+    if (reader->options->exited_badly)
+        return;
+    results_select(reader, (struct benchmark_name){.name = name});
+    struct benchmark *benchmark = reader->results->selected;
+    if (!benchmark || benchmark->program_failure)
+        return;
+    benchmark->program_failure = reader_copy(reader, reason);
+    benchmark->is_blamed = reader->results->is_blamed;
 }
 
 void results_fail(struct reader *reader, const char *reason) {
     struct benchmark *benchmark = reader->results->selected;
+    if (reader->results->is_blamed)
+        *reader->results->is_blamed = true;
     if (!benchmark || benchmark->failure)
         return;
     benchmark->failure = reader_copy(reader, reason && *reason ? reason : "no reason is given");
@@ -264,6 +341,28 @@ void results_add_rate_and_time(struct reader *reader, const char *unit, double r
                     1e9 / conversion_apply(&rates->conversion, rate));
 }
 
+static struct measurement *find_measured(struct reader *reader, const char *metric) {
+    void **slot = slot_of(reader, &reader->results->metrics,
+                          (struct index_key){reader->results->selected, NULL, metric});
+    struct samples *samples = slot ? *slot : NULL;
+    return samples && samples->measurement.sample_count ? &samples->measurement : NULL;
+}
+
+void results_derive_work(struct reader *reader, const char *rate_metric, const char *time_metric) {
+    const struct measurement *rate = find_measured(reader, rate_metric);
+    const struct measurement *period = find_measured(reader, time_metric);
+    struct measurement *time = find_measured(reader, METRIC_TIME);
+    if (!rate || !period || !time || reader->options->reads_suite)
+        return;
+    double work =
+        rate->samples[rate->sample_count - 1] * period->samples[period->sample_count - 1] / 1e9;
+    /* A rate that is not of so many whole things an operation says nothing of its work. */
+    if (!isfinite(work) || work < 0.5 || fabs(work - round(work)) > 0.01 * work)
+        return;
+    double step = fmax(1, pow(10, floor(log10(work)) - 3));
+    *(text_equal(rate->unit, "bytes/s") ? &time->bytes : &time->items) = round(work / step) * step;
+}
+
 static void publish(struct reader *reader, const struct benchmark *benchmark,
                     const struct measurement *measurement) {
     struct imported_run *run = &reader->import->runs[benchmark->run];
@@ -273,8 +372,13 @@ static void publish(struct reader *reader, const struct benchmark *benchmark,
         return;
     *added = *measurement;
     added->name = benchmark->name.name;
-    reader->ok = reader->ok &&
-                 strings_add(reader->arena, &run->selectors, benchmark->name.selector, reader->err);
+    if (benchmark->name.former && !reader->options->reads_suite)
+        added->former_name = benchmark->name.former;
+    const char *program = benchmark->name.program ? benchmark->name.program : "";
+    reader->ok =
+        reader->ok &&
+        strings_add(reader->arena, &run->selectors, benchmark->name.selector, reader->err) &&
+        strings_add(reader->arena, &run->programs, program, reader->err);
 }
 
 /* A benchmark has failed when its time, or every one of its metrics, has no usable value. */
@@ -305,11 +409,22 @@ static void publish_failure(struct reader *reader, const struct benchmark *bench
     publish(reader, benchmark, &failed);
 }
 
+static void add_program(struct reader *reader, struct benchmark_name *name) {
+    if (!name->former)
+        name->former = name->name;
+    name->name = reader_format(reader, "%s/%s", name->program, name->name);
+    name->program = NULL;
+}
+
 static void publish_benchmark(struct reader *reader, struct benchmark *benchmark) {
-    if (benchmark->needs_scope && benchmark->name.scope)
-        benchmark->name.name =
-            reader_format(reader, "%s/%s", benchmark->name.scope, benchmark->name.name);
+    struct benchmark_name *name = &benchmark->name;
+    if (name->program && *name->program && (!name->hides_program || benchmark->has_namesake))
+        add_program(reader, name);
     reader->results->selected = benchmark;
+    if (benchmark->program_failure && !(benchmark->is_blamed && *benchmark->is_blamed))
+        results_fail(reader, benchmark->program_failure);
+    else if (benchmark->program_failure && !benchmark->first_metric && !benchmark->failure)
+        return;
     if (lacks_values(benchmark))
         results_fail(reader, "its value is missing, not finite, or a negative time");
     if (benchmark->failure) {
@@ -333,10 +448,12 @@ void results_finish(struct reader *reader) {
     if (!results)
         return;
     reader->line = 0;
+    results->is_blamed = NULL;
     for (struct benchmark *next = results->first; next && reader->ok; next = next->next)
         publish_benchmark(reader, next);
     name_index_release(&results->runs);
     name_index_release(&results->benchmarks);
     name_index_release(&results->namesakes);
     name_index_release(&results->metrics);
+    name_index_release(&results->programs);
 }

@@ -76,3 +76,7 @@ const char *timestamp_skip(const char *line) {
     /* GitLab adds the stream, as in "01O". */
     return SKIP_FIRST_OF(rest, " 99O ", " 99E ", " 99O+", " 99E+", " ");
 }
+
+int64_t timestamp_of_milliseconds(double milliseconds) {
+    return milliseconds > 0 && milliseconds < 1e15 ? (int64_t)(milliseconds / 1000) : 0;
+}

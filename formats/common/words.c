@@ -13,6 +13,17 @@ char *next_word(char **cursor) {
     return word;
 }
 
+char *pop_word(const char *text, char **end) {
+    while (*end > text && strchr(BLANKS, (*end)[-1]))
+        --*end;
+    if (*end == text)
+        return *end + strlen(*end);
+    **end = '\0';
+    while (*end > text && !strchr(BLANKS, (*end)[-1]))
+        --*end;
+    return *end;
+}
+
 char *text_after(const char *text, const char *prefix) {
     return text_starts_with(text, prefix) ? (char *)text + strlen(prefix) : NULL;
 }

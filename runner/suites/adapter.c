@@ -166,7 +166,8 @@ static bool has_own_results(struct arena *arena, const char *path,
         file_read(path, IMPORT_SIZE_LIMIT, &file, &unreadable) &&
         import_read(arena, buffer_text(&file), file.size, reading, &import, &unreadable);
     buffer_release(&file);
-    if (!has_results)
+    if (!has_results || text_equal(import.format, IMPORT_VITEST) ||
+        text_equal(import.format, IMPORT_TINYBENCH))
         return false;
     const struct measurements *results = &import.runs->run.measurements;
     for (size_t i = 0; i < results->count; i++) {
@@ -185,7 +186,7 @@ static bool try_listing(struct site *site, const char *folder, struct strings *n
     struct arena *arena = site->arena;
     const struct suite *suite = site->suite;
     const char *output = NULL;
-    struct import_options reading = {.source = "the harness's output"};
+    struct import_options reading = {.source = "the harness's output", .reads_suite = true};
     if (!setting_text(suite->settings, "output", &output, err) ||
         !setting_text(suite->settings, "format", &reading.format, err) ||
         !setting_text(suite->settings, "unit", &reading.unit, err))

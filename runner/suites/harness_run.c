@@ -56,8 +56,10 @@ static bool read_results(struct arena *arena, const struct harness_reading *read
         return fail(err, "the harness did not write '%s'", reading->output);
     struct buffer file = {0};
     const struct buffer *bytes = path ? &file : &result->output;
+    struct import_options options = reading->import;
+    options.exited_badly = !process_succeeded(result);
     bool ok = (!path || file_read(path, IMPORT_SIZE_LIMIT, &file, err)) &&
-              import_read(arena, buffer_text(bytes), bytes->size, &reading->import, import, err);
+              import_read(arena, buffer_text(bytes), bytes->size, &options, import, err);
     buffer_release(&file);
     return ok && (!import->is_history ||
                   fail(err, "%s is a history, not the results of one run: use 'wick import'",

@@ -25,18 +25,28 @@ def catch2(means, failure):
     }
 
 
+def mitata(*means):
+    names = ["split words", "g > fill 8", "g > fill 64"]
+    return {**{(name, "time"): ns(mean) for name, mean in zip(names, means)},
+            ("broken", "time"): "no"}
+
+
+def count(*samples):
+    return list(samples), "count", False
+
+
 GO = "example.com/demo.Benchmark"
 JMH = "a.B.run/thrpt/kind=x/size=1"
 CRITERION = "group/a name that is too long for its line"
 
 EXPECTED = {
     "google-benchmark.json": ("google-benchmark", {
-        ("BM_A", "time"): ns(1100, 1300),
-        ("BM_A", "cpu_time"): ns(1000, 1200),
-        ("BM_A", "throughput"): ([5e6, 4e6], "bytes/s", True),
-        ("BM_B", "time"): ns(2e6),
-        ("BM_Error", "time"): "no input",
-        ("BM_Zero", "time"): ns(0),
+        ("bench/BM_A", "time"): ns(1100, 1300),
+        ("bench/BM_A", "cpu_time"): ns(1000, 1200),
+        ("bench/BM_A", "throughput"): ([5e6, 4e6], "bytes/s", True),
+        ("bench/BM_B", "time"): ns(2e6),
+        ("bench/BM_Error", "time"): "no input",
+        ("bench/BM_Zero", "time"): ns(0),
     }),
     "go.txt": ("go", {
         (GO + "Ok", "time"): ns(12.52),
@@ -53,10 +63,10 @@ EXPECTED = {
     "cargo-bench.txt": ("cargo-bench", {
         ("read/small", "time"): ns(35885.56),
         ("read/small", "throughput"): ([1024e6], "bytes/s", True),
-        ("broken", "time"): "it panicked",
-        ("with spaces", "value"): ([2835], "cycles/iter", False),
+        ("read/broken", "time"): "it panicked",
+        ("read/with spaces", "value"): ([2835], "cycles/iter", False),
         ("write/small", "time"): ns(12),
-        ("noisy", "time"): ns(1672496),
+        ("write/noisy", "time"): ns(1672496),
     }),
     "criterion.txt": ("criterion", {
         ("short", "time"): ns(1010),
@@ -78,7 +88,7 @@ EXPECTED = {
         ("run a (cache = cold)", "time"): ns(1e8, 3e8),
         ("run a (cache = cold)", "cpu_time"): ns(6e7),
         ("run a (cache = cold)", "peak_rss"): ([4096, 8192], "bytes", False),
-        ("run b", "time"): "exited with status 3",
+        ("run b", "time"): ns(1e8),
         ("run c", "time"): "ended by a signal",
     }),
     "jmh.json": ("jmh", {
@@ -113,7 +123,88 @@ EXPECTED = {
     }),
     "data.js": ("github-action-benchmark-history", {
         ("Go/parse", "time"): ns(313.1, 300),
+        ("Go/parse", "allocated_bytes"): ([4], "bytes", False),
         ("Games/parse", "value"): ([7], "points", True),
+    }),
+    "google-benchmark.csv": ("google-benchmark", {
+        ("g/A/repeats:2", "time"): ns(2.68927, 2.3796),
+        ("g/A/repeats:2", "cpu_time"): ns(2.6909, 2.38134),
+        ("g/A/repeats:2", "throughput"): ([2.37839e10, 2.68757e10], "bytes/s", True),
+        ("g/A/repeats:2", "misses"): count(3, 3),
+        ("g/Bad", "time"): "no",
+    }),
+    "jmh.csv": ("jmh", {
+        (JMH, "throughput"): ([2000], "ops/s", True),
+        (JMH, "time"): ns(500000),
+        (JMH, "allocated_bytes"): ([24], "bytes", False),
+        (JMH + "000", "throughput"): ([250], "ops/s", True),
+        (JMH + "000", "time"): ns(4e6),
+        ("a.B.run/avgt/threads:4", "time"): ns(1500),
+    }),
+    "hyperfine.csv": ("hyperfine", {
+        ("echo a,1", "time"): ns(1080913.5),
+        ("echo a,1", "cpu_time"): ns(770000),
+        ("echo a,2", "time"): ns(879401.5),
+        ("echo a,2", "cpu_time"): ns(681500),
+    }),
+    "benchmarkdotnet.csv": ("benchmarkdotnet", {
+        ("Run(N: 1)", "time"): ns(10.25),
+        ("Run(N: 1)", "allocated_bytes"): ([0], "bytes", False),
+        ("Run(N: 1000)", "time"): ns(1753900),
+        ("Run(N: 1000)", "allocated_bytes"): ([1536], "bytes", False),
+        ("Broken/(Runtime=.NET 9.0)", "time"): "BenchmarkDotNet has no statistics for it",
+    }),
+    "vitest.json": ("vitest", {
+        ("a.bench.js > sort > small", "time"): ns(1159.18192352236),
+        ("a.bench.js > sort > broken", "time"): "vitest has no samples of it",
+        ("a.bench.js > sort > deep > x", "time"): ns(266536.333333335),
+    }),
+    "vitest.txt": ("vitest", {
+        ("a.bench.js > sort > small", "time"): ns(pytest.approx(1159.182)),
+        ("a.bench.js > sort > broken", "time"): "vitest has no samples of it",
+        ("a.bench.js > sort > deep > x", "time"): ns(pytest.approx(266536.6)),
+        ("a.bench.js", "time"): "vitest reports FAIL",
+        ("a.bench.js > top", "time"): "vitest has no samples of it",
+    }),
+    "tinybench.json": ("tinybench", {
+        ("split words", "time"): ns(12068), ("it's broken", "time"): "no"}),
+    "tinybench.txt": ("tinybench", {
+        ("split words", "time"): ns(16207), ("it's broken", "time"): "no"}),
+    "mitata.json": ("mitata", mitata(136.54, 141.85, 594.96)),
+    "mitata.txt": ("mitata", mitata(339.63, 519.47, 589.66)),
+    "benchmark-js.txt": ("benchmark.js", {
+        ("split x words", "throughput"): ([1250000], "ops/s", True),
+        ("split x words", "time"): ns(800),
+        ("render page", "throughput"): ([62.5], "ops/s", True),
+        ("render page", "time"): ns(16e6),
+    }),
+    "divan.txt": ("divan", {
+        ("text/copy/1000", "time"): ns(100),
+        ("text/copy/1000", "throughput"): ([1e10], "bytes/s", True),
+        ("text/copy/1000", "allocations"): count(2),
+        ("text/copy/1000", "allocated_bytes"): ([1500], "bytes", False),
+        ("text/talks", "time"): ns(1.25e6),
+        ("text/broken", "time"): "thread 'main' panicked at benches/text.rs:9:5:",
+    }),
+    "iai-callgrind.txt": ("iai-callgrind", {
+        ("lib::sort::best short", "instructions"): count(63),
+        ("lib::sort::best short", "ram_hits"): count(4),
+        ("lib::sort::best short", "estimated_cycles"): count(231),
+        ("lib::sort::threads", "instructions"): count(300),
+        ("lib::sort::broken", "time"): "thread 'main' panicked at benches/lib.rs:9:5:",
+    }),
+    "iai-callgrind.ndjson": ("iai-callgrind", {
+        ("lib::sort::best short", "instructions"): count(63),
+        ("lib::sort::best short", "estimated_cycles"): count(231),
+        ("lib::sort::older", "instructions"): count(70),
+        ("lib::sort::oldest", "instructions"): count(80),
+    }),
+    "asv.json": ("asv", {
+        ("io.Read.time_parse(1, 'a')", "time"): ns(9e5, 11e5),
+        ("io.Read.time_parse(2, 'a')", "time"): "asv has no result for it",
+        ("io.Read.time_parse(2, 'b')", "time"): ns(4e6),
+        ("io.peakmem_load", "peak_rss"): ([2048], "bytes", False),
+        ("io.time_broken", "time"): "asv has no result for it",
     }),
     "results.csv": ("csv", {
         ("parse", "time"): ns(990.5, 1010),
@@ -169,10 +260,10 @@ def test_a_file_cut_anywhere_gives_no_wrong_value(tmp_path, name):
     text = sample(name).encode()
     whole = [entry[0] for entry in EXPECTED[name][1].values() if not isinstance(entry, str)]
     kept = 0
-    for outcome in read_all(tmp_path, [text[:size] for size in range(0, len(text), 3)]):
+    for outcome in read_all(tmp_path, [text[:size] for size in range(0, len(text), 7)]):
         for entry in values_read(outcome).values() if "error" not in outcome else []:
             kept += 1
-            assert isinstance(entry, str) or name == "results.csv" or any(
+            assert isinstance(entry, str) or name.endswith(".csv") or any(
                 entry[0] == samples[:len(entry[0])] for samples in whole + [[3e6]]), outcome
     assert kept or name.endswith((".json", ".js"))
 

@@ -28,8 +28,9 @@ def check(folder, text, slow, failed=None):
 
 
 def test_hyperfine(tmp_path):
-    run(tmp_path, "hyperfine", "-N", "-i", "-r3", "--export-json", "out", "sleep 0.002", "false")
-    check(tmp_path, (tmp_path / "out").read_text(), "sleep 0.002", "false")
+    crash = "sh -c 'kill $$'"
+    run(tmp_path, "hyperfine", "-N", "-i", "-r3", "--export-json", "out", "sleep 0.002", crash)
+    check(tmp_path, (tmp_path / "out").read_text(), "sleep 0.002", crash)
 
 
 def test_pytest_benchmark(tmp_path):

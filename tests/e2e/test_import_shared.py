@@ -13,8 +13,6 @@ FORMAT_OF_FOLDER = {
     "github-action-benchmark-custom": "github-action-benchmark",
     "github-action-benchmark-datajs": "github-action-benchmark-history",
 }
-# The table gives this command's time, though it exited with 3.
-FAILED = {'sh -c "exit 3"'}
 
 
 def candidates(table, row):
@@ -45,11 +43,8 @@ def test_every_sample_gives_its_expected_values(tmp_path, shared):
         table = values_read(outcome)
         assert outcome["format"] == FORMAT_OF_FOLDER.get(folder, folder)
         counted = {name for (name, _), entry in table.items()
-                   if not isinstance(entry, str) or name in FAILED}
+                   if not isinstance(entry, str)}
         assert len(counted) == int(row["distinct_benchmarks"]), row
         found = candidates(table, row)
-        if row["benchmark"] in FAILED:
-            assert found == ["exited with status 3"]
-            continue
         unit = "ns" if row["unit"].endswith("ns/op") else row["unit"]
         assert any(entry[1] == unit and agrees(entry[0], row) for entry in found), (row, found)

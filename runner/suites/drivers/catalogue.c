@@ -64,27 +64,50 @@ static int by_name_and_target(const void *left, const void *right) {
     return order ? order : (one > other) - (one < other);
 }
 
-/* As in the results of the whole line, a name that one program repeats is one benchmark, and the
- * same name in a later program is "NAME #2". */
+/* Without the hash that cargo adds. */
+static const char *program_name(struct arena *arena, const struct target *target) {
+    const char *path = target->program.argv.items[0], *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    return arena_slice(arena, name, strstr(path, "/deps/") ? strcspn(name, "-") : strlen(name));
+}
+
+/* Two crates may each have a target of one name. */
+static bool number_twins(struct arena *arena, struct entry *entries, size_t count,
+                         struct error *err) {
+    qsort(entries, count, sizeof *entries, by_name_and_target);
+    for (size_t first = 0, i = 1; i < count; i++) {
+        if (!text_equal(entries[first].name, entries[i].name))
+            first = i;
+        else
+            entries[i].name = arena_format(arena, "%s #%zu", entries[i].name, i - first + 1);
+        if (!entries[i].name)
+            return fail_memory(err);
+    }
+    qsort(entries, count, sizeof *entries, by_name);
+    return true;
+}
+
+/* As the readers have it, a name that one program repeats is one benchmark, and a name that several
+ * programs have is "PROGRAM/NAME". */
 static bool sort_entries(struct arena *arena, struct catalogue *catalogue, struct error *err) {
     struct entry *entries = catalogue->entries;
-    size_t kept = 0, namesakes = 0;
+    size_t kept = 0;
     qsort(entries, catalogue->count, sizeof *entries, by_name_and_target);
-    for (size_t i = 0; i < catalogue->count; i++) {
-        struct entry entry = entries[i];
-        bool is_repeated = kept && text_equal(entries[kept - 1].reported, entry.reported);
-        if (is_repeated && entries[kept - 1].target == entry.target)
-            continue;
-        namesakes = is_repeated ? namesakes + 1 : 1;
-        if (is_repeated)
-            entry.name = arena_format(arena, "%s #%zu", entry.name, namesakes);
-        if (!entry.name)
-            return fail_memory(err);
-        entries[kept++] = entry;
-    }
+    for (size_t i = 0; i < catalogue->count; i++)
+        if (!kept || by_name_and_target(&entries[kept - 1], &entries[i]) != 0)
+            entries[kept++] = entries[i];
     catalogue->count = kept;
-    qsort(entries, kept, sizeof *entries, by_name);
-    return true;
+    for (size_t i = 0; i < kept; i++) {
+        struct entry *entry = &entries[i];
+        if (!(i > 0 && text_equal(entry[-1].reported, entry->reported)) &&
+            !(i + 1 < kept && text_equal(entry[1].reported, entry->reported)))
+            continue;
+        const char *program = program_name(arena, entry->target);
+        entry->name = program ? arena_format(arena, "%s/%s", program, entry->name) : NULL;
+        if (!entry->name)
+            return fail_memory(err);
+    }
+    return number_twins(arena, entries, kept, err);
 }
 
 static const struct tool *tool_of(const struct site *site, const struct program *program,

@@ -1,0 +1,114 @@
+/* BenchmarkDotNet's NAMESPACE.TYPE-report.csv. Its columns are the method, the job and its
+ * settings, the parameters, and from "Mean" on the statistics. Each value has its unit: "1,753.9
+ * μs". */
+#include "formats/common/importer.h"
+#include "formats/common/tool_table.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SETTINGS                                                                                 \
+    "Namespace|Type|Method|Job|Categories|AnalyzeLaunchVariance|EvaluateOverhead|"               \
+    "MaxAbsoluteError|MaxRelativeError|MinInvokeCount|MinIterationTime|OutlierMode|"             \
+    "RemoveOutliers|Affinity|EnvironmentVariables|Jit|LargeAddressAware|Platform|PowerPlanMode|" \
+    "Runtime|AllowVeryLargeObjects|Concurrent|CpuGroups|Force|HeapAffinitizeMask|HeapCount|"     \
+    "NoAffinitize|RetainVm|Server|Arguments|BuildConfiguration|Clock|EngineFactory|"             \
+    "NuGetReferences|Toolchain|IsMutator|InvocationCount|IterationCount|IterationTime|"          \
+    "LaunchCount|MaxIterationCount|MaxWarmupIterationCount|MemoryRandomization|"                 \
+    "MinIterationCount|MinWarmupIterationCount|RunStrategy|UnrollFactor|WarmupCount"
+
+static const struct table_layout layout = {.required = "Method|Mean|Error",
+                                           .numeric = "Mean|Error|StdDev|Median|Ratio"};
+
+/* The report of one class names it only in the file's name. NULL if the file has been renamed. */
+static const char *class_of(struct tool_table *table) {
+    struct reader *reader = table->reader;
+    const char *space = table_text(table, "Namespace"), *type = table_text(table, "Type");
+    if (*type)
+        return reader_format(reader, "%s%s%s", space, *space ? "." : "", type);
+    const char *path = reader->options->source, *slash = strrchr(path, '/');
+    const char *file = slash ? slash + 1 : path, *end = strstr(file, "-report.csv");
+    if (!end || text_starts_with(file, "BenchmarkRun-joined"))
+        return NULL;
+    return reader_format(reader, "%.*s", (int)(end - file), file);
+}
+
+/* Every setting comes before the parameters, which may have a setting's name. "?" is for one that
+ * the method does not have. */
+static void add_parameters(const struct tool_table *table, struct buffer *name) {
+    size_t last_setting = table_place(table, "WarmupCount"), end = table_place(table, "Mean");
+    bool is_first = true;
+    for (size_t place = 0; place < end && end != COLUMN_ABSENT; place++) {
+        const char *title = csv_cell_at(&table->header, place);
+        const char *value = csv_cell_at(&table->row, place);
+        bool is_setting =
+            (place <= last_setting && text_is_among(title, strlen(title), SETTINGS)) ||
+            text_equal(title, "Categories");
+        if (is_setting || !*title || text_equal(value, "?"))
+            continue;
+        buffer_format(name, "%s%s: %s", is_first ? "(" : ", ", title, value);
+        is_first = false;
+    }
+    buffer_add_text(name, is_first ? "" : ")");
+}
+
+/* An id such as "Job-QWERTY" is generated, and may differ between runs. Its runtime stays. */
+static void add_job(const struct tool_table *table, struct buffer *name) {
+    const char *job = table_text(table, "Job");
+    if (text_starts_with(job, "Job-"))
+        buffer_format(name, "/(Runtime=%s)", table_text(table, "Runtime"));
+    else if (*job && !text_equal(job, "DefaultJob") && !text_equal(job, "Default"))
+        buffer_format(name, "/%s", job);
+}
+
+/* Its KB is 1024 bytes, and "-" is none. */
+static void read_allocated(struct tool_table *table) {
+    const char *text = table_text(table, "Allocated"), *unit = "";
+    double size = text_equal(text, "-") ? 0 : table_number(table, text, &unit);
+    if (isnan(size))
+        return;
+    unit = strlen(unit) == 2 ? reader_format(table->reader, "%ciB", *unit) : UNIT_BYTES;
+    results_add(table->reader, (struct metric){METRIC_ALLOCATED_BYTES, unit, DIRECTION_LOWER},
+                size);
+}
+
+static void read_row(struct tool_table *table) {
+    struct reader *reader = table->reader;
+    const char *class = class_of(table), *unit;
+    struct buffer name = {0};
+    buffer_format(&name, "%s%s%s", class ? class : "", class ? "." : "",
+                  table_text(table, "Method"));
+    add_parameters(table, &name);
+    add_job(table, &name);
+    results_select_new(
+        reader, (struct benchmark_name){
+                    .name = reader_text_or_empty(reader, buffer_finish(&name, reader->arena))});
+    double mean = table_number(table, table_text(table, "Mean"), &unit);
+    if (isnan(mean)) {
+        results_fail(reader, "BenchmarkDotNet has no statistics for it");
+        return;
+    }
+    results_add(reader, (struct metric){METRIC_TIME, text_equal(unit, "m") ? "min" : unit, 0},
+                mean);
+    read_allocated(table);
+}
+
+static void read_text(struct reader *reader) {
+    struct tool_table table;
+    table_open(reader, &layout, &table);
+    while (table_next(&table, &layout))
+        read_row(&table);
+    table_close(&table);
+}
+
+static bool recognises_line(char *line) {
+    return table_is_header(line, &layout);
+}
+
+const struct importer benchmarkdotnet_csv_importer = {
+    .name = "benchmarkdotnet",
+    .stands_alone = true,
+    .line_limit = CSV_TITLE_LINE_LIMIT,
+    .recognises_line = recognises_line,
+    .read_text = read_text,
+};

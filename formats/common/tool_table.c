@@ -1,0 +1,143 @@
+#include "formats/common/tool_table.h"
+
+#include <math.h>
+#include <string.h>
+
+static size_t place_in(const struct csv_rows *header, const char *titles) {
+    for (size_t place = 0; place < header->count && place < CSV_COLUMN_LIMIT; place++) {
+        const char *title = csv_cell_at(header, place);
+        if (text_is_among(title, strlen(title), titles))
+            return place;
+    }
+    return COLUMN_ABSENT;
+}
+
+static bool has_titles(const struct csv_rows *row, const char *titles) {
+    for (char title[32]; *titles; titles += *titles == '|') {
+        size_t length = strcspn(titles, "|");
+        *(char *)mempcpy(title, titles, length) = '\0';
+        if (place_in(row, title) == COLUMN_ABSENT)
+            return false;
+        titles += length;
+    }
+    return true;
+}
+
+/* The caller releases the cells either way. */
+static bool parse_header(const char *line, const struct table_layout *layout,
+                         struct csv_rows *header) {
+    for (const char *separator = CSV_SEPARATORS; *separator; separator++) {
+        *header =
+            (struct csv_rows){.cursor = line, .separator = *separator, .cells = header->cells};
+        if (strchr(line, *separator) && csv_next_row(header) &&
+            has_titles(header, layout->required))
+            return true;
+    }
+    return false;
+}
+
+bool table_is_header(const char *line, const struct table_layout *layout) {
+    struct csv_rows header = {0};
+    bool found = strlen(line) <= CSV_HEADER_SIZE_LIMIT && parse_header(line, layout, &header);
+    buffer_release(&header.cells);
+    return found;
+}
+
+static char find_decimal_mark(const struct tool_table *table, const char *numeric) {
+    char mark = table->reader->options->decimal_mark;
+    struct csv_rows row = table->row;
+    row.cells = (struct buffer){0};
+    while (!mark && csv_next_row(&row)) {
+        for (size_t place = 0; !mark && place < row.count; place++) {
+            const char *title = csv_cell_at(&table->header, place);
+            if (text_is_among(title, strlen(title), numeric))
+                mark = local_number_mark(csv_cell_at(&row, place));
+        }
+    }
+    buffer_release(&row.cells);
+    return mark;
+}
+
+void table_open(struct reader *reader, const struct table_layout *layout,
+                struct tool_table *table) {
+    *table = (struct tool_table){.reader = reader};
+    for (char *line; (line = reader_next_line(reader));)
+        if (parse_header(line, layout, &table->header))
+            break;
+    if (table->header.width > CSV_COLUMN_LIMIT)
+        reader_refuse(reader, "over the limit of %d columns", CSV_COLUMN_LIMIT);
+    table->row = (struct csv_rows){.cursor = reader->cursor,
+                                   .separator = table->header.separator,
+                                   .next_line = reader->line + 1};
+    if (reader->ok)
+        table->decimal_mark = find_decimal_mark(table, layout->numeric);
+}
+
+bool table_next(struct tool_table *table, const struct table_layout *layout) {
+    struct reader *reader = table->reader;
+    struct csv_rows *row = &table->row;
+    for (const char *start = row->cursor; reader->ok && csv_next_row(row); start = row->cursor) {
+        reader->line = row->line;
+        bool is_short =
+            row->width < table->header.count && !(layout->has_short_rows && row->cursor[-1] == '"');
+        if (row->has_open_quote && row->next_line > row->line + 1) {
+            reader_refuse(reader, "a quote is opened and never closed");
+        } else if (has_titles(row, layout->required)) {
+            table->header.cursor = start;
+            csv_next_row(&table->header);
+            results_start_listing(reader);
+        } else if (row->filled_count < 2) {
+            continue;
+        } else if (row->is_cut && (row->has_open_quote || is_short)) {
+            reader_warn_cut_off(reader);
+        } else if (row->count > table->header.width) {
+            reader_refuse(reader, "the row has %zu cells and the header %zu", row->count,
+                          table->header.width);
+        } else {
+            return true;
+        }
+    }
+    return false;
+}
+
+void table_close(struct tool_table *table) {
+    if (table->header.cells.failed || table->row.cells.failed)
+        reader_allocated(table->reader, NULL);
+    buffer_release(&table->header.cells);
+    buffer_release(&table->row.cells);
+}
+
+size_t table_place(const struct tool_table *table, const char *titles) {
+    return place_in(&table->header, titles);
+}
+
+const char *table_text(const struct tool_table *table, const char *titles) {
+    return csv_cell_at(&table->row, table_place(table, titles));
+}
+
+double table_number(struct tool_table *table, const char *text, const char **unit) {
+    struct reader *reader = table->reader;
+    const char *rest = "";
+    double number = NAN;
+    if (!table->decimal_mark && table->row.separator == ';' && strchr(text, ','))
+        reader_refuse(reader, "the comma in '%s' may be a decimal mark: pass --decimal with . or ,",
+                      text);
+    if (*text && !text_is_among(text, strlen(text), CSV_NO_VALUE) &&
+        (!local_number_parse(text, table->decimal_mark == ',' ? ',' : '.', &number, &rest) ||
+         (*rest && !unit)))
+        reader_refuse(reader, "the value '%s' is not a number", text);
+    if (unit)
+        *unit = rest;
+    return number;
+}
+
+cJSON *table_parameters(struct tool_table *table, const char *prefix) {
+    cJSON *parameters = reader_allocated(table->reader, cJSON_CreateObject());
+    for (size_t place = 0; parameters && place < table->header.count; place++) {
+        const char *key = text_after(csv_cell_at(&table->header, place), prefix);
+        const char *value = csv_cell_at(&table->row, place);
+        if (key && *value)
+            reader_allocated(table->reader, cJSON_AddStringToObject(parameters, key, value));
+    }
+    return parameters;
+}

@@ -1,0 +1,39 @@
+/* The CSV that a tool writes: it is known by its titles, and its cells are found by them. */
+#pragma once
+
+#include "formats/common/csv_table.h"
+#include "formats/common/results.h"
+
+/* Lists of titles are separated by '|', and match in any letter case. */
+struct table_layout {
+    const char *required;
+    const char *numeric; /* the columns whose values may tell the decimal mark */
+    bool has_short_rows; /* that end with a quoted cell */
+};
+
+struct tool_table {
+    struct reader *reader;
+    struct csv_rows header;
+    struct csv_rows row;
+    char decimal_mark; /* 0: no value tells */
+};
+
+bool table_is_header(const char *line, const struct table_layout *layout);
+
+/* Reads up to the header. The table must be closed. */
+void table_open(struct reader *reader, const struct table_layout *layout, struct tool_table *table);
+/* Moves to the next row that holds a result. A header that comes again, as in files that were
+ * joined, is taken in passing. */
+bool table_next(struct tool_table *table, const struct table_layout *layout);
+void table_close(struct tool_table *table);
+
+/* COLUMN_ABSENT if there is none. */
+size_t table_place(const struct tool_table *table, const char *titles);
+/* Lends the cell of the first column with one of the titles; "" if there is none. */
+const char *table_text(const struct tool_table *table, const char *titles);
+/* NAN for a cell that says that it has no value. `unit` gets what follows the number; without it,
+ * nothing may. */
+double table_number(struct tool_table *table, const char *text, const char **unit);
+/* The row's filled cells under titles that start with `prefix`, as an object that the caller
+ * deletes. */
+cJSON *table_parameters(struct tool_table *table, const char *prefix);

@@ -1,0 +1,20 @@
+/* Go ends a name with "-8" for the number of CPUs, unless that is 1, and a sub-benchmark's own name
+ * may end so too. A survey of each package's names tells the two apart as far as that can be. */
+#pragma once
+
+#include "formats/common/reader.h"
+
+/* Zeroed, it is empty. The caller releases the indexes. */
+struct go_names {
+    struct name_index packages;
+    struct name_index stems;
+};
+
+/* The number after a name's last dash; 0 when it does not end so. */
+unsigned go_suffix(const char *printed);
+/* `group` stands for the package and its machine. */
+void go_names_note(struct reader *reader, struct go_names *names, const char *group,
+                   const char *printed);
+/* The name's suffix if it is the CPU count of its only run; else 0, and it stays in the name. */
+unsigned go_names_cpu_count(struct reader *reader, struct go_names *names, const char *group,
+                            const char *printed);

@@ -1,0 +1,377 @@
+"""A result keeps its name, its value and its history, whatever else its file holds."""
+
+import json
+import os
+import random
+
+import pytest
+
+from import_support import (SHA, exported, import_text, ns, read, read_all, sample, values,
+                            values_read, write_files)
+from support import wick
+
+
+def go(*lines, package="p", cpu="A", end="PASS\nok  \tp\t2.1s"):
+    return "\n".join(["goos: linux", "goarch: amd64", f"pkg: {package}", f"cpu: {cpu}", *lines,
+                      end, ""])
+
+
+def google(program, *rows, **context):
+    return json.dumps({"context": {"executable": f"./{program}", "num_cpus": 4, **context},
+                       "benchmarks": list(rows)}) + "\n"
+
+
+def row(name, time, **more):
+    return {"name": name, "real_time": time, **more}
+
+
+def running(target):
+    return f"     Running benches/{target}.rs (target/release/deps/{target}-0a1b2c3d4e5f6071)\n"
+
+
+def criterion(name, time, rate=None):
+    return f"{name:24}time:   [{time} ns {time} ns {time} ns]\n" + (
+        f"{'':24}thrpt:  [{rate} MB/s {rate} MB/s {rate} MB/s]\n" if rate else "")
+
+
+def hyperfine(*results):
+    return json.dumps({"results": list(results)})
+
+
+def catch2_xml(body, program="b"):
+    return f'<Catch2TestRun name="{program}">\n{body}\n</Catch2TestRun>\n'
+
+
+def catch2_case(name, mean, printed=""):
+    return (f'<TestCase name="{name}"><BenchmarkResults name="run"{printed} samples="9">{printed}'
+            f'<mean value="{mean}"/></BenchmarkResults><OverallResult success="true"/></TestCase>')
+
+
+def catch2_console(*lines):
+    rule = "-" * 79
+    return "\n".join([rule, "cache", rule, "b.cpp:4", "." * 79, "",
+                      f"{'benchmark name':37}samples       iterations    est run time", rule,
+                      *lines, "=" * 79, ""])
+
+
+COUNTS = "          100             9        1.2 ms "
+
+
+def times(time):
+    return f"{time:>47} ns {time:>10} ns {time:>10} ns "
+
+
+def data_js(entries, tool="go"):
+    """Each entry is a commit's SHA, its date and its results."""
+    return "window.BENCHMARK_DATA = " + json.dumps({"lastUpdate": 1, "entries": {"B": [
+        {"commit": {"id": sha, "timestamp": date}, "tool": tool, "benches": benches}
+        for sha, date, benches in entries]}})
+
+
+def bench(name, value, unit="ns/op"):
+    return {"name": name, "value": value, "unit": unit}
+
+
+def timed(**samples):
+    return {(name, "time"): ns(*each) for name, each in samples.items()}
+
+
+CASES = {
+    "Go benchmarks print": (
+        go("BenchmarkOpen-4 \t5000\t210.0 ns/op", ".BenchmarkFill-4 \t...     800\t1500 ns/op",
+           "BenchmarkScan-4 \topening 3 4 files", "Benchmark done", "cpu: 45%", "BenchmarkScan",
+           "     300\t4200 ns/op"),
+        {"p.BenchmarkOpen": [210], "p.BenchmarkFill": [1500], "p.BenchmarkScan": [4200]}),
+    "a Go benchmark ends its process": (
+        go("BenchmarkOpen-4 \t50\t1001 ns/op", "BenchmarkQuery-4 \tno database",
+           end="exit status 1\nFAIL\tp\t0.4s\nFAIL"),
+        {"p.BenchmarkOpen": [1001], "p.BenchmarkQuery": "it died after printing 'no database'"}),
+    "Go packages fail": (
+        "FAIL\ta [build failed]\n--- FAIL: TestX (0.00s)\nFAIL\nFAIL\tb\t0.1s\n"
+        + go("BenchmarkOpen-4 \t50\t5 ns/op"),
+        {"a": "[build failed]", "b": "TestX failed", "p.BenchmarkOpen": [5]}),
+    "a size is no CPU count": (
+        go("BenchmarkRead/block-4096 \t500\t900 ns/op"), {"p.BenchmarkRead/block-4096": [900]}),
+    "a cargo target fails": (
+        running("a") + criterion("x", 5) + running("b") + "error: bench failed\n",
+        {"a/x": [5], "b": "error: bench failed"}),
+    "a crate does not build": (
+        "error: could not compile `demo`\n", {"demo": "error: could not compile `demo`"}),
+    "two cargo targets, and one again": (
+        running("json") + criterion("decode", 2) + running("yaml") + criterion("decode", 9)
+        + running("json") + criterion("decode", 3),
+        {"json/decode": [2, 3], "yaml/decode": [9]}),
+    "Rust benchmarks print": (
+        "..test a ... loading bench: 5 ns/iter (+/- 1)\n"
+        "Benchmarking b: Warming up for 3 s\n..." + criterion("b", 7), {"a": [5], "b": [7]}),
+    "a Catch2 test fails": (
+        catch2_xml(catch2_case("maps", 410) + '<TestCase name="trees"><Expression success="false" '
+                   'filename="b.cpp" line="9"/><OverallResult success="false"/></TestCase>'),
+        {"maps/run": [410], "trees": "its test failed at b.cpp:9"}),
+    "the same on its console": (
+        catch2_console(f"{'get':37}" + COUNTS, times(74), times(1), "", "b.cpp:9: FAILED:"),
+        {"cache/get": [74], "cache": "b.cpp:9: FAILED:"}),
+    "Catch2 benchmarks print": (
+        catch2_console(f"{'lookup':37}table built", "again", COUNTS, "more", times(74), times(1),
+                       f"{'evict':37}..." + COUNTS, "..." + times(680), times(1)),
+        {"cache/lookup": [74], "cache/evict": [680]}),
+    "and into its XML": (
+        catch2_xml(catch2_case("maps", 410) + catch2_case("cache", 74, "a <b> & c\n")),
+        {"maps/run": [410], "cache/run": [74]}),
+    "two families of one name, interleaved": (
+        google("b", *(row("F", time, family_index=family)
+                      for time, family in [(900, 1), (15, 0), (901, 1), (16, 0)])),
+        {"b/F": [15, 16], "b/F #2": [900, 901]}),
+    "Go's repeats in data.js": (
+        data_js([(SHA, None, [bench("A", 1), bench("A", 2), bench("C", 5), bench("A", 70)])]),
+        {"B/A": [1, 2], "B/C": [5], "B/A #2": [70]}),
+    "a parameter that is not in the command": (
+        hyperfine(*({"command": command, "mean": 1, "parameters": {"n": n}}
+                    for command, n in [("sha1 file", "1"), ("sha1 file", "2"), ("make -j4", "4")])),
+        {"sha1 file (n = 1)": [1e9], "sha1 file (n = 2)": [1e9], "make -j4": [1e9]}),
+    "a status in some runs": (
+        hyperfine({"command": "a", "mean": 1, "exit_codes": [0, 1]}),
+        {"a": "exited with status 1"}),
+    "parameters in a spreadsheet": (
+        "benchmark,param size,value,unit\na,1,2,ns\na,9,30,ns\na,1,3,ns\n",
+        {"a/size=1": [2, 3], "a/size=9": [30]}),
+    "JMH with decimal commas": (
+        '"Benchmark";"Mode";"Threads";"Score";"Unit"\n"a";"avgt";1;2,500000;"us/op"\n',
+        {"a/avgt": [2500]}),
+    "benchmark.js throws": (
+        "a x 1,000 ops/sec ±1.00% (5 runs sampled)\nb: \n", {"a": [1e6], "b": "it threw an error"}),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_case(tmp_path, case):
+    text, expected = CASES[case]
+    assert {name: entry if isinstance(entry, str) else entry[0]
+            for (name, metric), entry in values_read(read(tmp_path, text)).items()
+            if metric == "time"} == expected
+
+
+@pytest.mark.parametrize("text", [
+    go("BenchmarkA-4 \t5\t1 ns/op", "     300\t4200 ns/op"),
+    "test a ... bench: 5 ns/iter (+/- 1)\nbench: 7 ns/iter (+/- 1)\n",
+    criterion("a", 5) + "b    time:   [1 ns oops\n2 ns 3 ns]\n",
+], ids=["go", "libtest", "criterion"])
+def test_a_result_that_cannot_be_placed_is_reported(tmp_path, text):
+    outcome = read(tmp_path, text)
+    assert len(values_read(outcome)) == 1
+    assert "looks like a result" in outcome["warnings"][0]
+
+
+def test_directions_are_not_guessed(tmp_path):
+    better = {"blocks_per_sec": True, "bytes_per_cycle": True, "rowsPerSecond": True,
+              "cycles_per_byte": False, "errors_per_second": False, "bytes_saved": None,
+              "errors/s": False, "req/s": True, "widgets/s": None}
+    counters = {name: 1 for name in better if "/" not in name}
+    rates = "".join(f" 1 {name}" for name in better if "/" in name)
+    found = {each["metric"]: each.get("higher_is_better", False)
+             for outcome in read_all(tmp_path, [google("b", row("A", 1, **counters)),
+                                                go("BenchmarkA \t1\t1 ns/op" + rates)])
+             for each in outcome["runs"][0]["run"]["measurements"]}
+    assert found == {"time": False, **better}
+
+
+def test_a_command_is_not_given_the_memory_of_an_earlier_one(tmp_path):
+    table = values_read(read(tmp_path, hyperfine(*(
+        {"command": name, "mean": 1, "memory_usage_byte": [size]}
+        for name, size in [("a", 500), ("b", 500), ("c", 900)]))))
+    assert {name: entry[0] for (name, metric), entry in table.items() if metric == "peak_rss"} == {
+        "a": [500], "c": [900]}
+
+
+def lines(head, one):
+    return lambda results: head + "".join(one(*result) for result in results)
+
+
+def listed(whole, one):
+    return lambda results: json.dumps(whole([one(*result) for result in results]))
+
+
+# Each writes results, given as a program, a name, a parameter and a value.
+WRITERS = {
+    "go": lines("", lambda p, n, k, v: go(f"Benchmark{n}/k-{k}-4 \t9\t{v} ns/op", package=p)),
+    "go on one CPU": lines("", lambda p, n, k, v: go(
+        f"Benchmark{n}/k-{k * 1024} \t9\t{v} ns/op", package=p)),
+    "google-benchmark": lines("", lambda p, n, k, v: google(p, row(f"{n}/{k}", v))),
+    "cargo-bench": lines("", lambda p, n, k, v: (
+        running(p) + f"test {n}_{k} ... bench: {v} ns/iter (+/- 1)\n")),
+    "criterion": lines("", lambda p, n, k, v: running(p) + criterion(f"{n}/{k}", v)),
+    "divan": lines("", lambda p, n, k, v: (
+        f"{p}  fastest │ slowest │ median │ mean │ samples │ iters\n╰─ {n}  │ │ │ │ │\n"
+        f"   ╰─ {k}  1 ns │ 1 ns │ {v} ns │ 1 ns │ 1 │ 1\n")),
+    "iai-callgrind": lines("", lambda p, n, k, v: f"{p}::{n} k{k}:1\n  Instructions: {v}|N/A\n"),
+    "catch2": lambda results: catch2_xml(
+        "".join(catch2_case(f"{p} {n} {k}", v) for p, n, k, v in results)),
+    "hyperfine": listed(lambda all: {"results": all}, lambda p, n, k, v: {
+        "command": f"{p}1 {n}", "mean": v, "parameters": {"k": str(k)}}),
+    "hyperfine CSV": lines("command,mean,user,system,parameter_k\n",
+                           lambda p, n, k, v: f"{p}1 {n},{v},0,0,{k}\n"),
+    "jmh": listed(list, lambda p, n, k, v: {
+        "benchmark": f"{p}.{n}", "mode": "avgt", "params": {"k": k},
+        "primaryMetric": {"score": v, "scoreUnit": "ns/op"}}),
+    "jmh CSV": lines("Benchmark,Mode,Threads,Score,Unit,Param: k\n",
+                     lambda p, n, k, v: f"{p}.{n},avgt,1,{v},ns/op,{k}\n"),
+    "benchmarkdotnet": listed(lambda all: {"Benchmarks": all}, lambda p, n, k, v: {
+        "Type": p, "Method": n, "Parameters": f"k={k}", "Statistics": {"Mean": v}}),
+    "benchmarkdotnet CSV": lines("Type,Method,k,Mean,Error\n",
+                                 lambda p, n, k, v: f"{p},{n},{k},{v} ns,1 ns\n"),
+    "pytest-benchmark": listed(lambda all: {"benchmarks": all}, lambda p, n, k, v: {
+        "fullname": f"{p}::{n}[{k}]", "stats": {"mean": v}}),
+    "asv": listed(lambda all: {"commit_hash": SHA, "results": dict(all)}, lambda p, n, k, v: (
+        f"{p}.time_{n}{k}", {"result": [v], "params": [[str(k)]]})),
+    "bencher": listed(dict, lambda p, n, k, v: (f"{p} {n} {k}", {"latency": {"value": v}})),
+    "vitest": listed(lambda all: {"files": [{"groups": all}]}, lambda p, n, k, v: {
+        "fullName": p, "benchmarks": [{"name": f"{n} {k}", "mean": v}]}),
+    "mitata": lines("benchmark  avg (min … max) p75\n",
+                    lambda p, n, k, v: f"• {p}\n{'-' * 20}\n{n} {k}  {v} ns/iter\n"),
+    "tinybench": listed(list, lambda p, n, k, v: {
+        "Task name": f"{p} {n} {k}", "Latency avg (ns)": f"{v} ± 1%"}),
+    "benchmark.js": lines("", lambda p, n, k, v: (
+        f"{p} {n} {k} x {v} ops/sec ±1% (5 runs sampled)\n")),
+    "github-action-benchmark": listed(list, lambda p, n, k, v: bench(f"{p} {n} {k}", v)),
+    "data.js": lambda results: data_js(
+        [(SHA, None, [bench(f"{n}/{k} ({p})", v) for p, n, k, v in results])]),
+    "csv": lines("benchmark,param,value,unit\n", lambda p, n, k, v: f"{p} {n},{k},{v},ns\n"),
+}
+
+
+@pytest.mark.parametrize("form", WRITERS)
+def test_other_results_never_change_a_name_or_a_value(tmp_path, form):
+    chance = random.Random(form)
+    results = [(program, name, parameter, chance.randrange(1, 999))
+               for program in ("json", "yaml") for name in "AB" for parameter in (1, 2)]
+    choices = [[result] for result in results] + [results] + [
+        chance.sample(results, chance.randint(2, len(results))) for _ in range(20)]
+    tables = [values_read(each) for each in read_all(tmp_path, [*map(WRITERS[form], choices)])]
+    alone = dict(zip(results, tables))
+    assert len({name for table in alone.values() for name, _ in table}) == len(results)
+    for chosen, table in zip(choices, tables):
+        assert table == {key: entry for each in chosen for key, entry in alone[each].items()}
+
+
+def test_files_that_are_given_together_read_as_if_joined(tmp_path):
+    texts = [google("map", row("A", 1)), google("list", row("A", 90)), google("map", row("A", 2)),
+             catch2_xml(catch2_case("c", 5), "x"), catch2_xml(catch2_case("c", 70), "y")]
+    wick("import", *write_files(tmp_path, texts), "--commit", SHA, cwd=tmp_path)
+    shown = json.loads(wick("show", SHA, "--format", "json", cwd=tmp_path).stdout)["benchmarks"]
+    assert {each["name"]: (each["low"], each["high"]) for each in shown} == {
+        "map/A": (1, 2), "list/A": (90, 90), "x/c/run": (5, 5), "y/c/run": (70, 70)}
+
+
+def test_each_machine_has_its_own_run(tmp_path):
+    caches = [{"level": 1, "size": 32768}, {"level": 3, "size": 2**25}]
+    texts = [go("BenchmarkA-4 \t1\t1 ns/op") + go("BenchmarkA-8 \t1\t3 ns/op", cpu="B"),
+             go("BenchmarkA-4 \t1\t5 ns/op", cpu="C"),
+             google("b", row("A", 7), mhz_per_cpu=3500, caches=caches)
+             + google("b", row("A", 9), mhz_per_cpu=3243, caches=caches),
+             "benchmark,machine,value,unit\na,D,11,ns\na,E,13,ns\n"]
+    wick("import", *write_files(tmp_path, texts), "--commit", SHA, cwd=tmp_path)
+    assert {(run["testbed"]["cpu"], run["testbed"].get("cores")): values([run])
+            for run in exported(tmp_path)} == {
+        ("A", 4): timed(**{"p.BenchmarkA": [1]}), ("B", 8): timed(**{"p.BenchmarkA": [3]}),
+        ("C", 4): timed(**{"p.BenchmarkA": [5]}),
+        ("3500 MHz, L3 32768 KiB", 4): timed(**{"b/A": [7]}),
+        ("L3 32768 KiB", 4): timed(**{"b/A": [9]}),
+        ("D", None): timed(a=[11]), ("E", None): timed(a=[13])}
+
+
+def test_benchmarkdotnet_names_its_class_in_the_files_name(tmp_path):
+    (tmp_path / "A.B-report.csv").write_text(sample("benchmarkdotnet.csv"))
+    wick("import", "A.B-report.csv", "--commit", SHA, cwd=tmp_path)
+    assert ("A.B.Run(N: 1)", "time") in values(exported(tmp_path))
+
+
+def record(repo, *texts):
+    for text in texts:
+        repo.commit()
+        import_text(repo.path, text)
+
+
+def history(repo):
+    return json.loads(repo.wick("history", "--format", "json").stdout)
+
+
+def trends(repo):
+    return {each["name"]: [point["value"] for point in each["points"]]
+            for each in history(repo)["benchmarks"]}
+
+
+def verdicts(repo, status):
+    result = repo.wick("compare", "HEAD~1", "HEAD", "--stored", "--format", "json", status=status)
+    return {(each["name"], each["metric"]): each["verdict"]
+            for each in json.loads(result.stdout)["benchmarks"]}
+
+
+def test_history_follows_a_name_that_gains_its_program(repo):
+    json_target, yaml_target = (running(name) + criterion("decode", time)
+                                for name, time in [("json", 100), ("yaml", 2000)])
+    record(repo, *[criterion("decode", 100)] * 2, json_target)
+    assert [*verdicts(repo, 0)] == [("json/decode", "time")]
+    record(repo, yaml_target + json_target)
+    assert verdicts(repo, 0)["yaml/decode", "time"] == "added"
+    assert trends(repo) == {"json/decode": [100] * 4, "yaml/decode": [2000]}
+    assert ("decode", "time") in values(exported(repo.path))
+
+
+def test_history_follows_neither_of_two_that_claim_it(repo):
+    record(repo, criterion("a", 1), "".join(running(name) + criterion("a", 2) for name in "xy"))
+    assert trends(repo) == {"a": [1], "x/a": [2], "y/a": [2]}
+
+
+def test_imports_take_the_name_that_a_suite_measures(repo):
+    repo.commit()
+    import_text(repo.path, google("b", row("A", 1)), "--suite", "s")
+    [run] = exported(repo.path)
+    run.update(id="0" * 32, source="run", commit={"sha": repo.commit()}, measurements=[
+        {"name": "s/A", "metric": "time", "unit": "ns", "samples": [2]}])
+    import_text(repo.path, json.dumps(run))
+    assert trends(repo) == {"s/A": [1, 2]}
+
+
+def test_a_dead_package_is_an_error(repo):
+    record(repo, go("BenchmarkA-4 \t1\t5 ns/op"), "FAIL\tp [build failed]\n")
+    assert verdicts(repo, 2)["p", "time"] == "failed"
+
+
+def test_a_status_is_an_answer_only_if_the_base_gives_it_too(repo):
+    found, absent = (hyperfine({"command": "grep", "mean": 0.25, "exit_codes": [status] * 2})
+                     for status in (0, 1))
+    record(repo, found, absent)
+    assert verdicts(repo, 2) == {("grep", "time"): "failed"}
+    record(repo, absent)
+    assert verdicts(repo, 0) != {("grep", "time"): "failed"}
+    assert trends(repo) == {"grep": [25e7] * 3}
+
+
+def test_over_another_amount_of_work_the_rate_is_judged(repo):
+    record(repo, *[criterion("hash", 1000, 1000)] * 6, criterion("hash", 1800, 1111.1))
+    assert verdicts(repo, 0)["hash", "time"] == "incomparable"
+    import_text(repo.path, criterion("hash", 16000, 250))
+    assert verdicts(repo, 1)["hash", "throughput"] == "regressed"
+
+
+def test_commits_that_the_repository_lacks_stay_in_the_trend(repo):
+    def move_in(*entries):
+        import_text(repo.path, data_js([(digit * 40, date, [bench("a", value)])
+                                        for digit, date, value in entries], "cargo"))
+    move_in(("2", "2001-01-02", 2), ("1", "2001-01-01", 1))
+    repo.commit()
+    import_text(repo.path, running("t") + "test a ... bench: 4 ns/iter\n", "--suite", "B")
+    move_in(("3", "2001-01-03", 3), ("5", "2090-01-01", 5))
+    assert [*trends(repo).values()] == [[1, 2, 3, 4]]
+    assert "Left out, as off this line: 1 measured commit" in repo.wick("history").stdout
+
+
+def test_a_missing_repository_is_looked_for_once(tmp_path):
+    """libgit2 reads the user's configuration and certificates each time that it starts."""
+    entries = [(f"{number:040x}", None, [bench("a", 1)]) for number in range(200)]
+
+    def seconds(count):
+        before = os.times()
+        import_text(tmp_path, data_js(entries[:count]))
+        return sum(os.times()[2:4]) - sum(before[2:4])
+    assert seconds(200) < 40 * max(seconds(1), 0.02)
