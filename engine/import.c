@@ -5,7 +5,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
 #include "core/model/masking.h"
-#include "engine/job.h"
+#include "engine/history/history.h"
 #include "formats/common/reader.h"
 
 struct importing {
@@ -14,6 +14,7 @@ struct importing {
     const struct import_request *request;
     struct import *files; /* one for each path, like the summaries */
     struct import_summary *summaries;
+    struct branch_lines lines; /* without a repository if there is none to ask */
 };
 
 static bool read_file(struct importing *importing, size_t file, struct error *err) {
@@ -149,6 +150,19 @@ static bool join_files(struct importing *importing, struct error *err) {
     return ok;
 }
 
+/* A server has no repository, and would take an unmerged branch for the main one. */
+static void open_lines(struct importing *importing) {
+    const struct config *config;
+    struct history_settings settings;
+    struct repo *repo;
+    struct error ignored;
+    if (job_repo(importing->job, &repo, &ignored) &&
+        job_config(importing->job, importing->arena, NULL, &config, &ignored) &&
+        history_settings_read(config, &settings, &ignored))
+        importing->lines = (struct branch_lines){
+            .repo = repo, .arena = importing->arena, .wanted = settings.branch};
+}
+
 static bool name_run(struct importing *importing, const char *format, struct run *run,
                      struct error *err) {
     const char *suite = importing->request->suite;
@@ -170,6 +184,8 @@ static bool name_run(struct importing *importing, const char *format, struct run
     bool ok = run_identify(run, err);
     if (!run->measured_at)
         run->measured_at = clock_unix();
+    if (importing->lines.repo && repo_has_commit(importing->lines.repo, run->commit.sha))
+        run->line = branch_lines_find(&importing->lines, run->commit.sha);
     return ok;
 }
 
@@ -265,12 +281,16 @@ static bool store_file(struct importing *importing, struct store *store, size_t 
 bool job_import(struct job *job, struct arena *arena, const struct import_request *request,
                 struct import_summary **summaries, struct error *err) {
     size_t count = request->paths.count;
-    struct importing importing = {job, arena, request,
-                                  arena_alloc(arena, count, sizeof(struct import)),
-                                  arena_alloc(arena, count, sizeof(struct import_summary))};
+    struct importing importing = {.job = job,
+                                  .arena = arena,
+                                  .request = request,
+                                  .files = arena_alloc(arena, count, sizeof(struct import)),
+                                  .summaries =
+                                      arena_alloc(arena, count, sizeof(struct import_summary))};
     if (!importing.files || !importing.summaries)
         return fail_memory(err);
     *summaries = importing.summaries;
+    open_lines(&importing);
     for (size_t file = 0; file < count; file++)
         if (!read_file(&importing, file, err) || !place_file(&importing, file, err))
             return false;

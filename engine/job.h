@@ -78,6 +78,7 @@ struct compare_request {
     bool (*fetch)(struct repo *repo, struct arena *arena, const char *sha, struct commit *commit,
                   struct error *err);
     struct acceptances acceptances;
+    struct pull_request pull; /* kept with the comparison */
     /* Measure part `shard` (from 1) of `shard_count`, with that share of the chance of a false
      * block. Rows of other parts are left out, and an empty part is no error. 0: everything. */
     unsigned shard;

@@ -113,6 +113,9 @@ static bool check_comparison(const struct comparison *comparison, struct error *
         count_commit(&tally, &part->base);
         count_commit(&tally, &part->head);
         count_testbed(&tally, &part->testbed);
+        count_text(&tally, "title", part->pull.title, LONGEST_NAME);
+        count_text(&tally, "branch", part->pull.branch, LONGEST_NAME);
+        count_text(&tally, "author", part->pull.author, LONGEST_NAME);
         count_text(&tally, "anchor", part->anchor, LONGEST_NAME);
         count_texts(&tally, "base_libraries", &part->base_libraries, LONGEST_NAME);
         count_texts(&tally, "head_libraries", &part->head_libraries, LONGEST_NAME);

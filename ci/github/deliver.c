@@ -73,7 +73,7 @@ void session_finish_status(struct session *session) {
 /* The event's own commit goes first, as it is the one that is pending. Its status stands for a
  * whole push, as the job's does. */
 static void post_statuses(struct session *session, const struct report *decisive) {
-    const char *link = session->event.run_url;
+    const char *link = session_link(session, decisive);
     struct buffer status = {0};
     struct error trouble;
     status_write_verdict(&status, decisive, link);
@@ -83,8 +83,8 @@ static void post_statuses(struct session *session, const struct report *decisive
         forget_final_status(session);
     for (size_t i = 0; ok && i + 1 < session->report_count && !interrupt_signal(); i++) {
         const struct report *report = &session->reports[i];
-        ok =
-            status_post_verdict(&session->api, report->comparison.head.sha, report, link, &trouble);
+        ok = status_post_verdict(&session->api, report->comparison.head.sha, report,
+                                 session_link(session, report), &trouble);
     }
     if (!ok)
         warn_unposted(session, &trouble);
@@ -110,7 +110,7 @@ static void post_comment(struct session *session, const struct report *report) {
         return;
     if (is_outdated(session))
         log_info("the pull request has a newer commit, so its comment is left alone");
-    else if (!comment_post(&session->api, place, report, session->event.run_url, &trouble))
+    else if (!comment_post(&session->api, place, report, session_link(session, report), &trouble))
         warn_unposted(session, &trouble);
 }
 
@@ -180,6 +180,6 @@ bool session_deliver(struct session *session, const struct report **decisive, st
     }
     for (size_t i = 0; speaks(session) && i < session->report_count && !interrupt_signal(); i++)
         announce_comparison(session->job, session->config, &session->reports[i].comparison,
-                            event->run_url);
+                            session_link(session, &session->reports[i]));
     return saved;
 }

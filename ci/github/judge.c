@@ -82,13 +82,16 @@ static bool judge_commit(struct session *session, const char *base, const char *
     if (!base)
         return judge_alone(session, head, report, err);
 
-    struct compare_request request = {.base = base,
-                                      .head = head,
-                                      .judges_change = true,
-                                      .policy_from_base = session_is_gate(session),
-                                      .fetch = fetch_commit,
-                                      .shard = session->request->shard,
-                                      .shard_count = session->request->shard_count};
+    const struct trigger *event = &session->event;
+    struct compare_request request = {
+        .base = base,
+        .head = head,
+        .pull = {event->pull, event->pull_title, event->pull_branch, event->pull_author},
+        .judges_change = true,
+        .policy_from_base = session_is_gate(session),
+        .fetch = fetch_commit,
+        .shard = session->request->shard,
+        .shard_count = session->request->shard_count};
     /* A server is to get the merged verdict, and none of the parts'. */
     request.skip_recording = request.shard && session->has_server;
     struct comparison *comparison = &report->comparison;

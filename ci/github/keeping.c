@@ -4,6 +4,7 @@
 #include "core/base/process.h"
 #include "engine/client/client.h"
 #include "store/data_branch.h"
+#include "store/served.h"
 
 /* The token goes to this address, and anyone who can push a branch can write that branch's
  * wick.yml. So only the default branch's counts. */
@@ -59,7 +60,7 @@ static bool sync_with_server(struct session *session, bool fetch_only, struct er
     if (!job_store(session->job, &store, err))
         return false;
     if (!fetch_only)
-        return exchange_upload(&session->client, store, err);
+        return session->has_sent = exchange_upload(&session->client, store, err);
     return exchange_results(&session->client, session->arena, store, DIRECTION_FETCH, &result,
                             err) ||
            fail_within(err, "cannot read the history");
@@ -84,6 +85,16 @@ void session_sync(struct session *session, bool fetch_only) {
     if (!interrupt_signal() &&
         !(session->has_server ? sync_with_server : sync_with_branch)(session, fetch_only, &trouble))
         workflow_warn(trouble.message);
+}
+
+const char *session_link(struct session *session, const struct report *report) {
+    const char *id = report->comparison.id.hex, *page = NULL;
+    struct error ignored;
+    bool is_recorded;
+    if (session->has_sent &&
+        store_has_comparison(session->job->store, id, &is_recorded, &ignored) && is_recorded)
+        page = client_comparison_page(&session->client, session->arena, id);
+    return page ? page : session->event.run_url;
 }
 
 void session_send_merged(struct session *session, const struct comparison *comparison) {

@@ -54,6 +54,7 @@ struct session {
     struct plan plan;
     bool is_prepared;
     bool has_server;      /* results are meant for one, and not for the data branch */
+    bool has_sent;        /* the server has all of this job's results */
     struct client client; /* its server is NULL when there is none that can be used */
 
     struct report blank;    /* what every report starts as */
@@ -86,6 +87,8 @@ bool session_is_overtaken(struct session *session, const struct report *report);
 void session_find_server(struct session *session);
 /* Exchanges results with the server or the data branch. A gate only sends, and only to a server. */
 void session_sync(struct session *session, bool fetch_only);
+/* The report's page on the server, if it is there, or else the job's page. May be NULL. */
+const char *session_link(struct session *session, const struct report *report);
 /* Records the shards' joined verdict and sends it, if there is a server. */
 void session_send_merged(struct session *session, const struct comparison *comparison);
 

@@ -56,6 +56,7 @@ static struct comparison without_results(const struct comparison *part) {
     return (struct comparison){.id = hash_random(),
                                .base = part->base,
                                .head = part->head,
+                               .pull = part->pull,
                                .broken_base = part->broken_base,
                                .paired = true,
                                .testbed = part->testbed,

@@ -71,6 +71,9 @@ static bool read_pull_request(const struct reader *reader) {
            keep_sha(reader, json_get_text(base, "sha"), "pull_request.base.sha", &event->base) &&
            keep(reader, base_branch ? base_branch : environment_get("GITHUB_BASE_REF"),
                 &event->base_branch) &&
+           keep(reader, json_get_text(pull, "title"), &event->pull_title) &&
+           keep(reader, json_get_text(json_get(pull, "head"), "ref"), &event->pull_branch) &&
+           keep(reader, json_get_text(json_get(pull, "user"), "login"), &event->pull_author) &&
            keep(reader, label, &event->changed_label) &&
            read_labels(reader->arena, pull, &event->labels, reader->err);
 }

@@ -28,6 +28,9 @@ struct trigger {
     bool tip_only;               /* a run that no push started */
 
     unsigned pull; /* the pull request's number */
+    const char *pull_title;
+    const char *pull_branch;
+    const char *pull_author;
     bool is_fork;
     struct strings labels;
     const char *changed_label; /* the one whose arrival or removal started the job */

@@ -95,10 +95,19 @@ struct row {
     const char *flame_graph; /* SVG; may be NULL */
 };
 
+/* What a comparison was made for. Any text may be NULL. */
+struct pull_request {
+    unsigned number; /* 0: it was for none */
+    const char *title;
+    const char *branch;
+    const char *author;
+};
+
 struct comparison {
     struct digest id;
     struct commit base;
     struct commit head;
+    struct pull_request pull;
     const char *broken_base; /* the SHA that was asked for, if `base` stands in for it; else NULL */
     bool head_is_dirty;      /* the head was the working tree, with changes on top of head.sha */
     bool paired;             /* false: stored results that were not measured side by side */

@@ -105,6 +105,17 @@ void row_write_json(struct buffer *out, const struct row *row) {
     json_end_object(out);
 }
 
+void pull_write_json(struct buffer *out, const struct pull_request *pull) {
+    if (!pull->number)
+        return;
+    json_begin_object(out, "pull");
+    json_number(out, "number", pull->number);
+    json_text(out, "title", pull->title);
+    json_text(out, "branch", pull->branch);
+    json_text(out, "author", pull->author);
+    json_end_object(out);
+}
+
 void comparison_write_json(struct buffer *out, const char *key,
                            const struct comparison *comparison) {
     json_begin_object(out, key);
@@ -118,6 +129,7 @@ void comparison_write_json(struct buffer *out, const char *key,
         commit_write_json(out, "base_commit", &comparison->base);
     if (comparison->head.sha)
         commit_write_json(out, "head_commit", &comparison->head);
+    pull_write_json(out, &comparison->pull);
     if (comparison->broken_base)
         json_text(out, "broken_base", comparison->broken_base);
     json_bool(out, "head_is_dirty", comparison->head_is_dirty);

@@ -123,6 +123,17 @@ static bool read_commit(struct fields *fields, const char *key, const char *deta
     return fields->ok;
 }
 
+static bool read_pull(struct fields *outer, struct pull_request *pull) {
+    struct fields fields = fields_within(outer, "pull");
+    pull->number = (unsigned)fields_whole(&fields, "number", 0, INT_MAX);
+    if (pull->number) {
+        pull->title = fields_text(&fields, "title");
+        pull->branch = fields_text(&fields, "branch");
+        pull->author = fields_text(&fields, "author");
+    }
+    return fields.ok;
+}
+
 static bool read_circumstances(struct fields *fields, struct comparison *comparison) {
     const double year_10000 = 253402300800;
     const char *id = fields_text(fields, "id");
@@ -160,7 +171,8 @@ static bool read_without_anchored(struct arena *arena, const cJSON *json,
         return false;
     if (comparison->outcome != OUTCOME_ERROR && !(comparison->base.sha && comparison->head.sha))
         return fail(err, "'base' or 'head' is missing");
-    return read_circumstances(&fields, comparison) && read_rows(arena, json, comparison, err);
+    return read_circumstances(&fields, comparison) && read_pull(&fields, &comparison->pull) &&
+           read_rows(arena, json, comparison, err);
 }
 
 bool comparison_read_json(struct arena *arena, const cJSON *json, struct comparison *comparison,

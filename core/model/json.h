@@ -15,6 +15,8 @@ bool comparison_read_json(struct arena *arena, const cJSON *json, struct compari
 bool comparison_read_document(struct arena *arena, const char *path, struct comparison *comparison,
                               cJSON **document, struct error *err);
 
+/* The field "pull", if there is one. */
+void pull_write_json(struct buffer *out, const struct pull_request *pull);
 /* One entry of "benchmarks". */
 void row_write_json(struct buffer *out, const struct row *row);
 /* Adds "value", "low", "open", "close", "high", "mean" and "samples" to the open object. */

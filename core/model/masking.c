@@ -86,7 +86,8 @@ bool comparison_mask_secrets(struct arena *arena, struct comparison *comparison,
     for (size_t i = 0; i < comparison->row_count; i++)
         if (!mask_row(arena, &comparison->rows[i], err))
             return false;
-    return MASK(arena, err, &comparison->base.subject, &comparison->head.subject) &&
+    return MASK(arena, err, &comparison->base.subject, &comparison->head.subject,
+                &comparison->pull.title, &comparison->pull.branch, &comparison->pull.author) &&
            mask_testbed(arena, &comparison->testbed, err) &&
            mask_list(arena, &comparison->base_libraries, err) &&
            mask_list(arena, &comparison->head_libraries, err) &&

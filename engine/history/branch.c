@@ -80,27 +80,41 @@ bool branch_find(struct repo *repo, struct arena *arena, const char *wanted, str
     return look_up(repo, arena, "", "HEAD", &branch->tip, err);
 }
 
-static bool leads_to(struct repo *repo, struct arena *arena, const char *sha, const char *tip,
-                     bool *leads, struct error *err) {
-    struct strings line = {0};
-    bool ok = text_equal(sha, tip) || repo_first_parents(repo, arena, NULL, tip, &line, err);
-    *leads = text_equal(sha, tip) || strings_contain(&line, sha);
-    return ok;
+static bool line_has(struct branch_lines *lines, struct branch_line *line, const char *sha) {
+    struct error ignored;
+    if (lines->is_known && line->shas.count == 0 && !text_equal(sha, line->tip)) {
+        lines->is_known =
+            repo_first_parents(lines->repo, lines->arena, NULL, line->tip, &line->shas, &ignored);
+        strings_sort(&line->shas);
+    }
+    return lines->is_known &&
+           (text_equal(sha, line->tip) || strings_contain_sorted(&line->shas, sha));
+}
+
+enum run_line branch_lines_find(struct branch_lines *lines, const char *sha) {
+    if (!lines->is_open) {
+        struct error ignored;
+        struct branch branch = {0};
+        const char *pushed = NULL;
+        lines->is_open = true;
+        lines->is_known =
+            branch_find(lines->repo, lines->arena, lines->wanted, &branch, &ignored) &&
+            !text_equal(branch.name, "HEAD") &&
+            look_up(lines->repo, lines->arena, "refs/remotes/origin/", branch.name, &pushed,
+                    &ignored);
+        lines->pushed.tip = pushed ? pushed : branch.tip;
+        lines->local.tip = branch.tip;
+    }
+    if (line_has(lines, &lines->pushed, sha))
+        return LINE_MAIN;
+    bool is_local = line_has(lines, &lines->local, sha);
+    return lines->is_known && !is_local && !repo_is_shallow(lines->repo) ? LINE_SIDE : LINE_UNKNOWN;
 }
 
 enum run_line branch_line_of(struct repo *repo, const char *wanted, const char *sha) {
     struct arena arena = {0};
-    struct error ignored;
-    struct branch branch;
-    const char *pushed = NULL;
-    bool is_main = false, is_local = false;
-    bool known = branch_find(repo, &arena, wanted, &branch, &ignored) &&
-                 !text_equal(branch.name, "HEAD") &&
-                 look_up(repo, &arena, "refs/remotes/origin/", branch.name, &pushed, &ignored) &&
-                 leads_to(repo, &arena, sha, pushed ? pushed : branch.tip, &is_main, &ignored) &&
-                 (is_main || leads_to(repo, &arena, sha, branch.tip, &is_local, &ignored));
+    enum run_line line = branch_lines_find(
+        &(struct branch_lines){.repo = repo, .arena = &arena, .wanted = wanted}, sha);
     arena_release(&arena);
-    if (is_main)
-        return LINE_MAIN;
-    return known && !is_local && !repo_is_shallow(repo) ? LINE_SIDE : LINE_UNKNOWN;
+    return line;
 }

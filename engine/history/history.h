@@ -94,3 +94,17 @@ bool branch_find(struct repo *repo, struct arena *arena, const char *wanted, str
 /* Whether the commit is on that branch. It is not known for one that has yet to be pushed, since
  * that may still be rewritten, nor where the clone cannot tell. */
 enum run_line branch_line_of(struct repo *repo, const char *wanted, const char *sha);
+
+/* The same for many commits, with one walk. Set the first three fields and zero the rest. */
+struct branch_lines {
+    struct repo *repo;
+    struct arena *arena;
+    const char *wanted;
+    bool is_open;
+    bool is_known;
+    struct branch_line {
+        const char *tip;
+        struct strings shas; /* sorted; empty until they are needed */
+    } pushed, local;
+};
+enum run_line branch_lines_find(struct branch_lines *lines, const char *sha);

@@ -287,6 +287,7 @@ bool job_compare(struct job *job, struct arena *arena, const struct compare_requ
     } else if (ok) {
         ok = judge_conclude(arena, comparison, err);
     }
+    comparison->pull = request->pull;
     ok = ok && comparison_mask_secrets(arena, comparison, err);
     if (!ok || !store || store_add_comparison(store, comparison, err))
         return ok;
