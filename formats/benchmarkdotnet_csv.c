@@ -18,6 +18,7 @@
     "MinIterationCount|MinWarmupIterationCount|RunStrategy|UnrollFactor|WarmupCount"
 
 static const struct table_layout layout = {.required = "Method|Mean|Error",
+                                           .naming = "Method|Job",
                                            .numeric = "Mean|Error|StdDev|Median|Ratio"};
 
 /* The report of one class names it only in the file's name. NULL if the file has been renamed. */

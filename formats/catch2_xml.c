@@ -213,9 +213,8 @@ static const char *find_root(const char *line) {
 static void read_text(struct reader *reader) {
     const char *start = reader->cursor;
     for (const char *line; (line = reader_next_line(reader)); start = reader->cursor) {
-        const char *root = find_root(line);
-        if (root)
-            read_report(reader, start + (root - line));
+        if (find_root(line))
+            read_report(reader, strstr(start, "<Catch"));
     }
 }
 

@@ -12,7 +12,7 @@ static void add_throughput(struct reader *reader, const cJSON *throughput, doubl
         (struct metric){METRIC_THROUGHPUT, reader_format(reader, "%s/s", what), DIRECTION_HIGHER},
         json_value(json_get(throughput, "per_iteration")) * 1e9 / nanoseconds);
     struct samples *time = results_metric(reader, (struct metric){.unit = UNIT_NS});
-    double work = json_get_number(throughput, "per_iteration", 0);
+    double work = json_value(json_get(throughput, "per_iteration"));
     if (time && isfinite(work) && work > 0 && !reader->options->reads_suite)
         *(text_equal(what, "bytes") ? &time->measurement.bytes : &time->measurement.items) = work;
 }

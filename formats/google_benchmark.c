@@ -219,7 +219,8 @@ const struct importer google_benchmark_importer = {
 static const struct table_layout layout = {
     .required = "name|iterations|real_time|cpu_time",
     .numeric = "real_time|cpu_time|bytes_per_second|items_per_second",
-    .has_short_rows = true,
+    .naming = "name",
+    .last_of_short_row = "error_message",
 };
 
 /* Returns the program, or NULL. */
@@ -230,9 +231,12 @@ static const char *read_banner(struct reader *reader) {
     struct buffer cpu = {0};
     bool is_scaled = strstr(text, "CPU scaling is enabled");
     for (char *line; (line = reader_next_line(reader)) && !table_is_header(line, &layout);) {
-        char *rest, *run_on = text_after(line, "Run on ("), *cache = text_after(line, "  L");
+        line += *line == '"'; /* a spreadsheet makes a cell of each line */
+        line[strcspn(line, "\"" CSV_SEPARATORS)] = '\0';
+        line = text_trim(line);
+        char *rest, *run_on = text_after(line, "Run on ("), *cache = text_after(line, "L");
         if (text_starts_with(line, "Running ")) {
-            program = reader_copy(reader, program_name(text_trim(line + strlen("Running "))));
+            program = reader_copy(reader, program_name(line + strlen("Running ")));
         } else if (run_on) {
             cores = strtod(run_on, &rest);
             start_cpu(&cpu, strtod(rest + strspn(rest, " X"), NULL), is_scaled);

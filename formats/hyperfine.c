@@ -114,6 +114,7 @@ const struct importer hyperfine_importer = {
 };
 
 static const struct table_layout layout = {.required = "command|mean|user|system",
+                                           .naming = "command",
                                            .numeric = "mean|median|user|system"};
 
 static double number_in(struct tool_table *table, const char *title) {

@@ -145,7 +145,7 @@ static void read_line(struct reader *reader, struct state *state, char *line) {
     } else if (state->title && !state->has_counts &&
                (strstr(text, " panicked at ") || strstr(text, "Error running "))) {
         results_select(reader, (struct benchmark_name){.name = state->title});
-        results_fail(reader, text);
+        results_fail(reader, text_trim(line));
     }
 }
 

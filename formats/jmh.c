@@ -101,6 +101,7 @@ const struct importer jmh_importer = {
 };
 
 static const struct table_layout layout = {.required = "Benchmark|Mode|Threads|Score|Unit",
+                                           .naming = "Benchmark|Mode",
                                            .numeric = "Score|Score Error (99.9%)"};
 
 /* A secondary metric has a row of its own, as "METHOD:LABEL". */

@@ -33,7 +33,7 @@ static void read_json(struct reader *reader, const cJSON *document) {
     cJSON_ArrayForEach (group, layout)
         groups[place++] = json_get_text(group, "name");
     cJSON_ArrayForEach (benchmark, benchmarks) {
-        double number = json_get_number(benchmark, "group", -1);
+        double number = json_value(json_get(benchmark, "group"));
         const cJSON *runs = json_get(benchmark, "runs");
         cJSON_ArrayForEach (run, runs)
             read_run(reader, number >= 0 && number < (double)count ? groups[(size_t)number] : NULL,

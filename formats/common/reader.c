@@ -11,12 +11,24 @@ void reader_start(struct reader *reader, const char *text) {
     reader->line = 0;
 }
 
+/* A log that was copied from a web page has no-break spaces. */
+static void copy_with_spaces(struct buffer *out, const char *text, const char *end) {
+    static const char NO_BREAK[] = "\u00A0";
+    for (const char *space;
+         (space = memmem(text, (size_t)(end - text), NO_BREAK, strlen(NO_BREAK)));) {
+        buffer_add(out, text, (size_t)(space - text));
+        buffer_add_char(out, ' ');
+        text = space + strlen(NO_BREAK);
+    }
+    buffer_add(out, text, (size_t)(end - text));
+}
+
 char *reader_next_line(struct reader *reader) {
     if (!reader->ok || !*reader->cursor)
         return NULL;
     size_t length = strcspn(reader->cursor, "\n");
     buffer_truncate(&reader->line_copy, 0);
-    buffer_add(&reader->line_copy, reader->cursor, length);
+    copy_with_spaces(&reader->line_copy, reader->cursor, reader->cursor + length);
     buffer_add_char(&reader->line_copy, '\0');
     reader->line_is_cut = reader->cursor[length] == '\0';
     reader->cursor += length + !reader->line_is_cut;

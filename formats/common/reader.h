@@ -39,7 +39,8 @@ cJSON *reader_find_documents(struct reader *reader, struct text_place *damage);
 
 /* Starts over at the first line of `text`, which is lent. */
 void reader_start(struct reader *reader, const char *text);
-/* A copy of the next line, which the caller may change until the next call. NULL at the end. */
+/* A copy of the next line with plain spaces, which the caller may change until the next call. NULL
+ * at the end. */
 char *reader_next_line(struct reader *reader);
 
 /* Both messages get the file's name and the place before them. */

@@ -73,13 +73,24 @@ void table_open(struct reader *reader, const struct table_layout *layout,
         table->decimal_mark = find_decimal_mark(table, layout->numeric);
 }
 
+static bool lacks_name(const struct tool_table *table, const struct table_layout *layout) {
+    for (size_t place = 0; place < table->header.count; place++) {
+        const char *title = csv_cell_at(&table->header, place);
+        if (!*csv_cell_at(&table->row, place) &&
+            text_is_among(title, strlen(title), layout->naming))
+            return true;
+    }
+    return false;
+}
+
 bool table_next(struct tool_table *table, const struct table_layout *layout) {
     struct reader *reader = table->reader;
     struct csv_rows *row = &table->row;
     for (const char *start = row->cursor; reader->ok && csv_next_row(row); start = row->cursor) {
         reader->line = row->line;
         bool is_short =
-            row->width < table->header.count && !(layout->has_short_rows && row->cursor[-1] == '"');
+            row->width < table->header.count &&
+            !(layout->last_of_short_row && *table_text(table, layout->last_of_short_row));
         if (row->has_open_quote && row->next_line > row->line + 1) {
             reader_refuse(reader, "a quote is opened and never closed");
         } else if (has_titles(row, layout->required)) {
@@ -93,6 +104,8 @@ bool table_next(struct tool_table *table, const struct table_layout *layout) {
         } else if (row->count > table->header.width) {
             reader_refuse(reader, "the row has %zu cells and the header %zu", row->count,
                           table->header.width);
+        } else if (lacks_name(table, layout)) {
+            reader_warn(reader, "skipped a row that holds no result");
         } else {
             return true;
         }
@@ -134,10 +147,11 @@ double table_number(struct tool_table *table, const char *text, const char **uni
 cJSON *table_parameters(struct tool_table *table, const char *prefix) {
     cJSON *parameters = reader_allocated(table->reader, cJSON_CreateObject());
     for (size_t place = 0; parameters && place < table->header.count; place++) {
-        const char *key = text_after(csv_cell_at(&table->header, place), prefix);
+        const char *title = csv_cell_at(&table->header, place);
         const char *value = csv_cell_at(&table->row, place);
-        if (key && *value)
-            reader_allocated(table->reader, cJSON_AddStringToObject(parameters, key, value));
+        if (*value && strncasecmp(title, prefix, strlen(prefix)) == 0)
+            reader_allocated(table->reader,
+                             cJSON_AddStringToObject(parameters, title + strlen(prefix), value));
     }
     return parameters;
 }

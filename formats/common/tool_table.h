@@ -8,7 +8,9 @@
 struct table_layout {
     const char *required;
     const char *numeric; /* the columns whose values may tell the decimal mark */
-    bool has_short_rows; /* that end with a quoted cell */
+    const char
+        *naming; /* a row that leaves one of these empty is no result, but a total or the like */
+    const char *last_of_short_row; /* a row that fills this column may end with it; may be NULL */
 };
 
 struct tool_table {

@@ -295,6 +295,11 @@ def test_damaged_json_is_refused_at_its_place(tmp_path, damage, place):
     assert "--benchmark_out" in error
 
 
+@pytest.mark.parametrize("name", ["cargo-bench.txt", "divan.txt", "mitata.txt", "tinybench.txt"])
+def test_a_log_may_be_copied_from_a_web_page(tmp_path, name):
+    assert values_read(read(tmp_path, sample(name).replace(" ", "\u00a0"))) == EXPECTED[name][1]
+
+
 def test_a_damaged_document_spares_the_others(tmp_path):
     a, b, c = (json.dumps([{"name": name, "unit": "ns", "value": 1}]) for name in "abc")
     outcome = read(tmp_path, f"{a}\n{b[:-2]}\n{c}\n")
