@@ -89,12 +89,10 @@ static bool advise(struct arena *arena, struct shortfalls lack, size_t total, st
                         err));
 }
 
-static bool judge_by_history(struct arena *arena, struct store *store,
-                             const struct stored_pair *pair, struct comparison *comparison,
-                             struct error *err) {
-    struct history history;
-    struct history_request request = {.store = store, .policy = &pair->policy};
-    bool ok = history_open(arena, &request, &history, err);
+static bool judge_by_history(const struct history *history, struct store *store,
+                             struct arena *arena, const struct stored_pair *pair,
+                             struct comparison *comparison, struct error *err) {
+    bool ok = true;
     struct shortfalls lack = {0};
     for (size_t i = 0; ok && i < comparison->row_count; i++) {
         struct row *row = &comparison->rows[i];
@@ -103,7 +101,7 @@ static bool judge_by_history(struct arena *arena, struct store *store,
         struct arena scratch = {0};
         struct stored_past *past = NULL;
         struct shortfall shortfall = {0};
-        ok = interrupt_check(err) && load_past(&history, store, &scratch, row, &past, err) &&
+        ok = interrupt_check(err) && load_past(history, store, &scratch, row, &past, err) &&
              stored_past_judge(past, arena, pair, row, &shortfall, err);
         lack.without_history += shortfall.runs > 0 && row->gates;
         lack.without_machine += shortfall.is_machine && row->gates;
@@ -231,6 +229,45 @@ static bool add_unpaired(struct arena *arena, const struct comparison *rest,
            (!is_unsettled || strings_add(arena, &comparison->notes, CONFIRM_ADVICE, err));
 }
 
+/* `base` and `head` are from store_load_commit. */
+static bool compare_loaded(const struct history *history, struct store *store, struct arena *arena,
+                           const char *filter, struct stored_pair *pair, struct run *base,
+                           struct run *head, struct comparison *comparison, struct error *err) {
+    *comparison = (struct comparison){
+        .base = base->commit,
+        .head = head->commit,
+        .measured_at = head->measured_at,
+        .testbed = head->testbed,
+    };
+    struct comparison rest = *comparison;
+    return stored_pair_rows(store, arena, filter, pair, base, head, comparison, &rest, err) &&
+           judge_by_history(history, store, arena, pair, &rest, err) &&
+           add_unpaired(arena, &rest, comparison, err);
+}
+
+bool history_compare(const struct history *history, struct store *store, struct arena *arena,
+                     const struct commit *base, const struct commit *head,
+                     struct comparison *comparison, struct error *err) {
+    const struct history_source *source = history->source;
+    struct stored_pair pair = {
+        .base = base->sha, .head = head->sha, .policy = source->policy, .is_release = true};
+    struct run runs[2];
+    if (!store_load_commit(store, arena, base->sha, &runs[0], err) ||
+        !store_load_commit(store, arena, head->sha, &runs[1], err))
+        return false;
+    runs[0].commit = *base;
+    runs[1].commit = *head;
+    struct error damage;
+    bool has_accepted = stored_pair_accept(source->repo, arena, &pair, &damage);
+    return compare_loaded(history, store, arena, source->filter, &pair, &runs[0], &runs[1],
+                          comparison, err) &&
+           (has_accepted ||
+            strings_add(arena, &comparison->notes,
+                        arena_format(arena, "nothing counts as accepted: %s", damage.message),
+                        err)) &&
+           judge_conclude(arena, comparison, err);
+}
+
 /* Gives the rows, with no outcome yet. The policy lacks what the head's file accepts. */
 static bool compare_pair(struct job *job, struct arena *arena, const char *base_revision,
                          const char *head_revision, const struct policy *policy, bool is_release,
@@ -247,19 +284,14 @@ static bool compare_pair(struct job *job, struct arena *arena, const char *base_
                                .head = head.commit.sha,
                                .policy = *policy,
                                .is_release = is_release};
-    *comparison = (struct comparison){
-        .id = hash_random(),
-        .base = base.commit,
-        .head = head.commit,
-        .measured_at = head.measured_at,
-        .testbed = head.testbed,
-    };
-    struct comparison rest = *comparison;
-    return stored_pair_accept(job->repo, arena, &pair, err) &&
-           stored_pair_rows(job->store, arena, job->filter, &pair, &base, &head, comparison, &rest,
-                            err) &&
-           judge_by_history(arena, job->store, &pair, &rest, err) &&
-           add_unpaired(arena, &rest, comparison, err);
+    struct history history;
+    bool ok = stored_pair_accept(job->repo, arena, &pair, err) &&
+              history_open(arena, &(struct history_request){.store = job->store, .policy = policy},
+                           &history, err) &&
+              compare_loaded(&history, job->store, arena, job->filter, &pair, &base, &head,
+                             comparison, err);
+    comparison->id = hash_random();
+    return ok;
 }
 
 /* For an anchor that can block. */

@@ -45,6 +45,12 @@ bool job_has_stored_results(struct job *job, const char *revision, bool *has_res
 bool job_compare_stored(struct job *job, struct arena *arena, const struct compare_request *request,
                         struct comparison *comparison, struct error *err);
 
+/* What `wick release --stored` says of two commits of a history, under the history's policy and
+ * filter. It has no id. */
+bool history_compare(const struct history *history, struct store *store, struct arena *arena,
+                     const struct commit *base, const struct commit *head,
+                     struct comparison *comparison, struct error *err);
+
 /* The steps of such a comparison. */
 
 /* Adds to the pair's policy what the head accepts, if `repo` (may be NULL) has both commits. */
@@ -61,6 +67,10 @@ bool stored_pair_rows(struct store *store, struct arena *arena, const char *filt
 
 struct release_step;
 
+/* The index of the release that releases[index] is judged against: the one that it was measured
+ * against, or else its nearest ancestor. Its own, if there is none. */
+bool release_find_base(const struct history *history, size_t index, size_t *base,
+                       struct error *err);
 /* The steps live in the arena. */
 bool releases_compare(const struct history *history, struct store *store, struct arena *arena,
                       struct release_step **steps, struct error *err);

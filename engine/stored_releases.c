@@ -71,28 +71,34 @@ static bool was_paired_with(const struct history_source *source, size_t head, si
     return false;
 }
 
-/* The commit of the release before releases[index]: the one that it was measured against, or else
- * its nearest ancestor, if there is a repository to ask. Its own, if it is the first. */
-static bool find_before(const struct history *history, size_t index, size_t *base,
-                        struct error *err) {
+/* Without a repository to ask, the main line tells: what is on it does not come from a backport. */
+static bool descends_from(const struct history *history, size_t head, size_t base, bool *descends,
+                          struct error *err) {
     struct repo *repo = history->source->repo;
+    const struct history_commit *newer = &history->commits[head], *older = &history->commits[base];
+    if (repo && repo_has_commit(repo, newer->commit.sha) &&
+        repo_has_commit(repo, older->commit.sha))
+        return release_follows(repo, newer->commit.sha, older->commit.sha, descends, err);
+    *descends = newer->place != PLACE_MAIN || (older->place == PLACE_MAIN && base < head);
+    return true;
+}
+
+bool release_find_base(const struct history *history, size_t index, size_t *base,
+                       struct error *err) {
     size_t head = history->releases[index].commit;
-    const char *sha = history->commits[head].commit.sha;
-    for (size_t i = index; i-- > 0;) {
-        *base = history->releases[i].commit;
-        if (*base == head || was_paired_with(history->source, head, *base))
+    for (*base = index; (*base)-- > 0;) {
+        size_t commit = history->releases[*base].commit;
+        if (commit == head || was_paired_with(history->source, head, commit))
             return true;
     }
-    for (size_t i = index; i-- > 0;) {
-        *base = history->releases[i].commit;
-        const char *earlier = history->commits[*base].commit.sha;
-        bool follows = !repo || !repo_has_commit(repo, sha) || !repo_has_commit(repo, earlier);
-        if (!follows && !release_follows(repo, sha, earlier, &follows, err))
+    for (*base = index; (*base)-- > 0;) {
+        bool descends;
+        if (!descends_from(history, head, history->releases[*base].commit, &descends, err))
             return false;
-        if (follows)
+        if (descends)
             return true;
     }
-    *base = head;
+    *base = index;
     return true;
 }
 
@@ -102,9 +108,10 @@ bool releases_compare(const struct history *history, struct store *store, struct
     if (!*steps)
         return fail_memory(err);
     for (size_t i = 1; i < history->release_count; i++) {
-        size_t base, head = history->releases[i].commit;
-        if (!find_before(history, i, &base, err))
+        size_t before;
+        if (!release_find_base(history, i, &before, err))
             return false;
+        size_t base = history->releases[before].commit, head = history->releases[i].commit;
         (*steps)[i].pair = (struct stored_pair){.base = history->commits[base].commit.sha,
                                                 .head = history->commits[head].commit.sha,
                                                 .policy = history->source->policy,

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
+#include "engine/history/failures.h"
 #include "engine/history/growth.h"
 #include "engine/stored_comparison.h"
 
@@ -35,6 +36,9 @@ static bool open_history(struct builder *builder, const char *filter, struct err
     if (ok && !filter && !snapshot->base)
         ok = releases_compare(&snapshot->history, request.store, &builder->steps_arena,
                               &builder->steps, err);
+    if (ok && !filter)
+        ok = history_find_failures(&snapshot->history, request.store, &snapshot->arena,
+                                   &snapshot->overview.facts.failures, err);
     project_return_reader(builder->project, request.store);
     if (!ok)
         return false;
@@ -90,6 +94,8 @@ static bool add_series(struct builder *builder, size_t index, struct error *err)
             return false;
         overview_add_series(&snapshot->overview, &series);
     }
+    if (!alerts_add_series(&snapshot->alerts, &snapshot->arena, &snapshot->history, &series, err))
+        return false;
     return snapshot->base ||
            news_add(&snapshot->news, &snapshot->arena, &snapshot->history, &series, NULL, err);
 }
@@ -175,7 +181,7 @@ static bool build(struct hosted_project *project, const char *filter,
     new->revision = project_revision(project);
     new->stamp = hash_random();
     new->base = base ? snapshot_hold(base) : NULL;
-    new->overview = (struct overview){.history = &new->history,
+    new->overview = (struct overview){.facts = {.history = &new->history, .alerts = &new->alerts},
                                       .project = project->name,
                                       .repository_url = project->config->repository_url,
                                       .stamp = new->stamp.hex,
@@ -191,8 +197,8 @@ static bool build(struct hosted_project *project, const char *filter,
     }
     for (size_t i = 0; ok && i < new->history.key_count; i++)
         ok = interrupt_check(err) && add_series(&builder, i, err);
-    ok = ok && list_changes(new, err) && add_comparisons(&builder, err) &&
-         overview_check(&new->overview, err);
+    ok = ok && list_changes(new, err) && alerts_finish(&new->alerts, &new->arena, err) &&
+         add_comparisons(&builder, err) && overview_check(&new->overview, err);
     arena_release(&builder.work);
     arena_release(&builder.steps_arena);
     if (ok)

@@ -36,6 +36,7 @@ struct snapshot {
     size_t change_count;
     size_t result_count;
     struct news news;
+    struct alerts alerts;
 
     struct overview overview; /* without series, if the snapshot was built with a filter */
     struct kept_comparison *comparisons;

@@ -138,13 +138,21 @@ bool store_load_commit(struct store *store, struct arena *arena, const char *sha
         SQL_VALUES(sql_text(run->reference), sql_text(sha)), read_measurement, &loader, err);
 }
 
+/* The benchmarks that may go by the name ?2. Indexes find them, so the whole run is not read. */
+#define NAMESAKES                                                                                  \
+    "SELECT id FROM benchmarks WHERE name = ?2 UNION SELECT id FROM benchmarks WHERE former_name " \
+    "= ?2 "                                                                                        \
+    "UNION SELECT id FROM benchmarks WHERE name IN (SELECT former_name FROM benchmarks WHERE "     \
+    "name = ?2)"
+
 bool store_load_measurement(struct store *store, struct arena *arena, const char *run_id,
                             const char *name, const char *metric, struct measurement *measurement,
                             struct error *err) {
     struct run run = {0};
     if (!sql_each(store,
                   "SELECT " MEASUREMENT_COLUMNS FROM_MEASUREMENTS
-                  "WHERE uid = ?1 AND metric = ?3 AND (name = ?2 OR current_name = ?2) LIMIT 1",
+                  "WHERE uid = ?1 AND benchmark IN (" NAMESAKES ") AND metric = ?3 "
+                  "AND (name = ?2 OR current_name = ?2) LIMIT 1",
                   SQL_VALUES(sql_text(run_id), sql_text(name), sql_text(metric)), read_measurement,
                   &(struct loader){arena, &run}, err))
         return false;

@@ -4,14 +4,18 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "engine/history/history.h"
+#include "engine/dashboard/pairs.h"
+#include "engine/history/failures.h"
 #include "engine/stored_comparison.h"
 #include "reports/dashboard/assets.h"
 #include "reports/dashboard/images.h"
 #include "reports/dashboard/overview.h"
+#include "reports/dashboard/values.h"
 #include "store/series.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* The paths of one kind of file: the folder, a name, the ending. */
 struct path_form {
@@ -21,7 +25,8 @@ struct path_form {
 
 static const struct path_form COMPARISON_PATH = {"data/comparisons/", ".js"};
 static const struct path_form MATRIX_PATH = {"data/matrix/", ".js"};
-static const char COMMITS_PATH[] = "data/commits.js";
+static const struct path_form PAIR_PATH = {"data/pairs/", ".js"};
+static const struct path_form VALUES_PATH = {"data/values/", ".js"};
 
 static bool write_samples(struct buffer *out, const struct dashboard *dashboard,
                           const struct series *series, struct error *err) {
@@ -46,7 +51,7 @@ static bool write_samples(struct buffer *out, const struct dashboard *dashboard,
 /* The files that every series has. Only the samples need more than the series itself. */
 static const struct series_file {
     struct path_form path;
-    void (*write)(struct buffer *, const struct history *, const struct series *);
+    void (*write)(struct buffer *, const struct project_facts *, const struct series *);
     bool (*load_and_write)(struct buffer *, const struct dashboard *, const struct series *,
                            struct error *);
 } series_files[] = {
@@ -56,18 +61,51 @@ static const struct series_file {
     {{"charts/", ".svg"}, .write = image_series_chart},
 };
 
-/* The files that need a walk over everything. */
-static const struct {
+static bool write_commits(struct buffer *out, const struct dashboard *dashboard,
+                          const struct overview *overview, struct error *err) {
+    (void)overview;
+    data_commits(out, dashboard->history);
+    return buffer_check(out, err);
+}
+
+static bool write_releases(struct buffer *out, const struct dashboard *dashboard,
+                           const struct overview *overview, struct error *err) {
+    const struct history *history = dashboard->history;
+    size_t *bases = calloc(history->release_count + 1, sizeof *bases);
+    bool ok = bases || fail_memory(err);
+    for (size_t i = 0; ok && i < history->release_count; i++)
+        ok = release_find_base(history, i, &bases[i], err);
+    if (ok)
+        overview_write_releases(out, overview, bases);
+    free(bases);
+    return ok;
+}
+
+/* The files of which there is one. The overview comes last, as it leads readers to the others. */
+static const struct summary_file {
     const char *path;
     void (*write)(struct buffer *, const struct overview *);
-} overview_files[] = {
-    {"badges/status.svg", overview_write_badge},
-    {"data/releases.js", overview_write_releases},
-    {"data/overview.js", overview_write},
+    bool (*load_and_write)(struct buffer *, const struct dashboard *, const struct overview *,
+                           struct error *);
+} summary_files[] = {
+    {"badges/status.svg", .write = overview_write_badge},
+    {"data/alerts.js", .write = overview_write_alerts},
+    {"data/commits.js", .load_and_write = write_commits},
+    {"data/releases.js", .load_and_write = write_releases},
+    {"data/overview.js", .write = overview_write},
 };
 
+static bool write_summary_file(struct buffer *out, const struct summary_file *file,
+                               const struct dashboard *dashboard, const struct overview *overview,
+                               struct error *err) {
+    if (file->load_and_write)
+        return file->load_and_write(out, dashboard, overview, err);
+    file->write(out, overview);
+    return true;
+}
+
 struct path {
-    char text[128];
+    char text[160];
 };
 
 static struct path make_path(const struct path_form *form, const char *name) {
@@ -77,11 +115,11 @@ static struct path make_path(const struct path_form *form, const char *name) {
 }
 
 static bool write_series_file(struct buffer *out, const struct series_file *file,
-                              const struct dashboard *dashboard, const struct series *series,
-                              struct error *err) {
+                              const struct dashboard *dashboard, const struct overview *overview,
+                              const struct series *series, struct error *err) {
     if (file->load_and_write)
         return file->load_and_write(out, dashboard, series, err);
-    file->write(out, dashboard->history, series);
+    file->write(out, &overview->facts, series);
     return true;
 }
 
@@ -102,7 +140,11 @@ struct walk {
     const struct file_sink *sink;
     struct release_step *steps;
     struct overview overview;
+    struct alerts alerts;
+    struct values values;
+    size_t result_count;
     struct buffer file;
+    struct arena lasting;
     struct arena arena; /* for the series or comparison at hand */
 };
 
@@ -117,16 +159,22 @@ static bool emit(struct walk *walk, const char *path, struct error *err) {
 static bool visit_series(struct walk *walk, size_t index, struct error *err) {
     const struct history *history = walk->dashboard->history;
     struct series series;
+    struct series_outline outline;
     arena_release(&walk->arena);
-    if (!history_load_series(history, walk->dashboard->store, &walk->arena, index, &series, err))
+    if (!history_load_outline(history, walk->dashboard->store, &walk->arena, index, &series,
+                              &walk->arena, &outline, err))
         return false;
+    walk->result_count += outline.result_count;
     if (!series_latest(history, &series))
         return true;
-    if (!releases_judge(history, walk->steps, &walk->arena, index, &series, err))
+    if (!releases_judge(history, walk->steps, &walk->arena, index, &series, err) ||
+        !alerts_add_series(&walk->alerts, &walk->lasting, history, &series, err))
         return false;
     overview_add_series(&walk->overview, &series);
+    values_add_series(&walk->values, &series);
     for (size_t i = 0; i < COUNT_OF(series_files); i++)
-        if (!write_series_file(&walk->file, &series_files[i], walk->dashboard, &series, err) ||
+        if (!write_series_file(&walk->file, &series_files[i], walk->dashboard, &walk->overview,
+                               &series, err) ||
             !emit(walk, make_path(&series_files[i].path, series_id(&series.key).text).text, err))
             return false;
     return true;
@@ -143,23 +191,45 @@ static bool visit_comparison(struct walk *walk, const char *id, struct error *er
 }
 
 static bool visit_all(struct walk *walk, struct error *err) {
-    size_t key_count = walk->dashboard->history->key_count, count = 0;
-    struct arena arena = {0};
-    bool ok = releases_compare(walk->dashboard->history, walk->dashboard->store, &arena,
-                               &walk->steps, err);
-    for (size_t i = 0; ok && i < key_count; i++) {
-        progress_update(i, key_count, "writing the dashboard");
+    const struct history *history = walk->dashboard->history;
+    struct store *store = walk->dashboard->store;
+    struct arena *arena = &walk->lasting;
+    bool ok = values_begin(&walk->values, history, err) &&
+              history_find_failures(history, store, arena, &walk->overview.facts.failures, err) &&
+              releases_compare(history, store, arena, &walk->steps, err);
+    for (size_t i = 0; ok && i < history->key_count; i++) {
+        progress_update(i, history->key_count, "writing the dashboard");
         ok = interrupt_check(err) && visit_series(walk, i, err);
     }
     progress_end();
+    ok = ok && alerts_finish(&walk->alerts, arena, err);
 
+    size_t count = 0;
     struct comparison_entry *entries = NULL;
-    ok = ok && store_list_comparisons(walk->dashboard->store, &arena, LISTED_COMPARISONS, &entries,
-                                      &count, err);
+    ok = ok && store_list_comparisons(store, arena, LISTED_COMPARISONS, &entries, &count, err);
     for (size_t i = 0; ok && i < count; i++)
         ok = visit_comparison(walk, entries[i].id, err);
-    arena_release(&arena);
     return ok && overview_check(&walk->overview, err);
+}
+
+/* What a server does without, since it judges any pair when asked. */
+static bool emit_pairs(struct walk *walk, struct error *err) {
+    const struct history *history = walk->dashboard->history;
+    struct commit_pair pairs[MOST_PAIRS];
+    size_t count = pairs_choose(history, walk->result_count, pairs);
+    for (size_t i = 0; i < count; i++)
+        if (!pair_write(&walk->file, walk->dashboard, pairs[i], err) ||
+            !emit(walk, make_path(&PAIR_PATH, pair_name(history, pairs[i]).text).text, err))
+            return false;
+    for (size_t i = 0; i < walk->values.file_count; i++) {
+        char number[24];
+        snprintf(number, sizeof number, "%zu", i);
+        values_write(&walk->file, &walk->values, i);
+        if (!emit(walk, make_path(&VALUES_PATH, number).text, err))
+            return false;
+    }
+    pairs_write_list(&walk->file, history, pairs, count);
+    return emit(walk, "data/pairs.js", err);
 }
 
 static bool emit_summaries(struct walk *walk, struct error *err) {
@@ -170,12 +240,11 @@ static bool emit_summaries(struct walk *walk, struct error *err) {
             !emit(walk, make_path(&MATRIX_PATH, sha).text, err))
             return false;
     }
-    data_commits(&walk->file, history);
-    bool ok = emit(walk, COMMITS_PATH, err);
-    for (size_t i = 0; ok && i < COUNT_OF(overview_files); i++) {
-        overview_files[i].write(&walk->file, &walk->overview);
-        ok = emit(walk, overview_files[i].path, err);
-    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(summary_files); i++)
+        ok = write_summary_file(&walk->file, &summary_files[i], walk->dashboard, &walk->overview,
+                                err) &&
+             emit(walk, summary_files[i].path, err);
     return ok;
 }
 
@@ -184,7 +253,7 @@ bool dashboard_each_file(const struct dashboard *dashboard, const struct file_si
     struct walk walk = {
         .dashboard = dashboard,
         .sink = sink,
-        .overview = {.history = dashboard->history,
+        .overview = {.facts = {.history = dashboard->history, .alerts = &walk.alerts},
                      .project = dashboard->project,
                      .repository_url = dashboard->repository_url,
                      .generated = clock_unix()},
@@ -192,7 +261,9 @@ bool dashboard_each_file(const struct dashboard *dashboard, const struct file_si
     bool ok = true;
     for (const struct asset *asset = assets; ok && asset->name; asset++)
         ok = asset_write(&walk.file, asset->name) && emit(&walk, asset->name, err);
-    ok = ok && visit_all(&walk, err) && emit_summaries(&walk, err);
+    ok = ok && visit_all(&walk, err) && emit_pairs(&walk, err) && emit_summaries(&walk, err);
+    values_release(&walk.values);
+    arena_release(&walk.lasting);
     overview_release(&walk.overview);
     buffer_release(&walk.file);
     arena_release(&walk.arena);
@@ -201,8 +272,9 @@ bool dashboard_each_file(const struct dashboard *dashboard, const struct file_si
 
 /* One file. Each finder leaves `*found` alone unless the path is one of its own. */
 
-static bool find_series_file(const struct dashboard *dashboard, struct arena *arena,
-                             const char *path, struct buffer *out, bool *found, struct error *err) {
+static bool find_series_file(const struct dashboard *dashboard, const struct overview *overview,
+                             struct arena *arena, const char *path, struct buffer *out, bool *found,
+                             struct error *err) {
     const struct history *history = dashboard->history;
     for (size_t i = 0; i < COUNT_OF(series_files); i++) {
         const struct series_file *file = &series_files[i];
@@ -214,7 +286,7 @@ static bool find_series_file(const struct dashboard *dashboard, struct arena *ar
             if (!history_load_series(history, dashboard->store, arena, k, &series, err))
                 return false;
             *found = series_latest(history, &series) != NULL;
-            return !*found || write_series_file(out, file, dashboard, &series, err);
+            return !*found || write_series_file(out, file, dashboard, overview, &series, err);
         }
     }
     return true;
@@ -233,6 +305,17 @@ static bool find_matrix(const struct dashboard *dashboard, const char *path, str
         }
     }
     return true;
+}
+
+static bool find_pair(const struct dashboard *dashboard, const char *path, struct buffer *out,
+                      bool *found, struct error *err) {
+    struct commit_pair pair;
+    if (!text_starts_with(path, PAIR_PATH.folder) ||
+        !pair_parse(dashboard->history, path + strlen(PAIR_PATH.folder), &pair) ||
+        !text_equal(make_path(&PAIR_PATH, pair_name(dashboard->history, pair).text).text, path))
+        return true;
+    *found = true;
+    return pair_write(out, dashboard, pair, err);
 }
 
 static bool find_comparison(const struct dashboard *dashboard, struct arena *arena,
@@ -258,17 +341,15 @@ static bool find_comparison(const struct dashboard *dashboard, struct arena *are
 
 bool dashboard_file(const struct dashboard *dashboard, const struct overview *overview,
                     const char *path, struct buffer *out, bool *found, struct error *err) {
-    *found = text_equal(path, COMMITS_PATH);
-    if (*found)
-        data_commits(out, dashboard->history);
-    for (size_t i = 0; i < COUNT_OF(overview_files); i++) {
-        if (text_equal(path, overview_files[i].path)) {
-            overview_files[i].write(out, overview);
-            *found = true;
-        }
+    for (size_t i = 0; i < COUNT_OF(summary_files); i++) {
+        *found = text_equal(path, summary_files[i].path);
+        if (*found)
+            return write_summary_file(out, &summary_files[i], dashboard, overview, err) &&
+                   buffer_check(out, err);
     }
     struct arena arena = {0};
-    bool ok = find_series_file(dashboard, &arena, path, out, found, err) &&
+    bool ok = find_series_file(dashboard, overview, &arena, path, out, found, err) &&
+              find_pair(dashboard, path, out, found, err) &&
               find_matrix(dashboard, path, out, found, err) &&
               find_comparison(dashboard, &arena, path, out, found, err) && buffer_check(out, err);
     arena_release(&arena);

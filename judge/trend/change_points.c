@@ -14,7 +14,7 @@ struct group_points {
     const struct testbed *machine;
 };
 
-static enum verdict verdict_of(const struct series_key *key, double change) {
+enum verdict change_verdict(const struct series_key *key, double change) {
     if (key->lacks_direction)
         return VERDICT_INCONCLUSIVE;
     return (key->higher_is_better ? change < 0 : change > 0) ? VERDICT_REGRESSED : VERDICT_IMPROVED;
@@ -35,7 +35,7 @@ static bool add_shift(struct arena *arena, const struct group_points *members, s
         /* Below zero too, a rise is positive. */
         .change = (shift.after - shift.before) / fabs(shift.before),
     };
-    change->verdict = verdict_of(&series->key, change->change);
+    change->verdict = change_verdict(&series->key, change->change);
     return true;
 }
 
@@ -127,6 +127,6 @@ struct net_change series_net_change(const struct history *history, const struct 
     for (size_t i = first; i < series->change_count; i++)
         factor *= 1 + series->changes[i].change;
     if (fabs(factor - 1) >= history->threshold)
-        return (struct net_change){factor - 1, verdict_of(&series->key, factor - 1)};
+        return (struct net_change){factor - 1, change_verdict(&series->key, factor - 1)};
     return (struct net_change){0, VERDICT_UNCHANGED};
 }

@@ -8,6 +8,9 @@
 bool series_find_changes(const struct history *history, struct arena *arena, struct series *series,
                          struct error *err);
 
+/* Regressed or improved; with no direction, inconclusive. */
+enum verdict change_verdict(const struct series_key *key, double change);
+
 struct net_change {
     double change;        /* a fraction */
     enum verdict verdict; /* unchanged when they cancel out to less than the threshold */

@@ -9,7 +9,9 @@
 /* Each appends one whole file; the caller checks the buffer. */
 void data_commits(struct buffer *out, const struct history *history);
 void data_comparison(struct buffer *out, const struct comparison *comparison);
-void data_series(struct buffer *out, const struct history *history, const struct series *series);
+void data_alerts(struct buffer *out, const struct project_facts *facts);
+void data_series(struct buffer *out, const struct project_facts *facts,
+                 const struct series *series);
 /* One of the points that data_sampled_points chooses, with what lies behind it. */
 struct sampled_result {
     const struct raw_point *point;
@@ -40,10 +42,15 @@ struct sampled_points data_sampled_points(const struct history *history,
 void data_begin(struct buffer *out);
 void data_end(struct buffer *out);
 void data_add_commit(struct buffer *out, const char *key, const struct commit *commit);
+/* `items` holds the array's items as JSON. */
+void data_add_array(struct buffer *out, const char *key, const struct buffer *items);
+/* "comparison", and its verdict in a sentence as "headline". */
+void data_add_comparison(struct buffer *out, const struct comparison *comparison);
 /* "releases": the commit of each, with that one tag. */
 void data_add_releases(struct buffer *out, const struct history *history);
 /* "id", "name", "metric", "unit" and "higher_is_better". */
 void data_add_key(struct buffer *out, const struct series_key *key);
-/* "changes": the recent ones, and older ones to make up `least` if there are that many. */
-void data_add_changes(struct buffer *out, const struct history *history,
+/* "changes": the recent ones, and older ones to make up `least` if there are that many. Then
+ * "unconfirmed", if the series has such a move. */
+void data_add_changes(struct buffer *out, const struct project_facts *facts,
                       const struct series *series, size_t least);

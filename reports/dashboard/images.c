@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "reports/dashboard/series_facts.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -86,11 +85,16 @@ void image_badge(struct buffer *out, const char *label, const char *message, enu
     buffer_add_text(out, "</svg>\n");
 }
 
-void image_series_badge(struct buffer *out, const struct history *history,
+void image_series_badge(struct buffer *out, const struct project_facts *facts,
                         const struct series *series) {
     const struct series_key *key = &series->key;
-    struct quantity_text value = units_format(series_latest(history, series)->value, key->unit);
-    struct net_change recent = series_recent_change(history, series);
+    if (failure_find(&facts->failures, key->name)) {
+        image_badge(out, series_label(key).text, "failing", TONE_WORSE);
+        return;
+    }
+    struct quantity_text value =
+        units_format(series_latest(facts->history, series)->value, key->unit);
+    struct net_change recent = series_recent_change(facts, series);
     if (recent.verdict == VERDICT_UNCHANGED) {
         image_badge(out, series_label(key).text, value.text, TONE_NEUTRAL);
         return;
@@ -215,15 +219,17 @@ static void label_commit(const struct chart *chart, const struct history *histor
     add_text(chart->out, x, BOTTOM + 17, attributes, commit_label(commit, &room));
 }
 
-void image_series_chart(struct buffer *out, const struct history *history,
+void image_series_chart(struct buffer *out, const struct project_facts *facts,
                         const struct series *series) {
+    const struct history *history = facts->history;
     const struct series_key *key = &series->key;
     struct chart chart = {.out = out};
     chart.count = series_recent(history, series, chart.points, CANDLES);
     choose_axis(&chart, key->unit);
 
     char detail[160];
-    snprintf(detail, sizeof detail, "%s at the latest of %zu commit%s%s",
+    snprintf(detail, sizeof detail, "%s%s at the latest of %zu commit%s%s",
+             failure_find(&facts->failures, key->name) ? "now failing; it was " : "",
              units_format(chart.points[chart.count - 1]->value, key->unit).text, chart.count,
              chart.count == 1 ? "" : "s",
              key->lacks_direction    ? ""

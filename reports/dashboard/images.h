@@ -3,15 +3,15 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/model/history.h"
+#include "reports/dashboard/series_facts.h"
 
 enum tone { TONE_NEUTRAL, TONE_BETTER, TONE_WORSE };
 
 /* Each appends one whole file; the caller checks the buffer. A series must have a latest point. */
 void image_badge(struct buffer *out, const char *label, const char *message, enum tone tone);
-/* The latest value, and the recent change if there is one. */
-void image_series_badge(struct buffer *out, const struct history *history,
+/* That it is failing; or the latest value, and the recent change if there is one. */
+void image_series_badge(struct buffer *out, const struct project_facts *facts,
                         const struct series *series);
 /* Candles of the last commits, with their change points. */
-void image_series_chart(struct buffer *out, const struct history *history,
+void image_series_chart(struct buffer *out, const struct project_facts *facts,
                         const struct series *series);

@@ -14,8 +14,9 @@ static size_t sparkline_length(const struct history *history) {
     return length < LONGEST_SPARKLINE ? length : LONGEST_SPARKLINE;
 }
 
-static void add_summary(struct buffer *out, const struct history *history,
+static void add_summary(struct buffer *out, const struct project_facts *facts,
                         const struct series *series) {
+    const struct history *history = facts->history;
     const struct point *points[LONGEST_SPARKLINE];
     size_t count = series_recent(history, series, points, sparkline_length(history));
     const struct raw_point *latest = &series_latest(history, series)->raw;
@@ -30,7 +31,10 @@ static void add_summary(struct buffer *out, const struct history *history,
     for (size_t i = 0; i < count; i++)
         history_write_rounded(out, NULL, points[i]->value);
     json_end_array(out);
-    data_add_changes(out, history, series, 1 + ALL_OLDER_CHANGES / history->key_count);
+    const struct failure *failure = failure_find(&facts->failures, series->key.name);
+    if (failure)
+        json_text(out, "failing", failure->name);
+    data_add_changes(out, facts, series, 1 + ALL_OLDER_CHANGES / history->key_count);
     json_end_object(out);
 }
 
@@ -62,7 +66,7 @@ static void add_release_row(struct buffer *out, const struct history *history,
 
 /* The matrix is offered at the sampled commits of whichever codec benchmark was measured last. */
 static void note_matrix_commits(struct overview *overview, const struct series *series) {
-    struct sampled_points sampled = data_sampled_points(overview->history, series);
+    struct sampled_points sampled = data_sampled_points(overview->facts.history, series);
     if (overview->matrix_commit_count &&
         overview->matrix_commits[0] >= sampled.items[0]->raw.commit)
         return;
@@ -72,10 +76,10 @@ static void note_matrix_commits(struct overview *overview, const struct series *
 }
 
 void overview_add_series(struct overview *overview, const struct series *series) {
-    const struct history *history = overview->history;
-    add_summary(&overview->series, history, series);
+    const struct history *history = overview->facts.history;
+    add_summary(&overview->series, &overview->facts, series);
     add_release_row(&overview->release_rows, history, series);
-    if (series_recent_change(history, series).verdict == VERDICT_REGRESSED)
+    if (series_recent_change(&overview->facts, series).verdict == VERDICT_REGRESSED)
         overview->recently_worse++;
     if (is_matrix_name(series->key.name))
         note_matrix_commits(overview, series);
@@ -87,6 +91,7 @@ void overview_write_comparison(struct buffer *out, const struct comparison *comp
     json_text(out, "base", comparison->base.sha);
     data_add_commit(out, "head", &comparison->head);
     json_text(out, "verdict", outcome_name(comparison->outcome));
+    json_bool(out, "needs_look", comparison->outcome == OUTCOME_LOOK);
     json_number(out, "measured_at", (double)comparison->measured_at);
     json_number(out, "regressed", (double)comparison_count(comparison, VERDICT_REGRESSED));
     json_number(out, "improved", (double)comparison_count(comparison, VERDICT_IMPROVED));
@@ -104,14 +109,30 @@ void overview_release(struct overview *overview) {
     buffer_release(&overview->comparisons);
 }
 
-static void add_array(struct buffer *out, const char *key, const struct buffer *items) {
-    json_begin_array(out, key);
-    buffer_add_text(out, buffer_text(items));
+static void add_failures(struct buffer *out, const struct project_facts *facts) {
+    json_begin_array(out, "failures");
+    for (size_t i = 0; i < facts->failures.count; i++) {
+        const struct failure *failure = &facts->failures.items[i];
+        json_begin_object(out, NULL);
+        json_text(out, "name", failure->name);
+        json_text(out, "message", failure->message);
+        data_add_commit(out, "since", &facts->history->commits[failure->since].commit);
+        json_number(out, "commits", (double)failure->commit_count);
+        json_end_object(out);
+    }
     json_end_array(out);
 }
 
+static size_t count_open_regressions(const struct alerts *alerts) {
+    size_t count = 0;
+    for (size_t i = 0; i < alerts->count; i++)
+        count +=
+            alerts->items[i].state == ALERT_OPEN && alerts->items[i].verdict == VERDICT_REGRESSED;
+    return count;
+}
+
 void overview_write(struct buffer *out, const struct overview *overview) {
-    const struct history *history = overview->history;
+    const struct history *history = overview->facts.history;
     data_begin(out);
     json_text(out, "project", overview->project);
     json_text(out, "repository", overview->repository_url);
@@ -126,23 +147,38 @@ void overview_write(struct buffer *out, const struct overview *overview) {
     for (size_t i = 0; i < overview->matrix_commit_count; i++)
         data_add_commit(out, NULL, &history->commits[overview->matrix_commits[i]].commit);
     json_end_array(out);
-    add_array(out, "series", &overview->series);
-    add_array(out, "comparisons", &overview->comparisons);
+    json_number(out, "open_alerts", (double)count_open_regressions(overview->facts.alerts));
+    add_failures(out, &overview->facts);
+    data_add_array(out, "series", &overview->series);
+    data_add_array(out, "comparisons", &overview->comparisons);
     data_end(out);
 }
 
-void overview_write_releases(struct buffer *out, const struct overview *overview) {
+void overview_write_releases(struct buffer *out, const struct overview *overview,
+                             const size_t *bases) {
     data_begin(out);
-    data_add_releases(out, overview->history);
-    add_array(out, "series", &overview->release_rows);
+    data_add_releases(out, overview->facts.history);
+    json_begin_array(out, "bases");
+    for (size_t i = 0; i < overview->facts.history->release_count; i++)
+        json_number(out, NULL, (double)bases[i]);
+    json_end_array(out);
+    data_add_array(out, "series", &overview->release_rows);
     data_end(out);
+}
+
+void overview_write_alerts(struct buffer *out, const struct overview *overview) {
+    data_alerts(out, &overview->facts);
 }
 
 void overview_write_badge(struct buffer *out, const struct overview *overview) {
-    char worse[48];
-    snprintf(worse, sizeof worse, "%zu worse", overview->recently_worse);
-    if (overview->recently_worse)
-        image_badge(out, "performance", worse, TONE_WORSE);
+    size_t failing = overview->facts.failures.count, worse = overview->recently_worse;
+    char message[80];
+    int length = failing ? snprintf(message, sizeof message, "%zu failing", failing) : 0;
+    if (worse)
+        snprintf(message + length, sizeof message - (size_t)length, "%s%zu worse",
+                 failing ? ", " : "", worse);
+    if (failing || worse)
+        image_badge(out, "performance", message, TONE_WORSE);
     else if (overview->series.size)
         image_badge(out, "performance", "none worse", TONE_BETTER);
     else

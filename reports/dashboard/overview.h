@@ -8,7 +8,7 @@ enum { LISTED_COMPARISONS = 100 };
 
 /* Set the first five fields and zero the rest. */
 struct overview {
-    const struct history *history;
+    struct project_facts facts;
     const char *project;
     const char *repository_url; /* may be NULL */
     const char *stamp;          /* a server's name for this state of the results; else NULL */
@@ -18,7 +18,7 @@ struct overview {
     struct buffer series;
     struct buffer release_rows;
     struct buffer comparisons;
-    size_t recently_worse; /* how many series, over their recent changes together */
+    size_t recently_worse; /* how many series, over their recent open changes together */
     /* Indices in history.commits of those whose codec matrix is shown, the latest first. */
     size_t matrix_commits[MOST_SAMPLED];
     size_t matrix_commit_count;
@@ -33,5 +33,8 @@ void overview_release(struct overview *overview);
 
 /* Each appends one whole file. */
 void overview_write(struct buffer *out, const struct overview *overview);
-void overview_write_releases(struct buffer *out, const struct overview *overview);
+/* `bases` has, for each release, the index of the one that it is judged against. */
+void overview_write_releases(struct buffer *out, const struct overview *overview,
+                             const size_t *bases);
+void overview_write_alerts(struct buffer *out, const struct overview *overview);
 void overview_write_badge(struct buffer *out, const struct overview *overview);

@@ -1,5 +1,7 @@
 #include "reports/dashboard/series_facts.h"
 
+#include "core/base/text.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -68,9 +70,19 @@ size_t change_age(const struct history *history, const struct series *series,
     return series->point_count - 1 - series_point_at(series, change->to);
 }
 
-struct net_change series_recent_change(const struct history *history, const struct series *series) {
-    size_t first = series->change_count;
-    while (first > 0 && change_age(history, series, &series->changes[first - 1]) < RECENT_COMMITS)
-        first--;
-    return series_net_change(history, series, first);
+struct net_change series_recent_change(const struct project_facts *facts,
+                                       const struct series *series) {
+    const struct history *history = facts->history;
+    struct change kept[2 * RECENT_COMMITS]; /* a step and a drift may end at each */
+    struct series open = {.key = series->key, .changes = kept};
+    for (size_t i = series->change_count; i-- > 0 && open.change_count < COUNT_OF(kept);) {
+        const struct change *change = &series->changes[i];
+        if (change_age(history, series, change) >= RECENT_COMMITS)
+            break;
+        /* A recovered change stays, to cancel the one that undid it. */
+        enum alert_state state = change_state(history, &facts->alerts->log, series, change);
+        if (state == ALERT_OPEN || state == ALERT_RECOVERED)
+            kept[open.change_count++] = *change;
+    }
+    return series_net_change(history, &open, 0);
 }

@@ -1,7 +1,16 @@
 /* What the dashboard's files and images all need to know about a series. */
 #pragma once
 
+#include "core/model/failure.h"
+#include "judge/trend/alerts.h"
 #include "judge/trend/change_points.h"
+
+/* What is known of a project apart from any one series. */
+struct project_facts {
+    const struct history *history;
+    const struct alerts *alerts; /* its log from the start, and the rest after the last series */
+    struct failures failures;
+};
 
 /* A change counts as recent for this many measured commits. */
 enum { RECENT_COMMITS = 50 };
@@ -25,5 +34,6 @@ size_t history_head(const struct history *history);
 /* How many commits have been measured since the change. */
 size_t change_age(const struct history *history, const struct series *series,
                   const struct change *change);
-/* The recent changes taken together. */
-struct net_change series_recent_change(const struct history *history, const struct series *series);
+/* The recent changes taken together, but for those that a person has dealt with. */
+struct net_change series_recent_change(const struct project_facts *facts,
+                                       const struct series *series);

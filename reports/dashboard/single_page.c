@@ -1,6 +1,6 @@
 #include "reports/dashboard/assets.h"
 
-#include "core/model/json.h"
+#include "reports/dashboard/data.h"
 
 /* The page's policy admits its own script and style by their hashes, and nothing else. */
 static void allow_by_hash(struct buffer *out, const char *directive, const struct buffer *source) {
@@ -32,7 +32,7 @@ bool dashboard_single_page(struct buffer *out, const struct comparison *comparis
                   buffer_text(&style), outcome_name(comparison->outcome));
     json_begin_object(out, NULL);
     json_text(out, "repository", repository_url);
-    comparison_write_json(out, "comparison", comparison);
+    data_add_comparison(out, comparison);
     json_end_object(out);
     buffer_format(out, "</script>\n<script>%s</script>\n</body>\n</html>\n", buffer_text(&script));
 

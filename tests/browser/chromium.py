@@ -1,37 +1,27 @@
-"""Headless Chromium, and what the tests and the benchmark do with it."""
+"""Headless Chromium."""
 
 import json
 import os
 import shutil
-from urllib.parse import urlencode
 
+from page import DESKTOP, WAIT_UNTIL_DRAWN, Page
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import WebDriverWait
 
-DESKTOP, PHONE = (1280, 900), (375, 740)
 FLAGS = ("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
          "--disable-component-update --disable-sync --disable-dev-shm-usage").split()
-
-# Charts are drawn in the frame after the one that lays them out.
-WAIT_UNTIL_DRAWN = """
-const done = arguments[0];
-let calm = 0;
-const look = () => {
-  calm = document.querySelector('main:not([aria-busy]) h1') ? calm + 1 : 0;
-  if (calm > 3) done(); else requestAnimationFrame(look);
-};
-look();
-"""
+# A name for the loopback that does not look like one.
+FLAGS += ["--no-proxy-server", "--host-resolver-rules=MAP wick.test 127.0.0.1"]
 
 
-class Browser:
+class Browser(Page):
     def __init__(self):
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium") or shutil.which("google-chrome")
         for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
             options.add_argument(flag)
+        options.accept_insecure_certs = True
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
         self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
                                        options=options)
@@ -45,8 +35,11 @@ class Browser:
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
             "features": [{"name": "prefers-color-scheme", "value": theme}]})
 
-    def open(self, address, page="", **settings):
-        self.driver.get(f"{address}#/{page}?{urlencode(settings)}")
+    def go(self, address):
+        self.driver.get(address)
+
+    def back(self):
+        self.driver.back()
         self.settle()
 
     def reload(self):
@@ -56,42 +49,23 @@ class Browser:
     def settle(self):
         self.driver.execute_async_script(WAIT_UNTIL_DRAWN)
 
-    def wait_for(self, condition):
-        return WebDriverWait(self.driver, 30, poll_frequency=0.05).until(lambda _: condition())
-
     def script(self, source, *arguments):
         return self.driver.execute_script(source, *arguments)
 
     def find(self, selector):
         return self.driver.find_element(By.CSS_SELECTOR, selector)
 
-    def texts(self, selector):
-        return self.script("return [...document.querySelectorAll(arguments[0])]"
-                           ".map((element) => element.textContent)", selector)
-
-    def text(self, selector="main"):
-        return self.texts(selector)[0]
-
-    def card(self, title):
-        return self.driver.find_element(By.XPATH, f"//section[starts-with(header/h2, '{title}')]")
-
-    def table(self, title):
-        """The texts of the cells of the card with that title."""
-        return self.script("return [...arguments[0].querySelectorAll('tbody tr')].map("
-                           "(row) => [...row.cells].map((cell) => cell.textContent))",
-                           self.card(title))
-
-    def click(self, text):
-        self.driver.find_element(By.XPATH, f"(//a|//button|//summary)[.='{text}']").click()
-        self.settle()
+    def locate(self, xpath):
+        return self.driver.find_element(By.XPATH, xpath)
 
     def press(self, *keys):
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
         self.settle()
 
     def complaints(self):
-        """What the console has shown since the last call."""
-        return [entry["message"] for entry in self.driver.get_log("browser")]
+        """What the console has shown since the last call, but for its hints on forms."""
+        return [entry["message"] for entry in self.driver.get_log("browser")
+                if " - [DOM] " not in entry["message"]]
 
     def requests(self):
         """The addresses asked for since the last call."""

@@ -1,7 +1,9 @@
 import pytest
 from chromium import Browser
+from firefox import Firefox
 
 from sample_project import SampleProject
+from troubled_project import TroubledProject
 
 
 @pytest.fixture(scope="session")
@@ -19,6 +21,26 @@ def chromium():
     browser = Browser()
     yield browser
     browser.driver.quit()
+
+
+@pytest.fixture(scope="session")
+def troubled(tmp_path_factory):
+    return TroubledProject(tmp_path_factory.mktemp("troubled") / "project")
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    browser = Firefox(tmp_path_factory.mktemp("firefox"))
+    yield browser
+    browser.quit()
+
+
+@pytest.fixture(params=["browser", "firefox"], ids=["chromium", "firefox"])
+def either(request):
+    """For the main paths."""
+    browser = request.getfixturevalue(request.param)
+    browser.go("about:blank")
+    return browser
 
 
 @pytest.fixture

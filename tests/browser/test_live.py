@@ -1,65 +1,50 @@
-"""The dashboard of a running server, behind a proxy that adds a prefix to its paths."""
+"""The dashboard of a running server, behind nginx, which adds TLS and a prefix to its paths."""
 
-import http.client
-import threading
-from contextlib import closing
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import json
+import re
 
 import pytest
+from nginx import tls_proxy
+from page import ENTER
 from server_support import Server, make_run
 
+from noisy_releases import FASTER, SLOWER, TAGS, noisy_releases
 from sample_project import HOSTILE, HOSTILE_NAME
 
 pytestmark = pytest.mark.slow
 
-PREFIX = "/team/wick"
-
-
-class Proxy(BaseHTTPRequestHandler):
-    def forward(self):
-        if not self.path.startswith(PREFIX + "/"):
-            return self.send_error(404)
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        with closing(http.client.HTTPConnection(self.server.upstream)) as connection:
-            connection.request(self.command, self.path[len(PREFIX):], body or None,
-                               dict(self.headers))
-            answer = connection.getresponse()
-            self.send_response_only(answer.status)
-            for name, value in answer.getheaders():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(answer.read())
-
-    do_GET = do_POST = forward
-
-    def log_message(self, *_):
-        pass
+PUBLIC = ["open", "noisy", "pulls", "troubled"]
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server"), {"projects": {"open": {"public": True}}}) as it:
+    config = {"projects": {name: {"public": True} for name in PUBLIC}}
+    with Server(tmp_path_factory.mktemp("server"), config) as it:
         yield it
 
 
 @pytest.fixture(scope="module")
-def root(server):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
-        proxy.upstream = server.listen
-        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{proxy.server_port}{PREFIX}"
-        proxy.shutdown()
+def root(server, tmp_path_factory):
+    with tls_proxy(tmp_path_factory.mktemp("nginx"), server.listen) as port:
+        yield f"https://127.0.0.1:{port}/wick"
 
 
 @pytest.fixture
 def browser(chromium, root):
-    """The console may only speak of the status that comes with a sign-in form."""
+    """The console may only speak of refusals, and of a server that has been stopped."""
     chromium.emulate()
     yield chromium
-    chromium.driver.get("about:blank")
+    chromium.go("about:blank")
+    chromium.driver.execute_cdp_cmd("Network.clearBrowserCookies", {})
     complaints, requests = chromium.complaints(), chromium.requests()
-    assert [text for text in complaints if "status of 401" not in text] == []
-    assert [url for url in requests if not url.startswith((root, "data:", "about:"))] == []
+    expected = "status of (400|401|502)|state.js.*MIME type"
+    assert [text for text in complaints if not re.search(expected, text)] == []
+    assert [url for url in requests
+            if not url.startswith((root, named(root), "data:", "about:", "file:"))] == []
+
+
+def named(root):
+    return root.replace("127.0.0.1", "wick.test")
 
 
 def poll(browser):
@@ -67,9 +52,9 @@ def poll(browser):
     browser.script("document.dispatchEvent(new Event('visibilitychange'))")
 
 
-def submit(browser, token):
-    browser.find("input[name=token]").send_keys(token)
-    browser.find("form button").click()
+def sign_in(browser, token):
+    browser.wait_for(lambda: browser.texts("input[name=token]"))
+    browser.find("input[name=token]").send_keys(token, ENTER)
 
 
 def test_a_public_dashboard_follows_its_uploads(browser, server, root):
@@ -80,14 +65,15 @@ def test_a_public_dashboard_follows_its_uploads(browser, server, root):
             run["commit"]["subject"] = HOSTILE
         server.post("runs", {"schema": 1, "runs": runs}, "open")
 
-    browser.driver.get(f"{root}/")
+    root = named(root)
+    browser.go(f"{root}/")
     browser.click("open")
     assert f"wick sync --server {root} --project open" in browser.text()
 
     upload(range(15))
     poll(browser)
     browser.wait_for(lambda: "Recent changes" in browser.text())
-    (name, change, commit, _), = browser.table("Recent changes")
+    (name, change, commit, *_), = browser.table("Recent changes")
     assert name == HOSTILE_NAME and "50" in change and commit.endswith(HOSTILE)
 
     browser.click("s/a")
@@ -102,27 +88,94 @@ def test_a_public_dashboard_follows_its_uploads(browser, server, root):
     upload([16])
     browser.open(f"{root}/projects/open/", "trend", name=HOSTILE_NAME)
     assert "17 commits" in browser.text("h2") and HOSTILE in browser.text(".readout")
+    browser.click("A badge and a chart for your README")
     browser.wait_for(lambda: browser.script(
         "return [...document.images].filter((image) => image.naturalWidth).length") == 2)
+    assert browser.find(".embed input").get_attribute("value").startswith(
+        f"[![badge]({root}/projects/open/badges/evil-")
 
 
-def test_a_private_dashboard_opens_with_a_read_token(browser, server, root, project):
+def test_a_private_page_says_when_it_is_cut_off(browser, server, root, project):
     server.post("runs", project.json("export"), "secret")
-    browser.driver.get(f"{root}/projects/secret/#/comparisons")
-    submit(browser, server.token("open", read=True))
-    browser.wait_for(lambda: browser.texts("[role=alert]"))
-    submit(browser, server.token("secret", read=True))
-    browser.wait_for(lambda: browser.texts("tbody tr"))
-    assert f"topic {HOSTILE}" in browser.text("tbody")
+    dashboard = f"{named(root)}/projects/secret/"
+    browser.open(dashboard, "trend", name="s/parse", axis="fit")
+    sign_in(browser, server.token("open", read=True))
+    browser.wait_for_text("does not open")
+    sign_in(browser, server.token("secret", read=True))
+    browser.wait_for_text("Fit data", "[aria-pressed=true]")
+    [cookie] = browser.driver.get_cookies()
+    assert (cookie["path"], cookie["secure"]) == ("/wick", True)
+    browser.click("A badge and a chart for your README")
+    browser.wait_for_text("need a sign-in", ".embed")
+    assert not browser.texts(".embed input")
 
-    for page, settings in [("comparison", {"id": project.comparison["id"]}), ("matrix", {}),
-                           ("benchmark", {"name": HOSTILE_NAME}), ("", {})]:
-        browser.open(f"{root}/projects/secret/", page, **settings)
-        assert browser.text("h1") != "Nothing to show", page
-    assert [row[0] for row in browser.table("Recent changes")] == [
-        HOSTILE_NAME, "s/parse", "s/print"]
+    server.stop()
+    poll(browser)
+    browser.wait_for_text("The server does not answer", ".trouble")
+    server.start()
+    poll(browser)
+    browser.wait_for(lambda: not browser.find(".trouble").is_displayed())
 
-    browser.wait_for(browser.find("a[href=sign-in]").is_displayed)
-    browser.click("Sign out")
-    browser.find("form button").click()
-    browser.wait_for(lambda: browser.texts("h1") == ["Sign in"])
+    listed = json.loads(server.wick("token", "list", "--format=json").stdout)["tokens"]
+    for token in listed:
+        if token["project"] == "secret":
+            server.wick("token", "revoke", token["id"])
+    poll(browser)
+    browser.wait_for_text("no longer signed in", ".trouble")
+    browser.find(".trouble button").click()
+    sign_in(browser, server.token("secret", read=True))
+    browser.wait_for_text("Fit data", "[aria-pressed=true]")
+
+    browser.wait_for_text("Sign out", "footer")
+    [cookie] = browser.driver.get_cookies()
+    browser.press_button("Sign out")
+    browser.wait_for_text("Sign in to secret")
+    server.request("GET", "/projects/secret/", status=401,
+                   headers={"Cookie": f"{cookie['name']}={cookie['value']}"})
+
+
+def test_a_release_is_judged_against_its_ancestor_not_a_backport(browser, server, root, troubled):
+    server.post("runs", {"schema": 1, "runs": troubled.runs}, "troubled")
+    for address in troubled.address, f"{root}/projects/troubled/":
+        browser.open(address, "releases", q="s/library")
+        assert browser.texts("thead th")[1:] == ["v2.0from v1.1", "v1.1.1from v1.1", "v1.1"]
+        assert ["slower" in cell for cell in browser.table()[0][1:]] == [True, True, False]
+        browser.click("from v1.1")
+        assert "v2.0" in browser.text(".facts")
+        assert ["s/library" in row[0] and "regressed" in row[1]
+                for row in browser.table()[:6]].count(True) == 1
+
+
+def test_the_pages_give_the_command_lines_verdicts_on_noisy_data(browser, server, root, tmp_path):
+    def shown():
+        return {name: verdict for name, (_, verdict, *_) in
+                zip(browser.texts("tbody .name"), browser.table())}
+
+    def assert_agrees(base, head):
+        report = repo.json("release", "--stored", base, head)
+        judged = {row["name"]: row["verdict"] for row in report["benchmarks"]}
+        assert sum(abs(row["change"]) > 0.02 for row in report["benchmarks"]) > 15
+        assert shown().keys() == judged.keys()
+        assert all(cell.endswith(judged[name]) for name, cell in shown().items())
+        return judged
+
+    repo = noisy_releases(tmp_path / "repo", linked=True)
+    repo.wick("report", "--out", tmp_path / "site")
+    server.post("runs", repo.json("export"), "noisy")
+    for address in (tmp_path / "site/index.html").as_uri(), f"{root}/projects/noisy/":
+        browser.open(address, "releases")
+        latest = {row[0]: row[1] for row in browser.table()}
+        assert len(browser.texts(".release.worse, .release.better")) == len(SLOWER | FASTER)
+        browser.click(f"from {TAGS[-2]}")
+        judged = assert_agrees(*TAGS[-2:])
+        for verdict, mark in ("regressed", "slower"), ("improved", "faster"), ("inconclusive", "?"):
+            assert ({name for name, cell in latest.items() if cell.endswith(mark)}
+                    == {name for name in judged if judged[name] == verdict} != set())
+        assert set(list(shown())[:4]) == SLOWER | FASTER
+
+        browser.script("document.querySelector('[name=base]').value = ''")
+        browser.find("[name=base]").send_keys(TAGS[2], ENTER)
+        browser.wait_for_text(TAGS[2], ".facts")
+        assert_agrees(TAGS[2], TAGS[-1])
+        browser.click("s/b42")
+        assert browser.text("h1") == "s/b42" and TAGS[-1] in browser.text(".readout")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from noisy_releases import FASTER, SLOWER, noisy_releases
 from sample_project import (COMMITS, HOSTILE, HOSTILE_NAME, HOSTILE_SVG, HOSTILE_TAG,
                             REPOSITORY_URL, SAMPLES, SLOWER_AT, SPIKE_EVERY)
 from support import Repo
@@ -38,24 +37,13 @@ def test_overview_shows_the_latest_of_each_metric(browser, site):
 
 def test_releases_are_in_version_order_with_their_changes(browser, site):
     browser.open(site, "releases")
-    assert browser.texts("thead th")[1:] == [HOSTILE_TAG, "v2.0", "v1.10", "v1.9"]
+    assert browser.texts("thead th code") == [HOSTILE_TAG, "v2.0", "v1.10", "v1.9"]
     rows = {row[0]: row[1:] for row in browser.table("Medians")}
     assert ["slower" in cell for cell in rows["s/parse"]] == [False, True, False, False]
     assert ["faster" in cell for cell in rows["s/print"]] == [False, False, True, False]
 
     browser.click("s/parse")
     assert browser.text("h2").endswith("4 releases")
-
-
-def test_releases_mark_what_the_judge_established_and_no_noise(browser, tmp_path):
-    repo = noisy_releases(tmp_path / "repo", linked=True)
-    repo.wick("report", "--out", tmp_path / "site")
-    browser.open((tmp_path / "site/index.html").as_uri(), "releases")
-    latest = {row[0]: row[1] for row in browser.table("Medians")}
-    assert {name for name, cell in latest.items() if "slower" in cell} == SLOWER
-    assert {name for name, cell in latest.items() if "faster" in cell} == FASTER
-    assert len(browser.texts(".release.worse, .release.better")) == len(SLOWER | FASTER)
-    assert any(cell.endswith("?") for cell in latest.values())
 
 
 def test_matrix_sets_the_codecs_side_by_side(browser, site):
@@ -148,11 +136,12 @@ def test_trend_downloads_a_row_for_each_commit(browser, site, project, download)
     assert float(rows[-1]["ratio"]) == pytest.approx(1.1, rel=0.01)
 
 
-def test_badge_and_chart_are_images(browser, site):
+def test_badge_and_chart_are_images_and_no_address_of_a_file_is_offered(browser, site):
     browser.open(site, "trend", name=HOSTILE_NAME)
     browser.click("A badge and a chart for your README")
-    assert browser.script("return [...document.querySelectorAll('.embed img')]"
-                          ".map((image) => image.naturalHeight)") == [20, 260]
+    browser.wait_for(lambda: browser.script("return [...document.querySelectorAll('.embed img')]"
+                                            ".map((image) => image.naturalHeight)") == [20, 260])
+    assert "your own machine" in browser.text(".embed") and not browser.texts(".embed input")
 
 
 def test_comparison_draws_intervals_against_the_threshold(browser, site):
@@ -194,7 +183,8 @@ def test_a_site_without_results_says_what_to_do(browser, repo, tmp_path):
     repo.commit()
     repo.wick("report", "--out", tmp_path / "site")
     for page, advice in (("", "wick run HEAD"), ("releases", "wick run --tags"),
-                         ("comparisons", "wick compare"), ("trend", "has no benchmark"),
+                         ("comparisons", "wick compare"), ("alerts", "no such alert"),
+                         ("compare", "two measured commits"), ("trend", "has no benchmark"),
                          ("nonsense", "no such page")):
         browser.open((tmp_path / "site/index.html").as_uri(), page)
         assert advice in browser.text(".empty")

@@ -6,7 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
 
 import pytest
-from chromium import DESKTOP, PHONE
+from page import DESKTOP, PHONE
 from selenium.webdriver import ActionChains, Keys
 
 from sample_project import COMMITS, HOSTILE, HOSTILE_NAME, MUCH_SLOWER_AT
@@ -19,7 +19,8 @@ STRICT_POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-sr
 def every_page(project):
     hostile = {"name": HOSTILE_NAME}
     return [
-        ("", {}), ("releases", {}), ("matrix", {}), ("comparisons", {}),
+        ("", {}), ("releases", {}), ("matrix", {}), ("comparisons", {}), ("compare", {}),
+        ("alerts", {}), ("alert", {"id": project.shas[MUCH_SLOWER_AT]}),
         ("comparison", {"id": project.comparison["id"]}),
         ("trend", {**hostile, "at": project.shas[MUCH_SLOWER_AT]}),
         ("trend", {**hostile, "over": "releases"}),
@@ -120,7 +121,7 @@ def test_trend_is_a_ratio_from_zero_and_raw_times_split_by_testbed(browser, site
     browser.click("Raw")
     assert browser.text("h2").endswith(f"{COMMITS // 2} commits")
     assert browser.text(".readout .figure").startswith("1.")
-    browser.find("select").send_keys("Fast")
+    browser.find("main select").send_keys("Fast")
     browser.settle()
     assert "Fast CPU" in browser.text(".readout")
 
@@ -148,8 +149,7 @@ def test_a_control_keeps_the_focus_and_back_undoes_it(browser, site):
     browser.open(site, "matrix")
     browser.click("simple")
     assert browser.driver.switch_to.active_element.text == "simple"
-    browser.driver.back()
-    browser.settle()
+    browser.back()
     assert browser.text("main [aria-pressed=true]") == "documents"
 
 

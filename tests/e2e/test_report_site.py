@@ -44,10 +44,10 @@ def test_a_server_makes_each_file_alone_from_its_path(project, server, tmp_path)
         return re.sub(rb'"generated":\d+,"stamp":[^,]+,', b"", contents)
 
     wick("report", "--out=.", "--title=demo", "--db", project.path / ".wick/wick.db", cwd=tmp_path)
-    paths = files_in(tmp_path) - {"wick-files.txt"}
+    paths = files_in(tmp_path) - {"wick-files.txt", "data/pairs.js", "data/values/0.js"}
     assert {path.rpartition("/")[0] for path in paths} == {
         "", "badges", "charts", "data", "data/series", "data/samples", "data/matrix",
-        "data/comparisons"}
+        "data/comparisons", "data/pairs"}
     for path in paths:
         alone = server.request("GET", f"/projects/demo/{path}", status=200)
         assert timeless(alone.body) == timeless((tmp_path / path).read_bytes()), path
@@ -55,7 +55,7 @@ def test_a_server_makes_each_file_alone_from_its_path(project, server, tmp_path)
 
 @pytest.mark.parametrize("path", [
     "../runs.json", "data/series/.js", "data/matrix/0.js", "data/comparisons/'%20OR%201.js",
-    "charts/status.svg", "badges/" + "x" * 500])
+    "data/pairs/-.js", "data/pairs/", "charts/status.svg", "badges/" + "x" * 500])
 def test_other_paths_are_not_found(server, path):
     server.request("GET", f"/projects/demo/{path}", status=404)
 
@@ -65,7 +65,7 @@ def test_badges_and_charts_keep_their_names_and_state_the_change(project):
     label, message = image_texts(project.site / "badges" / name)
     assert label == "s/parse" and re.fullmatch(r"1\.\d\d .s \(\+(9\.9|10\.0)\d*%, worse\)", message)
     assert any(text.startswith("+") for text in image_texts(project.site / "charts" / name))
-    assert image_texts(project.site / "badges/status.svg") == ["performance", "2 worse"]
+    assert image_texts(project.site / "badges/status.svg") == ["performance", "1 failing, 2 worse"]
 
 
 def test_images_hold_hostile_names_as_text(project):
@@ -147,3 +147,21 @@ def test_commit_links_come_from_origin_without_its_secrets(repo, remote, address
     repo.git("remote", "add", "origin", remote)
     repo.wick("report")
     assert read_data(repo.path / ".wick/site", "overview")["repository"] == address
+
+
+def test_a_suite_that_cannot_start_fails_with_all_its_benchmarks_until_it_can(repo):
+    def failures():
+        repo.wick("run", status=None)
+        repo.wick("report")
+        overview = read_data(repo.path / ".wick/site", "overview")
+        return ([(failure["name"], failure["commits"]) for failure in overview["failures"]],
+                [row.get("failing") for row in overview["series"] if row["name"].startswith("s/")])
+
+    config = "suites: {s: {worker: ./s.sh}, t: {worker: ./worker.sh}}\nhistory: {reference: none}\n"
+    works = {"s.sh": "#!/bin/sh\nexec ./worker.sh\n"}
+    repo.commit_times({"a": 1000, "b": 1000}, {"wick.yml": config, **works})
+    assert failures() == ([], [None, None])
+    repo.commit({"s.sh": "#!/bin/sh\nexit 1\n"})
+    assert failures() == ([("s", 1)], ["s", "s"])
+    repo.commit_times({"a": 1000, "b": "crash"}, works)
+    assert failures() == ([("s/b", 1), ("t/b", 1)], [None, "s/b"])

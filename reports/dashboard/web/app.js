@@ -5,33 +5,37 @@
  * @property {(overview: Overview) => Child[] | Promise<Child[]>} draw
  * @property {string} section the page whose tab stands for this one
  * @property {string} [tab]
- * @property {boolean} [searches] whether it filters itself by the search
+ * @property {string} [searches] what it filters by the search, if anything
  */
 
 /** @type {Map<string, Page>} */
 const PAGES = new Map([
-  ['', { draw: overviewPage, section: '', tab: 'Overview', searches: true }],
+  ['', { draw: overviewPage, section: '', tab: 'Overview', searches: 'benchmarks' }],
   ['trend', { draw: trendPage, section: '' }],
   ['benchmark', { draw: benchmarkPage, section: '' }],
-  ['releases', { draw: releasesPage, section: 'releases', tab: 'Releases', searches: true }],
+  ['alerts', { draw: alertsPage, section: 'alerts', tab: 'Alerts', searches: 'alerts' }],
+  ['alert', { draw: alertPage, section: 'alerts', searches: 'benchmarks' }],
+  ['releases',
+    { draw: releasesPage, section: 'releases', tab: 'Releases', searches: 'benchmarks' }],
+  ['compare', { draw: pairPage, section: 'compare', tab: 'Side by side', searches: 'benchmarks' }],
   ['matrix', { draw: matrixPage, section: 'matrix', tab: 'Codec matrix' }],
-  ['comparisons', { draw: comparisonsPage, section: 'comparisons', tab: 'Comparisons' }],
-  ['comparison', { draw: comparisonPage, section: 'comparisons', searches: true }],
+  ['comparisons',
+    { draw: comparisonsPage, section: 'comparisons', tab: 'Comparisons', searches: 'comparisons' }],
+  ['comparison', { draw: comparisonPage, section: 'comparisons', searches: 'benchmarks' }],
 ]);
 
 const frame = {
   tabs: html('nav', { 'aria-label': 'Pages' }),
-  search: html('input', {
-    type: 'search', placeholder: 'Search benchmarks  /', 'aria-label': 'Search benchmarks',
-  }),
+  search: html('input', { type: 'search' }),
   main: html('main', { tabindex: -1 }),
   footer: html('footer', { class: 'muted' }),
   /** @type {string | null} */
   shownPage: null,
   drawings: 0,
+  drawn: Promise.resolve(),
 };
 
-/** @returns {{repository: string | null, comparison: Comparison} | null} */
+/** @returns {ComparisonFile & {repository: string | null} | null} */
 function singlePageData() {
   return JSON.parse(document.getElementById('single-page')?.textContent ?? 'null');
 }
@@ -54,7 +58,7 @@ async function pageContent() {
   const single = singlePageData();
   if (single) {
     site.repository = single.repository;
-    return comparisonView(single.comparison);
+    return comparisonView(single);
   }
   const overview = await loadOverview();
   const page = PAGES.get(currentView().page);
@@ -73,8 +77,9 @@ function problemPage(problem) {
 /**
  * Keeps the reader's place when only a setting has changed, and starts a new page at its top.
  * @param {Child[]} content
+ * @param {Place | null} place where the reader was, on a page that has been open before
  */
-function showContent(content) {
+function showContent(content, place) {
   const focused = document.activeElement?.getAttribute('data-focus');
   const page = `${currentView().page} ${viewSetting('name')} ${viewSetting('id')}`;
   setContent(frame.main, content);
@@ -86,18 +91,22 @@ function showContent(content) {
     const control = frame.main.querySelector(`[data-focus="${focused}"]`);
     if (control instanceof HTMLElement) control.focus({ preventScroll: true });
   }
+  if (place) restorePlace(place);
   frame.shownPage = page;
 }
 
 async function drawPage() {
   const drawing = ++frame.drawings;
   frame.main.setAttribute('aria-busy', 'true');
+  const purpose = `Search ${PAGES.get(currentView().page)?.searches ?? 'benchmarks'}`;
+  fillElement(frame.search, { placeholder: `${purpose}  /`, 'aria-label': purpose }, []);
   frame.search.value = viewSetting('q') ?? '';
+  const place = history.state;
   const cleanups = pageCleanups.splice(0);
   const content = await pageContent().catch(problemPage);
   // A page that was slow to load must not replace a later one.
   if (drawing === frame.drawings) {
-    showContent(content);
+    showContent(content, place);
     frame.main.removeAttribute('aria-busy');
   }
   for (const cleanup of cleanups) cleanup();
@@ -106,34 +115,25 @@ async function drawPage() {
 function setUpSearch() {
   frame.search.oninput = () => {
     const q = frame.search.value;
-    if (singlePageData() || PAGES.get(currentView().page)?.searches) rememberView({ q });
+    const filtersItself = singlePageData() || PAGES.get(currentView().page)?.searches;
+    if (filtersItself) rememberView({ q, page: null });
     else history.pushState(null, '', pageAddress('', { q }));
-    drawPage();
+    frame.drawn = drawPage();
   };
-  frame.search.onkeydown = (event) => {
-    const first = frame.main.querySelector('tbody th a');
-    if (event.key !== 'Enter' || !(first instanceof HTMLElement)) return;
+  frame.search.onkeydown = async (event) => {
+    if (event.key !== 'Enter') return;
+    await frame.drawn;
+    const first = frame.main.querySelector('.found tbody th a');
+    if (!(first instanceof HTMLElement)) return;
     frame.search.blur();
     first.click();
   };
   addEventListener('keydown', (event) => {
-    if (event.key !== '/' || event.target instanceof HTMLInputElement) return;
+    const isTyping = event.target instanceof Element && event.target.matches('input, textarea');
+    if (event.key !== '/' || isTyping) return;
     event.preventDefault();
     frame.search.focus();
   });
-}
-
-/**
- * The reader's own choice of theme, if the browser lets us keep one.
- * @param {string} [theme] a new choice
- */
-function storedTheme(theme) {
-  try {
-    if (theme) localStorage.setItem('wick-theme', theme);
-    return localStorage.getItem('wick-theme');
-  } catch {
-    return theme;
-  }
 }
 
 /** Follows the system until the reader chooses. */
@@ -143,7 +143,7 @@ function themeButton() {
   const root = document.documentElement;
   /** @param {string} [chosen] */
   const apply = (chosen) => {
-    root.dataset.theme = storedTheme(chosen) ?? (systemIsDark.matches ? 'dark' : 'light');
+    root.dataset.theme = preference('theme', chosen) ?? (systemIsDark.matches ? 'dark' : 'light');
     button.setAttribute('aria-pressed', String(root.dataset.theme === 'dark'));
     drawPage();
   };
@@ -161,9 +161,10 @@ function startDashboard() {
   document.body.append(
     html('header', { class: 'top' }, html('div', {}, skip,
       html('a', { class: 'brand', href: pageAddress('') }, logo, 'wick'),
-      frame.tabs, frame.search, themeButton())),
-    frame.main, frame.footer);
+      live.projects, frame.tabs, frame.search, themeButton())),
+    live.trouble, frame.main, frame.footer);
   setUpSearch();
+  followPlace();
   addEventListener('hashchange', drawPage);
 }
 

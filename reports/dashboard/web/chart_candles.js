@@ -11,6 +11,7 @@ const LEAST_SECONDS_FOR_DATES = 14 * 24 * 3600;
  * @property {Testbed} testbed
  * @property {number} group
  * @property {Change[]} changes
+ * @property {Change} [unconfirmed] the move that it is part of
  */
 
 /**
@@ -84,6 +85,19 @@ function drawChanges(canvas, points) {
  * @param {Canvas} canvas
  * @param {TrendPoint[]} points
  */
+function drawUnconfirmed(canvas, points) {
+  const { context, area } = canvas;
+  const first = points.findIndex((point) => point.unconfirmed);
+  if (first < 0 || first > canvas.last) return;
+  const left = Math.max(area.x, canvas.x(first - 0.5));
+  context.fillStyle = themeColour('unsure-tint');
+  context.fillRect(left, area.y + 18, area.x + area.w - left, area.h - 18);
+}
+
+/**
+ * @param {Canvas} canvas
+ * @param {TrendPoint[]} points
+ */
 function drawCandles(canvas, points) {
   const { context, y } = canvas;
   const indices = indicesFrom(canvas.first, canvas.last);
@@ -130,9 +144,10 @@ function candleReach(points) {
  * @param {TrendPoint[]} points
  * @param {Quantity} quantity with the unit of the candles
  * @param {boolean} byRelease
- * @param {(point: TrendPoint) => Content} details
+ * @param {(point: TrendPoint, reach: number) => Content} details
+ * @param {(sha: string | null) => void} onPin
  */
-function candleChart(points, quantity, byRelease, details) {
+function candleChart(points, quantity, byRelease, details, onPin) {
   return new ZoomChart({
     description: `${quantity.name} over ${formatCount(points.length, 'commit')}`,
     values: points.map(({ candle }) => candle.value),
@@ -145,11 +160,13 @@ function candleChart(points, quantity, byRelease, details) {
       return seconds > LEAST_SECONDS_FOR_DATES ? formatDate(commit.date) : shortSha(commit.sha);
     },
     key: (index) => points[index].commit.sha,
-    details: (index) => details(points[index]),
+    details: (index, reach) => details(points[index], reach),
+    onPin: (index) => onPin(index === null ? null : points[index].commit.sha),
     selected: points.length - 1,
     draw: (canvas) => {
       canvas.context.font = `600 11px ${getComputedStyle(document.body).fontFamily}`;
       if (!byRelease) drawTags(canvas, points);
+      drawUnconfirmed(canvas, points);
       drawChanges(canvas, points);
       drawCandles(canvas, points);
     },

@@ -1,6 +1,8 @@
 // Small charts that sit in the cells of a table, and stretch with them.
 
 const MARK_HEIGHT = 30;
+const CANDLE_HELP = 'A candle’s body holds the middle 60% of the samples, from open to close, with '
+  + 'a line at the median; its wick runs from the lowest to the highest.';
 
 /**
  * @param {Scale} scale
@@ -57,11 +59,22 @@ function axisCell(scale) {
 /**
  * @param {Candle} candle
  * @param {string} unit
+ * @param {number} [reach] the top of its axis
  */
-function candleText(candle, unit) {
-  return /** @type {const} */ (['low', 'open', 'value', 'close', 'high'])
-    .map((key) => `${key === 'value' ? 'median' : key} ${formatValue(candle[key], unit)}`)
-    .join(', ');
+function candleFigures(candle, unit, reach = candle.value) {
+  const [low, open, value, close, high] =
+    formatAlike([candle.low, candle.open, candle.value, candle.close, candle.high], unit, reach);
+  return { low, open, value, close, high };
+}
+
+/**
+ * @param {Candle} candle
+ * @param {string} unit
+ * @param {number} [reach]
+ */
+function candleText(candle, unit, reach) {
+  return Object.entries(candleFigures(candle, unit, reach))
+    .map(([key, text]) => `${key === 'value' ? 'median' : key} ${text}`).join(', ');
 }
 
 /**
@@ -70,7 +83,7 @@ function candleText(candle, unit) {
  * @param {Result} candle
  */
 function candleCell(scale, candle) {
-  return markCell(scale, candleText(candle, candle.unit),
+  return markCell(scale, candleText(candle, candle.unit, scale.ticks.at(-1)?.value),
     spanMark(scale, [0, candle.value], 8, 14, 'faint'),
     spanMark(scale, [candle.low, candle.high], 14.25, 1.5, 'wick'),
     spanMark(scale, [candle.open, candle.close], 8, 14, 'solid'),

@@ -20,7 +20,8 @@
  * @property {(index: number, first: number, last: number) => string} label under the axis
  * @property {(index: number) => string} key names an index in the address
  * @property {(canvas: Canvas) => void} draw
- * @property {(index: number) => Content} details
+ * @property {(index: number, reach: number) => Content} details `reach` is the axis's far end
+ * @property {(index: number | null) => void} [onPin]
  * @property {number} selected
  */
 
@@ -47,7 +48,7 @@ class ZoomChart {
     this.selected = this.pinned ?? Math.min(this.last, Math.max(this.first, options.selected));
     /** @type {import('dygraphs').default | undefined} */
     this.graph = undefined;
-    this.rememberTimer = 0;
+    this.reach = this.axisReach();
 
     this.plot = html('div', { class: 'plot' });
     this.cursor = html('div', { class: 'cursor' });
@@ -62,10 +63,7 @@ class ZoomChart {
         this.zoomButtons()));
     this.select(this.selected);
     onWidth(frame, (width) => this.build(width));
-    pageCleanups.push(() => {
-      clearTimeout(this.rememberTimer);
-      this.graph?.destroy();
-    });
+    pageCleanups.push(() => this.graph?.destroy());
   }
 
   /** @param {string} setting */
@@ -167,6 +165,10 @@ class ZoomChart {
     };
   }
 
+  axisReach() {
+    return Math.max(...this.ranges().valueRange.map(Math.abs));
+  }
+
   /** @param {{dygraph: any, drawingContext: CanvasRenderingContext2D, plotArea: any}} event */
   paint({ dygraph, drawingContext, plotArea }) {
     const [from, to] = dygraph.xAxisRange();
@@ -192,7 +194,7 @@ class ZoomChart {
   /** @param {number} index */
   select(index) {
     this.selected = Math.min(this.lastIndex, Math.max(0, Math.round(index)));
-    setContent(this.readout, this.options.details(this.selected));
+    setContent(this.readout, this.options.details(this.selected, this.reach));
     if (this.graph) this.placeCursor(this.graph);
   }
 
@@ -200,6 +202,7 @@ class ZoomChart {
   pin(index) {
     this.pinned = index;
     this.select(index ?? this.selected);
+    this.options.onPin?.(index === null ? null : this.selected);
     this.rememberSoon();
   }
 
@@ -212,19 +215,19 @@ class ZoomChart {
     const span = Math.min(this.lastIndex, Math.max(0, last - first));
     this.first = Math.min(this.lastIndex - span, Math.max(0, first));
     this.last = this.first + span;
+    this.reach = this.axisReach();
     this.graph?.updateOptions(this.ranges());
+    this.select(this.selected);
     this.rememberSoon();
   }
 
-  /** Browsers limit how often the address may change, and a held key would pass that limit. */
   rememberSoon() {
     const { key } = this.options;
-    clearTimeout(this.rememberTimer);
-    this.rememberTimer = setTimeout(() => rememberView({
+    rememberViewSoon({
       from: this.first > 0 ? key(this.first) : null,
       to: this.last < this.lastIndex ? key(this.last) : null,
       at: this.pinned === null ? null : key(this.selected),
-    }), 120);
+    });
   }
 
   /** @param {number} factor of the number of points in view */

@@ -5,6 +5,8 @@ interface Commit {
   subject?: string | null;
   date?: number;
   tags?: string[];
+  /** In data/commits.js: a release that is not on the main line. */
+  off_line?: boolean;
 }
 
 interface Testbed {
@@ -48,12 +50,53 @@ interface Change {
   /** No unmeasured commit lies between the two. */
   exact: boolean;
   subject: string | null;
+  /** In the series' testbeds, if only one of several machines saw it. */
+  testbed?: number;
   drift: boolean;
   /** How many commits have been measured since. */
   age: number;
   date: number;
   tags: string[];
   from_tags: string[];
+  /** An unconfirmed move has none. */
+  state?: AlertState;
+}
+
+type AlertState = 'open' | 'expected' | 'bug' | 'noise' | 'recovered';
+
+/** data/alerts.js holds a list of these as "alerts", the newest first. */
+interface Alert {
+  commit: string;
+  subject: string | null;
+  date: number;
+  verdict: Change['verdict'];
+  state: AlertState;
+  note: string | null;
+  link: string | null;
+  awaits_bisect: boolean;
+  culprit: string | null;
+  /** Worst first. */
+  changes: AlertChange[];
+  /** Oldest first. */
+  history: Remark[];
+}
+
+interface AlertChange extends Quantity, Omit<Change, 'age' | 'date' | 'tags' | 'from_tags'> {
+  tag?: string;
+  from_tag?: string;
+  before: number;
+  after: number;
+  state: AlertState;
+}
+
+interface Remark {
+  made_at: number;
+  state: AlertState | null;
+  note: string | null;
+  link: string | null;
+  author: string | null;
+  bisect: boolean;
+  culprit: string | null;
 }
 
 /** data/overview.js */
@@ -71,6 +114,9 @@ interface Overview {
   /** The commits that have a file under data/matrix, the latest first. */
   matrix_commits: Commit[];
   series: SeriesSummary[];
+  failures: Failure[];
+  /** Those for the worse. */
+  open_alerts: number;
   comparisons: ComparisonSummary[];
 }
 
@@ -82,6 +128,18 @@ interface SeriesSummary extends Quantity {
   recent: number[];
   /** The last few, newest first. */
   changes: Change[];
+  /** A move at the newest commits, which may yet turn out to be a spike. */
+  unconfirmed?: Change;
+  /** The name of its Failure. */
+  failing?: string;
+}
+
+interface Failure {
+  /** A benchmark's, or a whole suite's. */
+  name: string;
+  message: string;
+  since: Commit;
+  commits: number;
 }
 
 interface ComparisonSummary {
@@ -89,6 +147,7 @@ interface ComparisonSummary {
   base: string;
   head: Commit;
   verdict: string;
+  needs_look: boolean;
   measured_at: number;
   regressed: number;
   improved: number;
@@ -98,6 +157,10 @@ interface ComparisonSummary {
 interface ServerState {
   stamp: string;
   signed_in: boolean;
+  can_write: boolean;
+  is_public: boolean;
+  /** Those that the reader may open. */
+  projects: string[];
 }
 
 /** data/commits.js */
@@ -136,15 +199,30 @@ interface Series extends Quantity {
   sampled: string[];
   /** Newest first. */
   changes: Change[];
+  unconfirmed?: Change;
 }
 
 /** data/releases.js */
 interface Releases {
   releases: Commit[];
+  /** For each, the index of the one that it is judged against; its own if there is none. */
+  bases: number[];
   /** A cell has a verdict where it compares with the release before. A null change is from zero. */
   series: (Quantity & {
     cells: [value: number | null, change?: number | null, verdict?: string][];
   })[];
+}
+
+/** data/pairs.js, which only a static site has, like the next */
+interface Pairs {
+  /** Those that have a file data/pairs/BASE-HEAD.js. */
+  judged: string[];
+  commits_per_file: number;
+}
+
+/** data/values/NUMBER.js. A series may come several times. */
+interface Values {
+  series: { id: string; points: [commit: number, group: number, value: number][] }[];
 }
 
 /** 0 and null mean "not known". */
@@ -196,9 +274,16 @@ interface Placing {
   interval?: [number, number];
 }
 
-/** data/comparisons/ID.js holds this as "comparison": what `wick compare` gives as JSON. */
+/** data/comparisons/ID.js and data/pairs/BASE-HEAD.js */
+interface ComparisonFile {
+  headline: string;
+  comparison: Comparison;
+}
+
+/** What `wick compare` gives as JSON. */
 interface Comparison {
   verdict: string;
+  needs_look: boolean;
   base: string | null;
   head: string | null;
   base_commit?: Commit;
@@ -225,8 +310,12 @@ interface ComparisonRow extends Quantity {
   rounds: number;
   threshold: number;
   gates: boolean;
-  base: Candle | null;
-  head: Candle | null;
+  doubt?: string;
+  waived?: boolean;
+  /** Present if slow calls make the change. */
+  tail?: object;
+  base: (Candle & { mean: number | null }) | null;
+  head: (Candle & { mean: number | null }) | null;
   note?: string | null;
   causes?: Cause[];
   flame_graph?: string | null;

@@ -30,6 +30,7 @@ function loadData(...path) {
       } else {
         dataRequests.delete(file);
         reject(new Error(`The file ${file} could not be loaded.`));
+        if (live.stamp && path[0] !== 'state') lookForNews();
       }
     };
     document.head.append(script);
@@ -64,6 +65,11 @@ async function loadOverview() {
   site.repository = overview.repository;
   site.generated = overview.generated;
   return overview;
+}
+
+/** @param {Quantity} quantity */
+function quantityKey({ name, metric, unit }) {
+  return JSON.stringify([name, metric, unit]);
 }
 
 /**

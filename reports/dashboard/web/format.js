@@ -41,6 +41,39 @@ function formatValue(value, unit, digits = 3) {
   return (whole ? number.toFixed(0) : number.toPrecision(digits)) + suffix;
 }
 
+/**
+ * Values that are read together: in one multiple of the unit, and with the digits that it takes to
+ * tell them apart, up to the six that the data has.
+ * @param {number[]} values
+ * @param {string} unit
+ * @param {number} reach the value that chooses the multiple, such as the top of an axis
+ */
+function formatAlike(values, unit, reach = extent(values.map(Math.abs))[1]) {
+  const { factor, suffix } = unitMultiple(reach, unit);
+  const numbers = values.map((value) => value / factor);
+  if (unit !== 'ratio' && factor === 1 && numbers.every(Number.isInteger)) {
+    return numbers.map((number) => number + suffix);
+  }
+  const [least] = extent(numbers.filter(Boolean).map(Math.abs));
+  const wholeDigits = Number.isFinite(least) ? Math.floor(Math.log10(least)) + 1 : 1;
+  for (let digits = 3; ; digits++) {
+    const decimals = Math.min(20, Math.max(0, digits - wholeDigits));
+    const texts = numbers.map((number) => number.toFixed(decimals) + suffix);
+    if (digits === 6 || distinct(texts).length === distinct(values).length) return texts;
+  }
+}
+
+/**
+ * "9.29 µs → 9.31 µs"
+ * @param {number} before
+ * @param {number} after
+ * @param {string} unit
+ */
+function formatStep(before, after, unit) {
+  const sides = [before, after].map((side) => Number(side.toPrecision(4)));
+  return formatAlike(sides, unit).join(' → ');
+}
+
 /** @param {number | null | undefined} fraction */
 function formatChange(fraction) {
   if (fraction == null || Number.isNaN(fraction)) return '–';
@@ -66,6 +99,13 @@ function formatDate(seconds = 0) {
   const date = new Date(seconds * 1000);
   if (!seconds || Number.isNaN(date.getTime())) return '';
   return date.toLocaleDateString('en-GB', { day: 'numeric', month: 'short', year: 'numeric' });
+}
+
+/** @param {number} seconds since 1970 */
+function formatTime(seconds) {
+  const clock = new Date(seconds * 1000)
+    .toLocaleTimeString('en-GB', { hour: '2-digit', minute: '2-digit' });
+  return formatDate(seconds) && `${formatDate(seconds)}, ${clock}`;
 }
 
 /**

@@ -11,8 +11,9 @@ function samplesChart(result) {
     label: (index) => String(index + 1),
     key: (index) => String(index + 1),
     selected: samples.indexOf(result.high),
-    details: (index) => html('p', {},
-      html('strong', { class: 'figure' }, formatValue(samples[index], unit, 4)),
+    details: (index, reach) => html('p', {},
+      html('strong', { class: 'figure' },
+        formatAlike([samples[index], result.open, result.value, result.close], unit, reach)[0]),
       html('span', { class: 'muted' }, `sample ${index + 1} of ${samples.length}, `,
         `${formatChange(samples[index] / result.value - 1)} from the median`)),
     draw: (canvas) => {
@@ -37,16 +38,17 @@ function resultTiles(result) {
   /** @param {number} value */
   const show = (value) => formatValue(value, result.unit);
   const { items, cold } = result;
+  const candle = candleFigures(result, result.unit);
   const figures = [{
     label: 'Median',
-    value: show(result.value),
+    value: candle.value,
     detail: items && items > 1 ? `${show(result.value / items)} for each of ${items} items`
       : formatCount(result.values.length, 'sample'),
   }];
   if (result.values.length > 1) {
     figures.push(
-      { label: 'Open', value: show(result.open), detail: `low ${show(result.low)}` },
-      { label: 'Close', value: show(result.close), detail: `high ${show(result.high)}` });
+      { label: 'Open: 20% are lower', value: candle.open, detail: `low ${candle.low}` },
+      { label: 'Close: 20% are higher', value: candle.close, detail: `high ${candle.high}` });
   }
   if (cold) {
     const detail = `${formatValue(cold / result.value, 'ratio')} the median`;
@@ -77,7 +79,8 @@ async function benchmarkPage(overview) {
   const result = results.find((row) => row.commit.sha === wanted) ?? results[0];
   const several = result.values.length > 1;
   return [
-    ...benchmarkHeading(result, 'benchmark'),
+    ...benchmarkHeading(result, benchmarkTabs(result, 'benchmark', viewSetting('commit'))),
+    failureNotice(overview, summary),
     controls(metricChoice(metrics), commitMenu(results.map((row) => row.commit), result.commit.sha),
       several && axisChoice(), rawDataButtons(result)),
     result.commit.sha !== wanted && html('p', { class: 'notice' },

@@ -8,6 +8,7 @@ const VERDICT_LOOKS = new Map([
   ['regressed', ['✕', 'worse']],
   ['failed', ['!', 'worse']],
   ['improved', ['✓', 'better']],
+  ['needs a look', ['!', 'look']],
   ['inconclusive', ['?', 'unsure']],
   ['accepted', ['~', 'unsure']],
   ['unchanged', ['=', '']],
@@ -15,6 +16,16 @@ const VERDICT_LOOKS = new Map([
   ['removed', ['−', '']],
   ['incomparable', ['≠', '']],
 ]);
+
+/** @param {{verdict: string, needs_look: boolean}} comparison */
+function outcomeOf(comparison) {
+  return comparison.needs_look ? 'needs a look' : comparison.verdict;
+}
+
+/** @param {ComparisonRow} row */
+function needsLook(row) {
+  return row.gates && Boolean(row.doubt) && !row.waived;
+}
 
 /** @param {string} verdict of a comparison or of a row */
 function verdictPill(verdict) {
@@ -34,7 +45,7 @@ function comparisonsPage(overview) {
     row.head.subject || shortSha(row.head.sha));
   return [heading, html('section', { class: 'card' }, dataTable(overview.comparisons, [
     { title: 'Head', cell: link },
-    { title: 'Verdict', cell: (row) => verdictPill(row.verdict) },
+    { title: 'Verdict', cell: (row) => verdictPill(outcomeOf(row)) },
     {
       title: 'Commits', class: 'wide',
       cell: (row) => [shaLink(row.base), ' → ', shaLink(row.head.sha)],
@@ -119,53 +130,99 @@ function intervalCell(scale, row) {
     }));
 }
 
-/** @param {ComparisonRow[]} rows */
-function intervalsTable(rows) {
+/**
+ * The change is one of averages. Where slow calls move those and not the medians, it stands beside
+ * the averages.
+ * @param {ComparisonRow} row
+ * @returns {[figures: string, remark: string]}
+ */
+function sideFigures({ base, head, unit, change, threshold, tail }) {
+  if (!base && !head) return ['', ''];
+  if (!base || !head) {
+    return [[base, head].map((side) => formatValue(side?.value, unit)).join(' → '), ''];
+  }
+  const medians = [base.value, head.value];
+  const means = [base.mean ?? base.value, head.mean ?? head.value];
+  /** @param {number[]} sides */
+  const gap = ([before, after]) => Math.abs(after / before - 1 - (change ?? NaN));
+  /** @param {number[]} sides */
+  const show = ([before, after]) => formatStep(before, after, unit);
+  return gap(means) + threshold < gap(medians)
+    ? [show(means), `averages; medians ${show(medians)}`] : [show(medians), tail ? 'medians' : ''];
+}
+
+/**
+ * @param {ComparisonRow[]} rows
+ * @param {(row: ComparisonRow) => Child} nameOf
+ */
+function intervalsTable(rows, nameOf) {
   const scale = intervalScale(rows);
   /** @param {ComparisonRow} row */
   const remark = (row) => [!row.gates && row.verdict === 'regressed' && 'does not block', row.note]
     .filter(Boolean).join('; ');
-  return html('div', { class: 'intervals' }, dataTable(rows, [
+  return html('div', { class: 'intervals found' }, dataTable(rows, [
     {
       title: 'Benchmark',
-      cell: (row) => [benchmarkName(row.name), metricTag(row), html('small', {}, remark(row))],
+      cell: (row) => [nameOf(row), metricTag(row), html('small', {}, remark(row)),
+        onPhone(sideFigures(row).filter(Boolean).join(', '))],
     },
-    { title: 'Verdict', cell: (row) => verdictPill(row.verdict) },
+    {
+      title: 'Verdict',
+      cell: (row) => (needsLook(row) ? [verdictPill('needs a look'), html('small', {}, row.verdict)]
+        : verdictPill(row.verdict)),
+    },
     { title: axisCell(scale), class: 'chart', cell: (row) => intervalCell(scale, row) },
     {
       title: 'Change',
       class: 'number',
-      cell: (row) => [formatChange(changeOf(row)),
-        html('small', {}, row.rounds > 0 && intervalOf(row)?.map(formatChange).join(' to '))],
+      cell: (row) => [formatChange(changeOf(row)), html('small', {},
+        distinct(intervalOf(row) ?? []).length > 1
+          && intervalOf(row)?.map(formatChange).join(' to '))],
     },
     {
       title: 'Base → head',
       class: 'number wide',
-      cell: (row) => [
-        [row.base, row.head].map((side) => formatValue(side?.value, row.unit)).join(' → '),
-        html('small', {}, row.rounds > 0 && formatCount(row.rounds, 'round'))],
+      cell: (row) => {
+        const [figures, kind] = sideFigures(row);
+        return [figures, kind && html('small', {}, kind),
+          html('small', {}, row.rounds > 0 && formatCount(row.rounds, 'round'))];
+      },
     },
   ]));
 }
 
 /**
+ * Gives a row's name, as a link if the dashboard has its trend.
+ * @param {Overview | undefined} overview
+ * @param {string | null} commit to pin there
+ */
+function trendLinker(overview, commit) {
+  const known = new Set(overview?.series.map(quantityKey));
+  return (/** @type {Quantity} */ row) =>
+    (known.has(quantityKey(row)) ? trendLink(row, { at: commit }) : benchmarkName(row.name));
+}
+
+/**
  * @param {string} title
  * @param {Comparison} comparison
+ * @param {Overview} [overview]
  */
-function intervalsCard(title, comparison) {
+function intervalsCard(title, comparison, overview) {
   // Sizes and counts that stayed the same would bury the times.
   const worthShowing = (/** @type {ComparisonRow} */ row) =>
     row.metric === 'time' || row.verdict !== 'unchanged' || row.gates;
-  const found = comparison.benchmarks.filter((row) => matchesSearch(`${row.name} ${row.metric}`));
+  const found = searched(comparison.benchmarks);
   const rows = viewSetting('rows') === 'all' ? found : found.filter(worthShowing);
   const thresholds = distinct(rows.filter((row) => row.gates).map((row) => row.threshold));
   const dwarfed = rows.some((row) => Math.abs(row.change ?? 0) > 2 * nearReach(rows));
-  return card(title, 'The dot is the change, the bar its interval, and the dashed line the '
-    + `threshold${thresholds.length === 1 ? ` of ${formatPercent(thresholds[0])}` : ''}.`,
+  return card(title, 'The dot is the change of the average. The bar is its interval, which holds '
+    + 'the true change with a confidence of at least 95%. A regression needs all of it beyond the '
+    + `dashed threshold${thresholds.length === 1 ? ` of ${formatPercent(thresholds[0])}` : ''}.`,
   controls(
     dwarfed && choice('Span', 'span', [['whole', 'Whole range'], ['near', 'Near threshold']]),
     !found.every(worthShowing) && choice('Rows', 'rows', [['main', 'Main'], ['all', 'All rows']])),
-  rows.length ? intervalsTable(rows) : emptyNote('No benchmark to show.'));
+  rows.length ? intervalsTable(rows, trendLinker(overview, comparison.head))
+    : emptyNote('No benchmark to show.'));
 }
 
 /**
@@ -190,7 +247,10 @@ function causesCard(comparison, row) {
       ? 'Time in each function and the libraries that it calls, for one operation.'
       : 'Instructions that each function runs itself, for one operation.',
     causes.length > 0 && dataTable(causes, [
-      { title: 'Function', cell: (cause) => html('code', {}, cause.function) },
+      {
+        title: 'Function',
+        cell: (cause) => [html('code', {}, cause.function), onPhone(source(cause))],
+      },
       { title: 'Source', class: 'wide', cell: source },
       { title: 'Base', class: 'number wide', cell: (cause) => show(cause.base) },
       { title: 'Head', class: 'number wide', cell: (cause) => show(cause.head) },
@@ -208,12 +268,36 @@ function causesCard(comparison, row) {
 }
 
 /** @param {Comparison} comparison */
-function comparisonView(comparison) {
-  const rows = comparison.benchmarks;
-  const counts = distinct(rows.map((row) => row.verdict))
-    .map((verdict) => `${rows.filter((row) => row.verdict === verdict).length} ${verdict}`);
+function verdictCounts(comparison) {
+  const verdicts =
+    comparison.benchmarks.map((row) => (needsLook(row) ? 'to look at' : row.verdict));
+  return distinct(verdicts)
+    .map((verdict) => `${verdicts.filter((each) => each === verdict).length} ${verdict}`)
+    .join(' · ');
+}
+
+/** @param {Comparison} comparison */
+function comparisonNotices(comparison) {
   return [
-    pageHeading(['Comparison ', verdictPill(comparison.verdict)], counts.join(' · ')),
+    ...comparison.errors.map((text) => html('p', { class: 'notice worse' }, `Error: ${text}`)),
+    ...comparison.notes.map((text) => html('p', { class: 'notice' }, text))];
+}
+
+/**
+ * @param {ComparisonFile} file
+ * @param {Overview} [overview]
+ */
+function comparisonView({ headline, comparison }, overview) {
+  const { benchmarks: rows, drift, anchor } = comparison;
+  const sinceAnchor = drift && intervalsCard(`Since the anchor ${anchor}`, drift, overview);
+  /** @param {ComparisonRow} row */
+  const blocks = (row) => (row.gates && row.verdict === 'regressed') || needsLook(row);
+  const anchorBlocks = drift?.benchmarks.some(blocks) && !rows.some(blocks);
+  return [
+    pageHeading(['Comparison ', verdictPill(outcomeOf(comparison))],
+      html('strong', { class: 'headline' }, headline),
+      drift ? [`Against the base: ${verdictCounts(comparison)}`, html('br'),
+        `Since the anchor: ${verdictCounts(drift)}`] : verdictCounts(comparison)),
     html('section', { class: 'card' }, factList([
       ['Base', comparison.base_commit && commitLine(comparison.base_commit)],
       ['Head', comparison.head_commit && [commitLine(comparison.head_commit),
@@ -222,19 +306,19 @@ function comparisonView(comparison) {
         comparison.paired ? 'in paired rounds' : 'from stored results, not side by side']
         .filter(Boolean).join(', ')],
     ])),
-    ...comparison.errors.map((text) => html('p', { class: 'notice worse' }, `Error: ${text}`)),
-    ...comparison.notes.map((text) => html('p', { class: 'notice' }, text)),
-    intervalsCard('Changes against the threshold', comparison),
+    ...comparisonNotices(comparison),
+    anchorBlocks && sinceAnchor,
+    intervalsCard('Changes against the base', comparison, overview),
     ...rows.filter((row) => (row.causes?.length || row.flame_graph) && matchesSearch(row.name))
       .map((row) => causesCard(comparison, row)),
-    comparison.drift && intervalsCard(`Since the anchor ${comparison.anchor}`, comparison.drift),
+    !anchorBlocks && sinceAnchor,
     card('Testbed', '', testbedFacts(comparison.testbed), libraryFacts(comparison)),
   ];
 }
 
-async function comparisonPage() {
-  const { comparison } = await loadData('comparisons', viewSetting('id') ?? '');
-  return comparisonView(comparison);
+/** @param {Overview} overview */
+async function comparisonPage(overview) {
+  return comparisonView(await loadData('comparisons', viewSetting('id') ?? ''), overview);
 }
 
 /** @param {Comparison} comparison */

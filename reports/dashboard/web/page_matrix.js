@@ -1,6 +1,6 @@
 // The codec matrix: for one fixture, all codecs side by side.
 
-const MATRIX_NAME = /^[^/]+\/([^/]+)\/([^/]+)\/(encode|decode)(-[^/@]+)?(?:@(.+))?$/s;
+const MATRIX_NAME = /^([^/]+)\/([^/]+)\/([^/]+)\/(encode|decode)(-[^/@]+)?(?:@(.+))?$/s;
 /** @type {['encode', 'decode']} */
 const DIRECTIONS = ['encode', 'decode'];
 
@@ -11,12 +11,14 @@ const DIRECTIONS = ['encode', 'decode'];
 
 /** @param {string} benchmark */
 function parseMatrixName(benchmark) {
-  const [, codec, fixture, direction, manner, variant = ''] = MATRIX_NAME.exec(benchmark) ?? [];
+  const [, suite, codec, fixture, direction, manner, variant = ''] =
+    MATRIX_NAME.exec(benchmark) ?? [];
   if (!codec) return null;
   const label = manner ? `${codec} (${manner.slice(1)})` : codec;
   const streams = manner === '-stream';
   return {
-    label, fixture, direction: DIRECTIONS[direction === 'encode' ? 0 : 1], variant, streams,
+    suite, codec, label, fixture, direction: DIRECTIONS[direction === 'encode' ? 0 : 1], variant,
+    streams,
   };
 }
 
@@ -48,7 +50,8 @@ function bothWays(entry, metric, read = (result) => result.value) {
 function ownSize(entry, entries) {
   const size = encodedSize(entry);
   const repeats = entries.some((other) =>
-    other !== entry && entry.label.startsWith(other.label) && encodedSize(other) === size);
+    other !== entry && entry.label.startsWith(`${other.label} (`)
+    && encodedSize(other) === size);
   return repeats ? undefined : size;
 }
 
@@ -79,7 +82,7 @@ function candlesCard(entries, direction, sha, entrants) {
     [result.low, result.close, Math.min(result.high, result.value * 1.5)]), 'ns',
   matrixTickCount());
   return card(direction === 'encode' ? 'Encode' : 'Decode',
-    'The samples of one call, disturbed ones too; lower is better.',
+    `One call, disturbed ones too; lower is better. ${CANDLE_HELP}`,
     dataTable(rows, [
       {
         title: 'Codec',
@@ -169,6 +172,19 @@ const DETAIL_CARDS = [
   })),
 ];
 
+/**
+ * As in the ranking, a suite is named only where another has a codec of the same name.
+ * @template {{suite: string, codec: string, label: string}} Cell
+ * @param {Cell[]} cells
+ */
+function withDistinctLabels(cells) {
+  const suites = new Map(cells.map(({ codec, suite }) => [codec, suite]));
+  const shared = new Set(
+    cells.filter(({ codec, suite }) => suites.get(codec) !== suite).map(({ codec }) => codec));
+  return cells.map((cell) =>
+    (shared.has(cell.codec) ? { ...cell, label: `${cell.suite}/${cell.label}` } : cell));
+}
+
 /** @param {{label: string, direction: 'encode' | 'decode', result: Result}[]} cells */
 function matrixEntries(cells) {
   /** @type {Map<string, Entry>} */
@@ -197,7 +213,8 @@ async function matrixPage(overview) {
   const fixture = viewChoice('fixture', fixtures);
   const variants = distinct(cells.map((cell) => cell.variant));
   const variant = viewChoice('variant', variants);
-  const shown = cells.filter((cell) => cell.fixture === fixture && cell.variant === variant);
+  const shown = withDistinctLabels(
+    cells.filter((cell) => cell.fixture === fixture && cell.variant === variant));
   const withStreams = viewSetting('streams') === 'yes' || shown.every((cell) => cell.streams);
   const entries = matrixEntries(
     shown.filter((cell) => !cell.result.failure && (withStreams || !cell.streams)));

@@ -23,22 +23,24 @@ function recentChanges(allSeries, reach) {
  * @param {SeriesChange[]} changes
  */
 function overviewTiles(overview, changes) {
-  const worse = changes.filter(({ change }) => change.verdict === 'regressed');
-  const better = changes.filter(({ change }) => change.verdict === 'improved').reverse();
+  const open = changes.filter(({ change }) => change.state === 'open');
+  const worse = open.filter(({ change }) => change.verdict === 'regressed');
+  const better = open.filter(({ change }) => change.verdict === 'improved').reverse();
   /** @param {SeriesChange[]} items */
   const largest = ([first]) => (first
-    ? `largest ${formatChange(first.change.change ?? Infinity)}` : 'none found');
-  const metrics = metricsOf(overview.series);
+    ? `largest ${formatChange(first.change.change ?? Infinity)}` : 'none open');
   return tiles([
     {
       label: 'Benchmarks',
       value: distinct(overview.series.map((series) => series.name)).length.toLocaleString('en'),
-      detail: formatCount(metrics.length, 'metric'),
+      detail: `${formatCount(overview.commit_count, 'commit')}, `
+        + formatCount(overview.release_count, 'release'),
     },
     {
-      label: 'Commits measured',
-      value: overview.commit_count.toLocaleString('en'),
-      detail: formatCount(overview.release_count, 'release'),
+      label: 'Open alerts',
+      value: html('a', { href: pageAddress('alerts'), class: overview.open_alerts > 0 && 'worse' },
+        String(overview.open_alerts)),
+      detail: 'for the worse, of any age',
     },
     {
       label: 'Changes for the worse',
@@ -58,22 +60,72 @@ function overviewTiles(overview, changes) {
  * @param {SeriesChange[]} changes
  */
 function changesCard(overview, changes) {
-  const table = dataTable(changes, [
+  const open = changes.filter(({ change }) => change.state === 'open');
+  const dealtWith = changes.length - open.length;
+  const table = dataTable(open, [
     {
       title: 'Benchmark',
-      cell: ({ series, change }) =>
-        [trendLink(series, { at: change.commit }), metricTag(series)],
+      cell: ({ series, change }) => [trendLink(series, changeSettings(change)), metricTag(series),
+        onPhone(changePlace(change))],
     },
     { title: 'Change', cell: ({ series, change }) => changePill(series, change) },
     { title: 'Commit', class: 'wide', cell: ({ change }) => changePlace(change) },
-    {
-      title: 'Date', class: 'wide number muted', cell: (row) => formatDate(row.change.date),
-    },
+    { title: 'Date', class: 'wide number muted', cell: (row) => formatDate(row.change.date) },
+    { title: 'Alert', class: 'number', cell: ({ change }) => alertLink(change) },
   ], 8);
-  return card('Recent changes', 'Lasting changes of level, worst first.',
+  return card('Recent changes', ['Lasting changes of level that are open, worst first. ',
+    dealtWith > 0 && html('a', { href: pageAddress('alerts', { state: 'all' }) },
+      `${dealtWith} more ${dealtWith === 1 ? 'is' : 'are'} triaged or recovered.`)],
     controls(choice('Reach', 'changes',
       [['recent', `Last ${overview.recent_commits} commits`], ['all', 'Further back']])),
-    changes.length ? table : emptyNote('No lasting change was found.'));
+    open.length ? table : emptyNote(dealtWith ? 'None is open.' : 'No lasting change was found.'));
+}
+
+/** @param {Overview} overview */
+function failuresCard(overview) {
+  const failures = overview.failures.filter(({ name }) => matchesSearch(name));
+  const withTrend = new Set(overview.series.map(({ name }) => name));
+  return failures.length > 0 && card('Failing', 'These gave no result when last tried.',
+    dataTable(failures, [
+      {
+        title: 'Benchmark',
+        cell: ({ name, message, since }) => [
+          withTrend.has(name)
+            ? html('a', { href: pageAddress('trend', { name }) }, benchmarkName(name))
+            : benchmarkName(name),
+          html('small', { class: 'message worse' }, message), onPhone('since ', commitLine(since))],
+      },
+      { title: 'Since', class: 'wide', cell: ({ since }) => commitLine(since) },
+      { title: 'For', class: 'number', cell: ({ commits }) => formatCount(commits, 'commit') },
+    ], 8));
+}
+
+/** @param {SeriesSummary[]} allSeries */
+function unconfirmedCard(allSeries) {
+  const moves = allSeries
+    .flatMap((series) => (series.unconfirmed && !series.last_seen && !series.failing
+      ? { series, change: series.unconfirmed } : []))
+    .sort((one, other) => changeWorsening(other) - changeWorsening(one));
+  return moves.length > 0 && card('Unconfirmed',
+    'Far from the results before, but too new to tell from a spike. The next commits will show.',
+    dataTable(moves, [
+      {
+        title: 'Benchmark',
+        cell: ({ series, change }) => [trendLink(series, changeSettings(change)), metricTag(series),
+          onPhone(changePlace(change))],
+      },
+      { title: 'Change', cell: ({ series, change }) => unconfirmedPill(series, change) },
+      { title: 'Commit', class: 'wide', cell: ({ change }) => changePlace(change) },
+    ], 8));
+}
+
+/** @param {SeriesSummary} series */
+function lastChangeCell(series) {
+  if (series.unconfirmed) return unconfirmedPill(series, series.unconfirmed);
+  const [last] = series.changes;
+  if (!last) return html('span', { class: 'muted' }, 'none');
+  return last.state === 'open' ? changePill(series, last)
+    : html('span', { class: 'pill' }, `${changePhrase(series, last)}, ${last.state}`);
 }
 
 /** @param {SeriesSummary[]} allSeries */
@@ -86,34 +138,34 @@ function latestCard(allSeries) {
   return card('Latest results',
     'Medians. One that was timed beside a reference commit is corrected for its machine.',
     controls(metricChoice(metrics)),
-    dataTable(shown, [
+    searchResults(dataTable(shown, [
       {
         title: 'Benchmark',
         cell: (series) => [
           html('a', { href: hasHistory ? trendAddress(series) : samplesAddress(series) },
             benchmarkName(series.name)),
           series.last_seen
-            && html('small', {}, `last measured at ${shortSha(series.last_seen)}`)],
+            && html('small', {},
+              `last ${series.failing ? 'worked' : 'measured'} at ${shortSha(series.last_seen)}`)],
       },
       hasHistory && { title: 'Trend', class: 'spark-cell', cell: (row) => sparkline(row.recent) },
-      { title: 'Latest', class: 'number', cell: (row) => formatValue(row.value, row.unit) },
-      hasHistory && {
-        title: 'Last change',
-        class: 'wide number',
-        cell: (series) => (series.changes.length ? changePill(series, series.changes[0])
-          : html('span', { class: 'muted' }, 'none')),
+      {
+        title: 'Latest',
+        class: 'number',
+        cell: (series) => (series.failing ? failingPill() : formatValue(series.value, series.unit)),
       },
-    ]));
+      hasHistory && { title: 'Last change', class: 'wide number', cell: lastChangeCell },
+    ])));
 }
 
 /** @param {Overview} overview */
 function overviewPage(overview) {
-  if (!overview.head || !overview.series.length) {
+  if (!overview.head || !(overview.series.length || overview.failures.length)) {
     if (overview.stamp) return [pageHeading(overview.project), firstUploadNote(overview)];
     return [pageHeading(overview.project), emptyNote('Nothing on the main line has been measured. ',
       'Run ', html('code', {}, 'wick run HEAD'), ', then write this report again.')];
   }
-  const found = overview.series.filter((row) => matchesSearch(`${row.name} ${row.metric}`));
+  const found = searched(overview.series);
   const changes = recentChanges(found,
     viewSetting('changes') === 'all' ? Infinity : overview.recent_commits);
   const searching = Boolean(viewSetting('q'));
@@ -125,7 +177,9 @@ function overviewPage(overview) {
     !hasHistory && !searching && emptyNote('One commit makes no trend yet. ',
       html('code', {}, "wick run --tags 'v*'"), ' or ', html('code', {}, 'wick run A..B'),
       ' measures the past.'),
+    failuresCard(overview),
+    unconfirmedCard(found),
     hasHistory && (!searching || changes.length > 0) && changesCard(overview, changes),
-    latestCard(found),
+    overview.series.length > 0 && latestCard(found),
   ];
 }

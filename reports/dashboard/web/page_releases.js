@@ -21,14 +21,25 @@ function releaseCell(series, index) {
     html('small', {}, verdict && formatChange(change ?? Infinity) + remark));
 }
 
+/**
+ * @param {Commit} release
+ * @param {Commit} base what it is judged against, which a backport between them is not
+ */
+function releaseHeading(release, base) {
+  return [repositoryLink(`commit/${release.sha}`, commitTitle(release)),
+    html('small', {}, base.sha !== release.sha && html('a',
+      { href: pairAddress(commitTitle(base), commitTitle(release)) },
+      `from ${commitTitle(base)}`))];
+}
+
 async function releasesPage() {
   /** @type {Releases} */
-  const { releases, series } = await loadData('releases');
+  const { releases, bases, series } = await loadData('releases');
   if (!releases.length) {
     return [pageHeading('Releases'), emptyNote('No tag has been measured. ',
       html('code', {}, "wick run --tags 'v*'"), ' measures them all.')];
   }
-  const found = series.filter((row) => matchesSearch(`${row.name} ${row.metric}`));
+  const found = searched(series);
   const metrics = metricsOf(found);
   const shown = found.filter((row) => row.metric === viewChoice('metric', metrics));
   const newestFirst = [...releases.keys()].reverse()
@@ -36,7 +47,7 @@ async function releasesPage() {
   const table = dataTable(shown, [
     { title: 'Benchmark', class: 'sticky', cell: (row) => trendLink(row, { over: 'releases' }) },
     ...newestFirst.map((index) => ({
-      title: repositoryLink(`commit/${releases[index].sha}`, commitTitle(releases[index])),
+      title: releaseHeading(releases[index], releases[bases[index]]),
       class: 'number',
       cell: (/** @type {Releases['series'][number]} */ row) => releaseCell(row, index),
     })),
@@ -45,9 +56,9 @@ async function releasesPage() {
     pageHeading('Releases', `${formatCount(releases.length, 'tag')}, highest version first`),
     controls(metricChoice(metrics), releases.length > RELEASES_AT_FIRST && choice('Releases',
       'releases', [['latest', `Latest ${RELEASES_AT_FIRST}`], ['all', 'All']])),
-    shown.length ? card('Medians, and the change from the release before',
+    shown.length ? card('Medians, and the change from the release that each follows',
       'Colour marks the changes that wick release --stored establishes, and ? those too close to '
       + 'call. Results timed beside a reference commit are corrected for their machine.',
-      table) : emptyNote('No benchmark matches this search.'),
+      searchResults(table)) : emptyNote('No benchmark matches this search.'),
   ];
 }

@@ -68,7 +68,17 @@ function dataTable(rows, wanted, firstRows = ROWS_AT_A_TIME) {
   more.onclick = () => grow(ROWS_AT_A_TIME);
   const head = html('thead', {}, html('tr', {},
     columns.map((column) => html('th', { class: column.class, scope: 'col' }, column.title))));
-  return html('div', {}, html('div', { class: 'scrolls' }, html('table', {}, head, body)), more);
+  return html('div', { class: 'growing' },
+    html('div', { class: 'scrolls' }, html('table', {}, head, body)), more);
+}
+
+/**
+ * Marks the table whose first link Enter opens after a search.
+ * @param {HTMLElement} table
+ */
+function searchResults(table) {
+  table.classList.add('found');
+  return table;
 }
 
 /**
@@ -111,12 +121,13 @@ function controls(...items) {
 }
 
 /**
- * The metrics among `quantities`, time first.
+ * The metrics among `quantities`, time first; in a search, that of the best fit.
  * @param {Quantity[]} quantities
  */
 function metricsOf(quantities) {
+  const first = viewSetting('q') ? quantities[0]?.metric : 'time';
   return distinct(quantities.map((quantity) => quantity.metric))
-    .sort((one, other) => Number(other === 'time') - Number(one === 'time'));
+    .sort((one, other) => Number(other === first) - Number(one === first));
 }
 
 /** @param {string[]} metrics */
@@ -172,7 +183,31 @@ function trendLink(quantity, settings = {}) {
   return html('a', { href: trendAddress(quantity, settings) }, benchmarkName(quantity.name));
 }
 
-/** @param {Quantity} quantity */
+/**
+ * The settings with which a trend shows that change.
+ * @param {{commit: string, testbed?: number}} change
+ */
+function changeSettings(change) {
+  return { at: change.commit, testbed: change.testbed?.toString() };
+}
+
+/**
+ * @param {string} base a SHA or a tag
+ * @param {string} head
+ */
+function pairAddress(base, head) {
+  return pageAddress('compare', { base, head });
+}
+
+/**
+ * What a phone shows in place of a column that it has no room for.
+ * @param {...Content} content
+ */
+function onPhone(...content) {
+  return html('small', { class: 'narrow' }, ...content);
+}
+
+/** @param {{metric: string}} quantity */
 function metricTag(quantity) {
   return quantity.metric !== 'time' && html('span', { class: 'tag' }, metricTitle(quantity.metric));
 }
@@ -205,7 +240,7 @@ function commitLine(commit) {
 
 /**
  * Where a change happened: at one commit, or somewhere in a range.
- * @param {Change} change
+ * @param {Omit<Change, 'age' | 'date'>} change
  */
 function changePlace(change) {
   const commit = { sha: change.commit, subject: change.subject, tags: change.tags };
@@ -220,11 +255,23 @@ function changePlace(change) {
 /**
  * A change as an arrow, a number and a word, so that it reads without its colour.
  * @param {Quantity} quantity
- * @param {Change} change
+ * @param {{change: number | null, verdict: string}} change
  */
 function changePill(quantity, change) {
   return html('span', { class: `pill ${verdictTone(change.verdict)}` },
     changePhrase(quantity, change));
+}
+
+/**
+ * @param {Quantity} quantity
+ * @param {Change} move
+ */
+function unconfirmedPill(quantity, move) {
+  return html('span', { class: 'pill unsure' }, `${changePhrase(quantity, move)}, unconfirmed`);
+}
+
+function failingPill() {
+  return html('span', { class: 'pill worse' }, '! failing');
 }
 
 /** @param {Testbed} testbed */
