@@ -126,11 +126,7 @@ static void read_row(struct tool_table *table) {
 }
 
 static void read_text(struct reader *reader) {
-    struct tool_table table;
-    table_open(reader, &layout, &table);
-    while (table_next(&table, &layout))
-        read_row(&table);
-    table_close(&table);
+    table_read(reader, &layout, read_row);
 }
 
 static bool recognises_line(char *line) {

@@ -120,6 +120,15 @@ void table_close(struct tool_table *table) {
     buffer_release(&table->row.cells);
 }
 
+void table_read(struct reader *reader, const struct table_layout *layout,
+                void (*read_row)(struct tool_table *table)) {
+    struct tool_table table;
+    table_open(reader, layout, &table);
+    while (table_next(&table, layout))
+        read_row(&table);
+    table_close(&table);
+}
+
 size_t table_place(const struct tool_table *table, const char *titles) {
     return place_in(&table->header, titles);
 }

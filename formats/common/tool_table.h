@@ -28,6 +28,9 @@ void table_open(struct reader *reader, const struct table_layout *layout, struct
  * joined, is taken in passing. */
 bool table_next(struct tool_table *table, const struct table_layout *layout);
 void table_close(struct tool_table *table);
+/* All three. */
+void table_read(struct reader *reader, const struct table_layout *layout,
+                void (*read_row)(struct tool_table *table));
 
 /* COLUMN_ABSENT if there is none. */
 size_t table_place(const struct tool_table *table, const char *titles);
