@@ -5,6 +5,7 @@
 
 /* Fewer rounds than this give no interval. */
 enum { FEWEST_HEAT_ROUNDS = 2, MOST_HEAT_ROUNDS = 64 };
+/* A longer turn is read as several of this length. */
 enum { SAMPLES_PER_TURN = 2 };
 
 /* One process's time: its average over the turns that nothing disturbed, with the cost of its slow

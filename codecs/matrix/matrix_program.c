@@ -3,6 +3,7 @@
 #include "matrix_cell.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { NAME_LIMIT = 100 };
@@ -52,7 +53,8 @@ static bool add_file(struct program *program, const char *path) {
     struct fixture_message problem;
     if (!fixture_read_json(path, &program->pool, added, &problem))
         return fail("%s", problem.text);
-    if (*problem.text)
+    /* wick would not show it, and a worker that has written anything takes no turns. */
+    if (*problem.text && !getenv("WICK_PROTOCOL"))
         complain("%s", problem.text);
     for (const struct fixture *earlier = program->files; earlier < added; earlier++)
         if (strcmp(earlier->name, added->name) == 0)

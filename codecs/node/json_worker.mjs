@@ -104,6 +104,7 @@ for (const line of runMatrix("--fixtures").toString().trimEnd().split("\n")) {
           direction === "encode"
             ? rotating(encodings.map(decode), encode)
             : rotating(encodings, decode),
+        isBuiltIn: true,
         inspect: () => inspect(encodings, Number(items)),
       };
     });

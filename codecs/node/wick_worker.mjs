@@ -16,6 +16,7 @@ import {
  *
  * @typedef {object} Benchmark
  * @property {() => unknown} operation what is timed; a promise that it gives is waited for
+ * @property {boolean} [isBuiltIn] the engine does the work, so a shorter warm-up will do
  * @property {() => Facts} [inspect] the untimed pass; throws when the result is wrong
  */
 
@@ -80,10 +81,11 @@ class Ring {
  * @param {Benchmark} benchmark
  * @param {import("./wick_timing.mjs").Request} request
  */
-function timeBenchmark({ operation }, request) {
+function timeBenchmark({ operation, isBuiltIn }, request) {
   const takesTurns = request.turn > 0;
   const timer = takesTurns && process.env.WICK_IN_STEP ? timeInStep : time;
-  return timer(batchOf({ operation }, new Stopwatch(takesTurns)), request, new Ring(takesTurns));
+  const batch = batchOf({ operation }, new Stopwatch(takesTurns));
+  return timer(batch, { ...request, isBuiltIn }, new Ring(takesTurns));
 }
 
 /** A collector's threads, a server or a child would run during the other side's turn. */

@@ -18,6 +18,7 @@ import vm from "node:vm";
  * @property {number} warmup
  * @property {number} samples
  * @property {number} turn batches in a turn; 0: no turns
+ * @property {boolean} [isBuiltIn] the work is done by the engine, so little waits to be compiled
  *
  * @typedef {object} Sides the others of the round
  * @property {() => void} takeTurn lets each of them have a turn
@@ -34,6 +35,7 @@ import vm from "node:vm";
 const BATCH_NS = 500e3;
 // V8 optimises in tiers, so the warm-up goes on while a window is faster than all before it.
 const SHORTEST_WARMUP_NS = 100e6;
+const BUILT_IN_WARMUP_NS = 40e6;
 const LONGEST_WARMUP_NS = 1e9;
 const WINDOW_NS = 20e6;
 const STILL_FALLING = 0.95;
@@ -42,7 +44,9 @@ const STILL_FALLING = 0.95;
 const SHORTEST_SAMPLING_NS = 60e6;
 const LONGEST_SAMPLING_NS = 1e9;
 const SAMPLING_PER_PAUSE = 12;
-const FEWEST_BATCHES_IN_TURN = 3;
+// Among other programs there are always several rounds, which share that need.
+const SHORTEST_SAMPLING_IN_STEP_NS = 24e6;
+const FEWEST_BATCHES_IN_MEDIAN = 3;
 
 // Taken now, since a benchmark may fake the timers.
 const { bigint: readClock } = process.hrtime;
@@ -240,12 +244,13 @@ export function* runWindow(batch, cost, between) {
  * Calls until the cost has stopped falling. The first window's pauses are the compiler's.
  * @param {Batch} batch
  * @param {number} cold
+ * @param {number} shortest
  * @param {() => unknown} between
  * @returns {Steps<Pace>}
  */
-function* warmUp(batch, cold, between) {
+function* warmUp(batch, cold, shortest, between) {
   let [spent, cost, best, pause] = [cold, cold, Infinity, 0];
-  while (spent < SHORTEST_WARMUP_NS || (spent < LONGEST_WARMUP_NS && cost < STILL_FALLING * best)) {
+  while (spent < shortest || (spent < LONGEST_WARMUP_NS && cost < STILL_FALLING * best)) {
     best = Math.min(best, cost);
     const window = yield* runWindow(batch, cost, between);
     if (spent > cold) pause = Math.max(pause, window.pause);
@@ -258,22 +263,40 @@ function* warmUp(batch, cold, between) {
 /**
  * The cold call, then the warm-up.
  * @param {Batch} batch
+ * @param {Pick<Request, "isBuiltIn">} request
  * @param {() => unknown} between
  * @returns {Steps<{cold: Timed, pace: Pace}>}
  */
-function* begin(batch, between) {
+function* begin(batch, { isBuiltIn }, between) {
   const cold = yield* batch(1);
   // Two collections take what the set-up made out of the young generation, as in a long run. Else
   // it would depend on the size of the source whether that happens before the calls are compiled.
   collectGarbage({ type: "minor" });
   collectGarbage({ type: "minor" });
-  return { cold, pace: yield* warmUp(batch, cold.spent, between) };
+  const shortest = isBuiltIn ? BUILT_IN_WARMUP_NS : SHORTEST_WARMUP_NS;
+  return { cold, pace: yield* warmUp(batch, cold.spent, shortest, between) };
 }
+
+/**
+ * The median of each of `count` stretches, which overlap if the times are few.
+ * @param {number[]} times
+ * @param {number} count
+ */
+function runningMedians(times, count) {
+  const width = Math.max(FEWEST_BATCHES_IN_MEDIAN, Math.floor(times.length / count));
+  return Array.from({ length: count }, (_, i) => {
+    const first = Math.round((i * (times.length - width)) / Math.max(1, count - 1));
+    return times.slice(first, first + width).sort((one, other) => one - other)[(width - 1) >> 1];
+  });
+}
+
+/** @param {number[]} times */
+const meanOf = (times) => times.reduce((sum, ns) => sum + ns) / times.length;
 
 /**
  * The reply to `time` among other programs, which take just the turns that the protocol names. The
  * warm-up is one turn. wick goes by the least disturbed turns, so that none may be spared the
- * collections: each gives its median batch, scaled until they add up to the time that was spent.
+ * collections: each sample is a median of batches, scaled until they add up to the time spent.
  * @param {Batch} batch
  * @param {Request} request
  * @param {Pick<Sides, "takeTurn">} sides
@@ -281,31 +304,28 @@ function* begin(batch, between) {
  */
 export function* timeInStep(batch, { turn, warmup, samples, ...request }, sides) {
   sides.takeTurn();
-  const { cold, pace } = yield* begin(batch, () => {});
+  const { cold, pace } = yield* begin(batch, request, () => {});
   const calls = request.batch || Math.max(1, Math.round(BATCH_NS / pace.cost));
-  const wanted =
-    Math.max(SHORTEST_SAMPLING_NS, Math.min(SAMPLING_PER_PAUSE * pace.pause, LONGEST_SAMPLING_NS));
+  const forPauses = Math.min(SAMPLING_PER_PAUSE * pace.pause, LONGEST_SAMPLING_NS);
+  const wanted = Math.max(SHORTEST_SAMPLING_IN_STEP_NS, forPauses);
   const turns = Math.ceil(samples / turn);
-  const batches = Math.max(FEWEST_BATCHES_IN_TURN, Math.ceil(wanted / (turns * calls * pace.cost)));
+  const fitting = Math.ceil(wanted / (turns * calls * pace.cost));
+  const batches = Math.max(FEWEST_BATCHES_IN_MEDIAN, turn - 1, fitting);
   sides.takeTurn();
   for (let done = 0; done < warmup; done += turn) sides.takeTurn();
 
-  /** @type {number[]} */
-  const medians = [];
-  let [spent, usual] = [0, 0];
-  while (medians.length < turns) {
+  const [medians, means] = /** @type {number[][]} */ ([[], []]);
+  while (means.length < turns) {
     yield* batch(calls); // the others have used the caches
     const times = [];
     while (times.length < batches) times.push((yield* batch(calls)).ns);
-    const median = times.sort((one, other) => one - other)[(batches - 1) >> 1];
-    medians.push(median);
-    usual += median * batches;
-    spent += times.reduce((sum, ns) => sum + ns);
+    medians.push(...runningMedians(times, turn));
+    means.push(meanOf(times));
     sides.takeTurn();
   }
-  const scale = usual ? spent / usual : 1;
-  const scaled = Array.from({ length: samples }, (_, i) => medians[Math.floor(i / turn)] * scale);
-  return [`cold ${cold.ns}`, `batch ${calls}`, ...scaled.map((ns) => `sample ${ns}`)];
+  const scale = meanOf(medians) ? meanOf(means) / meanOf(medians) : 1;
+  const lines = medians.slice(0, samples).map((ns) => `sample ${ns * scale}`);
+  return [`cold ${cold.ns}`, `batch ${calls}`, ...lines];
 }
 
 /**
@@ -317,7 +337,7 @@ export function* timeInStep(batch, { turn, warmup, samples, ...request }, sides)
  */
 export function* time(batch, { turn, warmup, samples, ...request }, sides) {
   sides.meet();
-  const { cold, pace } = yield* begin(batch, () => turn && sides.takeTurn());
+  const { cold, pace } = yield* begin(batch, request, () => turn && sides.takeTurn());
   const calls = request.batch || Math.max(1, Math.round(BATCH_NS / pace.cost));
   for (let done = 1; done <= warmup; done++) {
     yield* batch(calls);

@@ -18,6 +18,9 @@ enum { DESCRIPTORS_OF_WICK = 64 };
 /* A turn starts with caches that the others have used, which can add half to its first batch. So
  * that one is not sampled, unless it lasts this long. */
 static const double SELF_WARMING_SECONDS = 30e-3;
+/* Where a round's lead-ins would take longer than this, it has fewer and longer turns. */
+static const double LEAD_IN_SECONDS = 0.1;
+enum { MOST_SAMPLES_IN_TURN = 4 * SAMPLES_PER_TURN };
 static const double SHORTEST_BATCH_SECONDS = 1e-4;
 /* Of what is free, for all the processes that are alive at once. */
 static const double MEMORY_SHARE = 0.5;
@@ -110,12 +113,21 @@ struct meeting {
     int cpus[MOST_LANES];
     size_t largest_ring;
     size_t done, total; /* rounds */
+    unsigned rings;     /* that are running */
+    bool has_solitary;  /* one runs, or waits for those to end */
     bool has_failed;
+};
+
+/* What all the codecs of a round are asked for. */
+struct turns {
+    unsigned count;
+    unsigned samples; /* in each */
 };
 
 /* One round of a heat. Its lists are in the order of running. */
 struct lap {
     struct arena scratch;
+    struct turns turns;
     size_t count;
     struct trial **trials;
     struct site **sites;
@@ -124,21 +136,27 @@ struct lap {
 };
 
 /* All take the same number of turns, of which the slowest must be able to afford the samples. */
-static unsigned turns_of(const struct config *config, const struct heat *heat) {
-    double turns = ceil((double)config->samples / rounds_of(config) / SAMPLES_PER_TURN);
+static struct turns turns_of(const struct config *config, const struct heat *heat) {
+    double wanted = ceil((double)config->samples / rounds_of(config)), lead_ins = 0;
     for (size_t i = 0; i < heat->count; i++) {
-        double timeout = benchmark_of(heat->members[i])->site->suite->timeout;
-        turns = fmin(turns, timeout / 4 / SAMPLES_PER_TURN / sample_seconds(heat->members[i]));
+        double seconds = sample_seconds(heat->members[i]);
+        wanted = fmin(wanted, benchmark_of(heat->members[i])->site->suite->timeout / 4 / seconds);
+        lead_ins += seconds < SELF_WARMING_SECONDS ? seconds : 0;
     }
-    return (unsigned)fmax(1, turns);
+    unsigned samples = SAMPLES_PER_TURN;
+    while (samples < fmin(wanted, MOST_SAMPLES_IN_TURN) &&
+           ceil(wanted / samples) * lead_ins > LEAD_IN_SECONDS)
+        samples *= 2;
+    return (struct turns){(unsigned)fmax(1, ceil(wanted / samples)), samples};
 }
 
 /* Rounds start at different calls, so that one that is slow now and then is met as often as it
  * happens. The warm-up is at most one turn long for all, or they would fall out of step. */
-static struct sampling plan_sampling(const struct trial *trial, unsigned turns, unsigned round) {
-    unsigned turn = SAMPLES_PER_TURN + (sample_seconds(trial) < SELF_WARMING_SECONDS);
+static struct sampling plan_sampling(const struct trial *trial, struct turns turns,
+                                     unsigned round) {
+    unsigned turn = turns.samples + (sample_seconds(trial) < SELF_WARMING_SECONDS);
     return (struct sampling){.warmup = round % (SAMPLES_PER_TURN + 1),
-                             .samples = turns * turn,
+                             .samples = turns.count * turn,
                              .turn = turn,
                              .in_step = true};
 }
@@ -154,14 +172,14 @@ static bool prepare_lap(const struct meeting *meeting, const struct heat *heat, 
     lap->reported = arena_alloc(&lap->scratch, count, sizeof *lap->reported);
     if (!sites || !subjects || !lap->trials || !lap->sites || !lap->subjects || !lap->reported)
         return false;
-    unsigned turns = turns_of(meeting->config, heat);
+    lap->turns = turns_of(meeting->config, heat);
     for (size_t i = 0; i < count; i++) {
         struct trial *trial = lap->trials[i] = heat->members[round % 2 ? count - 1 - i : i];
         sites[i] = *benchmark_of(trial)->site;
         sites[i].cpu = sites[i].cpu < 0 || trial->is_parallel ? -1 : meeting->cpus[lane_number()];
         sites[i].layout = round;
         subjects[i] = benchmark_of(trial)->subject;
-        subjects[i].sampling = plan_sampling(trial, turns, round);
+        subjects[i].sampling = plan_sampling(trial, lap->turns, round);
         lap->sites[i] = &sites[i];
         lap->subjects[i] = &subjects[i];
     }
@@ -181,20 +199,39 @@ static size_t ring_from(const struct meeting *meeting, const struct lap *lap, si
     return end > first ? end - first : 1;
 }
 
-static bool observe_lap(const struct meeting *meeting, struct lap *lap, struct error *err) {
-    for (size_t first = 0, count; first < lap->count; first += count) {
-        count = ring_from(meeting, lap, first);
-        if (!worker_suite.observe_in_turns(lap->sites + first, count, lap->subjects + first, 1,
-                                           &lap->scratch, lap->reported + first, err))
-            return false;
-    }
-    return interrupt_check(err);
+/* A worker that takes no turns may get in the way of any other, so nothing runs beside it. */
+static void begin_ring(struct meeting *meeting, bool is_solitary) {
+    while (meeting->has_solitary)
+        lane_wait();
+    meeting->has_solitary = is_solitary;
+    while (is_solitary && meeting->rings)
+        lane_wait();
+    meeting->rings++;
 }
 
-static void drop_lead_ins(struct measurement *time, unsigned turn) {
+static void end_ring(struct meeting *meeting, bool is_solitary) {
+    meeting->rings--;
+    meeting->has_solitary &= !is_solitary;
+    lanes_wake();
+}
+
+static bool observe_lap(struct meeting *meeting, struct lap *lap, struct error *err) {
+    bool ok = true;
+    for (size_t first = 0, count; ok && first < lap->count; first += count) {
+        bool is_solitary = !takes_turns(lap->trials[first]);
+        count = ring_from(meeting, lap, first);
+        begin_ring(meeting, is_solitary);
+        ok = worker_suite.observe_in_turns(lap->sites + first, count, lap->subjects + first, 1,
+                                           &lap->scratch, lap->reported + first, err);
+        end_ring(meeting, is_solitary);
+    }
+    return ok && interrupt_check(err);
+}
+
+static void drop_lead_ins(struct measurement *time, unsigned turn, unsigned sampled) {
     size_t kept = 0;
     for (size_t i = 0; i < time->sample_count; i++)
-        if (i % turn >= turn - SAMPLES_PER_TURN)
+        if (i % turn >= turn - sampled)
             time->samples[kept++] = time->samples[i];
     if (kept)
         time->sample_count = kept;
@@ -221,7 +258,7 @@ static bool conclude_lap(struct meeting *meeting, struct heat *heat, struct lap 
     for (size_t i = 0; i < lap->count; i++) {
         struct benchmark *benchmark = benchmark_of(lap->trials[i]);
         struct measurement *time = benchmark->latest.items;
-        drop_lead_ins(time, lap->subjects[i]->sampling.turn);
+        drop_lead_ins(time, lap->subjects[i]->sampling.turn, lap->turns.samples);
         if (!benchmark_keep_heat_round(meeting->arena, benchmark,
                                        heat_round_time(time->samples, time->sample_count),
                                        meeting->config->samples, err))
@@ -271,10 +308,8 @@ static unsigned share_machine(struct meeting *meeting) {
     for (size_t i = 0; i < meeting->heats->count; i++) {
         const struct heat *heat = &meeting->heats->items[i];
         largest = fmax(largest, (double)heat->count);
-        for (size_t k = 0; k < heat->count; k++) {
+        for (size_t k = 0; k < heat->count; k++)
             bytes = fmax(bytes, benchmark_of(heat->members[k])->site->tally.largest_bytes);
-            lanes = takes_turns(heat->members[k]) ? lanes : 1;
-        }
     }
     double room = room_for(bytes), ring = fmin(fmin(largest, LARGEST_RING), room);
     meeting->largest_ring = (size_t)ring;

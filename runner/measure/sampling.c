@@ -90,7 +90,11 @@ struct sampling sampling_plan(const struct round *round, const struct trial *tri
         pace.patience = 1;
     unsigned warmup = warmup_of(pace, SETTLING_SECONDS);
     double samples;
-    if (!is_paired(trial)) {
+    if (!is_paired(trial) && trial->awaits_heat) {
+        /* This only finds its pace. Choosing the batch has warmed it up. */
+        samples = 1;
+        warmup = 0;
+    } else if (!is_paired(trial)) {
         unsigned due = trial_samples_due(round->schedule, trial);
         samples = due ? due : CALLS_BEFORE_CLEARING;
         warmup = warmup_of(pace, CANDLE_SETTLING_SECONDS);

@@ -82,6 +82,8 @@ def test_an_integer_beyond_64_bits_is_pointed_out(on_file):
     log = on_file(f"[1,\n {2**64}, {-2**63 - 1}]").run("--fixtures").stderr.decode()
     assert "data.json:2:2: integers beyond 64 bits are measured as doubles" in log
     assert "first of 2" in log
+    replies = on_file(f"[{2**64}]").inspect(["raw/data/encode"])
+    assert "turns" in replies["raw/data/encode"]
 
 
 def test_the_way_it_was_saved_does_not_matter(on_file):

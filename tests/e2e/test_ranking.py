@@ -207,6 +207,40 @@ def test_rivals_take_turns_and_outlive_one_that_crashes(tmp_path):
     assert [row["name"] for row in report["benchmarks"] if "failure" in row] == ["s/c/list/encode"]
 
 
+# Each call takes 20 ms, it says, and the first of a turn longer. `alone` takes no turns, and
+# leaves a mark in $LOG if it has had company.
+SLOW_WORKER = """#!/bin/bash
+exec <&3 >&4
+echo "wick 1"
+read -r request name warmup samples timed
+case $request in
+list) printf 'benchmark %s/list/encode\\n' a b alone ;;
+inspect) [ "$name" = alone/list/encode ] || echo turns ;;
+time)
+    echo "${timed%%/*} $WICK_TURN $samples" >>"$LOG"
+    touch "$LOG.$$" && sleep 0.02
+    [[ $timed != alone/* || $(echo "$LOG".*) = "$LOG.$$" ]] || echo company >>"$LOG"
+    rm "$LOG.$$"
+    echo "batch 1"
+    for ((i = 0; i < samples; i++)); do
+        echo "sample $((WICK_TURN && i % WICK_TURN == 0 ? 29000000 : 20000000))"
+    done
+    ;;
+esac
+echo end
+"""
+
+
+def test_slow_codecs_take_long_turns_and_one_without_turns_runs_alone(tmp_path):
+    repo, log = Repo(tmp_path / "repo"), tmp_path / "log"
+    repo.commit({"worker.sh": SLOW_WORKER, "wick.yml": "suites:\n  s: {worker: ./worker.sh}\n"})
+    report = repo.json("run", env={"LOG": log})
+    requests = log.read_text().splitlines()
+    assert [line for line in requests if line.startswith("a ")] == ["a 0 1"] + ["a 9 36"] * 8
+    assert "company" not in requests
+    assert {(row["samples"], row["high"]) for row in report["benchmarks"]} == {(250, 20e6)}
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_node_keeps_step_with_other_programs(tmp_path):
