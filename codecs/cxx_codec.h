@@ -71,10 +71,11 @@ inline bool is_inline(const wick_shape &shape) {
 }
 
 /* Calls `action` with a built-in fixture's native struct, and a null pointer that carries the type
- * of the generated one. */
+ * of the generated one. In a build for users' files, this spares the compiler all of that code. */
 template <typename Simple, typename Beer, typename Game, typename Beers, typename Person>
 struct Dispatch {
     template <typename Action> static bool on(wick_call *call, wick_value value, Action action) {
+#ifndef WICK_FOR_FILES
         if (value.shape == &wick_simple_shape)
             return action(native<wick_simple>(value), static_cast<Simple *>(nullptr));
         if (value.shape == &wick_beer_shape)
@@ -85,6 +86,7 @@ struct Dispatch {
             return action(native<wick_list>(value), static_cast<Beers *>(nullptr));
         if (value.shape == &wick_person_shape)
             return action(native<wick_person>(value), static_cast<Person *>(nullptr));
+#endif
         return wick_refuse(call, "the schema has no type for this fixture");
     }
 };

@@ -9,6 +9,7 @@
 #include "engine/dashboard/dashboard.h"
 #include "engine/history/history.h"
 #include "fixtures/fixture.h"
+#include "judge/heat_times.h"
 
 #include <math.h>
 #include <string.h>
@@ -78,20 +79,24 @@ static void add_worker(struct buffer *config, const char *program, const char *d
     buffer_release_part(&command, config);
 }
 
-/* A sample of a large file is long, so fewer of them are as steady. */
+/* Every process reads the file, and every call goes through all of it. So the larger it is, the
+ * fewer there are of both, down to the fewest that give a useful interval. */
+static unsigned count_rounds(size_t size) {
+    return size < 1 << 20 ? CYCLE : size < 2 << 20 ? 6 : 3;
+}
+
 static unsigned count_samples(size_t size) {
-    return (unsigned)fmin(250, fmax(3 * CYCLE, 16e6 / (double)(size + 1)));
+    return (unsigned)fmin(250, fmax(SAMPLES_PER_TURN * count_rounds(size), 16e6 / (double)size));
 }
 
 static bool write_config(struct sitting *sitting, const char *data, struct error *err) {
     struct buffer config = {0};
-    /* Those two need generated code for a schema. */
     buffer_format(&config,
-                  "build: sh \"$WICK_CODECS/build.sh\" --all --except protobuf-cpp,nanopb\n"
-                  "measure: {samples: %u, instructions: false}\n"
+                  "build: sh \"$WICK_CODECS/build.sh\" --all --for-files\n"
+                  "measure: {samples: %u, processes: %u, instructions: false}\n"
                   "suites:\n"
                   "  codecs:\n",
-                  count_samples(sitting->size));
+                  count_samples(sitting->size), count_rounds(sitting->size));
     add_worker(&config, "./matrix", data);
     buffer_add_text(&config, "  node:\n    needs: node\n");
     add_worker(&config, "node --single-threaded-gc \"$WICK_CODECS/json_worker.mjs\" ./matrix",

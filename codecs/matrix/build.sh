@@ -3,7 +3,7 @@
 # $CXXFLAGS, $LDFLAGS, $WICK_CFLAGS and $WICK_LIBS.
 #
 # usage: build.sh [-o PROGRAM] [--all] [--only CODECS] [--except CODECS] [--require CODECS]
-#                 [--local CODECS] [--headers] [ARGUMENT...]
+#                 [--local CODECS] [--for-files] [--headers] [ARGUMENT...]
 #
 #   -o PROGRAM        what to build; ./matrix by default. Its parts go to PROGRAM.build/
 #   --all             every library that is installed, and the sizes after zlib and zstd
@@ -11,6 +11,8 @@
 #   --except CODECS   not these
 #   --require CODECS  fail when one of these is missing; others are built when they are found
 #   --local CODECS    the ARGUMENTs are these libraries, in place of the installed ones
+#   --for-files       for --json alone: leave out the code for the built-in fixtures, which is slow
+#                     to compile
 #   --headers         write only the generated headers and compile_flags.txt, for clang's tools
 #   ARGUMENT          your adapter, sources, objects and libraries, and flags for them alone
 #
@@ -64,9 +66,11 @@ is_source() {
 }
 
 program=matrix only='' excepted='' required='' local_libraries='' all=false headers_only=false
+for_files=false
 while [ $# -gt 0 ]; do
     case $1 in
     --all) all=true && shift && continue ;;
+    --for-files) for_files=true && shift && continue ;;
     --headers) headers_only=true && shift && continue ;;
     -o | --only | --except | --require | --local) [ $# -gt 1 ] || die "$1 needs a value" ;;
     *) break ;;
@@ -80,6 +84,8 @@ while [ $# -gt 0 ]; do
     esac
     shift 2
 done
+# These two have nothing but generated code.
+! $for_files || excepted=$excepted,protobuf-cpp,nanopb
 known=$(printf %s "$libraries" | awk 'NF { printf "%s%s", comma, $1; comma = "," }')
 for name in $(words "$required,$excepted"); do
     is_listed "$name" "$known" || die "unknown codec '$name': choose from $known"
@@ -205,10 +211,11 @@ generate() {
 add_library() {
     generate
     includes="$includes $flags"
+    ! $for_files || flags="$flags -DWICK_FOR_FILES"
     case $generated in
     '') ;;
     *.c) compile_own "$parts/$generated" "$@" -isystem "$parts" $flags ;;
-    *) flags="$flags -include $generated" ;; # C++ headers are too dear to read twice
+    *) $for_files || flags="$flags -include $generated" ;; # C++ headers are too dear to read twice
     esac
     if [ "$joins" = module ]; then
         modules="$modules ${files%.*}"

@@ -59,6 +59,10 @@ def test_a_file_is_ranked_and_a_field_that_fits_no_schema_is_named(rank, tmp_pat
     assert "libsimdjson-dev" in text and "cjson" in text
     assert [(page / "index.html").exists() for page in rank.scratch.iterdir()] == [True]
 
+    large = json.dumps(["x" * (2 << 20)]).encode()
+    result = rank("large.json", large, "--filter", "codecs/[rp]*/encode")
+    assert "0/3  ranking the codecs" in result.stderr and "Measured in turns" in result.stdout
+
 
 @pytest.mark.parametrize("contents, message", [
     (b'{"a": [1, 2,]}', "data.json:1:12: JSON has no comma after the last item"),
