@@ -5,6 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What older releases lack. */
+#if JANSSON_VERSION_HEX < 0x020600
+#define json_object_seed(seed) ((void)(seed))
+#endif
+#if JANSSON_VERSION_HEX < 0x020700
+#define json_string_length(node) strlen(json_string_value(node))
+#endif
+#if JANSSON_VERSION_HEX < 0x020d00
+static const char *jansson_version_str(void) {
+    return JANSSON_VERSION;
+}
+#endif
+
 enum { DUMP_FLAGS = JSON_COMPACT | JSON_ENCODE_ANY };
 
 static bool is_unsigned(wick_value integer) {
@@ -55,12 +68,14 @@ static bool encode(wick_call *call, wick_value value) {
     return ok;
 }
 
+#if JANSSON_VERSION_HEX >= 0x020a00
 static bool encode_preallocated(wick_call *call, wick_value value) {
     json_t *tree = build(value);
     size_t size = json_dumpb(tree, call->buffer, call->buffer_size, DUMP_FLAGS);
     json_decref(tree);
     return size > 0 && size <= call->buffer_size && wick_output(call, call->buffer, size);
 }
+#endif
 
 static int write_piece(const char *bytes, size_t size, void *call) {
     return wick_write(call, bytes, size) ? 0 : -1;
@@ -144,10 +159,12 @@ const struct wick_codec jansson_codecs[] = {
      .encode_stream = encode_stream,
      .decode_stream = decode_stream,
      .quotes = is_unsigned},
+#if JANSSON_VERSION_HEX >= 0x020a00
     {.name = "jansson-prealloc",
      .base = jansson_codecs,
      .open = fix_hash_seed,
      .encode = encode_preallocated,
      .quotes = is_unsigned},
+#endif
     {0},
 };

@@ -4,6 +4,11 @@
 #include <json-c/json.h>
 #include <string.h>
 
+/* Before 0.15, an array cannot be told its size. */
+#if JSON_C_MAJOR_VERSION == 0 && JSON_C_MINOR_VERSION < 15
+#define json_object_new_array_ext(room) json_object_new_array()
+#endif
+
 enum {
     DEPTH = 256,
     PRINT_FLAGS = JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE,

@@ -45,7 +45,8 @@ static const struct library libraries[] = {
     {"pugixml", "scripts/pugixml.pc.in", .options = ""},
 };
 
-/* pkg-config sees no other folder, so a release that lacks the library cannot get the system's. */
+/* pkg-config sees no other folder, so a release that lacks the library cannot get the system's.
+ * Warnings are off, since old releases make errors of those that newer compilers add. */
 static void add_cmake_build(struct draft *draft, const struct library *library) {
     const char *headers = library->headers;
     const char *const lines[] = {
@@ -54,8 +55,8 @@ static void add_cmake_build(struct draft *draft, const struct library *library) 
                      " -DCMAKE_POLICY_VERSION_MINIMUM=3.5 \\\n"
                      "    -DCMAKE_INSTALL_PREFIX=\"$PWD/" FOLDER "/usr\""
                      " -DCMAKE_INSTALL_LIBDIR=lib \\\n"
-                     "    -DCMAKE_C_FLAGS=\"$CFLAGS $WICK_CFLAGS\""
-                     " -DCMAKE_CXX_FLAGS=\"$CXXFLAGS $WICK_CFLAGS\"%s%s",
+                     "    -DCMAKE_C_FLAGS=\"-w $CFLAGS $WICK_CFLAGS\""
+                     " -DCMAKE_CXX_FLAGS=\"-w $CXXFLAGS $WICK_CFLAGS\"%s%s",
                      *library->options ? " \\\n   " : "", library->options),
         "cmake --build " FOLDER " --parallel \"$(nproc)\" --target install",
         draft_format(draft, "%s%s%sPKG_CONFIG_LIBDIR=" FOLDER "/usr/lib/pkgconfig " MATRIX "%s",

@@ -1,8 +1,10 @@
 """A library that the build makes takes the place of the installed one, headers and all."""
 
+import subprocess
+
 import pytest
 
-from support import rows
+from support import ROOT, rows
 
 pytestmark = pytest.mark.slow
 
@@ -46,13 +48,14 @@ measure: {{instructions: false, processes: 1}}
 def test_init_builds_the_matrix_with_the_checkouts_library(repo):
     """This "cJSON" is the installed one under another version, so the real adapter works."""
     repo.commit({
-        "version.c": 'const char *cJSON_Version(void) { return "0.0.7"; }\n',
+        "version.c": 'const char *cJSON_Version(void) { int unused; return "0.0.7"; }\n',
         "libcjson.pc.in": "Name: libcjson\nDescription: c\nVersion: 0.0.7\n"
                           "Libs: -L@CMAKE_INSTALL_PREFIX@/lib -lown -lcjson\n"
                           "Cflags: -I/usr/include/cjson\n",
         "CMakeLists.txt": """cmake_minimum_required(VERSION 3.10)
 project(cJSON C)
 add_library(own version.c)
+target_compile_options(own PRIVATE -Wall -Werror)
 configure_file(libcjson.pc.in libcjson.pc @ONLY)
 install(TARGETS own DESTINATION lib)
 install(FILES ${CMAKE_BINARY_DIR}/libcjson.pc DESTINATION lib/pkgconfig)
@@ -62,3 +65,16 @@ install(FILES ${CMAKE_BINARY_DIR}/libcjson.pc DESTINATION lib/pkgconfig)
     repo.wick("run", "--tags", "v*", "--filter", "codecs/cjson/simple/decode")
     (row,) = rows(repo.json("show")).values()
     assert row["library"].endswith(" 0.0.7")
+
+
+@pytest.mark.parametrize("release, lacks", [
+    (0x020500, "json_object_seed json_string_length json_dumpb jansson_version_str"),
+    (0x020c00, "jansson_version_str")])
+def test_the_adapter_calls_only_what_an_old_jansson_has(tmp_path, release, lacks):
+    hidden = "".join(f"#define {name} newer_{name}\n" for name in lacks.split())
+    (tmp_path / "jansson.h").write_text(
+        hidden + "#include_next <jansson.h>\n"
+        + "".join(f"#undef {name}\n" for name in [*lacks.split(), "JANSSON_VERSION_HEX"])
+        + f"#define JANSSON_VERSION_HEX {release}\n")
+    subprocess.run(["cc", "-fsyntax-only", "-Wall", "-Werror", "-isystem", tmp_path, "-Ifixtures",
+                    "-Icodecs/matrix", "-Ilibwick", "codecs/jansson.c"], cwd=ROOT, check=True)
