@@ -42,6 +42,7 @@ struct raw_point {
     size_t testbed; /* in history.testbeds */
     const char *run_id;
     const char *stored_name; /* the benchmark's name in that run */
+    const char *library;     /* name and version of the one that it loaded; may be NULL */
     struct summary summary;
 };
 

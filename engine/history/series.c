@@ -230,7 +230,7 @@ static struct point make_point(const struct loader *loader, const struct result 
     const struct trend_basis *basis = loader->basis;
     struct point point = {.raw = {chosen->run->commit, chosen->run->testbed,
                                   chosen->run->stored->run.id.hex, chosen->description->name,
-                                  chosen->summary}};
+                                  chosen->description->library, chosen->summary}};
     struct linked_level linked = commit_level(loader, first, end);
     /* Absurd ratios can overflow, and change points are sought among finite values only. */
     if (linked.level > 0 && isfinite(linked.level * basis->scales[linked.chain])) {

@@ -7,7 +7,7 @@
 static void csv_begin(struct history_page *page) {
     csv_header(page->out,
                (const char *const[]){"commit", "benchmark", "metric", "value", "unit", "ratio",
-                                     "raw", "cpu", "change", "drift", "tag", NULL});
+                                     "raw", "cpu", "change", "drift", "tag", "library", NULL});
 }
 
 /* The size of the step or drift that ends at this point, or an empty cell. */
@@ -39,6 +39,7 @@ static void csv_add(struct history_page *page, const struct series *series) {
         csv_number(out, size_at(page->history, series, point, false));
         csv_number(out, size_at(page->history, series, point, true));
         csv_text(out, commit->tags.count > 0 ? commit->tags.items[0] : NULL);
+        csv_text(out, point->raw.library);
         csv_end_row(out);
     }
 }

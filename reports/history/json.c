@@ -105,6 +105,8 @@ static void write_points(struct buffer *out, const char *key, const struct histo
         for (enum field field = VALUE; field < LOW; field++)
             if (field != RATIO || point->ratio > 0)
                 json_number(out, FIELD_NAMES[field], field_of(point, field));
+        if (point->raw.library)
+            json_text(out, "library", point->raw.library);
         json_end_object(out);
     }
     json_end_array(out);

@@ -87,6 +87,19 @@ static void write_names(struct buffer *out, const struct comparison *comparison,
     buffer_add_text(out, written > 0 ? ".\n" : "");
 }
 
+static void write_libraries(struct buffer *out, const char *release,
+                            const struct strings *libraries) {
+    if (libraries->count == 0)
+        return;
+    buffer_add_text(out, "\nLibraries in ");
+    markdown_add_text(out, release);
+    for (size_t i = 0; i < libraries->count; i++) {
+        buffer_add_text(out, i ? ", " : ": ");
+        markdown_add_text(out, libraries->items[i]);
+    }
+    buffer_add_text(out, ".\n");
+}
+
 static void write_method(struct buffer *out, const struct comparison *comparison) {
     buffer_format(out, "\nUnchanged: %s. ",
                   phrase_count(comparison_count(comparison, VERDICT_UNCHANGED), "result").text);
@@ -129,5 +142,7 @@ bool render_release_notes(struct buffer *out, const struct comparison *compariso
     write_names(out, comparison, VERDICT_INCOMPARABLE, "Not comparable");
     write_names(out, comparison, VERDICT_FAILED, "Could not be measured");
     write_method(out, comparison);
+    write_libraries(out, from, &comparison->base_libraries);
+    write_libraries(out, to, &comparison->head_libraries);
     return buffer_check(out, err);
 }

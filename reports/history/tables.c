@@ -32,11 +32,13 @@ static void begin(struct history_page *page) {
     table_column(&page->trends, COLUMN_NUMBER, "first");
     table_column(&page->trends, COLUMN_NUMBER, "latest");
     table_column(&page->trends, COLUMN_TEXT, "basis");
+    table_column(&page->trends, COLUMN_TEXT, "library");
     add_change_columns(&page->changes, "commit");
     add_change_columns(&page->drifts, "commits");
     table_column(&page->points, COLUMN_CODE, "commit");
     table_column(&page->points, COLUMN_NUMBER, "value");
     table_column(&page->points, COLUMN_NUMBER, "raw");
+    table_column(&page->points, COLUMN_TEXT, "library");
     table_column(&page->points, COLUMN_TEXT, "subject");
 }
 
@@ -149,8 +151,18 @@ static void add_points(struct history_page *page, const struct series *series) {
         table_cell(&page->points, STYLE_DIM,
                    series->linked ? units_format(point->raw.summary.value, series->key.unit).text
                                   : NULL);
+        table_cell(&page->points, STYLE_DIM, point->raw.library);
         add_subject(&page->points, commit);
     }
+}
+
+static void add_libraries(struct table *table, const struct series *series) {
+    const char *first = series->points[0].raw.library;
+    const char *latest = series->points[series->point_count - 1].raw.library;
+    if (first && latest && !text_equal(first, latest))
+        table_cell_format(table, STYLE_DIM, "%s to %s", first, latest);
+    else
+        table_cell(table, STYLE_DIM, latest);
 }
 
 /* `machine` may be NULL. */
@@ -165,6 +177,7 @@ static void add_trend(struct history_page *page, const struct series *series,
         add_machine(&page->trends, basis_of(series), machine);
     else
         table_cell(&page->trends, STYLE_DIM, basis_of(series));
+    add_libraries(&page->trends, series);
 }
 
 static void add_machine_trends(struct history_page *page, const struct series *series) {

@@ -58,6 +58,11 @@ def test_each_release_meets_its_nearest_ancestor(repo, tmp_path):
     assert "v1.3 to v1.4" in notes and "Both versions were measured side by side" in notes
     assert all(f"| {metric} |" in notes for metric in ("time", "size", "allocations"))
 
+    assert "Libraries in v1.3: lib 8.\n" in notes and "Libraries in v1.4: lib 10.\n" in notes
+    assert [point["library"] for point in trend(repo.path)["points"]] == ["lib 8"] * 3 + ["lib 10"]
+    assert "lib 8 to lib 10" in repo.wick("history").stdout
+    assert ",v1.4,lib 10" in repo.wick("history", "--format", "csv").stdout
+
 
 def test_a_tag_that_has_results_still_meets_the_one_before(repo):
     for tag, time, allocations in ("v1", 1000, 8), ("v2", 1100, 9):
@@ -68,7 +73,7 @@ def test_a_tag_that_has_results_still_meets_the_one_before(repo):
     assert statuses(repo, "v*") == ["kept", "measured"]
     assert changes(repo) == [("v1", "v2", 0.1)]
     assert "1.10 µs  v2 " in repo.wick("history").stdout
-    assert repo.wick("history", "--format=csv").stdout.rstrip().endswith(",v2")
+    assert ",v2," in repo.wick("history", "--format=csv").stdout.splitlines()[-1]
     assert "No difference: v2 is no worse than v1" in repo.wick(
         "bisect", "v1", "v2", "--filter", "s/b").stdout
     assert "the base loaded lib 8; the head, lib 9" in repo.wick("compare", "v1", status=1).stdout
