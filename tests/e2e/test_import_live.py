@@ -68,4 +68,5 @@ def test_google_benchmark(tmp_path):
     text = run(tmp_path, tmp_path / "a.out", "--benchmark_format=json")
     assert "--benchmark_out" in read(tmp_path, text)["error"]  # "loading" is inside the JSON
     run(tmp_path, tmp_path / "a.out", "--benchmark_out=out")
-    check(tmp_path, (tmp_path / "out").read_text(), "Slow/iterations:1/repeats:3", "Bad")
+    check(tmp_path, (tmp_path / "out").read_text(), "a.out/Slow/iterations:1/repeats:3",
+          "a.out/Bad")
