@@ -141,7 +141,7 @@ static bool gather_news(struct job *job, struct arena *arena, const struct arriv
     for (size_t i = 0; is_on_main && i < history.key_count; i++)
         if (!search_series(news, arena, job->store, &history, &earlier, i, err))
             return false;
-    return true;
+    return news_confirm(news, job, arena, &history, err);
 }
 
 void announce_news(struct job *job, const struct arrivals *arrivals, const char *link) {
@@ -150,7 +150,7 @@ void announce_news(struct job *job, const struct arrivals *arrivals, const char 
     const struct config *config;
     struct error err;
     if (!job_config(job, &arena, NULL, &config, &err) ||
-        !gather_news(job, &arena, arrivals, &news, &err))
+        (announce_is_wanted(job, config) && !gather_news(job, &arena, arrivals, &news, &err)))
         log_warning("cannot look for new change points: %s", err.message);
     else /* also with no news, for what waits in the outbox */
         announce_changes(job, config, news.changes, news.count, link);

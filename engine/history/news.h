@@ -22,6 +22,11 @@ struct news {
 bool news_add(struct news *news, struct arena *arena, const struct history *history,
               const struct series *series, const struct series *earlier, struct error *err);
 
+/* Drops the steps that paired rounds do not confirm: stored ones, or else new ones, for which it
+ * builds two commits. Counts, imports and what cannot be built stay. */
+bool news_confirm(struct news *news, struct job *job, struct arena *arena,
+                  const struct history *history, struct error *err);
+
 /* What a command has brought to the main branch. */
 struct arrivals {
     struct strings shas;

@@ -91,6 +91,13 @@ bool announce_later(struct job *job, const struct config *config,
            enqueue_cover_changes(store, &targets, comparison, err);
 }
 
+bool announce_is_wanted(struct job *job, const struct config *config) {
+    struct targets targets;
+    struct error told_later;
+    return targets_read(&job->arena, config ? config->top : NULL, &targets, &told_later) &&
+           targets_have_url(&targets);
+}
+
 void announce_changes(struct job *job, const struct config *config,
                       const struct announced_change *changes, size_t count, const char *link) {
     struct targets targets;

@@ -17,6 +17,8 @@ void announce_comparison(struct job *job, const struct config *config,
  * regressions will not be announced again as change points. */
 bool announce_later(struct job *job, const struct config *config,
                     const struct comparison *comparison, const char *link, struct error *err);
+/* Whether any webhook is set. */
+bool announce_is_wanted(struct job *job, const struct config *config);
 /* Announces those that have not been announced before, in one message. */
 void announce_changes(struct job *job, const struct config *config,
                       const struct announced_change *changes, size_t count, const char *link);

@@ -21,6 +21,17 @@ bool rounds_establish_change(const struct measurement *base, const struct measur
     return verdict == VERDICT_REGRESSED || verdict == VERDICT_IMPROVED;
 }
 
+enum testimony step_testimony(double step, double threshold, struct estimate paired) {
+    if (!paired.known)
+        return TESTIMONY_OPEN;
+    double sign = step < 0 ? -1 : 1, half = fabs(step) / 2;
+    double least = fmin(sign * paired.low, sign * paired.high);
+    double most = fmax(sign * paired.low, sign * paired.high);
+    if (least > 0 && sign * paired.change >= fmin(half, threshold))
+        return TESTIMONY_CONFIRMS;
+    return most < half ? TESTIMONY_REFUTES : TESTIMONY_OPEN;
+}
+
 struct merger {
     const struct history *history;
     const struct series *series;

@@ -17,6 +17,13 @@ struct point_pair {
 bool rounds_establish_change(const struct measurement *base, const struct measurement *head,
                              double block_rate, double threshold);
 
+enum testimony { TESTIMONY_OPEN, TESTIMONY_CONFIRMS, TESTIMONY_REFUTES };
+
+/* What a paired estimate says of a step in a trend. It confirms the step if it rules out that
+ * nothing changed, and reaches half of it or the threshold. Else it refutes it if it rules out that
+ * half. */
+enum testimony step_testimony(double step, double threshold, struct estimate paired);
+
 /* `pairs` has one for each point. A chain of ratios wanders, which the search for change points
  * takes for steps and drifts, so what that found among paired points is replaced. The new list goes
  * in the arena. */

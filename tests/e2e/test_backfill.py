@@ -154,6 +154,20 @@ def test_a_change_point_is_announced_once_also_when_a_job_is_repeated(repo, tmp_
     assert hear_jobs(repo, tmp_path, [*shas[:5], *shas[4:]]) == [[]] * 4 + [[shas[3]], [], []]
 
 
+@pytest.mark.parametrize("true_time, has_rounds", [(100, False), (100, True), (200, True)])
+def test_a_step_is_announced_only_if_paired_rounds_confirm_it(repo, true_time, has_rounds):
+    config = QUICK_CONFIG + "history: {reference: none}\n"
+    shas = commit_series(repo, [100] * 3 + [true_time] * 2, config)
+    for base, head in zip(shas, shas[1:]) if has_rounds else ():
+        repo.wick("compare", base, head, status=None)
+    repo.wick("run", f"..{shas[2]}")
+    with Listener() as listener:
+        log = repo.wick("run", f"{shas[2]}..main", env=listener.environment(SLOWNESS="2")).stderr
+    assert commits_of(trend(repo.path)["changes"]) == [shas[3]]
+    assert len(listener.requests) == (true_time > 100) != ("not announced" in log)
+    assert ("confirming a change point" in log) != has_rounds
+
+
 def test_a_change_point_is_announced_once_when_the_reference_stops_building(repo, tmp_path):
     rotten = tmp_path / "rotten"
     config = QUICK_CONFIG + f"build: \"! (grep -q 101 times && test -e '{rotten}')\"\n"
