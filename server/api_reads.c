@@ -2,6 +2,7 @@
 
 #include "core/model/json.h"
 #include "reports/history/json.h"
+#include "store/records.h"
 #include "store/run_file.h"
 #include "store/served.h"
 
@@ -153,6 +154,29 @@ static bool write_comparison(struct reading *reading, struct buffer *out, struct
     return true;
 }
 
+static bool write_records(struct reading *reading, struct buffer *out, struct error *err) {
+    const char **ids;
+    if (!store_page_records(reading->store, &reading->arena, &reading->page, &ids, err))
+        return false;
+    for (size_t i = 0; i < reading->page.count; i++) {
+        json_begin_object(out, NULL);
+        json_text(out, "id", ids[i]);
+        json_end_object(out);
+    }
+    return true;
+}
+
+static bool write_record(struct reading *reading, struct buffer *out, struct error *err) {
+    const char *id = reading->request->item;
+    struct record record;
+    if (!store_load_record(reading->store, &reading->arena, id, &record, err))
+        return false;
+    if (!record.json)
+        return refuse(reading->response, 404, err, "the project has no record '%.64s'", id);
+    buffer_add_text(out, record.json);
+    return true;
+}
+
 bool api_list_runs(struct request *request, struct response *response, struct error *err) {
     return answer_page("runs", write_runs, request, response, err);
 }
@@ -171,4 +195,12 @@ bool api_get_run(struct request *request, struct response *response, struct erro
 
 bool api_get_comparison(struct request *request, struct response *response, struct error *err) {
     return answer_item(write_comparison, request, response, err);
+}
+
+bool api_list_records(struct request *request, struct response *response, struct error *err) {
+    return answer_page("records", write_records, request, response, err);
+}
+
+bool api_get_record(struct request *request, struct response *response, struct error *err) {
+    return answer_item(write_record, request, response, err);
 }

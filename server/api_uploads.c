@@ -10,6 +10,7 @@
 #include "server/metrics.h"
 #include "server/snapshot.h"
 #include "server/upload.h"
+#include "store/records.h"
 #include "store/run_file.h"
 #include "store/served.h"
 
@@ -24,6 +25,7 @@ struct transaction {
     double deadline;
     size_t runs_added;
     size_t comparisons_added;
+    bool record_added;
 };
 
 static void add_to_receipt(struct transaction *transaction, const struct digest *id, bool added) {
@@ -67,9 +69,10 @@ static bool check_same_run(struct transaction *transaction, const struct run *se
 }
 
 static bool take_run(struct transaction *transaction, const struct run *run, struct error *err) {
-    bool added;
-    if (!store_add_run(transaction->store, run, &added, err) ||
-        (!added && !check_same_run(transaction, run, err)))
+    bool added, was_removed;
+    if (!store_was_removed(transaction->store, run->id.hex, &was_removed, err) ||
+        !store_add_run(transaction->store, run, &added, err) ||
+        (!added && !was_removed && !check_same_run(transaction, run, err)))
         return false;
     transaction->runs_added += added;
     add_to_receipt(transaction, &run->id, added);
@@ -93,13 +96,14 @@ static bool check_same_comparison(struct transaction *transaction, const struct 
 
 static bool take_comparison(struct transaction *transaction, const struct comparison *comparison,
                             struct error *err) {
-    bool known;
-    if (!store_has_comparison(transaction->store, comparison->id.hex, &known, err) ||
+    bool known, was_removed;
+    if (!store_was_removed(transaction->store, comparison->id.hex, &was_removed, err) ||
+        !store_has_comparison(transaction->store, comparison->id.hex, &known, err) ||
         !(known ? check_same_comparison(transaction, comparison, err)
                 : store_add_comparison(transaction->store, comparison, err)))
         return false;
-    transaction->comparisons_added += !known;
-    add_to_receipt(transaction, &comparison->id, !known);
+    transaction->comparisons_added += !known && !was_removed;
+    add_to_receipt(transaction, &comparison->id, !known && !was_removed);
     return true;
 }
 
@@ -147,6 +151,12 @@ static bool take_all(struct transaction *transaction, const struct upload *uploa
         ok = may_go_on(transaction, err) &&
              take_comparison(transaction, &upload->comparisons[i], err);
     json_end_array(out);
+    if (ok && upload->record) {
+        ok = store_add_record(transaction->store, upload->record, &transaction->record_added, err);
+        json_begin_array(out, "records");
+        add_to_receipt(transaction, &upload->record->id, transaction->record_added);
+        json_end_array(out);
+    }
     json_end_document(out);
     return ok;
 }
@@ -182,7 +192,10 @@ static bool store_upload(struct request *request, struct response *response,
     bool ok = begin_transaction(&transaction, err) &&
               store_end(transaction.store,
                         take_all(&transaction, upload, err) && check_room(&transaction, err), err);
-    bool changed = ok && transaction.runs_added + transaction.comparisons_added > 0;
+    bool changed =
+        ok && transaction.runs_added + transaction.comparisons_added + transaction.record_added > 0;
+    if (ok && upload->record && text_equal(upload->record->kind, RECORD_REMOVAL))
+        ok = store_empty_log(transaction.store, err);
     project_unlock_writer(request->project, changed);
     if (changed) {
         response->status = 201;
@@ -237,4 +250,14 @@ bool api_add_runs(struct request *request, struct response *response, struct err
 bool api_add_comparison(struct request *request, struct response *response, struct error *err) {
     return check_is_json(request, response, err) &&
            receive(request, response, UPLOAD_COMPARISON, err);
+}
+
+bool api_add_record(struct request *request, struct response *response, struct error *err) {
+    struct record record;
+    if (!check_is_json(request, response, err))
+        return false;
+    if (record_read(&request->arena, buffer_text(&request->body), request->body.size, &record, err))
+        return store_upload(request, response, &(struct upload){.record = &record}, err);
+    response->status = request->body.size > LARGEST_RECORD ? 413 : 400;
+    return false;
 }

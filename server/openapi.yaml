@@ -250,6 +250,68 @@ paths:
         "429": {$ref: "#/components/responses/TooOften"}
         5XX: {$ref: "#/components/responses/Failed"}
 
+  /api/v1/projects/{project}/records:
+    parameters:
+      - $ref: "#/components/parameters/project"
+    get:
+      operationId: listRecords
+      summary: The ids of the records, in the order of their arrival
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                required: [records]
+                properties:
+                  records: {type: array, items: {type: object, required: [id], properties: {id: {type: string}}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "410": {$ref: "#/components/responses/StaleCursor"}
+        5XX: {$ref: "#/components/responses/Failed"}
+    post:
+      operationId: addRecord
+      summary: Store a record, of at most 64 KiB
+      description: >-
+        Its id is a hash of its bytes, and the receipt has it under `records`. One of the kind `removal`
+        deletes the run or comparison whose id is its subject, and a later upload of that adds nothing.
+      security:
+        - token: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: &record
+              type: object
+              required: [kind, subject, made_at]
+              properties:
+                kind: {type: string}
+                subject: {type: string}
+                made_at: {type: integer}
+      responses: *upload
+
+  /api/v1/projects/{project}/records/{id}:
+    parameters:
+      - $ref: "#/components/parameters/project"
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getRecord
+      summary: One record, byte for byte
+      responses:
+        "200":
+          description: The record.
+          content:
+            application/json:
+              schema: *record
+        "401": {$ref: "#/components/responses/NoToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        5XX: {$ref: "#/components/responses/Failed"}
+
   /api/v1/openapi.yaml:
     get:
       operationId: getDescription

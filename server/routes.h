@@ -28,11 +28,11 @@ bool route_find(struct request *request, struct response *response, const char *
 
 /* The handlers of the JSON API that openapi.yaml describes.
  * api_uploads.c */
-request_handler api_add_runs, api_add_comparison;
+request_handler api_add_runs, api_add_comparison, api_add_record;
 
 /* api_reads.c */
 request_handler api_list_runs, api_get_run, api_list_benchmarks, api_list_comparisons,
-    api_get_comparison;
+    api_get_comparison, api_list_records, api_get_record;
 
 /* api_history.c */
 request_handler api_get_history, api_list_changes;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/comparison.h"
+#include "core/model/record.h"
 
 enum upload_kind {
     UPLOAD_RUNS_JSON, /* one run, or the output of `wick export` */
@@ -15,7 +16,8 @@ struct upload {
     struct comparison *comparisons; /* each has an id */
     size_t comparison_count;
     bool is_bundle; /* its runs are still in the body, and are read as they are stored */
-    bool too_large; /* set if that is why reading failed */
+    const struct record *record; /* may be NULL */
+    bool too_large;              /* set if that is why reading failed */
 };
 
 /* `limit` is the largest body that is allowed. It also bounds what a body may unpack to, and so

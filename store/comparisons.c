@@ -14,7 +14,8 @@ static bool insert_report(struct store *store, const struct comparison *comparis
         sql_run(
             store,
             "INSERT INTO comparisons (uid, base, head, head_subject, head_is_dirty, "
-            "measured_at, outcome, report) VALUES (?, ?, ?, ?, ?, ?, ?, ?) "
+            "measured_at, outcome, report) SELECT ?, ?, ?, ?, ?, ?, ?, ? "
+            "WHERE ?1 NOT IN removed "
             "ON CONFLICT (uid) DO NOTHING",
             SQL_VALUES(sql_text(id.hex), sql_text(comparison->base.sha),
                        sql_text(comparison->head.sha), sql_text(comparison->head.subject),

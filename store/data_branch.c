@@ -4,13 +4,16 @@
 #include "core/base/log.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "store/records.h"
 #include "store/run_file.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
 #define RUN_FOLDER "runs/"
 #define RUN_SUFFIX ".run.gz"
+#define RECORD_FOLDER "records/"
 
 enum {
     BATCH_BYTES = 16 << 20, /* read or pushed at a time, so that memory stays bounded */
@@ -19,12 +22,13 @@ enum {
 };
 
 static const char README[] =
-    "# Benchmark results\n\n`wick sync` keeps one file here for each run, and never changes or "
-    "removes one.\nRun it in a clone of this repository to load them.\n";
+    "# Benchmark results\n\n`wick sync` keeps one file here for each run, and only `wick remove` "
+    "empties one.\nRun `wick sync` in a clone of this repository to load them.\n";
 
 struct sync {
     struct arena *arena; /* the caller's */
     struct store *store;
+    const struct sync_request *request;
     struct remote_branch branch;
     struct sync_result *result;
     struct strings skipped_paths;
@@ -36,12 +40,75 @@ struct survey {
     struct arena arena;
     struct branch_file *incoming; /* files that may be runs the store lacks */
     size_t incoming_count;
-    struct strings outgoing; /* ids of runs that have no file, oldest first */
+    struct strings outgoing;       /* ids of runs that have no file, oldest first */
+    struct branch_file *decisions; /* records that have no file, and removed runs' files to empty */
+    size_t decision_count;
 };
 
 /* Two digits of the id name a folder, so that a push rewrites only small trees. */
 static const char *path_of(struct arena *arena, const char *id) {
     return arena_format(arena, RUN_FOLDER "%.2s/%s" RUN_SUFFIX, id, id);
+}
+
+static const char *record_path(struct arena *arena, const char *id) {
+    return arena_format(arena, RECORD_FOLDER "%.2s/%s.json", id, id);
+}
+
+static bool add_decision(struct survey *survey, const char *path, const char *text,
+                         struct error *err) {
+    struct branch_file *file =
+        ARENA_APPEND(&survey->arena, survey->decisions, survey->decision_count);
+    if (!file)
+        return fail_memory(err);
+    *file = (struct branch_file){.path = path, .size = strlen(text), .bytes = text};
+    return true;
+}
+
+/* The incoming files become those of the folder whose paths are not `local`, which it sorts. */
+static void find_incoming(const struct sync *sync, struct survey *survey, const char *folder,
+                          struct strings *local, const struct branch_file *files, size_t count) {
+    strings_sort(local);
+    survey->incoming_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (text_starts_with(files[i].path, folder) &&
+            !strings_contain_sorted(local, files[i].path) &&
+            !strings_contain(&sync->skipped_paths, files[i].path))
+            survey->incoming[survey->incoming_count++] = files[i];
+}
+
+static bool find_records(struct sync *sync, struct survey *survey, const struct strings *remote,
+                         struct strings *local, struct error *err) {
+    struct arena *arena = &survey->arena;
+    struct record *records;
+    size_t count;
+    if (!store_list_records(sync->store, arena, NULL, &records, &count, err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const char *path = record_path(arena, records[i].id.hex);
+        if (!strings_add(arena, local, path, err) ||
+            (!strings_contain_sorted(remote, path) &&
+             !add_decision(survey, path, records[i].json, err)))
+            return false;
+    }
+    return true;
+}
+
+/* A removed run leaves an empty file, so that no wick, however old, takes it to be missing. */
+static bool find_removed(struct sync *sync, struct survey *survey, const struct branch_file *files,
+                         size_t count, struct strings *paths, struct error *err) {
+    struct arena *arena = &survey->arena;
+    struct strings ids = {0};
+    if (!store_removed_ids(sync->store, arena, &ids, err))
+        return false;
+    for (size_t i = 0; i < ids.count; i++)
+        if (!strings_add(arena, paths, path_of(arena, ids.items[i]), err))
+            return false;
+    strings_sort(paths);
+    for (size_t i = 0; i < count; i++)
+        if (files[i].size > 0 && strings_contain_sorted(paths, files[i].path) &&
+            !add_decision(survey, files[i].path, "", err))
+            return false;
+    return true;
 }
 
 static bool find_outgoing(struct sync *sync, struct survey *survey, const struct strings *remote,
@@ -61,33 +128,6 @@ static bool find_outgoing(struct sync *sync, struct survey *survey, const struct
     return true;
 }
 
-static bool take_survey(struct sync *sync, struct survey *survey, struct error *err) {
-    struct arena *arena = &survey->arena;
-    struct strings remote = {0}, local = {0};
-    struct branch_file *files;
-    size_t count;
-    if (!remote_branch_list(arena, &sync->branch, &files, &count, err))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        if (text_starts_with(files[i].path, RUN_FOLDER) &&
-            !strings_add(arena, &remote, files[i].path, err))
-            return false;
-    if (count > 0 && remote.count == 0 && !text_equal(sync->branch.name, DATA_BRANCH))
-        return fail(err, "branch '%s' holds files and no runs: name a new branch for the results",
-                    sync->branch.name);
-    strings_sort(&remote);
-    if (!find_outgoing(sync, survey, &remote, &local, err))
-        return false;
-    strings_sort(&local);
-    survey->incoming = files;
-    for (size_t i = 0; i < count; i++)
-        if (strings_contain_sorted(&remote, files[i].path) &&
-            !strings_contain_sorted(&local, files[i].path) &&
-            !strings_contain(&sync->skipped_paths, files[i].path))
-            files[survey->incoming_count++] = files[i];
-    return true;
-}
-
 static bool skip(struct sync *sync, const char *path, const char *why, struct error *err) {
     log_warning("skipped %s on branch '%s': %s", path, sync->branch.name, why);
     return strings_add(sync->arena, &sync->skipped_paths, arena_text(sync->arena, path), err) &&
@@ -95,8 +135,23 @@ static bool skip(struct sync *sync, const char *path, const char *why, struct er
                        arena_format(sync->arena, "%s: %s", path, why), err);
 }
 
+static bool receive_record(struct sync *sync, const struct branch_file *file, struct error *err) {
+    struct arena arena = {0};
+    struct record record;
+    struct error why;
+    bool sound = record_read(&arena, file->bytes, file->size, &record, &why) &&
+                 (text_equal(file->path, record_path(&arena, record.id.hex)) ||
+                  fail(&why, "its name is not the hash of its contents"));
+    bool ok = sound ? store_add_record(sync->store, &record, NULL, err)
+                    : skip(sync, file->path, why.message, err);
+    arena_release(&arena);
+    return ok;
+}
+
 static bool receive_file(struct sync *sync, const struct branch_file *file, size_t *received,
                          struct error *err) {
+    if (text_starts_with(file->path, RECORD_FOLDER))
+        return receive_record(sync, file, err);
     struct arena arena = {0};
     struct run run;
     struct error why;
@@ -141,6 +196,39 @@ static bool receive(struct sync *sync, const struct survey *survey, struct error
     return true;
 }
 
+/* Records come first, since they may remove runs that would otherwise travel. */
+static bool survey_and_receive(struct sync *sync, struct survey *survey, struct error *err) {
+    struct arena *arena = &survey->arena;
+    struct strings remote = {0}, records = {0}, runs = {0};
+    struct branch_file *files;
+    size_t count;
+    if (!remote_branch_list(arena, &sync->branch, &files, &count, err))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if ((text_starts_with(files[i].path, RUN_FOLDER) ||
+             fnmatch(RECORD_FOLDER "[0-9a-f][0-9a-f]/*.json", files[i].path, 0) == 0) &&
+            !strings_add(arena, &remote, files[i].path, err))
+            return false;
+    if (count > 0 && remote.count == 0 && !text_equal(sync->branch.name, DATA_BRANCH))
+        return fail(err, "branch '%s' holds files and no runs: name a new branch for the results",
+                    sync->branch.name);
+    strings_sort(&remote);
+    survey->incoming = arena_alloc(arena, count, sizeof *files);
+    if (!survey->incoming)
+        return fail_memory(err);
+    if (!find_records(sync, survey, &remote, &records, err))
+        return false;
+    find_incoming(sync, survey, RECORD_FOLDER, &records, files, count);
+    if (!receive(sync, survey, err) || !find_removed(sync, survey, files, count, &runs, err))
+        return false;
+    if (sync->request->records_only)
+        return true;
+    if (!find_outgoing(sync, survey, &remote, &runs, err))
+        return false;
+    find_incoming(sync, survey, RUN_FOLDER, &runs, files, count);
+    return receive(sync, survey, err);
+}
+
 /* `file->bytes` stays NULL for a run that cannot be a file, so that it holds up no others. */
 static bool pack_run(struct sync *sync, struct arena *arena, const char *id,
                      struct branch_file *file, struct error *err) {
@@ -169,7 +257,8 @@ enum progress { PROGRESS_DONE, PROGRESS_MORE, PROGRESS_REFUSED };
 static bool send_batch(struct sync *sync, struct survey *survey, enum progress *progress,
                        struct error *err) {
     struct arena *arena = &survey->arena;
-    struct branch_file *files = arena_alloc(arena, survey->outgoing.count + 1, sizeof *files);
+    struct branch_file *files =
+        arena_alloc(arena, survey->outgoing.count + survey->decision_count + 1, sizeof *files);
     size_t taken = 0, runs = 0;
     if (!files)
         return fail_memory(err);
@@ -180,14 +269,18 @@ static bool send_batch(struct sync *sync, struct survey *survey, enum progress *
         runs += files[runs].bytes != NULL;
     }
     *progress = taken < survey->outgoing.count ? PROGRESS_MORE : PROGRESS_DONE;
-    if (runs == 0)
+    size_t count = runs;
+    for (size_t i = 0; i < survey->decision_count; i++)
+        files[count++] = survey->decisions[i];
+    if (count == 0)
         return true;
-    files[runs] = (struct branch_file){"README.md", NULL, sizeof README - 1, README};
+    files[count] = (struct branch_file){"README.md", NULL, sizeof README - 1, README};
     const char *message =
-        arena_format(arena, "Add %zu run%s [skip ci]\n", runs, runs == 1 ? "" : "s");
+        runs == 0 ? "Apply records [skip ci]\n"
+                  : arena_format(arena, "Add %zu run%s [skip ci]\n", runs, runs == 1 ? "" : "s");
     if (!message)
         return fail_memory(err);
-    if (remote_branch_push(arena, &sync->branch, files, runs + !sync->branch.tip, message, err))
+    if (remote_branch_push(arena, &sync->branch, files, count + !sync->branch.tip, message, err))
         sync->result->sent += runs;
     else
         *progress = PROGRESS_REFUSED;
@@ -198,7 +291,7 @@ static bool exchange(struct sync *sync, bool fetch_only, enum progress *progress
                      struct error *err) {
     struct survey survey = {0};
     *progress = PROGRESS_DONE;
-    bool ok = take_survey(sync, &survey, err) && receive(sync, &survey, err) &&
+    bool ok = survey_and_receive(sync, &survey, err) &&
               (fetch_only || send_batch(sync, &survey, progress, err));
     arena_release(&survey.arena);
     return ok;
@@ -249,6 +342,7 @@ bool data_branch_sync(struct arena *arena, struct repo *repo, struct store *stor
     struct sync sync = {
         .arena = arena,
         .store = store,
+        .request = request,
         .branch = {.repo = repo,
                    .remote = request->remote ? request->remote : "origin",
                    .name = request->branch ? request->branch : usual,
@@ -257,6 +351,10 @@ bool data_branch_sync(struct arena *arena, struct repo *repo, struct store *stor
         .jitter = random_fresh(),
     };
     *result = (struct sync_result){0};
-    return (usual || fail_memory(err)) && remote_branch_check(arena, &sync.branch, err) &&
-           fetch(&sync, err) && exchange_until_done(&sync, request->fetch_only, err);
+    if (!(usual || fail_memory(err)) || !remote_branch_check(arena, &sync.branch, err) ||
+        !fetch(&sync, err))
+        return false;
+    result->branch = sync.branch.tip ? sync.branch.name : NULL;
+    return (request->records_only && !sync.branch.tip) ||
+           exchange_until_done(&sync, request->fetch_only, err);
 }

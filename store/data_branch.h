@@ -1,4 +1,4 @@
-/* The data branch: every run as an immutable file on a branch of a git remote (docs/sync.md). The
+/* The data branch: every run and record as a file on a branch of a git remote (docs/sync.md). The
  * user's working tree, index and branches are not touched, and no git identity is needed. */
 #pragma once
 
@@ -11,6 +11,7 @@ struct sync_request {
     const char *remote; /* a name or a URL; NULL: "origin" */
     const char *branch; /* NULL: DATA_BRANCH, and for a project in a subfolder, "-" and its name */
     bool fetch_only;    /* for a job that may not push */
+    bool records_only;  /* no run travels, and a branch that is not there is not made */
     /* Changes to git's environment, as in process_options; for credentials. May be NULL. */
     const char *const *environment;
 };
@@ -19,6 +20,7 @@ struct sync_result {
     size_t received;
     size_t sent;
     struct strings skipped; /* "PATH: why", for each file that is damaged or too new to read */
+    const char *branch;     /* its name, if the remote had it at the start */
 };
 
 /* Adds the branch's new runs to the store, then pushes the store's new runs, retrying when other
@@ -28,7 +30,7 @@ bool data_branch_sync(struct arena *arena, struct repo *repo, struct store *stor
                       const struct sync_request *request, struct sync_result *result,
                       struct error *err);
 
-/* A branch of a remote, as a set of files that is only ever added to. It goes through the git
+/* A branch of a remote, as a set of files whose history is only added to. It goes through the git
  * program, which has the user's credentials and reads every kind of clone. The only local trace
  * is a ref under refs/wick/, which makes the next fetch incremental. */
 

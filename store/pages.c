@@ -144,6 +144,21 @@ bool store_page_comparisons(struct store *store, struct arena *arena, struct pag
     return read_page(store, arena, &list, NULL, page, entries, err);
 }
 
+static bool read_id(sqlite3_stmt *row, struct arena *arena, void *item, struct error *err) {
+    return sql_column_text(row, 1, arena, item, err);
+}
+
+bool store_page_records(struct store *store, struct arena *arena, struct page *page,
+                        const char ***ids, struct error *err) {
+    const struct list list = {
+        .rows = "SELECT id, uid FROM records WHERE id > ? ORDER BY id LIMIT ?",
+        .key_at = "SELECT uid FROM records WHERE id = ?",
+        .item_size = sizeof **ids,
+        .read = read_id,
+    };
+    return read_page(store, arena, &list, NULL, page, ids, err);
+}
+
 static bool has_row(struct store *store, const char *query, const char *id, bool *found,
                     struct error *err) {
     int64_t one = 0;

@@ -39,6 +39,10 @@ bool store_become_writer(struct store *store, struct error *err) {
     return ok;
 }
 
+bool store_empty_log(struct store *store, struct error *err) {
+    return sql_run(store, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, err);
+}
+
 bool store_met_lock(struct store *store) {
     return sqlite3_errcode(store->database) == SQLITE_BUSY;
 }

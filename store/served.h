@@ -10,6 +10,8 @@ bool store_become_writer(struct store *store, struct error *err);
 /* Whether the store_begin that has just failed met another program's lock, for which a writer waits
  * only a moment. */
 bool store_met_lock(struct store *store);
+/* Empties the log, where deleted rows linger. A reader that does not finish soon prevents that. */
+bool store_empty_log(struct store *store, struct error *err);
 /* From then on it refuses to write. */
 bool store_become_reader(struct store *store, struct error *err);
 
@@ -23,8 +25,8 @@ bool store_size(struct store *store, uint64_t *bytes, struct error *err);
 /* Writes a snapshot to a new file, which is complete on its own. */
 bool store_copy(struct store *store, const char *path, struct error *err);
 
-/* The store's lists, a page at a time, in the order of arrival. Rows are only ever added, so a
- * cursor stays good for as long as its store, and misses nothing. */
+/* The store's lists, a page at a time, in the order of arrival. A cursor misses nothing, and stays
+ * good for as long as the row at which it stands. */
 
 enum cursor_fault { CURSOR_SOUND, CURSOR_MALFORMED, CURSOR_STALE };
 
@@ -44,6 +46,8 @@ bool store_page_benchmarks(struct store *store, struct arena *arena, struct page
                            struct measurement **benchmarks, struct error *err);
 bool store_page_comparisons(struct store *store, struct arena *arena, struct page *page,
                             struct comparison_entry **entries, struct error *err);
+bool store_page_records(struct store *store, struct arena *arena, struct page *page,
+                        const char ***ids, struct error *err);
 
 bool store_has_run(struct store *store, const char *id, bool *found, struct error *err);
 bool store_has_comparison(struct store *store, const char *id, bool *found, struct error *err);

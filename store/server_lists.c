@@ -57,24 +57,27 @@ bool server_list_clear(struct server_list *list, struct error *err) {
 
 #define ONLY_LISTED(table)                                                               \
     "SELECT uid FROM server_items WHERE list = ? AND uid NOT IN (SELECT uid FROM " table \
-    ") ORDER BY id"
+    ") AND uid NOT IN removed ORDER BY id"
 #define NOT_LISTED(table) \
     "NOT EXISTS (SELECT 1 FROM server_items WHERE list = ? AND uid = " table ".uid) ORDER BY id"
 
 bool server_list_incoming(const struct server_list *list, struct arena *arena, struct strings *ids,
                           struct error *err) {
-    const char *query =
-        list->kind == LISTED_RUNS ? ONLY_LISTED("runs") : ONLY_LISTED("comparisons");
-    return sql_get_strings(list->store, arena, query, SQL_VALUES(sql_integer(list->number)), ids,
-                           err);
+    static const char *const QUERIES[] = {[LISTED_RUNS] = ONLY_LISTED("runs"),
+                                          [LISTED_COMPARISONS] = ONLY_LISTED("comparisons"),
+                                          [LISTED_RECORDS] = ONLY_LISTED("records")};
+    return sql_get_strings(list->store, arena, QUERIES[list->kind],
+                           SQL_VALUES(sql_integer(list->number)), ids, err);
 }
 
 bool server_list_outgoing(const struct server_list *list, struct arena *arena, struct strings *ids,
                           struct error *err) {
-    const char *query =
-        list->kind == LISTED_RUNS
-            ? "SELECT uid FROM runs WHERE " NOT_LISTED("runs")
-            : "SELECT uid FROM comparisons WHERE NOT head_is_dirty AND " NOT_LISTED("comparisons");
-    return sql_get_strings(list->store, arena, query, SQL_VALUES(sql_integer(list->number)), ids,
-                           err);
+    static const char *const QUERIES[] = {
+        [LISTED_RUNS] = "SELECT uid FROM runs WHERE " NOT_LISTED("runs"),
+        [LISTED_COMPARISONS] =
+            "SELECT uid FROM comparisons WHERE NOT head_is_dirty AND " NOT_LISTED("comparisons"),
+        [LISTED_RECORDS] = "SELECT uid FROM records WHERE " NOT_LISTED("records"),
+    };
+    return sql_get_strings(list->store, arena, QUERIES[list->kind],
+                           SQL_VALUES(sql_integer(list->number)), ids, err);
 }

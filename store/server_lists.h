@@ -1,9 +1,10 @@
-/* What a server is known to hold: a copy of the ids in its lists of runs and of comparisons. */
+/* What a server is known to hold: a copy of the ids in its lists of runs, comparisons and records.
+ */
 #pragma once
 
 #include "store/store.h"
 
-enum listed_kind { LISTED_RUNS, LISTED_COMPARISONS };
+enum listed_kind { LISTED_RUNS, LISTED_COMPARISONS, LISTED_RECORDS };
 
 struct server_list {
     struct store *store;

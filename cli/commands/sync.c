@@ -67,7 +67,8 @@ static bool sync_with_server(struct invocation *invocation, struct project_addre
         log_warning("only fetching: WICK_TOKEN holds no write token, so this store's new results "
                     "were not sent");
     report(invocation, ok,
-           &(struct sync_result){result.runs.received, result.runs.sent, result.skipped}, &result);
+           &(struct sync_result){result.runs.received, result.runs.sent, result.skipped, NULL},
+           &result);
     return ok;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/http.h"
+#include "core/model/record.h"
 #include "store/server_lists.h"
 
 /* Where results go. */
@@ -57,6 +58,7 @@ struct tally {
 struct exchange_result {
     struct tally runs;
     struct tally comparisons;
+    struct tally records;
     struct strings skipped; /* "runs/ID: why", for each that is damaged or was refused */
     struct strings pages;   /* of the comparisons that were sent, oldest first */
     bool is_read_only;      /* there was something to send, and no token that may write */
@@ -70,7 +72,10 @@ bool exchange_results(const struct client *client, struct arena *arena, struct s
 /* For a caller that is meant to send: a token that may not is a failure. */
 bool exchange_upload(const struct client *client, struct store *store, struct error *err);
 
-/* The two things that travel between a store and a server, as the bodies of requests. */
+/* Sends the records alone, and fails unless the server has them all afterwards. */
+bool exchange_records(const struct client *client, struct store *store, struct error *err);
+
+/* The things that travel between a store and a server, as the bodies of requests. */
 
 struct payload {
     const char *id; /* under which the server listed it */
@@ -81,6 +86,7 @@ struct payload {
 union contents {
     struct run run;
     struct comparison comparison;
+    struct record record;
 };
 
 struct payload_kind {
@@ -102,3 +108,4 @@ extern const struct payload_kind comparison_payloads;
  * are for the caller to send one by one, which tells what is wrong with them. */
 bool bulk_send(const struct client *client, struct http_connection *connection, struct store *store,
                const struct strings *ids, bool *is_sent, struct error *err);
+extern const struct payload_kind record_payloads;

@@ -71,10 +71,15 @@ static bool read_page(struct exchange *exchange, struct arena *arena, bool *may_
         return false;
     if ((response.status == 410 || response.status == 400) && exchange->list.cursor &&
         *may_restart) {
-        log_info("the server's store was replaced, so its %s are listed afresh",
+        log_info("the server's store was replaced or has lost items, so its %s are listed afresh",
                  exchange->kind->path);
         *may_restart = false;
         return server_list_clear(&exchange->list, err);
+    }
+    /* An older server has no records. An unknown project shows at its runs. */
+    if (response.status == 404 && exchange->kind == &record_payloads) {
+        *more = false;
+        return true;
     }
     if (!client_check(exchange->client, &response, err))
         return false;
@@ -113,6 +118,9 @@ static bool judge_reply(struct exchange *exchange, const char *id,
     /* A server error is the item's fault if the server can still give its list. */
     if (status == 500 && !update_list(exchange, err))
         return false;
+    if (status == 404 && exchange->kind == &record_payloads)
+        return skip(exchange, id, "the server takes no records: check the project, or upgrade it",
+                    err);
     if (status == 400 || status == 409 || status == 413 || status == 422 || status == 500)
         return skip(exchange, id, why.message, err);
     return fail(err, "%s", why.message);
@@ -261,7 +269,10 @@ bool exchange_results(const struct client *client, struct arena *arena, struct s
                       enum direction direction, struct exchange_result *result, struct error *err) {
     struct exchange exchange = {.client = client, .arena = arena, .result = result};
     *result = (struct exchange_result){0};
+    /* Records come first and are always fetched, since they may remove what would be sent. */
     bool ok =
+        exchange_kind(&exchange, store, &record_payloads, &result->records,
+                      direction | DIRECTION_FETCH, err) &&
         exchange_kind(&exchange, store, &run_payloads, &result->runs, direction, err) &&
         exchange_kind(&exchange, store, &comparison_payloads, &result->comparisons, direction, err);
     http_disconnect(&exchange.connection);
@@ -277,4 +288,19 @@ bool exchange_upload(const struct client *client, struct store *store, struct er
                fail(err, "WICK_TOKEN holds no write token of project '%s'", client->project));
     arena_release(&arena);
     return ok || fail_within(err, "the results stay in the local store, for a later sync");
+}
+
+bool exchange_records(const struct client *client, struct store *store, struct error *err) {
+    struct arena arena = {0};
+    struct exchange_result result = {0};
+    struct exchange exchange = {.client = client, .arena = &arena, .result = &result};
+    bool ok =
+        exchange_kind(&exchange, store, &record_payloads, &result.records, DIRECTION_SEND, err) &&
+        (!result.is_read_only ||
+         fail(err, "WICK_TOKEN holds no write token of project '%s'", client->project)) &&
+        (!result.skipped.count || fail(err, "the server refused %s", result.skipped.items[0]));
+    http_disconnect(&exchange.connection);
+    progress_end();
+    arena_release(&arena);
+    return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/model/json.h"
+#include "store/records.h"
 #include "store/run_file.h"
 
 #include <stdio.h>
@@ -68,4 +69,34 @@ const struct payload_kind comparison_payloads = {
     .pack = pack_comparison,
     .unpack = unpack_comparison,
     .add = add_comparison,
+};
+
+static bool pack_record(struct store *store, struct arena *arena, const char *id,
+                        struct buffer *out, struct error *err) {
+    struct record record;
+    if (!store_load_record(store, arena, id, &record, err))
+        return false;
+    if (!record.json)
+        return fail(err, "the database has no record '%s'", id);
+    buffer_add_text(out, record.json);
+    return buffer_check(out, err);
+}
+
+static bool unpack_record(struct arena *arena, const struct payload *payload,
+                          union contents *contents, struct error *err) {
+    return record_read(arena, payload->bytes, payload->size, &contents->record, err) &&
+           check_id(payload, &contents->record.id, err);
+}
+
+static bool add_record(struct store *store, const union contents *contents, struct error *err) {
+    return store_add_record(store, &contents->record, NULL, err);
+}
+
+const struct payload_kind record_payloads = {
+    .path = "records",
+    .type = "application/json",
+    .listed = LISTED_RECORDS,
+    .pack = pack_record,
+    .unpack = unpack_record,
+    .add = add_record,
 };
