@@ -7,6 +7,7 @@
 #include "core/model/masking.h"
 #include "engine/history/history.h"
 #include "formats/common/reader.h"
+#include "store/records.h"
 
 struct importing {
     struct job *job;
@@ -265,9 +266,17 @@ static bool store_file(struct importing *importing, struct store *store, size_t 
     const struct import *import = &importing->files[file];
     for (size_t i = 0; i < import->run_count; i++) {
         const struct run *run = &import->runs[i].run;
-        bool added = false;
-        if (!interrupt_check(err) ||
-            (run->measurements.count && !store_add_run(store, run, &added, err)))
+        bool added = false, was_removed;
+        if (!interrupt_check(err) || !store_was_removed(store, run->id.hex, &was_removed, err) ||
+            (run->measurements.count && !was_removed && !store_add_run(store, run, &added, err)))
+            return false;
+        if (was_removed &&
+            !strings_add(
+                importing->arena, &importing->summaries[file].warnings,
+                arena_format(importing->arena,
+                             "run %s was taken back with 'wick remove', and is not imported again",
+                             run->id.hex),
+                err))
             return false;
         importing->summaries[file].added_count += added ? run->measurements.count : 0;
     }

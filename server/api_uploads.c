@@ -69,9 +69,9 @@ static bool check_same_run(struct transaction *transaction, const struct run *se
 }
 
 static bool take_run(struct transaction *transaction, const struct run *run, struct error *err) {
-    bool added, was_removed;
+    bool added = false, was_removed;
     if (!store_was_removed(transaction->store, run->id.hex, &was_removed, err) ||
-        !store_add_run(transaction->store, run, &added, err) ||
+        (!was_removed && !store_add_run(transaction->store, run, &added, err)) ||
         (!added && !was_removed && !check_same_run(transaction, run, err)))
         return false;
     transaction->runs_added += added;

@@ -140,10 +140,8 @@ static bool insert_heading(struct store *store, const struct run *run, struct er
 static bool insert_run(struct store *store, const struct run *run, bool *is_new,
                        struct error *err) {
     int64_t id = 0;
-    if (!sql_get_integer(
-            store,
-            "SELECT id FROM runs WHERE uid = ?1 UNION ALL SELECT 1 FROM removed WHERE uid = ?1",
-            SQL_VALUES(sql_text(run->id.hex)), &id, err))
+    if (!sql_get_integer(store, "SELECT id FROM runs WHERE uid = ?",
+                         SQL_VALUES(sql_text(run->id.hex)), &id, err))
         return false;
     *is_new = id == 0;
     if (!*is_new)

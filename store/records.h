@@ -5,7 +5,8 @@
 #include "store/store.h"
 
 /* One that is already there adds nothing. `added` may be NULL. A removal deletes its subject, a run
- * along with the reports of its comparison, and overwrites the space. Neither is stored again. */
+ * along with the reports of its comparison, and overwrites the space. Whoever adds a run from
+ * elsewhere must first ask whether it was removed. */
 bool store_add_record(struct store *store, const struct record *record, bool *added,
                       struct error *err);
 /* Those of one kind (NULL: of all), oldest first. */

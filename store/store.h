@@ -19,7 +19,7 @@ bool store_end(struct store *store, bool succeeded, struct error *err);
 /* Tries a write and undoes it, so that long work need not be done in vain. */
 bool store_check_writable(struct store *store, struct error *err);
 
-/* A run whose id is already there, or was removed, adds nothing. `added` may be NULL. */
+/* A run whose id is already there adds nothing. `added` may be NULL. */
 bool store_add_run(struct store *store, const struct run *run, bool *added, struct error *err);
 /* Records the comparison together with its base_run and head_run, where it has them. */
 bool store_add_comparison(struct store *store, const struct comparison *comparison,

@@ -104,7 +104,7 @@ def test_only_what_is_new_travels_in_both_directions(tmp_path, server, relay):
 
     relay.seen.clear()
     assert one.sync(url=relay.url) == (0, 0) and one.log == ""
-    assert len(relay.seen) == 2 and "cursor=" in relay.seen[0][1]
+    assert len(relay.seen) == 3 and "cursor=" in relay.seen[1][1]
 
 
 def test_comparisons_travel_unless_they_are_of_uncommitted_work(tmp_path, server, repo):
