@@ -58,7 +58,18 @@ bool route_failures(struct invocation *invocation) {
     return true;
 }
 
-static bool log_failures(struct arena *arena, const struct comparison *comparison,
+void log_failures(const struct failures *failures) {
+    for (size_t i = 0; i < failures->count; i++) {
+        const struct failure *failure = &failures->items[i];
+        const char *name = failure->names.items[0];
+        if (failure->reason && failure->names.count > 1)
+            log_error("%s and %zu more: %s", name, failure->names.count - 1, failure->reason);
+        else if (failure->reason)
+            log_error("%s: %s", name, failure->reason);
+    }
+}
+
+static bool log_problems(struct arena *arena, const struct comparison *comparison,
                          struct error *err) {
     struct comparison_view whole;
     if (!comparison_view_build(arena, comparison, &whole, err))
@@ -66,14 +77,7 @@ static bool log_failures(struct arena *arena, const struct comparison *compariso
     for (const struct comparison_view *view = &whole; view; view = view->anchored) {
         for (size_t i = 0; i < view->errors.count; i++)
             log_error("%s", view->errors.items[i]);
-        for (size_t i = 0; i < view->failure_count; i++) {
-            const struct failure *failure = &view->failures[i];
-            const char *name = failure->names.items[0];
-            if (failure->reason && failure->names.count > 1)
-                log_error("%s and %zu more: %s", name, failure->names.count - 1, failure->reason);
-            else if (failure->reason)
-                log_error("%s: %s", name, failure->reason);
-        }
+        log_failures(&view->failures);
     }
     return true;
 }
@@ -98,7 +102,7 @@ bool conclude_with(struct invocation *invocation, const struct comparison *compa
         invocation->status = EXIT_REGRESSION;
     } else if (comparison->outcome == OUTCOME_ERROR) {
         invocation->status = EXIT_ERROR;
-        if (route_failures(invocation) && !log_failures(&invocation->job.arena, comparison, err))
+        if (route_failures(invocation) && !log_problems(&invocation->job.arena, comparison, err))
             return false;
     } else if (comparison->outcome == OUTCOME_LOOK) {
         invocation->status = EXIT_LOOK;

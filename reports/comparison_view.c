@@ -92,25 +92,19 @@ static int by_reason(const void *left, const void *right) {
 
 static bool gather_failures(struct arena *arena, struct comparison_view *view, struct error *err) {
     const struct group *failed = &view->standings.groups[GROUP_FAILED];
-    struct failure *last = NULL;
     if (failed->count > 1)
         qsort(failed->items, failed->count, sizeof *failed->items, by_reason);
     for (size_t i = 0; i < failed->count; i++) {
         const struct row *row = failed->items[i].lead;
-        if (!last || !text_equal(last->reason, row->note))
-            last = ARENA_APPEND(arena, view->failures, view->failure_count);
-        if (!last)
-            return fail_memory(err);
-        last->reason = row->note;
-        if (!strings_add(arena, &last->names, row->name, err))
+        if (!failures_add(arena, &view->failures, row->name, row->note, err))
             return false;
     }
     return true;
 }
 
 static bool has_reason(const struct comparison_view *view, const char *reason) {
-    for (size_t i = 0; i < view->failure_count; i++)
-        if (text_equal(view->failures[i].reason, reason))
+    for (size_t i = 0; i < view->failures.count; i++)
+        if (text_equal(view->failures.items[i].reason, reason))
             return true;
     return false;
 }
@@ -122,9 +116,9 @@ static void drop_repeats(struct comparison_view *anchored, const struct comparis
         if (!strings_contain(&view->errors, anchored->errors.items[i]))
             anchored->errors.items[kept++] = anchored->errors.items[i];
     anchored->errors.count = kept;
-    for (size_t i = 0; i < anchored->failure_count; i++)
-        if (has_reason(view, anchored->failures[i].reason))
-            anchored->failures[i].reason = NULL;
+    for (size_t i = 0; i < anchored->failures.count; i++)
+        if (has_reason(view, anchored->failures.items[i].reason))
+            anchored->failures.items[i].reason = NULL;
 }
 
 bool comparison_view_build(struct arena *arena, const struct comparison *comparison,

@@ -1,6 +1,7 @@
 /* A comparison laid out for people: what the text and Markdown formats both show. */
 #pragma once
 
+#include "reports/failures.h"
 #include "reports/phrases.h"
 #include "reports/standings.h"
 #include "reports/table.h"
@@ -14,18 +15,11 @@ struct section {
     size_t count;
 };
 
-/* Benchmarks that failed for one reason, which is printed once. */
-struct failure {
-    struct strings names;
-    const char *reason; /* may be NULL */
-};
-
 struct comparison_view {
     const struct comparison *comparison;
     struct standings standings;
     struct strings errors; /* each once */
-    struct failure *failures;
-    size_t failure_count;
+    struct failures failures;
     /* What a reviewer should see at once, and the rest, by group. Failures are in neither. */
     struct section shown[GROUP_COUNT];
     struct section folded[GROUP_COUNT];

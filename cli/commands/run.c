@@ -24,12 +24,12 @@ static bool run_one(struct invocation *invocation, const char *revision, struct 
         log_warning(
             "this is HEAD as committed; 'wick compare HEAD' measures your uncommitted changes");
     announce_news(job, &(struct arrivals){{&run.commit.sha, 1}, began}, NULL);
-    for (size_t i = 0; i < run.measurements.count; i++) {
-        const struct measurement *measurement = &run.measurements.items[i];
-        if (!measurement->failure || measurement->was_skipped)
-            continue;
+    struct failures failures;
+    if (!failures_of_run(&job->arena, &run, false, &failures, err))
+        return false;
+    if (failures.count > 0) {
         if (route_failures(invocation))
-            log_error("%s: %s", measurement->name, measurement->failure);
+            log_failures(&failures);
         invocation->status = EXIT_ERROR;
     }
     return render_run(&invocation->out, &run, invocation->render, err);

@@ -1,6 +1,7 @@
 /* The formats behind reports/render.h. Each function appends to `out`, which the caller checks. */
 #pragma once
 
+#include "reports/failures.h"
 #include "reports/render.h"
 #include "reports/table.h"
 
@@ -30,9 +31,11 @@ struct run_view {
     size_t section_count;
     struct strings libraries; /* each once */
     struct strings notes;     /* how to read the rankings; unescaped */
+    struct failures skipped;
+    struct failures failed;
 };
 
-/* The caller releases the view, also after a failure. Failed measurements are not in it. */
+/* The caller releases the view, also after a failure. */
 bool run_view_build(const struct run *run, enum scope scope, struct run_view *view,
                     struct error *err);
 void run_view_release(struct run_view *view);

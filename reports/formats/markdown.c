@@ -82,13 +82,16 @@ static void add_libraries(struct buffer *out, const char *label, const struct st
     buffer_release_part(&text, out);
 }
 
-static void add_failure(struct buffer *out, const char *name, const char *fate, const char *reason,
-                        size_t limit) {
-    buffer_add_char(out, '\n');
-    add_name(out, name);
+/* Names the first `count` of its benchmarks. */
+static void add_failure(struct buffer *out, const struct failure *failure, size_t count,
+                        const char *fate, size_t limit) {
+    for (size_t i = 0; i < count; i++) {
+        buffer_add_text(out, i ? ",\n" : "\n");
+        add_name(out, failure->names.items[i]);
+    }
     buffer_format(out, " %s.\n", fate);
-    if (reason)
-        add_shortened(out, add_log, reason, limit);
+    if (failure->reason)
+        add_shortened(out, add_log, failure->reason, limit);
 }
 
 static bool write_run(struct buffer *out, const struct run *run,
@@ -102,12 +105,14 @@ static bool write_run(struct buffer *out, const struct run *run,
         buffer_format(out, "\nMeasured: %s\n", clock_format(run->measured_at).text);
     add_testbed(out, &run->testbed);
     add_libraries(out, "Libraries", &view.libraries, NULL);
-    for (size_t i = 0; i < run->measurements.count; i++) {
-        const struct measurement *item = &run->measurements.items[i];
-        if (item->failure)
-            add_failure(out, item->name, item->was_skipped ? "was skipped" : "failed",
-                        item->failure, SIZE_MAX);
+    for (size_t i = 0; i < view.skipped.count; i++) {
+        size_t count = view.skipped.items[i].names.count;
+        add_failure(out, &view.skipped.items[i], count, count > 1 ? "were skipped" : "was skipped",
+                    SIZE_MAX);
     }
+    for (size_t i = 0; i < view.failed.count; i++)
+        add_failure(out, &view.failed.items[i], view.failed.items[i].names.count, "failed",
+                    SIZE_MAX);
     for (size_t i = 0; ok && i < view.section_count; i++) {
         buffer_add_text(out, "\n### ");
         add_prose(out, view.sections[i].title);
@@ -281,17 +286,11 @@ static void add_messages(struct page *page, const struct strings *messages, bool
 
 static void add_problems(struct page *page, const struct comparison_view *view) {
     add_messages(page, &view->errors, true);
-    for (size_t i = 0; i < view->failure_count; i++) {
-        const struct failure *failure = &view->failures[i];
+    for (size_t i = 0; i < view->failures.count; i++) {
+        const struct failure *failure = &view->failures.items[i];
         size_t count = take(page, failure->names.count);
-        for (size_t k = 0; k + 1 < count; k++) {
-            buffer_add_char(page->out, '\n');
-            add_name(page->out, failure->names.items[k]);
-            buffer_add_char(page->out, ',');
-        }
         if (count > 0)
-            add_failure(page->out, failure->names.items[count - 1], "failed", failure->reason,
-                        page->longest_log);
+            add_failure(page->out, failure, count, "failed", page->longest_log);
     }
 }
 

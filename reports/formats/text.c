@@ -78,24 +78,18 @@ static void add_libraries(struct page *page, const char *label, const struct str
     add_fact(page, label);
 }
 
-static void add_failure(struct page *page, const char *name, const char *reason) {
-    buffer_add_text(page->out, INDENT);
-    add_line(page, STYLE_PLAIN, name);
-    terminal_add_lines(page->out, INDENT INDENT INDENT,
-                       reason && !page->omits_reasons ? reason : "");
-}
-
-static void add_run_failures(struct page *page, const struct measurements *measurements,
-                             bool skipped) {
-    bool titled = false;
-    for (size_t i = 0; i < measurements->count; i++) {
-        const struct measurement *measurement = &measurements->items[i];
-        if (!measurement->failure || measurement->was_skipped != skipped)
-            continue;
-        if (!titled)
-            add_title(page, skipped ? STYLE_WARNING : STYLE_BAD, skipped ? "Skipped" : "Failed");
-        titled = true;
-        add_failure(page, measurement->name, measurement->failure);
+static void add_failures(struct page *page, enum style style, const char *title,
+                         const struct failures *failures) {
+    if (failures->count > 0)
+        add_title(page, style, title);
+    for (size_t i = 0; i < failures->count; i++) {
+        const struct failure *failure = &failures->items[i];
+        for (size_t k = 0; k < failure->names.count; k++) {
+            buffer_add_text(page->out, INDENT);
+            add_line(page, STYLE_PLAIN, failure->names.items[k]);
+        }
+        if (failure->reason && !page->omits_reasons)
+            terminal_add_lines(page->out, INDENT INDENT INDENT, failure->reason);
     }
 }
 
@@ -115,8 +109,8 @@ static bool write_run(struct buffer *out, const struct run *run,
     }
     for (size_t i = 0; i < view.notes.count; i++)
         (i ? add_line : add_title)(&page, STYLE_DIM, view.notes.items[i]);
-    add_run_failures(&page, &run->measurements, true);
-    add_run_failures(&page, &run->measurements, false);
+    add_failures(&page, STYLE_WARNING, "Skipped", &view.skipped);
+    add_failures(&page, STYLE_BAD, "Failed", &view.failed);
     if (run->measurements.count == 0)
         add_title(&page, STYLE_PLAIN, "No results.");
     run_view_release(&view);
@@ -189,14 +183,7 @@ static void add_problems(struct page *page, const struct comparison_view *view) 
         add_messages(page, STYLE_BAD, "Errors", &view->errors);
     buffer_format(new_draft(page), "Failed (%s)",
                   phrase_number(view->standings.groups[GROUP_FAILED].count).text);
-    if (view->failure_count > 0)
-        add_title(page, STYLE_BAD, buffer_text(&page->draft));
-    for (size_t i = 0; i < view->failure_count; i++) {
-        const struct strings *names = &view->failures[i].names;
-        for (size_t k = 0; k < names->count; k++)
-            add_failure(page, names->items[k],
-                        k + 1 == names->count ? view->failures[i].reason : NULL);
-    }
+    add_failures(page, STYLE_BAD, buffer_text(&page->draft), &view->failures);
 }
 
 static void add_anchored(struct page *page, const struct comparison_view *view) {

@@ -221,7 +221,7 @@ def test_go(repo, tmp_path):
 
 CRITERION = {
     **criterion.FILES,
-    # These are the flags of `wick init`, which Criterion 0.3 refuses.
+    # A user's flags for a newer Criterion, which 0.3 refuses.
     "wick.yml": f"build: {criterion.BUILD_LINE}\nsuites:\n  s:\n    harness: cargo bench "
                 '--target-dir target -- --noplot --warm-up-time 0.02 --measurement-time 0.05 '
                 f'"$WICK_FILTER"\n{GATE}',

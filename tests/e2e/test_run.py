@@ -102,6 +102,25 @@ def test_a_worker_that_breaks_the_protocol_is_an_error(repo, script, message):
     assert message in repo.wick("run", status=2).stderr
 
 
+def test_a_failure_that_benchmarks_share_is_told_once(repo):
+    repo.commit({"wick.yml": SCRIPTED_CONFIG, "worker.sh": """#!/bin/sh
+exec <&3 >&4
+echo "wick 1"
+read -r request
+case $request in
+list*) printf 'benchmark %s\\n' a b c ;;
+*[[:space:]]b|*[[:space:]]b[[:space:]]*) echo "fail out of paper" ;;
+*) echo "fail out of ink" ;;
+esac
+echo end
+"""})
+    result = repo.wick("run", status=2)
+    assert "s/a and 1 more" in result.stderr and "s/c" in result.stdout
+    for text in (result.stdout + result.stderr, repo.wick("show").stdout,
+                 repo.wick("show", "--format", "markdown").stdout):
+        assert text.count("out of ink") == text.count("out of paper") == 1
+
+
 def test_a_failed_build_shows_the_end_of_its_log(repo):
     repo.commit_times({"a": 1}, {"wick.yml": "build: seq 5000; exit 4\n" + SCRIPTED_CONFIG})
     stderr = repo.wick("run", status=2).stderr
