@@ -62,18 +62,23 @@ static bool filter_pytest(struct arena *arena, const struct strings *selectors,
     return strings_add(arena, &filter->environment, buffer_finish(&setting, arena), err);
 }
 
+/* The line's length without blanks at its end, if more arguments there would reach the command
+ * that `word` is part of; else 0. */
+static size_t open_length(const char *line, const char *word) {
+    size_t length = strlen(line);
+    while (strchr(" \t\n", line[length - 1]))
+        length--;
+    return word + strcspn(word, ";&|<>#\n") < line + length ? 0 : length;
+}
+
 /* Go needs its flag on the line, where the last one wins. That takes a line that ends in Go's. */
 static bool filter_go(struct arena *arena, const struct strings *selectors,
                       struct harness_filter *filter, struct error *err) {
     const char *flag = strstr(filter->line, " -bench");
     if (!flag)
         flag = strstr(filter->line, " -test.bench");
-    if (!flag)
-        return true;
-    size_t length = strlen(filter->line);
-    while (strchr(" \t\n", filter->line[length - 1]))
-        length--;
-    if (flag + strcspn(flag, ";&|<>#\n") < filter->line + length || strstr(flag, " -args"))
+    size_t length = flag ? open_length(filter->line, flag) : 0;
+    if (!length || strstr(flag, " -args"))
         return true;
     const char *expression = harness_expression(arena, selectors, "$/^");
     if (!expression)
@@ -81,6 +86,27 @@ static bool filter_go(struct arena *arena, const struct strings *selectors,
     struct buffer line = {0};
     buffer_format(&line, "%.*s -test.bench=", (int)length, filter->line);
     text_add_shell_word(&line, expression);
+    filter->line = buffer_finish(&line, arena);
+    return filter->line || fail_memory(err);
+}
+
+/* libtest spends up to 3 seconds on each benchmark. It takes whole names, without their target's.
+ */
+static bool filter_cargo(struct arena *arena, const struct strings *selectors,
+                         struct harness_filter *filter, struct error *err) {
+    const char *cargo = strstr(filter->line, "cargo ");
+    const char *verb = cargo ? strstr(cargo, " bench") : NULL;
+    size_t length = verb ? open_length(filter->line, cargo) : 0;
+    if (!length || strstr(verb, " -- "))
+        return true;
+    struct buffer line = {0};
+    buffer_format(&line, "%.*s --", (int)length, filter->line);
+    for (size_t i = 0; i < selectors->count; i++) {
+        const char *slash = strrchr(selectors->items[i], '/');
+        buffer_add_char(&line, ' ');
+        text_add_shell_word(&line, slash ? slash + 1 : selectors->items[i]);
+    }
+    buffer_add_text(&line, " --exact");
     filter->line = buffer_finish(&line, arena);
     return filter->line || fail_memory(err);
 }
@@ -93,6 +119,7 @@ static const struct {
     {IMPORT_GOOGLE_BENCHMARK, filter_google_benchmark},
     {IMPORT_PYTEST_BENCHMARK, filter_pytest},
     {IMPORT_GO, filter_go},
+    {IMPORT_CARGO_BENCH, filter_cargo},
 };
 
 bool harness_filter_make(struct arena *arena, const char *line, const char *format,

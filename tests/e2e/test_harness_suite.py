@@ -100,3 +100,13 @@ def test_failures_are_errors(repo, line, more, words):
     commit(repo, {"A": 1, "B": 1}, line, more)
     result = repo.wick("run", status=2)
     assert words in result.stdout + result.stderr
+
+
+def test_cargo_is_asked_for_the_wanted_benchmarks_alone(repo, calls):
+    repo.commit({"wick.yml": "suites:\n  h: {harness: ./cargo bench --lib}\n", "cargo": """#!/bin/sh
+echo "$*" >> "$CALLS"
+echo "test sums::one ... bench: 100 ns/iter (+/- 1)"
+[ $# -gt 2 ] || echo "test sums::one_more ... bench: 200 ns/iter (+/- 1)"
+"""})
+    assert rows(repo.json("run", "--filter", "h/sums::one"))["h/sums::one"]["value"] == 100
+    assert calls.read_text().splitlines()[-1] == "bench --lib -- sums::one --exact"
