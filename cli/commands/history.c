@@ -3,6 +3,7 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "engine/history/failures.h"
 #include "reports/history/history.h"
 
 static const struct flag flags[] = {
@@ -62,8 +63,10 @@ static bool run(struct invocation *invocation, struct error *err) {
     else if (history.commit_count == 0)
         log_warning("the results are all on other lines: name one, as in --branch HEAD");
     const char *metric = flag_value(invocation, "--metric");
+    struct failures failures;
     return check_metric(&job->arena, &history, metric, err) &&
-           render_history(&invocation->out, &history,
+           history_find_failures(&history, request.store, &job->arena, &failures, err) &&
+           render_history(&invocation->out, &history, &failures,
                           (struct series_loader){load_series, request.store}, metric,
                           invocation->render, err);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/bisection.h"
+#include "core/model/failure.h"
 #include "core/model/history.h"
 #include "reports/render.h"
 
@@ -14,7 +15,8 @@ struct series_loader {
 
 /* `wick history`: trends and change points in each format.
  * Appends every series that has points; with a `metric`, only those of that metric. */
-bool render_history(struct buffer *out, const struct history *history, struct series_loader loader,
+bool render_history(struct buffer *out, const struct history *history,
+                    const struct failures *failures, struct series_loader loader,
                     const char *metric, struct render_options options, struct error *err);
 
 /* The answer of `wick bisect` in each format. */

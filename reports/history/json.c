@@ -178,6 +178,17 @@ static void add(struct history_page *page, const struct series *series) {
 
 static void end(struct history_page *page) {
     json_end_array(page->out);
+    json_begin_array(page->out, "failures");
+    for (size_t i = 0; i < page->failures->count; i++) {
+        const struct failure *failure = &page->failures->items[i];
+        json_begin_object(page->out, NULL);
+        json_text(page->out, "name", failure->name);
+        json_text(page->out, "verdict", verdict_name(VERDICT_FAILED));
+        json_text(page->out, "since", page->history->commits[failure->since].commit.sha);
+        json_text(page->out, "reason", failure->message);
+        json_end_object(page->out);
+    }
+    json_end_array(page->out);
     json_end_document(page->out);
 }
 

@@ -5,6 +5,7 @@
 #include "reports/phrases.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SPARK_WIDTH = 24, SPARK_SAMPLE = 15, LISTED_POINTS = 40, LONGEST_SUBJECT = 60 };
 /* A sparkline spans at least this fraction, so that mere noise looks flat. */
@@ -225,6 +226,24 @@ static void write_section(struct history_page *page, const char *title, struct t
     table_release(table);
 }
 
+static void write_failures(struct history_page *page) {
+    struct table table = {0};
+    table_column(&table, COLUMN_CODE, "benchmark");
+    table_column(&table, COLUMN_CODE, "since");
+    table_column(&table, COLUMN_TEXT, "reason");
+    for (size_t i = 0; i < page->failures->count; i++) {
+        const struct failure *failure = &page->failures->items[i];
+        struct short_sha room;
+        table_row(&table);
+        table_cell(&table, STYLE_BAD, failure->name);
+        table_cell(&table, STYLE_PLAIN,
+                   commit_label(&page->history->commits[failure->since].commit, &room));
+        table_cell_format(&table, STYLE_DIM, "%.*s", (int)strcspn(failure->message, "\n"),
+                          failure->message);
+    }
+    write_section(page, "Failed", &table);
+}
+
 static void write_conclusion(struct history_page *page, size_t changes) {
     const struct history *history = page->history;
     struct buffer *out = page->out;
@@ -252,6 +271,7 @@ static void end(struct history_page *page) {
     write_section(page, "Latest commits", &page->points);
     write_section(page, "Change points", &page->changes);
     write_section(page, "Drift", &page->drifts);
+    write_failures(page);
     write_conclusion(page, changes);
 }
 

@@ -25,13 +25,17 @@ static bool add_series(struct history_page *page, struct series_loader loader, s
     return ok;
 }
 
-bool render_history(struct buffer *out, const struct history *history, struct series_loader loader,
+bool render_history(struct buffer *out, const struct history *history,
+                    const struct failures *failures, struct series_loader loader,
                     const char *metric, struct render_options options, struct error *err) {
     size_t wanted = 0;
     for (size_t i = 0; i < history->key_count; i++)
         wanted += text_matches(metric, history->keys[i].metric);
-    struct history_page page = {
-        .out = out, .history = history, .options = options, .single = wanted == 1};
+    struct history_page page = {.out = out,
+                                .history = history,
+                                .failures = failures,
+                                .options = options,
+                                .single = wanted == 1};
     const struct history_writer *writer = WRITERS[options.format];
     size_t start = out->size;
 

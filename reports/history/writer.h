@@ -2,6 +2,7 @@
  * them. */
 #pragma once
 
+#include "core/model/failure.h"
 #include "core/model/history.h"
 #include "reports/render.h"
 #include "reports/table.h"
@@ -9,6 +10,7 @@
 struct history_page {
     struct buffer *out;
     const struct history *history;
+    const struct failures *failures;
     struct render_options options;
     bool single; /* only one series was asked for */
     size_t series_count;

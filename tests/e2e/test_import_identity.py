@@ -335,6 +335,10 @@ def test_imports_take_the_name_that_a_suite_measures(repo):
 def test_a_dead_package_is_an_error(repo):
     record(repo, go("BenchmarkA-4 \t1\t5 ns/op"), "FAIL\tp [build failed]\n")
     assert verdicts(repo, 2)["p", "time"] == "failed"
+    assert history(repo)["failures"] == [{
+        "name": "p", "verdict": "failed", "reason": "[build failed]",
+        "since": repo.git("rev-parse", "HEAD")}]
+    assert "Failed\n" in repo.wick("history").stdout
 
 
 def test_a_status_is_an_answer_only_if_the_base_gives_it_too(repo):
