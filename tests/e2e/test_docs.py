@@ -138,7 +138,7 @@ def test_accepting(repo):
 
 def test_the_history(repo):
     tag_releases(repo, {"v1.1": 100, "v1.2": 150})
-    backfill, report = documented("history.md", "sh")
+    backfill, _, report = documented("history.md", "sh")
     follow(repo, backfill)
     printed = [follow(repo, block) for block in documented("history.md", "console")]
     assert "## Performance: v1.1 to v1.2" in printed[-1]
