@@ -59,7 +59,7 @@ const char *argument_at(const struct invocation *invocation, size_t index);
 /* So that a person reads each failure once: whether to log them, and if the report would then say
  * them again in the same place, tells it not to. */
 bool route_failures(struct invocation *invocation);
-void log_failures(const struct failures *failures);
+void log_failures(const struct shared_failures *failures);
 /* Renders the comparison and sets the status from its outcome and --strict, a common flag. */
 bool conclude_with(struct invocation *invocation, const struct comparison *comparison,
                    struct error *err);

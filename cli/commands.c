@@ -58,9 +58,9 @@ bool route_failures(struct invocation *invocation) {
     return true;
 }
 
-void log_failures(const struct failures *failures) {
+void log_failures(const struct shared_failures *failures) {
     for (size_t i = 0; i < failures->count; i++) {
-        const struct failure *failure = &failures->items[i];
+        const struct shared_failure *failure = &failures->items[i];
         const char *name = failure->names.items[0];
         if (failure->reason && failure->names.count > 1)
             log_error("%s and %zu more: %s", name, failure->names.count - 1, failure->reason);

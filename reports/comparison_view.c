@@ -96,7 +96,7 @@ static bool gather_failures(struct arena *arena, struct comparison_view *view, s
         qsort(failed->items, failed->count, sizeof *failed->items, by_reason);
     for (size_t i = 0; i < failed->count; i++) {
         const struct row *row = failed->items[i].lead;
-        if (!failures_add(arena, &view->failures, row->name, row->note, err))
+        if (!shared_failures_add(arena, &view->failures, row->name, row->note, err))
             return false;
     }
     return true;

@@ -19,7 +19,7 @@ struct comparison_view {
     const struct comparison *comparison;
     struct standings standings;
     struct strings errors; /* each once */
-    struct failures failures;
+    struct shared_failures failures;
     /* What a reviewer should see at once, and the rest, by group. Failures are in neither. */
     struct section shown[GROUP_COUNT];
     struct section folded[GROUP_COUNT];

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool failures_add(struct arena *arena, struct failures *failures, const char *name,
-                  const char *reason, struct error *err) {
-    struct failure *last = failures->count ? &failures->items[failures->count - 1] : NULL;
+bool shared_failures_add(struct arena *arena, struct shared_failures *failures, const char *name,
+                         const char *reason, struct error *err) {
+    struct shared_failure *last = failures->count ? &failures->items[failures->count - 1] : NULL;
     if (!last || !text_equal(last->reason, reason))
         last = ARENA_APPEND(arena, failures->items, failures->count);
     if (!last)
@@ -23,12 +23,12 @@ static int by_reason(const void *left, const void *right) {
     return order ? order : strverscmp(one->name, other->name);
 }
 
-bool failures_of_run(struct arena *arena, const struct run *run, bool skipped,
-                     struct failures *failures, struct error *err) {
+bool shared_failures_of_run(struct arena *arena, const struct run *run, bool skipped,
+                            struct shared_failures *failures, struct error *err) {
     const struct measurements *all = &run->measurements;
     const struct measurement **list = arena_alloc(arena, all->count + 1, sizeof *list);
     size_t count = 0;
-    *failures = (struct failures){0};
+    *failures = (struct shared_failures){0};
     if (!list)
         return fail_memory(err);
     for (size_t i = 0; i < all->count; i++)
@@ -36,7 +36,7 @@ bool failures_of_run(struct arena *arena, const struct run *run, bool skipped,
             list[count++] = &all->items[i];
     qsort(list, count, sizeof *list, by_reason);
     for (size_t i = 0; i < count; i++)
-        if (!failures_add(arena, failures, list[i]->name, list[i]->failure, err))
+        if (!shared_failures_add(arena, failures, list[i]->name, list[i]->failure, err))
             return false;
     return true;
 }

@@ -201,8 +201,8 @@ bool run_view_build(const struct run *run, enum scope scope, struct run_view *vi
         if (library && !strings_add_once(&view->arena, &view->libraries, library, err))
             return false;
     }
-    if (!failures_of_run(&view->arena, run, true, &view->skipped, err) ||
-        !failures_of_run(&view->arena, run, false, &view->failed, err) ||
+    if (!shared_failures_of_run(&view->arena, run, true, &view->skipped, err) ||
+        !shared_failures_of_run(&view->arena, run, false, &view->failed, err) ||
         (scope == SCOPE_ALL && !add_all_results(view, &run->measurements, err)) ||
         !rankings_of(&view->arena, run, &rankings, err) ||
         !rankings_add_notes(&view->arena, &rankings, scope == SCOPE_WINNERS, &view->notes, err))

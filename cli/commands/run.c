@@ -24,8 +24,8 @@ static bool run_one(struct invocation *invocation, const char *revision, struct 
         log_warning(
             "this is HEAD as committed; 'wick compare HEAD' measures your uncommitted changes");
     announce_news(job, &(struct arrivals){{&run.commit.sha, 1}, began}, NULL);
-    struct failures failures;
-    if (!failures_of_run(&job->arena, &run, false, &failures, err))
+    struct shared_failures failures;
+    if (!shared_failures_of_run(&job->arena, &run, false, &failures, err))
         return false;
     if (failures.count > 0) {
         if (route_failures(invocation))

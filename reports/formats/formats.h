@@ -31,8 +31,8 @@ struct run_view {
     size_t section_count;
     struct strings libraries; /* each once */
     struct strings notes;     /* how to read the rankings; unescaped */
-    struct failures skipped;
-    struct failures failed;
+    struct shared_failures skipped;
+    struct shared_failures failed;
 };
 
 /* The caller releases the view, also after a failure. */

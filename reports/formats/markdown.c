@@ -83,7 +83,7 @@ static void add_libraries(struct buffer *out, const char *label, const struct st
 }
 
 /* Names the first `count` of its benchmarks. */
-static void add_failure(struct buffer *out, const struct failure *failure, size_t count,
+static void add_failure(struct buffer *out, const struct shared_failure *failure, size_t count,
                         const char *fate, size_t limit) {
     for (size_t i = 0; i < count; i++) {
         buffer_add_text(out, i ? ",\n" : "\n");
@@ -287,7 +287,7 @@ static void add_messages(struct page *page, const struct strings *messages, bool
 static void add_problems(struct page *page, const struct comparison_view *view) {
     add_messages(page, &view->errors, true);
     for (size_t i = 0; i < view->failures.count; i++) {
-        const struct failure *failure = &view->failures.items[i];
+        const struct shared_failure *failure = &view->failures.items[i];
         size_t count = take(page, failure->names.count);
         if (count > 0)
             add_failure(page->out, failure, count, "failed", page->longest_log);

@@ -79,11 +79,11 @@ static void add_libraries(struct page *page, const char *label, const struct str
 }
 
 static void add_failures(struct page *page, enum style style, const char *title,
-                         const struct failures *failures) {
+                         const struct shared_failures *failures) {
     if (failures->count > 0)
         add_title(page, style, title);
     for (size_t i = 0; i < failures->count; i++) {
-        const struct failure *failure = &failures->items[i];
+        const struct shared_failure *failure = &failures->items[i];
         for (size_t k = 0; k < failure->names.count; k++) {
             buffer_add_text(page->out, INDENT);
             add_line(page, STYLE_PLAIN, failure->names.items[k]);
