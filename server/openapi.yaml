@@ -633,6 +633,7 @@ components:
               raw: {type: number}
               testbed: {type: integer}
               group: {type: integer}
+              library: {type: string}
         changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
         drifts: {type: array, items: {$ref: "#/components/schemas/Change"}}
     Change:
