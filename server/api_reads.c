@@ -1,5 +1,6 @@
 #include "server/routes.h"
 
+#include "core/base/text.h"
 #include "core/model/json.h"
 #include "reports/history/json.h"
 #include "store/records.h"
@@ -9,6 +10,7 @@
 #include <string.h>
 
 enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000, SHORTEST_PREFIX = 4, LONGEST_SHA = 64 };
+enum { LONGEST_SEARCH = 200 };
 
 /* One request's reading of its project. */
 struct reading {
@@ -103,7 +105,15 @@ static bool write_benchmarks(struct reading *reading, struct buffer *out, struct
 
 static bool write_comparisons(struct reading *reading, struct buffer *out, struct error *err) {
     struct comparison_entry *entries;
-    if (!store_page_comparisons(reading->store, &reading->arena, &reading->page, &entries, err))
+    const char *order = request_query(reading->request, "order");
+    struct comparison_query query = {.search = request_query(reading->request, "search"),
+                                     .newest_first = text_equal(order, "newest")};
+    if (order && !query.newest_first && !text_equal(order, "oldest"))
+        return refuse(reading->response, 400, err, "'order' must be oldest or newest");
+    if (query.search && strlen(query.search) > LONGEST_SEARCH)
+        return refuse(reading->response, 400, err, "'search' is over %d bytes", LONGEST_SEARCH);
+    if (!store_page_comparisons(reading->store, &reading->arena, query, &reading->page, &entries,
+                                err))
         return false;
     for (size_t i = 0; i < reading->page.count; i++) {
         json_begin_object(out, NULL);
@@ -114,6 +124,10 @@ static bool write_comparisons(struct reading *reading, struct buffer *out, struc
         json_bool(out, "head_is_dirty", entries[i].head_is_dirty);
         json_text(out, "verdict", outcome_name(entries[i].outcome));
         json_number(out, "measured_at", (double)entries[i].measured_at);
+        json_bool(out, "needs_look", entries[i].outcome == OUTCOME_LOOK);
+        json_number(out, "regressed", (double)entries[i].regressed);
+        json_number(out, "improved", (double)entries[i].improved);
+        pull_write_json(out, &entries[i].pull);
         json_end_object(out);
     }
     return true;

@@ -201,6 +201,13 @@ paths:
       operationId: listComparisons
       summary: The comparisons without their benchmarks, in the order of their arrival
       parameters:
+        - name: search
+          in: query
+          description: >
+            Words that must all occur in the pull request's "#NUMBER", title, branch or author, or in
+            the head's subject, or start its SHA. The case of ASCII letters does not matter.
+          schema: {type: string, maxLength: 200}
+        - {name: order, in: query, schema: {enum: [oldest, newest], default: oldest}}
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -310,6 +317,69 @@ paths:
               schema: *record
         "401": {$ref: "#/components/responses/NoToken"}
         "404": {$ref: "#/components/responses/NotFound"}
+        5XX: {$ref: "#/components/responses/Failed"}
+
+  /api/v1/projects/{project}/alerts:
+    parameters:
+      - $ref: "#/components/parameters/project"
+    get:
+      operationId: listAlerts
+      summary: All that moved at each commit of the main branch, newest first
+      parameters:
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/AlertState"}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/fresh"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/HistoryPage"
+                required: [alerts]
+                properties:
+                  alerts: {type: array, items: {$ref: "#/components/schemas/Alert"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "410": {$ref: "#/components/responses/StaleCursor"}
+        "429": {$ref: "#/components/responses/TooOften"}
+        5XX: {$ref: "#/components/responses/Failed"}
+
+  /api/v1/projects/{project}/alerts/{id}:
+    parameters: &alertParameters
+      - $ref: "#/components/parameters/project"
+      - {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Sha"}}
+    get:
+      operationId: getAlert
+      summary: The alert at one commit
+      responses:
+        "200": {$ref: "#/components/responses/OneAlert"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TooOften"}
+        5XX: {$ref: "#/components/responses/Failed"}
+    post: &triage
+      operationId: triageAlert
+      summary: Add to an alert's history
+      security:
+        - token: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Remark"}
+      responses:
+        "201": {$ref: "#/components/responses/OneAlert"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "408": {$ref: "#/components/responses/TooSlow"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/WrongType"}
+        "429": {$ref: "#/components/responses/TooOften"}
         5XX: {$ref: "#/components/responses/Failed"}
 
   /api/v1/openapi.yaml:
@@ -463,6 +533,15 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "429": {$ref: "#/components/responses/TooOften"}
 
+  /projects/{project}/alerts/{id}:
+    parameters: *alertParameters
+    post:
+      <<: *triage
+      operationId: triageAlertFromPage
+      summary: The same as in the API, for a browser that has signed in with a write token
+      security:
+        - signedIn: []
+
   /projects/{project}/sign-out:
     parameters:
       - $ref: "#/components/parameters/project"
@@ -581,6 +660,16 @@ components:
     TooLarge: {description: "The body, or a part of it, is too large.", content: *error}
     WrongType: {description: The Content-Type or Content-Encoding is not understood., content: *error}
     Failed: {description: The server is full or has failed. Try again later., content: *error}
+    OneAlert:
+      description: The alert as it is now.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [schema, alert]
+            properties:
+              schema: {const: 1}
+              alert: {$ref: "#/components/schemas/Alert"}
     Html: {description: A page., content: {text/html: {}}}
     Onward: {description: On to a page.}
     TooOften: {description: The client is over its rate. Wait as Retry-After says., content: *error}
@@ -614,7 +703,7 @@ components:
       properties:
         schema: {const: 1}
         runs: {type: integer, description: How many of the project's runs the page was made from.}
-        stale: {type: boolean, description: Whether an acknowledged upload may be missing.}
+        stale: {type: boolean, description: "Whether an acknowledged upload, or a change point that it shows, may be missing."}
         cursor: {type: [string, "null"], description: For the next older page; null on the last.}
         more: {type: boolean}
     Trend:
@@ -656,6 +745,48 @@ components:
         metric: {type: string}
         unit: {type: string}
         higher_is_better: {type: [boolean, "null"]}
+    AlertState: {enum: [open, expected, bug, noise, recovered]}
+    Remark:
+      description: It needs a state, a note, a link or `bisect`. Blank text counts as absent.
+      type: object
+      properties:
+        state: {enum: [open, expected, bug, noise, null]}
+        note: {type: [string, "null"], maxLength: 2000}
+        link: {type: [string, "null"], maxLength: 1000, pattern: "^https?://"}
+        author: {type: [string, "null"], maxLength: 200, description: By default the token's label.}
+        bisect: {type: boolean, description: Ask `wick watch` to find the commit.}
+    Alert:
+      type: object
+      required: [commit, subject, date, verdict, state, note, link, awaits_bisect, culprit, changes,
+                 history]
+      properties:
+        commit: {$ref: "#/components/schemas/Sha"}
+        subject: {type: [string, "null"]}
+        date: {type: integer}
+        verdict: {enum: [regressed, improved, inconclusive], description: Of its worst change.}
+        state: {$ref: "#/components/schemas/AlertState"}
+        note: {type: [string, "null"]}
+        link: {type: [string, "null"]}
+        awaits_bisect: {type: boolean}
+        culprit: {$ref: "#/components/schemas/ShaOrNull"}
+        changes:
+          description: Worst first.
+          type: array
+          items:
+            $ref: "#/components/schemas/BenchmarkChange"
+            required: [state, drift]
+            properties:
+              state: {$ref: "#/components/schemas/AlertState"}
+              drift: {type: boolean}
+        history:
+          description: Oldest first.
+          type: array
+          items:
+            $ref: "#/components/schemas/Remark"
+            required: [made_at]
+            properties:
+              made_at: {type: integer}
+              culprit: {$ref: "#/components/schemas/ShaOrNull"}
     Receipt:
       type: object
       required: [schema, runs, comparisons]
@@ -735,6 +866,14 @@ components:
         schema: {const: 1}
         runs: {type: array, items: {$ref: "#/components/schemas/Run"}}
         comparisons: {type: array, items: {$ref: "#/components/schemas/Comparison"}}
+    PullRequest:
+      type: object
+      required: [number]
+      properties:
+        number: {type: integer, minimum: 1}
+        title: {type: [string, "null"]}
+        branch: {type: [string, "null"]}
+        author: {type: [string, "null"]}
     ComparisonHeading:
       type: object
       required: [id, base, head, verdict, measured_at]
@@ -744,6 +883,10 @@ components:
         head: {$ref: "#/components/schemas/ShaOrNull"}
         head_subject: {type: [string, "null"]}
         head_is_dirty: {type: boolean}
+        pull: {$ref: "#/components/schemas/PullRequest"}
+        needs_look: {type: boolean}
+        regressed: {type: integer, description: How many results.}
+        improved: {type: integer}
         verdict: {$ref: "#/components/schemas/Outcome"}
         measured_at: {type: integer}
     Comparison:
@@ -756,6 +899,7 @@ components:
         head: {$ref: "#/components/schemas/ShaOrNull"}
         base_commit: {$ref: "#/components/schemas/Commit"}
         head_commit: {$ref: "#/components/schemas/Commit"}
+        pull: {$ref: "#/components/schemas/PullRequest"}
         verdict: {$ref: "#/components/schemas/Outcome"}
         needs_look: {type: boolean}
         measured_at: {type: integer}

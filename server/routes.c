@@ -17,6 +17,9 @@ const struct route routes[] = {
     {"POST", "/api/v1/projects/{project}/records", ACCESS_WRITE, api_add_record},
     {"GET", "/api/v1/projects/{project}/records", ACCESS_READ, api_list_records},
     {"GET", "/api/v1/projects/{project}/records/{id}", ACCESS_READ, api_get_record},
+    {"GET", "/api/v1/projects/{project}/alerts", ACCESS_READ, api_list_alerts},
+    {"GET", "/api/v1/projects/{project}/alerts/{id}", ACCESS_READ, api_get_alert},
+    {"POST", "/api/v1/projects/{project}/alerts/{id}", ACCESS_WRITE, api_triage_alert},
     {"GET", "/api/v1/openapi.yaml", ACCESS_OPEN, api_describe},
     {"GET", "/healthz", ACCESS_OPEN, api_health},
     {"GET", "/metrics", ACCESS_OPEN, api_metrics},
@@ -31,6 +34,7 @@ const struct route routes[] = {
     {"POST", "/projects/{project}/index.html", ACCESS_OPEN, page_sign_in},
     {"POST", "/projects/{project}/sign-out", ACCESS_OPEN, page_sign_out},
     {"GET", "/projects/{project}/comparisons/{id}", ACCESS_OPEN, page_find_comparison},
+    {"POST", "/projects/{project}/alerts/{id}", ACCESS_PAGE_WRITE, api_triage_alert},
     {"GET", "/projects/{project}/{path}", ACCESS_PAGE, page_dashboard},
     {0},
 };

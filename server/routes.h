@@ -37,6 +37,9 @@ request_handler api_list_runs, api_get_run, api_list_benchmarks, api_list_compar
 /* api_history.c */
 request_handler api_get_history, api_list_changes;
 
+/* api_alerts.c */
+request_handler api_list_alerts, api_get_alert, api_triage_alert;
+
 /* api_status.c */
 request_handler api_describe, api_health, api_metrics;
 

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "engine/history/failures.h"
 #include "engine/history/growth.h"
+#include "engine/history/triage.h"
 #include "engine/stored_comparison.h"
 
 #include <stdlib.h>
@@ -31,7 +32,9 @@ static bool open_history(struct builder *builder, const char *filter, struct err
                                       .threshold = config->threshold};
     if (!project_borrow_reader(builder->project, &request.store, err))
         return false;
-    bool ok = history_open(&snapshot->arena, &request, &snapshot->history, err);
+    bool ok = history_open(&snapshot->arena, &request, &snapshot->history, err) &&
+              triage_load(request.store, &snapshot->arena, &snapshot->history,
+                          &snapshot->alerts.log, err);
     /* A part of the benchmarks is for the API, which shows no overview. */
     if (ok && !filter && !snapshot->base)
         ok = releases_compare(&snapshot->history, request.store, &builder->steps_arena,
@@ -89,15 +92,15 @@ static bool add_series(struct builder *builder, size_t index, struct error *err)
         return false;
     snapshot->result_count += outline->result_count;
     snapshot->change_count += outline->change_count;
+    if (!alerts_add_series(&snapshot->alerts, &snapshot->arena, &snapshot->history, &series, err))
+        return false;
     if ((builder->steps || snapshot->base) && series_latest(&snapshot->history, &series)) {
         if (!judge_releases(builder, index, &series, err))
             return false;
         overview_add_series(&snapshot->overview, &series);
     }
-    if (!alerts_add_series(&snapshot->alerts, &snapshot->arena, &snapshot->history, &series, err))
-        return false;
-    return snapshot->base ||
-           news_add(&snapshot->news, &snapshot->arena, &snapshot->history, &series, NULL, err);
+    return snapshot->base || news_add(&snapshot->news, &snapshot->arena, &snapshot->history,
+                                      &snapshot->alerts.log, &series, NULL, err);
 }
 
 static int compare_changes(const void *left, const void *right) {

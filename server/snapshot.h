@@ -6,6 +6,7 @@
 
 #include "engine/history/history.h"
 #include "engine/history/news.h"
+#include "judge/trend/alerts.h"
 #include "reports/dashboard/overview.h"
 #include "server/exchange.h"
 
@@ -35,6 +36,7 @@ struct snapshot {
     struct listed_change *changes; /* of all series, newest first */
     size_t change_count;
     size_t result_count;
+    struct alerts alerts;
     struct news news;
     struct alerts alerts;
 

@@ -11,17 +11,22 @@ static bool insert_report(struct store *store, const struct comparison *comparis
     struct digest id = comparison->id.hex[0] ? comparison->id : hash_random();
     bool ok =
         buffer_check(&report, err) &&
-        sql_run(
-            store,
-            "INSERT INTO comparisons (uid, base, head, head_subject, head_is_dirty, "
-            "measured_at, outcome, report) SELECT ?, ?, ?, ?, ?, ?, ?, ? "
-            "WHERE ?1 NOT IN removed "
-            "ON CONFLICT (uid) DO NOTHING",
-            SQL_VALUES(sql_text(id.hex), sql_text(comparison->base.sha),
-                       sql_text(comparison->head.sha), sql_text(comparison->head.subject),
-                       sql_integer(comparison->head_is_dirty), sql_integer(comparison->measured_at),
-                       sql_text(outcome_name(comparison->outcome)), sql_text(buffer_text(&report))),
-            err);
+        sql_run(store,
+                "INSERT INTO comparisons (" COMPARISON_COLUMNS ", report) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+                "ON CONFLICT (uid) DO NOTHING",
+                SQL_VALUES(sql_text(id.hex), sql_text(comparison->base.sha),
+                           sql_text(comparison->head.sha), sql_text(comparison->head.subject),
+                           sql_integer(comparison->head_is_dirty),
+                           sql_integer(comparison->measured_at),
+                           sql_text(outcome_name(comparison->outcome)),
+                           sql_integer(comparison->pull.number), sql_text(comparison->pull.title),
+                           sql_text(comparison->pull.branch), sql_text(comparison->pull.author),
+                           sql_integer(comparison->outcome == OUTCOME_LOOK),
+                           sql_integer((int64_t)comparison_count(comparison, VERDICT_REGRESSED)),
+                           sql_integer((int64_t)comparison_count(comparison, VERDICT_IMPROVED)),
+                           sql_text(buffer_text(&report))),
+                err);
     buffer_release(&report);
     return ok;
 }
@@ -55,7 +60,8 @@ bool store_list_comparisons(struct store *store, struct arena *arena, size_t lim
                             struct comparison_entry **entries, size_t *count, struct error *err) {
     return sql_get_list(store,
                         "SELECT " COMPARISON_COLUMNS
-                        " FROM comparisons ORDER BY measured_at DESC, id DESC LIMIT ?",
+                        " FROM comparisons INDEXED BY comparison_headings "
+                        "ORDER BY measured_at DESC, id DESC LIMIT ?",
                         SQL_VALUES(sql_integer(limit ? (int64_t)limit : -1)),
                         SQL_LIST(arena, *entries, *count, read_entry), err);
 }

@@ -1,5 +1,6 @@
 #include "store/served.h"
 
+#include "core/base/json.h"
 #include "core/base/text.h"
 #include "store/sql.h"
 
@@ -132,16 +133,38 @@ static bool read_comparison(sqlite3_stmt *row, struct arena *arena, void *item, 
     return row_read_comparison(row, 1, arena, item, err);
 }
 
-bool store_page_comparisons(struct store *store, struct arena *arena, struct page *page,
-                            struct comparison_entry **entries, struct error *err) {
+/* ?3 is a JSON array of the words. */
+#define FOUND_COMPARISONS                                                                      \
+    "SELECT id, " COMPARISON_COLUMNS " FROM comparisons INDEXED BY comparison_headings "       \
+    "WHERE NOT EXISTS (SELECT 1 FROM json_each(?3) WHERE NOT (instr(head, lower(value)) IS 1 " \
+    "OR instr(lower(printf('#%s %s %s %s %s', nullif(pull, 0), title, branch, author, "        \
+    "head_subject)), lower(value)))) "
+
+static const char *list_words(struct arena *arena, const char *search) {
+    struct buffer list = {0};
+    char *rest = arena_text(arena, search ? search : "");
+    list.failed = !rest;
+    json_begin_array(&list, NULL);
+    for (const char *word; (word = strsep(&rest, " \t"));)
+        if (*word)
+            json_text(&list, NULL, word);
+    json_end_array(&list);
+    return buffer_finish(&list, arena);
+}
+
+bool store_page_comparisons(struct store *store, struct arena *arena, struct comparison_query query,
+                            struct page *page, struct comparison_entry **entries,
+                            struct error *err) {
     const struct list list = {
-        .rows =
-            "SELECT id, " COMPARISON_COLUMNS " FROM comparisons WHERE id > ? ORDER BY id LIMIT ?",
+        .rows = query.newest_first ? FOUND_COMPARISONS
+                    "AND (?1 = 0 OR id < ?1) ORDER BY id DESC LIMIT ?2"
+                                   : FOUND_COMPARISONS "AND id > ?1 ORDER BY id LIMIT ?2",
         .key_at = "SELECT uid FROM comparisons WHERE id = ?",
         .item_size = sizeof **entries,
         .read = read_comparison,
     };
-    return read_page(store, arena, &list, NULL, page, entries, err);
+    const char *words = list_words(arena, query.search);
+    return words ? read_page(store, arena, &list, words, page, entries, err) : fail_memory(err);
 }
 
 static bool read_id(sqlite3_stmt *row, struct arena *arena, void *item, struct error *err) {

@@ -80,7 +80,15 @@ bool row_read_comparison(sqlite3_stmt *row, int first, struct arena *arena,
     const char *outcome = (const char *)sqlite3_column_text(row, first + 6);
     if (!outcome || !outcome_parse(outcome, &entry->outcome))
         return fail(err, "the database is damaged (a comparison has no outcome): " DAMAGE_ADVICE);
+    if (sqlite3_column_int(row, first + 11))
+        entry->outcome = OUTCOME_LOOK;
+    entry->pull.number = (unsigned)sqlite3_column_int64(row, first + 7);
+    entry->regressed = (size_t)sqlite3_column_int64(row, first + 12);
+    entry->improved = (size_t)sqlite3_column_int64(row, first + 13);
     return read_required(row, first, arena, &entry->id, err) &&
+           sql_column_text(row, first + 8, arena, &entry->pull.title, err) &&
+           sql_column_text(row, first + 9, arena, &entry->pull.branch, err) &&
+           sql_column_text(row, first + 10, arena, &entry->pull.author, err) &&
            sql_column_text(row, first + 1, arena, &entry->base, err) &&
            sql_column_text(row, first + 2, arena, &entry->head, err) &&
            sql_column_text(row, first + 3, arena, &entry->head_subject, err);

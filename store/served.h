@@ -44,8 +44,16 @@ bool store_page_runs(struct store *store, struct arena *arena, const char *commi
 /* Each name and metric once, as last described, and without samples. */
 bool store_page_benchmarks(struct store *store, struct arena *arena, struct page *page,
                            struct measurement **benchmarks, struct error *err);
-bool store_page_comparisons(struct store *store, struct arena *arena, struct page *page,
-                            struct comparison_entry **entries, struct error *err);
+
+struct comparison_query {
+    /* Words that must all occur in the pull request's "#NUMBER", title, branch or author, or in the
+     * head's subject or SHA, in any case of ASCII. May be NULL. */
+    const char *search;
+    bool newest_first;
+};
+bool store_page_comparisons(struct store *store, struct arena *arena, struct comparison_query query,
+                            struct page *page, struct comparison_entry **entries,
+                            struct error *err);
 bool store_page_records(struct store *store, struct arena *arena, struct page *page,
                         const char ***ids, struct error *err);
 

@@ -87,7 +87,9 @@ enum { RUN_COLUMN_COUNT = 12 };
 #define NAMED_BENCHMARK_COLUMNS "current_name, " BENCHMARK_DETAILS
 enum { BENCHMARK_COLUMN_COUNT = 11 };
 
-#define COMPARISON_COLUMNS "uid, base, head, head_subject, head_is_dirty, measured_at, outcome"
+#define COMPARISON_COLUMNS                                                              \
+    "uid, base, head, head_subject, head_is_dirty, measured_at, outcome, pull, title, " \
+    "branch, author, needs_look, regressed, improved"
 
 /* Each reads its columns from number `first` on, and leaves the other fields alone. */
 bool row_read_run(sqlite3_stmt *row, int first, struct arena *arena, struct run *run,

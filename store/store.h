@@ -51,6 +51,9 @@ struct comparison_entry {
     bool head_is_dirty;
     int64_t measured_at;
     enum outcome outcome;
+    struct pull_request pull;
+    size_t regressed; /* how many rows */
+    size_t improved;
 };
 
 /* Newest first; at most `limit` of them, or all for 0. */

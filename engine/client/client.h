@@ -72,7 +72,7 @@ bool exchange_results(const struct client *client, struct arena *arena, struct s
 /* For a caller that is meant to send: a token that may not is a failure. */
 bool exchange_upload(const struct client *client, struct store *store, struct error *err);
 
-/* Sends the records alone, and fails unless the server has them all afterwards. */
+/* Exchanges the records alone, and fails unless the server has them all afterwards. */
 bool exchange_records(const struct client *client, struct store *store, struct error *err);
 
 /* The things that travel between a store and a server, as the bodies of requests. */

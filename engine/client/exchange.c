@@ -295,7 +295,7 @@ bool exchange_records(const struct client *client, struct store *store, struct e
     struct exchange_result result = {0};
     struct exchange exchange = {.client = client, .arena = &arena, .result = &result};
     bool ok =
-        exchange_kind(&exchange, store, &record_payloads, &result.records, DIRECTION_SEND, err) &&
+        exchange_kind(&exchange, store, &record_payloads, &result.records, DIRECTION_BOTH, err) &&
         (!result.is_read_only ||
          fail(err, "WICK_TOKEN holds no write token of project '%s'", client->project)) &&
         (!result.skipped.count || fail(err, "the server refused %s", result.skipped.items[0]));

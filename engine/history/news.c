@@ -4,6 +4,7 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "engine/history/source.h"
+#include "engine/history/triage.h"
 #include "engine/webhook/announce.h"
 
 /* In points: how far back a step is still recent, and how far it may move as points arrive. */
@@ -52,12 +53,14 @@ static bool find_nearby(struct arena *arena, const struct history *history,
 }
 
 bool news_add(struct news *news, struct arena *arena, const struct history *history,
-              const struct series *series, const struct series *earlier, struct error *err) {
+              const struct triage_log *log, const struct series *series,
+              const struct series *earlier, struct error *err) {
     for (size_t i = 0; i < series->change_count; i++) {
         const struct change *step = &series->changes[i];
         struct strings nearby = {0};
         bool was_seen;
-        if (!is_recent_step(history, series, step))
+        if (!is_recent_step(history, series, step) ||
+            change_state(history, log, series, step) != ALERT_OPEN)
             continue;
         if (!find_nearby(arena, history, series, earlier, step, &nearby, &was_seen, err))
             return false;
@@ -115,7 +118,7 @@ static bool look_back(struct arena *arena, const struct history *history,
 
 static bool search_series(struct news *news, struct arena *arena, struct store *store,
                           const struct history *history, const struct history *earlier,
-                          size_t index, struct error *err) {
+                          const struct triage_log *log, size_t index, struct error *err) {
     struct arena work = {0};
     struct series now, then;
     bool ok = history_load_series(history, store, &work, index, &now, err);
@@ -124,7 +127,7 @@ static bool search_series(struct news *news, struct arena *arena, struct store *
         has_recent_step |= is_recent_step(history, &now, &now.changes[i]);
     if (has_recent_step)
         ok = history_load_series(earlier, store, &work, index, &then, err) &&
-             news_add(news, arena, history, &now, &then, err);
+             news_add(news, arena, history, log, &now, &then, err);
     arena_release(&work);
     return ok;
 }
@@ -132,14 +135,16 @@ static bool search_series(struct news *news, struct arena *arena, struct store *
 static bool gather_news(struct job *job, struct arena *arena, const struct arrivals *arrivals,
                         struct news *news, struct error *err) {
     struct history history, earlier;
+    struct triage_log log;
     if (!job_history(job, arena, NULL, &history, err) ||
+        !triage_load(job->store, arena, &history, &log, err) ||
         !look_back(arena, &history, arrivals, &earlier, err))
         return false;
     bool is_on_main = false;
     for (size_t i = 0; i < history.commit_count; i++)
         is_on_main |= has_arrived(arrivals, &history.commits[i]);
     for (size_t i = 0; is_on_main && i < history.key_count; i++)
-        if (!search_series(news, arena, job->store, &history, &earlier, i, err))
+        if (!search_series(news, arena, job->store, &history, &earlier, &log, i, err))
             return false;
     return news_confirm(news, job, arena, &history, err);
 }

@@ -1,9 +1,10 @@
 /* Which change points are news, for the command line, CI, the watcher and the server alike.
  *
- * A step is news while it is recent, unless whoever looked last could already see it. The outbox
- * then drops what a webhook has been told before. */
+ * A step is news while it is recent and open, unless whoever looked last could already see it. The
+ * outbox then drops what a webhook has been told before. */
 #pragma once
 
+#include "core/model/triage.h"
 #include "engine/job.h"
 #include "engine/webhook/event.h"
 
@@ -20,7 +21,8 @@ struct news {
  * at. That may be NULL where the outbox remembers all that was ever told. The news points into the
  * history, and not into the series. */
 bool news_add(struct news *news, struct arena *arena, const struct history *history,
-              const struct series *series, const struct series *earlier, struct error *err);
+              const struct triage_log *log, const struct series *series,
+              const struct series *earlier, struct error *err);
 
 /* Drops the steps that paired rounds do not confirm: stored ones, or else new ones, for which it
  * builds two commits. Counts, imports and what cannot be built stay. */

@@ -71,9 +71,13 @@ static bool is_undone(const struct history *history, const struct series *series
 enum alert_state change_state(const struct history *history, const struct triage_log *log,
                               const struct series *series, const struct change *change) {
     enum alert_state state = ALERT_OPEN;
-    for (size_t i = 0; i < log->count; i++)
-        if (log->entries[i].remark.sets_state && is_about(&log->entries[i], series, change))
-            state = log->entries[i].remark.state;
+    for (size_t i = 0; i < log->count; i++) {
+        const struct triage *entry = &log->entries[i];
+        if (entry->remark.sets_state && is_about(entry, series, change))
+            state = entry->remark.state;
+        else if (entry->remark.sets_state && entry->commit_index == change->to)
+            state = ALERT_OPEN;
+    }
     return state == ALERT_OPEN && is_undone(history, series, change) ? ALERT_RECOVERED : state;
 }
 

@@ -22,6 +22,10 @@ bool examine_commit(struct examination *examination, struct error *err);
 /* Retries the webhook messages that wait. */
 void examine_deliver(struct job *job);
 
+/* Bisects the oldest alert for which that was asked, and adds the outcome to its history. It
+ * changes the job's filter and checkout. */
+bool requests_answer_one(struct job *job, bool *has_answered, struct error *err);
+
 /* What becomes known of a commit after it was measured. */
 struct commit_note {
     const char *tag; /* may be NULL */

@@ -34,7 +34,7 @@ struct watcher {
     double rest;
     double rest_until;
     /* The last complaint of each kind, which is not repeated. */
-    struct digest about_poll, about_fetch, about_server;
+    struct digest about_poll, about_fetch, about_server, about_requests;
 };
 
 struct poll {
@@ -248,6 +248,24 @@ static void tidy(struct repo *repo) {
     close(lock);
 }
 
+/* One to a poll, so that new commits do not wait long. A single poll takes them all. */
+static void answer_requests(struct poll *poll) {
+    struct watcher *watcher = poll->watcher;
+    struct error trouble, unreachable;
+    /* Uploading tells of a server that is away, and the requests that are here can be answered. */
+    if (watcher->client.server && !poll->server_failed)
+        exchange_records(&watcher->client, watcher->job.store, &unreachable);
+    bool ok, has_answered;
+    do {
+        struct job job = borrow_job(watcher, NULL);
+        ok = requests_answer_one(&job, &has_answered, &trouble);
+        arena_release(&job.arena);
+        watcher->has_unsent |= has_answered;
+        poll->was_busy |= has_answered;
+    } while (has_answered && watcher->verdicts);
+    complain(&watcher->about_requests, ok ? NULL : &trouble, "bisecting works again");
+}
+
 /* What is done whether or not the remote answers. */
 static void settle_up(struct poll *poll) {
     struct job job = borrow_job(poll->watcher, NULL);
@@ -269,6 +287,8 @@ static bool poll_once(struct watcher *watcher, double next_due, struct error *er
     ok = ok && (rests || catch_up(&poll, err));
     if (!rests && !watcher->verdicts)
         complain(&watcher->about_poll, ok ? NULL : err, "watching works again");
+    if (ok && !rests && !poll.is_cut_short)
+        answer_requests(&poll);
     if (is_open)
         settle_up(&poll);
     arena_release(&poll.arena);

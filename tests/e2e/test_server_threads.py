@@ -2,11 +2,14 @@
 ThreadSanitizer, where the Server fails on any report."""
 
 import re
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 from server_support import Server, make_run, sha_of, wait_until
 from webhook_support import SECRET, Listener, Reply
+
+from support import BUILD
 
 HOOKED = ["one", "two"]
 PROJECTS = [*HOOKED, "plain"]
@@ -32,6 +35,9 @@ def read_until(done, server, project):
         server.get("history", project, limit=5)
         server.get("history", project, benchmark="s/a", fresh="true")
         server.get("changes", project)
+        for alert in server.get("alerts", project, limit=1).json["alerts"]:
+            server.post(f"alerts/{alert['commit']}", {"note": "seen"}, project, status=None)
+        server.request("POST", "/sign-in", f"token={server.writer(project)}".encode(), status=303)
         server.get("runs", project, limit=3)
         server.request("GET", "/metrics", status=200)
         page("data/releases.js")
@@ -71,3 +77,26 @@ def test_uploads_reads_and_deliveries_at_once(tmp_path):
                 future.result()
     assert announced() == sorted((project, sha_of(step))
                                  for project in HOOKED for step in (10, 20))
+
+
+def test_a_large_project_catches_up_while_it_is_searched_and_read(tmp_path):
+    def read():
+        while not done.is_set():
+            server.get("history", benchmark="suite0/benchmark000", limit=2)
+            server.request("GET", "/projects/demo/data/releases.js", token=server.writer(),
+                           status=200)
+
+    server, done = Server(tmp_path), Event()
+    server.writer()
+    subprocess.run([BUILD / "tests/fill_store", server.project_file(), "2510", "40"], check=True)
+    with server, ThreadPoolExecutor(1) as pool:
+        reader = pool.submit(read)
+        try:
+            server.get("changes", limit=1)
+            for number in range(3):
+                server.post("runs", make_run(number, {"suite0/benchmark000": 1}))
+                wait_until(lambda n=number: server.get("changes", limit=1).json["runs"] == 2511 + n)
+            assert not server.get("changes", limit=1, fresh="true").json["stale"]
+        finally:
+            done.set()
+        reader.result()

@@ -127,6 +127,44 @@ def test_comparisons_travel_unless_they_are_of_uncommitted_work(tmp_path, server
     assert reader.export()["comparisons"] == [verdict]
 
 
+def test_comparisons_are_searched_and_paged_from_the_newest(server):
+    def found(**query):
+        return [entry.get("pull", {}).get("number")
+                for entry in server.everything("comparisons", order="newest", limit=2, **query)]
+
+    for number, title in (0, None), (7, "Parse 100% faster"), (8, "Print"), (71, "parse it's"):
+        server.post("comparisons", {
+            "schema": 1, "verdict": "pass", "base": "a" * 40, "head": f"{number:02}" * 20,
+            "benchmarks": [], "pull": {"number": number, "title": title, "branch": "topic",
+                                       "author": f"user{number}"}})
+    assert found() == [71, 8, 7, None]
+    for search, numbers in {"PARSE": [71, 7], " user7  faster": [7], "%": [7], "it's": [71],
+                            "#8": [8], "0808": [8], "topic": [71, 8, 7], "none": []}.items():
+        assert found(search=search) == numbers, search
+    server.get("comparisons", order="best", status=400)
+
+
+def test_an_unmerged_branch_is_not_the_servers_main_line(tmp_path, server, repo):
+    def bring(count):
+        shas = [repo.commit(message=f"{count} {number}") for number in range(count)]
+        (tmp_path / "new.csv").write_text(
+            "commit,benchmark,value,unit\n" + "".join(f"{sha},a,1,ns\n" for sha in shas))
+        repo.wick("import", tmp_path / "new.csv")
+        repo.wick("sync", "--server", server.url, "--project", "demo",
+                  env={"WICK_TOKEN": server.writer()})
+        return shas
+
+    def line():
+        return [point["commit"] for point in server.get("history").json["benchmarks"][0]["points"]]
+
+    main = bring(3)
+    repo.git("checkout", "-q", "-b", "topic")
+    bring(5)
+    assert line() == main
+    repo.git("checkout", "-q", "main")
+    assert main + bring(1) == line()
+
+
 def test_a_read_token_and_fetch_only_send_nothing(tmp_path, server):
     server.post("runs", make_run(0))
     client = Client(tmp_path / "client", server, *runs(1))
@@ -260,7 +298,14 @@ def test_only_the_default_branch_says_where_the_token_goes(hub, server, relay):
     env = {"WICK_TOKEN": server.writer()}
     hub.start(files=config(server.url))
     event = hub.propose(SLOWER, config(relay.url))
+    event.payload["pull_request"].update(title="Go slower", user={"login": "someone"})
     hub.ci(event, status=1, env=env)
+    entry, = server.everything("comparisons")
+    assert entry["pull"] == {"number": 1, "title": "Go slower", "branch": "topic",
+                             "author": "someone"}
+    page = f"{server.url}/projects/demo/comparisons/{entry['id']}"
+    assert f"[Full report]({page})" in hub.github.comments[-1]["body"]
+    assert hub.github.statuses[-1]["target_url"].startswith(page + "?pr=1&")
     hub.ci(hub.push("refs/heads/topic"), status=1, env=env)
     assert heads(server) == [event.sha, event.head] and relay.seen == []
 
