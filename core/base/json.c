@@ -16,10 +16,14 @@ static bool needs_escape(const char *text, uint32_t character) {
 }
 
 static size_t count_plain(const char *text) {
+    /* A bit for each byte. With comparisons, the digits and letters of a SHA defeat the prediction
+     * of branches. */
+    static const uint64_t PLAIN[4] = {UINT64_MAX << ' ' &
+                                          ~(1ULL << '"' | 1ULL << '#' | 1ULL << '<'),
+                                      UINT64_MAX >> 1 & ~(1ULL << ('\\' - 64))};
     size_t count = 0;
-    for (char c; (c = text[count]) >= ' ' && c <= '~'; count++)
-        if (c == '"' || c == '\\' || c == '<' || c == '#')
-            break;
+    for (unsigned char c; c = (unsigned char)text[count], PLAIN[c / 64] >> c % 64 & 1;)
+        count++;
     return count;
 }
 
@@ -130,6 +134,8 @@ static bool add_short_number(struct buffer *out, const char *key, double number)
         units = (uint64_t)(number * scale + 0.5);
         if ((double)units / scale != number)
             return false;
+        for (; places > 3 && units % 1000 == 0; places -= 3)
+            units /= 1000;
         for (; places > 0 && units % 10 == 0; places--)
             units /= 10;
     }

@@ -192,7 +192,7 @@ static bool conclude(struct errand *errand, struct process_result *result, struc
 }
 
 bool errands_run(struct errand *errands, size_t count, struct error *err) {
-    struct process_options options[LARGEST_RING];
+    struct process_options options[LARGEST_RING] = {0};
     struct process_result results[LARGEST_RING] = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
