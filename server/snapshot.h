@@ -36,7 +36,6 @@ struct snapshot {
     struct listed_change *changes; /* of all series, newest first */
     size_t change_count;
     size_t result_count;
-    struct alerts alerts;
     struct news news;
     struct alerts alerts;
 
