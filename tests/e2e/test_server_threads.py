@@ -36,7 +36,9 @@ def read_until(done, server, project):
         server.get("history", project, benchmark="s/a", fresh="true")
         server.get("changes", project)
         for alert in server.get("alerts", project, limit=1).json["alerts"]:
-            server.post(f"alerts/{alert['commit']}", {"note": "seen"}, project, status=None)
+            # Once, since news waits for a lull. The alert may have moved meanwhile.
+            if not alert["history"]:
+                server.post(f"alerts/{alert['commit']}", {"note": "seen"}, project, status=None)
         server.request("POST", "/sign-in", f"token={server.writer(project)}".encode(), status=303)
         server.get("runs", project, limit=3)
         server.request("GET", "/metrics", status=200)
