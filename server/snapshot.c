@@ -15,7 +15,6 @@ enum { MOST_SEARCHED_RESULTS = 30000 };
 
 struct builder {
     struct hosted_project *project;
-    const struct snapshot *previous;
     struct snapshot *snapshot;
     struct growth growth; /* from the base, if there is one */
     size_t searched;      /* results, likewise */
@@ -124,57 +123,7 @@ static bool list_changes(struct snapshot *snapshot, struct error *err) {
     return true;
 }
 
-/* A comparison never changes, and is slow to load. */
-static bool sum_up_comparison(struct builder *builder, struct store *store, const char *id,
-                              struct buffer *json, struct error *err) {
-    const struct snapshot *previous = builder->previous;
-    for (size_t i = 0; previous && i < previous->comparison_count; i++) {
-        if (text_equal(previous->comparisons[i].id, id)) {
-            buffer_add_text(json, previous->comparisons[i].json);
-            return true;
-        }
-    }
-    struct comparison comparison;
-    arena_release(&builder->work);
-    if (!store_load_comparison(store, &builder->work, id, &comparison, err))
-        return false;
-    overview_write_comparison(json, &comparison);
-    return true;
-}
-
-static bool keep_comparisons(struct builder *builder, struct store *store, struct error *err) {
-    struct snapshot *snapshot = builder->snapshot;
-    struct arena *arena = &snapshot->arena;
-    struct comparison_entry *entries;
-    size_t count;
-    if (!store_list_comparisons(store, arena, LISTED_COMPARISONS, &entries, &count, err))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        struct buffer json = {0};
-        if (!sum_up_comparison(builder, store, entries[i].id, &json, err))
-            return false;
-        const char *text = buffer_finish(&json, arena);
-        struct kept_comparison *kept =
-            text ? ARENA_APPEND(arena, snapshot->comparisons, snapshot->comparison_count) : NULL;
-        if (!kept)
-            return fail_memory(err);
-        *kept = (struct kept_comparison){entries[i].id, text};
-        json_raw(&snapshot->overview.comparisons, NULL, text);
-    }
-    return true;
-}
-
-static bool add_comparisons(struct builder *builder, struct error *err) {
-    struct store *store;
-    if (!project_borrow_reader(builder->project, &store, err))
-        return false;
-    bool ok = keep_comparisons(builder, store, err);
-    project_return_reader(builder->project, store);
-    return ok;
-}
-
-static bool build(struct hosted_project *project, const char *filter,
-                  const struct snapshot *previous, struct snapshot *base,
+static bool build(struct hosted_project *project, const char *filter, struct snapshot *base,
                   struct snapshot **snapshot, struct error *err) {
     struct snapshot *new = calloc(1, sizeof *new);
     *snapshot = NULL;
@@ -189,7 +138,7 @@ static bool build(struct hosted_project *project, const char *filter,
                                       .repository_url = project->config->repository_url,
                                       .stamp = new->stamp.hex,
                                       .generated = clock_unix()};
-    struct builder builder = {.project = project, .previous = previous, .snapshot = new};
+    struct builder builder = {.project = project, .snapshot = new};
     bool can_build = true;
     bool ok = open_history(&builder, filter, err) &&
               (!base || growth_find(&new->arena, &base->history, &new->history, &builder.growth,
@@ -201,7 +150,7 @@ static bool build(struct hosted_project *project, const char *filter,
     for (size_t i = 0; ok && i < new->history.key_count; i++)
         ok = interrupt_check(err) && add_series(&builder, i, err);
     ok = ok && list_changes(new, err) && alerts_finish(&new->alerts, &new->arena, err) &&
-         add_comparisons(&builder, err) && overview_check(&new->overview, err);
+         overview_check(&new->overview, err);
     arena_release(&builder.work);
     arena_release(&builder.steps_arena);
     if (ok)
@@ -211,15 +160,14 @@ static bool build(struct hosted_project *project, const char *filter,
     return ok;
 }
 
-bool snapshot_build(struct hosted_project *project, const char *filter,
-                    const struct snapshot *previous, struct snapshot **snapshot,
+bool snapshot_build(struct hosted_project *project, const char *filter, struct snapshot **snapshot,
                     struct error *err) {
-    return build(project, filter, previous, NULL, snapshot, err);
+    return build(project, filter, NULL, snapshot, err);
 }
 
 bool snapshot_catch_up(struct hosted_project *project, struct snapshot *base,
                        struct snapshot **snapshot, struct error *err) {
-    return build(project, NULL, base, base, snapshot, err);
+    return build(project, NULL, base, snapshot, err);
 }
 
 struct snapshot *snapshot_hold(struct snapshot *snapshot) {

@@ -17,12 +17,6 @@ struct listed_change {
     const struct change *change;
 };
 
-/* What the overview says of a comparison. */
-struct kept_comparison {
-    const char *id;
-    const char *json;
-};
-
 struct snapshot {
     struct arena arena;
     atomic_size_t holders;
@@ -40,14 +34,12 @@ struct snapshot {
     struct alerts alerts;
 
     struct overview overview; /* without series, if the snapshot was built with a filter */
-    struct kept_comparison *comparisons;
-    size_t comparison_count;
 };
 
-/* The caller holds the result. `filter`, a pattern for names, and `previous`, which saves some
- * work, may be NULL. Fails soon after an interruption. */
-bool snapshot_build(struct hosted_project *project, const char *filter,
-                    const struct snapshot *previous, struct snapshot **snapshot, struct error *err);
+/* The caller holds the result. `filter`, a pattern for names, may be NULL. Fails soon after an
+ * interruption. */
+bool snapshot_build(struct hosted_project *project, const char *filter, struct snapshot **snapshot,
+                    struct error *err);
 /* Much quicker: one that stands in, made from what has been added since `base`, which is a whole
  * one.
  * `*snapshot` is NULL if the history has changed in other ways. */

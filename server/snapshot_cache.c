@@ -50,7 +50,7 @@ static bool refresh(struct snapshot_cache *cache) {
     struct error err;
     if (old && old->revision == project_revision(cache->project))
         return true;
-    bool ok = snapshot_build(cache->project, NULL, old, &new, &err);
+    bool ok = snapshot_build(cache->project, NULL, &new, &err);
     if (!ok && !interrupt_signal())
         log_warning("cannot read the history of '%s': %s", cache->project->name, err.message);
 
@@ -223,7 +223,7 @@ static bool replace_stale(struct snapshot_cache *cache, const char *benchmark,
     bool ok;
     if (snapshot_has_benchmark(old, benchmark)) {
         pthread_mutex_lock(&cache->extra_build);
-        ok = snapshot_build(cache->project, benchmark, old, snapshot, err);
+        ok = snapshot_build(cache->project, benchmark, snapshot, err);
         pthread_mutex_unlock(&cache->extra_build);
         *is_stale = false;
     } else {

@@ -4,6 +4,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "engine/dashboard/comparison_list.h"
 #include "engine/dashboard/pairs.h"
 #include "engine/history/failures.h"
 #include "engine/stored_comparison.h"
@@ -68,6 +69,12 @@ static bool write_commits(struct buffer *out, const struct dashboard *dashboard,
     return buffer_check(out, err);
 }
 
+static bool write_comparisons(struct buffer *out, const struct dashboard *dashboard,
+                              const struct overview *overview, struct error *err) {
+    (void)overview;
+    return comparison_list_write(out, dashboard->store, err);
+}
+
 static bool write_releases(struct buffer *out, const struct dashboard *dashboard,
                            const struct overview *overview, struct error *err) {
     const struct history *history = dashboard->history;
@@ -91,6 +98,7 @@ static const struct summary_file {
     {"badges/status.svg", .write = overview_write_badge},
     {"data/alerts.js", .write = overview_write_alerts},
     {"data/commits.js", .load_and_write = write_commits},
+    {"data/comparisons.js", .load_and_write = write_comparisons},
     {"data/releases.js", .load_and_write = write_releases},
     {"data/overview.js", .write = overview_write},
 };
@@ -185,7 +193,6 @@ static bool visit_comparison(struct walk *walk, const char *id, struct error *er
     arena_release(&walk->arena);
     if (!store_load_comparison(walk->dashboard->store, &walk->arena, id, &comparison, err))
         return false;
-    overview_write_comparison(&walk->overview.comparisons, &comparison);
     data_comparison(&walk->file, &comparison);
     return emit(walk, make_path(&COMPARISON_PATH, id).text, err);
 }
@@ -206,7 +213,7 @@ static bool visit_all(struct walk *walk, struct error *err) {
 
     size_t count = 0;
     struct comparison_entry *entries = NULL;
-    ok = ok && store_list_comparisons(store, arena, LISTED_COMPARISONS, &entries, &count, err);
+    ok = ok && store_list_comparisons(store, arena, 0, &entries, &count, err);
     for (size_t i = 0; ok && i < count; i++)
         ok = visit_comparison(walk, entries[i].id, err);
     return ok && overview_check(&walk->overview, err);

@@ -85,28 +85,13 @@ void overview_add_series(struct overview *overview, const struct series *series)
         note_matrix_commits(overview, series);
 }
 
-void overview_write_comparison(struct buffer *out, const struct comparison *comparison) {
-    json_begin_object(out, NULL);
-    json_text(out, "id", comparison->id.hex);
-    json_text(out, "base", comparison->base.sha);
-    data_add_commit(out, "head", &comparison->head);
-    json_text(out, "verdict", outcome_name(comparison->outcome));
-    json_bool(out, "needs_look", comparison->outcome == OUTCOME_LOOK);
-    json_number(out, "measured_at", (double)comparison->measured_at);
-    json_number(out, "regressed", (double)comparison_count(comparison, VERDICT_REGRESSED));
-    json_number(out, "improved", (double)comparison_count(comparison, VERDICT_IMPROVED));
-    json_end_object(out);
-}
-
 bool overview_check(const struct overview *overview, struct error *err) {
-    return buffer_check(&overview->series, err) && buffer_check(&overview->release_rows, err) &&
-           buffer_check(&overview->comparisons, err);
+    return buffer_check(&overview->series, err) && buffer_check(&overview->release_rows, err);
 }
 
 void overview_release(struct overview *overview) {
     buffer_release(&overview->series);
     buffer_release(&overview->release_rows);
-    buffer_release(&overview->comparisons);
 }
 
 static void add_failures(struct buffer *out, const struct project_facts *facts) {
@@ -150,7 +135,6 @@ void overview_write(struct buffer *out, const struct overview *overview) {
     json_number(out, "open_alerts", (double)count_open_regressions(overview->facts.alerts));
     add_failures(out, &overview->facts);
     data_add_array(out, "series", &overview->series);
-    data_add_array(out, "comparisons", &overview->comparisons);
     data_end(out);
 }
 

@@ -4,8 +4,6 @@
 
 #include "reports/dashboard/data.h"
 
-enum { LISTED_COMPARISONS = 100 };
-
 /* Set the first five fields and zero the rest. */
 struct overview {
     struct project_facts facts;
@@ -14,10 +12,9 @@ struct overview {
     const char *stamp;          /* a server's name for this state of the results; else NULL */
     int64_t generated;
 
-    /* The items of three JSON arrays. */
+    /* The items of two JSON arrays. */
     struct buffer series;
     struct buffer release_rows;
-    struct buffer comparisons;
     size_t recently_worse; /* how many series, over their recent open changes together */
     /* Indices in history.commits of those whose codec matrix is shown, the latest first. */
     size_t matrix_commits[MOST_SAMPLED];
@@ -26,8 +23,6 @@ struct overview {
 
 /* The series must have a latest point, and its release_rows. */
 void overview_add_series(struct overview *overview, const struct series *series);
-/* One item of `comparisons`. */
-void overview_write_comparison(struct buffer *out, const struct comparison *comparison);
 bool overview_check(const struct overview *overview, struct error *err);
 void overview_release(struct overview *overview);
 

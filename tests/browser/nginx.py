@@ -46,3 +46,8 @@ def tls_proxy(folder, upstream):
     finally:
         process.terminate()
         process.wait()
+
+
+def named(address):
+    """The same under a name that only Chromium knows, and that does not look like the loopback."""
+    return address.replace("127.0.0.1", "wick.test")

@@ -62,3 +62,7 @@ class Page:
 
     def address(self):
         return self.script("return location.href")
+
+    def sign_in(self, token):
+        self.wait_for(lambda: self.texts("input[name=token]"))
+        self.find("input[name=token]").send_keys(token, ENTER)

@@ -1,60 +1,21 @@
 """The dashboard of a running server, behind nginx, which adds TLS and a prefix to its paths."""
 
 import json
-import re
 
 import pytest
-from nginx import tls_proxy
+from nginx import named
 from page import ENTER
-from server_support import Server, make_run
+from server_support import make_run
 
 from noisy_releases import FASTER, SLOWER, TAGS, noisy_releases
 from sample_project import HOSTILE, HOSTILE_NAME
 
 pytestmark = pytest.mark.slow
 
-PUBLIC = ["open", "noisy", "pulls", "troubled"]
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    config = {"projects": {name: {"public": True} for name in PUBLIC}}
-    with Server(tmp_path_factory.mktemp("server"), config) as it:
-        yield it
-
-
-@pytest.fixture(scope="module")
-def root(server, tmp_path_factory):
-    with tls_proxy(tmp_path_factory.mktemp("nginx"), server.listen) as port:
-        yield f"https://127.0.0.1:{port}/wick"
-
-
-@pytest.fixture
-def browser(chromium, root):
-    """The console may only speak of refusals, and of a server that has been stopped."""
-    chromium.emulate()
-    yield chromium
-    chromium.go("about:blank")
-    chromium.driver.execute_cdp_cmd("Network.clearBrowserCookies", {})
-    complaints, requests = chromium.complaints(), chromium.requests()
-    expected = "status of (400|401|502)|state.js.*MIME type"
-    assert [text for text in complaints if not re.search(expected, text)] == []
-    assert [url for url in requests
-            if not url.startswith((root, named(root), "data:", "about:", "file:"))] == []
-
-
-def named(root):
-    return root.replace("127.0.0.1", "wick.test")
-
 
 def poll(browser):
     """As when the reader returns to the tab."""
     browser.script("document.dispatchEvent(new Event('visibilitychange'))")
-
-
-def sign_in(browser, token):
-    browser.wait_for(lambda: browser.texts("input[name=token]"))
-    browser.find("input[name=token]").send_keys(token, ENTER)
 
 
 def test_a_public_dashboard_follows_its_uploads(browser, server, root):
@@ -99,9 +60,9 @@ def test_a_private_page_says_when_it_is_cut_off(browser, server, root, project):
     server.post("runs", project.json("export"), "secret")
     dashboard = f"{named(root)}/projects/secret/"
     browser.open(dashboard, "trend", name="s/parse", axis="fit")
-    sign_in(browser, server.token("open", read=True))
+    browser.sign_in(server.token("open", read=True))
     browser.wait_for_text("does not open")
-    sign_in(browser, server.token("secret", read=True))
+    browser.sign_in(server.token("secret", read=True))
     browser.wait_for_text("Fit data", "[aria-pressed=true]")
     [cookie] = browser.driver.get_cookies()
     assert (cookie["path"], cookie["secure"]) == ("/wick", True)
@@ -123,7 +84,7 @@ def test_a_private_page_says_when_it_is_cut_off(browser, server, root, project):
     poll(browser)
     browser.wait_for_text("no longer signed in", ".trouble")
     browser.find(".trouble button").click()
-    sign_in(browser, server.token("secret", read=True))
+    browser.sign_in(server.token("secret", read=True))
     browser.wait_for_text("Fit data", "[aria-pressed=true]")
 
     browser.wait_for_text("Sign out", "footer")
@@ -179,3 +140,25 @@ def test_the_pages_give_the_command_lines_verdicts_on_noisy_data(browser, server
         assert_agrees(TAGS[2], TAGS[-1])
         browser.click("s/b42")
         assert browser.text("h1") == "s/b42" and TAGS[-1] in browser.text(".readout")
+
+
+def test_pull_requests_are_listed_searched_and_paged(browser, server, root, project):
+    server.post("runs", {"schema": 1, "runs": [], "comparisons": [
+        {**project.comparison, "id": f"{number:032x}", "measured_at": 1_700_000_000 + number,
+         "pull": {"number": number, "title": f"Change {number} {HOSTILE}",
+                  "branch": f"topic-{number}", "author": f"author{number % 2}"}}
+        for number in range(1, 121)]}, "pulls")
+    browser.open(f"{root}/projects/pulls/", "comparisons")
+    first = "".join(browser.table()[0])
+    assert all(words in first
+               for words in ("#120", f"Change 120 {HOSTILE}", "topic-120", "author0", "Nov 2023"))
+    browser.click("Older")
+    browser.click("Older")
+    assert len(browser.table()) == 20 and "101–120 of 120" in browser.text()
+    browser.find("[type=search]").send_keys("author1")
+    browser.wait_for_text("1–50 of 60")
+    browser.find("[type=search]").send_keys(" #1", ENTER)
+    browser.wait_for_text("#1 Change 1 <", ".facts")
+
+    browser.go(f"{root}/projects/pulls/comparisons/{7:032x}")
+    browser.wait_for_text("#7 Change 7", ".facts")

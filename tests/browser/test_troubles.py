@@ -5,11 +5,11 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from page import ENTER, PHONE
+from page import PHONE
 
 from sample_project import HOSTILE
 from support import SCRIPTED_CONFIG
-from troubled_project import COMMITS, CRASH, FILLERS, LIBRARY_STEP, MESSAGE, OLD_STEP
+from troubled_project import COMMITS, CRASH, LIBRARY_STEP, MESSAGE, OLD_STEP
 
 pytestmark = pytest.mark.slow
 
@@ -60,37 +60,6 @@ def test_two_suites_codecs_of_one_name_are_two_rows(browser, troubled):
     browser.open(troubled.address, "matrix")
     (c, _, c_time), (python, _, python_time) = browser.table("Encode")
     assert (c, python) == ("c/json", "python/json") and c_time != python_time
-
-
-def test_enter_opens_the_time_of_the_very_name_that_was_typed(either, troubled):
-    either.open(troubled.address, "matrix")
-    either.find("[type=search]").send_keys("BM_Copy/8", ENTER)
-    either.wait_for_text("time · lower", ".page-heading")
-    assert either.texts(".page-heading > *") == ["BM_Copy/8", "time · lower is better"]
-
-
-def test_back_returns_to_the_readers_place(either, troubled):
-    either.open(troubled.address)
-    either.find(".found .more").click()
-    either.script("scrollTo(0, document.body.scrollHeight)")
-    place = either.script("return scrollY")
-    either.click(FILLERS[-1])
-    assert either.text("h1") == FILLERS[-1] and either.script("return scrollY") == 0
-    either.back()
-    assert either.script("return scrollY") == place > 2000
-
-
-def test_a_pin_goes_along_and_a_candles_values_can_be_told_apart(either, troubled):
-    either.open(troubled.address, "trend", name="s/tight")
-    assert "middle 60%" in either.text(".card header p")
-    assert either.texts(".dygraph-axis-label-y")[1].endswith("µs")
-    assert ("low 0.9995 µs, open 0.9998 µs, median 1.0002 µs, close 1.0006 µs, high 1.0015 µs"
-            in either.text(".readout"))
-    either.find(".zoom-chart").send_keys("\ue012", "\ue012")  # left
-    either.click("Samples")
-    assert f"commit number {COMMITS - 3}" in either.text(".pair")
-    either.click("Trend")
-    assert f"commit number {COMMITS - 3}" in either.text(".readout")
 
 
 def test_a_pair_without_verdicts_shows_change_points_and_decides_nothing(browser, troubled):
@@ -155,3 +124,22 @@ def test_a_phone_still_shows_the_commit(browser, troubled):
     browser.open(troubled.address)
     shown = browser.find("main").text
     assert all(f"commit number {at}" in shown for at in (OLD_STEP, CRASH, COMMITS - 1))
+
+
+def test_a_decision_at_the_command_line_shows_on_the_static_site(browser, troubled, tmp_path):
+    database = tmp_path / "wick.db"
+    troubled.wick("import", troubled.path.parent / "runs.json", "--db", database)
+    troubled.wick("triage", troubled.shas[OLD_STEP], "--state=expected", "--note", HOSTILE,
+                  "--db", database)
+    troubled.wick("report", "--out", tmp_path / "site", "--db", database, "--filter", "s/*")
+    site = (tmp_path / "site/index.html").as_uri()
+    browser.open(site)
+    assert "Open alerts2" in browser.text() and "Changes for the worse2" in browser.text()
+    browser.click("1 more is triaged or recovered.")
+    browser.click("Expected 1")
+    [(commit, _, _, state)] = browser.table("For the worse")
+    assert commit.endswith(HOSTILE) and state == "expected"
+    browser.click("expected")
+    assert HOSTILE in browser.text(".history") and "wick triage" in browser.text("pre")
+    assert "2 failing, 2 worse" in (tmp_path / "site/badges/status.svg").read_text()
+    assert "worse" not in next(tmp_path.glob("site/badges/s-old-*")).read_text()

@@ -195,7 +195,9 @@ def test_a_mistake_in_the_config_stops_the_start(tmp_path, config, words):
 def test_the_dashboard_is_that_of_wick_report(server, local):
     server.post("runs", export(stepped_runs()), "open")
     wick("report", "--out=site", "--title=open", cwd=local)
-    paths = (local / "site/wick-files.txt").read_text().split()
+    # A server judges any two commits, so it needs no list of pairs and no values for the others.
+    paths = [path for path in (local / "site/wick-files.txt").read_text().split()
+             if not path.startswith(("data/pairs.js", "data/values/"))]
     assert len(paths) > 25
 
     def timeless(text):

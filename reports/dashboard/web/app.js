@@ -81,7 +81,7 @@ function problemPage(problem) {
  */
 function showContent(content, place) {
   const focused = document.activeElement?.getAttribute('data-focus');
-  const page = `${currentView().page} ${viewSetting('name')} ${viewSetting('id')}`;
+  const page = [currentView().page, ...['name', 'id', 'page'].map(viewSetting)].join(' ');
   setContent(frame.main, content);
   document.title = `${frame.main.querySelector('h1')?.textContent} · wick`;
   if (page !== frame.shownPage && frame.shownPage !== null) {

@@ -117,7 +117,6 @@ interface Overview {
   failures: Failure[];
   /** Those for the worse. */
   open_alerts: number;
-  comparisons: ComparisonSummary[];
 }
 
 interface SeriesSummary extends Quantity {
@@ -142,10 +141,20 @@ interface Failure {
   commits: number;
 }
 
+interface PullRequest {
+  number: number;
+  title: string | null;
+  branch: string | null;
+  author: string | null;
+}
+
+/** data/comparisons.js holds a list of these as "comparisons", the newest first. */
 interface ComparisonSummary {
   id: string;
-  base: string;
-  head: Commit;
+  base: string | null;
+  head: string | null;
+  subject: string | null;
+  pull?: PullRequest;
   verdict: string;
   needs_look: boolean;
   measured_at: number;
@@ -286,6 +295,7 @@ interface Comparison {
   needs_look: boolean;
   base: string | null;
   head: string | null;
+  pull?: PullRequest;
   base_commit?: Commit;
   head_commit?: Commit;
   head_is_dirty: boolean;

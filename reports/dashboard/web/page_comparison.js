@@ -1,4 +1,4 @@
-// Comparisons: the list, and one of them with its intervals, causes and flame graphs.
+// One comparison, with its intervals, causes and flame graphs.
 
 /** @type {Map<string, [symbol: string, tone: string]>} */
 const VERDICT_LOOKS = new Map([
@@ -33,27 +33,9 @@ function verdictPill(verdict) {
   return html('span', { class: `pill ${tone}` }, `${symbol} ${verdict}`);
 }
 
-/** @param {Overview} overview */
-function comparisonsPage(overview) {
-  const heading = pageHeading('Comparisons', 'The latest, newest first');
-  if (!overview.comparisons.length) {
-    return [heading, emptyNote('None has been recorded. ',
-      html('code', {}, 'wick compare BASE HEAD'), ' makes one.')];
-  }
-  /** @param {ComparisonSummary} row */
-  const link = (row) => html('a', { href: pageAddress('comparison', { id: row.id }) },
-    row.head.subject || shortSha(row.head.sha));
-  return [heading, html('section', { class: 'card' }, dataTable(overview.comparisons, [
-    { title: 'Head', cell: link },
-    { title: 'Verdict', cell: (row) => verdictPill(outcomeOf(row)) },
-    {
-      title: 'Commits', class: 'wide',
-      cell: (row) => [shaLink(row.base), ' → ', shaLink(row.head.sha)],
-    },
-    { title: 'Regressed', class: 'wide number', cell: (row) => String(row.regressed) },
-    { title: 'Improved', class: 'wide number', cell: (row) => String(row.improved) },
-    { title: 'Date', class: 'wide number muted', cell: (row) => formatDate(row.measured_at) },
-  ]))];
+/** @param {PullRequest} pull */
+function pullOrigin({ branch, author }) {
+  return [branch && html('code', {}, branch), branch && author && ' ', author && `by ${author}`];
 }
 
 /**
@@ -288,7 +270,7 @@ function comparisonNotices(comparison) {
  * @param {Overview} [overview]
  */
 function comparisonView({ headline, comparison }, overview) {
-  const { benchmarks: rows, drift, anchor } = comparison;
+  const { benchmarks: rows, drift, anchor, pull } = comparison;
   const sinceAnchor = drift && intervalsCard(`Since the anchor ${anchor}`, drift, overview);
   /** @param {ComparisonRow} row */
   const blocks = (row) => (row.gates && row.verdict === 'regressed') || needsLook(row);
@@ -299,10 +281,12 @@ function comparisonView({ headline, comparison }, overview) {
       drift ? [`Against the base: ${verdictCounts(comparison)}`, html('br'),
         `Since the anchor: ${verdictCounts(drift)}`] : verdictCounts(comparison)),
     html('section', { class: 'card' }, factList([
+      ['Pull request', pull && [repositoryLink(`pull/${pull.number}`, `#${pull.number}`), ' ',
+        pull.title, html('small', {}, pullOrigin(pull))]],
       ['Base', comparison.base_commit && commitLine(comparison.base_commit)],
       ['Head', comparison.head_commit && [commitLine(comparison.head_commit),
         comparison.head_is_dirty && ' (with uncommitted changes)']],
-      ['Measured', [formatDate(comparison.measured_at),
+      ['Measured', [formatTime(comparison.measured_at),
         comparison.paired ? 'in paired rounds' : 'from stored results, not side by side']
         .filter(Boolean).join(', ')],
     ])),
