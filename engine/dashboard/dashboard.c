@@ -7,6 +7,7 @@
 #include "engine/dashboard/comparison_list.h"
 #include "engine/dashboard/pairs.h"
 #include "engine/history/failures.h"
+#include "engine/history/triage.h"
 #include "engine/stored_comparison.h"
 #include "reports/dashboard/assets.h"
 #include "reports/dashboard/images.h"
@@ -202,6 +203,7 @@ static bool visit_all(struct walk *walk, struct error *err) {
     struct store *store = walk->dashboard->store;
     struct arena *arena = &walk->lasting;
     bool ok = values_begin(&walk->values, history, err) &&
+              triage_load(store, arena, history, &walk->alerts.log, err) &&
               history_find_failures(history, store, arena, &walk->overview.facts.failures, err) &&
               releases_compare(history, store, arena, &walk->steps, err);
     for (size_t i = 0; ok && i < history->key_count; i++) {

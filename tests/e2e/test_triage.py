@@ -45,6 +45,10 @@ def test_states_notes_and_history(tmp_path):
     assert wick("triage", cwd=tmp_path).stdout == "No alert is open.\n"
     assert "s/a and 1 more" in wick("triage", slow, cwd=tmp_path).stdout
 
+    wick("report", "--out", "site", cwd=tmp_path)
+    assert '"state":"noise"' in (tmp_path / "site/data/alerts.js").read_text()
+    assert "none worse" in (tmp_path / "site/badges/status.svg").read_text()
+
     # Noise was said of two benchmarks, and a third is news. An expected change covers any.
     add([100] * 30 + [130] * 10, name="s/c")
     assert states(triage(tmp_path)) == [(slow, "open")]
