@@ -267,7 +267,8 @@ function changePill(quantity, change) {
  * @param {Change} move
  */
 function unconfirmedPill(quantity, move) {
-  return html('span', { class: 'pill unsure' }, `${changePhrase(quantity, move)}, unconfirmed`);
+  return html('span', { class: 'pill unsure unconfirmed' },
+    `${changePhrase(quantity, move)}, unconfirmed`);
 }
 
 function failingPill() {
