@@ -88,7 +88,9 @@ static void warn_of_idle_patterns(const char *filter, const struct comparison *c
     while (filter_next(&filter, pattern)) {
         bool matches = false;
         for (size_t i = 0; i < comparison->row_count && !matches; i++)
-            matches = benchmark_matches(pattern, comparison->rows[i].name);
+            matches = benchmark_matches(pattern, comparison->rows[i].name) ||
+                      (comparison->rows[i].short_name &&
+                       benchmark_matches(pattern, comparison->rows[i].short_name));
         if (!matches)
             log_warning("no benchmark matches the filter '%s'; names are suite/name", pattern);
     }

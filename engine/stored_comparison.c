@@ -280,14 +280,15 @@ static bool compare_pair(struct job *job, struct arena *arena, const char *base_
         return fail(err, "both sides are commit %s: name two commits",
                     sha_shorten(head.commit.sha).text);
 
+    struct history history;
+    if (!history_open(arena, &(struct history_request){.store = job->store, .policy = policy},
+                      &history, err))
+        return false;
     struct stored_pair pair = {.base = base.commit.sha,
                                .head = head.commit.sha,
-                               .policy = *policy,
+                               .policy = history.source->policy,
                                .is_release = is_release};
-    struct history history;
     bool ok = stored_pair_accept(job->repo, arena, &pair, err) &&
-              history_open(arena, &(struct history_request){.store = job->store, .policy = policy},
-                           &history, err) &&
               compare_loaded(&history, job->store, arena, job->filter, &pair, &base, &head,
                              comparison, err);
     comparison->id = hash_random();

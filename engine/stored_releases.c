@@ -29,7 +29,7 @@ static bool keep_rows(const struct history *history, struct arena *scratch,
         row.name = history->keys[index].name;
         row.metric = history->keys[index].metric;
         row.unit = history->keys[index].unit;
-        row.note = row.label = NULL;
+        row.note = row.label = row.short_name = NULL;
         step->rows[index] = row;
     }
     return true;

@@ -17,6 +17,13 @@
     "LaunchCount|MaxIterationCount|MaxWarmupIterationCount|MemoryRandomization|"                 \
     "MinIterationCount|MinWarmupIterationCount|RunStrategy|UnrollFactor|WarmupCount"
 
+/* No parameter is likely to have one of these names. */
+#define SPREADS "Error|StdDev|StdErr|RatioSD|Gen0|Gen1|Gen2|Gen 0|Gen 1|Gen 2|Allocated|Alloc Ratio"
+#define STATISTICS                                                                              \
+    SPREADS "|Mean|Median|Min|Max|Q1|Q3|Op/s|Ratio|Rank|Baseline|Iterations|Kurtosis|Skewness|" \
+            "MValue|P0|P25|P50|P67|P80|P85|P90|P95|P100|Code Size|Completed Work Items|"        \
+            "Lock Contentions|Exceptions"
+
 static const struct table_layout layout = {.required = "Method|Mean|Error",
                                            .naming = "Method|Job",
                                            .numeric = "Mean|Error|StdDev|Median|Ratio"};
@@ -34,19 +41,35 @@ static const char *class_of(struct tool_table *table) {
     return reader_format(reader, "%.*s", (int)(end - file), file);
 }
 
+/* Whether the columns are not in the tool's order, so that a place says nothing. */
+static bool is_rearranged(const struct tool_table *table) {
+    size_t mean = table_place(table, "Mean"), last_setting = table_place(table, "WarmupCount");
+    size_t method = table_place(table, "Method"), job = table_place(table, "Job");
+    return table_place(table, SPREADS) < mean || method > mean || method > last_setting ||
+           (job != COLUMN_ABSENT && (job > mean || job > last_setting)) ||
+           (last_setting != COLUMN_ABSENT && last_setting > mean);
+}
+
 /* Every setting comes before the parameters, which may have a setting's name. "?" is for one that
  * the method does not have. */
 static void add_parameters(const struct tool_table *table, struct buffer *name) {
-    size_t last_setting = table_place(table, "WarmupCount"), end = table_place(table, "Mean");
-    bool is_first = true;
+    bool by_title = is_rearranged(table), is_first = true;
+    size_t last_setting = by_title ? table->header.count : table_place(table, "WarmupCount");
+    size_t end = by_title ? table->header.count : table_place(table, "Mean");
     for (size_t place = 0; place < end && end != COLUMN_ABSENT; place++) {
         const char *title = csv_cell_at(&table->header, place);
         const char *value = csv_cell_at(&table->row, place);
         bool is_setting =
             (place <= last_setting && text_is_among(title, strlen(title), SETTINGS)) ||
             text_equal(title, "Categories");
-        if (is_setting || !*title || text_equal(value, "?"))
+        if (is_setting || !*title || text_equal(value, "?") ||
+            (by_title && text_is_among(title, strlen(title), STATISTICS)))
             continue;
+        if (by_title && !is_first)
+            reader_refuse(table->reader,
+                          "the columns have been moved, and the order of parameters such as '%s' "
+                          "is part of a name: import the file as BenchmarkDotNet wrote it",
+                          title);
         buffer_format(name, "%s%s: %s", is_first ? "(" : ", ", title, value);
         is_first = false;
     }

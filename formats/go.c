@@ -21,7 +21,8 @@
 struct heading {
     const char *package;
     const char *cpu;
-    const char *group; /* both */
+    const char *architecture;
+    const char *group; /* the package and the CPU */
     bool has_ended;    /* the last line was no part of a heading */
 };
 
@@ -106,6 +107,10 @@ static char *find_name(char **line) {
 static bool read_heading(struct reader *reader, struct heading *heading, char *line) {
     bool follows_heading = !heading->has_ended;
     heading->has_ended = false;
+    if (text_starts_with(line, "goarch:")) {
+        heading->architecture = reader_copy(reader, text_trim(line + strlen("goarch:")));
+        heading->cpu = NULL;
+    }
     if (text_starts_with(line, "pkg:"))
         heading->package = reader_copy(reader, text_trim(line + strlen("pkg:")));
     else if (text_starts_with(line, "cpu:") && follows_heading)
@@ -319,16 +324,30 @@ static void read_other(struct state *state, char *line) {
     }
 }
 
+static bool values_follow(const struct reader *reader) {
+    const char *next = reader->cursor;
+    return has_values(next) && memmem(next, strcspn(next, "\n"), " ns/op", strlen(" ns/op"));
+}
+
 static void start_benchmark(struct state *state, const char *name, char *rest) {
     if (state->has_started)
         fail_pending(state, "it has a name, but no values");
     state->pending = reader_copy(state->reader, name);
     state->has_started = true;
     state->last_words = NULL;
-    if (has_values(rest) && !strstr(rest, " ns/op"))
+    if (has_values(rest) && !strstr(rest, " ns/op") && !values_follow(state->reader))
         read_values(state, name, rest);
     else
         read_other(state, text_trim(rest));
+}
+
+/* Where Go names no CPU, as on Linux for ARM, the architecture stands for it. */
+static void read_machine(struct reader *reader, const struct heading *heading, const char *line) {
+    const char *next = reader->cursor + strspn(reader->cursor, BLANKS "\n");
+    if (text_starts_with(line, "cpu:"))
+        results_set_machine(reader, heading->cpu, 0);
+    else if (text_starts_with(line, "pkg:") && !heading->cpu && !text_starts_with(next, "cpu:"))
+        results_set_machine(reader, heading->architecture, 0);
 }
 
 static void read_line(struct state *state, char *line) {
@@ -338,8 +357,7 @@ static void read_line(struct state *state, char *line) {
     line = name ? line : text_trim(line);
     if (read_heading(reader, &state->heading, name ? name : line)) {
         state->is_running = true;
-        if (text_starts_with(line, "cpu:"))
-            results_set_machine(reader, state->heading.cpu, 0);
+        read_machine(reader, &state->heading, line);
     } else if (failure) {
         read_failure(state, failure + strlen("--- FAIL: "));
     } else if (name) {

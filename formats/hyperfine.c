@@ -121,6 +121,13 @@ static double number_in(struct tool_table *table, const char *title) {
     return table_number(table, table_text(table, title), NULL);
 }
 
+/* A spreadsheet's last row. A command may have such a name, but then not the sum as its time. */
+static bool is_total(struct tool_table *table, double sum) {
+    const char *command = table_text(table, "command");
+    return text_is_among(command, strlen(command), "total|totals|total:|grand total|sum") &&
+           fabs(number_in(table, "mean") - sum) < 0.001 * sum;
+}
+
 static void read_row(struct tool_table *table) {
     struct reader *reader = table->reader;
     cJSON *parameters = table_parameters(table, "parameter_");
@@ -132,7 +139,17 @@ static void read_row(struct tool_table *table) {
 }
 
 static void read_text(struct reader *reader) {
-    table_read(reader, &layout, read_row);
+    struct tool_table table;
+    table_open(reader, &layout, &table);
+    for (double sum = 0; table_next(&table, &layout);) {
+        if (is_total(&table, sum)) {
+            reader_warn(reader, "skipped a row that is the total of those above");
+            continue;
+        }
+        sum += number_in(&table, "mean");
+        read_row(&table);
+    }
+    table_close(&table);
 }
 
 static bool recognises_line(char *line) {

@@ -85,8 +85,9 @@ static bool gather_entries(struct builder *builder, const char *filter, struct e
                                    : policy_current_name(arena, builder->policy, item->name);
             if (!name)
                 return fail_memory(err);
-            bool is_wanted = is_suite(builder, name) ? suite_may_match(name, filter)
-                                                     : benchmark_matches(filter, name);
+            bool is_wanted = is_suite(builder, name)
+                                 ? suite_may_match(name, filter)
+                                 : policy_selects(builder->policy, filter, name);
             if (!is_wanted || (!item->sample_count && !item->failure))
                 continue;
             struct entry *entry = ARENA_APPEND(arena, builder->entries, builder->entry_count);
@@ -177,11 +178,6 @@ static bool is_rate(const struct measurement *measurement) {
     return text_equal(measurement->unit, "bytes/s") || text_equal(measurement->unit, "items/s");
 }
 
-/* Imported amounts are worked out from printed values. */
-static bool amounts_differ(double one, double other) {
-    return one > 0 && other > 0 && fabs(other / one - 1) > 0.015;
-}
-
 static bool is_never_reached(const char *skip) {
     return skip && text_starts_with(skip, NEVER_REACHED);
 }
@@ -222,6 +218,7 @@ static bool add_metric(struct builder *builder, const struct overview *benchmark
     struct limit limit = policy_limit(builder->policy, benchmark->name, shown->metric,
                                       benchmark->is_timed && !(has_other_work && is_rate(shown)));
     struct row row = {.name = benchmark->name,
+                      .short_name = policy_short_name(builder->policy, benchmark->name),
                       .metric = shown->metric,
                       .unit = shown->unit,
                       .verdict = head ? VERDICT_ADDED : VERDICT_REMOVED,
@@ -273,6 +270,7 @@ static bool add_unjudged(struct builder *builder, const struct overview *benchma
         is_unreached && !head ? policy_gated_metric(builder->policy, name) : shown->metric;
     struct limit limit = policy_limit(builder->policy, name, metric, benchmark->is_timed);
     struct row row = {.name = name,
+                      .short_name = policy_short_name(builder->policy, name),
                       .metric = metric,
                       .unit = shown->unit,
                       .label = shown->label,
@@ -368,9 +366,9 @@ static struct overview overview_of(const struct entry *first, const struct entry
     overview.is_timed |= !base && !head;
     if (!base || !head)
         return overview;
-    overview.work_differs =
-        has_rate[BASE] && has_rate[HEAD] &&
-        (amounts_differ(base->bytes, head->bytes) || amounts_differ(base->items, head->items));
+    overview.work_differs = has_rate[BASE] && has_rate[HEAD] &&
+                            work_differs((struct work){base->bytes, base->items},
+                                         (struct work){head->bytes, head->items});
     /* A command's status is its answer only as long as the base gives the same. */
     if (head->input && text_starts_with(head->input, INPUT_EXITED) && !overview.failure[HEAD] &&
         !text_equal(head->input, base->input))

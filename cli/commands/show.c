@@ -4,7 +4,7 @@
 static void keep_matching(struct measurements *measurements, const char *filter) {
     size_t kept = 0;
     for (size_t i = 0; i < measurements->count; i++)
-        if (benchmark_matches(filter, measurements->items[i].name))
+        if (measurement_matches(filter, &measurements->items[i]))
             measurements->items[kept++] = measurements->items[i];
     measurements->count = kept;
 }

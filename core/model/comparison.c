@@ -171,3 +171,12 @@ bool comparison_gates(const struct comparison *comparison) {
 bool comparison_is_tracked(const struct comparison *comparison) {
     return comparison->head_run && text_equal(comparison->head_run->source, SOURCE_RUN);
 }
+
+/* Imported amounts are worked out from printed values. */
+static bool amounts_differ(double one, double other) {
+    return one > 0 && other > 0 && fabs(other / one - 1) > 0.015;
+}
+
+bool work_differs(struct work one, struct work other) {
+    return amounts_differ(one.bytes, other.bytes) || amounts_differ(one.items, other.items);
+}

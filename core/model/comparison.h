@@ -64,6 +64,9 @@ struct work {
     double items;
 };
 
+/* An amount that is not known differs from none. */
+bool work_differs(struct work one, struct work other);
+
 static inline double per_second(double amount, double nanoseconds) {
     return amount / nanoseconds * 1e9;
 }
@@ -71,6 +74,7 @@ static inline double per_second(double amount, double nanoseconds) {
 /* One metric of one benchmark. */
 struct row {
     const char *name;
+    const char *short_name; /* that a filter may use too; not saved, and may be NULL */
     const char *metric;
     const char *unit;
     const char *label; /* may be NULL */

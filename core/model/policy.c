@@ -147,6 +147,16 @@ bool benchmark_matches(const char *filter, const char *name) {
     return false;
 }
 
+bool measurement_matches(const char *filter, const struct measurement *measurement) {
+    return benchmark_matches(filter, measurement->name) ||
+           (measurement->former_name && benchmark_matches(filter, measurement->former_name));
+}
+
+bool policy_selects(const struct policy *policy, const char *filter, const char *name) {
+    return benchmark_matches(filter, name) ||
+           (policy->short_name_count && benchmark_matches(filter, policy_short_name(policy, name)));
+}
+
 static const char *name_in_rules(const struct policy *policy, const char *name) {
     for (size_t i = 0; i < policy->rename_count; i++)
         if (text_equal(policy->renames[i].new_name, name))
@@ -162,7 +172,8 @@ static struct limit find_limit(const struct policy *policy, const char *name, co
     const char *ruled = name_in_rules(policy, name);
     for (size_t i = 0; i < policy->rule_count; i++) {
         const struct threshold_rule *rule = &policy->rules[i];
-        if (text_equal(rule->metric, ruling_metric) && benchmark_matches(rule->pattern, ruled)) {
+        if (text_equal(rule->metric, ruling_metric) &&
+            policy_selects(policy, rule->pattern, ruled)) {
             limit.has_rule = true;
             limit.gates = rule->gates;
             limit.threshold = rule->gates ? rule->threshold : policy->threshold;
@@ -172,7 +183,7 @@ static struct limit find_limit(const struct policy *policy, const char *name, co
     for (size_t i = 0; i < policy->acceptances.count; i++) {
         const struct acceptance *entry = &policy->acceptances.items[i];
         if ((entry->metric && !text_equal(entry->metric, metric)) ||
-            !benchmark_matches(entry->pattern, name))
+            !policy_selects(policy, entry->pattern, name))
             continue;
         if (entry->is_unmeasured || isinf(entry->amount))
             limit.waiver = entry;

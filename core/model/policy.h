@@ -38,6 +38,9 @@ struct policy {
     /* Benchmarks, by their full names, that were renamed after the rules were written. */
     struct alias *renames;
     size_t rename_count;
+    /* Imported benchmarks, each with its short name as the old one. Sorted by the new. */
+    struct alias *short_names;
+    size_t short_name_count;
     struct acceptances acceptances;
 };
 
@@ -81,6 +84,17 @@ bool filter_next(const char **filter, char pattern[LONGEST_PATTERN + 1]);
 
 /* As text_matches, but a pattern that names no "@variant" matches them all. */
 bool benchmark_matches(const char *filter, const char *name);
+
+/* The same, by either of the names that an imported benchmark has. */
+bool measurement_matches(const char *filter, const struct measurement *measurement);
+bool policy_selects(const struct policy *policy, const char *filter, const char *name);
+
+/* Lets what is written for an imported benchmark's short name hold for its full one: rules,
+ * acceptances, filters and aliases. `stored` describes all benchmarks, and lends their names. */
+bool policy_learn_names(struct arena *arena, struct policy *policy,
+                        const struct measurements *stored, struct error *err);
+/* `name` itself if it has no other. */
+const char *policy_short_name(const struct policy *policy, const char *name);
 
 /* Whether `filter` (may be NULL) could match any benchmark of the suite, which may have a
  * "@variant". */

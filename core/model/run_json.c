@@ -279,7 +279,7 @@ bool run_filter(struct run *run, const char *filter, struct error *err) {
     size_t count = list->count;
     list->count = 0;
     for (size_t i = 0; i < count; i++)
-        if (benchmark_matches(filter, list->items[i].name))
+        if (measurement_matches(filter, &list->items[i]))
             list->items[list->count++] = list->items[i];
     return list->count == count || !run->id.hex[0] || run_identify(run, err);
 }

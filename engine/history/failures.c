@@ -70,7 +70,7 @@ static bool list_incidents(struct finder *finder, struct incident **incidents, s
         /* A comparison's base may fail through the head's overlay. */
         if (incident.run && !incident.run->compared && is_on_line(finder, incident.run) &&
             (is_suite(&incident) ? suite_may_match(incident.name, source->filter)
-                                 : benchmark_matches(source->filter, incident.name)))
+                                 : policy_selects(&source->policy, source->filter, incident.name)))
             (*incidents)[(*count)++] = incident;
     }
     qsort(*incidents, *count, sizeof **incidents, compare_incidents);

@@ -110,6 +110,18 @@ static int compare_members(const void *left, const void *right) {
     return order ? order : (a->stored > b->stored) - (a->stored < b->stored);
 }
 
+static bool learn_names(struct arena *arena, struct history_source *source, struct error *err) {
+    struct arena work = {0};
+    size_t count = source->catalogue.benchmark_count;
+    struct measurements stored = {arena_alloc(&work, count, sizeof *stored.items), count};
+    for (size_t i = 0; stored.items && i < count; i++)
+        stored.items[i] = source->catalogue.benchmarks[i].description;
+    bool ok =
+        stored.items ? policy_learn_names(arena, &source->policy, &stored, err) : fail_memory(err);
+    arena_release(&work);
+    return ok;
+}
+
 static bool list_series(struct arena *arena, struct history_source *source, struct history *history,
                         struct error *err) {
     size_t stored_count = source->catalogue.benchmark_count;
@@ -127,7 +139,7 @@ static bool list_series(struct arena *arena, struct history_source *source, stru
         const char *name = policy_current_name(arena, &source->policy, what.name);
         if (!name)
             return fail_memory(err);
-        if (benchmark_matches(source->filter, name))
+        if (policy_selects(&source->policy, source->filter, name))
             source->members[count++] = (struct member){
                 {name, what.metric, what.unit, what.higher_is_better, what.lacks_direction},
                 stored};
@@ -162,7 +174,7 @@ bool history_open(struct arena *arena, const struct history_request *request,
     return store_catalogue(request->store, arena, &source->catalogue, err) &&
            timeline_build(&source->timeline, request, &source->catalogue, err) &&
            describe_runs(arena, source, history, err) && order_runs(arena, source, history, err) &&
-           list_series(arena, source, history, err);
+           learn_names(arena, source, err) && list_series(arena, source, history, err);
 }
 
 size_t history_find_series(const struct history *history, const struct series_key *key) {

@@ -8,10 +8,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Where raw results compare: one machine and one input. */
+/* Where raw results compare: one machine, one input and one amount of work. */
 struct raw_group {
     size_t machine;
     const char *input;
+    struct work work; /* the first that is known */
     size_t result_count;
 };
 
@@ -49,12 +50,21 @@ static bool read_results(struct loader *loader, struct store *store, size_t inde
     return loader->scratch || fail_memory(err);
 }
 
+/* As in a comparison, only an import's amount counts: it has a trend of its rate too. */
+static struct work work_of(const struct result *result) {
+    const char *source = result->run->stored->run.source;
+    return source && text_starts_with(source, SOURCE_IMPORT)
+               ? (struct work){result->description->bytes, result->description->items}
+               : (struct work){0};
+}
+
 /* NULL if the basis has none for it yet. */
 static struct raw_group *group_of(const struct trend_basis *basis, const struct result *result) {
-    for (size_t i = basis->group_count; i-- > 0;)
+    for (size_t i = 0; i < basis->group_count; i++)
         if ((basis->counts_exactly ||
              basis->groups[i].machine == basis->machines[result->run->testbed]) &&
-            text_equal(basis->groups[i].input, result->description->input))
+            text_equal(basis->groups[i].input, result->description->input) &&
+            !work_differs(basis->groups[i].work, work_of(result)))
             return &basis->groups[i];
     return NULL;
 }
@@ -82,8 +92,10 @@ static bool find_groups(const struct loader *loader, struct arena *arena, struct
             group = ARENA_APPEND(arena, basis->groups, basis->group_count);
         if (!group)
             return fail_memory(err);
-        *group = (struct raw_group){basis->machines[result->run->testbed],
-                                    result->description->input, group->result_count + 1};
+        bool knows_work = group->work.bytes > 0 || group->work.items > 0;
+        *group =
+            (struct raw_group){basis->machines[result->run->testbed], result->description->input,
+                               knows_work ? group->work : work_of(result), group->result_count + 1};
     }
     return true;
 }

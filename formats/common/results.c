@@ -360,7 +360,10 @@ void results_derive_work(struct reader *reader, const char *rate_metric, const c
     if (!isfinite(work) || work < 0.5 || fabs(work - round(work)) > 0.01 * work)
         return;
     double step = fmax(1, pow(10, floor(log10(work)) - 3));
-    *(text_equal(rate->unit, "bytes/s") ? &time->bytes : &time->items) = round(work / step) * step;
+    struct measurement *times[] = {time, find_measured(reader, METRIC_CPU_TIME)};
+    for (size_t i = 0; i < COUNT_OF(times) && times[i]; i++)
+        *(text_equal(rate->unit, "bytes/s") ? &times[i]->bytes : &times[i]->items) =
+            round(work / step) * step;
 }
 
 static void publish(struct reader *reader, const struct benchmark *benchmark,

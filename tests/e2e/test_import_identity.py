@@ -82,6 +82,13 @@ CASES = {
            "BenchmarkScan-4 \topening 3 4 files", "Benchmark done", "cpu: 45%", "BenchmarkScan",
            "     300\t4200 ns/op"),
         {"p.BenchmarkOpen": [210], "p.BenchmarkFill": [1500], "p.BenchmarkScan": [4200]}),
+    "a Go benchmark prints numbers": (
+        go("BenchmarkFill-4 \t100 200 keys", "      10\t55 ns/op"), {"p.BenchmarkFill": [55]}),
+    "a spreadsheet's total": (
+        "command,mean,user,system\na,1,0,0\nsum,2,0,0\nTotal,3,0,0\n", {"a": [1e9], "sum": [2e9]}),
+    "BenchmarkDotNet's columns, moved": (
+        "Allocated,Error,Mean,N,WarmupCount,Job,Method\n-,1 ns,5 ns,10,Default,DefaultJob,Run\n",
+        {"Run(N: 10)": [5]}),
     "a Go benchmark ends its process": (
         go("BenchmarkOpen-4 \t50\t1001 ns/op", "BenchmarkQuery-4 \tno database",
            end="exit status 1\nFAIL\tp\t0.4s\nFAIL"),
@@ -330,6 +337,39 @@ def test_imports_take_the_name_that_a_suite_measures(repo):
         {"name": "s/A", "metric": "time", "unit": "ns", "samples": [2]}])
     import_text(repo.path, json.dumps(run))
     assert trends(repo) == {"s/A": [1, 2]}
+
+
+def test_rules_and_filters_may_use_the_short_name(repo):
+    record(repo, *(google("b", row("A", 1, allocs_per_iter=count), row("B", 1))
+                   for count in (2, 2, 2, 2, 2, 3)))
+    (repo.path / "gate.yml").write_text("gate: {benchmarks: {A: {allocations: 0%}}}")
+    repo.wick("compare", "HEAD~1", "HEAD", "--stored", "--config", "gate.yml", "--filter", "A",
+              status=1)
+    for command in ("show", "history", "export"):
+        shown = repo.wick(command, "--filter", "A").stdout
+        assert "b/A" in shown and "b/B" not in shown
+
+
+def test_an_alias_of_short_names_holds_in_each_program(repo):
+    (repo.path / "wick.yml").write_text("aliases: {old: new, a: b}")
+    record(repo, criterion("a", 5) + "".join(
+        running(name) + criterion("old", time) for name, time in [("x", 1), ("y", 90)]))
+    record(repo, running("x") + criterion("new", 2) + criterion("b", 6)
+           + running("y") + criterion("new", 91))
+    assert trends(repo) == {"x/new": [1, 2], "y/new": [90, 91], "x/b": [5, 6]}
+    assert {name for name, _ in verdicts(repo, 0)} == {"x/new", "y/new", "x/b"}
+
+
+def test_go_on_another_architecture_is_another_machine(tmp_path):
+    arm = go("BenchmarkA-4 \t1\t3 ns/op").replace("amd64", "arm64").replace("cpu: A\n", "")
+    runs = read(tmp_path, go("BenchmarkA-4 \t1\t1 ns/op") + arm)["runs"]
+    assert [each["run"]["testbed"]["cpu"] for each in runs] == ["A", "arm64"]
+
+
+def test_another_amount_of_work_is_no_change_point(repo):
+    record(repo, *(google("b", row("A", time, cpu_time=time, bytes_per_second=1e9))
+                   for time in [1000] * 6 + [4000] * 5))
+    assert "\n0 change points" in repo.wick("history").stdout
 
 
 def test_a_dead_package_is_an_error(repo):
