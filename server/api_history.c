@@ -35,7 +35,7 @@ static bool choose_series(struct page *page, struct error *err) {
         const struct series_key *key = &history->keys[i];
         page->chosen[i] =
             page->snapshot->series[i].point_count > 0 &&
-            (exists ? text_equal(name, key->name) : benchmark_matches(name, key->name)) &&
+            (exists ? text_equal(name, key->name) : history_selects(history, name, key->name)) &&
             text_matches(metric, key->metric);
         page->chosen_count += page->chosen[i];
     }

@@ -183,6 +183,10 @@ size_t history_find_series(const struct history *history, const struct series_ke
     return found ? (size_t)(found - history->keys) : history->key_count;
 }
 
+bool history_selects(const struct history *history, const char *filter, const char *name) {
+    return policy_selects(&history->source->policy, filter, name);
+}
+
 bool job_history_request(struct job *job, struct arena *arena, struct history_request *request,
                          struct error *err) {
     *request = (struct history_request){.filter = job->filter};

@@ -22,6 +22,8 @@ bool history_open(struct arena *arena, const struct history_request *request,
 
 /* Its index in history->keys, or key_count if there is none. */
 size_t history_find_series(const struct history *history, const struct series_key *key);
+/* Whether the filter selects a benchmark of this history, by either of its names. */
+bool history_selects(const struct history *history, const char *filter, const char *name);
 /* The series of history->keys[index], with its changes. It also points into the history. */
 bool history_load_series(const struct history *history, struct store *store, struct arena *arena,
                          size_t index, struct series *series, struct error *err);
