@@ -57,6 +57,7 @@ def local(tmp_path_factory):
 def test_the_pages_add_up_to_what_wick_history_says(server, local, limit):
     expected = json.loads(wick("history", "--format=json", cwd=local).stdout)
     assert any(entry["drifts"] for entry in expected["benchmarks"])
+    assert expected.pop("failures") == []  # the server's pages hold trends alone
     newest, *older = pages(server, "history", limit=limit)
     assert len(older) == (len(STEPS) - 1) // limit
     for page in older:
