@@ -43,6 +43,7 @@ struct survey {
     struct strings outgoing;       /* ids of runs that have no file, oldest first */
     struct branch_file *decisions; /* records that have no file, and removed runs' files to empty */
     size_t decision_count;
+    size_t record_count; /* among them */
 };
 
 /* Two digits of the id name a folder, so that a push rewrites only small trees. */
@@ -90,6 +91,7 @@ static bool find_records(struct sync *sync, struct survey *survey, const struct 
              !add_decision(survey, path, records[i].json, err)))
             return false;
     }
+    survey->record_count = survey->decision_count;
     return true;
 }
 
@@ -144,6 +146,7 @@ static bool receive_record(struct sync *sync, const struct branch_file *file, st
                   fail(&why, "its name is not the hash of its contents"));
     bool ok = sound ? store_add_record(sync->store, &record, NULL, err)
                     : skip(sync, file->path, why.message, err);
+    sync->result->records_received += sound && ok;
     arena_release(&arena);
     return ok;
 }
@@ -280,10 +283,12 @@ static bool send_batch(struct sync *sync, struct survey *survey, enum progress *
                   : arena_format(arena, "Add %zu run%s [skip ci]\n", runs, runs == 1 ? "" : "s");
     if (!message)
         return fail_memory(err);
-    if (remote_branch_push(arena, &sync->branch, files, count + !sync->branch.tip, message, err))
+    if (remote_branch_push(arena, &sync->branch, files, count + !sync->branch.tip, message, err)) {
         sync->result->sent += runs;
-    else
+        sync->result->records_sent += survey->record_count;
+    } else {
         *progress = PROGRESS_REFUSED;
+    }
     return true;
 }
 

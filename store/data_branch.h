@@ -19,6 +19,8 @@ struct sync_request {
 struct sync_result {
     size_t received;
     size_t sent;
+    size_t records_received;
+    size_t records_sent;
     struct strings skipped; /* "PATH: why", for each file that is damaged or too new to read */
     const char *branch;     /* its name, if the remote had it at the start */
 };

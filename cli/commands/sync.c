@@ -28,6 +28,10 @@ static void write_sentence(struct buffer *out, const struct sync_result *result,
         buffer_format(out, "; received %s and sent %s",
                       phrase_count(served->comparisons.received, "comparison").text,
                       phrase_number(served->comparisons.sent).text);
+    if (result->records_received + result->records_sent > 0)
+        buffer_format(out, "; received %s and sent %s",
+                      phrase_count(result->records_received, "decision").text,
+                      phrase_number(result->records_sent).text);
     if (result->skipped.count > 0)
         buffer_format(out, "; skipped %s",
                       phrase_count(result->skipped.count, served ? "item" : "file").text);
@@ -67,7 +71,11 @@ static bool sync_with_server(struct invocation *invocation, struct project_addre
         log_warning("only fetching: WICK_TOKEN holds no write token, so this store's new results "
                     "were not sent");
     report(invocation, ok,
-           &(struct sync_result){result.runs.received, result.runs.sent, result.skipped, NULL},
+           &(struct sync_result){.received = result.runs.received,
+                                 .sent = result.runs.sent,
+                                 .records_received = result.records.received,
+                                 .records_sent = result.records.sent,
+                                 .skipped = result.skipped},
            &result);
     return ok;
 }
