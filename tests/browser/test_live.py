@@ -162,3 +162,25 @@ def test_pull_requests_are_listed_searched_and_paged(browser, server, root, proj
 
     browser.go(f"{root}/projects/pulls/comparisons/{7:032x}")
     browser.wait_for_text("#7 Change 7", ".facts")
+
+
+def test_a_note_does_not_undo_what_another_reader_decided_meanwhile(browser, server, root):
+    runs = [make_run(number, {"s/a": 100 if number < 8 else 200}) for number in range(16)]
+    commit = runs[8]["commit"]["sha"]
+    server.post("runs", {"schema": 1, "runs": runs}, "shared")
+    browser.emulate(theme="dark")
+    browser.open(f"{root}/projects/shared/", "alert", id=commit)
+    background = "return getComputedStyle(document.body).backgroundColor"
+    of_the_form = browser.script(background)
+    browser.sign_in(server.writer("shared"))
+    browser.wait_for_text("Ask for a bisection")
+    assert browser.script(background) == of_the_form
+
+    browser.find("[name=note]").send_keys("seen here too")
+    server.post(f"alerts/{commit}", {"state": "bug"}, "shared")
+    poll(browser)
+    browser.wait_for(browser.find(".news").is_displayed)
+    browser.click("Show new results")
+    browser.click("Save")
+    browser.wait_for_text("seen here too", ".history")
+    assert server.get(f"alerts/{commit}", "shared").json["alert"]["state"] == "bug"

@@ -132,20 +132,21 @@ function remarkForm(alert) {
     html('label', {}, 'Your name', html('input',
       { name: 'author', autocomplete: 'name', value: draft.author ?? preference('author') })),
     problem, controls(html('button', { class: 'primary', 'data-focus': 'save' }, 'Save'), bisect));
-  const typed = () =>
-    Object.fromEntries([...new FormData(form)].map(([key, value]) => [key, String(value)]));
+  // A state that is left as it was must not undo what another reader has set meanwhile, whether
+  // it is sent now or kept over a redrawing.
+  const typed = () => Object.fromEntries([...new FormData(form)]
+    .filter(([key, value]) => key !== 'state' || value !== alert.state)
+    .map(([key, value]) => [key, String(value)]));
   let isSending = false;
   form.oninput = () => remarkDrafts.set(alert.commit, typed());
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (isSending) return;
-    const { state, ...texts } = typed();
-    preference('author', texts.author);
+    const remark = typed();
+    preference('author', remark.author);
     isSending = true;
     try {
-      // A state that is left as it was must not undo what another reader has set meanwhile.
-      await sendRemark(alert,
-        { ...texts, ...(state !== alert.state && { state }), bisect: event.submitter === bisect });
+      await sendRemark(alert, { ...remark, bisect: event.submitter === bisect });
       remarkDrafts.delete(alert.commit);
       await drawPage();
     } catch (error) {
