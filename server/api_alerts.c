@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { DEFAULT_LIMIT = 100, MOST_ALERTS = 1000, FULL_PAGE_BYTES = 1 << 20 };
-enum { LARGEST_REMARK = 32 << 10, DEEPEST_REMARK = 8, LONGEST_LABEL = 100 };
+enum { DEEPEST_REMARK = 8, LONGEST_LABEL = 100 };
 
 /* The commit that the page's alerts come before. */
 static bool read_cursor(const struct request *request, struct response *response,
@@ -110,8 +110,7 @@ static bool read_remark(struct request *request, struct response *response, stru
     /* Another site's page can make a browser send a form with the cookie, but not this type. */
     if (request->is_signed_in && !(type && text_starts_with(type, "application/json")))
         return refuse(response, 415, err, "the Content-Type must be application/json");
-    if (request->body.size > LARGEST_REMARK ||
-        json_measure(body, request->body.size).depth > DEEPEST_REMARK)
+    if (json_measure(body, request->body.size).depth > DEEPEST_REMARK)
         return refuse(response, 413, err, "the body is far larger than a state and a note");
     cJSON *json = NULL;
     bool ok = json_parse(body, request->body.size, "body", &json, err) &&
@@ -134,7 +133,9 @@ bool api_triage_alert(struct request *request, struct response *response, struct
         return false;
     bool ok = triage_make(&request->arena, &snapshot->history, alert, remark, &entry, err);
     if (ok) {
-        ok = triage_add(project_lock_writer(request->project), &entry, err);
+        struct store *store = project_lock_writer(request->project);
+        ok = check_project_room(request, store, true, response, err) &&
+             triage_add(store, &entry, err);
         project_unlock_writer(request->project, ok);
     } else {
         response->status = 400;

@@ -161,16 +161,26 @@ static bool take_all(struct transaction *transaction, const struct upload *uploa
     return ok;
 }
 
-/* What adds nothing is still acknowledged in a full project. */
-static bool check_room(const struct transaction *transaction, struct error *err) {
-    uint64_t size, limit = transaction->request->service->config->limits.project_bytes;
-    return transaction->runs_added + transaction->comparisons_added == 0 ||
-           (store_size(transaction->store, &size, err) &&
-            (size <= limit ||
-             refuse(transaction->response, 507, err,
-                    "the project has reached its limit of %s: ask the server's operator to raise "
-                    "limits.project_mib",
-                    units_format((double)limit, UNIT_BYTES).text)));
+bool check_project_room(const struct request *request, struct store *store, bool is_for_record,
+                        struct response *response, struct error *err) {
+    enum { RESERVE_SHARE = 16 };
+    uint64_t size, limit = request->service->config->limits.project_bytes;
+    return store_size(store, &size, err) &&
+           (size <= limit + (is_for_record ? limit / RESERVE_SHARE : 0) ||
+            refuse(response, 507, err,
+                   "the project has reached its limit of %s: ask the server's operator to raise "
+                   "limits.project_mib",
+                   units_format((double)limit, UNIT_BYTES).text));
+}
+
+/* A full project still acknowledges what adds nothing, and takes removals, which make room. */
+static bool check_room(const struct transaction *transaction, const struct upload *upload,
+                       struct error *err) {
+    bool adds_record =
+        transaction->record_added && !text_equal(upload->record->kind, RECORD_REMOVAL);
+    return (!adds_record && transaction->runs_added + transaction->comparisons_added == 0) ||
+           check_project_room(transaction->request, transaction->store, adds_record,
+                              transaction->response, err);
 }
 
 static bool begin_transaction(struct transaction *transaction, struct error *err) {
@@ -189,9 +199,11 @@ static bool store_upload(struct request *request, struct response *response,
     struct transaction transaction = {
         .request = request, .store = project_lock_writer(request->project), .response = response};
     transaction.deadline = clock_seconds() + request->service->config->limits.transfer_seconds;
-    bool ok = begin_transaction(&transaction, err) &&
-              store_end(transaction.store,
-                        take_all(&transaction, upload, err) && check_room(&transaction, err), err);
+    bool ok =
+        begin_transaction(&transaction, err) &&
+        store_end(transaction.store,
+                  take_all(&transaction, upload, err) && check_room(&transaction, upload, err),
+                  err);
     bool changed =
         ok && transaction.runs_added + transaction.comparisons_added + transaction.record_added > 0;
     if (ok && upload->record && text_equal(upload->record->kind, RECORD_REMOVAL))

@@ -18,6 +18,7 @@ enum {
     READS_AT_ONCE = 8,
     UPLOADS_AT_ONCE = 1,
     LARGEST_FORM = 4096,
+    LARGEST_REMARK = 32 << 10,
     LARGE_BODY = 1 << 20,
     HEADER_BYTES = 32 * 1024,
     STACK_BYTES = 2 << 20,
@@ -71,8 +72,9 @@ static bool is_upload(const struct exchange *exchange) {
 }
 
 static bool check_size(struct exchange *exchange, uint64_t size, struct error *err) {
-    size_t limit = is_upload(exchange) ? exchange->dispatcher->service->config->limits.body_bytes
-                                       : LARGEST_FORM;
+    size_t limit = exchange->route->handle == api_triage_alert ? LARGEST_REMARK
+                   : is_upload(exchange) ? exchange->dispatcher->service->config->limits.body_bytes
+                                         : LARGEST_FORM;
     return size <= limit ||
            refuse(&exchange->response, 413, err, "the body is over the limit of %s",
                   units_format((double)limit, UNIT_BYTES).text);

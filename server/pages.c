@@ -52,7 +52,8 @@ static void add_token_field(struct buffer *out, bool is_focused, const char *com
         buffer_format(out, "<p class=\"worse\" role=\"alert\">%s</p>\n", complaint);
     buffer_add_text(
         out, "<button>Sign in</button>\n</form>\n<p class=\"muted\">Whoever runs this server "
-             "makes one with <code>wick token create --read</code>.</p>\n");
+             "makes one with <code>wick token create</code>. One made with <code>--read</code> "
+             "can look, but not triage.</p>\n");
 }
 
 static bool write_front(struct request *request, struct response *response, const char *complaint,

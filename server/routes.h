@@ -53,3 +53,8 @@ request_handler page_account, page_sign_in, page_sign_out;
 request_handler page_demand_sign_in;
 /* Any file of a project's dashboard. */
 request_handler page_dashboard;
+
+/* Refuses with 507 if the project's `store` is over its limit. Records have a reserve beyond it, so
+ * that a project which is full of results can still be triaged. */
+bool check_project_room(const struct request *request, struct store *store, bool is_for_record,
+                        struct response *response, struct error *err);

@@ -243,3 +243,20 @@ def test_a_full_project_takes_nothing_new_and_stays_readable(tmp_path):
         assert "project_mib" in server.post("runs", large, status=507).json["error"]
         server.post("runs", make_run(1), status=200)
         assert len(server.everything("runs")) == 1
+
+
+def test_records_and_triage_cannot_outgrow_a_project_either(tmp_path):
+    def record(number, status=None):
+        body = {"kind": "other", "subject": str(number), "made_at": 1, "text": "x" * 60_000}
+        return server.post("records", body, status=status)
+
+    runs = [make_run(number, {"s/a": 100 if number < 8 else 200}) for number in range(16)]
+    alert = f"alerts/{runs[8]['commit']['sha']}"
+    with Server(tmp_path, {"limits": {"project_mib": 1}}) as server:
+        server.post("runs", {"schema": 1, "runs": runs})
+        assert any(record(number).status == 507 for number in range(20))
+        record(0, status=200)
+        assert any(server.post(alert, {"note": "x" * 2000}, status=None).status == 507
+                   for _ in range(40))
+        server.post("records", {"kind": "removal", "subject": runs[0]["id"], "made_at": 1})
+        assert len(server.everything("runs")) == 15

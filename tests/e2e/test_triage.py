@@ -76,13 +76,15 @@ def test_a_state_follows_a_step_that_moves_but_not_to_another(tmp_path):
 
 def test_a_server_takes_triage_from_its_api_its_pages_and_sync(tmp_path):
     def sync():
-        wick("sync", "--server", server.url, "--project", "demo", cwd=tmp_path,
-             env={"WICK_TOKEN": server.writer(), "no_proxy": "127.0.0.1"})
+        return wick("sync", "--server", server.url, "--project", "demo", cwd=tmp_path,
+                    env={"WICK_TOKEN": server.writer(), "no_proxy": "127.0.0.1"}).stdout
 
     def from_page(token, status, **headers):
         answer = server.request("POST", "/sign-in", f"token={token}".encode())
         headers["Cookie"] = answer.headers["Set-Cookie"].split(";")[0]
-        return server.request("POST", f"/projects/demo/alerts/{old}", {"state": "bug"},
+        # The longest note, in characters that JSON escapes.
+        remark = {"state": "bug", "note": "é" * 1000}
+        return server.request("POST", f"/projects/demo/alerts/{old}", remark,
                               headers=headers, status=status)
 
     import_runs(tmp_path, runs([100] * 8 + [200] * 8 + [300] * 8), tmp_path / "runs.json")
@@ -91,7 +93,7 @@ def test_a_server_takes_triage_from_its_api_its_pages_and_sync(tmp_path):
     config = {"projects": {"demo": {"webhooks": {"team": {"url_env": "WICK_WEBHOOK_TEAM"}}}}}
     with Listener() as listener, Server(tmp_path / "server", config, {
             "WICK_WEBHOOK_TEAM": listener.url, "no_proxy": "127.0.0.1"}) as server:
-        sync()
+        assert sync().endswith("; received 0 decisions and sent 1.\n")
         wait_until(lambda: listener.requests)
         told, = listener.requests[0].json["data"]["changes"]
         assert told["commit"] == new
@@ -107,7 +109,7 @@ def test_a_server_takes_triage_from_its_api_its_pages_and_sync(tmp_path):
         from_page(server.writer(), 403, **{"Sec-Fetch-Site": "same-site"})
         from_page(server.writer(), 415, **{"Content-Type": "text/plain"})
         from_page(server.writer(), 201)
-        sync()
+        assert sync().endswith("; received 2 decisions and sent 0.\n")
     assert states(triage(tmp_path, "--all")) == [(new, "noise"), (old, "bug")]
 
 
@@ -128,6 +130,6 @@ def test_a_watcher_bisects_when_asked_and_the_data_branch_carries_the_answer(tmp
         watched.once(*flags, env=env)
         alert = server.get(f"alerts/{shas[8]}").json["alert"]
     assert (alert["culprit"], alert["awaits_bisect"], len(alert["history"])) == (shas[6], False, 2)
-    watched.wick("sync")
-    watched.dev.wick("sync")
+    assert "received 0 decisions and sent 2" in watched.wick("sync").stdout
+    assert "received 2 decisions and sent 0" in watched.dev.wick("sync").stdout
     assert triage(watched.dev.path, shas[8])[0]["history"] == alert["history"]
