@@ -42,6 +42,13 @@ static bool is_nearest(const struct series *series, const struct change *change,
     return true;
 }
 
+/* Whether a drift has gone on since the entry for longer than it had before. What was decided of a
+ * few percent would otherwise cover any amount. */
+static bool has_outgrown(const struct change *change, const struct triage *entry) {
+    size_t seen = entry->commit_index;
+    return change->is_drift && change->to > seen + NEARBY && change->to + change->from > 2 * seen;
+}
+
 /* An entry follows the changes that it saw when they move. It also covers those that show at its
  * commit later, unless it called the alert noise, which more evidence puts in doubt. */
 static bool is_about(const struct triage *entry, const struct series *series,
@@ -49,6 +56,8 @@ static bool is_about(const struct triage *entry, const struct series *series,
     bool is_here = entry->commit_index == change->to;
     if (is_here && !(entry->remark.sets_state && entry->remark.state == ALERT_NOISE))
         return true;
+    if (has_outgrown(change, entry))
+        return false;
     return (is_here || (distance(entry, change) <= NEARBY && is_nearest(series, change, entry))) &&
            strstr(entry->marks, change_mark(&series->key, change).text);
 }

@@ -74,6 +74,19 @@ def test_a_state_follows_a_step_that_moves_but_not_to_another(tmp_path):
     assert states(triage(tmp_path, "--all")) == [(sha_of(24), "open"), (sha_of(12), "expected")]
 
 
+def test_a_drift_that_goes_on_is_open_again(tmp_path):
+    def drift(first, end):
+        values = [1000 + 2 * number for number in range(first, end)]
+        import_runs(tmp_path, runs(values, first), tmp_path / "runs.json")
+        [alert] = triage(tmp_path, "--all")
+        assert alert["changes"][0]["drift"]
+        return alert
+
+    triage(tmp_path, drift(0, 40)["commit"], "--state=expected")
+    assert drift(40, 55)["state"] == "expected"
+    assert drift(55, 120)["state"] == "open"
+
+
 def test_a_server_takes_triage_from_its_api_its_pages_and_sync(tmp_path):
     def sync():
         return wick("sync", "--server", server.url, "--project", "demo", cwd=tmp_path,
