@@ -25,7 +25,8 @@ def compare(folder, base, head, status):
 
 def test_each_machine_has_its_own_trend_and_verdict(tmp_path):
     for number in range(14):
-        times = {"Chip A": (1300 if number >= 9 else 1000) + number % 3, "Chip B": 3000 + number % 4}
+        times = {"Chip A": (1300 if number >= 9 else 1000) + number % 3,
+                 "Chip B": 3000 + number % 4}
         for cpu in sorted(times, reverse=number % 3 == 1):
             go(tmp_path, number, cpu, times[cpu])
 
@@ -71,7 +72,8 @@ def test_counts_hold_across_machines(tmp_path):
     for number in range(6):
         go(tmp_path, number, "Chip A", 1000 + number % 3, "64 B/op 2 allocs/op")
     go(tmp_path, 6, "Chip B", 1400, "96 B/op 3 allocs/op")
-    assert rows(compare(tmp_path, 5, 6, 1), "allocations")["BenchmarkOpen"]["verdict"] == "regressed"
+    row = rows(compare(tmp_path, 5, 6, 1), "allocations")["BenchmarkOpen"]
+    assert row["verdict"] == "regressed"
     assert compare(tmp_path, 4, 5, 0)["verdict"] == "pass"
 
 

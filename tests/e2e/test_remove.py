@@ -23,7 +23,8 @@ def ids_in(folder):
 
 
 def holds_leak(folder):
-    return any(LEAK.encode() in path.read_bytes() for path in folder.rglob("*.db*") if path.is_file())
+    return any(LEAK.encode() in path.read_bytes()
+               for path in folder.rglob("*.db*") if path.is_file())
 
 
 def test_a_run_leaves_every_place_for_good(tmp_path):
