@@ -87,7 +87,8 @@ def test_misuse_of_the_loop_fails_that_benchmark(repo):
         "leaves": "while (wick_loop(t)) break;",
         "wrong": 'if (wick_verifying(t)) wick_fail(t, "lost %s", "it"); while (wick_loop(t)) {}'}))
     stderr = repo.wick("run", status=2).stderr
-    assert stderr.count("before its loop ended") == 2 and "c/wrong: lost it" in stderr
+    assert "c/leaves and 1 more: the function returned before its loop ended" in stderr
+    assert "c/wrong: lost it" in stderr
 
 
 def test_a_sleep_is_charged_in_full(repo):
@@ -144,7 +145,7 @@ def test_a_shifted_loop_is_judged_over_all_layouts(repo, head, verdict):
 ONE_LAYOUT = {
     "program": "cc -O2 $WICK_CFLAGS bench.c lib.c $WICK_LIBS -o built && "
                "cp built bench && echo >>bench",
-    "library": "cc -O2 -shared -fPIC lib.c -o libw.so && "
+    "library": "cc -O2 -shared -fPIC lib.c -o built && cp built libw.so && echo >>libw.so && "
                "cc -O2 $WICK_CFLAGS bench.c ./libw.so $WICK_LIBS -o bench",
 }
 

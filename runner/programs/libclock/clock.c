@@ -113,7 +113,8 @@ static void begin_phase(int64_t rate, bool is_lenient, long samples) {
     phase.sleeps = count_sleeps();
     phase.cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID);
     phase.started = phase.read = phase.checked = read_clock(CLOCK_MONOTONIC);
-    is_timing_thread = is_in_phase = true;
+    is_in_phase = true;
+    is_timing_thread = true;
 }
 
 static void end_phase(void) {
@@ -121,7 +122,8 @@ static void end_phase(void) {
         return;
     double seconds = (double)own_time() / (double)SECOND;
     end_if_waited();
-    is_timing_thread = is_in_phase = false;
+    is_in_phase = false;
+    is_timing_thread = false;
     char line[80];
     snprintf(line, sizeof line, CLOCK_SAYS_OWN "%.0fe-6\n", seconds * 1e6);
     if (phase.samples)
