@@ -33,15 +33,16 @@ EDITS = {
 USUAL = {"benchmarks": 300, "files": 2000, "commits": 1000}
 
 
-def compare(repo, wick=WICK):
+def compare(repo, wick=WICK, pattern="*"):
     """Compares the last two commits, with an empty cache. Gives the report, and the CPU seconds and
     peak megabytes of wick without its children."""
     reading, writing = os.pipe()
     fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 4096)
     with tempfile.TemporaryDirectory() as cache, open(reading) as output:
         process = subprocess.Popen(
-            [wick, "compare", "HEAD~1", "HEAD", "--format=json"], cwd=repo.path, stdout=writing,
-            stderr=subprocess.DEVNULL, env=environment({"WICK_CACHE": cache}))
+            [wick, "compare", "HEAD~1", "HEAD", "--format=json", "--filter", pattern],
+            cwd=repo.path, stdout=writing, stderr=subprocess.DEVNULL,
+            env=environment({"WICK_CACHE": cache}))
         os.close(writing)
         # The report is more than the pipe holds, so wick waits there with its work done.
         select.select([output], [], [])
@@ -67,14 +68,14 @@ def matrix_project(folder, edit):
     return repo
 
 
-def matrix(folder, older):
+def matrix(folder, older, pattern):
     """An older wick, which measures every benchmark alike, is run once for both edits."""
     repos = {edit: matrix_project(folder / edit.replace(" ", "-"), edit) for edit in EDITS}
     runs = [(WICK, edit) for edit in EDITS] + [(older, "every codec")] * bool(older)
     seconds = []
     print("| wick | Edit | Benchmarks | Rounds | Verdict | Seconds | Own work | MB |")
     for wick, edit in runs:
-        report, own, megabytes = compare(repos[edit], wick)
+        report, own, megabytes = compare(repos[edit], wick, pattern)
         shutil.rmtree(repos[edit].path / ".wick")
         rounds = [row["rounds"] for row in report["benchmarks"] if row["metric"] == "time"]
         seconds.append(report["seconds"])
@@ -112,10 +113,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["matrix", "growth"])
     parser.add_argument("--older", type=Path, metavar="WICK", help="another build, for the matrix")
+    parser.add_argument("--filter", default="*", help="a part of the matrix")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if options.part == "matrix":
-            matrix(Path(folder), options.older)
+            matrix(Path(folder), options.older, options.filter)
         else:
             growth(Path(folder))
 
