@@ -81,6 +81,8 @@ double heat_times_typical(const struct heat_times *times) {
 /* The 97.5% point of Student's t. Past the table, the formula is within 0.2%. */
 static double student(size_t freedom) {
     static const double points[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306};
+    if (freedom == 0)
+        return INFINITY;
     double inverse = 1 / (double)freedom;
     return freedom <= COUNT_OF(points) ? points[freedom - 1]
                                        : 1.96 + inverse * (2.372 + 3.2 * inverse);

@@ -213,6 +213,8 @@ static bool add_metric(struct builder *builder, const struct overview *benchmark
                        const struct measurement *const sides[2], struct error *err) {
     const struct measurement *base = sides[BASE], *head = sides[HEAD];
     const struct measurement *shown = head ? head : base;
+    if (!shown)
+        return true;
     /* Over another amount of work only rates compare, so they gate in place of the time. */
     bool has_other_work = benchmark->work_differs && !builder->is_paired && base && head;
     struct limit limit = policy_limit(builder->policy, benchmark->name, shown->metric,

@@ -38,11 +38,11 @@ struct child {
     struct buffer *sinks[CHILD_DESCRIPTORS];
     size_t output_limit;
     double kill_at; /* once it has had SIGTERM */
-    bool has_ended;
     /* In seconds since it started: when it last replied, and when its memory was last looked at. */
     double heard;
     double weighed;
     struct overlap overlap;
+    bool has_ended;
 };
 
 static void close_descriptor(int *descriptor) {

@@ -44,12 +44,10 @@ struct quantity_text units_format(double value, const char *unit) {
 
     double size = fabs(value);
     struct quantity_text digits;
-    if (size >= 1e6 || (size < 0.995 && size > 0))
+    if (size >= 1e6 || (size < 0.995 && size > 0) || (size < 99.95 && text_equal(unit, "bytes/s")))
         digits = quantity("%.3g", value);
     else if (size >= 99.95 || size == 0 || (level == 0 && scale->whole && value == round(value)))
         digits = quantity("%.0f", value);
-    else if (text_equal(unit, "bytes/s"))
-        digits = quantity("%.3g", value);
     else
         digits = quantity("%.*f", size >= 9.995 ? 1 : 2, value);
 

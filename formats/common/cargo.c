@@ -13,7 +13,7 @@ static void start_target(struct reader *reader, struct cargo *cargo, const char 
         cargo->seen = (struct name_index){0};
         slot = name_index_slot(&cargo->seen, (struct index_key){.name = file});
     }
-    if (reader_allocated(reader, slot))
+    if (reader_allocated(reader, slot) && slot)
         *slot = cargo;
     results_start_program(reader);
 }

@@ -120,10 +120,10 @@ static void read_command(struct reading *reading, const struct strings *words) {
                         : text_equal(words->items[i - 1], "-o"))
             output = words->items[i];
 
+    if (pattern_matches("^(echo|printf|test|\\[|rm)$", program))
+        return;
     if (text_equal(program, "cd"))
         reading->folder = locate(reading, last);
-    else if (pattern_matches("^(echo|printf|test|\\[|rm)$", program))
-        return;
     else if (pattern_matches("^(ln|cp|mv)$", program) && words->count > 2)
         add_alias(reading, words->items[words->count - 2], last);
     else if (!output && strings_contain(words, "-c"))

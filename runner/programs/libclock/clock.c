@@ -91,6 +91,7 @@ static int64_t own_time(void) {
     return now - phase.started - phase.lost;
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved
 int clock_gettime(clockid_t clock, struct timespec *time) {
     find_originals();
     if (clock != CLOCK_MONOTONIC || !is_in_phase)
@@ -138,6 +139,7 @@ static const char *announces(const char *bytes, size_t size, const char *mark) {
     return found ? found + strlen(mark) : NULL;
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved
 ssize_t write(int descriptor, const void *bytes, size_t size) {
     find_originals();
     if (descriptor != STDOUT_FILENO && descriptor != STDERR_FILENO)
