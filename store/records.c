@@ -26,7 +26,7 @@ static bool remove_subject(struct store *store, const char *id, struct error *er
         "DELETE FROM comparisons WHERE uid IN (SELECT ?1 UNION " REPORTS_OF_RUN ")",
         "DELETE FROM summaries WHERE run = " THE_RUN
         " AND benchmark IN (SELECT benchmark FROM measurements WHERE run = " THE_RUN ")",
-        "DELETE FROM measurements WHERE run = " THE_RUN,
+        ("DELETE FROM measurements WHERE run = " THE_RUN),
         "DELETE FROM runs WHERE uid = ?1",
     };
     bool ok = sql_run(store, "PRAGMA secure_delete = ON", NULL, err);
