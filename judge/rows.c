@@ -213,7 +213,7 @@ static bool add_metric(struct builder *builder, const struct overview *benchmark
                        const struct measurement *const sides[2], struct error *err) {
     const struct measurement *base = sides[BASE], *head = sides[HEAD];
     const struct measurement *shown = head ? head : base;
-    if (!shown)
+    if (!shown) /* both sides skip it */
         return true;
     /* Over another amount of work only rates compare, so they gate in place of the time. */
     bool has_other_work = benchmark->work_differs && !builder->is_paired && base && head;
@@ -393,8 +393,6 @@ static bool add_benchmark(struct builder *builder, const struct entry *next,
              next++)
             if (!is_skip(next->measurement))
                 sides[next->side] = next->measurement;
-        if (!sides[BASE] && !sides[HEAD])
-            continue;
         shares_metric |= sides[BASE] && sides[HEAD];
         if (!add_metric(builder, &benchmark, sides, err))
             return false;

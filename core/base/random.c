@@ -1,6 +1,5 @@
 #include "core/base/random.h"
 
-#include <math.h>
 #include <sodium.h>
 
 struct random random_fresh(void) {
@@ -22,9 +21,4 @@ uint64_t random_below(struct random *random, uint64_t bound) {
 
 double random_uniform(struct random *random) {
     return ((double)(random_next(random) >> 12) + 0.5) * 0x1p-52;
-}
-
-double random_normal(struct random *random) {
-    double radius = sqrt(-2 * log(random_uniform(random)));
-    return radius * cos(2 * M_PI * random_uniform(random));
 }

@@ -1,4 +1,4 @@
-/* A small seeded generator (SplitMix64) for coin flips and simulations. Not for secrets. */
+/* A small seeded generator (SplitMix64) for coin flips and jitter. Not for secrets. */
 #pragma once
 
 #include <stdint.h>
@@ -14,5 +14,3 @@ uint64_t random_next(struct random *random);
 uint64_t random_below(struct random *random, uint64_t bound);
 /* In (0, 1). */
 double random_uniform(struct random *random);
-/* Standard normal. */
-double random_normal(struct random *random);

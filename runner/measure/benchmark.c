@@ -136,6 +136,16 @@ bool benchmark_absorb(struct arena *arena, struct arena *scratch, struct benchma
            benchmark_fail(arena, benchmark, "it reported no result", err);
 }
 
+void benchmark_drop_lead_ins(struct benchmark *benchmark, unsigned turn, unsigned lead_in) {
+    struct measurement *time = benchmark->latest.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < time->sample_count; i++)
+        if (i % turn >= lead_in)
+            time->samples[kept++] = time->samples[i];
+    if (kept)
+        time->sample_count = kept;
+}
+
 static bool keep_metric(struct arena *arena, struct benchmark *benchmark,
                         const struct measurement *fresh, struct error *err) {
     struct measurement *all =

@@ -6,6 +6,9 @@
 
 #include "runner/suite.h"
 
+/* Workers choose batches at least this long. One that reports shorter ones still takes as long. */
+static const double SHORTEST_BATCH_SECONDS = 1e-4;
+
 struct benchmark {
     const char *name; /* suite/name@variant */
     struct site *site;
@@ -41,6 +44,9 @@ bool benchmark_absorb(struct arena *arena, struct arena *scratch, struct benchma
 /* Keeps the first reason that it is given. */
 bool benchmark_fail(struct arena *arena, struct benchmark *benchmark, const char *reason,
                     struct error *err);
+
+/* Takes the first `lead_in` samples of each turn out of `latest`, unless that would leave none. */
+void benchmark_drop_lead_ins(struct benchmark *benchmark, unsigned turn, unsigned lead_in);
 
 /* Makes `latest` the benchmark's next round. */
 bool benchmark_keep_round(struct arena *arena, struct benchmark *benchmark, struct error *err);

@@ -21,7 +21,6 @@ static const double SELF_WARMING_SECONDS = 30e-3;
 /* Where a round's lead-ins would take longer than this, it has fewer and longer turns. */
 static const double LEAD_IN_SECONDS = 0.1;
 enum { MOST_SAMPLES_IN_TURN = 4 * SAMPLES_PER_TURN };
-static const double SHORTEST_BATCH_SECONDS = 1e-4;
 /* Of what is free, for all the processes that are alive at once. */
 static const double MEMORY_SHARE = 0.5;
 
@@ -228,15 +227,6 @@ static bool observe_lap(struct meeting *meeting, struct lap *lap, struct error *
     return ok && interrupt_check(err);
 }
 
-static void drop_lead_ins(struct measurement *time, unsigned turn, unsigned sampled) {
-    size_t kept = 0;
-    for (size_t i = 0; i < time->sample_count; i++)
-        if (i % turn >= turn - sampled)
-            time->samples[kept++] = time->samples[i];
-    if (kept)
-        time->sample_count = kept;
-}
-
 /* Once one has dropped out, the others no longer took turns, and the round is run again. */
 static bool conclude_lap(struct meeting *meeting, struct heat *heat, struct lap *lap,
                          struct error *err) {
@@ -257,8 +247,9 @@ static bool conclude_lap(struct meeting *meeting, struct heat *heat, struct lap 
     }
     for (size_t i = 0; i < lap->count; i++) {
         struct benchmark *benchmark = benchmark_of(lap->trials[i]);
-        struct measurement *time = benchmark->latest.items;
-        drop_lead_ins(time, lap->subjects[i]->sampling.turn, lap->turns.samples);
+        unsigned turn = lap->subjects[i]->sampling.turn;
+        benchmark_drop_lead_ins(benchmark, turn, turn - lap->turns.samples);
+        const struct measurement *time = benchmark->latest.items;
         if (!benchmark_keep_heat_round(meeting->arena, benchmark,
                                        heat_round_time(time->samples, time->sample_count),
                                        meeting->config->samples, err))
@@ -319,8 +310,7 @@ static unsigned share_machine(struct meeting *meeting) {
 bool heats_run(struct arena *arena, const struct schedule *schedule, struct heats *heats,
                struct error *err) {
     struct meeting meeting = {.arena = arena, .config = schedule->config, .heats = heats};
-    struct random random = {
-        strtoull(schedule->run_id.hex + sizeof schedule->run_id.hex / 2, NULL, 16)};
+    struct random random = schedule_random(schedule, 0);
     for (struct heat *heat = heats->items; heat < heats->items + heats->count; heat++) {
         uint32_t number = 1 + (uint32_t)random_below(&random, UINT32_MAX);
         for (size_t i = 0; i < heat->count; i++)

@@ -4,7 +4,6 @@
 #include "core/base/interrupt.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* A paired round that only had every CPU in case it wanted them is run again, unless it takes this
  * long.
@@ -85,8 +84,8 @@ bool trials_go_together(const struct trial *one, const struct trial *other) {
 }
 
 /* Every two rounds have both orders, and a coin says which comes first. */
-static bool is_reversed(const struct digest *run_id, unsigned round) {
-    struct random coin = {strtoull(run_id->hex + sizeof run_id->hex / 2, NULL, 16) + round / 2};
+static bool is_reversed(const struct schedule *schedule, unsigned round) {
+    struct random coin = schedule_random(schedule, round / 2);
     return (random_next(&coin) ^ round) & 1;
 }
 
@@ -103,7 +102,7 @@ static struct subject **prepare_parts(struct round *round) {
     round->was_watched = reach_of(first) == ALL_CPUS_WATCHED;
     round->part_count = lineup.count;
     for (size_t i = 0; i < lineup.count; i++) {
-        size_t place = is_reversed(&round->schedule->run_id, number) ? lineup.count - 1 - i : i;
+        size_t place = is_reversed(round->schedule, number) ? lineup.count - 1 - i : i;
         struct round_part *part = &round->parts[i];
         *part = (struct round_part){.role = lineup.roles[place],
                                     .site = *lineup.benchmarks[place]->site,

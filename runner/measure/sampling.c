@@ -16,8 +16,6 @@ enum {
     LONGEST_PILOT_TURN = 32,
 };
 
-/* Workers choose batches at least this long. One that reports shorter ones still takes as long. */
-static const double SHORTEST_BATCH_SECONDS = 1e-4;
 /* Branch predictors and clock speeds take about this long to settle in a new process. A cold call
  * that is longer has done the job by itself. */
 static const double SETTLING_SECONDS = 1.5e-3;
@@ -216,15 +214,6 @@ static void read_pilot(struct trial *trial, struct lineup lineup) {
     trial->stage = needs_longer ? CHOOSING_TURN : RECORDING;
 }
 
-static void drop_cold_samples(struct measurement *time, unsigned turn) {
-    size_t kept = 0;
-    for (size_t i = 0; i < time->sample_count; i++)
-        if (i % turn >= turn / 2)
-            time->samples[kept++] = time->samples[i];
-    if (kept)
-        time->sample_count = kept;
-}
-
 bool sampling_learn(const struct round *round, struct trial *trial) {
     struct lineup lineup = trial_lineup(trial);
     unsigned turn = trial->turn;
@@ -247,6 +236,6 @@ bool sampling_learn(const struct round *round, struct trial *trial) {
         return turn == 1;
     }
     for (size_t i = 0; turn > 1 && i < lineup.count; i++)
-        drop_cold_samples(lineup.benchmarks[i]->latest.items, turn);
+        benchmark_drop_lead_ins(lineup.benchmarks[i], turn, turn / 2);
     return true;
 }

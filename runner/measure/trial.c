@@ -28,22 +28,13 @@ struct trial *trials_find(const struct trials *trials, const char *name) {
     return found ? *found : NULL;
 }
 
-static bool list_names(struct arena *arena, const struct side *side, struct strings *names,
-                       struct error *err) {
-    for (size_t i = 0; i < side->benchmark_count; i++)
-        if (!strings_add(arena, names, side->benchmarks[i].name, err))
-            return false;
-    strings_sort(names);
-    return true;
-}
-
 /* `all` has a trial for each of the head's benchmarks, and room for each of the base's. */
 static bool join_side(struct arena *arena, struct side sides[ROLE_COUNT], enum role role,
                       const struct policy *policy, struct trials *all, struct error *err) {
     const struct trials heads = {all->items, sides[ROLE_HEAD].benchmark_count, all->by_name};
     struct strings own_names = {0}, head_names = {0};
-    if (!list_names(arena, &sides[role], &own_names, err) ||
-        !list_names(arena, &sides[ROLE_HEAD], &head_names, err))
+    if (!side_names_sorted(arena, &sides[role], &own_names, err) ||
+        !side_names_sorted(arena, &sides[ROLE_HEAD], &head_names, err))
         return false;
     for (size_t i = 0; i < sides[role].benchmark_count; i++) {
         struct benchmark *benchmark = &sides[role].benchmarks[i];
@@ -175,4 +166,9 @@ bool trials_record(struct arena *arena, const struct trials *trials, const struc
             return false;
     }
     return true;
+}
+
+struct random schedule_random(const struct schedule *schedule, unsigned number) {
+    const struct digest *id = &schedule->run_id;
+    return (struct random){strtoull(id->hex + sizeof id->hex / 2, NULL, 16) + number};
 }

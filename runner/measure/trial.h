@@ -116,6 +116,9 @@ struct schedule {
     bool stopped_early; /* the same, when a gross regression had cut that time short */
 };
 
+/* One of the generators that the run's id seeds. */
+struct random schedule_random(const struct schedule *schedule, unsigned number);
+
 /* Inspects and measures the trials. Those that have enough drop out, so the time goes where the
  * doubt is. */
 bool schedule_run(struct arena *arena, struct schedule *schedule, struct trials *trials,

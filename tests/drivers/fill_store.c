@@ -4,8 +4,8 @@
  * is renewed every 1,000 commits. Every 250th commit is tagged. Benchmark b takes a 10% step, up
  * and down in turn, at each commit c > 0 for which (c + 37 b) % 500 is 0. The commits are made up,
  * unless a file lists their SHAs, one a line. */
+#include "../normal.h"
 #include "core/base/files.h"
-#include "core/base/random.h"
 #include "core/base/text.h"
 #include "store/store.h"
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "core/base/random.h"
+#include "../normal.h"
 #include "core/model/samples.h"
 
 #include <float.h>
