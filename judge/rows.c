@@ -154,12 +154,26 @@ static bool judge_paired(struct builder *builder, const struct measurement *cons
     return row->data_differs || explain_finding(builder->arena, &finding, row, err);
 }
 
+/* The estimate is shown, but neither blocks nor clears. */
+static void withhold_verdict(struct row *row, const struct limit *limit, const char *reason) {
+    if (row->verdict == VERDICT_REGRESSED || row->doubt != DOUBT_NONE) {
+        row->verdict = VERDICT_INCONCLUSIVE;
+        row->doubt = row->doubt == DOUBT_NONE ? DOUBT_SLOW : row->doubt;
+        row->note = reason;
+    } else if (!limit->acceptance) {
+        row->verdict = VERDICT_INCOMPARABLE;
+        row_miss(row, limit, DOUBT_UNFAIR, reason);
+    }
+}
+
 /* For a metric that both sides have. */
 static bool judge_shared(struct builder *builder, const struct measurement *const sides[2],
                          const struct limit *limit, struct row *row, struct error *err) {
     const struct measurement *base = sides[BASE], *head = sides[HEAD];
     row->verdict = VERDICT_INCOMPARABLE;
-    row->data_differs = !inputs_agree(base->input, head->input);
+    bool is_unfair =
+        builder->is_paired && head->input && text_starts_with(head->input, INPUT_UNFAIR);
+    row->data_differs = !is_unfair && !inputs_agree(base->input, head->input);
     if (!text_equal(base->unit, head->unit)) {
         row->note = arena_format(builder->arena, "'%s' cannot be converted to '%s'", base->unit,
                                  head->unit);
@@ -169,7 +183,11 @@ static bool judge_shared(struct builder *builder, const struct measurement *cons
                     "gate.better in the base's wick.yml";
     } else {
         row->verdict = VERDICT_INCONCLUSIVE;
-        return !builder->is_paired || judge_paired(builder, sides, limit, row, err);
+        if (builder->is_paired && !judge_paired(builder, sides, limit, row, err))
+            return false;
+        if (is_unfair && row->gates)
+            withhold_verdict(row, limit, head->input + strlen(INPUT_UNFAIR));
+        return true;
     }
     return (row->note && !row->gates) || add_conflict(builder, row->name, row->note, err);
 }

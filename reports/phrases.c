@@ -72,7 +72,8 @@ void phrase_change(struct buffer *out, const struct row *row, text_writer *add_n
 void phrase_doubt(struct buffer *out, const struct row *row, text_writer *add_name) {
     static const char *const fates[] = {[DOUBT_REMOVED] = "was removed",
                                         [DOUBT_SKIPPED] = "was skipped",
-                                        [DOUBT_UNREACHED] = "was never reached"};
+                                        [DOUBT_UNREACHED] = "was never reached",
+                                        [DOUBT_UNFAIR] = "could not be judged"};
     bool is_time = text_equal(row->metric, METRIC_TIME);
     if (add_name)
         add_name(out, row->name);

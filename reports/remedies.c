@@ -96,7 +96,9 @@ static void add_waivers(struct buffer *out, const struct comparison *comparison,
         const struct row *row = list.rows[i];
         struct acceptance entry = {.pattern = acceptance_pattern(&scratch, row->name),
                                    .reason = row->doubt == DOUBT_REMOVED ? "Removed on purpose"
-                                                                         : "Need not run this time",
+                                             : row->doubt == DOUBT_UNFAIR
+                                                 ? "Checked by hand"
+                                                 : "Need not run this time",
                                    .is_unmeasured = true};
         if (entry.pattern)
             acceptance_write(out, &entry);

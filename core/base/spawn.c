@@ -134,7 +134,7 @@ static int become_child(const struct process_options *options, const int *descri
         CPU_SET(options->cpu, &cpus);
         sched_setaffinity(0, sizeof cpus, &cpus);
     }
-    if (options->measured)
+    if (options->measured && getpriority(PRIO_PROCESS, 0) > MEASURED_NICENESS)
         setpriority(PRIO_PROCESS, 0, MEASURED_NICENESS);
     return execute(options, launch);
 }

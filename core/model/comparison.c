@@ -32,7 +32,7 @@ static const char *const outcomes[] = {
 static const char *const doubts[] = {
     [DOUBT_NONE] = "none",           [DOUBT_SLOW] = "slow",       [DOUBT_OTHER_DATA] = "other_data",
     [DOUBT_REMOVED] = "removed",     [DOUBT_SKIPPED] = "skipped", [DOUBT_UNREACHED] = "unreached",
-    [DOUBT_DIRECTION] = "direction",
+    [DOUBT_DIRECTION] = "direction", [DOUBT_UNFAIR] = "unfair",
 };
 
 const char *verdict_name(enum verdict verdict) {
@@ -104,7 +104,7 @@ bool row_needs_look(const struct row *row) {
 
 bool row_is_unmeasured(const struct row *row) {
     return row->gates && (row->doubt == DOUBT_REMOVED || row->doubt == DOUBT_SKIPPED ||
-                          row->doubt == DOUBT_UNREACHED);
+                          row->doubt == DOUBT_UNREACHED || row->doubt == DOUBT_UNFAIR);
 }
 
 double row_worsening(const struct row *row) {

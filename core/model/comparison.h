@@ -33,7 +33,12 @@ enum doubt {
     DOUBT_SKIPPED,
     DOUBT_UNREACHED,
     DOUBT_DIRECTION, /* it changed, and which way is better is not known */
+    DOUBT_UNFAIR,    /* it seems no worse, but the comparison could not have shown that */
 };
+
+/* How the `input` of a head's result starts if a slowdown could have stayed hidden, or be none of
+ * the code's doing. The reason follows. */
+#define INPUT_UNFAIR "unfair: "
 
 /* head/base - 1, whichever direction is better. An end is infinite while too few rounds bound
  * it, and the change is infinite when the base is 0. */
@@ -153,7 +158,8 @@ struct estimate exact_estimate(double base, double head);
 bool row_blocks(const struct row *row);
 /* Whether it fails the gate until a person has accepted it. */
 bool row_needs_look(const struct row *row);
-/* Whether the base gates it, and it was removed, skipped or never reached; accepted or not. */
+/* Whether the base gates it, and it was removed, skipped, never reached or compared unfairly;
+ * accepted or not. */
 bool row_is_unmeasured(const struct row *row);
 /* The change with its sign turned so that positive is worse; 0 when not known. With no direction,
  * any change may be for the worse. */

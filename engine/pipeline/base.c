@@ -48,7 +48,8 @@ bool base_build(struct experiment *experiment, struct sides_plan *plan, struct e
     struct side *side = &experiment->sides[ROLE_BASE];
     struct build_request *request = &plan->base;
     struct borrowed refused = {0};
-    for (enum borrowing next = BORROW_ALL;; next = request->config->borrowing + 1) {
+    enum borrowing most = plan->keeps_own_overlay ? BORROW_DATA : BORROW_ALL;
+    for (enum borrowing next = most;; next = request->config->borrowing + 1) {
         struct borrowed *borrowed = &experiment->borrowed;
         if (!overlay_set_borrowing(arena, request, next, plan->head.sha, err) ||
             !skip_equal_takes(arena, request, borrowed, err))
@@ -107,7 +108,7 @@ static bool drop_new_failures(struct arena *arena, struct side *side, const stru
 static void mark_unequal(const struct sides_plan *plan, const struct build_request *request,
                          const struct borrowed *all, struct side *take) {
     bool differs = (all->data.count && request->config->borrowing == BORROW_NOTHING) ||
-                   (all->replaced.count && !plan->judges_change);
+                   (all->replaced.count && !plan->judges_change) || plan->keeps_own_overlay;
     for (size_t i = 0; differs && i < take->benchmark_count; i++)
         take->benchmarks[i].input = BASE_INPUT;
 }
@@ -144,7 +145,7 @@ bool base_list(struct experiment *experiment, const struct sides_plan *plan, str
     struct build_request request = plan->base;
     if (!list_take(experiment, plan, &request, side, err))
         return false;
-    if (all != borrowed)
+    if (all != borrowed || plan->keeps_own_overlay)
         mark_unequal(plan, &request, all, side);
     /* A benchmark that the head deletes from a borrowed file is gone from both sides. */
     bool may_hide = plan->judges_change && (borrowed->replaced.count || borrowed->data.count) &&
@@ -158,7 +159,7 @@ bool base_list(struct experiment *experiment, const struct sides_plan *plan, str
             return false;
     }
     return note_files(experiment, "'overlay' in wick.yml gave the base the head's",
-                      &borrowed->replaced, ": a slowdown in there cannot show", err) &&
+                      &borrowed->replaced, ", so both sides ran that", err) &&
            note_files(experiment, "the head changes the data in", &borrowed->data,
                       ": both sides got the new data, where they could run with it", err);
 }

@@ -126,6 +126,7 @@ static bool replace_base(struct compare_task *task, struct build_request *base, 
         if (next.obstacle)
             continue;
         task->obstacle = OBSTACLE_NONE;
+        task->shared_code = next.shared_code;
         other.broken_base = comparison->base.sha;
         return supersede(
             arena, comparison, other, kept_notes,
@@ -149,6 +150,47 @@ static bool is_slower(const struct comparison *comparison) {
     return false;
 }
 
+/* What is slower in a file of `overlay` is slower on both sides. If the file has no benchmark, it
+ * may be the code under test or a part of the workload, and only a person can tell which. */
+static bool check_shared_code(const struct compare_task *task, struct build_request base,
+                              size_t kept_notes, struct comparison *comparison, struct error *err) {
+    struct compare_task next = follow_up(task, comparison);
+    struct comparison other = sequel(comparison, comparison->base);
+    next.keeps_own_overlay = true;
+    next.false_block_rate /= 2;
+    base.rebuild = false;
+    if (!task_run(&next, base, &other, err))
+        return false;
+    if (!is_slower(&other)) {
+        comparison->seconds += other.seconds;
+        return true;
+    }
+    other.broken_base = comparison->broken_base;
+    return supersede(task->arena, comparison, other, kept_notes,
+                     arena_format(task->arena,
+                                  "the base kept its own '%s': the head's is slower, which "
+                                  "'overlay' hides. If it is code under test, take it out of there",
+                                  task->shared_code),
+                     err);
+}
+
+/* Nothing has shown that the head is no slower on the base's workload. */
+static bool admit_own_recipes(const struct compare_task *task, const struct build_request *base,
+                              size_t kept_notes, struct comparison *comparison, struct error *err) {
+    static const char NOTE[] =
+        "the head changes 'build' or 'matrix', and does not work with the base's, so each side was "
+        "built its own way: check that the change takes no work away from the benchmarks";
+    struct compare_task next = follow_up(task, comparison);
+    struct comparison other = sequel(comparison, comparison->base);
+    other.broken_base = comparison->broken_base;
+    if (!recipe_is_resized(base->config, task->head.config, &next.has_resized_recipe, err))
+        return false;
+    if (!next.has_resized_recipe)
+        return strings_add(task->arena, &comparison->notes, NOTE, err);
+    return task_run(&next, *base, &other, err) &&
+           supersede(task->arena, comparison, other, kept_notes, NOTE, err);
+}
+
 /* Each side is built as its own wick.yml says, so that new compiler flags are measured. But `build`
  * and `matrix` can also shrink the work, so the head must not be slower under the base's either. */
 static bool check_old_recipe(const struct compare_task *task, const struct build_request *base,
@@ -167,12 +209,7 @@ static bool check_old_recipe(const struct compare_task *task, const struct build
     other.broken_base = comparison->broken_base;
     if (!is_slower(&other)) {
         comparison->seconds += other.seconds;
-        return is_whole ||
-               strings_add(task->arena, &comparison->notes,
-                           "the head changes 'build' or 'matrix', and does not work with the "
-                           "base's, so each side was built its own way: check that the change "
-                           "takes no work away from the benchmarks",
-                           err);
+        return is_whole || admit_own_recipes(task, &built, kept_notes, comparison, err);
     }
     return supersede(
         task->arena, comparison, other, kept_notes,
@@ -259,7 +296,9 @@ static bool compare(struct compare_task *task, struct comparison *comparison, st
         return true;
     bool is_sound = !task->obstacle && !comparison->errors.count;
     bool is_whole = !task->job->filter && !request->shard_count && !request->explain_all;
-    return (!is_sound || !has_new_recipe || is_slower(comparison) ||
+    return (!is_sound || !task->shared_code || is_slower(comparison) ||
+            check_shared_code(task, base, notes, comparison, err)) &&
+           (!is_sound || !has_new_recipe || is_slower(comparison) ||
             check_old_recipe(task, &base, notes, comparison, err)) &&
            (!is_sound || !is_whole ||
             judge_note_idle_rules(task->arena, &task->policy, comparison, err)) &&

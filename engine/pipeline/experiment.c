@@ -116,6 +116,21 @@ static bool record_skips(struct experiment *experiment, struct run *run, struct 
     return true;
 }
 
+/* Where the sides ran the same code on the same data, there is nothing to hide. */
+static bool record_unfairness(struct experiment *experiment, struct run *head, struct error *err) {
+    for (size_t i = 0; i < head->measurements.count; i++) {
+        struct measurement *result = &head->measurements.items[i];
+        const struct trial *trial = trials_find(&experiment->trials, result->name);
+        if (!trial || !trial->unfairness || trial->is_untouched)
+            continue;
+        experiment->head_is_altered = true;
+        result->input = arena_format(experiment->arena, INPUT_UNFAIR "%s", trial->unfairness);
+        if (!result->input)
+            return fail_memory(err);
+    }
+    return true;
+}
+
 bool experiment_record(struct experiment *experiment, enum role role, struct run *run,
                        struct error *err) {
     const struct side *side = &experiment->sides[role];
@@ -129,7 +144,8 @@ bool experiment_record(struct experiment *experiment, enum role role, struct run
                             has_ratios ? experiment->schedule.ratio_to : ROLE_HEAD, run, err);
     for (size_t i = 0; i < run->measurements.count; i++)
         policy_direct(experiment->schedule.policy, &run->measurements.items[i]);
-    return ok;
+    return ok &&
+           (role != ROLE_HEAD || !experiment->is_gate || record_unfairness(experiment, run, err));
 }
 
 void experiment_close(struct experiment *experiment) {

@@ -21,6 +21,7 @@ struct experiment {
     size_t take_count;
     struct borrowed borrowed; /* by the base's first take that could be built */
     bool head_is_altered;     /* it is not measured just as its own wick.yml says */
+    bool is_gate;             /* the head's results tell of their trials' unfairness */
     struct strings notes;
 };
 
@@ -44,6 +45,10 @@ bool experiment_match(struct experiment *experiment, struct selection selection,
 
 /* Runs the rounds, then counts the instructions that the config and the policy call for. */
 bool experiment_measure(struct experiment *experiment, struct error *err);
+
+/* After that: gives an `unfairness` to each trial that reads a file of its checkout which has been
+ * rewritten meanwhile. */
+bool experiment_find_rewrites(struct experiment *experiment, struct error *err);
 
 /* Replaces the testbed, the reference and the measurements of the run with one side's. */
 bool experiment_record(struct experiment *experiment, enum role role, struct run *run,

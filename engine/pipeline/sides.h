@@ -8,6 +8,14 @@
 
 #include "engine/pipeline/experiment.h"
 
+/* What a change does to the files of `overlay` that the base has too. */
+struct edits {
+    bool are_any;
+    const char *product;       /* one that has code but no benchmark, so it may be under test */
+    const char *workload;      /* one that has data, or a benchmark with other numbers */
+    const struct side *undone; /* the head, built with the base's copies; may be NULL */
+};
+
 struct sides_plan {
     struct build_request head;
     struct build_request base;
@@ -15,6 +23,9 @@ struct sides_plan {
     bool judges_change;      /* as in compare_request: what the head takes away has to show */
     bool policy_from_base;   /* as in compare_request */
     struct borrowed refused; /* set to the head's files with which the base could not be built */
+    struct edits edits;
+    bool keeps_own_overlay; /* these two as in compare_task */
+    bool has_resized_recipe;
 };
 
 /* The base's takes: with the head's overlay and data, with its data alone, and as committed. */
@@ -34,6 +45,20 @@ void base_mark_partners(struct experiment *experiment);
 bool suites_agree(struct experiment *experiment, const struct sides_plan *plan, struct error *err);
 /* Whether the configs have a variant in common that they build or run differently. */
 bool recipes_differ(const struct config *one, const struct config *other);
+
+/* An edited workload. */
+
+/* Sets plan->edits, once the base is built. */
+bool workloads_read_edits(struct experiment *experiment, struct sides_plan *plan,
+                          struct error *err);
+/* After suites_agree: where the base cannot run the head's overlay, the head runs the base's. */
+bool workloads_agree(struct experiment *experiment, struct sides_plan *plan, struct error *err);
+/* Once they are matched: gives an `unfairness` to each trial whose sides still differ in size. */
+bool workloads_mark_unequal(struct experiment *experiment, const struct sides_plan *plan,
+                            struct error *err);
+/* Whether the head changes a number in `build` or in `matrix`. */
+bool recipe_is_resized(const struct config *base, const struct config *head, bool *is_resized,
+                       struct error *err);
 
 /* Takes. */
 

@@ -40,7 +40,7 @@ static bool build_sides(struct compare_task *task, struct experiment *experiment
     else if (!base_build(experiment, plan, err))
         task->obstacle = OBSTACLE_BASE;
     else
-        return true;
+        return workloads_read_edits(experiment, plan, err);
     const char *message = arena_text(arena, err->message);
     if (!interrupt_check(err))
         return false;
@@ -120,16 +120,17 @@ static bool drop_ungated(struct experiment *experiment, struct error *err) {
 }
 
 static bool match_sides(struct compare_task *task, struct experiment *experiment,
-                        const struct sides_plan *plan, struct strings *notes, struct error *err) {
+                        struct sides_plan *plan, struct strings *notes, struct error *err) {
     struct arena *arena = task->arena;
     struct side *base = &experiment->sides[ROLE_BASE];
     if (!machine_probe(arena, &experiment->testbed, err) ||
         (base->config && !base_list(experiment, plan, err)) ||
-        !suites_agree(experiment, plan, err) ||
+        !suites_agree(experiment, plan, err) || !workloads_agree(experiment, plan, err) ||
         (plan->judges_change && !check_aliases(experiment, err)) ||
         (plan->judges_change && !job_has_config(task->job, plan->base.sha) &&
          !drop_ungated(experiment, err)) ||
-        !experiment_match(experiment, plan->selection, err))
+        !experiment_match(experiment, plan->selection, err) ||
+        !workloads_mark_unequal(experiment, plan, err))
         return false;
     base_mark_partners(experiment);
     return (!task->request->policy_from_base || list_renames(task, &experiment->trials, err)) &&
@@ -249,8 +250,7 @@ static bool note_libraries(struct arena *arena, struct comparison *comparison, s
 }
 
 static bool measure(struct compare_task *task, struct experiment *experiment,
-                    const struct sides_plan *plan, struct comparison *comparison,
-                    struct error *err) {
+                    struct sides_plan *plan, struct comparison *comparison, struct error *err) {
     const struct compare_request *request = task->request;
     const char *base_sha = task->obstacle ? NULL : comparison->base.sha;
     if (request->tracking &&
@@ -264,10 +264,15 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
         experiment->schedule.most_rounds = ROUNDS_TO_EXPLAIN;
         experiment->schedule.seconds = SECONDS_TO_EXPLAIN;
     }
+    task->shared_code = plan->edits.product;
+    if (task->shared_code)
+        experiment->schedule.false_block_rate /= 2;
 
     double started = clock_seconds();
     if (!match_sides(task, experiment, plan, &comparison->notes, err) ||
-        !experiment_measure(experiment, err) || !begin_runs(experiment, comparison, err) ||
+        !experiment_measure(experiment, err) ||
+        (plan->judges_change && !experiment_find_rewrites(experiment, err)) ||
+        !begin_runs(experiment, comparison, err) ||
         !experiment_judge(experiment, request, comparison, err) ||
         (!request->is_release && !note_libraries(task->arena, comparison, err)))
         return false;
@@ -291,9 +296,12 @@ bool task_run(struct compare_task *task, struct build_request base, struct compa
         .base = base,
         .selection = {task->job->filter, request->shard, request->shard_count},
         .judges_change = request->judges_change,
-        .policy_from_base = request->policy_from_base};
+        .policy_from_base = request->policy_from_base,
+        .keeps_own_overlay = task->keeps_own_overlay,
+        .has_resized_recipe = task->has_resized_recipe};
     struct experiment experiment = {.job = task->job,
                                     .arena = task->arena,
+                                    .is_gate = request->judges_change,
                                     .schedule = {.config = task->terms,
                                                  .policy = &task->policy,
                                                  .run_id = hash_random(),
@@ -305,6 +313,7 @@ bool task_run(struct compare_task *task, struct build_request base, struct compa
                                                  .seconds = task->budget,
                                                  .most_rounds = task->most_rounds}};
     task->obstacle = OBSTACLE_NONE;
+    task->shared_code = NULL;
     task->policy.acceptances = request->acceptances;
     bool ok = acceptances_load(task->job->repo, task->arena, base.sha, task->head.sha,
                                &task->policy.acceptances, err) &&

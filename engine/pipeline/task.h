@@ -15,11 +15,16 @@ struct compare_task {
     double false_block_rate;
     double budget;
     unsigned most_rounds;
-    bool needs_base; /* without one, do not measure the head alone */
+    bool needs_base;         /* without one, do not measure the head alone */
+    bool keeps_own_overlay;  /* the base does, and so counts as having other data */
+    bool has_resized_recipe; /* the sides' builds may give every benchmark other work */
 
     /* Set by task_run. */
     enum compare_obstacle obstacle;
     const char *base_fault; /* with OBSTACLE_BASE */
+    /* An edited file of `overlay` that may be under test; or NULL. Half of false_block_rate is then
+     * left for a task that keeps_own_overlay. */
+    const char *shared_code;
 };
 
 /* Builds and measures the head and comparison->base, as `base` plans it, and fills in the rows, the

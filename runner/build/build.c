@@ -269,8 +269,8 @@ static bool make_plan(struct arena *arena, struct plan *plan, struct error *err)
                           err))
             return false;
     return layouts_list_measured(&plan->arena, request->config, &plan->measured, err) &&
-           repo_list_files(request->repo, &plan->arena, request->sha, &plan->files, err) &&
-           overlay_apply(&plan->arena, request, &plan->files, err) &&
+           repo_list_files(request->repo, arena, request->sha, &plan->files, err) &&
+           overlay_apply(arena, request, &plan->files, err) &&
            toolchain_find(arena, request->config->build, variant, &plan->toolchain, err) &&
            kit_open(arena, &plan->toolchain, variant, wants_libwick(plan), &plan->kit, err) &&
            strings_add_all(arena, &plan->environment, variant->environment.items, err) &&
@@ -302,6 +302,7 @@ static bool describe(struct arena *arena, const struct plan *plan, struct build 
     build->kit = arena_text(arena, plan->kit.lease->directory);
     if (!layouts || !varied || !fixed || !build->directory || !build->project || !build->kit)
         return fail_memory(err);
+    build->files = plan->files;
     build->environment = plan->environment;
     build->compiler = plan->toolchain.version;
     build->flags = plan->toolchain.flags;
@@ -343,6 +344,27 @@ void build_close(struct build *build) {
     cache_close(build->lease);
     cache_close(build->kit_lease);
     *build = (struct build){0};
+}
+
+bool build_list_changed(struct arena *arena, const struct build *build, struct strings *paths,
+                        struct error *err) {
+    struct strings names = {0};
+    if (!seal_list_changed(arena, build->lease->directory, &names, err))
+        return false;
+    for (size_t i = 0; i < names.count; i++) {
+        if (!text_starts_with(names.items[i], CHECKOUT "/"))
+            continue;
+        const char *path = names.items[i] + strlen(CHECKOUT "/");
+        const struct source_file *before = source_files_find(&build->files, path, strlen(path));
+        struct source_files now = {0};
+        if (before && !source_files_add_from_disk(arena, &now, path,
+                                                  path_join(arena, build->directory, path), err))
+            return false;
+        bool is_same = before && now.count && text_equal(now.items->id, before->id);
+        if (!is_same && !strings_add(arena, paths, path, err))
+            return false;
+    }
+    return true;
 }
 
 const char *build_path_within(const char *path, const char *checkout) {

@@ -34,6 +34,7 @@ struct build {
     const char *layout_loader;
     bool has_fixed_libraries; /* some shared library has no layouts */
     bool was_cached;
+    struct source_files files; /* that were checked out */
     struct cache_lease *lease;
     struct cache_lease *kit_lease;
 };
@@ -43,6 +44,11 @@ struct build {
 bool build_open(struct arena *arena, const struct build_request *request, struct build *build,
                 struct error *err);
 void build_close(struct build *build);
+
+/* Appends the files that have been changed or removed since the build, from the checkout's root and
+ * sorted. One that was written with what was checked out is not among them. */
+bool build_list_changed(struct arena *arena, const struct build *build, struct strings *paths,
+                        struct error *err);
 
 /* A shared object's debug information names the checkout in which it was first compiled. Gives the
  * rest of a path that lies in `checkout` or in another build's; else NULL. */

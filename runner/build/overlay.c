@@ -278,7 +278,9 @@ static bool add_borrowed(struct arena *arena, const struct strings *data_pattern
                            : is_own                     ? &borrowed->replaced
                                                         : NULL;
     return strings_add(arena, &borrowed->paths, file->path, err) &&
-           (!kind || strings_add(arena, kind, file->path, err));
+           (!kind || strings_add(arena, kind, file->path, err)) &&
+           (kind != &borrowed->replaced || !may_be_code(file) ||
+            strings_add(arena, &borrowed->code, file->path, err));
 }
 
 bool overlay_list_borrowed(struct arena *arena, const struct build_request *request,

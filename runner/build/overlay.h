@@ -12,6 +12,7 @@ struct borrowed {
     struct strings paths;
     struct strings data;     /* those that are data */
     struct strings replaced; /* the others, where the commit has a file of its own */
+    struct strings code;     /* of those, the ones that are executable or named like source code */
 };
 bool overlay_list_borrowed(struct arena *arena, const struct build_request *request,
                            struct borrowed *borrowed, struct error *err);

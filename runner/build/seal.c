@@ -138,3 +138,23 @@ bool seal_check(struct arena *arena, const char *folder, bool tidy, const char *
     arena_release(&scratch);
     return ok;
 }
+
+bool seal_list_changed(struct arena *arena, const char *folder, struct strings *names,
+                       struct error *err) {
+    if (!file_exists(seal_path(folder).text))
+        return true;
+    struct buffer seal = {0};
+    bool ok = file_read(seal_path(folder).text, SIZE_MAX / 2, &seal, err);
+    size_t offset = 0;
+    next_field(&seal, &offset);
+    while (ok && offset < seal.size) {
+        const char *state = next_field(&seal, &offset), *name = next_field(&seal, &offset);
+        char path[2 * PATH_MAX];
+        struct stat status;
+        snprintf(path, sizeof path, "%s/%s", folder, name);
+        if (lstat(path, &status) != 0 || strcmp(state, state_of(&status).text) != 0)
+            ok = strings_add(arena, names, arena_text(arena, name), err);
+    }
+    buffer_release(&seal);
+    return ok;
+}

@@ -1,17 +1,19 @@
 #include "runner/measure/machine.h"
 
+#include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/process.h"
 #include "core/base/text.h"
 #include "runner/measure/cpus.h"
 #include "runner/measure/side.h"
 
-#include <errno.h>
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 /* The columns of a "cpu" line in /proc/stat. */
@@ -99,15 +101,44 @@ double machine_free_memory(void) {
     return bytes;
 }
 
+/* A priority that is higher already is kept, since an ordinary user could not get it back. */
+static bool raise_priority(int *own) {
+    *own = getpriority(PRIO_PROCESS, 0);
+    return *own > MEASURED_NICENESS && setpriority(PRIO_PROCESS, 0, MEASURED_NICENESS) == 0;
+}
+
+static bool restore_priority(int own, struct error *err) {
+    return setpriority(PRIO_PROCESS, 0, own) == 0 || fail_errno(err, "cannot restore the priority");
+}
+
 static bool try_priority(struct testbed *testbed, struct error *err) {
-    errno = 0;
-    int own = getpriority(PRIO_PROCESS, 0);
-    if (errno)
-        return true;
-    bool granted = setpriority(PRIO_PROCESS, 0, MEASURED_NICENESS) == 0;
+    int own;
+    bool granted = raise_priority(&own);
     testbed->niceness = granted ? MEASURED_NICENESS : own;
-    return !granted || setpriority(PRIO_PROCESS, 0, own) == 0 ||
-           fail_errno(err, "cannot restore the priority");
+    return !granted || restore_priority(own, err);
+}
+
+static double thread_seconds(void) {
+    struct timespec used = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
+/* Beside one rival on each CPU, a thread gets two thirds of one at best. */
+bool machine_is_crowded(bool *is_crowded, struct error *err) {
+    static const double PROBE_SECONDS = 0.025, FREE_SHARE = 0.75;
+    cpu_set_t allowed;
+    *is_crowded = false;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2)
+        return true;
+    int own;
+    bool granted = raise_priority(&own);
+    double started = clock_seconds(), used = thread_seconds(), elapsed;
+    do
+        elapsed = clock_seconds() - started;
+    while (elapsed < PROBE_SECONDS);
+    *is_crowded = thread_seconds() - used < FREE_SHARE * elapsed;
+    return !granted || restore_priority(own, err);
 }
 
 bool machine_probe(struct arena *arena, struct testbed *testbed, struct error *err) {

@@ -1,6 +1,8 @@
 /* What the kernel says of the machine that does the measuring. */
 #pragma once
 
+#include "core/base/error.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,3 +14,7 @@ int machine_core_of(int cpu);
 
 /* The bytes that processes could still take, also within this container; 0 if unknown. */
 double machine_free_memory(void);
+
+/* Whether there are several CPUs, and a measured process would have none of them to itself. It
+ * spins for a moment to find out. */
+bool machine_is_crowded(bool *is_crowded, struct error *err);

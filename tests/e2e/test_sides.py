@@ -187,6 +187,81 @@ def test_the_overlay_hides_no_removal(repo):
     assert verdicts(repo.json("compare", "HEAD~1")) == {"h/A": "unchanged", "h/C": "unchanged"}
 
 
+SIZED = """#!/bin/sh
+. ./lib.sh
+size=%d
+for name in %s; do echo "Benchmark$name 1 $((size * $($name))) ns/op"; done
+"""
+
+
+def commit_sized(repo, size, costs, overlay="bench"):
+    """The benchmark of a function that lib.sh lacks is a syntax error."""
+    repo.commit({"wick.yml": f"overlay: [{overlay}]\nsuites:\n  h: {{harness: ./bench}}\n",
+                 "bench": SIZED % (size, " ".join(costs)),
+                 "lib.sh": "".join(f"{name}() {{ echo {ns}; }}\n" for name, ns in costs.items())})
+
+
+def test_code_under_test_in_the_overlay_hides_nothing(repo):
+    commit_sized(repo, 10, {"A": 100}, "bench, lib.sh")
+    commit_sized(repo, 10, {"A": 300}, "bench, lib.sh")
+    report = compare(repo, status=3)
+    assert report["benchmarks"][0]["change"] == 2 and "its own 'lib.sh'" in notes(report)
+    commit_sized(repo, 10, {"A": 300, "B": 1}, "bench, lib.sh")
+    compare(repo, "--strict")
+    commit_sized(repo, 20, {"A": 300, "B": 1}, "bench, lib.sh")
+    compare(repo, "--strict")
+
+
+def test_where_the_base_cannot_run_the_new_workload_the_head_runs_the_old(repo):
+    commit_sized(repo, 10, {"A": 100})
+    commit_sized(repo, 20, {"A": 100, "B": 100})
+    assert verdicts(compare(repo)) == {"h/A": "unchanged", "h/B": "added"}
+    commit_sized(repo, 10, {"A": 200, "B": 100, "C": 100})
+    assert compare(repo, status=1)["benchmarks"][0]["change"] == 1
+
+
+@pytest.mark.parametrize("place", ["overlay", "build", "line"])
+def test_a_workload_that_neither_side_can_share_is_judged_only_at_one_size(repo, place):
+    def commit(version, size, ns):
+        step = f"sh {version}.sh {size}"
+        config = {"overlay": "overlay: [bench.sh]\nsuites: {h: {harness: sh bench.sh}}",
+                  "build": f"build: {step} >out\nsuites: {{h: {{harness: cat out}}}}",
+                  "line": f"suites: {{h: {{harness: {step}}}}}"}
+        for old in repo.path.glob("*.sh"):
+            old.unlink()
+        repo.commit({"wick.yml": config[place], "bench.sh": step,
+                     f"{version}.sh": f"echo BenchmarkA 1 $(($1 * {ns})) ns/op"})
+    commit("v1", 20, 100)
+    commit("v2", 20, 100)
+    compare(repo, "--strict")
+    commit("v3", 10, 201)
+    assert compare(repo, status=3)["benchmarks"][0]["doubt"] == "unfair"
+    if place == "overlay":
+        compare(repo, "--stored", status=3)
+        repo.wick("accept", "--reason", "Half the size")
+        repo.wick("compare", "HEAD~1")
+        commit("v4", 30, 200)
+        assert compare(repo, status=3)["benchmarks"][0]["doubt"] == "slow"
+
+
+def test_a_benchmark_that_rewrites_what_it_reads_asks_for_a_look(repo):
+    script = """read -r ns <ns; read -r first <%s
+        [ "$first" = sorted ] && ns=5; echo %s >%s; echo BenchmarkA 1 $ns ns/op"""
+    suites = {"spoils": ("a", "sorted", "a"), "keeps": ("b", "mixed", "b"),
+              "logs": ("b", "$$", "log")}
+    repo.commit({"ns": "100", "a": "mixed\n", "b": "mixed\n", "log": "",
+                 **{f"{name}.sh": script % files for name, files in suites.items()},
+                 "wick.yml": "suites:\n" + "".join(f"  {name}: {{harness: sh {name}.sh}}\n"
+                                                   for name in suites)})
+    repo.commit({"README": ""})
+    compare(repo, "--strict")
+    repo.commit({"ns": "101"})
+    report = compare(repo, status=3)
+    assert verdicts(report) \
+        == {"spoils/A": "incomparable", "keeps/A": "unchanged", "logs/A": "unchanged"}
+    assert "it reads 'a'" in report["benchmarks"][0]["note"]
+
+
 BUILT = "build: test ! -e broken\n" + SCRIPTED_CONFIG
 FAULTS = {"build": {"broken": ""}, "suite": {"worker.sh": "#!/bin/sh\nexit 1\n"},
           "benchmark": {"times": "crash\ta\n"}}
