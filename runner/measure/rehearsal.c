@@ -5,8 +5,10 @@
 #include "core/base/text.h"
 #include "runner/survey/survey.h"
 
-/* Benchmarks that go together get a process each here, if one starts within this. */
-static const double QUICK_START_SECONDS = 0.05;
+/* A process that starts slower than this first tries all the benchmarks that go together. If one is
+ * touched they get a process each all the same, unless starting those would take this share of the
+ * budget. */
+static const double QUICK_START_SECONDS = 0.05, STARTING_SHARE = 0.02;
 
 static bool has_same_facts(const struct benchmark *base, const struct benchmark *head) {
     bool same = text_equal(base->subject.name, head->subject.name) &&
@@ -64,10 +66,18 @@ bool round_rehearse(struct round *round, struct error *err) {
             return fail_memory(err);
         *slot = round->trials[i];
     }
-    double start = count ? trials[0]->of[ROLE_HEAD]->site->start_seconds : 0;
-    size_t step = start > 0 && start < QUICK_START_SECONDS ? 1 : count;
-    for (size_t i = 0; i < count; i += step)
-        if (!rehearse(round, trials + i, step, err))
+    if (count == 0)
+        return true;
+    double start = trials[0]->of[ROLE_HEAD]->site->start_seconds;
+    if (count > 1 && (start == 0 || start >= QUICK_START_SECONDS)) {
+        if (!rehearse(round, trials, count, err))
+            return false;
+        if (trials[0]->is_untouched || start == 0 ||
+            start * (double)round->trial_total > STARTING_SHARE * round->schedule->seconds)
+            return true;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!rehearse(round, trials + i, 1, err))
             return false;
     return true;
 }

@@ -68,6 +68,7 @@ def test_functions_are_compared_apart_from_where_they_lie(base, tmp_path, old, n
 
 WORKER = """#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <wick.h>
@@ -103,6 +104,9 @@ static void heap(wick_timer *t) {
         for (long i = 0; i < file.st_mtime; i++) { void *volatile p = malloc(8); free(p); }
 }
 int main(int c, char **v) {
+    /* It seems as slow to start as on a starved machine, so the benchmarks share processes. */
+    char request[5] = "";
+    if (pread(3, request, 4, 0) == 4 && strcmp(request, "list") == 0) usleep(100000);
     wick_add("heap", heap);
     wick_add("same", same); wick_add("code", code); wick_add("rare", rare);
     wick_add("library", library); wick_add("data", data); wick_add("missing", missing);
@@ -117,7 +121,7 @@ CONFIG = """build: |
 suites:
   w: {worker: ./bench}
 measure: {instructions: false}
-gate: {threshold: 100%}
+gate: {threshold: 100%, budget: 2h}
 """
 UNTOUCHED = 3
 
