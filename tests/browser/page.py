@@ -37,8 +37,9 @@ class Page:
         self.wait_for(lambda: words in "".join(self.texts(selector)))
 
     def texts(self, selector):
+        """Empty for a page that is left meanwhile, of which Firefox answers null."""
         return self.script("return [...document.querySelectorAll(arguments[0])]"
-                           ".map((element) => element.textContent)", selector)
+                           ".map((element) => element.textContent)", selector) or []
 
     def text(self, selector="main"):
         return self.texts(selector)[0]

@@ -31,7 +31,8 @@ class Watched:
         self.config, self.count = config, 0
         self.first = self.push(*times)
         self.dev.git("clone", "-q", *clone_flags, self.remote.as_uri(), self.clone)
-        self.env = {"BUILD_HOOK": self.hook, "WICK_CACHE": root / "cache",
+        # With a compiler, each of these empty caches would begin by compiling libwick.
+        self.env = {"BUILD_HOOK": self.hook, "WICK_CACHE": root / "cache", "CC": "no-compiler",
                     "WICK_LOCK": f"test-{os.getpid()}"}
 
     def commit(self, value, files=None):

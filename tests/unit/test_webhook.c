@@ -86,8 +86,8 @@ static struct outbox_message enqueue(struct office *office, const struct announc
 static void a_change_point_is_announced_once(void **state) {
     const char *neighbours[] = {"c1", NULL};
     struct announced_change changes[] = {
-        {.key = {"s/a", "time", "ns", false}, .sha = "c1", .step.change = 0.2},
-        {.key = {"s/b", "time", "ns", false}, .sha = "c1", .step.change = 0.1},
+        {.key = {"s/a", "time", "ns", false, false}, .sha = "c1", .step.change = 0.2},
+        {.key = {"s/b", "time", "ns", false, false}, .sha = "c1", .step.change = 0.1},
     };
     assert_non_null(strstr(enqueue(*state, changes, 1, 1).event, "s/a is 20.0% slower at c1"));
     enqueue(*state, changes, 1, 1);
