@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-/* Appends any doubles, bit for bit: about 12 bits each when they have five significant decimal
+/* Appends any doubles, bit for bit: about 9 bits each when they have four significant decimal
  * digits, and at worst 8 bytes each. The caller checks the buffer. */
 void samples_pack(struct buffer *out, const double *samples, size_t count);
 

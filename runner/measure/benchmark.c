@@ -7,8 +7,9 @@
 
 #include <math.h>
 
-/* Finer than any clock is steady. */
-enum { TIME_DIGITS = 5 };
+/* Off by 0.05% at most, which is finer than a machine is steady. More digits would be noise that
+ * fills the data branch. */
+enum { TIME_DIGITS = 4 };
 
 bool benchmark_fail(struct arena *arena, struct benchmark *benchmark, const char *reason,
                     struct error *err) {
@@ -210,14 +211,15 @@ size_t benchmark_sample_count(const struct benchmark *benchmark) {
 }
 
 /* Samples are drawn at random, since a stride could fall in step with a periodic slow call. Those
- * of a time lose a digit more if they differ by a hundred times that digit. */
+ * of a time lose a digit more if the candle's body is twenty times as wide as that can move them.
+ */
 static bool thin_samples(struct arena *arena, struct random *random, size_t most,
                          struct measurement *measurement, struct error *err) {
     const struct measurement all = *measurement;
     struct summary summary;
     if (!measurement_summarise(&all, &summary, err))
         return false;
-    int digits = summary.high > 1.1 * summary.low ? TIME_DIGITS - 1 : TIME_DIGITS;
+    int digits = summary.close > 1.1 * summary.open ? TIME_DIGITS - 1 : TIME_DIGITS;
     measurement->samples = NULL;
     measurement->sample_count = 0;
     for (size_t i = 0; i < all.sample_count; i++) {
