@@ -48,12 +48,13 @@ static size_t find_laid_out_program(const struct build *build, const char *line)
 
 /* NULL unless the suite's shared libraries take turns among layouts. */
 static const char *find_layout_loader(const struct site *site) {
-    return suite_is_timed_within(site->suite) ? site->build->layout_loader : NULL;
+    return site->is_brief ? NULL : site->build->layout_loader;
 }
 
 bool site_has_layouts(const struct site *site) {
     const struct build *build = site->build;
-    return !build->has_fixed_libraries && find_layout_loader(site) == build->layout_loader &&
+    bool may_be_brief = text_equal(site->suite->kind->key, "command");
+    return !build->has_fixed_libraries && !(may_be_brief && build->layout_loader) &&
            find_laid_out_program(build, site->suite->command);
 }
 

@@ -11,6 +11,7 @@ struct site {
     const struct build *build;
     int cpu;         /* -1: not pinned. Each round sets these two, on a copy of the site */
     unsigned layout; /* which code layout runs next, counted round and round */
+    bool is_brief;   /* choosing its libraries' layouts would add much to the next process's time */
     struct random *random;
     struct arena *arena;    /* lives as long as the site */
     struct digest code_map; /* of the build, once it has been needed */

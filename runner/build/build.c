@@ -250,15 +250,15 @@ static bool find_build(struct plan *plan, struct cache_lease **lease, struct err
     return lease_build(plan, circumstances, lease, err);
 }
 
-/* A project with no worker and no C need not wait for a C compiler. */
+/* A project with no worker, no C and no Rust need not wait for a C compiler. */
 static bool wants_libwick(const struct plan *plan) {
     const struct config *config = plan->request->config;
     bool has_worker = false;
     for (size_t i = 0; i < config->suite_count; i++)
         has_worker |= text_equal(config->suites[i].kind->key, "worker");
     return strings_contain(&plan->suite_words, "WICK_LIBS") ||
-           (config->build &&
-            (has_worker || strstr(config->build, "WICK_") || has_c_sources(&plan->files)));
+           (config->build && (has_worker || strstr(config->build, "WICK_") ||
+                              strstr(config->build, "cargo") || has_c_sources(&plan->files)));
 }
 
 static bool make_plan(struct arena *arena, struct plan *plan, struct error *err) {

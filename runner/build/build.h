@@ -54,9 +54,6 @@ bool build_list_changed(struct arena *arena, const struct build *build, struct s
  * rest of a path that lies in `checkout` or in another build's; else NULL. */
 const char *build_path_within(const char *path, const char *checkout);
 
-/* Whether such a suite's programs and libraries get layouts without $WICK_LIBS. */
-bool suite_is_timed_within(const struct suite *suite);
-
 /* `overlay`: files that every commit is built with, whatever it holds itself.
  * Lays the config's overlay over a sorted list of files, and leaves it sorted. */
 bool overlay_apply(struct arena *arena, const struct build_request *request,

@@ -71,8 +71,8 @@ enum { LAYOUT_COUNT = CYCLE };
 bool layouts_place(struct arena *arena, const char *store, const struct walk *checkout,
                    bool *placed, struct error *err);
 
-/* Which programs the suites time from within: "/NAME/NAME/", or "/". Gives "" when every suite is
- * timed whole, start-up included. */
+/* Which programs the suites time from within: "/NAME/NAME/", or "/". Gives "" when no suite runs
+ * anything. */
 bool layouts_list_measured(struct arena *arena, const struct config *config, const char **names,
                            struct error *err);
 /* What is known of the shared libraries in a checkout whose layouts have been placed. */

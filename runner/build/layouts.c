@@ -64,20 +64,17 @@ bool layouts_place(struct arena *arena, const char *store, const struct walk *ch
     return true;
 }
 
-/* A command's program may act on its own name, and the loader would add to its time. */
-bool suite_is_timed_within(const struct suite *suite) {
-    return *suite->command && !text_equal(suite->kind->key, "command");
-}
-
 bool layouts_list_measured(struct arena *arena, const struct config *config, const char **names,
                            struct error *err) {
     struct strings words = {0};
     *names = "";
     for (size_t i = 0; i < config->suite_count; i++) {
-        if (!suite_is_timed_within(&config->suites[i]))
-            continue;
-        *names = "/";
-        if (!recipe_split(arena, config->suites[i].command, &words, err))
+        const struct suite *suite = &config->suites[i];
+        if (*suite->command)
+            *names = "/";
+        /* A command's program may act on its own name. */
+        if (!text_equal(suite->kind->key, "command") &&
+            !recipe_split(arena, suite->command, &words, err))
             return false;
     }
     for (size_t i = 0; *names && i < words.count; i++) {

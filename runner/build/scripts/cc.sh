@@ -14,12 +14,18 @@ compiles='' source=''
 for argument; do
     case $argument in
     -c) compiles=yes ;;
+    -B*/gcc-ld) export WICK_RUST_LLD="${argument#-B}/ld.lld" ;;
     -*) ;;
     *.c | *.cc | *.cpp | *.cxx | *.c++ | *.C) source=$argument ;;
     esac
 done
+# rustc puts its own linker before those of $COMPILER_PATH.
+if [ -n "${WICK_RUST_LLD-}" ] && [ -n "${WICK_MEASURED-}" ]; then
+    exec "$name" "-B${COMPILER_PATH##*:}/rust" "$@"
+fi
 read -r parent <"/proc/$PPID/comm"
-if [ -z "$WICK_OBJECTS" ] || [ -z "$compiles" ] || [ ! -f "$source" ] || [ "$parent" = ccache ]; then
+if [ -z "$WICK_OBJECTS" ] || [ -z "$compiles" ] || [ ! -f "$source" ] || [ "$parent" = ccache ] ||
+    ! command -v ccache >/dev/null; then
     exec "$name" "$@"
 fi
 

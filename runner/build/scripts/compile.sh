@@ -34,6 +34,8 @@ assemble_pads() {
 wrap_linkers() {
     (cd pads && { assemble_pads R || assemble_pads ""; }) || return 0
     printf '%s\n' "$compiler" >pads/compiler
+    mkdir linkers/rust
+    ln -s ../../scripts/link.sh linkers/rust/ld.lld
     for name in ld ld.bfd ld.gold ld.lld ld.mold; do
         if command -v "$($compiler -print-prog-name=$name)" >/dev/null; then
             ln -s ../scripts/link.sh linkers/$name

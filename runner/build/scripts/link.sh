@@ -9,6 +9,7 @@ driver=${COLLECT_GCC:-$(readlink "/proc/$PPID/exe")}
 case ${COLLECT_GCC:+gcc}${driver##*/} in
 gcc* | clang*) linker=$(unset COMPILER_PATH && "$driver" -print-prog-name="$linker") ;;
 esac
+linker=${WICK_RUST_LLD:-$linker}
 "$linker" "$@" || exit
 [ -d "${WICK_LAYOUTS:-}" ] || exit 0
 
@@ -40,7 +41,13 @@ find_program() {
         previous=$argument
     done <"$folder/arguments"
     case ${program##*/} in conftest* | cmTC_*) return 1 ;; esac
-    case ${WICK_MEASURED-} in *"/${program##*/}/"*) wanted=yes ;; esac
+    name=${program##*/}
+    if [ -n "${CARGO_CRATE_NAME-}" ] && [ -n "${WICK_MEASURED-}" ]; then
+        # Cargo links a program under another name, and chooses the benchmarks itself.
+        name=${CARGO_BIN_NAME:-$CARGO_CRATE_NAME}
+        ! grep -qs 'Criterion Benchmark' "$program" || wanted=yes
+    fi
+    case ${WICK_MEASURED-} in *"/$name/"*) wanted=yes ;; esac
     [ -n "$wanted" ] && [ -f "$program" ]
 }
 

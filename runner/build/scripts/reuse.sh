@@ -30,7 +30,6 @@ stand_in_for_compilers() {
 }
 
 reuse_c() {
-    stand_in_for_compilers
     export CCACHE_DIR=${CCACHE_DIR:-$WICK_OBJECTS/c} CCACHE_NAMESPACE=$WICK_SCOPE
     # Every file of a checkout is new. Nothing else is taken on trust, whatever ccache.conf says.
     export CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime CCACHE_NODEPEND=1
@@ -73,7 +72,12 @@ stand_in_for_pkg_config() {
 }
 
 stand_in_for_pkg_config
-if command -v ccache >/dev/null; then reuse_c; fi
+if command -v ccache >/dev/null; then
+    stand_in_for_compilers
+    reuse_c
+elif [[ $WICK_LANGUAGES = *rust* ]]; then
+    stand_in_for_compilers
+fi
 if [ -d "$tools" ]; then PATH=$tools:$PATH; fi
 if [[ $WICK_LANGUAGES = *rust* ]]; then reuse_rust; fi
 if [[ $WICK_LANGUAGES = *go* && -z ${WICK_SUITES_RUN_GO-} ]]; then reuse_go; fi
