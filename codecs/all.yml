@@ -4,5 +4,6 @@ suites:
   codecs:
     worker: ./matrix
   node:
-    worker: node --single-threaded-gc codecs/node/json_worker.mjs ./matrix
+    # Given extra certificates, Node.js reads all that it has at every start, for 0.1 s.
+    worker: env -u NODE_EXTRA_CA_CERTS node --single-threaded-gc codecs/node/json_worker.mjs ./matrix
     needs: node

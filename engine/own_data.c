@@ -99,7 +99,10 @@ static bool write_config(struct sitting *sitting, const char *data, struct error
                   count_samples(sitting->size), count_rounds(sitting->size));
     add_worker(&config, "./matrix", data);
     buffer_add_text(&config, "  node:\n    needs: node\n");
-    add_worker(&config, "node --single-threaded-gc \"$WICK_CODECS/json_worker.mjs\" ./matrix",
+    /* Given extra certificates, Node.js reads all that it has at every start, for 0.1 s. */
+    add_worker(&config,
+               "env -u NODE_EXTRA_CA_CERTS node --single-threaded-gc "
+               "\"$WICK_CODECS/json_worker.mjs\" ./matrix",
                data);
     bool ok = buffer_check(&config, err) &&
               file_write(sitting->job.config_path, config.data, config.size, err);

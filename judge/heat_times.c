@@ -46,26 +46,54 @@ static double median_of(struct heat_times times) {
     return stats_median(times.of, times.count);
 }
 
-bool heat_times_level(struct heat_times *const *rivals, size_t count, struct error *err) {
+/* What the rivals have in common in each round, as a factor on their medians. */
+static bool find_levels(struct heat_times *const *rivals, size_t count, struct heat_times *levels,
+                        struct error *err) {
     double *medians = calloc(2 * count, sizeof *medians);
     if (!medians)
         return fail_memory(err);
     double *shares = medians + count;
     for (size_t i = 0; i < count; i++)
         medians[i] = median_of(*rivals[i]);
-    for (size_t round = 0; round < rivals[0]->count; round++) {
+    for (levels->count = 0; levels->count < rivals[0]->count; levels->count++) {
         for (size_t i = 0; i < count; i++)
-            shares[i] = rivals[i]->of[round] / medians[i];
-        double level = stats_median(shares, count);
-        for (size_t i = 0; i < count; i++)
-            rivals[i]->of[round] /= level;
+            shares[i] = rivals[i]->of[levels->count] / medians[i];
+        levels->of[levels->count] = stats_median(shares, count);
     }
     free(medians);
     return true;
 }
 
+bool heat_times_level(struct heat_times *const *rivals, size_t count, struct error *err) {
+    struct heat_times levels = {0};
+    if (!find_levels(rivals, count, &levels, err))
+        return false;
+    for (size_t round = 0; round < levels.count; round++)
+        for (size_t i = 0; i < count; i++)
+            rivals[i]->of[round] /= levels.of[round];
+    return true;
+}
+
 static size_t trimmed_from_each_end(size_t count) {
     return count / 4;
+}
+
+bool heat_times_review(struct heat_times *const *rivals, size_t count, struct heat_review *review,
+                       struct error *err) {
+    struct heat_times levels = {0};
+    if (!find_levels(rivals, count, &levels, err))
+        return false;
+    *review = (struct heat_review){0};
+    double best = INFINITY;
+    for (size_t round = 0; round < levels.count; round++) {
+        best = fmin(best, levels.of[round]);
+        review->worst = levels.of[round] > levels.of[review->worst] ? round : review->worst;
+    }
+    size_t disturbed = 0, ignored = trimmed_from_each_end(CYCLE);
+    for (size_t round = 0; round < levels.count; round++)
+        disturbed += levels.of[round] > UNDISTURBED * best;
+    review->spoilt = disturbed > ignored ? disturbed - ignored : 0;
+    return true;
 }
 
 double heat_times_typical(const struct heat_times *times) {

@@ -21,6 +21,15 @@ struct heat_times {
 /* Takes out what all the rivals have in common in each round, which leaves them at the level of the
  * median round. They have the same count. */
 bool heat_times_level(struct heat_times *const *rivals, size_t count, struct error *err);
+
+struct heat_review {
+    size_t spoilt; /* rounds that slowed most rivals, beyond those that a cycle's mean leaves out */
+    size_t worst;  /* the round that slowed them most */
+};
+
+bool heat_times_review(struct heat_times *const *rivals, size_t count, struct heat_review *review,
+                       struct error *err);
+
 /* The geometric mean, without the highest and the lowest quarter. */
 double heat_times_typical(const struct heat_times *times);
 /* The factor by which the ratio of the two may be off either way, with 95% confidence. */

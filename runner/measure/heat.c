@@ -12,6 +12,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 enum { DESCRIPTORS_OF_WICK = 64 };
@@ -21,6 +22,9 @@ static const double SELF_WARMING_SECONDS = 30e-3;
 /* Where a round's lead-ins would take longer than this, it has fewer and longer turns. */
 static const double LEAD_IN_SECONDS = 0.1;
 enum { MOST_SAMPLES_IN_TURN = 4 * SAMPLES_PER_TURN };
+/* From this length on, a codec's turns hold no more samples than its candle still needs. */
+static const double DEAR_SAMPLE_SECONDS = 1e-3;
+enum { FEWEST_DEAR_SAMPLES_IN_TURN = 2 * SAMPLES_PER_TURN };
 /* Of what is free, for all the processes that are alive at once. */
 static const double MEMORY_SHARE = 0.5;
 
@@ -29,6 +33,7 @@ struct heat {
     struct trial **members; /* the quickest first, so that close rivals run close together */
     size_t count;
     unsigned begun; /* rounds that are running, or were kept */
+    unsigned extra; /* rounds that make up for spoilt ones */
 };
 
 static struct benchmark *benchmark_of(const struct trial *trial) {
@@ -126,7 +131,6 @@ struct turns {
 /* One round of a heat. Its lists are in the order of running. */
 struct lap {
     struct arena scratch;
-    struct turns turns;
     size_t count;
     struct trial **trials;
     struct site **sites;
@@ -149,11 +153,27 @@ static struct turns turns_of(const struct config *config, const struct heat *hea
     return (struct turns){(unsigned)fmax(1, ceil(wanted / samples)), samples};
 }
 
+static unsigned lead_ins_of(const struct trial *trial) {
+    return sample_seconds(trial) < SELF_WARMING_SECONDS;
+}
+
+/* Rounds with a reference have filled part of the candle, and an extra round finds it full. */
+static struct turns turns_for(const struct config *config, const struct trial *trial,
+                              struct turns turns) {
+    const struct benchmark *benchmark = benchmark_of(trial);
+    double lacking = (double)config->samples - (double)benchmark_sample_count(benchmark);
+    double rounds = fmax(1, (double)rounds_of(config) - (double)benchmark->heat_rounds.count);
+    double due = SAMPLES_PER_TURN * ceil(lacking / (rounds * turns.count * SAMPLES_PER_TURN));
+    if (sample_seconds(trial) >= DEAR_SAMPLE_SECONDS)
+        turns.samples = (unsigned)fmin(turns.samples, fmax(due, FEWEST_DEAR_SAMPLES_IN_TURN));
+    return turns;
+}
+
 /* Rounds start at different calls, so that one that is slow now and then is met as often as it
  * happens. The warm-up is at most one turn long for all, or they would fall out of step. */
 static struct sampling plan_sampling(const struct trial *trial, struct turns turns,
                                      unsigned round) {
-    unsigned turn = turns.samples + (sample_seconds(trial) < SELF_WARMING_SECONDS);
+    unsigned turn = turns.samples + lead_ins_of(trial);
     return (struct sampling){.warmup = round % (SAMPLES_PER_TURN + 1),
                              .samples = turns.count * turn,
                              .turn = turn,
@@ -171,14 +191,15 @@ static bool prepare_lap(const struct meeting *meeting, const struct heat *heat, 
     lap->reported = arena_alloc(&lap->scratch, count, sizeof *lap->reported);
     if (!sites || !subjects || !lap->trials || !lap->sites || !lap->subjects || !lap->reported)
         return false;
-    lap->turns = turns_of(meeting->config, heat);
+    struct turns turns = turns_of(meeting->config, heat);
     for (size_t i = 0; i < count; i++) {
         struct trial *trial = lap->trials[i] = heat->members[round % 2 ? count - 1 - i : i];
         sites[i] = *benchmark_of(trial)->site;
         sites[i].cpu = sites[i].cpu < 0 || trial->is_parallel ? -1 : meeting->cpus[lane_number()];
         sites[i].layout = round;
         subjects[i] = benchmark_of(trial)->subject;
-        subjects[i].sampling = plan_sampling(trial, lap->turns, round);
+        subjects[i].sampling =
+            plan_sampling(trial, turns_for(meeting->config, trial, turns), round);
         lap->sites[i] = &sites[i];
         lap->subjects[i] = &subjects[i];
     }
@@ -227,6 +248,44 @@ static bool observe_lap(struct meeting *meeting, struct lap *lap, struct error *
     return ok && interrupt_check(err);
 }
 
+static bool review_heat(const struct heat *heat, struct heat_review *review, struct error *err) {
+    struct arena scratch = {0};
+    struct heat_times *times = arena_alloc(&scratch, heat->count, sizeof *times);
+    struct heat_times **rivals = arena_alloc(&scratch, heat->count, sizeof *rivals);
+    bool ok = (times && rivals) || fail_memory(err);
+    for (size_t i = 0; ok && i < heat->count; i++) {
+        struct rounds rounds = benchmark_of(heat->members[i])->heat_rounds;
+        rivals[i] = &times[i];
+        times[i].count = rounds.count;
+        memcpy(times[i].of, rounds.averages, rounds.count * sizeof *rounds.averages);
+    }
+    ok = ok && heat_times_review(rivals, heat->count, review, err);
+    arena_release(&scratch);
+    return ok;
+}
+
+/* A round with no undisturbed turn gives other ratios, so the heat gets up to a cycle more. Once
+ * those are in, its worst rounds go. */
+static bool replace_spoilt(struct meeting *meeting, struct heat *heat, struct error *err) {
+    struct heat_review review;
+    if (meeting->config->processes || rounds_of(meeting->config) < CYCLE || heat->count == 0)
+        return true;
+    if (!review_heat(heat, &review, err))
+        return false;
+    for (; heat->extra < review.spoilt && heat->extra < CYCLE; heat->extra++)
+        meeting->total++;
+    const struct rounds *kept = &benchmark_of(heat->members[0])->heat_rounds;
+    for (bool is_over = kept->count == CYCLE + heat->extra; is_over && kept->count > CYCLE;) {
+        for (size_t i = 0; i < heat->count; i++) {
+            struct rounds *rounds = &benchmark_of(heat->members[i])->heat_rounds;
+            rounds->averages[review.worst] = rounds->averages[--rounds->count];
+        }
+        if (!review_heat(heat, &review, err))
+            return false;
+    }
+    return true;
+}
+
 /* Once one has dropped out, the others no longer took turns, and the round is run again. */
 static bool conclude_lap(struct meeting *meeting, struct heat *heat, struct lap *lap,
                          struct error *err) {
@@ -247,8 +306,8 @@ static bool conclude_lap(struct meeting *meeting, struct heat *heat, struct lap 
     }
     for (size_t i = 0; i < lap->count; i++) {
         struct benchmark *benchmark = benchmark_of(lap->trials[i]);
-        unsigned turn = lap->subjects[i]->sampling.turn;
-        benchmark_drop_lead_ins(benchmark, turn, turn - lap->turns.samples);
+        benchmark_drop_lead_ins(benchmark, lap->subjects[i]->sampling.turn,
+                                lead_ins_of(lap->trials[i]));
         const struct measurement *time = benchmark->latest.items;
         if (!benchmark_keep_heat_round(meeting->arena, benchmark,
                                        heat_round_time(time->samples, time->sample_count),
@@ -256,7 +315,7 @@ static bool conclude_lap(struct meeting *meeting, struct heat *heat, struct lap 
             return false;
     }
     meeting->done++;
-    return true;
+    return replace_spoilt(meeting, heat, err);
 }
 
 /* The one with the fewest rounds; NULL when all have theirs. */
@@ -264,7 +323,8 @@ static struct heat *next_heat(const struct meeting *meeting) {
     struct heat *next = NULL;
     for (size_t i = 0; i < meeting->heats->count; i++) {
         struct heat *heat = &meeting->heats->items[i];
-        if (heat->count && heat->begun < (next ? next->begun : rounds_of(meeting->config)))
+        bool is_open = heat->count && heat->begun < rounds_of(meeting->config) + heat->extra;
+        if (is_open && (!next || heat->begun < next->begun))
             next = heat;
     }
     return next;

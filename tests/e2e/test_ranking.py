@@ -241,6 +241,38 @@ def test_slow_codecs_take_long_turns_and_one_without_turns_runs_alone(tmp_path):
     assert {(row["samples"], row["high"]) for row in report["benchmarks"]} == {(250, 20e6)}
 
 
+# b takes twice as long as a. A neighbour spoils the first five rounds, and slows b more.
+DISTURBED_WORKER = """#!/bin/bash
+exec <&3 >&4
+echo "wick 1"
+read -r request _ _ samples name
+case $request in
+list) printf 'benchmark %s/list/encode\\n' a b ;;
+inspect) echo turns ;;
+time)
+    codec=${name%%/*} a=20 b=40
+    echo "$WICK_TURN" >>"$LOG.$codec"
+    mapfile turns <"$LOG.$codec"
+    ((${#turns[@]} > 6)) || a=24 b=72
+    echo "batch 1"
+    for ((i = 0; i < samples; i++)); do echo "sample ${!codec}000000"; done
+    ;;
+esac
+echo end
+"""
+
+
+def test_spoilt_rounds_are_replaced_by_short_ones(tmp_path):
+    repo, one_cpu = Repo(tmp_path / "repo"), {min(os.sched_getaffinity(0))}
+    repo.commit({"worker.sh": DISTURBED_WORKER,
+                 "wick.yml": "suites:\n  s: {worker: ./worker.sh, timeout: 1h}\n"})
+    report = repo.json("run", env={"LOG": tmp_path / "log"},
+                       preexec_fn=lambda: os.sched_setaffinity(0, one_cpu))
+    assert (tmp_path / "log.a").read_text().split() == ["0"] + ["9"] * 8 + ["5"] * 3
+    assert [entry["encode"]["value"] for entry in report["rankings"][0]["codecs"]] == [20e6, 40e6]
+    assert {row["samples"] for row in report["benchmarks"]} == {250}
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_node_keeps_step_with_other_programs(tmp_path):
