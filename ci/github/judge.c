@@ -1,4 +1,5 @@
 #include "ci/github/session.h"
+#include "ci/github/terms.h"
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
@@ -75,6 +76,26 @@ static bool spare_untouched(struct session *session, const struct compare_reques
                               &report->is_untouched, &report->comparison, err);
 }
 
+/* One shard speaks for all. */
+static bool find_edited_workflow(struct session *session, const struct compare_request *request,
+                                 const char **path, struct error *err) {
+    *path = NULL;
+    return !session_is_gate(session) || request->shard > 1 ||
+           terms_find_edit(session->job->repo, session->arena, request->base, request->head, path,
+                           err);
+}
+
+static bool question_workflow(struct session *session, const struct compare_request *request,
+                              const char *path, struct comparison *comparison, struct error *err) {
+    struct policy accepted = {.acceptances = request->acceptances};
+    return acceptances_load(session->job->repo, session->arena, request->base, request->head,
+                            &accepted.acceptances, err) &&
+           terms_ask_for_look(session->arena, comparison, path,
+                              "the pull request changes how this workflow runs wick, and so sets "
+                              "its own terms",
+                              policy_limit(&accepted, path, METRIC_TIME, true).waiver, err);
+}
+
 /* `*builds` tells whether the head can serve as the next base. */
 static bool judge_commit(struct session *session, const char *base, const char *head,
                          struct report *report, bool *builds, struct error *err) {
@@ -96,8 +117,10 @@ static bool judge_commit(struct session *session, const char *base, const char *
     request.skip_recording = request.shard && session->has_server;
     struct comparison *comparison = &report->comparison;
     enum compare_obstacle obstacle;
+    const char *workflow;
     if (!session_apply_label(session, &request, report, err) ||
-        !spare_untouched(session, &request, report, err))
+        !find_edited_workflow(session, &request, &workflow, err) ||
+        (!workflow && !spare_untouched(session, &request, report, err)))
         return false;
     if (report->is_untouched)
         return true;
@@ -108,6 +131,7 @@ static bool judge_commit(struct session *session, const char *base, const char *
     if (wants_run && plan_tracking(session, head, &tracking, err))
         request.tracking = &tracking;
     if (!job_compare(session->job, session->arena, &request, comparison, &obstacle, err) ||
+        (workflow && !question_workflow(session, &request, workflow, comparison, err)) ||
         (request.skip_recording && !record_sides(session, comparison, err)))
         return false;
     *builds = obstacle != OBSTACLE_HEAD_BUILD;

@@ -3,10 +3,16 @@
 #include "ci/github/comment.h"
 #include "ci/github/session.h"
 #include "ci/github/status.h"
+#include "ci/github/terms.h"
 #include "ci/github/trigger.h"
 #include "core/base/log.h"
 #include "core/base/process.h"
 #include "core/base/text.h"
+
+#include <strings.h>
+
+/* GitHub lists no more of a pull request's files. */
+enum { MOST_FILES = 3000 };
 
 bool github_relay_wanted(void) {
     return text_equal(environment_get("GITHUB_EVENT_NAME"), "workflow_run");
@@ -34,6 +40,56 @@ static bool check_report(const struct report *report, const struct trigger *even
     return true;
 }
 
+struct file_search {
+    const char *workflow; /* that made the report; may be NULL */
+    unsigned seen;
+};
+
+static bool makes_the_report(const cJSON *file, void *context) {
+    struct file_search *search = context;
+    const char *path = json_get_text(file, "filename");
+    return ++search->seen == MOST_FILES || !path || text_equal(path, search->workflow) ||
+           text_starts_with(path, ".github/actions/wick/");
+}
+
+/* By the default branch's wick.yml, which is the checkout's, and not by the report. */
+static bool has_accepting_label(struct job *job, const cJSON *pull) {
+    struct github_settings settings = github_default_settings;
+    const struct config *config;
+    struct repo *repo;
+    struct error ignored;
+    if (job_repo(job, &repo, &ignored) && job_config(job, &job->arena, NULL, &config, &ignored))
+        github_settings_read(config, &settings, &ignored);
+    const cJSON *label, *labels = json_get(pull, "labels");
+    cJSON_ArrayForEach (label, labels) {
+        const char *name = json_get_text(label, "name");
+        if (name && strcasecmp(name, settings.label) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A fork that edits the workflow or the Action can have them report anything. */
+static bool question_fork(struct api *api, struct arena *arena, const struct trigger *event,
+                          struct report *report, struct error *err) {
+    enum outcome outcome = report->comparison.outcome;
+    if (outcome != OUTCOME_PASS && outcome != OUTCOME_INCONCLUSIVE)
+        return true;
+    struct file_search search = {.workflow = event->workflow};
+    cJSON *file;
+    if (!api_find(api, arena, arena_format(arena, "/pulls/%u/files", report->pull),
+                  makes_the_report, &search, &file, err))
+        return fail_within(err, "cannot list the pull request's files");
+    if (!file)
+        return true;
+    cJSON_Delete(file);
+    report->is_untouched = false;
+    return terms_ask_for_look(arena, &report->comparison, ".github",
+                              "the fork may have changed the workflow or the Action that made this "
+                              "report: review that, then add the accepting label",
+                              false, err);
+}
+
 bool github_relay(struct job *job, const cJSON *document, const struct comparison *comparison,
                   struct error *err) {
     struct arena *arena = &job->arena;
@@ -48,6 +104,7 @@ bool github_relay(struct job *job, const cJSON *document, const struct compariso
         return fail_within(err, "cannot list the pull requests");
     struct comment_place place = {trigger_read_number(pull, "number"), report.name,
                                   github_default_settings.author};
+    bool is_reviewed = has_accepting_label(job, pull);
     cJSON_Delete(pull);
     if (!place.pull) {
         log_info("no open pull request is at %s any more: nothing to post",
@@ -56,7 +113,8 @@ bool github_relay(struct job *job, const cJSON *document, const struct compariso
     }
 
     report.pull = place.pull;
-    if (!status_post_verdict(&api, event.head, &report, event.run_url, err) ||
+    if ((!is_reviewed && !question_fork(&api, arena, &event, &report, err)) ||
+        !status_post_verdict(&api, event.head, &report, event.run_url, err) ||
         (!report.no_comment && !comment_post(&api, place, &report, event.run_url, err)))
         return false;
     log_info("posted the report to pull request %u", place.pull);

@@ -149,6 +149,7 @@ static bool read_workflow_run(const struct reader *reader) {
            keep(reader, json_get_text(run, "head_branch"), &event->ref_name) &&
            keep(reader, json_get_text(json_get(run, "head_repository"), "full_name"),
                 &event->head_repository) &&
+           keep(reader, json_get_text(run, "path"), &event->workflow) &&
            keep(reader, json_get_text(run, "html_url"), &event->run_url);
 }
 

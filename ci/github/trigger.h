@@ -25,6 +25,7 @@ struct trigger {
     const char *ref_name; /* the branch or tag of `head` */
     const char *default_branch;
     const char *head_repository; /* "owner/name" */
+    const char *workflow;        /* the file of the run that has finished */
     bool tip_only;               /* a run that no push started */
 
     unsigned pull; /* the pull request's number */

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from github.hub import TEMPLATES, TIMES, hub_fixture  # noqa: F401
+from github.hub import SLOWER, TEMPLATES, TIMES, hub_fixture  # noqa: F401
 from github.runner import run_workflow
 from support import ROOT
 
@@ -99,3 +99,32 @@ def test_nothing_is_built_in_a_workflow_run_job(hub, event):
 def test_a_branch_of_the_repository_itself_needs_no_relay(hub):
     hub.start()
     assert not run_workflow(hub, TEMPLATES / "wick-forks.yml", hub.workflow_run(hub.propose()))
+
+
+WORKFLOW = ".github/workflows/wick.yml"
+
+
+def test_a_pull_request_that_narrows_its_own_gate_needs_a_look(hub):
+    text = (TEMPLATES / "wick.yml").read_text()
+    hub.start(files={WORKFLOW: text})
+    updated = text.replace("checkout@", "checkout@0").replace("ubuntu-24.04", "ubuntu-26.04")
+    hub.ci(hub.propose(TIMES, {WORKFLOW: updated}))
+    narrowed = text.replace("webhook-url:", "filter: s/print\n          webhook-url:", 1)
+    hub.ci(hub.propose(SLOWER, {WORKFLOW: narrowed}), "--filter", "s/print", status=3)
+    assert "sets its own terms" in hub.github.comments[-1]["body"]
+    hub.ci(hub.pull_request(added="wick-accept"), "--filter", "s/print")
+
+
+def test_a_pass_from_a_forks_own_workflow_is_not_believed(hub):
+    hub.start()
+    event = hub.propose(TIMES, fork=True)
+    run_gate(hub, event)
+    relay(hub, event)
+    assert hub.github.states(event.head) == ["success"]
+    event = hub.propose(TIMES, {WORKFLOW: "name: wick\n"}, fork=True)
+    assert run_gate(hub, event).status == 0
+    relay(hub, event)
+    assert "the fork may have changed the workflow" in hub.comment
+    hub.github.pulls[1]["labels"] = [{"name": "wick-accept"}]
+    relay(hub, event)
+    assert hub.github.states(event.head) == ["failure", "success"]

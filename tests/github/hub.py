@@ -140,7 +140,7 @@ class Hub:
             "workflow_run", self.hosted("rev-parse", "main"), "refs/heads/main", workflow_run={
                 "id": finished.run_id, "event": finished.name, "conclusion": conclusion,
                 "head_sha": head["sha"], "head_branch": head["ref"], "pull_requests": [],
-                "head_repository": head["repo"],
+                "head_repository": head["repo"], "path": ".github/workflows/wick.yml",
                 "html_url": f"{self.github.url}/{REPOSITORY}/actions/runs/{finished.run_id}"})
 
     def job(self, event, token=None):

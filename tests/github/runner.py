@@ -93,6 +93,7 @@ class Job:
         github = self.hub.github
         return {
             "CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_RUN_ID": self.event.run_id,
+            "GITHUB_WORKFLOW_REF": f"{REPOSITORY}/.github/workflows/wick.yml@{self.event.ref}",
             "GITHUB_RUN_ATTEMPT": self.event.attempt,
             "GITHUB_EVENT_NAME": self.event.name, "GITHUB_EVENT_PATH": self.root / "event.json",
             "GITHUB_SHA": self.event.sha, "GITHUB_REF": self.event.ref,

@@ -146,6 +146,7 @@ class GitHub:
         return [
             ("GET", r"/pulls", "pull-requests", self._open_pulls),
             ("GET", r"/pulls/(\d+)", "pull-requests", self._pull),
+            ("GET", r"/pulls/(\d+)/files", "pull-requests", self._files_of_pull),
             ("GET", r"/commits/(\w+)/pulls", "pull-requests", self._pulls_of_commit),
             ("GET", r"/commits/(\w+)/statuses", "statuses", self._list_statuses),
             ("GET", r"/issues/(\d+)/comments", "pull-requests", self._list_comments),
@@ -170,6 +171,12 @@ class GitHub:
 
     def _pull(self, number):
         return (200, self.pulls[int(number)]) if int(number) in self.pulls else NOT_FOUND
+
+    def _files_of_pull(self, number):
+        names = subprocess.check_output(
+            ["git", "diff", "--name-only", f"main...refs/pull/{number}/head"], text=True,
+            cwd=self.git_root / f"{REPOSITORY}.git", env=environment())
+        return 200, [{"filename": name} for name in names.splitlines()]
 
     def _pulls_of_commit(self, sha):
         return 200, [pull for pull in self.pulls.values()
