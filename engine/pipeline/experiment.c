@@ -1,9 +1,11 @@
 #include "engine/pipeline/experiment.h"
 
+#include "core/base/clock.h"
 #include "core/base/guard.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "runner/measure/blind_spots.h"
 #include "runner/measure/side.h"
 
 /* The interval of a reference ratio is narrowed to this, which leaves the ratio itself several
@@ -83,9 +85,23 @@ bool experiment_match(struct experiment *experiment, struct selection selection,
                         &experiment->trials, err);
 }
 
+static bool check_blind_spots(struct experiment *experiment, double spent, struct error *err) {
+    const struct schedule *schedule = &experiment->schedule;
+    bool has_replaced = false;
+    bool ok = trials_seek_late_costs(experiment->arena, schedule, &experiment->trials, spent,
+                                     &has_replaced, err) &&
+              trials_check_crowding(schedule, &experiment->trials, err) &&
+              experiment_find_rewrites(experiment, err);
+    experiment->head_is_altered |= has_replaced;
+    return ok;
+}
+
 bool experiment_measure(struct experiment *experiment, struct error *err) {
     struct schedule *schedule = &experiment->schedule;
-    bool ok = schedule_run(experiment->arena, schedule, &experiment->trials, err);
+    double started = clock_seconds();
+    bool ok =
+        schedule_run(experiment->arena, schedule, &experiment->trials, err) &&
+        (!experiment->is_gate || check_blind_spots(experiment, clock_seconds() - started, err));
     for (size_t i = 0; ok && i < experiment->trials.count; i++) {
         struct trial *trial = &experiment->trials.items[i];
         const struct benchmark *head = trial->of[ROLE_HEAD];

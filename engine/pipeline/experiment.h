@@ -21,7 +21,7 @@ struct experiment {
     size_t take_count;
     struct borrowed borrowed; /* by the base's first take that could be built */
     bool head_is_altered;     /* it is not measured just as its own wick.yml says */
-    bool is_gate;             /* the head's results tell of their trials' unfairness */
+    bool is_gate;             /* what the rounds cannot show is looked into too */
     struct strings notes;
 };
 
@@ -46,7 +46,7 @@ bool experiment_match(struct experiment *experiment, struct selection selection,
 /* Runs the rounds, then counts the instructions that the config and the policy call for. */
 bool experiment_measure(struct experiment *experiment, struct error *err);
 
-/* After that: gives an `unfairness` to each trial that reads a file of its checkout which has been
+/* For that: gives an `unfairness` to each trial that reads a file of its checkout which has been
  * rewritten meanwhile. */
 bool experiment_find_rewrites(struct experiment *experiment, struct error *err);
 

@@ -38,7 +38,12 @@ bool survey_is_untouched(const struct site *base, struct site *head, int cpu,
                          struct subject *subjects, size_t count, bool *is_untouched,
                          struct error *err);
 
-/* After that: whether a program that they loaded differs, if only in code that they did not run. */
+/* The same, but it does not matter that variables may have moved under its threads. */
+bool survey_runs_old_code(const struct site *base, struct site *head, struct subject *subject,
+                          bool *is_old, struct error *err);
+
+/* After those: whether a program that they loaded differs, if only in code that they did not run.
+ */
 bool survey_found_new_code(const struct site *head);
 
 /* For this module: the errand that observes copies of subjects, and fails if any of them does. */

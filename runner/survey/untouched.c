@@ -183,7 +183,7 @@ static bool delegates(const struct use *use) {
 }
 
 static bool read_trace(struct arena *arena, struct contrast *contrast, const struct trace *trace,
-                       bool *is_untouched, struct error *err) {
+                       bool minds_threads, bool *is_untouched, struct error *err) {
     *is_untouched = trace->succeeded && trace->ended && trace->count && !trace->was_hit;
     for (const struct use *use = trace->uses; *is_untouched && use < trace->uses + trace->count;
          use++) {
@@ -195,16 +195,16 @@ static bool read_trace(struct arena *arena, struct contrast *contrast, const str
         if (!compare(arena, contrast, file, use->kind == RECORD_READ, &difference, err))
             return false;
         /* Variables that have moved may share a cache line between threads. */
-        *is_untouched =
-            difference == DIFFERENCE_NONE ||
-            (difference == DIFFERENCE_FUNCTIONS && !trace->has_threads && was_watched(trace, use));
+        *is_untouched = difference == DIFFERENCE_NONE ||
+                        (difference == DIFFERENCE_FUNCTIONS &&
+                         !(minds_threads && trace->has_threads) && was_watched(trace, use));
     }
     return true;
 }
 
-bool survey_is_untouched(const struct site *base, struct site *head, int cpu,
-                         struct subject *subjects, size_t count, bool *is_untouched,
-                         struct error *err) {
+static bool trace_head(const struct site *base, struct site *head, int cpu,
+                       struct subject *subjects, size_t count, bool minds_threads,
+                       bool *is_untouched, struct error *err) {
     *is_untouched = false;
     if (head->survey->cannot_trace)
         return true;
@@ -222,9 +222,20 @@ bool survey_is_untouched(const struct site *base, struct site *head, int cpu,
     struct errand errand = {rehearsal_run, &(struct rehearsal){subjects, count}, contrast->watch};
     struct trace trace;
     bool ok = trace_run(&scratch, &copy, &errand, &trace, err) &&
-              read_trace(head->arena, contrast, &trace, is_untouched, err);
+              read_trace(head->arena, contrast, &trace, minds_threads, is_untouched, err);
     arena_release(&scratch);
     return ok;
+}
+
+bool survey_is_untouched(const struct site *base, struct site *head, int cpu,
+                         struct subject *subjects, size_t count, bool *is_untouched,
+                         struct error *err) {
+    return trace_head(base, head, cpu, subjects, count, true, is_untouched, err);
+}
+
+bool survey_runs_old_code(const struct site *base, struct site *head, struct subject *subject,
+                          bool *is_old, struct error *err) {
+    return trace_head(base, head, -1, subject, 1, false, is_old, err);
 }
 
 bool survey_found_new_code(const struct site *head) {

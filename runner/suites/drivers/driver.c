@@ -93,11 +93,11 @@ static bool agree(struct part *parts, size_t part_count, size_t count) {
         }
     }
     const struct subject *subject = parts->subjects[0];
-    bool is_traced = parts->site->tracer && subject->sampling.seconds > 0;
-    double seconds = is_traced ? subject->sampling.seconds : hardest.seconds;
+    bool is_told = subject->sampling.seconds > 0;
+    double seconds = is_told ? subject->sampling.seconds : hardest.seconds;
     double calls = hardest.call_seconds > 0 ? ceil(seconds / hardest.call_seconds) : 0;
     /* A side that runs by itself has the others' count from the scheduler. */
-    if (part_count == 1 && !is_traced && subject->batch)
+    if (part_count == 1 && !is_told && subject->batch)
         calls = (double)subject->batch;
     for (const struct part *part = parts; part < parts + part_count; part++) {
         for (size_t i = 0; i < part->errand_count; i++) {

@@ -1,0 +1,19 @@
+/* What the rounds of a comparison cannot have shown. Call these after schedule_run. */
+#pragma once
+
+#include "runner/measure/trial.h"
+
+/* Fills in the pairing of a trial's time. False unless that gates, and does not block so far. */
+bool trial_passes_so_far(const struct schedule *schedule, const struct trial *trial,
+                         struct pairing *pairing);
+
+/* Gives each trial a long-lived round, and more of them while the head is slower in those. If that
+ * holds, they take the place of its rounds, and `*has_replaced` is set. `spent` is how long the
+ * rounds have taken. */
+bool trials_seek_late_costs(struct arena *arena, const struct schedule *schedule,
+                            const struct trials *trials, double spent, bool *has_replaced,
+                            struct error *err);
+
+/* Gives an `unfairness` to each trial whose threads had no CPUs to run side by side on. */
+bool trials_check_crowding(const struct schedule *schedule, const struct trials *trials,
+                           struct error *err);

@@ -1,0 +1,235 @@
+/* A round's processes live for milliseconds. A cache that fills, a list that grows or a periodic
+ * flush costs only later. */
+#include "runner/measure/blind_spots.h"
+
+#include "core/base/clock.h"
+#include "core/base/interrupt.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "runner/survey/survey.h"
+
+#include <math.h>
+
+enum {
+    SIDES = 2,
+    SAMPLES = 64,
+    FEWEST_CALLS = 24, /* a usual round has half as many */
+    MOST_LONG_ROUNDS = 3 * CYCLE,
+    LARGEST_GROUP = 256,
+    /* The change can reach an untouched benchmark only through code that it first runs late. */
+    TOUCHED_WEIGHT = 4,
+};
+/* The first long rounds together take this long, or this share of what the others took. */
+static const double SEEKING_SECONDS = 1.5, SEEKING_SHARE = 0.2;
+static const double SHORTEST_LIFE = 0.02, LONGEST_LIFE = 2;
+/* How far over what the gate allows the long rounds must stay, for there to be more. */
+static const double TELLING_EXCESS = 0.04;
+/* A driven harness's usual process is timed for 8 ms. Where it lasts longer than this, the rest may
+ * be untimed work in every call. */
+static const double PLAIN_HARNESS_SECONDS = 0.032;
+
+struct candidate {
+    struct trial *trial;
+    struct pairing pairing; /* with the long rounds */
+    double weight;
+    struct subject subjects[SIDES];
+    bool has_ended;
+    unsigned failures; /* of the head alone */
+};
+
+bool trial_passes_so_far(const struct schedule *schedule, const struct trial *trial,
+                         struct pairing *pairing) {
+    const struct measurement *base = benchmark_find(trial->of[ROLE_BASE], METRIC_TIME);
+    const struct measurement *head = benchmark_find(trial->of[ROLE_HEAD], METRIC_TIME);
+    if (!trial_is_paired(trial, ROLE_BASE) || !base || !head || !base->rounds.count ||
+        !head->rounds.count)
+        return false;
+    *pairing =
+        (struct pairing){.base = base->rounds,
+                         .head = head->rounds,
+                         .placement = trial->placement,
+                         .limit = policy_limit(schedule->policy, trial->name, METRIC_TIME, true),
+                         .block_rate = schedule->block_rate};
+    return pairing->limit.gates && judge_rounds(pairing).verdict != VERDICT_REGRESSED;
+}
+
+/* Other kinds run a whole program, which lives as long as it likes. */
+static double weight_of(const struct trial *trial) {
+    const struct site *head = trial->of[ROLE_HEAD]->site;
+    if (!head->suite->kind->observe_in_turns || !head->build->kit ||
+        head->suite->kind != trial->of[ROLE_BASE]->site->suite->kind)
+        return 0;
+    return trial->is_untouched ? survey_found_new_code(head) : TOUCHED_WEIGHT;
+}
+
+/* False if that life would be no longer than a usual one. */
+static bool plan_life(struct candidate *candidate, double life) {
+    const struct trial *trial = candidate->trial;
+    struct pairing *pairing = &candidate->pairing;
+    double call = 1e-9 * fmax(stats_mean(pairing->base.averages, pairing->base.count),
+                              stats_mean(pairing->head.averages, pairing->head.count));
+    double usual = trial->span * trial->of[ROLE_HEAD]->sample_seconds;
+    if (!trial->of[ROLE_HEAD]->site->suite->kind->inspect) {
+        usual = trial->quickest_round / SIDES;
+        life *= fmin(1, PLAIN_HARNESS_SECONDS / usual);
+    }
+    double calls = life / fmax(call, 1e-10), samples = fmin(calls, SAMPLES);
+    for (enum role role = 0; role <= ROLE_HEAD; role++) {
+        struct subject *subject = &candidate->subjects[role];
+        *subject = trial->of[role]->subject;
+        subject->batch = (uint64_t)round(calls / samples);
+        subject->sampling = (struct sampling){
+            .warmup = 1, .samples = (unsigned)samples, .turn = trial->turn > 0, .seconds = life};
+    }
+    pairing->base = pairing->head = (struct rounds){0};
+    pairing->placement = PLACEMENT_INNOCENT;
+    return life >= fmax(SHORTEST_LIFE, usual) && calls >= FEWEST_CALLS;
+}
+
+static bool go_together(const struct trial *one, const struct trial *other) {
+    for (enum role role = 0; role <= ROLE_HEAD; role++)
+        if (one->of[role]->site != other->of[role]->site || !one->of[role]->site->measures_together)
+            return false;
+    return !one->turn == !other->turn && one->is_parallel == other->is_parallel;
+}
+
+static bool add_round(struct arena *arena, struct rounds *rounds, const struct measurement *time,
+                      struct error *err) {
+    double *average = ARENA_APPEND(arena, rounds->averages, rounds->count);
+    if (!average)
+        return fail_memory(err);
+    *average = stats_mean(time->samples, time->sample_count);
+    return true;
+}
+
+/* `reported` is by role. One stall must not carry on through the average, so each of the first
+ * rounds has to be slower by itself. */
+static bool conclude(struct arena *arena, struct candidate *candidate,
+                     const struct measurements reported[SIDES], struct error *err) {
+    enum { TELLING_ROUNDS = 3 };
+    const struct measurement *times[SIDES];
+    for (size_t i = 0; i < SIDES; i++) {
+        times[i] = measurements_find(&reported[i], candidate->subjects[i].name, METRIC_TIME);
+        times[i] = times[i] && times[i]->sample_count && !times[i]->failure ? times[i] : NULL;
+    }
+    if (!times[ROLE_BASE] || !times[ROLE_HEAD]) {
+        candidate->failures += times[ROLE_BASE] != NULL;
+        candidate->has_ended = candidate->failures != 1 || !times[ROLE_BASE];
+        return true;
+    }
+    struct pairing *pairing = &candidate->pairing;
+    if (!add_round(arena, &pairing->base, times[ROLE_BASE], err) ||
+        !add_round(arena, &pairing->head, times[ROLE_HEAD], err))
+        return false;
+    size_t count = pairing->head.count;
+    struct finding finding = judge_rounds(pairing);
+    double change = count > TELLING_ROUNDS ? finding.estimate.change
+                                           : relative_change(pairing->base.averages[count - 1],
+                                                             pairing->head.averages[count - 1]);
+    candidate->has_ended = change < pairing->limit.ceiling + TELLING_EXCESS || finding.is_settled ||
+                           count == MOST_LONG_ROUNDS;
+    return true;
+}
+
+static bool run_round(struct arena *arena, struct candidate *group, size_t count,
+                      struct error *err) {
+    const struct trial *leader = group->trial;
+    unsigned number = (unsigned)group->pairing.head.count;
+    struct arena scratch = {0};
+    struct site sites[SIDES];
+    struct subject *subjects[SIDES * LARGEST_GROUP];
+    struct measurements reported[SIDES] = {0};
+    progress_update(0, 0, "long round %u: %s", number + 1, leader->name);
+    for (size_t i = 0; i < SIDES; i++) {
+        size_t role = i ^ (number & 1);
+        sites[i] = *leader->of[role]->site;
+        sites[i].layout = number;
+        sites[i].cpu = leader->is_parallel ? -1 : sites[i].cpu;
+        for (size_t k = 0; k < count; k++)
+            subjects[i * count + k] = &group[k].subjects[role];
+    }
+    const struct suite_kind *kind = sites->suite->kind;
+    struct error reason; /* what fails reports no time */
+    if (leader->turn)
+        kind->observe_in_turns((struct site *[]){&sites[0], &sites[1]}, SIDES, subjects, count,
+                               &scratch, reported, &reason);
+    for (size_t i = 0; !leader->turn && i < SIDES; i++)
+        kind->observe(&sites[i], subjects + i * count, count, &scratch, &reported[i], &reason);
+
+    struct measurements by_role[SIDES] = {reported[number & 1], reported[~number & 1]};
+    bool ok = interrupt_check(err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = conclude(arena, &group[i], by_role, err);
+    arena_release(&scratch);
+    return ok;
+}
+
+/* The reference has no part in the long rounds. */
+static void replace_rounds(struct candidate *candidate) {
+    struct trial *trial = candidate->trial;
+    const struct rounds rounds[SIDES] = {candidate->pairing.base, candidate->pairing.head};
+    for (size_t role = 0; role < SIDES; role++) {
+        struct benchmark *benchmark = trial->of[role];
+        measurements_find(&benchmark->sampled, benchmark->name, METRIC_TIME)->rounds = rounds[role];
+        if (benchmark->rounds < rounds[role].count)
+            benchmark->rounds = (unsigned)rounds[role].count;
+    }
+    trial->of[ROLE_REFERENCE] = NULL;
+    trial->is_untouched = false;
+    trial->placement = PLACEMENT_INNOCENT;
+}
+
+static bool follow(struct arena *arena, struct candidate *candidate, double deadline,
+                   bool *has_replaced, struct error *err) {
+    const struct pairing *pairing = &candidate->pairing;
+    while (!candidate->has_ended && (pairing->head.count < CYCLE || clock_seconds() < deadline))
+        if (!run_round(arena, candidate, 1, err))
+            return false;
+    struct finding finding = judge_rounds(pairing);
+    if (candidate->failures > 1) {
+        candidate->trial->is_untouched = false;
+        candidate->trial->unfairness = "on the head alone, it fails in a process that lives longer";
+    } else if (finding.verdict == VERDICT_REGRESSED ||
+               (judge_change(pairing->base, pairing->head).low > 0 &&
+                judge_suspects(&pairing->limit, finding.estimate, false))) {
+        replace_rounds(candidate);
+        *has_replaced = true;
+    }
+    return true;
+}
+
+bool trials_seek_late_costs(struct arena *arena, const struct schedule *schedule,
+                            const struct trials *trials, double spent, bool *has_replaced,
+                            struct error *err) {
+    struct candidate *all = arena_alloc(arena, trials->count + 1, sizeof *all);
+    size_t listed = 0, count = 0;
+    double weights = 0, seconds = fmax(SEEKING_SECONDS, SEEKING_SHARE * spent);
+    if (!all)
+        return fail_memory(err);
+    for (size_t i = 0; !schedule->stopped_early && i < trials->count; i++) {
+        struct candidate *next = &all[listed];
+        next->trial = &trials->items[i];
+        next->weight =
+            trial_passes_so_far(schedule, next->trial, &next->pairing) ? weight_of(next->trial) : 0;
+        weights += next->weight;
+        listed += next->weight > 0;
+    }
+    for (size_t i = 0; i < listed; i++)
+        if (plan_life(&all[i], fmin(LONGEST_LIFE, seconds / SIDES * all[i].weight / weights)))
+            all[count++] = all[i];
+
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && end - first < LARGEST_GROUP &&
+               go_together(all[first].trial, all[end].trial))
+            end++;
+        if (!run_round(arena, all + first, end - first, err))
+            return false;
+    }
+    /* Past the budget, one result that fails the gate is enough. */
+    double deadline = clock_seconds() + schedule->seconds - spent;
+    for (size_t i = 0; i < count && !(*has_replaced && clock_seconds() > deadline); i++)
+        if (!follow(arena, &all[i], deadline, has_replaced, err))
+            return false;
+    progress_end();
+    return true;
+}
