@@ -25,6 +25,7 @@
             "Lock Contentions|Exceptions"
 
 static const struct table_layout layout = {.required = "Method|Mean|Error",
+                                           .spelled = "UnrollFactor|WarmupCount|StdDev",
                                            .naming = "Method|Job",
                                            .numeric = "Mean|Error|StdDev|Median|Ratio"};
 
@@ -52,25 +53,25 @@ static bool is_rearranged(const struct tool_table *table) {
 
 /* Every setting comes before the parameters, which may have a setting's name. "?" is for one that
  * the method does not have. */
-static void add_parameters(const struct tool_table *table, struct buffer *name) {
+static void add_parameters(struct tool_table *table, struct buffer *name) {
     bool by_title = is_rearranged(table), is_first = true;
     size_t last_setting = by_title ? table->header.count : table_place(table, "WarmupCount");
     size_t end = by_title ? table->header.count : table_place(table, "Mean");
     for (size_t place = 0; place < end && end != COLUMN_ABSENT; place++) {
         const char *title = csv_cell_at(&table->header, place);
         const char *value = csv_cell_at(&table->row, place);
-        bool is_setting =
-            (place <= last_setting && text_is_among(title, strlen(title), SETTINGS)) ||
-            text_equal(title, "Categories");
+        bool is_setting = (place <= last_setting && table_title_is(title, SETTINGS)) ||
+                          text_equal(title, "Categories");
         if (is_setting || !*title || text_equal(value, "?") ||
-            (by_title && text_is_among(title, strlen(title), STATISTICS)))
+            (by_title && table_title_is(title, STATISTICS)))
             continue;
         if (by_title && !is_first)
             reader_refuse(table->reader,
                           "the columns have been moved, and the order of parameters such as '%s' "
                           "is part of a name: import the file as BenchmarkDotNet wrote it",
                           title);
-        buffer_format(name, "%s%s: %s", is_first ? "(" : ", ", title, value);
+        buffer_format(name, "%s%s: %s", is_first ? "(" : ", ", table_naming_title(table, place),
+                      value);
         is_first = false;
     }
     buffer_add_text(name, is_first ? "" : ")");
@@ -85,10 +86,19 @@ static void add_job(const struct tool_table *table, struct buffer *name) {
         buffer_format(name, "/%s", job);
 }
 
+/* A value's unit follows it, or its title: "Mean [us]". */
+static double read_value(struct tool_table *table, const char *title, const char **unit) {
+    double value = table_number(table, table_text(table, title), unit);
+    const char *bracket = strchr(csv_cell_at(&table->header, table_place(table, title)), '[');
+    if (!**unit && bracket)
+        *unit = reader_format(table->reader, "%.*s", (int)strcspn(bracket + 1, "]"), bracket + 1);
+    return value;
+}
+
 /* Its KB is 1024 bytes, and "-" is none. */
 static void read_allocated(struct tool_table *table) {
     const char *text = table_text(table, "Allocated"), *unit = "";
-    double size = text_equal(text, "-") ? 0 : table_number(table, text, &unit);
+    double size = text_equal(text, "-") ? 0 : read_value(table, "Allocated", &unit);
     if (isnan(size))
         return;
     unit = strlen(unit) == 2 ? reader_format(table->reader, "%ciB", *unit) : UNIT_BYTES;
@@ -107,7 +117,7 @@ static void read_row(struct tool_table *table) {
     results_select_new(
         reader, (struct benchmark_name){
                     .name = reader_text_or_empty(reader, buffer_finish(&name, reader->arena))});
-    double mean = table_number(table, table_text(table, "Mean"), &unit);
+    double mean = read_value(table, "Mean", &unit);
     if (isnan(mean)) {
         results_fail(reader, "BenchmarkDotNet has no statistics for it");
         return;

@@ -1,12 +1,31 @@
 #include "formats/common/tool_table.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
+
+bool table_title_is(const char *title, const char *titles) {
+    while (*titles) {
+        const char *own = title;
+        for (;; own++, titles++) {
+            own += strspn(own, " _");
+            titles += strspn(titles, " _");
+            if (!*own || *titles == '|' ||
+                tolower((unsigned char)*own) != tolower((unsigned char)*titles))
+                break;
+        }
+        if ((!*own || *own == '[') && (!*titles || *titles == '|'))
+            return true;
+        titles += strcspn(titles, "|");
+        titles += *titles == '|';
+    }
+    return false;
+}
 
 static size_t place_in(const struct csv_rows *header, const char *titles) {
     for (size_t place = 0; place < header->count && place < CSV_COLUMN_LIMIT; place++) {
         const char *title = csv_cell_at(header, place);
-        if (text_is_among(title, strlen(title), titles))
+        if (table_title_is(title, titles))
             return place;
     }
     return COLUMN_ABSENT;
@@ -50,12 +69,33 @@ static char find_decimal_mark(const struct tool_table *table, const char *numeri
     while (!mark && csv_next_row(&row)) {
         for (size_t place = 0; !mark && place < row.count; place++) {
             const char *title = csv_cell_at(&table->header, place);
-            if (text_is_among(title, strlen(title), numeric))
+            if (table_title_is(title, numeric))
                 mark = local_number_mark(csv_cell_at(&row, place));
         }
     }
     buffer_release(&row.cells);
     return mark;
+}
+
+static bool is_spelled_as(const char *title, const char *titles) {
+    for (size_t length; *titles; titles += length + (titles[length] == '|')) {
+        length = strcspn(titles, "|");
+        if (strncmp(title, titles, length) == 0 &&
+            (!title[length] || text_starts_with(title + length, " [")))
+            return true;
+    }
+    return false;
+}
+
+static void note_retitling(struct tool_table *table, const struct table_layout *layout) {
+    const char *const known[] = {layout->required, layout->spelled ? layout->spelled : ""};
+    table->retitled = NULL;
+    for (size_t place = 0; place < table->header.count && !table->retitled; place++) {
+        const char *title = csv_cell_at(&table->header, place);
+        for (size_t i = 0; i < COUNT_OF(known); i++)
+            if (table_title_is(title, known[i]) && !is_spelled_as(title, known[i]))
+                table->retitled = title;
+    }
 }
 
 void table_open(struct reader *reader, const struct table_layout *layout,
@@ -69,6 +109,7 @@ void table_open(struct reader *reader, const struct table_layout *layout,
     table->row = (struct csv_rows){.cursor = reader->cursor,
                                    .separator = table->header.separator,
                                    .next_line = reader->line + 1};
+    note_retitling(table, layout);
     if (reader->ok)
         table->decimal_mark = find_decimal_mark(table, layout->numeric);
 }
@@ -76,8 +117,7 @@ void table_open(struct reader *reader, const struct table_layout *layout,
 static bool lacks_name(const struct tool_table *table, const struct table_layout *layout) {
     for (size_t place = 0; place < table->header.count; place++) {
         const char *title = csv_cell_at(&table->header, place);
-        if (!*csv_cell_at(&table->row, place) &&
-            text_is_among(title, strlen(title), layout->naming))
+        if (!*csv_cell_at(&table->row, place) && table_title_is(title, layout->naming))
             return true;
     }
     return false;
@@ -96,6 +136,7 @@ bool table_next(struct tool_table *table, const struct table_layout *layout) {
         } else if (has_titles(row, layout->required)) {
             table->header.cursor = start;
             csv_next_row(&table->header);
+            note_retitling(table, layout);
             results_start_listing(reader);
         } else if (row->filled_count < 2) {
             continue;
@@ -129,6 +170,16 @@ void table_read(struct reader *reader, const struct table_layout *layout,
     table_close(&table);
 }
 
+const char *table_naming_title(struct tool_table *table, size_t place) {
+    const char *title = csv_cell_at(&table->header, place);
+    if (table->retitled)
+        reader_refuse(table->reader,
+                      "the tool does not write the title '%s' so, and a title such as '%s' is part "
+                      "of a name: import the file with the header that the tool wrote",
+                      table->retitled, title);
+    return title;
+}
+
 size_t table_place(const struct tool_table *table, const char *titles) {
     return place_in(&table->header, titles);
 }
@@ -159,8 +210,10 @@ cJSON *table_parameters(struct tool_table *table, const char *prefix) {
         const char *title = csv_cell_at(&table->header, place);
         const char *value = csv_cell_at(&table->row, place);
         if (*value && strncasecmp(title, prefix, strlen(prefix)) == 0)
-            reader_allocated(table->reader,
-                             cJSON_AddStringToObject(parameters, title + strlen(prefix), value));
+            reader_allocated(
+                table->reader,
+                cJSON_AddStringToObject(parameters,
+                                        table_naming_title(table, place) + strlen(prefix), value));
     }
     return parameters;
 }

@@ -4,9 +4,10 @@
 #include "formats/common/csv_table.h"
 #include "formats/common/results.h"
 
-/* Lists of titles are separated by '|', and match in any letter case. */
+/* Lists of titles are separated by '|', and are spelled as the tool does. */
 struct table_layout {
     const char *required;
+    const char *spelled; /* others whose spelling shows that the header was changed; may be NULL */
     const char *numeric; /* the columns whose values may tell the decimal mark */
     const char
         *naming; /* a row that leaves one of these empty is no result, but a total or the like */
@@ -17,8 +18,12 @@ struct tool_table {
     struct reader *reader;
     struct csv_rows header;
     struct csv_rows row;
-    char decimal_mark; /* 0: no value tells */
+    char decimal_mark;    /* 0: no value tells */
+    const char *retitled; /* a title that the tool spells otherwise; may be NULL */
 };
+
+/* In any letter case, with any blanks and underscores, and before a unit in brackets. */
+bool table_title_is(const char *title, const char *titles);
 
 bool table_is_header(const char *line, const struct table_layout *layout);
 
@@ -32,6 +37,9 @@ void table_close(struct tool_table *table);
 void table_read(struct reader *reader, const struct table_layout *layout,
                 void (*read_row)(struct tool_table *table));
 
+/* A title that becomes part of a name. It cannot be trusted in a header that was changed, and the
+ * file is then refused. */
+const char *table_naming_title(struct tool_table *table, size_t place);
 /* COLUMN_ABSENT if there is none. */
 size_t table_place(const struct tool_table *table, const char *titles);
 /* Lends the cell of the first column with one of the titles; "" if there is none. */
