@@ -91,6 +91,26 @@ static bool write_trend(struct page *page, const struct series_outline *outline,
     return ok;
 }
 
+/* What fails now is the same on every page. */
+static bool write_failures(struct page *page, struct error *err) {
+    const struct failures *all = &page->snapshot->overview.facts.failures;
+    const char *name = request_query(page->request, "benchmark");
+    bool exists = snapshot_has_benchmark(page->snapshot, name);
+    struct failures chosen = {arena_alloc(&page->request->arena, all->count, sizeof *all->items),
+                              0};
+    if (!chosen.items)
+        return fail_memory(err);
+    for (size_t i = 0; i < all->count; i++) {
+        const struct failure *failure = &all->items[i];
+        if (text_equal(name, failure->name) ||
+            (failure->is_suite ? suite_may_match(failure->name, name)
+                               : !exists && history_selects(page->history, name, failure->name)))
+            chosen.items[chosen.count++] = *failure;
+    }
+    history_write_failures(&page->response->body, page->history, &chosen);
+    return true;
+}
+
 /* All the series of a page have the same range of commits. */
 static bool write_trends(struct page *page, struct error *err) {
     const struct history *history = page->history;
@@ -113,6 +133,8 @@ static bool write_trends(struct page *page, struct error *err) {
         if (page->chosen[i] && !write_trend(page, &outlines[i], range, err))
             return false;
     json_end_array(out);
+    if (!write_failures(page, err))
+        return false;
     end_page(page, range.first > 0 ? history->commits[range.first].commit.sha : NULL);
     return true;
 }

@@ -142,7 +142,7 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/HistoryPage"
-                required: [branch, testbeds, releases, benchmarks]
+                required: [branch, testbeds, releases, benchmarks, failures]
                 properties:
                   branch: {type: "null"}
                   testbeds: {type: array, items: {$ref: "#/components/schemas/Testbed"}}
@@ -155,6 +155,17 @@ paths:
                         tag: {type: string}
                         commit: {$ref: "#/components/schemas/Sha"}
                   benchmarks: {type: array, items: {$ref: "#/components/schemas/Trend"}}
+                  failures:
+                    type: array
+                    description: What fails now, among the chosen benchmarks. Every page has the same.
+                    items:
+                      type: object
+                      required: [name, verdict, since, reason]
+                      properties:
+                        name: {type: string}
+                        verdict: {const: failed}
+                        since: {$ref: "#/components/schemas/Sha"}
+                        reason: {type: string}
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/NoToken"}
         "404": {$ref: "#/components/responses/NotFound"}

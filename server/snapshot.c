@@ -38,7 +38,7 @@ static bool open_history(struct builder *builder, const char *filter, struct err
     if (ok && !filter && !snapshot->base)
         ok = releases_compare(&snapshot->history, request.store, &builder->steps_arena,
                               &builder->steps, err);
-    if (ok && !filter)
+    if (ok)
         ok = history_find_failures(&snapshot->history, request.store, &snapshot->arena,
                                    &snapshot->overview.facts.failures, err);
     project_return_reader(builder->project, request.store);

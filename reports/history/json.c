@@ -166,6 +166,21 @@ void history_write_columns(struct buffer *out, const struct history *history,
     write_columns(out, series->releases, history->release_count, true);
 }
 
+void history_write_failures(struct buffer *out, const struct history *history,
+                            const struct failures *failures) {
+    json_begin_array(out, "failures");
+    for (size_t i = 0; i < failures->count; i++) {
+        const struct failure *failure = &failures->items[i];
+        json_begin_object(out, NULL);
+        json_text(out, "name", failure->name);
+        json_text(out, "verdict", verdict_name(VERDICT_FAILED));
+        json_text(out, "since", history->commits[failure->since].commit.sha);
+        json_text(out, "reason", failure->message);
+        json_end_object(out);
+    }
+    json_end_array(out);
+}
+
 static void begin(struct history_page *page) {
     json_begin_document(page->out, REPORT_SCHEMA);
     history_write_context(page->out, page->history);
@@ -178,17 +193,7 @@ static void add(struct history_page *page, const struct series *series) {
 
 static void end(struct history_page *page) {
     json_end_array(page->out);
-    json_begin_array(page->out, "failures");
-    for (size_t i = 0; i < page->failures->count; i++) {
-        const struct failure *failure = &page->failures->items[i];
-        json_begin_object(page->out, NULL);
-        json_text(page->out, "name", failure->name);
-        json_text(page->out, "verdict", verdict_name(VERDICT_FAILED));
-        json_text(page->out, "since", page->history->commits[failure->since].commit.sha);
-        json_text(page->out, "reason", failure->message);
-        json_end_object(page->out);
-    }
-    json_end_array(page->out);
+    history_write_failures(page->out, page->history, page->failures);
     json_end_document(page->out);
 }
 

@@ -3,12 +3,16 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "core/model/failure.h"
 #include "core/model/history.h"
 
 /* The field "testbeds". */
 void history_write_testbeds(struct buffer *out, const struct history *history);
 /* The fields "branch", "testbeds" and "releases". */
 void history_write_context(struct buffer *out, const struct history *history);
+/* The field "failures". */
+void history_write_failures(struct buffer *out, const struct history *history,
+                            const struct failures *failures);
 /* The fields that name a series. */
 void history_write_key(struct buffer *out, const struct series_key *key);
 /* The fields of a step or a drift. */

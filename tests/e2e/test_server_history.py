@@ -53,11 +53,19 @@ def local(tmp_path_factory):
     return folder
 
 
+def test_a_page_says_what_fails_among_its_benchmarks(server):
+    broken = make_run(1, {"s/a": 1, "s/b": 1})
+    broken["measurements"][1].update(samples=[], failure="it crashed")
+    server.post("runs", export([make_run(0, {"s/a": 1, "s/b": 1}), broken]), "broken")
+    failure = {"name": "s/b", "verdict": "failed", "since": sha_of(1), "reason": "it crashed"}
+    for benchmark, expected in ("*", [failure]), ("s/b", [failure]), ("s/a", []):
+        assert server.get("history", "broken", benchmark=benchmark).json["failures"] == expected
+
+
 @pytest.mark.parametrize("limit", [5, 12, 100])
 def test_the_pages_add_up_to_what_wick_history_says(server, local, limit):
     expected = json.loads(wick("history", "--format=json", cwd=local).stdout)
     assert any(entry["drifts"] for entry in expected["benchmarks"])
-    assert expected.pop("failures") == []  # the server's pages hold trends alone
     newest, *older = pages(server, "history", limit=limit)
     assert len(older) == (len(STEPS) - 1) // limit
     for page in older:
