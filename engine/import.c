@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/model/masking.h"
 #include "engine/history/history.h"
-#include "formats/common/reader.h"
+#include "formats/common/machines.h"
 #include "store/records.h"
 
 struct importing {
@@ -85,7 +85,8 @@ struct first_result {
 
 static bool show_program(struct arena *arena, struct measurement *measurement, const char *program,
                          struct error *err) {
-    measurement->former_name = measurement->name;
+    if (!measurement->former_name)
+        measurement->former_name = measurement->name;
     return prefix_name(arena, program, &measurement->name, err);
 }
 
@@ -123,8 +124,10 @@ static bool join_result(struct arena *arena, struct name_index *seen, const char
 static bool join_run(struct arena *arena, struct name_index *seen, struct imported_run *imported,
                      struct error *err) {
     struct run *run = &imported->run;
-    const char *place =
-        arena_format(arena, "%s %s", run->commit.sha, testbed_key(&run->testbed).hex);
+    struct testbed machine = run->testbed;
+    if (!machine_recognise(seen, &machine.cpu))
+        return fail_memory(err);
+    const char *place = arena_format(arena, "%s %s", run->commit.sha, testbed_key(&machine).hex);
     if (!place)
         return fail_memory(err);
     for (size_t i = 0; i < run->measurements.count; i++) {

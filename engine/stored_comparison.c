@@ -89,27 +89,55 @@ static bool advise(struct arena *arena, struct shortfalls lack, size_t total, st
                         err));
 }
 
+static bool judge_row(const struct history *history, struct store *store, struct arena *arena,
+                      const struct stored_pair *pair, struct row *row, struct shortfall *shortfall,
+                      struct error *err) {
+    struct arena scratch = {0};
+    struct stored_past *past = NULL;
+    bool ok = interrupt_check(err) && load_past(history, store, &scratch, row, &past, err) &&
+              stored_past_judge(past, arena, pair, row, shortfall, err);
+    arena_release(&scratch);
+    return ok;
+}
+
 static bool judge_by_history(const struct history *history, struct store *store,
-                             struct arena *arena, const struct stored_pair *pair,
+                             struct arena *arena, struct stored_pair *pair,
                              struct comparison *comparison, struct error *err) {
-    bool ok = true;
+    if (!judge_mark_twins(arena, comparison, err))
+        return false;
+    size_t count = comparison->row_count, jump_count = 0;
+    struct row *blanks = arena_alloc(arena, count, sizeof *blanks);
+    double *jumps = arena_alloc(arena, count, sizeof *jumps);
+    if (!blanks || !jumps)
+        return fail_memory(err);
     struct shortfalls lack = {0};
-    for (size_t i = 0; ok && i < comparison->row_count; i++) {
+    struct shortfall shortfall = {0};
+    for (size_t i = 0; i < count; i++) {
         struct row *row = &comparison->rows[i];
+        blanks[i] = *row;
         if (!row_awaits_past(row))
             continue;
-        struct arena scratch = {0};
-        struct stored_past *past = NULL;
-        struct shortfall shortfall = {0};
-        ok = interrupt_check(err) && load_past(history, store, &scratch, row, &past, err) &&
-             stored_past_judge(past, arena, pair, row, &shortfall, err);
-        lack.without_history += shortfall.runs > 0 && row->gates;
-        lack.without_machine += shortfall.is_machine && row->gates;
-        if (row->gates && shortfall.runs > lack.most_runs)
-            lack.most_runs = shortfall.runs;
-        arena_release(&scratch);
+        if (!judge_row(history, store, arena, pair, row, &shortfall, err))
+            return false;
+        if (!row->gates)
+            continue;
+        lack.without_history += shortfall.history.lacking > 0;
+        lack.without_machine += shortfall.is_machine;
+        if (shortfall.history.lacking > lack.most_runs)
+            lack.most_runs = shortfall.history.lacking;
+        if (!unit_is_exact(row->unit))
+            jumps[jump_count++] = shortfall.history.jump;
     }
-    return ok && advise(arena, lack, pair->gating_count, &comparison->notes, err);
+    pair->usual_jump = judge_usual_jump(jumps, jump_count);
+    for (size_t i = 0; i < count; i++) {
+        struct row *row = &comparison->rows[i];
+        if (row->verdict != VERDICT_REGRESSED || !row_awaits_past(&blanks[i]))
+            continue;
+        *row = blanks[i];
+        if (!judge_row(history, store, arena, pair, row, &shortfall, err))
+            return false;
+    }
+    return advise(arena, lack, pair->gating_count, &comparison->notes, err);
 }
 
 struct reading {

@@ -4,6 +4,7 @@
 
 #include "core/model/history.h"
 #include "engine/job.h"
+#include "judge/judge.h"
 
 /* Every stored result of a benchmark, on any branch, since each says something of its noise.
  * Two commits whose results were not measured together. */
@@ -13,6 +14,7 @@ struct stored_pair {
     struct policy policy;
     bool is_release;     /* for release notes, and not for a gate */
     size_t gating_count; /* of the rows that await the past */
+    double usual_jump;   /* as in struct past_results */
 };
 
 struct stored_past;
@@ -23,7 +25,7 @@ bool stored_past_make(struct arena *arena, const struct history *history, struct
 
 /* Why the past could say little or nothing. */
 struct shortfall {
-    size_t runs;     /* how many more the history needs */
+    struct past_findings history;
     bool is_machine; /* no machine timed both commits */
 };
 

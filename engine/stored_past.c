@@ -162,13 +162,15 @@ static struct meeting first_at(const struct hearing *hearing, const struct track
 }
 
 static bool judge_meeting(const struct hearing *hearing, const struct track *track,
-                          struct meeting meeting, size_t tests, struct row *row, size_t *lacking,
-                          struct error *err) {
+                          struct meeting meeting, size_t tests, struct row *row,
+                          struct past_findings *findings, struct error *err) {
     const struct entry *base = meeting.base, *head = meeting.head;
     struct past_results results = {.items = track->items + base->first,
                                    .count = base->end - base->first,
                                    .base = track->items + (base - track->entries),
                                    .head = track->items + (head - track->entries),
+                                   .usual_jump =
+                                       unit_is_exact(row->unit) ? 0 : hearing->pair->usual_jump,
                                    .is_report = hearing->pair->is_release,
                                    .is_linked = track == &hearing->past->linked};
     results.is_exact = result_is_exact(base->result) && result_is_exact(head->result) &&
@@ -181,7 +183,7 @@ static bool judge_meeting(const struct hearing *hearing, const struct track *tra
         row->head = head->result->summary;
     }
     return judge_from_past(hearing->arena, &hearing->pair->policy, results,
-                           hearing->pair->gating_count * tests, row, lacking, err);
+                           hearing->pair->gating_count * tests, row, findings, err);
 }
 
 static bool is_worse(const struct row *row, const struct row *other) {
@@ -212,7 +214,7 @@ static bool name_machine(struct arena *arena, const struct testbed *machine, str
 
 /* Each machine that measured both is a test of its own, and the row shows the worst. */
 static bool judge_machines(const struct hearing *hearing, struct row *row, size_t *count,
-                           size_t *lacking, struct error *err) {
+                           struct past_findings *findings, struct error *err) {
     const struct track *track = &hearing->past->by_machine;
     *count = 0;
     for (struct meeting at = first_at(hearing, track); meet(&at); at.head = next_group(at.head))
@@ -221,12 +223,12 @@ static bool judge_machines(const struct hearing *hearing, struct row *row, size_
     const struct testbed *worst = NULL;
     for (struct meeting at = first_at(hearing, track); meet(&at); at.head = next_group(at.head)) {
         struct row judged = blank;
-        size_t its_lack;
-        if (!judge_meeting(hearing, track, at, *count, &judged, &its_lack, err))
+        struct past_findings its_own;
+        if (!judge_meeting(hearing, track, at, *count, &judged, &its_own, err))
             return false;
         if (!worst || is_worse(&judged, row)) {
             *row = judged;
-            *lacking = its_lack;
+            *findings = its_own;
             worst = &hearing->past->history->testbeds[at.head->group];
         }
     }
@@ -246,15 +248,15 @@ bool stored_past_judge(const struct stored_past *past, struct arena *arena,
                               (size_t)(head - timeline->nodes)};
     struct meeting linked = first_at(&hearing, &past->linked);
     if (meet(&linked))
-        return judge_meeting(&hearing, &past->linked, linked, 1, row, &shortfall->runs, err);
+        return judge_meeting(&hearing, &past->linked, linked, 1, row, &shortfall->history, err);
     const struct row blank = *row;
     size_t machines;
-    if (!judge_machines(&hearing, row, &machines, &shortfall->runs, err))
+    if (!judge_machines(&hearing, row, &machines, &shortfall->history, err))
         return false;
     struct meeting counts = first_at(&hearing, &past->counts);
-    if ((machines == 0 || shortfall->runs > 0) && meet(&counts)) {
+    if ((machines == 0 || shortfall->history.lacking > 0) && meet(&counts)) {
         *row = blank;
-        return judge_meeting(&hearing, &past->counts, counts, 1, row, &shortfall->runs, err);
+        return judge_meeting(&hearing, &past->counts, counts, 1, row, &shortfall->history, err);
     }
     struct meeting any = first_at(&hearing, &past->by_machine);
     shortfall->is_machine = machines == 0 && any.base && any.head;

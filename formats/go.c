@@ -32,6 +32,8 @@ struct state {
     unsigned shared_suffix;       /* that every name in the file ends with; 0: they share none */
     struct name_index directions; /* by unit, from "Unit" lines */
     struct heading heading;
+    const char *machine;     /* as the heading names it */
+    bool has_left_machine;   /* for one of several CPU counts */
     const char *pending;     /* a name whose values have not come yet */
     bool has_started;        /* it stood as in a result's line, and was not only announced by -v */
     const char *last_words;  /* what has been printed last since then */
@@ -145,23 +147,35 @@ static const char *full_name(struct state *state, const char *printed, size_t le
                          printed);
 }
 
+/* Each count that `-cpu` lists is a machine of its own, so that adding one compares nothing with a
+ * result on other CPUs. */
+static void select_machine(struct state *state, struct go_name name) {
+    struct reader *reader = state->reader;
+    if (name.is_one_of_several || state->has_left_machine)
+        results_set_machine(reader, state->machine, name.is_one_of_several ? name.cpu_count : 0);
+    state->has_left_machine = name.is_one_of_several;
+    if (name.cpu_count > results_run(reader)->testbed.cores)
+        results_run(reader)->testbed.cores = name.cpu_count;
+}
+
 static void select_benchmark(struct state *state, const char *printed) {
     struct reader *reader = state->reader;
-    unsigned suffix = go_suffix(printed);
-    unsigned cpu_count = go_names_cpu_count(reader, &state->names, state->heading.group, printed);
+    struct go_name read = go_names_read(reader, &state->names, state->heading.group, printed);
     size_t whole = strlen(printed);
-    size_t stem = suffix ? (size_t)(strrchr(printed, '-') - printed) : whole;
+    size_t stem = go_suffix(printed) ? (size_t)(strrchr(printed, '-') - printed) : whole;
+    bool keeps_suffix = read.length > stem;
     /* A suffix that stays may still be a CPU count; a filter that names the parent runs it either
      * way. */
-    const char *slash = suffix && !cpu_count ? strrchr(printed, '/') : NULL;
+    const char *slash = keeps_suffix ? strrchr(printed, '/') : NULL;
     struct benchmark_name name = {
-        .name = full_name(state, printed, cpu_count ? stem : whole),
-        .former = full_name(state, printed, state->shared_suffix > 1 ? stem : whole),
+        .name = full_name(state, printed, read.length),
+        /* The other reading, so that one history holds both. */
+        .former =
+            full_name(state, printed, keeps_suffix && state->shared_suffix > 1 ? stem : whole),
         .selector =
             reader_format(reader, "%.*s", (int)(slash ? (size_t)(slash - printed) : stem), printed),
     };
-    if (cpu_count > results_run(reader)->testbed.cores)
-        results_run(reader)->testbed.cores = cpu_count;
+    select_machine(state, read);
     results_select(reader, name);
     state->pending = NULL;
 }
@@ -178,13 +192,19 @@ static bool is_standard(const char *unit) {
     return text_is_among(unit, strlen(unit), STANDARD_UNITS);
 }
 
-static void add_value(struct reader *reader, double value, const char *unit,
-                      enum direction stated) {
-    struct metric metric = {is_standard(unit) ? NULL : unit, unit, stated};
+struct metric go_metric(const char *unit) {
+    struct metric metric = {is_standard(unit) ? NULL : unit, unit, DIRECTION_UNKNOWN};
     if (text_equal(unit, "sec/op"))
         metric.name = METRIC_TIME;
-    if (is_standard(unit) && !stated)
+    if (is_standard(unit))
         metric.better = text_ends_with(unit, "/s") ? DIRECTION_HIGHER : DIRECTION_LOWER;
+    return metric;
+}
+
+static void add_value(struct reader *reader, double value, const char *unit,
+                      enum direction stated) {
+    struct metric metric = go_metric(unit);
+    metric.better = stated ? stated : metric.better;
     results_add(reader, metric, value);
     if (text_equal(unit, "MB/s") && value >= 1) /* it has two decimals */
         results_derive_work(reader, METRIC_THROUGHPUT, METRIC_TIME);
@@ -342,12 +362,15 @@ static void start_benchmark(struct state *state, const char *name, char *rest) {
 }
 
 /* Where Go names no CPU, as on Linux for ARM, the architecture stands for it. */
-static void read_machine(struct reader *reader, const struct heading *heading, const char *line) {
+static void read_machine(struct state *state, const char *line) {
+    struct reader *reader = state->reader;
+    const struct heading *heading = &state->heading;
     const char *next = reader->cursor + strspn(reader->cursor, BLANKS "\n");
-    if (text_starts_with(line, "cpu:"))
-        results_set_machine(reader, heading->cpu, 0);
-    else if (text_starts_with(line, "pkg:") && !heading->cpu && !text_starts_with(next, "cpu:"))
-        results_set_machine(reader, heading->architecture, 0);
+    if (!text_starts_with(line, "cpu:") &&
+        (!text_starts_with(line, "pkg:") || heading->cpu || text_starts_with(next, "cpu:")))
+        return;
+    state->machine = heading->cpu ? heading->cpu : heading->architecture;
+    results_set_machine(reader, state->machine, 0);
 }
 
 static void read_line(struct state *state, char *line) {
@@ -357,7 +380,7 @@ static void read_line(struct state *state, char *line) {
     line = name ? line : text_trim(line);
     if (read_heading(reader, &state->heading, name ? name : line)) {
         state->is_running = true;
-        read_machine(reader, &state->heading, line);
+        read_machine(state, line);
     } else if (failure) {
         read_failure(state, failure + strlen("--- FAIL: "));
     } else if (name) {
@@ -384,8 +407,7 @@ static void read_text(struct reader *reader) {
     if (state.is_running || (state.pending && state.has_started))
         reader_warn_cut_off(reader);
     name_index_release(&state.directions);
-    name_index_release(&state.names.packages);
-    name_index_release(&state.names.stems);
+    go_names_release(&state.names);
 }
 
 static bool recognises_line(char *line) {

@@ -15,6 +15,13 @@ unsigned go_suffix(const char *printed);
 /* `group` stands for the package and its machine. */
 void go_names_note(struct reader *reader, struct go_names *names, const char *group,
                    const char *printed);
-/* The name's suffix if it is the CPU count of its only run; else 0, and it stays in the name. */
-unsigned go_names_cpu_count(struct reader *reader, struct go_names *names, const char *group,
-                            const char *printed);
+
+struct go_name {
+    size_t length;          /* of the printed name, less a suffix that is its only CPU count */
+    unsigned cpu_count;     /* 0: the name does not tell */
+    bool is_one_of_several; /* of the counts that `-cpu` lists */
+};
+
+struct go_name go_names_read(struct reader *reader, struct go_names *names, const char *group,
+                             const char *printed);
+void go_names_release(struct go_names *names);

@@ -1,5 +1,8 @@
 /* Google Benchmark's JSON or CSV. Each repetition is a sample. Aggregates are used only where the
  * file has no repetitions, and then only the median, or failing that the mean. */
+#include "formats/google_benchmark.h"
+
+#include "core/model/clocks.h"
 #include "formats/common/importer.h"
 #include "formats/common/tool_table.h"
 
@@ -65,6 +68,12 @@ static void read_values(struct reader *reader, const cJSON *row) {
     results_derive_work(reader, METRIC_ITEMS_PER_SECOND, is_real ? METRIC_TIME : METRIC_CPU_TIME);
 }
 
+const char *google_benchmark_aggregate(const char *name) {
+    const char *end = strrchr(name, '_');
+    return end && text_is_among(end, strlen(end), "_mean|_median|_stddev|_cv|_BigO|_RMS") ? end
+                                                                                          : NULL;
+}
+
 /* The aggregate's name, such as "mean"; NULL for a repetition. Fills the benchmark's name. */
 static const char *identify(struct reader *reader, const cJSON *row, const char **name) {
     const char *printed = json_require_text(reader, row, "name");
@@ -74,8 +83,7 @@ static const char *identify(struct reader *reader, const cJSON *row, const char 
     const char *suffix = underscore ? underscore + 1 : "";
     /* In CSV, and before version 1.5, only the end of its name marks an aggregate. */
     bool is_aggregate =
-        run_type ? text_equal(run_type, "aggregate")
-                 : text_is_among(suffix, strlen(suffix), "mean|median|stddev|cv|BigO|RMS");
+        run_type ? text_equal(run_type, "aggregate") : google_benchmark_aggregate(printed) != NULL;
     *name = run_name ? run_name : printed;
     if (!is_aggregate)
         return NULL;
@@ -152,23 +160,15 @@ static void read_rows(struct reader *reader, const cJSON *rows, const char *prog
                all[end].member == all[first].member)
             end++;
         read_instance(reader, all + first, all + end,
-                      (struct benchmark_name){.program = program, .instance = end});
+                      (struct benchmark_name){.path = program, .instance = end});
     }
 }
 
-static const char *program_name(const char *path) {
-    const char *name = path;
-    for (; path && *path; path++)
-        if (*path == '/' || *path == '\\')
-            name = path + 1;
-    return name;
-}
-
-/* The file does not name the CPU, so its caches stand for it. So does its clock where that is a
- * nominal one, as the current one differs from run to run. Host names differ on every runner. */
+/* The file does not name the CPU, so its clock and its caches stand for it. A clock that is scaled
+ * says nothing. Host names differ on every runner. */
 static void start_cpu(struct buffer *cpu, double megahertz, bool is_scaled) {
-    if (megahertz > 0 && megahertz < 1e6 && fmod(megahertz, 100) == 0 && !is_scaled)
-        buffer_format(cpu, "%.0f MHz", megahertz);
+    if (megahertz >= 100 && megahertz < MOST_MEGAHERTZ && !is_scaled)
+        buffer_format(cpu, "%.0f" CLOCK_UNIT, megahertz);
 }
 
 static void add_cache(struct buffer *cpu, double level, double kibibytes) {
@@ -194,8 +194,7 @@ static void read_json(struct reader *reader, const cJSON *document) {
                   json_get_number(cache, "size", 0) / 1024);
     set_machine(reader, &cpu, json_value(json_get(context, "num_cpus")));
     results_run(reader)->measured_at = timestamp_parse(json_get_text(context, "date"));
-    read_rows(reader, json_get(document, "benchmarks"),
-              program_name(json_get_text(context, "executable")));
+    read_rows(reader, json_get(document, "benchmarks"), json_get_text(context, "executable"));
 }
 
 static bool recognises_json(const cJSON *document) {
@@ -236,7 +235,7 @@ static const char *read_banner(struct reader *reader) {
         line = text_trim(line);
         char *rest, *run_on = text_after(line, "Run on ("), *cache = text_after(line, "L");
         if (text_starts_with(line, "Running ")) {
-            program = reader_copy(reader, program_name(line + strlen("Running ")));
+            program = reader_copy(reader, line + strlen("Running "));
         } else if (run_on) {
             cores = strtod(run_on, &rest);
             start_cpu(&cpu, strtod(rest + strspn(rest, " X"), NULL), is_scaled);

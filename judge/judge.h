@@ -65,18 +65,32 @@ struct past_results {
     size_t count;
     const struct past_result *base; /* among the items: the newest of each side */
     const struct past_result *head;
-    bool is_linked; /* the values come from ratios to references, not from raw times */
-    bool is_exact;  /* both sides are sizes or counts that only the code can change */
-    bool is_report; /* nothing is blocked, so unseen spikes get no margin */
+    bool is_linked;    /* the values come from ratios to references, not from raw times */
+    bool is_exact;     /* both sides are sizes or counts that only the code can change */
+    bool is_report;    /* nothing is blocked, so unseen spikes get no margin */
+    double usual_jump; /* from judge_usual_jump; 0: not known */
 };
 
 bool row_awaits_past(const struct row *row);
 
+/* What a row's history has shown. */
+struct past_findings {
+    size_t lacking; /* how many more runs it needs before it says anything */
+    double jump;    /* the logarithm of the largest ratio between neighbours; 0: none is known */
+};
+
 /* Judges a row whose sides were not measured together against the noise of its history. The chance
- * of a false block is shared among `gating_count` rows. `*lacking` is how many more runs the
- * history needs before it says anything; 0 if it has enough. */
+ * of a false block is shared among `gating_count` rows. */
 bool judge_from_past(struct arena *arena, const struct policy *policy, struct past_results past,
-                     size_t gating_count, struct row *row, size_t *lacking, struct error *err);
+                     size_t gating_count, struct row *row, struct past_findings *findings,
+                     struct error *err);
+/* The jump that most of a comparison's times have shown. A regression is judged again with it,
+ * since a short history may have missed it by luck. Sorts the jumps. */
+double judge_usual_jump(double *jumps, size_t count);
+
+/* Benchmarks of one name are told apart by their order, as "NAME #2". Where one of them has come or
+ * gone, the others may have changed places, so their rows count as having other data. */
+bool judge_mark_twins(struct arena *arena, struct comparison *comparison, struct error *err);
 
 /* Sorts the rows and sets the outcome from their verdicts, the errors and the anchor's rows. Having
  * no benchmark in common is an error. */

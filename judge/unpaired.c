@@ -3,6 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/stats/summary.h"
 #include "judge/noise.h"
 
 #include <math.h>
@@ -161,6 +162,28 @@ static double witnessed_margin(const struct window *window, struct noise noise, 
     return margin;
 }
 
+/* In levels: what the head's run before says against its newest. The code is the same, so as far as
+ * the two differ, that is noise. */
+static double own_slack(const struct window *window) {
+    size_t before = (window->is_reversed ? window->older : window->newer) - 1;
+    return before < window->count && window->results[before].commit == window->head_commit
+               ? slack_at(window, before, window->head, window->head < window->base ? -1 : 1)
+               : 0;
+}
+
+/* Noise that flips between two levels stays on one for n runs with a chance of 2^-n. Until that is
+ * rare enough, a jump that the other benchmarks have shown is this one's too. */
+static double borrowed_margin(struct noise noise, double usual_jump, double chance) {
+    return pow(0.5, (double)noise.count) > chance ? usual_jump : 0;
+}
+
+double judge_usual_jump(double *jumps, size_t count) {
+    if (!count)
+        return 0;
+    stats_sort(jumps, count);
+    return jumps[(count - 1) / 2];
+}
+
 /* In levels: how far the difference may be off, for each decision. */
 struct margins {
     double blocking;
@@ -180,7 +203,9 @@ static struct margins margins_of(const struct window *window, const struct row *
     bool is_steady =
         noise.count >= NOISE_LEAST_COUNT && noise.spread == 0 && !text_equal(row->unit, UNIT_NS);
     if (is_worse && !is_steady && !past.is_linked && !past.is_report && !window->is_linear)
-        margins.blocking += witnessed_margin(window, noise, block_chance);
+        margins.blocking +=
+            fmax(fmax(witnessed_margin(window, noise, block_chance), own_slack(window)),
+                 borrowed_margin(noise, past.usual_jump, block_chance));
     return margins;
 }
 
@@ -216,10 +241,11 @@ bool row_awaits_past(const struct row *row) {
 }
 
 bool judge_from_past(struct arena *arena, const struct policy *policy, struct past_results past,
-                     size_t gating_count, struct row *row, size_t *lacking, struct error *err) {
+                     size_t gating_count, struct row *row, struct past_findings *findings,
+                     struct error *err) {
     struct limit limit = policy_limit(policy, row->name, row->metric, !row->gates);
     struct window window = window_of(past, row);
-    *lacking = 0;
+    *findings = (struct past_findings){0};
     if (past.is_exact) {
         row_decide(row, &limit, exact_estimate(window.base, window.head));
         return true;
@@ -232,7 +258,8 @@ bool judge_from_past(struct arena *arena, const struct policy *policy, struct pa
         return false;
     if (past.is_linked)
         noise = pool(noise, ASSUMED_LINKED_NOISE);
-    *lacking = noise.count < NOISE_LEAST_COUNT ? NOISE_LEAST_COUNT - noise.count : 0;
+    findings->jump = window.is_linear ? 0 : noise.largest;
+    findings->lacking = noise.count < NOISE_LEAST_COUNT ? NOISE_LEAST_COUNT - noise.count : 0;
     row->note = past.is_linked ? "corrected for the machine by its ratios to a reference"
                                : describe(arena, &window, noise);
     if (!row->note)

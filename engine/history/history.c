@@ -1,6 +1,7 @@
 #include "engine/history/history.h"
 
 #include "core/base/text.h"
+#include "core/model/clocks.h"
 #include "engine/history/source.h"
 
 #include <stdlib.h>
@@ -15,14 +16,18 @@ static bool merge_testbeds(struct arena *arena, struct history_source *source,
     history->testbeds = arena_alloc(arena, catalogue->testbed_count, sizeof *history->testbeds);
     if (!keys || !*merged || !history->testbeds)
         return fail_memory(err);
+    for (size_t i = 0; i < catalogue->testbed_count; i++)
+        history->testbeds[i] = catalogue->testbeds[i].testbed;
+    if (!clocks_unite(history->testbeds, catalogue->testbed_count, err))
+        return false;
     for (size_t i = 0; i < catalogue->testbed_count; i++) {
-        struct digest key = testbed_key(&catalogue->testbeds[i].testbed);
+        struct digest key = testbed_key(&history->testbeds[i]);
         size_t place = 0;
         while (place < history->testbed_count && strcmp(keys[place].hex, key.hex) != 0)
             place++;
         history->testbed_count += place == history->testbed_count;
         keys[place] = key;
-        history->testbeds[place] = catalogue->testbeds[i].testbed;
+        history->testbeds[place] = history->testbeds[i];
         (*merged)[i] = place;
     }
     return true;

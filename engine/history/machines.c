@@ -1,10 +1,14 @@
 /* Which testbeds are one machine, as far as one benchmark's results tell. */
 #include "core/base/text.h"
+#include "core/model/clocks.h"
 #include "engine/history/source.h"
 
 /* Whether `full` says all that `vague` does. */
 static bool covers(const struct testbed *full, const struct testbed *vague) {
-    return (!vague->cpu || text_equal(vague->cpu, full->cpu)) &&
+    const char *unclocked;
+    clock_of(full->cpu, &unclocked);
+    return (!vague->cpu || text_equal(vague->cpu, full->cpu) ||
+            text_equal(vague->cpu, unclocked)) &&
            (!vague->cores || vague->cores == full->cores) &&
            (!vague->compiler || text_equal(vague->compiler, full->compiler));
 }

@@ -1,6 +1,8 @@
 #include "formats/common/results.h"
 
 #include "core/base/text.h"
+#include "formats/common/machines.h"
+#include "formats/common/program.h"
 
 #include <limits.h>
 #include <math.h>
@@ -94,9 +96,13 @@ void results_set_machine(struct reader *reader, const char *cpu, double cores) {
     struct results *results = reader->results;
     unsigned count = cores >= 1 && cores <= INT_MAX ? (unsigned)cores : 0;
     const struct testbed *known = &results_run(reader)->testbed;
-    if (!cpu && !count)
+    bool has_one_run = reader->import->is_history || reader->options->reads_suite;
+    if (!cpu && !count && has_one_run)
         return;
-    if (!reader->import->is_history && !reader->options->reads_suite) {
+    cpu = reader_copy(reader, cpu);
+    if (!has_one_run) {
+        if (!machine_recognise(&results->runs, &cpu))
+            reader_allocated(reader, NULL);
         void **slot = slot_of(reader, &results->runs,
                               (struct index_key){results, cpu, reader_format(reader, "%u", count)});
         if (!slot)
@@ -106,7 +112,7 @@ void results_set_machine(struct reader *reader, const char *cpu, double cores) {
         results->run = *slot;
     }
     struct testbed *testbed = &results_run(reader)->testbed;
-    testbed->cpu = reader_copy(reader, cpu);
+    testbed->cpu = cpu;
     if (count)
         testbed->cores = count;
 }
@@ -115,6 +121,37 @@ void results_set_revision(struct reader *reader, const char *revision) {
     results_run(reader);
     if (reader->ok)
         reader->import->runs[*reader->results->run].revision = reader_copy(reader, revision);
+}
+
+static void add_program(struct reader *reader, struct benchmark_name *name) {
+    if (!name->former)
+        name->former = name->name;
+    name->name = reader_format(reader, "%s/%s", name->program, name->name);
+    name->program = NULL;
+}
+
+/* The folder that is left out stays as a hidden program, so that two files are never one. */
+static struct benchmark_name resolve_path(struct reader *reader, struct benchmark_name name) {
+    if (!name.path || !*name.path)
+        return name;
+    char *path =
+        reader_allocated(reader, arena_format(reader->arena, "%.*s", IMPORT_NAME_LIMIT, name.path));
+    if (!path)
+        return name;
+    for (char *slash = path; (slash = strchr(slash, '\\'));)
+        *slash = '/';
+    while (text_starts_with(path, "./"))
+        path += strlen("./");
+    name.path = NULL;
+    name.program = program_in_path(path);
+    if (reader->options->reads_suite)
+        return name;
+    int folder_length = (int)(name.program - path) - 1;
+    name.selector = name.selector ? name.selector : name.name;
+    add_program(reader, &name);
+    name.program = folder_length > 0 ? reader_format(reader, "%.*s", folder_length, path) : ".";
+    name.hides_program = true;
+    return name;
 }
 
 static struct benchmark_name tidy(struct reader *reader, struct benchmark_name name) {
@@ -176,7 +213,7 @@ static struct benchmark *add_benchmark(struct reader *reader, struct benchmark_n
 }
 
 void results_select(struct reader *reader, struct benchmark_name name) {
-    name = tidy(reader, name);
+    name = resolve_path(reader, tidy(reader, name));
     void **slot = benchmark_slot(reader, name);
     if (slot && !*slot)
         *slot = add_benchmark(reader, name);
@@ -185,6 +222,7 @@ void results_select(struct reader *reader, struct benchmark_name name) {
 
 void results_select_new(struct reader *reader, struct benchmark_name name) {
     struct results *results = reader->results;
+    name = resolve_path(reader, tidy(reader, name));
     results_select(reader, name);
     struct benchmark *first = results->selected;
     if (!first)
@@ -200,7 +238,8 @@ void results_select_new(struct reader *reader, struct benchmark_name name) {
     if (++first->occurrences > 1) {
         name.name = reader_format(reader, "%s #%u", first->name.name, first->occurrences);
         name.selector = first->name.selector;
-        name.former = NULL;
+        if (name.former)
+            name.former = reader_format(reader, "%s #%u", name.former, first->occurrences);
         reader_warn(reader, "'%s' is listed again, and kept apart as '%s'", first->name.name,
                     name.name);
         results_select_new(reader, name);
@@ -333,6 +372,15 @@ void results_add(struct reader *reader, struct metric metric, double value) {
     samples_add(reader, results_metric(reader, metric), value);
 }
 
+void results_follow(struct reader *reader, struct metric metric, const char *former) {
+    struct samples *samples = results_metric(reader, metric);
+    if (samples && !samples->is_followed &&
+        !text_equal(former, reader->results->selected->name.name))
+        samples->measurement.former_name = reader_copy(reader, former);
+    if (samples)
+        samples->is_followed = true;
+}
+
 void results_add_rate_and_time(struct reader *reader, const char *unit, double rate) {
     struct samples *rates = results_metric(reader, (struct metric){NULL, unit, DIRECTION_HIGHER});
     samples_add(reader, rates, rate);
@@ -375,7 +423,7 @@ static void publish(struct reader *reader, const struct benchmark *benchmark,
         return;
     *added = *measurement;
     added->name = benchmark->name.name;
-    if (benchmark->name.former && !reader->options->reads_suite)
+    if (!added->former_name && !reader->options->reads_suite)
         added->former_name = benchmark->name.former;
     const char *program = benchmark->name.program ? benchmark->name.program : "";
     reader->ok =
@@ -410,13 +458,6 @@ static void publish_failure(struct reader *reader, const struct benchmark *bench
     failed.failure = benchmark->failure;
     failed.was_skipped = benchmark->was_skipped;
     publish(reader, benchmark, &failed);
-}
-
-static void add_program(struct reader *reader, struct benchmark_name *name) {
-    if (!name->former)
-        name->former = name->name;
-    name->name = reader_format(reader, "%s/%s", name->program, name->name);
-    name->program = NULL;
 }
 
 static void publish_benchmark(struct reader *reader, struct benchmark *benchmark) {

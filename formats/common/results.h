@@ -24,6 +24,7 @@ void results_set_revision(struct reader *reader, const char *revision);
 struct benchmark_name {
     const char *name;
     const char *program; /* goes before the name; may be NULL */
+    const char *path;    /* in place of that: the program's file, as it was run */
     /* For a tool whose names say where they belong, as a suite's do. The program then shows only
      * if another has the same name. */
     bool hides_program;
@@ -61,6 +62,7 @@ struct samples {
     struct measurement measurement;
     struct conversion conversion; /* from the unit last given */
     size_t unusable_count;
+    bool is_followed; /* by results_follow */
     struct samples *next;
 };
 
@@ -70,6 +72,8 @@ struct samples *results_metric(struct reader *reader, struct metric metric);
 void samples_add(struct reader *reader, struct samples *samples, double value);
 /* Both in one, for a single value. */
 void results_add(struct reader *reader, struct metric metric, double value);
+/* Gives that metric alone a former name. The first call counts. */
+void results_follow(struct reader *reader, struct metric metric, const char *former);
 /* Adds a rate of operations, and with it the time of one operation. */
 void results_add_rate_and_time(struct reader *reader, const char *unit, double rate);
 /* Notes how many bytes or items one operation handles, from the last values of a rate of them and

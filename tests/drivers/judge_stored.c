@@ -11,8 +11,8 @@ static bool read_number(double *number) {
     return scanf("%63s", word) == 1 && text_to_number(word, number);
 }
 
-static bool read_row(struct arena *arena, const struct policy *policy, size_t benchmarks,
-                     size_t commits, size_t head_runs, struct row *row, struct error *err) {
+static bool read_past(struct arena *arena, size_t commits, size_t head_runs,
+                      struct past_results *past, struct error *err) {
     struct past_result *items = arena_alloc(arena, commits, sizeof *items);
     if (!items)
         return fail_memory(err);
@@ -21,10 +21,15 @@ static bool read_row(struct arena *arena, const struct policy *policy, size_t be
         if (!read_number(&items[i].value))
             return fail(err, "expected a time");
     }
-    struct past_results past = {.items = items,
-                                .count = commits,
-                                .base = &items[commits - head_runs - 1],
-                                .head = &items[commits - 1]};
+    *past = (struct past_results){.items = items,
+                                  .count = commits,
+                                  .base = &items[commits - head_runs - 1],
+                                  .head = &items[commits - 1]};
+    return true;
+}
+
+static bool judge_row(struct arena *arena, const struct policy *policy, struct past_results past,
+                      size_t benchmarks, struct row *row, double *jump, struct error *err) {
     *row = (struct row){
         .name = "benchmark",
         .metric = METRIC_TIME,
@@ -34,8 +39,10 @@ static bool read_row(struct arena *arena, const struct policy *policy, size_t be
         .base.mean = past.base->value,
         .head.mean = past.head->value,
     };
-    size_t lacking;
-    return judge_from_past(arena, policy, past, benchmarks, row, &lacking, err);
+    struct past_findings findings;
+    bool ok = judge_from_past(arena, policy, past, benchmarks, row, &findings, err);
+    *jump = findings.jump;
+    return ok;
 }
 
 static bool judge(struct arena *arena, size_t benchmarks, size_t commits, size_t head_runs,
@@ -43,13 +50,23 @@ static bool judge(struct arena *arena, size_t benchmarks, size_t commits, size_t
     struct policy policy;
     struct comparison comparison = {.rows = arena_alloc(arena, benchmarks, sizeof(struct row)),
                                     .row_count = benchmarks};
-    if (!comparison.rows)
+    struct past_results *pasts = arena_alloc(arena, benchmarks, sizeof *pasts);
+    double *jumps = arena_alloc(arena, benchmarks, sizeof *jumps);
+    if (!comparison.rows || !pasts || !jumps)
         return fail_memory(err);
     if (!policy_read(arena, NULL, &policy, err))
         return false;
     for (size_t i = 0; i < benchmarks; i++)
-        if (!read_row(arena, &policy, benchmarks, commits, head_runs, &comparison.rows[i], err))
+        if (!read_past(arena, commits, head_runs, &pasts[i], err) ||
+            !judge_row(arena, &policy, pasts[i], benchmarks, &comparison.rows[i], &jumps[i], err))
             return false;
+    double usual_jump = judge_usual_jump(jumps, benchmarks);
+    for (size_t i = 0; i < benchmarks; i++) {
+        pasts[i].usual_jump = usual_jump;
+        if (comparison.rows[i].verdict == VERDICT_REGRESSED &&
+            !judge_row(arena, &policy, pasts[i], benchmarks, &comparison.rows[i], &jumps[i], err))
+            return false;
+    }
     return judge_conclude(arena, &comparison, err) &&
            (puts(comparison.outcome == OUTCOME_REGRESSION ? "1"
                  : comparison.outcome == OUTCOME_LOOK     ? "3"

@@ -340,6 +340,7 @@ def test_old_google_benchmark_marks_aggregates_by_name(tmp_path):
 @pytest.mark.parametrize("printed, cpu_count, names, selectors", [
     (["A-8", "B/n-10-8"], 0, ["A", "B/n-10"], ["A", "B/n-10"]),
     (["A", "B/n-10"], 0, ["A", "B/n-10"], ["A", "B"]),
+    (["B/block-8"], 0, ["B/block-8"], ["B"]),
     (["B/n-10"], 1, ["B/n-10"], ["B"]),
     (["A", "A-2", "A-4"], 0, ["A", "A-2", "A-4"], ["A", "A", "A"]),
 ])
@@ -347,7 +348,8 @@ def test_go_drops_a_suffix_only_if_it_is_the_cpu_count(
         tmp_path, printed, cpu_count, names, selectors):
     outcome = read(tmp_path, "".join(f"Benchmark{name} 1 5 ns/op\n" for name in printed), cpu_count)
     assert [name for name, _ in values_read(outcome)] == ["Benchmark" + name for name in names]
-    assert outcome["runs"][0]["selectors"] == ["Benchmark" + name for name in selectors]
+    assert [each for run in outcome["runs"] for each in run["selectors"]] == [
+        "Benchmark" + name for name in selectors]
 
 
 def test_go_joins_repeats_and_keeps_packages_apart(tmp_path):

@@ -68,8 +68,19 @@ def data_js(entries, tool="go"):
         for sha, date, benches in entries]}})
 
 
-def bench(name, value, unit="ns/op"):
-    return {"name": name, "value": value, "unit": unit}
+def bench(name, value, unit="ns/op", **more):
+    return {"name": name, "value": value, "unit": unit, **more}
+
+
+def go_line(name, time, size):
+    """As the action stores a line with two values: whole, and then each on its own."""
+    return [bench(name, time, f"ns/op\t {size} B/op"), bench(f"{name} - ns/op", time),
+            bench(f"{name} - B/op", size, "B/op")]
+
+
+def aggregates(name, mean, median):
+    return [bench(f"{name}_{kind}", value, "ns/iter")
+            for kind, value in [("mean", mean), ("median", median), ("stddev", 1), ("cv", 0.1)]]
 
 
 def timed(**samples):
@@ -122,9 +133,44 @@ CASES = {
         catch2_console(f"{'lookup':37}table built", "again", COUNTS, "more", times(74), times(1),
                        f"{'evict':37}..." + COUNTS, "..." + times(680), times(1)),
         {"cache/lookup": [74], "cache/evict": [680]}),
+    "they print after their counts, rules and numbers too": (
+        catch2_console(f"{'lookup':37}", "-" * 79, "pass 1 20 3 ms ", COUNTS + "hit 1 2 3 ms",
+                       "." * 79, "=" * 79, times(74), times(1), " " * 79 + "next ", "-" * 79,
+                       f"{'evict':37}" + COUNTS + "...", times(680), times(1)),
+        {"cache/lookup": [74], "cache/evict": [680]}),
+    "and without analysis": (
+        sample("catch2-no-analysis.txt").split("a benchmark name so")[0].replace(
+            "Sorting with a test case name that is so very long that it has to wrap over two\n"
+            "lines of the console\n  small", "cache")
+        + f"{'get':37}42 \n{COUNTS[:28]}took 5 ms\n{'74 ns':>13} \n", {"cache/get": [74]}),
     "and into its XML": (
         catch2_xml(catch2_case("maps", 410) + catch2_case("cache", 74, "a <b> & c\n")),
         {"maps/run": [410], "cache/run": [74]}),
+    "BenchmarkDotNet's units in the header": (
+        "Method,N,Mean [us],Error [us]\nRun,1,2.5,0.1\n", {"Run(N: 1)": [2500]}),
+    "BenchmarkDotNet's titles as words": (
+        "Method,Unroll Factor,warmup_count,Mean,Error\nRun,16,Default,5 ns,1 ns\n", {"Run": [5]}),
+    "programs of one name": (
+        "".join(google(path, row("A", time)) for path, time in [
+            ("x/bench", 1), ("build/y/bench", 90), ("x/bench", 2), ("out\\z\\b.exe", 3)]),
+        {"x/bench/A": [1, 2], "y/bench/A": [90], "z/b.exe/A": [3]}),
+    "the same by absolute paths": (
+        "".join(google("", row("A", time), executable=path) for path, time in [
+            ("/w/7/build-gcc/x/bench", 1), ("/w/p/b", 2), ("/w/q/b", 3), ("/w/7/c", 4)]),
+        {"x/bench/A": [1], "/w/p/b/A": [2], "/w/q/b/A": [3], "c/A": [4]}),
+    "Go's copies in data.js": (
+        data_js([(SHA, None, go_line("A", 1, 8) + go_line("A", 2, 8) + go_line("C", 5, 8)[1:])]),
+        {"B/A": [1, 2], "B/C": [5]}),
+    "Go's CPU counts and sizes in data.js": (
+        data_js([(SHA, None, [bench(name, number, extra=f"9 times\n{number} procs") for name, number
+                              in [("A", 2), ("A", 4), ("C", 4), ("D/block", 4096)]])]),
+        {"B/A-2": [2], "B/A-4": [4], "B/C": [4], "B/D/block-4096": [4096]}),
+    "Google Benchmark's aggregates in data.js": (
+        data_js([(SHA, None, [bench("A", 1), bench("A", 3), *aggregates("A", 2, 2),
+                              *aggregates("C", 6, 5), {"name": "C_BigO"}, {"name": "C_RMS"},
+                              {"name": "D_BigO"}, {"name": "D_RMS"}, bench("running_mean", 7)])],
+                "googlecpp"),
+        {"B/A": [1, 3], "B/C": [5], "B/running_mean": [7]}),
     "two families of one name, interleaved": (
         google("b", *(row("F", time, family_index=family)
                       for time, family in [(900, 1), (15, 0), (901, 1), (16, 0)])),
@@ -169,6 +215,15 @@ def test_a_result_that_cannot_be_placed_is_reported(tmp_path, text):
     assert "looks like a result" in outcome["warnings"][0]
 
 
+@pytest.mark.parametrize("text", [
+    "METHOD,MAXSIZE,MEAN,ERROR\nRun,1,5 ns,1 ns\n",
+    "Method,Warmup Count,Max Size,Mean,Error\nRun,Default,1,5 ns,1 ns\n",
+    "BENCHMARK,MODE,THREADS,SCORE,UNIT,PARAM: K\na,avgt,1,5,ns/op,1\n",
+], ids=["capitals", "words", "jmh"])
+def test_a_changed_header_renames_nothing(tmp_path, text):
+    assert "with the header that the tool wrote" in read(tmp_path, text)["error"]
+
+
 def test_directions_are_not_guessed(tmp_path):
     better = {"blocks_per_sec": True, "bytes_per_cycle": True, "rowsPerSecond": True,
               "cycles_per_byte": False, "errors_per_second": False, "bytes_saved": None,
@@ -203,6 +258,26 @@ WRITERS = {
     "go": lines("", lambda p, n, k, v: go(f"Benchmark{n}/k-{k}-4 \t9\t{v} ns/op", package=p)),
     "go on one CPU": lines("", lambda p, n, k, v: go(
         f"Benchmark{n}/k-{k * 1024} \t9\t{v} ns/op", package=p)),
+    "go on one CPU, with small sizes": lines("", lambda p, n, k, v: go(
+        f"Benchmark{n}/block-{[8, 4096][k - 1]} \t9\t{v} ns/op", package=p)),
+    "go -cpu 1,2,4": lines("", lambda p, n, k, v: go(*(
+        f"Benchmark{n}{'/small' * (k - 1)}{cpus} \t9\t{v} ns/op" for cpus in ("", "-2", "-4")),
+        package=p)),
+    "google-benchmark, by folder": lines("", lambda p, n, k, v: google(
+        f"{p}/bench", row(f"{n}/{k}", v))),
+    "google-benchmark, twins": lambda results: "".join(google(program, *(
+        row(f"{n}/{k}", v + twin, family_index=twin * 99 + place) for twin in (0, 1)
+        for place, (p, n, k, v) in enumerate(results) if p == program))
+        for program in {result[0] for result in results}),
+    "hyperfine, twins": lambda results: hyperfine(*(
+        {"command": f"{p} {n} {k}", "mean": v + twin} for twin in (0, 1)
+        for p, n, k, v in results)),
+    "data.js, Go's copies": lambda results: data_js(
+        [(SHA, None, [each for p, n, k, v in results for each in go_line(f"{n}/{k}{p}", v, k)])]),
+    "data.js, aggregates": lambda results: data_js([(SHA, None, [
+        each for p, n, k, v in results
+        for each in [bench(f"{p}{n}/{k}", v)] * (2 * k - 2) + aggregates(f"{p}{n}/{k}", 1, v)])],
+        "googlecpp"),
     "google-benchmark": lines("", lambda p, n, k, v: google(p, row(f"{n}/{k}", v))),
     "cargo-bench": lines("", lambda p, n, k, v: (
         running(p) + f"test {n}_{k} ... bench: {v} ns/iter (+/- 1)\n")),
@@ -255,18 +330,22 @@ def test_other_results_never_change_a_name_or_a_value(tmp_path, form):
         chance.sample(results, chance.randint(2, len(results))) for _ in range(20)]
     tables = [values_read(each) for each in read_all(tmp_path, [*map(WRITERS[form], choices)])]
     alone = dict(zip(results, tables))
-    assert len({name for table in alone.values() for name, _ in table}) == len(results)
+    names = [{name for name, _ in table} for table in alone.values()]
+    each_has = 3 if "-cpu" in form else 2 if "twins" in form else 1
+    assert len(set.union(*names)) == each_has * len(results)
     for chosen, table in zip(choices, tables):
         assert table == {key: entry for each in chosen for key, entry in alone[each].items()}
 
 
 def test_files_that_are_given_together_read_as_if_joined(tmp_path):
     texts = [google("map", row("A", 1)), google("list", row("A", 90)), google("map", row("A", 2)),
+             *(google("", row("A", time), executable=f"/{time}/b") for time in (3, 4)),
              catch2_xml(catch2_case("c", 5), "x"), catch2_xml(catch2_case("c", 70), "y")]
     wick("import", *write_files(tmp_path, texts), "--commit", SHA, cwd=tmp_path)
     shown = json.loads(wick("show", SHA, "--format", "json", cwd=tmp_path).stdout)["benchmarks"]
     assert {each["name"]: (each["low"], each["high"]) for each in shown} == {
-        "map/A": (1, 2), "list/A": (90, 90), "x/c/run": (5, 5), "y/c/run": (70, 70)}
+        "map/A": (1, 2), "list/A": (90, 90), "x/c/run": (5, 5), "y/c/run": (70, 70),
+        "/3/b/A": (3, 3), "/4/b/A": (4, 4)}
 
 
 def test_each_machine_has_its_own_run(tmp_path):
@@ -274,7 +353,9 @@ def test_each_machine_has_its_own_run(tmp_path):
     texts = [go("BenchmarkA-4 \t1\t1 ns/op") + go("BenchmarkA-8 \t1\t3 ns/op", cpu="B"),
              go("BenchmarkA-4 \t1\t5 ns/op", cpu="C"),
              google("b", row("A", 7), mhz_per_cpu=3500, caches=caches)
-             + google("b", row("A", 9), mhz_per_cpu=3243, caches=caches),
+             + google("b", row("A", 9), mhz_per_cpu=2594, caches=caches)
+             + google("b", row("A", 10), mhz_per_cpu=2597, caches=caches),
+             google("b", row("A", 8), mhz_per_cpu=2591, caches=caches),
              "benchmark,machine,value,unit\na,D,11,ns\na,E,13,ns\n"]
     wick("import", *write_files(tmp_path, texts), "--commit", SHA, cwd=tmp_path)
     assert {(run["testbed"]["cpu"], run["testbed"].get("cores")): values([run])
@@ -282,7 +363,7 @@ def test_each_machine_has_its_own_run(tmp_path):
         ("A", 4): timed(**{"p.BenchmarkA": [1]}), ("B", 8): timed(**{"p.BenchmarkA": [3]}),
         ("C", 4): timed(**{"p.BenchmarkA": [5]}),
         ("3500 MHz, L3 32768 KiB", 4): timed(**{"b/A": [7]}),
-        ("L3 32768 KiB", 4): timed(**{"b/A": [9]}),
+        ("2594 MHz, L3 32768 KiB", 4): timed(**{"b/A": [9, 10, 8]}),
         ("D", None): timed(a=[11]), ("E", None): timed(a=[13])}
 
 
@@ -360,6 +441,39 @@ def test_an_alias_of_short_names_holds_in_each_program(repo):
     assert {name for name, _ in verdicts(repo, 0)} == {"x/new", "y/new", "x/b"}
 
 
+def test_another_list_of_cpus_keeps_the_history_of_each(repo):
+    four, one = "BenchmarkA-4 \t1\t100.5 ns/op", "BenchmarkA \t1\t4000 ns/op"
+    record(repo, *[go(four)] * 5, go(one, four))
+    assert verdicts(repo, 0) == {("p.BenchmarkA", "time"): "unchanged"}
+
+
+def test_a_new_twin_is_not_taken_for_a_regression(repo):
+    def twins(*times):
+        return google("b", *(row("F", time, family_index=at) for at, time in enumerate(times)))
+    record(repo, *[twins(15.5)] * 4, twins(12000, 15.5))
+    assert verdicts(repo, 3) == {("b/F", "time"): "incomparable", ("b/F #2", "time"): "added"}
+
+
+def test_what_was_a_benchmark_of_its_own_in_data_js_keeps_its_history(repo):
+    old = [bench("A", 1), bench("A - B/op", 8, "B/op"), bench("C_median", 5)]
+    import_text(repo.path, data_js([(repo.commit(), None, old)], "customSmallerIsBetter"))
+    new = repo.commit()
+    import_text(repo.path, data_js([(new, None, go_line("A", 2, 9))]))
+    import_text(repo.path, data_js([(new, None, aggregates("C", 7, 6))], "googlecpp"))
+    assert {(each["name"], each["metric"]): [point["value"] for point in each["points"]]
+            for each in history(repo)["benchmarks"]} == {
+        ("B/A", "time"): [1, 2], ("B/A", "allocated_bytes"): [8, 9], ("B/C", "time"): [5, 6]}
+
+
+def test_a_clock_that_jitters_is_one_machine_and_another_clock_is_not(repo):
+    def measure(*clocks):
+        record(repo, *(google("b", row("A", 100.5), mhz_per_cpu=clock) for clock in clocks))
+        return verdicts(repo, 0)["b/A", "time"], len(history(repo)["testbeds"])
+    assert measure(3243, 3100, 3241, 2890, 3245) == ("unchanged", 1)
+    assert measure(2445) == ("unchanged", 1)
+    assert measure(2445 // 4) == ("inconclusive", 2)
+
+
 def test_go_on_another_architecture_is_another_machine(tmp_path):
     arm = go("BenchmarkA-4 \t1\t3 ns/op").replace("amd64", "arm64").replace("cpu: A\n", "")
     runs = read(tmp_path, go("BenchmarkA-4 \t1\t1 ns/op") + arm)["runs"]
@@ -394,7 +508,8 @@ def test_a_status_is_an_answer_only_if_the_base_gives_it_too(repo):
 def test_over_another_amount_of_work_the_rate_is_judged(repo):
     record(repo, *[criterion("hash", 1000, 1000)] * 6, criterion("hash", 1800, 1111.1))
     assert verdicts(repo, 0)["hash", "time"] == "incomparable"
-    import_text(repo.path, criterion("hash", 16000, 250))
+    for time in 16000, 16001:
+        import_text(repo.path, criterion("hash", time, 250))
     assert verdicts(repo, 1)["hash", "throughput"] == "regressed"
 
 

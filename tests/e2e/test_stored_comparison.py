@@ -67,6 +67,21 @@ def test_a_second_run_of_the_head_settles_it(tmp_path, second, status):
     compare(tmp_path, 9, 10, status=status)
 
 
+def test_a_run_that_the_head_itself_contradicts_is_no_regression(tmp_path):
+    store(tmp_path, {"a": QUIET + [1001]})
+    for value, status in (30000, 3), (30001, 1):
+        store(tmp_path, {"a": [None] * 10 + [value]})
+        compare(tmp_path, 9, 10, status=status)
+
+
+def test_a_short_history_may_have_missed_the_jumps_of_the_others(tmp_path):
+    flipping = [1000, 30000] * 3
+    store(tmp_path, {"a": QUIET[:5] + [30000], "b": flipping, "c": flipping})
+    compare(tmp_path, 4, 5, status=3)
+    store(tmp_path, {"d": QUIET[:6]})
+    compare(tmp_path, 4, 5, status=1)
+
+
 def test_false_blocks_and_catches_on_synthetic_noise():
     noises = synthetic_noises(np.random.default_rng(2))
     for runs in 1, 2:
