@@ -272,3 +272,39 @@ def test_criterion(repo):
         assert rows(report)[f"s/{name}"]["head"]["value"] == pytest.approx(STEADY_NS, rel=0.25)
     assert rows(report, "throughput")["s/long/steady"]["head"]["value"] == pytest.approx(
         200 / STEADY_NS * 1e9, rel=0.25)
+
+
+LIBTEST = {
+    "Cargo.toml": '[package]\nname = "example"\nversion = "0.1.0"\n[workspace]\n',
+    "wick.yml": "build: RUSTC_BOOTSTRAP=1 cargo bench --target-dir target --no-run\nsuites:\n"
+                "  s: {harness: RUSTC_BOOTSTRAP=1 cargo bench --target-dir target -- --skip no}\n"
+                "measure: {instructions: false, processes: 2}\n",
+    "src/lib.rs": """#![feature(test)]
+extern crate test;
+extern "C" { fn clock_gettime(clock: i32, time: *mut [isize; 2]) -> i32; }
+fn now() -> isize {
+    let mut time = [0; 2];
+    unsafe { clock_gettime(3, &mut time) };
+    time[0] * 1000000 + time[1] / 1000
+}
+fn spin(time: isize) { let end = now() + time; while now() < end {} }
+#[bench] fn rare(b: &mut test::Bencher) {
+    assert!(std::env::args().next().unwrap().contains(".wick-"), "it has one layout");
+    let mut calls = 0;
+    b.bytes = 20000;
+    b.iter(|| { calls += 1; spin(if calls % 25 == 0 { 2600 } else { 100 }) })
+}
+#[bench] fn not_selected(_: &mut test::Bencher) { panic!() }
+#[bench] #[ignore] fn ignored(_: &mut test::Bencher) { panic!() }
+""",
+}
+
+
+def test_libtest_is_timed_by_the_mean_in_several_layouts(repo):
+    """The median of its short samples would be 100 µs."""
+    skip_unless("cargo --version")
+    repo.commit(LIBTEST)
+    report = repo.json("run")
+    assert {name: row["value"] for name, row in rows(report).items()} == {
+        "s/rare": pytest.approx(STEADY_NS, rel=0.25)}
+    assert rows(report, "throughput")["s/rare"]["value"] == pytest.approx(1e8, rel=0.25)

@@ -44,8 +44,9 @@ find_program() {
     name=${program##*/}
     if [ -n "${CARGO_CRATE_NAME-}" ] && [ -n "${WICK_MEASURED-}" ]; then
         # Cargo links a program under another name, and chooses the benchmarks itself.
+        # Of libtest's programs, only those with a #[bench] keep the function winsorize.
         name=${CARGO_BIN_NAME:-$CARGO_CRATE_NAME}
-        ! grep -qs 'Criterion Benchmark' "$program" || wanted=yes
+        ! grep -qsE 'Criterion Benchmark|5stats9winsorize' "$program" || wanted=yes
     fi
     case ${WICK_MEASURED-} in *"/$name/"*) wanted=yes ;; esac
     [ -n "$wanted" ] && [ -f "$program" ]

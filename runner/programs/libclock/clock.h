@@ -1,9 +1,12 @@
-/* What wick and the library that it preloads into Criterion's programs say to each other. */
+/* What wick and the library that it preloads into Rust's benchmarks say to each other. */
 #pragma once
 
-/* The variable that says how many times faster the clock runs in a warm-up. */
+/* For Criterion, the variable that says how many times faster the clock runs in a warm-up. */
 #define CLOCK_HASTE "WICK_HASTE"
-/* After that number: go on even if the benchmark waits. */
+/* For libtest, the one that says how many batches of calls it is to time. */
+#define CLOCK_BATCHES "WICK_BATCHES"
+enum { CLOCK_BATCH_CALLS = 250, CLOCK_MOST_BATCHES = 250000 };
+/* After either number: go on even if the benchmark waits. */
 #define CLOCK_LENIENT " lenient"
 
 /* On stderr, one for each benchmark. The first is followed by the seconds that were measured. */

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct tool *const tools[] = {&google_benchmark_tool, &go_tool, &criterion_tool};
+static const struct tool *const tools[] = {&google_benchmark_tool, &go_tool, &criterion_tool,
+                                           &libtest_tool};
 
 /* Programs that take longer to start than this run several benchmarks in each process. */
 static const double QUICK_START_SECONDS = 0.03;

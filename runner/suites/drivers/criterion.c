@@ -16,15 +16,10 @@ static const double GREATEST_HASTE = 1e4;
 /* Criterion cuts a name off with "..." after 100 bytes, at the start of a character. */
 enum { SHORTEST_CUT_NAME = 97 };
 
-static bool is_criterion(const struct program *program) {
-    return program_contains(program, "Criterion Benchmark");
-}
-
-/* Cargo also starts each library's tests, which as a rule hold no benchmarks. */
 static bool recognises(const struct site *site, const struct program *program) {
     (void)site;
     return program_flag(program, "bench") && !program_flag(program, "test") &&
-           (is_criterion(program) || program_contains(program, "RUST_TEST_THREADS"));
+           program_contains(program, "Criterion Benchmark");
 }
 
 /* Without a home, it would ask Cargo for one. */
@@ -91,20 +86,16 @@ static bool list(const struct errand *blank, struct catalogue *catalogue, bool *
                  struct error *err) {
     struct target *target = blank->target;
     struct errand probe = *blank, all = *blank;
-    bool is_ours = is_criterion(&target->program);
-    if ((is_ours &&
-         (!set_flags(&probe, (const char *[]){"--list", "--warm-up-time=0.5", NULL}, err) ||
-          !errands_run(&probe, 1, err))) ||
-        !set_flags(&all, (const char *[]){"--list", NULL}, err) || !add_users_filter(&all, err) ||
-        !errands_run(&all, 1, err))
+    if (!set_flags(&probe, (const char *[]){"--list", "--warm-up-time=0.5", NULL}, err) ||
+        !errands_run(&probe, 1, err) || !set_flags(&all, (const char *[]){"--list", NULL}, err) ||
+        !add_users_filter(&all, err) || !errands_run(&all, 1, err))
         return false;
     target->is_recent = probe.has_succeeded;
-    target->start_seconds = is_ours ? all.usage.wall - all.usage.neighbours : 0;
+    target->start_seconds = all.usage.wall - all.usage.neighbours;
     *is_listed = all.has_succeeded;
     for (char *line; (line = text_next_line(&all.output));) {
         if (!text_ends_with(line, ": bench") && !text_ends_with(line, ": benchmark"))
             continue;
-        *is_listed &= is_ours;
         *strrchr(line, ':') = '\0';
         const char *pattern = pattern_of(all.arena, line);
         if (!catalogue_add(catalogue, &all, text_trim(line), pattern, err))
@@ -121,21 +112,6 @@ static double haste_of(const struct errand *errand) {
     return fmin(fmax(span / errand->seconds, 1), GREATEST_HASTE);
 }
 
-static bool preload_clock(struct errand *errand, struct error *err) {
-    struct arena *arena = errand->arena;
-    const struct site *site = errand->site;
-    const char *others = program_variable(site, &errand->target->program, "LD_PRELOAD");
-    /* To the library, a tracer's stops look like waits. */
-    return strings_add(arena, &errand->environment,
-                       arena_format(arena, "LD_PRELOAD=%s/programs/libclock %s", site->build->kit,
-                                    others ? others : ""),
-                       err) &&
-           strings_add(arena, &errand->environment,
-                       arena_format(arena, CLOCK_HASTE "=%.0f%s", haste_of(errand),
-                                    site->tracer ? CLOCK_LENIENT : ""),
-                       err);
-}
-
 static bool ask(struct errand *errand, struct error *err) {
     struct arena *arena = errand->arena;
     const char *warming = "--warm-up-time=1", *measuring = "--measurement-time=" HASTENED_SPAN;
@@ -149,26 +125,16 @@ static bool ask(struct errand *errand, struct error *err) {
                            "--noplot", "--sample-size=10", "--nresamples=10",
                            NULL};
     return ((flags[0] && flags[1] && flags[2]) || fail_memory(err)) &&
-           set_flags(errand, flags, err) && (!errand->wants_own_time || preload_clock(errand, err));
+           set_flags(errand, flags, err) &&
+           (!errand->wants_own_time ||
+            errand_preload_clock(errand, CLOCK_HASTE, haste_of(errand), err));
 }
 
 static bool settle(struct errand *errand, struct error *err) {
     (void)err;
-    const char *own = strstr(errand->log, CLOCK_SAYS_OWN);
-    bool is_foreign = strstr(errand->log, CLOCK_SAYS_FOREIGN);
-    errand->was_given_up = strstr(errand->log, CLOCK_SAYS_WAITED);
-    errand->ownership = errand->was_given_up ? TIME_WAS_AWAITED
-                        : own && !is_foreign ? TIME_IS_OWN
-                                             : TIME_IS_SHARED;
-    if (!own && !is_foreign && !errand->failure) {
-        errand_deduct_evenly(errand);
-        /* The library has had no effect, as on a static program. */
-        for (size_t i = 0; i < errand->count; i++)
-            errand->entries[i]->waits = MOST_WAITS;
-    }
+    double seconds = errand_hear_clock(errand);
     struct entry *entry = errand->entries[0];
-    if (own && errand->count == 1 && entry->span == 0) {
-        double seconds = strtod(own + strlen(CLOCK_SAYS_OWN), NULL);
+    if (seconds > 0 && errand->count == 1 && entry->span == 0) {
         bool is_near = seconds > errand->seconds / 2 && seconds < 2 * errand->seconds;
         entry->span = haste_of(errand) * (is_near ? errand->seconds : seconds);
     }

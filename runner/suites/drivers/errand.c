@@ -3,6 +3,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/programs/libclock/clock.h"
 #include "runner/suites/command.h"
 
 #include <math.h>
@@ -99,6 +100,38 @@ void errand_scale(const struct errand *errand, const struct entry *entry, double
 void errand_deduct_evenly(const struct errand *errand) {
     for (size_t i = 0; errand->usage.neighbours > 0 && i < errand->count; i++)
         errand_scale(errand, errand->entries[i], 1 - errand->usage.neighbours / errand->usage.wall);
+}
+
+bool errand_preload_clock(struct errand *errand, const char *variable, double value,
+                          struct error *err) {
+    struct arena *arena = errand->arena;
+    const struct site *site = errand->site;
+    const char *others = program_variable(site, &errand->target->program, "LD_PRELOAD");
+    /* To the library, a tracer's stops look like waits. */
+    return strings_add(arena, &errand->environment,
+                       arena_format(arena, "LD_PRELOAD=%s/programs/libclock %s", site->build->kit,
+                                    others ? others : ""),
+                       err) &&
+           strings_add(
+               arena, &errand->environment,
+               arena_format(arena, "%s=%.0f%s", variable, value, site->tracer ? CLOCK_LENIENT : ""),
+               err);
+}
+
+double errand_hear_clock(struct errand *errand) {
+    const char *own = strstr(errand->log, CLOCK_SAYS_OWN);
+    bool is_foreign = strstr(errand->log, CLOCK_SAYS_FOREIGN);
+    errand->was_given_up = strstr(errand->log, CLOCK_SAYS_WAITED);
+    errand->ownership = errand->was_given_up ? TIME_WAS_AWAITED
+                        : own && !is_foreign ? TIME_IS_OWN
+                                             : TIME_IS_SHARED;
+    if (!own && !is_foreign && !errand->failure && !errand->was_given_up) {
+        errand_deduct_evenly(errand);
+        /* The library has had no effect, as on a static program. */
+        for (size_t i = 0; i < errand->count; i++)
+            errand->entries[i]->waits = MOST_WAITS;
+    }
+    return own ? strtod(own + strlen(CLOCK_SAYS_OWN), NULL) : 0;
 }
 
 static const char *program_path(const struct errand *errand) {

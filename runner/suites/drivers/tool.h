@@ -113,7 +113,7 @@ struct tool {
     bool (*settle)(struct errand *errand, struct error *err);
 };
 
-extern const struct tool google_benchmark_tool, go_tool, criterion_tool;
+extern const struct tool google_benchmark_tool, go_tool, criterion_tool, libtest_tool;
 
 /* errand.c */
 
@@ -135,6 +135,11 @@ bool errand_learn(const struct errand *errand, struct entry *entry, struct error
 void errand_scale(const struct errand *errand, const struct entry *entry, double factor);
 /* The same for all the entries, as if the neighbours had come evenly over the process's life. */
 void errand_deduct_evenly(const struct errand *errand);
+/* Has runner/programs/libclock time the run, told through one of the variables of its header. */
+bool errand_preload_clock(struct errand *errand, const char *variable, double value,
+                          struct error *err);
+/* A `settle` for such a run. Returns the seconds that the library measured first, or 0. */
+double errand_hear_clock(struct errand *errand);
 
 /* catalogue.c */
 
