@@ -68,12 +68,14 @@ static const char *build_with_maven(struct draft *draft, const char *module, boo
         text_equal(root, module)
             ? ""
             : draft_format(draft, " -pl %s -am", draft_quote(draft, rest_in_folder(root, module)));
+    /* Only other modules need a jar, which may be shaded. */
+    const char *phase = *part ? "package" : has_tests ? "test-compile" : "process-classes";
     draft_add_build(draft, ".",
                     draft_format(draft,
-                                 "%s -f %s%s package dependency:build-classpath "
+                                 "%s -f %s%s %s dependency:build-classpath "
                                  "-Dmdep.outputFile=wick.classpath",
                                  maven, draft_quote(draft, draft_path(draft, root, "pom.xml")),
-                                 part));
+                                 part, phase));
     return path;
 }
 
@@ -111,7 +113,8 @@ static void add_module(struct draft *draft, const char *module, const char *file
         draft_format(draft, "%s%s", draft_read(draft, draft_path(draft, module, "build.gradle")),
                      draft_read(draft, draft_path(draft, module, "build.gradle.kts")));
     if (is_maven(draft, module)) {
-        add_suite(draft, module, build_with_maven(draft, module, text_equal(set, "test")));
+        /* A folder such as src/benchmark is as a rule added to the tests' sources. */
+        add_suite(draft, module, build_with_maven(draft, module, !text_equal(set, "main")));
     } else if (pattern_matches("champeau|plugins\\.jmh", script)) {
         draft_add_build(draft, ".", draft_format(draft, "%s jmhJar", gradle_in(draft, module)));
         add_suite(draft, module, "$(echo build/libs/*-jmh.jar)");

@@ -249,6 +249,11 @@ def test_python_s_other_backends_install_into_the_checkout(repo):
 JMH = "import org.openjdk.jmh.annotations.*;\n"
 
 
+def test_maven_compiles_benchmarks_beside_the_tests_and_packs_nothing(repo):
+    (build,), _ = propose(repo, {"pom.xml": "", "src/benchmark/java/B.java": JMH})
+    assert "-DskipTests -f pom.xml test-compile dependency:" in build
+
+
 @pytest.mark.parametrize("files, built, class_path", [
     ({"pom.xml": "<module>b</module>", "b/pom.xml": ""},
      "-f pom.xml -pl b -am package dependency:build-classpath", "target/classes:"),
