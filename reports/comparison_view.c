@@ -210,7 +210,7 @@ void view_add_news(struct buffer *out, const struct standing *standing) {
         bool has_grown_most =
             standing->memory_growth > 0 && row->estimate.change == standing->memory_growth;
         if (row == standing->lead || !standing_has_news(standing, row) ||
-            (told++ >= MOST_NEWS && !has_grown_most))
+            (told++ >= MOST_NEWS && !has_grown_most && !row_blocks(row)))
             continue;
         bool is_open = row->verdict == VERDICT_INCONCLUSIVE && row->estimate.known &&
                        row->doubt != DOUBT_DIRECTION;

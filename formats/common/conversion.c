@@ -155,18 +155,20 @@ double conversion_apply(const struct conversion *conversion, double value) {
                "steps|flop|flops|instructions"
 #define TROUBLE                                                                              \
     "error|errors|errs|failure|failures|failed|fault|faults|miss|misses|drops|dropped|lost|" \
-    "retries|timeouts|stalls|conflicts|collisions|evictions|alloc|allocs|allocated|allocations"
+    "loss|retries|timeouts|stalls|conflicts|collisions|evictions|alloc|allocs|allocated|"    \
+    "allocations"
 #define COST "time|latency|duration|cycles|instructions|memory|size|bytes|blocks"
 #define MERIT                                                                                \
     "throughput|bandwidth|speedup|score|accuracy|hz|khz|mhz|ghz|fps|qps|rps|tps|iops|flops|" \
     "mflops|gflops|tflops|bps|kbps|mbps|gbps|ipc"
 #define PERIOD "s|sec|secs|second|ms|us|ns|min|minute|cycle|clock"
 /* These turn the sense of the words beside them, or may. */
-#define QUALIFIER "rate|ratio|saved|free|avoided|processed|reduction"
+#define GAIN "saved|savings|free|avoided|processed|reduction|reuse|reused"
+#define QUALIFIER GAIN "|rate|ratio"
 
 /* What the words of a name and a unit say. They end at anything but a letter, and in camelCase. */
 struct clues {
-    bool work, trouble, cost, merit, qualifier;
+    bool work, trouble, cost, merit, gain, qualifier;
     bool is_rate;
 };
 
@@ -192,19 +194,30 @@ static void gather_clues(const char *text, struct clues *clues) {
             clues->trouble |= is_among(word, TROUBLE);
             clues->cost |= is_among(word, COST);
             clues->merit |= is_among(word, MERIT);
+            clues->gain |= is_among(word, GAIN);
             clues->qualifier |= is_among(word, QUALIFIER);
         }
     }
 }
 
+bool conversion_names_gain(const char *metric) {
+    struct clues clues = {0};
+    gather_clues(metric, &clues);
+    return clues.gain;
+}
+
 enum direction conversion_direction(const struct conversion *conversion, const char *metric) {
     if (conversion->dimension != DIMENSION_OTHER && conversion->dimension != DIMENSION_RATE)
-        return DIRECTION_LOWER;
+        return conversion_names_gain(metric) ? DIRECTION_UNKNOWN : DIRECTION_LOWER;
     struct clues clues = {0};
     /* Any rate is given that name, so it says nothing. */
     if (conversion->dimension != DIMENSION_RATE || !text_equal(metric, METRIC_THROUGHPUT))
         gather_clues(metric, &clues);
     gather_clues(conversion->unit, &clues);
+    /* Google Benchmark does not say which counters are rates, and these often are. */
+    if (text_equal(conversion->unit, UNIT_COUNT) &&
+        is_among((struct part){metric, strlen(metric)}, "bytes|blocks"))
+        return DIRECTION_UNKNOWN;
     if (clues.trouble)
         return clues.merit ? DIRECTION_UNKNOWN : DIRECTION_LOWER;
     if (clues.is_rate)

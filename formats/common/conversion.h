@@ -30,5 +30,7 @@ struct conversion {
 bool conversion_find(struct arena *arena, const char *unit, struct conversion *conversion);
 double conversion_apply(const struct conversion *conversion, double value);
 
+/* Whether the name may turn a time or a size into something to have more of, as "saved" does. */
+bool conversion_names_gain(const char *metric);
 /* Which way is better, as far as the unit and the metric's name tell. */
 enum direction conversion_direction(const struct conversion *conversion, const char *metric);

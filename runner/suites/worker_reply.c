@@ -1,6 +1,7 @@
 #include "runner/suites/worker.h"
 
 #include "core/base/text.h"
+#include "formats/common/conversion.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -105,8 +106,9 @@ bool worker_read_timing(struct arena *arena, const struct strings *lines, uint64
 
 /* Of a worker's other metrics, wick knows no direction. */
 static bool is_a_cost(const char *metric, const char *unit) {
-    return text_equal(unit, UNIT_NS) || text_equal(unit, UNIT_BYTES) ||
-           text_equal(metric, METRIC_ALLOCATIONS) || text_equal(metric, METRIC_INSTRUCTIONS) ||
+    if (text_equal(unit, UNIT_NS) || text_equal(unit, UNIT_BYTES))
+        return !conversion_names_gain(metric);
+    return text_equal(metric, METRIC_ALLOCATIONS) || text_equal(metric, METRIC_INSTRUCTIONS) ||
            text_starts_with(metric, METRIC_LOSS_PREFIX);
 }
 

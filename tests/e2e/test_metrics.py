@@ -86,6 +86,27 @@ def test_the_base_says_which_way_is_better(repo, config, name, values):
     assert name == "facts" or "| html |" in report
 
 
+def test_what_may_be_a_gain_has_no_direction_and_all_that_blocks_is_named(repo):
+    def files(value):
+        counters = dict.fromkeys(["Bytes", "accuracy_loss", *"abcde", "y", "z"], value)
+        return {"facts": f"metric saved bytes {value}\ta\nmetric copied bytes {value}\ta\n",
+                "go": f"BenchmarkA 1 1 ns/op {value} saved-B/op\n",
+                "out": google_benchmark(1).replace('"ratio": 1', json.dumps(counters)[1:-1])}
+
+    config = SCRIPTED_CONFIG.replace("suites:\n", "suites:\n  g: {harness: cat out}\n"
+                                     "  go: {harness: cat go}\n")
+    config += "gate: {metrics: {y: 1%, z: 1%}, better: {y: higher, z: higher}}\n"
+    repo.commit_times({"a": 1000}, {**files(4), "wick.yml": config})
+    repo.write(files(2))
+    text = repo.wick("compare", "HEAD", status=1).stdout
+    assert "y -50.0%" in text and "z -50.0%" in text
+    report = repo.json("compare", "HEAD", status=1)
+    found = {metric: row["verdict"] for (_, metric), row in results(report).items()}
+    assert found["copied"] == "improved"
+    assert {found[name] for name in ("saved", "saved-B/op", "Bytes", "accuracy_loss")} == {
+        "inconclusive"}
+
+
 def test_imports_and_trends_guess_no_direction(repo, tmp_path):
     shas = [repo.commit() for _ in range(24)]
     (tmp_path / "all.csv").write_text("commit,benchmark,value,unit\n" + "".join(
