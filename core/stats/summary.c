@@ -13,17 +13,15 @@ void stats_sort(double *values, size_t count) {
         qsort(values, count, sizeof *values, compare_values);
 }
 
-double stats_median(double *values, size_t count) {
-    if (count == 0)
-        return 0;
-    stats_sort(values, count);
-    return count % 2 ? values[count / 2] : values[count / 2 - 1] / 2 + values[count / 2] / 2;
-}
-
-/* Hoare's selection. */
+/* Hoare's selection. Some orders give it bad pivots throughout, so it gives up and sorts. */
 double stats_select(double *values, size_t count, size_t rank) {
-    ptrdiff_t wanted = (ptrdiff_t)rank;
+    enum { MOST_PASSES = 48 };
+    ptrdiff_t wanted = (ptrdiff_t)rank, passes = 0;
     for (ptrdiff_t first = 0, last = (ptrdiff_t)count - 1; first < last;) {
+        if (++passes > MOST_PASSES) {
+            stats_sort(values + first, (size_t)(last - first + 1));
+            break;
+        }
         double pivot = values[wanted];
         ptrdiff_t up = first, down = last;
         while (up <= down) {
@@ -45,6 +43,17 @@ double stats_select(double *values, size_t count, size_t rank) {
     return values[rank];
 }
 
+double stats_median(double *values, size_t count) {
+    if (count == 0)
+        return 0;
+    double upper = stats_select(values, count, count / 2), lower = values[0];
+    if (count % 2)
+        return upper;
+    for (size_t i = 1; i < count / 2; i++)
+        lower = values[i] > lower ? values[i] : lower;
+    return lower / 2 + upper / 2;
+}
+
 double stats_mean(const double *values, size_t count) {
     long double sum = 0;
     for (size_t i = 0; i < count; i++)
@@ -56,6 +65,7 @@ struct summary stats_summarise(double *values, size_t count) {
     if (count == 0)
         return (struct summary){0};
     double median = stats_median(values, count);
+    stats_sort(values, count);
     /* Ranks in integers: in floating point, 0.2 * 15 is a little over 3. */
     return (struct summary){.value = median,
                             .low = values[0],

@@ -14,7 +14,7 @@ struct summary {
 };
 
 void stats_sort(double *values, size_t count);
-/* These two sort `values` in place. The median of nothing is 0. */
+/* These two reorder `values`, and the first leaves them sorted. The median of nothing is 0. */
 struct summary stats_summarise(double *values, size_t count);
 double stats_median(double *values, size_t count);
 /* What would be at index `rank` if `values` were sorted, in linear time on average. It moves that

@@ -1,8 +1,8 @@
 #include "judge/trend/changes.h"
 
+#include "core/stats/summary.h"
+
 #include <math.h>
-#include <stddef.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_VALUES = 2 * STEP_REACH };
@@ -26,37 +26,11 @@ struct cut cut_narrow(struct cut cut, size_t reach) {
     return cut;
 }
 
-/* What sorting would put at `rank`, by Hoare's selection. It leaves no greater value before it. */
-static double select_rank(double *values, size_t count, size_t rank) {
-    ptrdiff_t wanted = (ptrdiff_t)rank;
-    for (ptrdiff_t low = 0, high = (ptrdiff_t)count - 1; low < high;) {
-        double pivot = values[wanted];
-        ptrdiff_t up = low, down = high;
-        while (up <= down) {
-            while (values[up] < pivot)
-                up++;
-            while (values[down] > pivot)
-                down--;
-            if (up <= down) {
-                double swapped = values[up];
-                values[up++] = values[down];
-                values[down--] = swapped;
-            }
-        }
-        low = down < wanted ? up : low;
-        high = up > wanted ? down : high;
-    }
-    return values[wanted];
-}
-
 static double median_between(const double *values, size_t start, size_t end) {
     double copy[MOST_VALUES];
     size_t count = end - start;
-    if (count == 0)
-        return 0;
     memcpy(copy, values + start, count * sizeof *copy);
-    double upper = select_rank(copy, count, count / 2);
-    return count % 2 ? upper : select_rank(copy, count / 2, count / 2 - 1) / 2 + upper / 2;
+    return stats_median(copy, count);
 }
 
 struct step step_levels(struct cut cut) {
@@ -74,7 +48,7 @@ static double spread(struct cut cut, struct step step, double share) {
     size_t count = cut.end - cut.start;
     for (size_t i = cut.start; i < cut.end; i++)
         distances[i - cut.start] = fabs(cut.values[i] - level_at(cut, step, i));
-    return select_rank(distances, count, (size_t)(share * (double)count));
+    return stats_select(distances, count, (size_t)(share * (double)count));
 }
 
 struct ranked {
@@ -82,19 +56,18 @@ struct ranked {
     size_t index;
 };
 
-static int compare_ranked(const void *left, const void *right) {
-    double a = ((const struct ranked *)left)->value;
-    double b = ((const struct ranked *)right)->value;
-    return (a > b) - (a < b);
-}
-
 /* scores[k] becomes the z of a split after k values. Equal values share a rank. */
 static void score_splits(struct cut cut, double scores[MOST_VALUES]) {
     size_t count = cut.end - cut.start;
     struct ranked sorted[MOST_VALUES];
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = (struct ranked){cut.values[cut.start + i], i};
-    qsort(sorted, count, sizeof *sorted, compare_ranked);
+    /* By insertion, which for so few is several times as quick as qsort. */
+    for (size_t i = 0; i < count; i++) {
+        struct ranked next = {cut.values[cut.start + i], i};
+        size_t at = i;
+        for (; at > 0 && sorted[at - 1].value > next.value; at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = next;
+    }
 
     double centred[MOST_VALUES] = {0};
     double squares = 0;
