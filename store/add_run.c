@@ -1,5 +1,5 @@
 #include "core/model/samples.h"
-#include "store/sql.h"
+#include "store/connection.h"
 
 #include <math.h>
 
@@ -159,8 +159,10 @@ bool store_add_run(struct store *store, const struct run *run, bool *added, stru
     if (!run->id.hex[0] || !run->commit.sha)
         return fail(err, "a run cannot be recorded without an id and a commit");
     bool is_new = false;
-    bool ok =
-        store_begin(store, err) && store_end(store, insert_run(store, run, &is_new, err), err);
+    /* A savepoint for each of many runs would copy a page of the summaries for each benchmark. */
+    bool ok = store->depth > 0 ? insert_run(store, run, &is_new, err)
+                               : store_begin(store, err) &&
+                                     store_end(store, insert_run(store, run, &is_new, err), err);
     if (added)
         *added = ok && is_new;
     return ok;

@@ -1,4 +1,4 @@
-/* An open database, as store.c, sql.c and served.c see it. */
+/* An open database, as the store's own files see it. */
 #pragma once
 
 #include "core/base/random.h"

@@ -19,7 +19,7 @@ bool store_end(struct store *store, bool succeeded, struct error *err);
 /* Tries a write and undoes it, so that long work need not be done in vain. */
 bool store_check_writable(struct store *store, struct error *err);
 
-/* A run whose id is already there adds nothing. `added` may be NULL. */
+/* A known id adds nothing. `added` may be NULL. After a failure, a transaction must be undone. */
 bool store_add_run(struct store *store, const struct run *run, bool *added, struct error *err);
 /* Records the comparison together with its base_run and head_run, where it has them. */
 bool store_add_comparison(struct store *store, const struct comparison *comparison,

@@ -66,9 +66,13 @@ struct bit_writer {
 };
 
 static void put_bits(struct bit_writer *writer, uint64_t value, unsigned count) {
-    while (count-- > 0) {
-        writer->pending = writer->pending << 1 | (unsigned)(value >> count & 1);
-        if (++writer->pending_count == 8) {
+    while (count > 0) {
+        unsigned room = 8 - writer->pending_count, taken = count < room ? count : room;
+        count -= taken;
+        writer->pending =
+            writer->pending << taken | (unsigned)(value >> count & ((1U << taken) - 1));
+        writer->pending_count += taken;
+        if (writer->pending_count == 8) {
             buffer_add_char(writer->out, (char)writer->pending);
             writer->pending = writer->pending_count = 0;
         }
@@ -97,14 +101,19 @@ static double typical(const double *samples, size_t count, unsigned depth) {
 
 static unsigned cheapest_order(const double *samples, size_t count, int decimals, int64_t centre) {
     size_t with_length[MOST_BITS + 1] = {0};
-    for (size_t i = 0; i < count; i++)
-        with_length[bit_length(fold_sign(digits_of(samples[i], decimals) - centre))]++;
+    unsigned longest = 0;
+    for (size_t i = 0; i < count; i++) {
+        unsigned length = bit_length(fold_sign(digits_of(samples[i], decimals) - centre));
+        with_length[length]++;
+        longest = length > longest ? length : longest;
+    }
 
+    /* An order beyond the longest only adds bits. */
     unsigned best = 0;
     size_t best_cost = SIZE_MAX;
-    for (unsigned order = 0; order < MOST_BITS; order++) {
+    for (unsigned order = 0; order <= longest && order < MOST_BITS; order++) {
         size_t cost = 0;
-        for (unsigned length = 0; length <= MOST_BITS; length++)
+        for (unsigned length = 0; length <= longest; length++)
             cost += with_length[length] * (length <= order ? order + 1 : 2 * length - order);
         if (cost < best_cost) {
             best = order;

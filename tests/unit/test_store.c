@@ -144,7 +144,6 @@ static void a_failed_write_leaves_nothing(void **state) {
     assert_done(store_begin(store, &err));
     assert_done(store_add_run(store, &good, NULL, &err));
     assert_false(store_add_run(store, &bad, NULL, &err));
-    assert_int_equal(run_count(), 1);
     assert_false(store_end(store, false, &err));
     assert_int_equal(run_count(), 0);
 }
