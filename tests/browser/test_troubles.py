@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -67,7 +68,11 @@ def test_a_pair_without_verdicts_shows_change_points_and_decides_nothing(browser
     assert browser.texts(".facts dd")[0].startswith(troubled.shas[-2][:7])
     browser.open(troubled.address, "compare", base=troubled.shas[LIBRARY_STEP + 1][:8],
                  head=troubled.shas[LIBRARY_STEP - 2])
-    assert "the older comes first" in browser.text() and "--stored" in browser.text()
+    assert "the older comes first" in browser.text() 
+    command = browser.text(".notice pre").split()
+    judged = troubled.json(*command[1:])["benchmarks"]
+    assert {row["name"] for row in judged if row["verdict"] == "regressed"} == {
+        "BM_Copy/800", "s/library"}
     rows = browser.table("Medians")
     assert [row[0] for row in rows[:2]] == ["BM_Copy/800cpu time", "s/library"]
     assert ["slower" in row[1] for row in rows] == [True, True] + [False] * 98
@@ -78,6 +83,16 @@ def test_a_pair_without_verdicts_shows_change_points_and_decides_nothing(browser
     assert browser.table("Medians")[0][-1] == "not comparable"
     browser.open(troubled.address, "compare", base=HOSTILE)
     assert f"“{HOSTILE}” has been measured" in browser.text(".empty")
+
+
+def test_a_site_too_large_for_pairs_has_the_verdicts_on_a_release(browser, troubled, tmp_path):
+    site = shutil.copytree(troubled.site, tmp_path / "site")
+    pairs = site / "data/pairs.js"
+    pairs.write_text(re.sub(r'"judged":\[.*?\]', '"judged":[]', pairs.read_text()))
+    browser.open((site / "index.html").as_uri(), "compare", base="v2.0", head="v1.1")
+    rows = browser.table("Medians, and the verdicts")
+    assert [row[0] for row in rows[:2]] == ["BM_Copy/800cpu time", "s/library"]
+    assert ["slower" in row[2] for row in rows] == [True, True] + [False] * 98
 
 
 def test_a_comparison_names_what_blocks_it(browser, repo, project, tmp_path):

@@ -56,6 +56,32 @@ function judgedPair(overview, { comparison }) {
 }
 
 /**
+ * Every site has the verdicts on a release and the one that it follows, though not their intervals.
+ * @param {Releases} all
+ * @param {number} index
+ */
+function releasePair({ releases, bases, series }, index) {
+  /** @param {Releases['series'][number]} row */
+  const lateness = ({ cells }) => SMALL_NEWS.indexOf(cells[index][2] ?? 'incomparable');
+  /** @param {Releases['series'][number]} row */
+  const size = ({ cells }) => Math.abs(cells[index][1] ?? 0);
+  const rows = series.filter(({ cells }) => (cells[index][0] ?? cells[bases[index]][0]) !== null)
+    .sort((one, other) => lateness(one) - lateness(other) || size(other) - size(one));
+  return [card('Medians, and the verdicts', RELEASE_LEGEND, searchResults(dataTable(searched(rows), [
+    {
+      title: 'Benchmark',
+      cell: (row) => [trendLink(row, { at: releases[index].sha }), metricTag(row)],
+    },
+    {
+      title: 'Base',
+      class: 'number',
+      cell: (row) => formatValue(row.cells[bases[index]][0], row.unit),
+    },
+    { title: 'Head', class: 'number', cell: (row) => releaseCell(row, index) },
+  ])))];
+}
+
+/**
  * Each series' point at that commit.
  * @param {Pairs} pairs
  * @param {number} commit
@@ -97,10 +123,13 @@ async function unjudgedPair(overview, pairs, commits, ends) {
   /** @param {typeof rows[number]} row */
   const found = (row) => row.changes.map((change) =>
     html('a', { href: trendAddress(row, changeSettings(change)) }, changePill(row, change)));
-  return [card(isOnLine ? 'Medians, and the change points between them' : 'Medians',
-    ['A difference alone may be noise. This site holds no verdicts on these two: ',
-      html('code', {}, `wick release --stored ${commitTitle(base)} ${commitTitle(head)}`),
-      ' gives them.'],
+  // SHAs, since a tag may mean something to a shell.
+  const notice = html('div', { class: 'notice' },
+    'This site holds no verdicts on these two. To get them, run this in a clone that has the ',
+    'results, which ', html('code', {}, 'wick sync'), ' fetches. It builds and measures nothing.',
+    html('pre', {}, html('code', {}, `wick release --stored ${base.sha} ${head.sha}`)));
+  return [notice, card(isOnLine ? 'Medians, and the change points between them' : 'Medians',
+    'A difference alone may be noise.',
     searchResults(dataTable(searched(rows), [
       {
         title: 'Benchmark',
@@ -131,15 +160,27 @@ async function pairContent(overview, commits, names) {
   /** @param {number[]} indices */
   const nameOf = (indices) => indices.map((index) => commits[index].sha).join('-');
   /** @param {number[]} indices */
-  const isJudged = (indices) => !pairs || pairs.judged.includes(nameOf(indices));
+  const hasFile = (indices) => !pairs || pairs.judged.includes(nameOf(indices));
+  /** @type {Releases | null} */
+  const tags = !hasFile(ends) && ends.every((index) => commits[index].tags)
+    ? await loadData('releases') : null;
+  /** @param {number[]} indices */
+  const releaseOf = ([base, head]) => tags?.releases.findIndex(({ sha }, index) =>
+    sha === commits[head].sha && tags.releases[tags.bases[index]].sha === commits[base].sha) ?? -1;
+  /** @param {number[]} indices */
+  const isJudged = (indices) => hasFile(indices) || releaseOf(indices) >= 0;
   const isTurned = !isJudged(ends) && (isJudged([ends[1], ends[0]]) || ends[0] > ends[1]);
   if (isTurned) ends.reverse();
+  const verdicts = async () => {
+    if (!pairs || hasFile(ends)) return judgedPair(overview, await loadData('pairs', nameOf(ends)));
+    return tags && isJudged(ends) ? releasePair(tags, releaseOf(ends))
+      : unjudgedPair(overview, pairs, commits, ends);
+  };
   return [
     html('section', { class: 'card' }, factList([
       ['Base', [commitLine(commits[ends[0]]), isTurned && ' (the older comes first)']],
       ['Head', commitLine(commits[ends[1]])]])),
-    ...(pairs && !isJudged(ends) ? await unjudgedPair(overview, pairs, commits, ends)
-      : judgedPair(overview, await loadData('pairs', nameOf(ends)))),
+    ...await verdicts(),
   ];
 }
 

@@ -1,6 +1,9 @@
 // The table of releases by benchmark.
 
 const RELEASES_AT_FIRST = 8;
+const RELEASE_LEGEND = 'Colour marks the changes that wick release --stored establishes, and ? '
+  + 'those too close to call. Results timed beside a reference commit are corrected for their '
+  + 'machine.';
 
 /** @type {Map<string | undefined, string>} */
 const RELEASE_REMARKS = new Map([['inconclusive', ' ?'], ['accepted', ' accepted']]);
@@ -57,8 +60,6 @@ async function releasesPage() {
     controls(metricChoice(metrics), releases.length > RELEASES_AT_FIRST && choice('Releases',
       'releases', [['latest', `Latest ${RELEASES_AT_FIRST}`], ['all', 'All']])),
     shown.length ? card('Medians, and the change from the release that each follows',
-      'Colour marks the changes that wick release --stored establishes, and ? those too close to '
-      + 'call. Results timed beside a reference commit are corrected for their machine.',
-      searchResults(table)) : emptyNote('No benchmark matches this search.'),
+      RELEASE_LEGEND, searchResults(table)) : emptyNote('No benchmark matches this search.'),
   ];
 }
