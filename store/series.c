@@ -58,6 +58,7 @@ bool store_catalogue(struct store *store, struct arena *arena, struct catalogue 
 }
 
 struct result_reader {
+    bool with_candles;
     result_visitor *visit;
     void *context;
 };
@@ -67,25 +68,29 @@ static bool read_result(sqlite3_stmt *row, void *context, struct error *err) {
     struct stored_result result = {
         .run = sqlite3_column_int64(row, 0),
         .summary.value = sqlite3_column_double(row, 1),
-        .summary.low = sqlite3_column_double(row, 2),
-        .summary.open = sqlite3_column_double(row, 3),
-        .summary.close = sqlite3_column_double(row, 4),
-        .summary.high = sqlite3_column_double(row, 5),
-        .summary.mean = sqlite3_column_double(row, 6),
-        .summary.count = (size_t)sqlite3_column_int64(row, 7),
-        .reference_ratio = sqlite3_column_double(row, 8),
+        .summary.count = (size_t)sqlite3_column_int64(row, 2),
+        .reference_ratio = sqlite3_column_double(row, 3),
     };
+    if (reader->with_candles) {
+        result.summary.low = sqlite3_column_double(row, 4);
+        result.summary.open = sqlite3_column_double(row, 5);
+        result.summary.close = sqlite3_column_double(row, 6);
+        result.summary.high = sqlite3_column_double(row, 7);
+        result.summary.mean = sqlite3_column_double(row, 8);
+    }
     return reader->visit(&result, reader->context, err);
 }
 
+#define SELECT_RESULTS(more)                                              \
+    "SELECT run, value, samples, reference_ratio" more " FROM summaries " \
+    "WHERE benchmark = ? AND run BETWEEN ? AND ? ORDER BY run"
+
 bool store_each_result(struct store *store, int64_t benchmark, int64_t first_run, int64_t last_run,
-                       result_visitor *visit, void *context, struct error *err) {
+                       bool with_candles, result_visitor *visit, void *context, struct error *err) {
     return sql_each(
-        store,
-        "SELECT run, value, low, open, close, high, mean, samples, reference_ratio "
-        "FROM summaries WHERE benchmark = ? AND run BETWEEN ? AND ? ORDER BY run",
+        store, with_candles ? SELECT_RESULTS(", low, open, close, high, mean") : SELECT_RESULTS(""),
         SQL_VALUES(sql_integer(benchmark), sql_integer(first_run), sql_integer(last_run)),
-        read_result, &(struct result_reader){visit, context}, err);
+        read_result, &(struct result_reader){with_candles, visit, context}, err);
 }
 
 bool store_count_own_runs(struct store *store, const char *sha, size_t *count, struct error *err) {

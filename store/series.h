@@ -40,10 +40,11 @@ struct stored_result {
 };
 
 /* Calls `visit` with each result of one stored_benchmark, in the order of the runs' numbers, from
- * `first_run` to `last_run` inclusive. */
+ * `first_run` to `last_run` inclusive. Without candles, which is twice as quick, a summary has only
+ * its value and its count. */
 typedef bool result_visitor(const struct stored_result *result, void *context, struct error *err);
 bool store_each_result(struct store *store, int64_t benchmark, int64_t first_run, int64_t last_run,
-                       result_visitor *visit, void *context, struct error *err);
+                       bool with_candles, result_visitor *visit, void *context, struct error *err);
 
 /* One measurement of one run, with its samples. */
 bool store_load_measurement(struct store *store, struct arena *arena, const char *run_id,

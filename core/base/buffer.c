@@ -6,15 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Makes room for `extra` bytes and the NUL. */
-static bool reserve(struct buffer *buffer, size_t extra) {
+static bool grow(struct buffer *buffer, size_t extra) {
     if (extra > SIZE_MAX / 4 - buffer->size)
         buffer->failed = true;
     if (buffer->failed)
         return false;
     size_t needed = buffer->size + extra + 1;
-    if (buffer->data && needed <= buffer->capacity)
-        return true;
     size_t capacity = buffer->capacity ? buffer->capacity * 2 : 128;
     if (capacity < needed)
         capacity = needed;
@@ -26,6 +23,13 @@ static bool reserve(struct buffer *buffer, size_t extra) {
     buffer->data = data;
     buffer->capacity = capacity;
     return true;
+}
+
+/* Makes room for `extra` bytes and the NUL. */
+static inline bool reserve(struct buffer *buffer, size_t extra) {
+    bool has_room =
+        buffer->data && buffer->size < buffer->capacity && extra < buffer->capacity - buffer->size;
+    return has_room ? !buffer->failed : grow(buffer, extra);
 }
 
 void buffer_add(struct buffer *buffer, const void *bytes, size_t size) {
@@ -42,7 +46,10 @@ void buffer_add_text(struct buffer *buffer, const char *text) {
 }
 
 void buffer_add_char(struct buffer *buffer, char character) {
-    buffer_add(buffer, &character, 1);
+    if (!reserve(buffer, 1))
+        return;
+    buffer->data[buffer->size++] = character;
+    buffer->data[buffer->size] = '\0';
 }
 
 void buffer_repeat(struct buffer *buffer, const char *text, size_t times) {

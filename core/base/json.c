@@ -15,14 +15,18 @@ static bool needs_escape(const char *text, uint32_t character) {
            character == 0x2029 || character == 0xFFFD || (character == '#' && text[1] == '[');
 }
 
+/* Whether a byte of a string is written as it is. A table, since with comparisons the digits and
+ * letters of a SHA defeat the prediction of branches. */
+#define PLAIN_1(c) \
+    ((c) >= ' ' && (c) < 0x7F && (c) != '"' && (c) != '#' && (c) != '<' && (c) != '\\')
+#define PLAIN_4(c) PLAIN_1(c), PLAIN_1((c) + 1), PLAIN_1((c) + 2), PLAIN_1((c) + 3)
+#define PLAIN_16(c) PLAIN_4(c), PLAIN_4((c) + 4), PLAIN_4((c) + 8), PLAIN_4((c) + 12)
+static const bool IS_PLAIN[256] = {[32] = PLAIN_16(32), PLAIN_16(48), PLAIN_16(64),
+                                   PLAIN_16(80),        PLAIN_16(96), PLAIN_16(112)};
+
 static size_t count_plain(const char *text) {
-    /* A bit for each byte. With comparisons, the digits and letters of a SHA defeat the prediction
-     * of branches. */
-    static const uint64_t PLAIN[4] = {UINT64_MAX << ' ' &
-                                          ~(1ULL << '"' | 1ULL << '#' | 1ULL << '<'),
-                                      UINT64_MAX >> 1 & ~(1ULL << ('\\' - 64))};
     size_t count = 0;
-    for (unsigned char c; c = (unsigned char)text[count], PLAIN[c / 64] >> c % 64 & 1;)
+    while (IS_PLAIN[(unsigned char)text[count]])
         count++;
     return count;
 }
@@ -33,7 +37,7 @@ static void add_string(struct buffer *out, const char *text) {
     buffer_add_char(out, '"');
     buffer_add(out, text, plain);
     text += plain;
-    for (size_t length; (length = text_decode(text, &character)); text += length) {
+    for (size_t length; *text && (length = text_decode(text, &character)); text += length) {
         if (character == '"' || character == '\\')
             buffer_format(out, "\\%c", *text);
         else if (character == '\n')
@@ -46,28 +50,44 @@ static void add_string(struct buffer *out, const char *text) {
     buffer_add_char(out, '"');
 }
 
-/* A comma is due when the buffer ends with a value: a quote, a bracket, a digit, or the last
- * letter of true, false or null. */
-static void begin_value(struct buffer *out, const char *key) {
+/* A long history is mostly short keys and short values, which are quicker in one piece. */
+enum { LONGEST_PIECE_KEY = 24, LONGEST_PIECE_VALUE = 24 };
+struct piece {
+    char text[LONGEST_PIECE_KEY + sizeof ",\"\":" + LONGEST_PIECE_VALUE];
+};
+
+/* Starts a piece with the comma and the key, and returns where its value goes. A comma is due when
+ * the buffer ends with a value: a quote, a bracket, a digit, or the last letter of true, false or
+ * null. */
+static inline char *begin_piece(struct buffer *out, const char *key, struct piece *piece) {
     int last = out->size ? out->data[out->size - 1] : '[';
-    bool needs_comma = last == '"' || last == '}' || last == ']' || last == 'e' || last == 'l' ||
-                       (last >= '0' && last <= '9');
-    size_t plain = key ? count_plain(key) : 0;
-    /* A long history is mostly short keys, which are quicker in one piece. */
-    char piece[32] = ",\"";
-    if (key && !key[plain] && plain + 4 <= sizeof piece) {
-        memcpy(piece + 2, key, plain);
-        piece[plain + 2] = '"';
-        piece[plain + 3] = ':';
-        buffer_add(out, piece + !needs_comma, plain + 3 + needs_comma);
-        return;
-    }
+    bool needs_comma = (last >= '0' && last <= '9') || last == '"' || last == '}' || last == ']' ||
+                       last == 'e' || last == 'l';
+    char *at = piece->text;
     if (needs_comma)
-        buffer_add_char(out, ',');
-    if (key) {
+        *at++ = ',';
+    if (!key)
+        return at;
+    size_t length = 0;
+    for (*at++ = '"'; length < LONGEST_PIECE_KEY && IS_PLAIN[(unsigned char)key[length]]; length++)
+        *at++ = key[length];
+    *at++ = '"';
+    if (key[length]) {
+        buffer_add(out, ",", needs_comma);
         add_string(out, key);
-        buffer_add_char(out, ':');
+        at = piece->text;
     }
+    *at++ = ':';
+    return at;
+}
+
+static void end_piece(struct buffer *out, const struct piece *piece, const char *end) {
+    buffer_add(out, piece->text, (size_t)(end - piece->text));
+}
+
+static void begin_value(struct buffer *out, const char *key) {
+    struct piece piece;
+    end_piece(out, &piece, begin_piece(out, key, &piece));
 }
 
 void json_raw(struct buffer *out, const char *key, const char *json) {
@@ -79,7 +99,8 @@ void json_raw(struct buffer *out, const char *key, const char *json) {
 }
 
 void json_begin_object(struct buffer *out, const char *key) {
-    json_raw(out, key, "{");
+    begin_value(out, key);
+    buffer_add_char(out, '{');
 }
 
 void json_end_object(struct buffer *out) {
@@ -111,13 +132,21 @@ void json_text(struct buffer *out, const char *key, const char *text) {
         buffer_add_text(out, "null");
 }
 
-/* Writes units / 10^places backwards from `end`, and returns where it starts. */
-static char *write_decimal(char *end, uint64_t units, int places) {
-    for (int written = 0; units > 0 || written <= places; written++, units /= 10) {
-        if (places > 0 && written == places)
-            *--end = '.';
-        *--end = (char)('0' + units % 10);
-    }
+static const int64_t POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+
+/* Writes units / 10^places, and returns where it ends. */
+static char *write_decimal(char *at, uint64_t units, int places) {
+    int count = places + 1;
+    while (count < (int)COUNT_OF(POWERS) && units >= (uint64_t)POWERS[count])
+        count++;
+    char *end = at + count + (places > 0), *digit = end;
+    for (int i = 0; i < places; i++, units /= 10)
+        *--digit = (char)('0' + units % 10);
+    if (places > 0)
+        *--digit = '.';
+    for (; digit > at; units /= 10)
+        *--digit = (char)('0' + units % 10);
     return end;
 }
 
@@ -125,13 +154,14 @@ static char *write_decimal(char *end, uint64_t units, int places) {
 static bool add_short_number(struct buffer *out, const char *key, double number) {
     if (signbit(number) || !(number < 1e15) || (number > 0 && number < 1e-4))
         return false;
-    uint64_t units = (uint64_t)number;
+    int64_t units = (int64_t)number;
     int places = 0;
     if ((double)units != number) {
-        double scale = 1;
-        for (; number * scale < 1e14; places++)
-            scale *= 10;
-        units = (uint64_t)(number * scale + 0.5);
+        places = 14 + (number < 1) + (number < 0.1) + (number < 0.01) + (number < 0.001);
+        for (int digits = 1; units >= POWERS[digits]; digits++)
+            places--;
+        double scale = (double)POWERS[places];
+        units = (int64_t)(number * scale + 0.5);
         if ((double)units / scale != number)
             return false;
         for (; places > 3 && units % 1000 == 0; places -= 3)
@@ -139,10 +169,8 @@ static bool add_short_number(struct buffer *out, const char *key, double number)
         for (; places > 0 && units % 10 == 0; places--)
             units /= 10;
     }
-    char digits[32], *end = digits + sizeof digits;
-    const char *start = write_decimal(end, units, places);
-    begin_value(out, key);
-    buffer_add(out, start, (size_t)(end - start));
+    struct piece piece;
+    end_piece(out, &piece, write_decimal(begin_piece(out, key, &piece), (uint64_t)units, places));
     return true;
 }
 

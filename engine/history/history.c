@@ -78,6 +78,7 @@ static bool describe_runs(struct arena *arena, struct history_source *source,
             .reference = reference ? (size_t)(reference - timeline->nodes) : NOWHERE,
             .testbed = testbeds[testbed - catalogue->testbeds],
             .compared = text_equal(stored->run.source, SOURCE_COMPARE),
+            .imported = stored->run.source && text_starts_with(stored->run.source, SOURCE_IMPORT),
         };
     }
     return true;

@@ -52,7 +52,8 @@ bool history_load_outline(const struct history *history, struct store *store, st
                           struct series_outline *outline, struct error *err);
 /* Raises range->first until no more than `limit` of the series' points are in the range. */
 void outline_narrow(const struct series_outline *outline, size_t limit, struct commit_range *range);
-/* The points of a series that are in the range, and the changes that end there; no releases. */
+/* The points of a series that are in the range, and the changes that end there; no releases and no
+ * candles. */
 bool history_load_range(const struct history *history, struct store *store, struct arena *arena,
                         const struct series_outline *outline, struct commit_range range,
                         struct series *series, struct error *err);

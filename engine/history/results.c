@@ -2,6 +2,7 @@
 #include "engine/history/source.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Reading so many rows in vain costs no more than another query. */
 enum { LONGEST_SKIP = 16 };
@@ -11,12 +12,26 @@ struct reader {
     struct store *store;
     struct arena *arena;
     struct results *results;
+    size_t room; /* in results->items */
+    bool with_candles;
     const struct stored_benchmark *benchmark;
     /* Of the query at hand: the orders [first, end) that it is for, and the run it has reached. */
     size_t first;
     size_t end;
     const struct run_facts *run;
 };
+
+static bool make_room(struct reader *reader, size_t room) {
+    struct results *results = reader->results;
+    struct result *items = arena_alloc(reader->arena, room, sizeof *items);
+    if (!items)
+        return false;
+    if (results->count > 0)
+        memcpy(items, results->items, results->count * sizeof *items);
+    results->items = items;
+    reader->room = room;
+    return true;
+}
 
 static bool take_result(const struct stored_result *stored, void *context, struct error *err) {
     struct reader *reader = context;
@@ -27,12 +42,11 @@ static bool take_result(const struct stored_result *stored, void *context, struc
     if (run->stored->number != stored->run || run->order < reader->first ||
         run->order >= reader->end || (source->is_hidden && source->is_hidden[run - source->runs]))
         return true;
-    struct result *result =
-        ARENA_APPEND(reader->arena, reader->results->items, reader->results->count);
-    if (!result)
+    struct results *results = reader->results;
+    if (results->count == reader->room && !make_room(reader, 2 * reader->room))
         return fail_memory(err);
-    *result = (struct result){run, &reader->benchmark->description, stored->summary,
-                              stored->reference_ratio};
+    results->items[results->count++] = (struct result){run, &reader->benchmark->description,
+                                                       stored->summary, stored->reference_ratio};
     return true;
 }
 
@@ -40,7 +54,8 @@ static bool query(struct reader *reader, const struct run_facts *lowest,
                   const struct run_facts *highest, struct error *err) {
     reader->run = lowest;
     return store_each_result(reader->store, reader->benchmark->number, lowest->stored->number,
-                             highest->stored->number, take_result, reader, err);
+                             highest->stored->number, reader->with_candles, take_result, reader,
+                             err);
 }
 
 static bool read_all(struct reader *reader, struct error *err) {
@@ -79,8 +94,17 @@ bool history_read_results(const struct history *history, struct store *store, st
                           size_t index, const struct commit_range *range, struct results *results,
                           struct error *err) {
     const struct history_source *source = history->source;
-    struct reader reader = {.source = source, .store = store, .arena = arena, .results = results};
+    struct reader reader = {.source = source,
+                            .store = store,
+                            .arena = arena,
+                            .results = results,
+                            .with_candles = !range};
     *results = (struct results){0};
+    /* Only a run that has the series under two names gives it more than one result. */
+    size_t run_count = range ? source->first_run[range->end] - source->first_run[range->first]
+                             : history->run_count;
+    if (!make_room(&reader, run_count))
+        return fail_memory(err);
     for (size_t i = source->first_member[index]; i < source->first_member[index + 1]; i++) {
         reader.benchmark = source->members[i].stored;
         if (!(range ? read_range(&reader, *range, err) : read_all(&reader, err)))

@@ -52,8 +52,7 @@ static bool read_results(struct loader *loader, struct store *store, size_t inde
 
 /* As in a comparison, only an import's amount counts: it has a trend of its rate too. */
 static struct work work_of(const struct result *result) {
-    const char *source = result->run->stored->run.source;
-    return source && text_starts_with(source, SOURCE_IMPORT)
+    return result->run->imported
                ? (struct work){result->description->bytes, result->description->items}
                : (struct work){0};
 }
@@ -77,8 +76,13 @@ static bool is_link(const struct trend_basis *basis, const struct result *result
 
 /* Nine digits: 1100 is not to come out of a chain of ratios as 1100.0000000000002. */
 static double tidy(double value) {
-    double scale = pow(10, 8 - floor(log10(fabs(value))));
-    return scale >= 1 && isfinite(scale) ? round(value * scale) / scale : value;
+    /* The last power of ten that a double holds exactly. */
+    static const double LARGEST_SCALE = 1e22;
+    double scale = 1;
+    while (fabs(value) * scale < 1e8 && scale < LARGEST_SCALE)
+        scale *= 10;
+    double digits = fabs(value) * scale;
+    return digits >= 1e8 && digits < 1e9 ? round(value * scale) / scale : value;
 }
 
 /* The basis */

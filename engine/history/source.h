@@ -54,8 +54,9 @@ struct run_facts {
     size_t reference; /* a node, or NOWHERE */
     size_t testbed;   /* in history.testbeds */
     bool compared;    /* a side of a comparison */
-    size_t commit;    /* in history.commits, or NOWHERE */
-    size_t order;     /* in history_source.ordered */
+    bool imported;
+    size_t commit; /* in history.commits, or NOWHERE */
+    size_t order;  /* in history_source.ordered */
 };
 
 /* One of the catalogue's benchmarks, under today's name. */
@@ -105,7 +106,8 @@ bool result_is_exact(const struct result *result);
 bool counts_compare(const struct history *history, const struct result *one,
                     const struct result *other);
 
-/* The results of history->keys[index] at those commits; for NULL, at any, on the history or off. */
+/* The results of history->keys[index] at those commits, without their candles; for NULL, in full
+ * and at any commit, on the history or off. */
 bool history_read_results(const struct history *history, struct store *store, struct arena *arena,
                           size_t index, const struct commit_range *range, struct results *results,
                           struct error *err);

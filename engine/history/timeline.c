@@ -8,10 +8,14 @@
 
 /* Where the SHA's node is, or would go. */
 static struct node **slot_of(const struct timeline *timeline, const char *sha) {
-    size_t slot = 0;
-    for (const char *c = sha; *c; c++)
-        slot = 31 * slot + (unsigned char)*c;
-    slot %= timeline->slot_count;
+    uint64_t hash = 0;
+    for (size_t length = strlen(sha); length >= sizeof hash; length -= sizeof hash) {
+        uint64_t word;
+        memcpy(&word, sha + length - sizeof word, sizeof word);
+        hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+        hash ^= hash >> 32;
+    }
+    size_t slot = hash % timeline->slot_count;
     while (timeline->slots[slot] && strcmp(timeline->slots[slot]->commit.sha, sha) != 0)
         slot = (slot + 1) % timeline->slot_count;
     return &timeline->slots[slot];

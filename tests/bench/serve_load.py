@@ -51,7 +51,7 @@ class Traffic:
         self.acknowledged, self.delays, self.upload_times, self.memory = [], [], [], []
         self.stopping = threading.Event()
         self.threads = [threading.Thread(target=self.repeat, args=job)
-                        for job in [(self.upload, 1 / UPLOADS_A_SECOND), (self.observe, 0.25)]]
+                        for job in [(self.upload, 1 / UPLOADS_A_SECOND), (self.observe, 0.1)]]
         self.opener = build_opener(ProxyHandler({}))
         self.failed = False
 

@@ -37,10 +37,19 @@ static void selecting_agrees_with_sorting(void **state) {
             double selected = stats_select(values, count, rank);
             for (size_t i = 0; i < count; i++)
                 assert_true(i < rank ? values[i] <= selected : values[i] >= selected);
+            double median = stats_median(values, count);
             stats_sort(values, count);
             assert_true(values[rank] == selected);
+            assert_true(median == (values[(count - 1) / 2] + values[count / 2]) / 2);
         }
     }
+
+    /* A level that rises and falls again puts the worst pivot in the middle. */
+    enum { LONG = 20000 };
+    static double hill[LONG];
+    for (size_t i = 0; i < LONG; i++)
+        hill[i] = (double)(i < LONG / 2 ? 2 * i : 2 * (LONG - i) - 1);
+    assert_true(stats_median(hill, LONG) == (LONG - 1) / 2.0);
 }
 
 static void quantities_keep_three_digits(void **state) {
@@ -67,6 +76,16 @@ static void json_is_exact_and_valid(void **state) {
     json_end_array(&out);
     assert_string_equal(out.data, "[9007199254740991,0.30000000000000004,null,"
                                   "\"é\\\"\\ufffd\\u003c/script>#\\u0023[\"]");
+    buffer_release(&out);
+
+    json_begin_object(&out, NULL);
+    json_number(&out, "a", 0.000123456789012345);
+    json_number(&out, "a key that is too long for one piece", 99999999999999.9);
+    json_number(&out, "\"", 1000.5);
+    json_number(&out, "", 0);
+    json_end_object(&out);
+    assert_string_equal(out.data, "{\"a\":0.000123456789012345,\"a key that is too long for one "
+                                  "piece\":99999999999999.9,\"\\\"\":1000.5,\"\":0}");
     buffer_release(&out);
 
     cJSON *document;
