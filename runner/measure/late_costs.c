@@ -26,7 +26,7 @@ static const double SHORTEST_LIFE = 0.02, LONGEST_LIFE = 2;
 static const double TELLING_EXCESS = 0.04;
 /* A driven harness's usual process is timed for 8 ms. Where it lasts longer than this, the rest may
  * be untimed work in every call. */
-static const double PLAIN_HARNESS_SECONDS = 0.032;
+static const double PLAIN_HARNESS_SECONDS = 0.1;
 
 struct candidate {
     struct trial *trial;
