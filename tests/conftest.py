@@ -5,7 +5,7 @@ import pytest
 from support import SHARED, Repo
 
 # A file's tests run in one process, so a long file that started last would end alone.
-LONGEST_FILES = ["test_install", "test_watch", "test_kills", "test_libwick", "test_libwick_build",
+LONGEST_FILES = ["test_node_worker", "test_explain", "test_kills", "test_libwick", "test_libwick_build",
                  "test_init_projects", "test_pages", "test_use", "test_own_codec", "test_webhooks"]
 
 

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#ifdef __SANITIZE_ADDRESS__
+#ifdef WICK_SANITIZE
 /* libgit2 1.5 leaks PCRE's match data whenever it looks for a repository's extensions. */
 const char *__lsan_default_suppressions(void);
 const char *__lsan_default_suppressions(void) {

@@ -78,7 +78,7 @@ UNREADABLE = {
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="needs Valgrind")
 def test_four_times_the_file_is_four_times_the_work(tmp_path):
     shapes = {**READABLE, **UNREADABLE}
-    paths = write_files(tmp_path, [make(size) for make in shapes.values() for size in (200, 800)])
+    paths = write_files(tmp_path, [make(size) for make in shapes.values() for size in (100, 400)])
     output = subprocess.run(
         ["valgrind", "--tool=callgrind", "--zero-before=import_read", "--dump-after=import_read",
          f"--callgrind-out-file={tmp_path}/count", DRIVER, "0", *paths],

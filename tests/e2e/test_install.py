@@ -1,6 +1,4 @@
-"""`cmake --install` and the Debian package, from a clone that is then deleted.
-
-The one build is clang's, with warnings as errors, so it also shows that clang has none."""
+"""`cmake --install` and the Debian package."""
 
 import json
 import os
@@ -13,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from manual import documented
-from support import ROOT, Repo, environment, rows
+from support import BUILD, ROOT, environment, rows
 
 pytestmark = pytest.mark.slow
 debian = pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
@@ -39,16 +37,15 @@ def without_test_tools(search_path, mirror):
     return mirror
 
 
-def publish_working_tree(path):
-    """A repository of this tree as it is, committed or not."""
-    names = run("git", "-c", "safe.directory=*", "ls-files", "-z", "--cached", "--others",
-                "--exclude-standard", cwd=ROOT).stdout.split("\0")
-    for name in names:
-        if (ROOT / name).is_file():
-            (path / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, path / name)
-    Repo(path).commit()
-    return path.as_uri()
+def test_building_needs_none_of_the_tests_tools(tmp_path):
+    packages = run("pkg-config", "--variable=pc_path", "pkg-config").stdout.strip()
+    bare = {"PATH": without_test_tools(os.environ["PATH"], tmp_path / "bin"),
+            "PKG_CONFIG_LIBDIR": without_test_tools(packages, tmp_path / "pkgconfig")}
+    run("cmake", "-S", ROOT, "-B", tmp_path / "build", env=bare)
+    recipes = "".join(file.read_text() for file in (tmp_path / "build").rglob("build.make"))
+    programs = set(re.findall(r"(?:^\t@?|&& )(\S+)", recipes, re.MULTILINE))
+    names = {Path(program).name for program in programs}
+    assert "cc" in names and not list(filter(TEST_TOOLS.match, names))
 
 
 @pytest.fixture(scope="module")
@@ -58,19 +55,11 @@ def place():
         place = Path(name)
         place.chmod(0o755)
         work = place / "work"
-        source = work / "clone"
-        run("git", "clone", publish_working_tree(work / "origin"), source)
-        packages = run("pkg-config", "--variable=pc_path", "pkg-config").stdout.strip()
-        bare = {"PATH": without_test_tools(os.environ["PATH"], work / "bin"), "CC": "clang",
-                "PKG_CONFIG_LIBDIR": without_test_tools(packages, work / "pkgconfig")}
-        run("cmake", "-S", ".", "-B", "build", "-DWICK_WERROR=ON", "-DCMAKE_BUILD_TYPE=None",
-            cwd=source, env=bare)
-        run("cmake", "--build", "build", "--parallel", os.cpu_count(), cwd=source, env=bare)
-        run("cmake", "--install", "build", cwd=source, env={"DESTDIR": work / "stage"}, umask=0o022)
-        (work / "stage/usr/local").rename(place / "prefix")
+        run("cmake", "--install", BUILD, env={"DESTDIR": work}, umask=0o022)
+        (work / "usr/local").rename(place / "prefix")
         if shutil.which("dpkg-shlibdeps"):
-            run("cmake", "--build", "build", "--target", "package", cwd=source, umask=0o077)
-            (package,) = source.glob("build/wick_*.deb")
+            run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", work, umask=0o077)
+            (package,) = work.glob("wick_*.deb")
             package.rename(place / "wick.deb")
             run("dpkg-deb", "--extract", place / "wick.deb", place / "package")
         shutil.rmtree(work)

@@ -40,9 +40,9 @@ def layouts(built, program="bench"):
 
 
 def address(program, function):
-    symbols = subprocess.check_output(["nm", "-C", program], encoding="utf-8")
+    symbols = subprocess.check_output(["readelf", "-sWC", program], encoding="utf-8")
     (line,) = [line for line in symbols.splitlines() if line.split("(")[0].endswith(f" {function}")]
-    return int(line.split()[0], 16)
+    return int(line.split()[1], 16)
 
 
 def assert_varied(programs, size=8):
