@@ -2,10 +2,10 @@
 
 #include "core/base/json.h"
 #include "core/model/json.h"
+#include "core/model/samples.h"
 #include "reports/history/writer.h"
 
 #include <math.h>
-#include <stdio.h>
 
 void history_write_testbeds(struct buffer *out, const struct history *history) {
     json_begin_array(out, "testbeds");
@@ -57,10 +57,7 @@ void history_write_change(struct buffer *out, const struct history *history,
 }
 
 void history_write_rounded(struct buffer *out, const char *key, double number) {
-    char digits[32] = "null";
-    if (isfinite(number))
-        snprintf(digits, sizeof digits, "%.6g", number);
-    json_raw(out, key, digits);
+    json_number(out, key, copysign(sample_shorten(fabs(number), 6), number));
 }
 
 /* Of a point. Those from LOW on are its candle. */
@@ -102,9 +99,12 @@ static void write_points(struct buffer *out, const char *key, const struct histo
         json_begin_object(out, NULL);
         json_text(out, "commit", commit->sha);
         write_tag(out, "tag", commit);
-        for (enum field field = VALUE; field < LOW; field++)
-            if (field != RATIO || point->ratio > 0)
-                json_number(out, FIELD_NAMES[field], field_of(point, field));
+        json_number(out, FIELD_NAMES[VALUE], point->value);
+        if (point->ratio > 0)
+            json_number(out, FIELD_NAMES[RATIO], point->ratio);
+        json_number(out, FIELD_NAMES[RAW], point->raw.summary.value);
+        json_number(out, FIELD_NAMES[TESTBED], (double)point->raw.testbed);
+        json_number(out, FIELD_NAMES[GROUP], (double)point->group);
         if (point->raw.library)
             json_text(out, "library", point->raw.library);
         json_end_object(out);
