@@ -67,7 +67,7 @@ function releasePair({ releases, bases, series }, index) {
   const size = ({ cells }) => Math.abs(cells[index][1] ?? 0);
   const rows = series.filter(({ cells }) => (cells[index][0] ?? cells[bases[index]][0]) !== null)
     .sort((one, other) => lateness(one) - lateness(other) || size(other) - size(one));
-  return [card('Medians, and the verdicts', RELEASE_LEGEND, searchResults(dataTable(searched(rows), [
+  const table = dataTable(searched(rows), [
     {
       title: 'Benchmark',
       cell: (row) => [trendLink(row, { at: releases[index].sha }), metricTag(row)],
@@ -78,7 +78,8 @@ function releasePair({ releases, bases, series }, index) {
       cell: (row) => formatValue(row.cells[bases[index]][0], row.unit),
     },
     { title: 'Head', class: 'number', cell: (row) => releaseCell(row, index) },
-  ])))];
+  ]);
+  return [card('Medians, and the verdicts', RELEASE_LEGEND, searchResults(table))];
 }
 
 /**
