@@ -31,6 +31,15 @@ struct lineup trial_lineup(const struct trial *trial) {
     return lineup;
 }
 
+bool trial_takes_short_turns(const struct trial *trial) {
+    return trial->short_rounds.are_due && !trial->is_alone;
+}
+
+unsigned trial_rounds_so_far(const struct trial *trial) {
+    return trial_takes_short_turns(trial) ? (unsigned)trial->short_rounds.base.count
+                                          : trial->rounds;
+}
+
 static bool all_share(const struct trial *trial, enum sharing least) {
     struct lineup lineup = trial_lineup(trial);
     bool share = !trial->has_clashed;
@@ -78,8 +87,8 @@ bool trials_go_together(const struct trial *one, const struct trial *other) {
             return false;
     }
     return (one->stage == INSPECTING) == (other->stage == INSPECTING) &&
-           one->rounds % CYCLE == other->rounds % CYCLE && reach_of(one) == reach_of(other) &&
-           takes_turns(one) == takes_turns(other) &&
+           trial_rounds_so_far(one) % CYCLE == trial_rounds_so_far(other) % CYCLE &&
+           reach_of(one) == reach_of(other) && takes_turns(one) == takes_turns(other) &&
            trial_is_sociable(one) == trial_is_sociable(other);
 }
 
@@ -92,7 +101,7 @@ static bool is_reversed(const struct schedule *schedule, unsigned round) {
 /* Returns the subjects of all the parts, part after part. */
 static struct subject **prepare_parts(struct round *round) {
     const struct trial *first = round->trials[0];
-    unsigned number = first->rounds + round->ahead;
+    unsigned number = trial_rounds_so_far(first) + round->ahead;
     struct lineup lineup = trial_lineup(first);
     size_t total = lineup.count * round->count;
     struct subject *copies = arena_alloc(&round->scratch, total, sizeof *copies);
@@ -205,6 +214,15 @@ static bool absorb(struct arena *arena, struct round *round, size_t index, struc
     return true;
 }
 
+static bool add_average(struct arena *arena, const struct benchmark *benchmark,
+                        struct rounds *rounds, struct error *err) {
+    double *average = ARENA_APPEND(arena, rounds->averages, rounds->count);
+    if (!average)
+        return fail_memory(err);
+    *average = stats_mean(benchmark->latest.items->samples, benchmark->latest.items->sample_count);
+    return true;
+}
+
 /* `started` is its lineup before the round was absorbed. */
 static bool conclude_trial(struct arena *arena, const struct round *round, struct trial *trial,
                            struct lineup started, bool *is_regular, struct error *err) {
@@ -222,6 +240,12 @@ static bool conclude_trial(struct arena *arena, const struct round *round, struc
 
     /* Once one has dropped out, the others no longer took turns. */
     struct lineup lineup = trial_lineup(trial);
+    if (trial_takes_short_turns(trial)) {
+        *is_regular &= lineup.count == started.count;
+        return lineup.count < started.count ||
+               (add_average(arena, trial->of[ROLE_BASE], &trial->short_rounds.base, err) &&
+                add_average(arena, trial->of[ROLE_HEAD], &trial->short_rounds.head, err));
+    }
     bool counts = !(took_turns && lineup.count < started.count && lineup.count > 1) &&
                   sampling_learn(round, trial) &&
                   !(round->was_watched && !trial->is_parallel && lineup.count > 1 &&

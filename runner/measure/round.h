@@ -11,6 +11,13 @@ struct lineup {
 };
 struct lineup trial_lineup(const struct trial *trial);
 
+/* Whether its next round is one of its `short_rounds`. */
+bool trial_takes_short_turns(const struct trial *trial);
+/* How many it has of the kind that its next round is. */
+unsigned trial_rounds_so_far(const struct trial *trial);
+/* Whether base and head have the same name, input, size and use of the heap. */
+bool trial_has_same_facts(const struct trial *trial);
+
 /* Whether all its sides can be alive together on one CPU. */
 bool trial_can_share(const struct trial *trial);
 /* Whether its next round may run beside others, each on a CPU of its own. */

@@ -12,6 +12,7 @@ enum {
     /* Slow calls are made less often if that lets this many processes of each benchmark fit. */
     PROCESSES_TO_FIT = 64,
     FEWEST_TURNS = 3,
+    LONGEST_WHOLE_TURN = 4, /* of those that are sampled from their first batch */
     FIRST_PILOT_TURN = 16,
     LONGEST_PILOT_TURN = 32,
 };
@@ -24,9 +25,9 @@ static const double CANDLE_SETTLING_SECONDS = 4e-3;
 /* Starting and warming a process costs about this, so sampling for less saves little. */
 static const double SAMPLING_SECONDS = 3e-3;
 
-/* A turn starts with caches that the other side has used, so the first half of one that has several
- * batches is not sampled. It is made just long enough for the rest to be within this of full speed:
- * the longer it is, the less alike the sides find the machine. */
+/* A turn starts with caches that the other side has used. It is made just long enough for what is
+ * sampled to be within this of full speed: the longer it is, the less alike the sides find the
+ * machine. */
 static const double TOLERATED_COLDNESS = 0.04;
 /* A pilot round finds that length, in turns of about this long. If they end too soon to show full
  * speed, longer ones follow. */
@@ -82,9 +83,9 @@ static unsigned warmup_of(struct pace pace, double seconds) {
 
 struct sampling sampling_plan(const struct round *round, const struct trial *trial) {
     struct pace pace = pace_of(trial);
-    unsigned turn = trial->turn;
+    unsigned turn = trial_takes_short_turns(trial) ? 1 : trial->turn;
     /* Turns of several batches warm themselves, so more patience would add nothing. */
-    if (turn > 1)
+    if (trial->turn > 1)
         pace.patience = 1;
     unsigned warmup = warmup_of(pace, SETTLING_SECONDS);
     double samples;
@@ -108,7 +109,7 @@ struct sampling sampling_plan(const struct round *round, const struct trial *tri
                        fmax(trial->span, pace.patience * SAMPLING_SECONDS / pace.sample_seconds));
         if (turn > 1)
             samples = turn * fmax(FEWEST_TURNS, ceil(samples / turn));
-        warmup += (trial->rounds + round->ahead) %
+        warmup += (trial_rounds_so_far(trial) + round->ahead) %
                   (unsigned)fmin(fmax(FEWEST_STARTS, turn + 1), 1 + spare);
     }
     return (struct sampling){
@@ -189,28 +190,42 @@ static void read_search(const struct round *round, struct trial *trial, struct l
         begin_pilot(trial, lineup);
 }
 
-/* How much slower the pilot's turns were, in what a turn of `length` samples, than at their end.
- * Noise makes any one of them look cold, so the least counts. */
-static double coldness(const struct measurement *time, unsigned pilot, unsigned length) {
+/* How much slower the pilot's turns were, in what a turn of `length` would sample, than at their
+ * end. Noise makes any one of them look cold, so the least counts. */
+static double coldness(const struct measurement *time, unsigned pilot, unsigned length,
+                       unsigned lead_in) {
     double least = time->sample_count < pilot ? 1 : INFINITY;
     size_t ending = (pilot + 3) / 4;
     for (size_t first = 0; first + pilot <= time->sample_count; first += pilot) {
         const double *samples = time->samples + first;
-        least = fmin(least, stats_mean(samples + length / 2, length - length / 2) /
+        least = fmin(least, stats_mean(samples + lead_in, length - lead_in) /
                                 fmax(stats_mean(samples + pilot - ending, ending), 1e-9));
     }
     return least - 1;
 }
 
+static bool is_warm(struct lineup lineup, unsigned pilot, unsigned length, unsigned lead_in) {
+    for (size_t i = 0; i < lineup.count; i++)
+        if (coldness(lineup.benchmarks[i]->latest.items, pilot, length, lead_in) >
+            TOLERATED_COLDNESS)
+            return false;
+    return true;
+}
+
+/* A turn that is sampled whole comes first, since leaving out half doubles the variance. */
 static void read_pilot(struct trial *trial, struct lineup lineup) {
     unsigned pilot = trial->turn, length = 1;
-    for (size_t i = 0; i < lineup.count; i++)
-        while (length < pilot &&
-               coldness(lineup.benchmarks[i]->latest.items, pilot, length) > TOLERATED_COLDNESS)
-            length *= 2;
+    trial->stage = RECORDING;
+    for (trial->turn = 1; trial->turn <= LONGEST_WHOLE_TURN && trial->turn < pilot;
+         trial->turn *= 2)
+        if (is_warm(lineup, pilot, trial->turn, 0))
+            return;
+    while (length < pilot && !is_warm(lineup, pilot, length, length / 2))
+        length *= 2;
     bool needs_longer = length > 1 && length == pilot && pilot < LONGEST_PILOT_TURN &&
                         2 * pilot * pace_of(trial).sample_seconds <= LONGEST_TURN_SECONDS;
     trial->turn = needs_longer ? 2 * pilot : length;
+    trial->lead_in = needs_longer ? 0 : length / 2;
     trial->stage = needs_longer ? CHOOSING_TURN : RECORDING;
 }
 
@@ -236,6 +251,6 @@ bool sampling_learn(const struct round *round, struct trial *trial) {
         return turn == 1;
     }
     for (size_t i = 0; turn > 1 && i < lineup.count; i++)
-        benchmark_drop_lead_ins(lineup.benchmarks[i], turn, turn / 2);
+        benchmark_drop_lead_ins(lineup.benchmarks[i], turn, trial->lead_in);
     return true;
 }

@@ -130,7 +130,7 @@ static bool is_due(struct scheduler *scheduler, struct trial *trial) {
 static unsigned rounds_before_review(const struct schedule *schedule, const struct trial *trial) {
     if (trial->rounds == 0 || trial->is_alone)
         return 1;
-    unsigned to_cycle = CYCLE - trial->rounds % CYCLE, most = schedule->most_rounds;
+    unsigned to_cycle = CYCLE - trial_rounds_so_far(trial) % CYCLE, most = schedule->most_rounds;
     return most && most - trial->rounds < to_cycle ? most - trial->rounds : to_cycle;
 }
 

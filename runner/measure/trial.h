@@ -11,6 +11,12 @@ enum role { ROLE_BASE, ROLE_HEAD, ROLE_REFERENCE, ROLE_COUNT };
 /* What a trial does before its rounds are kept, to settle how it is measured. */
 enum stage { INSPECTING, CHOOSING_BATCH, SEEKING_SLOW_CALLS, CHOOSING_TURN, RECORDING };
 
+/* Rounds in turns of one batch, for judge_short_turns. They are no part of the record. */
+struct short_rounds {
+    bool are_due;
+    struct rounds base, head;
+};
+
 struct trial {
     const char *name;                 /* the head's, where it has one */
     struct benchmark *of[ROLE_COUNT]; /* NULL: that side lacks it */
@@ -21,9 +27,11 @@ struct trial {
     bool is_parallel;      /* on any side, so that all get every CPU */
     bool has_clashed;      /* it failed beside other processes, and now runs alone */
     unsigned turn;         /* batches in one turn; 0: one process follows the other */
+    unsigned lead_in;      /* the first of those, which are not sampled */
     unsigned span;         /* the samples that hold its rare slow calls; 0: it has none */
     unsigned rounds;       /* that were kept */
     double quickest_round; /* in seconds, with all that prepares it; a share, in a group */
+    struct short_rounds short_rounds;
 
     bool lacks_verdict;
     bool is_suspect;   /* it lacks one, and looks grossly slower */

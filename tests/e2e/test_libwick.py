@@ -246,22 +246,47 @@ def test_a_crash_in_a_later_turn_fails_that_side_alone(repo):
     assert row["note"].startswith("at the head") and "signal 6" in row["note"]
 
 
-@pytest.mark.parametrize("penalty", [100_000, 1_000_000])
-def test_caches_that_the_other_side_has_used_do_not_dilute_a_slowdown(repo, tmp_path, penalty):
-    """The three calls after a switch take longer, on both sides."""
-    (tmp_path / "last").write_bytes(bytes(4))
+def cold_after_a_switch(tmp_path, calls, cost):
+    """`cost` is in C, where `cold` is true for that many calls after the other side has run."""
+    (tmp_path / "last").write_bytes(bytes(4096))
+    prelude = ("#include <fcntl.h>\n#include <sys/mman.h>\n"
+               "int sched_getcpu(void);\nextern char *program_invocation_name;")
+    return without_counts(program({"a": f"""
+        int file = open("{tmp_path}/last", O_RDWR), left = 0;
+        volatile int *last = mmap(NULL, 4096, PROT_WRITE, MAP_SHARED, file, 0);
+        close(file);
+        while (wick_loop(t)) {{
+            left = last[sched_getcpu()] != getpid() ? {calls} : left - 1;
+            last[sched_getcpu()] = getpid();
+            int cold = left > 0;
+            spend({cost});
+        }}"""}, prelude))
+
+
+@pytest.mark.parametrize("calls, penalty, highest", [
+    (3, 100_000, 100_000), (3, 1_000_000, 100_000), (1, 6000, 106_000)])
+def test_caches_that_the_other_side_has_used_do_not_dilute_a_slowdown(repo, tmp_path, calls,
+                                                                      penalty, highest):
+    """A call that is only a little cold is sampled, in a turn of two."""
     for ns in 100_000, 103_000:
-        repo.commit(without_counts(program({"a": f"""
-            int file = open("{tmp_path}/last", O_RDWR), cold = 0;
-            volatile int *last = mmap(NULL, 4, PROT_WRITE, MAP_SHARED, file, 0);
-            close(file);
-            while (wick_loop(t)) {{
-                cold = *last != getpid() ? 3 : cold - 1;
-                *last = getpid();
-                spend({ns} + (cold > 0) * {penalty});
-            }}"""}, "#include <fcntl.h>\n#include <sys/mman.h>\n")))
+        repo.commit(cold_after_a_switch(tmp_path, calls, f"{ns} + cold * {penalty}"))
     row = rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]
-    assert row["change"] == pytest.approx(0.03) and row["base"]["high"] == 100_000
+    assert row["change"] == pytest.approx(0.03, rel=0.04) and row["base"]["high"] == highest
+
+
+@pytest.mark.parametrize("added, status", [(0, 0), (6000, 1)])
+def test_short_turns_clear_what_is_noisy_when_warm(repo, tmp_path, added, status):
+    """The head's warm calls swing by 6% with the layout, which alone would take over 40 rounds to
+    clear. What it adds is only 1.5% of a cold call."""
+    swing = "(program_invocation_name[__builtin_strlen(program_invocation_name) - 1] % 2 * 2 - 1)"
+    repo.commit(cold_after_a_switch(tmp_path, 3, "cold ? 400000 : 100000"))
+    repo.commit(cold_after_a_switch(tmp_path, 3,
+                                    f"{added} + (cold ? 400000 : 100000 + 6000 * {swing})"))
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=status))["c/a"]
+    assert row["base"]["high"] == 100_000
+    assert added or (row["verdict"], row["rounds"]) == ("unchanged", 16)
+    stored = rows(repo.json("compare", "--stored", "HEAD~1", "HEAD", status=status))["c/a"]
+    assert stored["verdict"] == row["verdict"]
 
 
 def test_a_hang_in_a_later_turn_is_not_charged_to_the_side_that_waits(repo):

@@ -165,6 +165,36 @@ static void moved_code_widens_the_interval(void **state) {
     assert_true(judge_rounds(&pairing).may_be_placement);
 }
 
+static void short_turns_are_held_against_the_warm_time(void **state) {
+    (void)state;
+    const struct rounds none = {0}, cold = ROUNDS(200, 400);
+    struct pairing warm = pairing_of(ROUNDS(16, 100), ROUNDS(16, 97, 103));
+    assert_int_equal(judge_short_turns(&warm, none, none), SHORT_TURNS_NO_USE);
+    warm.head = ROUNDS(16, 92, 108);
+    assert_int_equal(judge_short_turns(&warm, none, none), SHORT_TURNS_WANTED);
+    assert_int_equal(judge_short_turns(&warm, cold, ROUNDS(8, 400)), SHORT_TURNS_WANTED);
+    assert_int_equal(judge_short_turns(&warm, cold, ROUNDS(16, 401)), SHORT_TURNS_NO_DEARER);
+    assert_int_equal(judge_short_turns(&warm, cold, ROUNDS(16, 403)), SHORT_TURNS_NO_USE);
+    assert_int_equal(judge_short_turns(&warm, cold, ROUNDS(16, 380)), SHORT_TURNS_NO_USE);
+    assert_int_equal(judge_short_turns(&warm, cold, ROUNDS(16, 394, 406)), SHORT_TURNS_WANTED);
+    assert_int_equal(judge_short_turns(&warm, cold, ROUNDS(200, 300, 500)), SHORT_TURNS_NO_USE);
+}
+
+static void short_turns_clear_only_what_raises_no_doubt_when_warm(void **state) {
+    (void)state;
+    struct pairing pairing = pairing_of(ROUNDS(200, 100), ROUNDS(16, 92, 108));
+    assert_false(judge_rounds(&pairing).is_settled);
+    pairing.placement = PLACEMENT_NO_DEARER;
+    struct finding found = judge_rounds(&pairing);
+    assert_true(found.verdict == VERDICT_UNCHANGED && found.is_settled);
+    pairing.head = ROUNDS(16, 80, 120);
+    assert_int_equal(judge_rounds(&pairing).verdict, VERDICT_INCONCLUSIVE);
+    pairing.head = ROUNDS(16, 99, 109);
+    assert_int_equal(judge_rounds(&pairing).verdict, VERDICT_INCONCLUSIVE);
+    pairing.head = ROUNDS(200, 99, 109);
+    assert_int_equal(judge_rounds(&pairing).verdict, VERDICT_REGRESSED);
+}
+
 static void untouched_code_is_cleared_early_unless_it_looks_slower(void **state) {
     (void)state;
     struct pairing pairing = pairing_of(ROUNDS(8, 100), ROUNDS(8, 80, 122));
@@ -306,6 +336,8 @@ int main(void) {
         cmocka_unit_test(a_rise_from_zero_is_infinite),
         cmocka_unit_test(moved_code_widens_the_interval),
         cmocka_unit_test(untouched_code_is_cleared_early_unless_it_looks_slower),
+        cmocka_unit_test(short_turns_are_held_against_the_warm_time),
+        cmocka_unit_test(short_turns_clear_only_what_raises_no_doubt_when_warm),
         cmocka_unit_test(only_partners_are_judged_by_their_rounds),
         cmocka_unit_test(the_row_of_cleared_untouched_code_is_unchanged),
         cmocka_unit_test(a_fingerprint_on_one_side_hides_nothing),
