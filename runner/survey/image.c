@@ -1,10 +1,11 @@
 /* Each file is read by itself into hashes, in which every address is replaced by its place_id: one
- * for each function, and one for all the data. */
+ * for each function, and one for the data. The sections that take additions are compared apart. */
 #include "runner/survey/image.h"
 
 #include "core/base/hash.h"
 #include "core/base/text.h"
-#include "runner/survey/places.h"
+#include "runner/survey/additions.h"
+#include "runner/survey/inventory.h"
 #include "runner/survey/x86.h"
 
 #include <stdlib.h>
@@ -30,6 +31,8 @@ struct image {
     struct places places;
     struct entries functions, exports; /* by id */
     struct entries jump_tables;
+    uint64_t *references; /* to what may be data */
+    size_t reference_count;
     bool is_understood;
 };
 
@@ -38,6 +41,14 @@ static bool add_entry(struct arena *arena, struct entries *list, struct entry en
     struct entry *added = ARENA_APPEND(arena, list->items, list->count);
     if (added)
         *added = entry;
+    return added || fail_memory(err);
+}
+
+static bool add_reference(struct arena *arena, struct image *image, uint64_t address,
+                          struct error *err) {
+    uint64_t *added = ARENA_APPEND(arena, image->references, image->reference_count);
+    if (added)
+        *added = address;
     return added || fail_memory(err);
 }
 
@@ -120,7 +131,8 @@ static bool read_function(struct arena *arena, struct image *image, const struct
         hashed = at + step.distance_at + step.distance_size;
         hash_id(&hash, place_id(&image->places, function->address + inner));
         if (!step.is_branch &&
-            !read_jump_table(arena, image, function, function->address + inner, &hash, err))
+            !(add_reference(arena, image, function->address + inner, err) &&
+              read_jump_table(arena, image, function, function->address + inner, &hash, err)))
             return false;
     }
     hash_add(&hash, code + hashed, at - hashed);
@@ -136,7 +148,10 @@ static bool read_code(struct arena *arena, struct image *image, const Elf64_Shdr
         const struct landmark *function = &image->places.landmarks[i];
         if (function->section != section)
             continue;
-        if (!read_function(arena, image, function, end - function->address, err))
+        /* The compiler's own start-up code refers to the end of .data, which alignment may or may
+         * not make the address of a variable too. */
+        if (!name_matches("register_tm_clones deregister_tm_clones", function->name) &&
+            !read_function(arena, image, function, end - function->address, err))
             return false;
         end = function->address;
     }
@@ -155,7 +170,8 @@ static bool is_data(const struct elf *elf, const Elf64_Shdr *section) {
            !text_starts_with(name, ".gcc_except_table");
 }
 
-static void read_data(struct image *image) {
+static bool read_data(struct arena *arena, struct image *image, struct error *err) {
+    enum { BLANK = 0xa5 };
     const struct elf *elf = &image->elf;
     for (size_t i = 0; i < image->jump_tables.count; i++)
         memset(elf->bytes + image->jump_tables.items[i].offset, 0,
@@ -163,19 +179,29 @@ static void read_data(struct image *image) {
     for (size_t i = 0; i < image->places.slot_count; i++) {
         const struct slot *slot = &image->places.slots[i];
         unsigned char *word = places_bytes(&image->places, slot->address, sizeof(uint64_t));
-        uint64_t id = slot_id(&image->places, slot);
-        if (word && is_data(elf, places_section(&image->places, slot->address)))
-            memcpy(word, &id, sizeof id);
+        if (ELF64_R_TYPE(slot->relocation->r_info) == R_X86_64_RELATIVE &&
+            !add_reference(arena, image, (uint64_t)slot->relocation->r_addend, err))
+            return false;
+        if (!word || !is_data(elf, places_section(&image->places, slot->address)))
+            continue;
+        memset(word, BLANK, sizeof(uint64_t));
+        const struct piece *piece = pieces_find(&image->places.pieces, slot->address);
+        if (!piece || !piece->is_added)
+            hash_id(&image->data, slot_id(&image->places, slot));
     }
     for (size_t i = 0; i < elf->section_count; i++) {
         const Elf64_Shdr *section = &elf->sections[i];
-        if (is_data(elf, section) || section->sh_flags & SHF_TLS)
-            hash_id(&image->data,
-                    id_join(id_of_text(elf_section_name(elf, section)), section->sh_size));
+        if (!is_data(elf, section) && !(section->sh_flags & SHF_TLS))
+            continue;
+        hash_id(&image->data, id_of_text(elf_section_name(elf, section)));
+        if (section_takes_additions(elf, section))
+            continue;
+        hash_id(&image->data, section->sh_size);
         if (is_data(elf, section))
             hash_add(&image->data, elf->bytes + section->sh_offset, section->sh_size);
     }
     hash_id(&image->data, place_id(&image->places, elf->header->e_entry));
+    return true;
 }
 
 /* Which libraries are loaded, from where, and how their names are bound. */
@@ -216,12 +242,15 @@ static bool read_exports(struct arena *arena, struct image *image, struct error 
     return true;
 }
 
-static bool read_image(struct arena *arena, struct image *image, struct error *err) {
+static bool read_image(struct arena *arena, struct image *image, struct pieces pieces,
+                       struct error *err) {
     const struct elf *elf = &image->elf;
     image->is_understood = elf->header->e_machine == EM_X86_64 && elf->header->e_type == ET_DYN;
     if (!image->is_understood)
         return true;
-    bool ok = places_find(arena, elf, &image->places, err) && read_exports(arena, image, err);
+    bool ok = places_find(arena, elf, &image->places, err);
+    image->places.pieces = pieces;
+    ok = ok && read_exports(arena, image, err);
     for (size_t i = 0; ok && i < elf->section_count; i++) {
         const Elf64_Shdr *section = &elf->sections[i];
         if (section->sh_flags & SHF_EXECINSTR && section->sh_type != SHT_NOBITS &&
@@ -232,7 +261,8 @@ static bool read_image(struct arena *arena, struct image *image, struct error *e
         return false;
     hash_begin(&image->data);
     read_linking(image);
-    read_data(image);
+    if (!read_data(arena, image, err))
+        return false;
     if (image->functions.count)
         qsort(image->functions.items, image->functions.count, sizeof(struct entry), by_id);
     if (image->exports.count)
@@ -296,6 +326,27 @@ static bool load_the_same(const struct elf *base, const struct elf *head) {
     return same;
 }
 
+static struct blanked_file blanked(const struct image *image) {
+    return (struct blanked_file){&image->elf, image->references, image->reference_count};
+}
+
+/* Where the head has added data, it is read again, with the base's names for the rest. */
+static bool read_both(struct arena *arena, struct image *old, struct image *new,
+                      struct image_source head, struct error *err) {
+    struct pieces pieces = {0};
+    if (!read_image(arena, old, pieces, err) || !read_image(arena, new, pieces, err))
+        return false;
+    if (!old->is_understood || !new->is_understood)
+        return true;
+    if (!additions_find(arena, blanked(old), blanked(new), &pieces, &new->is_understood, err))
+        return false;
+    if (!new->is_understood || !pieces.count)
+        return true;
+    mapped_file_close(&new->file);
+    *new = (struct image){0};
+    return !open_image(head, new) || read_image(arena, new, pieces, err);
+}
+
 bool image_compare(struct image_source base, struct image_source head, enum difference *difference,
                    struct buffer *watch, struct error *err) {
     struct arena arena = {0};
@@ -304,7 +355,7 @@ bool image_compare(struct image_source base, struct image_source head, enum diff
     *difference = DIFFERENCE_ANY;
     if (are_open && load_the_same(&old.elf, &new.elf))
         *difference = DIFFERENCE_NONE;
-    else if (are_open && (ok = read_image(&arena, &old, err) && read_image(&arena, &new, err)))
+    else if (are_open && (ok = read_both(&arena, &old, &new, head, err)))
         *difference = list_changes(&old, &new, watch);
     mapped_file_close(&old.file);
     mapped_file_close(&new.file);

@@ -6,7 +6,7 @@
 enum difference {
     DIFFERENCE_NONE,      /* in what is loaded; debugging information may differ */
     DIFFERENCE_FUNCTIONS, /* a run that enters none of those listed is the same in both */
-    DIFFERENCE_ANY,       /* data differs, or there is no telling */
+    DIFFERENCE_ANY,       /* data of the base's differs, or there is no telling */
 };
 
 /* A checkout, and a file's path in it. Both checkouts' paths have the same length. */

@@ -167,13 +167,36 @@ unsigned char *places_bytes(const struct places *places, uint64_t address, size_
     return places->elf->bytes + section->sh_offset + (address - section->sh_addr);
 }
 
+static int by_extent(const void *key, const void *item) {
+    uint64_t address = *(const uint64_t *)key;
+    const struct piece *piece = item;
+    return address - piece->address < piece->size ? 0 : order(address, piece->address);
+}
+
+const struct piece *pieces_find(const struct pieces *pieces, uint64_t address) {
+    return pieces->count
+               ? bsearch(&address, pieces->items, pieces->count, sizeof *pieces->items, by_extent)
+               : NULL;
+}
+
+/* From the start of its section, as the base has it. What it lacks gets one that is in none. */
+static uint64_t offset_of(const struct places *places, const Elf64_Shdr *section,
+                          uint64_t address) {
+    if (!pieces_find(&places->pieces, section->sh_addr))
+        return address - section->sh_addr;
+    const struct piece *piece = pieces_find(&places->pieces, address);
+    return piece && address - piece->address < piece->old_size
+               ? piece->old_offset + address - piece->address
+               : ~address;
+}
+
 static uint64_t plain_id(const struct places *places, uint64_t address) {
     const Elf64_Shdr *section = places_section(places, address);
     const struct landmark *landmark = places_landmark(places, address);
     if (landmark && landmark->section == section)
         return id_join(landmark->id, address - landmark->address);
     return section ? id_join(id_of_text(elf_section_name(places->elf, section)),
-                             address - section->sh_addr)
+                             offset_of(places, section, address))
                    : address;
 }
 
@@ -198,6 +221,11 @@ static uint64_t follow_stub(const struct places *places, uint64_t address) {
 }
 
 uint64_t place_id(const struct places *places, uint64_t address) {
+    /* Code may refer to just before or after what it means, and what has no name may go on beyond
+     * its piece. */
+    const struct piece *piece = pieces_find(&places->pieces, address);
+    if (piece && piece->borders_addition)
+        return ~address;
     const Elf64_Shdr *section = places_section(places, address);
     if (section && section_has_stubs(places->elf, section))
         section = places_section(places, address = follow_stub(places, address));

@@ -21,6 +21,23 @@ struct slot {
     const char *symbol;
 };
 
+/* Some data of a section in which the head has added some. */
+struct piece {
+    uint64_t address, size;
+    uint64_t old_offset, old_size; /* in the base's section; 0 for an addition */
+    bool is_added;
+    bool borders_addition;
+};
+
+/* In the order of their addresses. */
+struct pieces {
+    struct piece *items;
+    size_t count;
+};
+
+/* The one that holds the address, or NULL. */
+const struct piece *pieces_find(const struct pieces *pieces, uint64_t address);
+
 /* Both lists are in the order of their addresses, and have one entry for each. */
 struct places {
     const struct elf *elf;
@@ -28,6 +45,7 @@ struct places {
     size_t landmark_count;
     struct slot *slots;
     size_t slot_count;
+    struct pieces pieces; /* may be set, to name the head's data as the base does */
 };
 
 bool places_find(struct arena *arena, const struct elf *elf, struct places *places,

@@ -29,6 +29,9 @@ APART int switches(int n) {
     }
     return 0;
 }
+APART const char *greets(int n) { return n ? "hello" : "goodbye"; }
+APART const char *asks(int n) { return n ? "who" : "where"; }
+const char *words[] = {"one", "two", NULL, NULL};
 int (*hook)(int) = quick;
 int main(int c, char **v) { return switches(c) + hook(c) + imports(*v); }
 """
@@ -53,17 +56,26 @@ def base(tmp_path_factory):
     ("quick(n) + 2", "slow(n) + 2", "calls"),
     ("++one[", "++two[", "counts"),
     ("puts(text)", "remove(text)", "imports"),
+    *[("puts(text)", "puts(text)" + calls, "imports") for calls in (
+        " + rand()", " + rand() + random()", " + rand() + random() + lrand48()")],
     ("case 0: return first(n); case 1:", "case 1: return first(n); case 0:", "switches"),
     ("limit = 10", "limit = 11", "any"),
     ("3, 4}", "3, 5}", "any"),
     ("= quick;", "= slow;", "any"),
+    ("APART const char *asks", 'char *added(void) { return "new"; } APART const char *asks',
+     "added asks greets"),
+    ('"who"', '"whom"', "any"),
+    ('"two", NULL', '"two", "three"', "any"),
+    ('"one", "two"', '"two", "one"', "any"),
+    ("int (*hook)", "int optind = 5; int (*hook)", "any"),
 ])
 def test_functions_are_compared_apart_from_where_they_lie(base, tmp_path, old, new, expected):
     head = build(tmp_path, "head", PROGRAM.replace(old, new))
     said = subprocess.check_output([BUILD / "tests/changed_functions", base, head], text=True)
     symbols = subprocess.check_output(["nm", "--defined-only", head], text=True).splitlines()
     names = {str(int(address, 16)): name for address, _, name in map(str.split, symbols)}
-    assert [names.get(line.split()[0], line) for line in said.splitlines()] == [expected]
+    assert sorted(names.get(line.split()[0], line) for line in said.splitlines()) \
+        == expected.split()
 
 
 WORKER = """#include <stdio.h>
