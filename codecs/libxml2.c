@@ -110,12 +110,12 @@ static bool decode_stream(wick_call *call, wick_value value) {
                          xmlReadIO(xml_read_piece, NULL, call, NULL, NULL, XML_OPTIONS));
 }
 
-/* The library gives 2.9.14 as "20914". */
+/* The library gives 2.9.14 as "20914". Built by CMake, some releases give another form. */
 static const char *loaded_version(void) {
     static char text[48];
     long number = strtol(xmlParserVersion, NULL, 10);
     snprintf(text, sizeof text, "%ld.%ld.%ld", number / 10000, number / 100 % 100, number % 100);
-    return text;
+    return number >= 10000 && number <= 99999 ? text : LIBXML_DOTTED_VERSION;
 }
 
 const struct wick_codec libxml2_codecs[] = {

@@ -14,6 +14,7 @@ struct library {
     const char *sources;
     const char *headers;  /* where it installs them, if some releases' .pc files do not say */
     const char *packages; /* Debian's, that the build needs besides */
+    const char *tags;     /* of its releases; NULL: "v*" */
 };
 
 #define MSGPACK_OPTIONS " -DMSGPACK_BUILD_TESTS=OFF -DMSGPACK_BUILD_EXAMPLES=OFF"
@@ -22,9 +23,10 @@ static const struct library libraries[] = {
     {"cjson", "CMakeLists.txt", "^project\\(cJSON([[:space:]]|$)",
      .options = " -DENABLE_CJSON_TEST=OFF -DENABLE_CUSTOM_COMPILER_FLAGS=OFF",
      .headers = "include/cjson"},
-    {"msgpack-c", "src/objectc.c", .options = MSGPACK_OPTIONS},
+    {"msgpack-c", "src/objectc.c", .options = MSGPACK_OPTIONS, .tags = "c-*"},
     /* Its default branch only points to the others. */
-    {"msgpack-c", "README.md", "^`msgpack` for C/C\\+\\+", .options = MSGPACK_OPTIONS},
+    {"msgpack-c", "README.md", "^`msgpack` for C/C\\+\\+", .options = MSGPACK_OPTIONS,
+     .tags = "c-*"},
     /* Its own build insists on the code generator, and with that on Protocol Buffers for C++. */
     {"protobuf-c", "protobuf-c/libprotobuf-c.pc.in", .sources = "-I. protobuf-c/protobuf-c.c",
      .packages = "protobuf-c-compiler"},
@@ -35,7 +37,7 @@ static const struct library libraries[] = {
      .options = " -DJANSSON_BUILD_SHARED_LIBS=ON -DJANSSON_WITHOUT_TESTS=ON -DJANSSON_EXAMPLES=OFF"
                 " -DJANSSON_BUILD_DOCS=OFF"},
     {"libcbor", "src/libcbor.pc.in", .options = " -DWITH_EXAMPLES=OFF -DSANITIZE=OFF"},
-    {"json-c", "json-c.pc.in",
+    {"json-c", "json-c.pc.in", .tags = "json-c-*",
      .options =
          " -DBUILD_TESTING=OFF -DBUILD_APPS=OFF -DBUILD_STATIC_LIBS=OFF -DDISABLE_WERROR=ON"},
     {"simdjson", "src/simdjson.cpp", .options = ""},
@@ -67,7 +69,7 @@ static void add_cmake_build(struct draft *draft, const struct library *library) 
 }
 
 static void add_library(struct draft *draft, const struct library *library) {
-    const char *name = library->name;
+    const char *name = library->name, *tags = library->tags ? library->tags : "v*";
     if (library->options)
         add_cmake_build(draft, library);
     else
@@ -79,9 +81,9 @@ static void add_library(struct draft *draft, const struct library *library) {
         draft_add(draft, &draft->packages, library->packages);
     draft_add_note(draft,
                    draft_format(draft,
-                                "to trend the releases of %s: wick run --tags '*', then wick "
-                                "history --tags '*'",
-                                name));
+                                "to trend the releases of %s: wick run --tags '%s', then wick "
+                                "history --tags '%s'",
+                                name, tags, tags));
 }
 
 static void find(struct draft *draft) {

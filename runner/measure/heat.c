@@ -273,7 +273,7 @@ static bool replace_spoilt(struct meeting *meeting, struct heat *heat, struct er
     if (!review_heat(heat, &review, err))
         return false;
     for (; heat->extra < review.spoilt && heat->extra < CYCLE; heat->extra++)
-        meeting->total++;
+        meeting->done--;
     const struct rounds *kept = &benchmark_of(heat->members[0])->heat_rounds;
     for (bool is_over = kept->count == CYCLE + heat->extra; is_over && kept->count > CYCLE;) {
         for (size_t i = 0; i < heat->count; i++) {
