@@ -41,8 +41,6 @@ struct trial {
     struct trial *next_due;
 
     const char *unfairness; /* why the times may not tell whether the code is slower; or NULL */
-    bool runs_no_new_code;  /* it would be untouched, but for its threads */
-    unsigned probes, crowded_probes; /* of the machine, between the rounds of a parallel one */
 
     enum placement placement;
     bool placement_was_checked;

@@ -29,6 +29,7 @@ def parse_arguments():
     parser.add_argument("--quick", action="store_true", help="a few trials of each case")
     parser.add_argument("--workloads", choices=["reported", "tuning"], default="reported")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--trials", type=int, metavar="N", help="this many of each case")
     parser.add_argument("--without", metavar="NAME", help="leave one workload out")
     parser.add_argument("--keep", type=Path, metavar="DIR",
                         help="keep the records there, and go on from those it holds")
@@ -39,9 +40,9 @@ def parse_arguments():
 
 def planned_trials(arguments):
     """Each case is spread over the spells, so that it meets the machine in several moods."""
-    counts = {name: case.quick if arguments.quick else case.full
+    counts = {name: arguments.trials or (case.quick if arguments.quick else case.full)
               for name, case in CASES.items() if name in arguments.cases}
-    spells = 1 if arguments.quick else SPELLS
+    spells = 1 if arguments.quick or arguments.trials else SPELLS
     return [(name, index) for spell in range(spells) for name, count in counts.items()
             for index in range(count) if index * spells // count == spell]
 

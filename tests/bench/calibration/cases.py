@@ -167,6 +167,9 @@ CASES = {
     "same-busy": Case(nothing, 100, 2, busy=True),
     "ten-busy": Case(functools.partial(ten_then_ten, edits=["5%"]), 20, 1, busy=True),
     "same-timed": Case(nothing, 10, 1, alone=True),
+    "harmless-timed": Case(harmless, 9, 0, alone=True),
     "ten-timed": Case(ten_then_ten, 4, 1, alone=True),
     "google-timed": Case(google, 2, 0, alone=True),
+    "harmless-timed-busy": Case(harmless, 9, 0, busy=True, alone=True),
+    "google-timed-busy": Case(google, 2, 0, busy=True, alone=True),
 }

@@ -60,6 +60,11 @@ def table(all_records, benchmark_count):
         return [r for r in records if (r["busy"], r.get("harmless", False), bool(r["planted"]))
                 == (busy, harmless, planted)]
 
+    def timed(busy, harmless):
+        """A peer takes as long whatever the edit."""
+        return [r for r in records if r["alone"] and r["busy"] == busy
+                and (r["rule"] != "wick" or r.get("harmless", False) == harmless)]
+
     idle, busy = where(False, planted=True), where(True, planted=True)
     lines = [
         ("Same source, idle: blocked", where(False), outcomes("regression")),
@@ -80,9 +85,9 @@ def table(all_records, benchmark_count):
         ("10% slower by memory order: caught", idle, caught("10% by memory order")),
         ("10% slower by a sleep: caught", idle, caught("10% by a sleep")),
         ("1% more instructions: caught", idle, caught("1% more instructions")),
-        ("Median measuring time, same source, idle",
-         [r for r in where(False) if r["alone"]], seconds),
-        ("Median measuring time, same source, neighbour", where(True), seconds),
+        ("Median measuring time, same source, idle", timed(False, False), seconds),
+        ("Median measuring time, harmless edit, idle", timed(False, True), seconds),
+        ("Median measuring time, harmless edit, neighbour", timed(True, True), seconds),
     ]
     text = [f"| Case | {' | '.join(RULES.values())} |", "|---" * (len(RULES) + 1) + "|"]
     for title, chosen, cell in lines:
