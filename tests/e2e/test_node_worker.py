@@ -117,7 +117,8 @@ def test_the_documented_suites_run(repo):
 def test_it_takes_turns_if_its_collector_has_no_threads(repo, tmp_path, flag, is_taking_turns):
     log = tmp_path / "turns"
     for ns in 1_000_000, 1_100_000:
-        repo.commit({"wick.yml": f"suites:\n  n: {{worker: node {flag} worker.mjs}}\n",
+        repo.commit({"wick.yml": f"suites:\n  n: {{worker: node {flag} worker.mjs}}\n"
+                                 "measure: {instructions: false}\n",
                      "worker.mjs": f"""
             import fs from "node:fs";
             fs.appendFileSync("{log}", `${{process.env.WICK_TURN}}\\n`);
