@@ -7,6 +7,7 @@
 #include "core/model/masking.h"
 #include "engine/history/history.h"
 #include "formats/common/machines.h"
+#include "formats/common/spelling.h"
 #include "store/records.h"
 
 struct importing {
@@ -167,8 +168,17 @@ static void open_lines(struct importing *importing) {
             .repo = repo, .arena = importing->arena, .wanted = settings.branch};
 }
 
-static bool name_run(struct importing *importing, const char *format, struct run *run,
-                     struct error *err) {
+static bool restore_spelling(struct importing *importing, struct import_summary *summary,
+                             struct run *run, struct error *err) {
+    struct store *store;
+    struct strings stored = {0};
+    return job_store(importing->job, &store, err) &&
+           store_benchmark_names(store, importing->arena, &stored, err) &&
+           spelling_restore(importing->arena, &stored, summary->path, run, &summary->warnings, err);
+}
+
+static bool name_run(struct importing *importing, size_t file, struct run *run, struct error *err) {
+    const struct import *import = &importing->files[file];
     const char *suite = importing->request->suite;
     for (size_t i = 0; suite && i < run->measurements.count; i++) {
         struct measurement *measurement = &run->measurements.items[i];
@@ -176,12 +186,15 @@ static bool name_run(struct importing *importing, const char *format, struct run
             !prefix_name(importing->arena, suite, &measurement->former_name, err))
             return false;
     }
+    if (import->may_be_respelled &&
+        !restore_spelling(importing, &importing->summaries[file], run, err))
+        return false;
     if (!run_filter(run, importing->job->filter, err))
         return false;
     if (run->id.hex[0])
         return !suite || run_identify(run, err);
 
-    run->source = arena_format(importing->arena, SOURCE_IMPORT "%s", format);
+    run->source = arena_format(importing->arena, SOURCE_IMPORT "%s", import->format);
     if (!run->source)
         return fail_memory(err);
     /* Before the time of the import is filled in, which differs from one import to the next. */
@@ -253,7 +266,7 @@ static bool prepare_file(struct importing *importing, size_t file, struct error 
         struct imported_run *run = &import->runs[i];
         summary->repeated_count += drop_repeats(&run->run.measurements);
         ok = run_mask_secrets(importing->arena, &run->run, err) &&
-             name_run(importing, import->format, &run->run, err) &&
+             name_run(importing, file, &run->run, err) &&
              count_run(importing->arena, &seen, &run->run, summary, err);
     }
     name_index_release(&seen);

@@ -38,10 +38,8 @@ static const char *unit_of(const cJSON *row) {
 
 static void count_row(struct listing *listing, const char *name) {
     struct reader *reader = listing->reader;
-    void **slot = name_index_slot(&listing->listed, (struct index_key){.name = name});
-    if (slot && !*slot)
-        *slot = ARENA_NEW(&listing->listed.arena, unsigned);
-    unsigned *count = reader_allocated(reader, slot ? *slot : NULL);
+    unsigned *count =
+        reader_entry(reader, &listing->listed, (struct index_key){.name = name}, sizeof *count);
     listing->former = count && ++*count > 1
                           ? reader_format(reader, "%s/%s #%u", listing->suite, name, *count)
                           : reader_format(reader, "%s/%s", listing->suite, name);
@@ -113,24 +111,15 @@ static void read_go_row(struct listing *listing, const cJSON *row) {
 
 /* Google Benchmark's aggregates follow its repetitions, and speak only where those are left out. */
 
-static size_t stem_length(const char *name) {
-    const char *aggregate = google_benchmark_aggregate(name);
-    return aggregate ? (size_t)(aggregate - name) : strlen(name);
-}
-
-static bool has_stem(const char *name, const char *stem) {
-    return stem_length(name) == strlen(stem) && text_starts_with(name, stem);
-}
-
 static void read_google_row(struct listing *listing, const cJSON *row, const cJSON *before) {
     struct reader *reader = listing->reader;
     const char *name = name_of(row), *aggregate = google_benchmark_aggregate(name);
-    const char *stem = reader_format(reader, "%.*s", (int)stem_length(name), name);
+    const char *stem = reader_format(reader, "%.*s", (int)google_benchmark_stem_length(name), name);
     const char *previous = name_of(before), *next = name_of(row->next);
+    bool follows_own = google_benchmark_share_stem(previous, name);
     /* One that stands alone is a benchmark that is called so. */
     if (text_equal(name, previous) || text_equal(name, next) ||
-        !(text_equal(previous, stem) || has_stem(previous, stem) || has_stem(next, stem)) ||
-        (text_equal(next, stem) && !has_stem(previous, stem)))
+        (!follows_own && (text_equal(next, stem) || !google_benchmark_share_stem(next, name))))
         aggregate = NULL;
     if (!aggregate) {
         select_benchmark(listing, name, text_equal(name, previous));

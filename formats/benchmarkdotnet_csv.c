@@ -71,7 +71,7 @@ static void add_parameters(struct tool_table *table, struct buffer *name) {
                           "is part of a name: import the file as BenchmarkDotNet wrote it",
                           title);
         buffer_format(name, "%s%s: %s", is_first ? "(" : ", ", table_naming_title(table, place),
-                      value);
+                      table_naming_value(table, place));
         is_first = false;
     }
     buffer_add_text(name, is_first ? "" : ")");

@@ -162,7 +162,7 @@ static void select_benchmark(struct state *state, const char *printed) {
     struct reader *reader = state->reader;
     struct go_name read = go_names_read(reader, &state->names, state->heading.group, printed);
     size_t whole = strlen(printed);
-    size_t stem = go_suffix(printed) ? (size_t)(strrchr(printed, '-') - printed) : whole;
+    size_t stem = go_stem_length(printed);
     bool keeps_suffix = read.length > stem;
     /* A suffix that stays may still be a CPU count; a filter that names the parent runs it either
      * way. */
@@ -181,11 +181,8 @@ static void select_benchmark(struct state *state, const char *printed) {
 }
 
 static enum direction *direction_of(struct state *state, const char *unit) {
-    struct reader *reader = state->reader;
-    void **slot = name_index_slot(&state->directions, (struct index_key){.name = unit});
-    if (slot && !*slot)
-        *slot = ARENA_NEW(reader->arena, enum direction);
-    return reader_allocated(reader, slot ? *slot : NULL);
+    return reader_entry(state->reader, &state->directions, (struct index_key){.name = unit},
+                        sizeof(enum direction));
 }
 
 static bool is_standard(const char *unit) {

@@ -12,6 +12,8 @@ struct go_names {
 
 /* The number after a name's last dash; 0 when it does not end so. */
 unsigned go_suffix(const char *printed);
+/* The length of what precedes that dash; else the whole. */
+size_t go_stem_length(const char *printed);
 /* `group` stands for the package and its machine. */
 void go_names_note(struct reader *reader, struct go_names *names, const char *group,
                    const char *printed);

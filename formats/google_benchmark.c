@@ -74,6 +74,16 @@ const char *google_benchmark_aggregate(const char *name) {
                                                                                           : NULL;
 }
 
+size_t google_benchmark_stem_length(const char *name) {
+    const char *aggregate = google_benchmark_aggregate(name);
+    return aggregate ? (size_t)(aggregate - name) : strlen(name);
+}
+
+bool google_benchmark_share_stem(const char *name, const char *other) {
+    size_t length = google_benchmark_stem_length(name);
+    return length == google_benchmark_stem_length(other) && strncmp(name, other, length) == 0;
+}
+
 /* The aggregate's name, such as "mean"; NULL for a repetition. Fills the benchmark's name. */
 static const char *identify(struct reader *reader, const cJSON *row, const char **name) {
     const char *printed = json_require_text(reader, row, "name");
@@ -262,25 +272,83 @@ static void add_cell(struct tool_table *table, cJSON *row, const char *title, co
     reader_allocated(table->reader, (void *)added);
 }
 
-static void read_table(struct reader *reader) {
-    const char *program = read_banner(reader);
+static const char *name_in(const cJSON *row) {
+    const char *name = json_get_text(row, "name");
+    return name ? name : "";
+}
+
+/* The count that the library chose, which a benchmark's repetitions share. 0 where it is one that
+ * any two benchmarks may have, or an aggregate's number of repetitions. */
+static double own_iterations(const cJSON *row) {
+    double count = json_get_number(row, "iterations", 0);
+    return count > 1000 && count < 1e9 && !strstr(name_in(row), "/iterations:") ? count : 0;
+}
+
+/* A benchmark's rows are together: its repetitions, and if it has several, their aggregates. */
+static bool is_continued(const cJSON *row, bool aggregates_follow) {
+    const char *name = name_in(row), *next = name_in(row->next);
+    if (!google_benchmark_share_stem(name, next))
+        return false;
+    if (google_benchmark_aggregate(name) && !text_equal(name, next))
+        return google_benchmark_aggregate(next) && !text_ends_with(next, "_mean");
+    return aggregates_follow || json_get_bool(row, "error_occurred") ||
+           json_get_bool(row->next, "error_occurred") ||
+           (own_iterations(row) > 0 && own_iterations(row) == own_iterations(row->next));
+}
+
+/* Gives the rows what the JSON has and the CSV lacks: their benchmark's number, and for one that is
+ * merely called like an aggregate, its type. */
+static void describe_rows(struct reader *reader, cJSON *rows) {
+    int family = cJSON_GetArraySize(rows);
+    bool aggregates_follow = false;
+    for (cJSON *row = rows->child ? rows->child->prev : NULL; row;
+         row = row == rows->child ? NULL : row->prev) {
+        bool continues = is_continued(row, aggregates_follow);
+        family -= !continues;
+        aggregates_follow =
+            google_benchmark_aggregate(name_in(row)) || (continues && aggregates_follow);
+        reader_allocated(reader, cJSON_AddNumberToObject(row, "family_index", family));
+        if (!continues && own_iterations(row) > 0 &&
+            (row == rows->child || !google_benchmark_share_stem(name_in(row->prev), name_in(row))))
+            reader_allocated(reader, cJSON_AddStringToObject(row, "run_type", "iteration"));
+    }
+}
+
+/* The rows up to the next header. Returns whether one follows, and the table is then at its first
+ * row. */
+static bool read_listing(struct tool_table *table, const char *program) {
+    struct reader *reader = table->reader;
     cJSON *rows = reader_allocated(reader, cJSON_CreateArray());
-    struct tool_table table;
-    table_open(reader, &layout, &table);
-    while (table_next(&table, &layout)) {
+    const char *header = table->header.cursor;
+    bool has_row;
+    do {
         cJSON *row = reader_allocated(reader, cJSON_CreateObject());
         cJSON_AddItemToArray(rows, row);
-        for (size_t place = 0; row && place < table.row.count; place++)
-            if (*csv_cell_at(&table.row, place))
-                add_cell(&table, row, csv_cell_at(&table.header, place),
-                         csv_cell_at(&table.row, place));
-    }
-    table_close(&table);
+        for (size_t place = 0; row && place < table->row.count; place++)
+            if (*csv_cell_at(&table->row, place))
+                add_cell(table, row, csv_cell_at(&table->header, place),
+                         csv_cell_at(&table->row, place));
+        has_row = table_next(table, &layout);
+    } while (has_row && table->header.cursor == header);
+    unsigned line = reader->line;
     reader->line = 0;
     results_start_listing(reader);
-    if (reader->ok)
+    if (reader->ok) {
+        describe_rows(reader, rows);
         read_rows(reader, rows, program);
+    }
+    reader->line = line;
     cJSON_Delete(rows);
+    return has_row && reader->ok;
+}
+
+static void read_table(struct reader *reader) {
+    const char *program = read_banner(reader);
+    struct tool_table table;
+    table_open(reader, &layout, &table);
+    for (bool has_row = table_next(&table, &layout); has_row;)
+        has_row = read_listing(&table, program);
+    table_close(&table);
 }
 
 /* In files that were joined, each program's table has its own banner. */

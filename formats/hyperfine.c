@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A shell gives these for a command that it cannot run, or that a signal ends. */
@@ -14,14 +15,16 @@ static bool is_in_word(char character) {
 }
 
 /* As a word of its own, or after a flag as in "-j4". The 1 of "sha1" is none. */
+static bool stands_apart(const char *command, const char *start, const char *end) {
+    bool follows_flag = start - command >= 3 && text_starts_with(start - 3, " -") &&
+                        isalpha((unsigned char)start[-1]);
+    return (start == command || !is_in_word(start[-1]) || follows_flag) && !is_in_word(*end);
+}
+
 static bool holds_value(const char *command, const char *value) {
-    for (const char *at = command; *value && (at = strstr(at, value)); at++) {
-        bool follows_flag =
-            at - command >= 3 && text_starts_with(at - 3, " -") && isalpha((unsigned char)at[-1]);
-        if ((at == command || !is_in_word(at[-1]) || follows_flag) &&
-            !is_in_word(at[strlen(value)]))
+    for (const char *at = command; *value && (at = strstr(at, value)); at++)
+        if (stands_apart(command, at, at + strlen(value)))
             return true;
-    }
     return !*value;
 }
 
@@ -128,9 +131,24 @@ static bool is_total(struct tool_table *table, double sum) {
            fabs(number_in(table, "mean") - sum) < 0.001 * sum;
 }
 
+/* A spreadsheet rewrites a number in a cell of its own, and leaves the one in the command. */
+static bool is_in_command(struct tool_table *table, const char *value) {
+    const char *command = table_text(table, "command"), *rest;
+    double number;
+    if (holds_value(command, value))
+        return true;
+    if (!local_number_parse(value, table->decimal_mark == ',' ? ',' : '.', &number, &rest) || *rest)
+        return false;
+    char *end;
+    for (const char *at = command; (at = strpbrk(at, DIGITS)); at = end)
+        if (strtod(at, &end) == fabs(number) && stands_apart(command, at, end))
+            return true;
+    return false;
+}
+
 static void read_row(struct tool_table *table) {
     struct reader *reader = table->reader;
-    cJSON *parameters = table_parameters(table, "parameter_");
+    cJSON *parameters = table_parameters(table, "parameter_", is_in_command);
     select_command(reader, table_text(table, "command"), parameters);
     cJSON_Delete(parameters);
     results_add(reader, (struct metric){.unit = "s"},

@@ -104,13 +104,25 @@ static const struct table_layout layout = {.required = "Benchmark|Mode|Threads|S
                                            .naming = "Benchmark|Mode",
                                            .numeric = "Score|Score Error (99.9%)"};
 
+/* In JMH's letter case. */
+static const char *mode_of(const char *text) {
+    static const char *const modes[] = {"thrpt", "avgt", "sample", "ss"};
+    for (size_t i = 0; i < COUNT_OF(modes); i++)
+        if (strcasecmp(text, modes[i]) == 0)
+            return modes[i];
+    return text;
+}
+
 /* A secondary metric has a row of its own, as "METHOD:LABEL". */
 static void read_row(struct tool_table *table) {
     struct reader *reader = table->reader;
     const char *title = table_text(table, "Benchmark"), *label = strchrnul(title, ':');
-    const char *mode = table_text(table, "Mode"), *unit = table_text(table, "Unit");
+    const char *mode = mode_of(table_text(table, "Mode")), *unit = table_text(table, "Unit");
     double score = table_number(table, table_text(table, "Score"), NULL);
-    cJSON *parameters = table_parameters(table, "Param: ");
+    const char *decimals = strpbrk(table_text(table, "Score"), ".,");
+    table->keeps_numbers = decimals && strspn(decimals + 1, DIGITS) == 6 &&
+                           text_consists_of(table_text(table, "Threads"), DIGITS);
+    cJSON *parameters = table_parameters(table, "Param: ", NULL);
     struct benchmark_name name =
         name_of(reader, reader_format(reader, "%.*s", (int)(label - title), title), mode,
                 parameters, table_number(table, table_text(table, "Threads"), NULL));

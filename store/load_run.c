@@ -60,6 +60,14 @@ static bool read_measurement(sqlite3_stmt *row, void *context, struct error *err
                 measurement->name, err->message);
 }
 
+bool store_benchmark_names(struct store *store, struct arena *arena, struct strings *names,
+                           struct error *err) {
+    return sql_get_strings(store, arena,
+                           "SELECT DISTINCT name FROM benchmarks WHERE EXISTS "
+                           "(SELECT 1 FROM summaries WHERE benchmark = benchmarks.id)",
+                           NULL, names, err);
+}
+
 bool store_run_ids(struct store *store, struct arena *arena, const char *sha, struct strings *ids,
                    struct error *err) {
     *ids = (struct strings){0};

@@ -34,6 +34,9 @@ bool store_partnered_runs(struct store *store, struct arena *arena, const char *
 /* The SHAs with runs that start with `prefix`, in lower case; more than one if it is ambiguous. */
 bool store_find_commits(struct store *store, struct arena *arena, const char *prefix,
                         struct strings *shas, struct error *err);
+/* Each name that has a result, as it was stored. */
+bool store_benchmark_names(struct store *store, struct arena *arena, struct strings *names,
+                           struct error *err);
 bool store_load_run(struct store *store, struct arena *arena, const char *id, struct run *run,
                     struct error *err);
 /* What is known of a commit, as one run: the newest result of each benchmark and metric, where a

@@ -6,15 +6,15 @@
  * target of one name, so only the same file means that it runs again. */
 static void start_target(struct reader *reader, struct cargo *cargo, const char *file) {
     cargo->target = reader_format(reader, "%.*s", (int)strcspn(file, "-.)"), file);
-    void **slot = name_index_slot(&cargo->seen, (struct index_key){.name = file});
-    if (slot && *slot) {
+    unsigned *next_pass =
+        reader_entry(reader, &cargo->seen, (struct index_key){.name = file}, sizeof *next_pass);
+    if (!next_pass)
+        return;
+    if (*next_pass > cargo->pass) {
         results_start_listing(reader);
-        name_index_release(&cargo->seen);
-        cargo->seen = (struct name_index){0};
-        slot = name_index_slot(&cargo->seen, (struct index_key){.name = file});
+        cargo->pass++;
     }
-    if (reader_allocated(reader, slot) && slot)
-        *slot = cargo;
+    *next_pass = cargo->pass + 1;
     results_start_program(reader);
 }
 

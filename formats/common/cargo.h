@@ -6,6 +6,7 @@
 struct cargo {
     const char *target;     /* the program that it is running; NULL: not known */
     struct name_index seen; /* the programs' files, which the caller releases */
+    unsigned pass;          /* how often cargo has started over */
 };
 
 /* Whether the line is cargo's own. One that tells of a failed build or program adds the failure. */

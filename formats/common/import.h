@@ -61,6 +61,8 @@ struct import {
     /* Whether the file is a history, which says itself which commits its results belong to.
      * Otherwise there is one run for each machine. */
     bool is_history;
+    bool
+        may_be_respelled; /* its names hold parameters from a CSV, which a spreadsheet may change */
     struct imported_run *runs; /* at least one, and each has measurements */
     size_t run_count;
     struct comparison *comparisons; /* only wick's own export has any */

@@ -97,3 +97,11 @@ const char *reader_text_or_empty(struct reader *reader, char *text) {
 const char *reader_copy(struct reader *reader, const char *text) {
     return text ? reader_text_or_empty(reader, arena_text(reader->arena, text)) : NULL;
 }
+
+void *reader_entry(struct reader *reader, struct name_index *index, struct index_key key,
+                   size_t size) {
+    void **slot = name_index_slot(index, key);
+    if (slot && !*slot)
+        *slot = arena_alloc(&index->arena, 1, size);
+    return reader_allocated(reader, slot ? *slot : NULL);
+}

@@ -89,6 +89,10 @@ struct index_key {
  * NULL when memory runs out. */
 void **name_index_slot(struct name_index *index, struct index_key key);
 void name_index_release(struct name_index *index);
+/* The key's value, of `size` bytes: zeroed for a new key, and freed with the index. NULL when
+ * memory runs out, which refuses the file. */
+void *reader_entry(struct reader *reader, struct name_index *index, struct index_key key,
+                   size_t size);
 
 /* Taking a line of a tool's output apart. */
 

@@ -170,14 +170,48 @@ void table_read(struct reader *reader, const struct table_layout *layout,
     table_close(&table);
 }
 
+#define SPELLING_ADVICE \
+    "it is spelled as in the stored history, or else as here; the tool's own file leaves no doubt"
+
 const char *table_naming_title(struct tool_table *table, size_t place) {
     const char *title = csv_cell_at(&table->header, place);
-    if (table->retitled)
-        reader_refuse(table->reader,
-                      "the tool does not write the title '%s' so, and a title such as '%s' is part "
-                      "of a name: import the file with the header that the tool wrote",
-                      table->retitled, title);
+    table->reader->import->may_be_respelled = true;
+    if (table->retitled && !table->warned_of_title)
+        reader_warn(table->reader,
+                    "the tool does not write the title '%s' so, and '%s' is part of a "
+                    "name: " SPELLING_ADVICE,
+                    table->retitled, title);
+    table->warned_of_title |= table->retitled != NULL;
     return title;
+}
+
+/* "1,024" is one number, while "128,256" may be two. */
+static bool has_padded_group(const char *text) {
+    for (const char *zero = text; (zero = strchr(zero + 1, '0'));)
+        if (!isdigit((unsigned char)zero[-1]))
+            return true;
+    return false;
+}
+
+const char *table_naming_value(struct tool_table *table, size_t place) {
+    const char *value = csv_cell_at(&table->row, place), *rest;
+    char mark = table->decimal_mark == ',' ? ',' : '.';
+    double number;
+    if (!isdigit((unsigned char)*value) || text_consists_of(value, DIGITS) ||
+        !local_number_parse(value, mark, &number, &rest) || *rest)
+        return value;
+    bool is_grouped = !strchr(value, mark) && !strpbrk(value, "eE");
+    if (is_grouped && number < 1e15 && has_padded_group(value))
+        return reader_format(table->reader, "%.0f", number);
+    bool is_doubtful =
+        is_grouped || strpbrk(value, ",+") || (number == floor(number) && !table->keeps_numbers);
+    if (is_doubtful && !table->warned_of_number)
+        reader_warn(table->reader,
+                    "a spreadsheet may have rewritten the parameter '%s', which is part of a "
+                    "name: " SPELLING_ADVICE,
+                    value);
+    table->warned_of_number |= is_doubtful;
+    return value;
 }
 
 size_t table_place(const struct tool_table *table, const char *titles) {
@@ -204,16 +238,21 @@ double table_number(struct tool_table *table, const char *text, const char **uni
     return number;
 }
 
-cJSON *table_parameters(struct tool_table *table, const char *prefix) {
+cJSON *table_parameters(struct tool_table *table, const char *prefix,
+                        bool (*is_told)(struct tool_table *table, const char *value)) {
     cJSON *parameters = reader_allocated(table->reader, cJSON_CreateObject());
     for (size_t place = 0; parameters && place < table->header.count; place++) {
-        const char *title = csv_cell_at(&table->header, place);
         const char *value = csv_cell_at(&table->row, place);
-        if (*value && strncasecmp(title, prefix, strlen(prefix)) == 0)
-            reader_allocated(
-                table->reader,
-                cJSON_AddStringToObject(parameters,
-                                        table_naming_title(table, place) + strlen(prefix), value));
+        if (!*value ||
+            strncasecmp(csv_cell_at(&table->header, place), prefix, strlen(prefix)) != 0 ||
+            (is_told && is_told(table, value)))
+            continue;
+        const char *title = csv_cell_at(&table->header, place);
+        if (strchr(title + strlen(prefix), ' ')) /* it was an identifier */
+            table->retitled = title;
+        const char *key = table_naming_title(table, place) + strlen(prefix);
+        reader_allocated(table->reader, cJSON_AddStringToObject(parameters, key,
+                                                                table_naming_value(table, place)));
     }
     return parameters;
 }

@@ -20,6 +20,9 @@ struct tool_table {
     struct csv_rows row;
     char decimal_mark;    /* 0: no value tells */
     const char *retitled; /* a title that the tool spells otherwise; may be NULL */
+    bool keeps_numbers;   /* the row's values show that nothing has rewritten "1" as "1.0" */
+    bool warned_of_title;
+    bool warned_of_number;
 };
 
 /* In any letter case, with any blanks and underscores, and before a unit in brackets. */
@@ -37,9 +40,10 @@ void table_close(struct tool_table *table);
 void table_read(struct reader *reader, const struct table_layout *layout,
                 void (*read_row)(struct tool_table *table));
 
-/* A title that becomes part of a name. It cannot be trusted in a header that was changed, and the
- * file is then refused. */
+/* A parameter's title and its value, which become part of a name. Each warns where a spreadsheet
+ * may have spelled it otherwise than the tool. */
 const char *table_naming_title(struct tool_table *table, size_t place);
+const char *table_naming_value(struct tool_table *table, size_t place);
 /* COLUMN_ABSENT if there is none. */
 size_t table_place(const struct tool_table *table, const char *titles);
 /* Lends the cell of the first column with one of the titles; "" if there is none. */
@@ -48,5 +52,6 @@ const char *table_text(const struct tool_table *table, const char *titles);
  * nothing may. */
 double table_number(struct tool_table *table, const char *text, const char **unit);
 /* The row's filled cells under titles that start with `prefix`, as an object that the caller
- * deletes. */
-cJSON *table_parameters(struct tool_table *table, const char *prefix);
+ * deletes. Those that `is_told` finds elsewhere in the row are left out; it may be NULL. */
+cJSON *table_parameters(struct tool_table *table, const char *prefix,
+                        bool (*is_told)(struct tool_table *table, const char *value));

@@ -87,6 +87,9 @@ def timed(**samples):
     return {(name, "time"): ns(*each) for name, each in samples.items()}
 
 
+GOOGLE_HEADER = "name,iterations,real_time,cpu_time\n"
+JMH_HEADER = "Benchmark,Mode,Threads,Score,Unit,Param: maxSize\n"
+
 CASES = {
     "Go benchmarks print": (
         go("BenchmarkOpen-4 \t5000\t210.0 ns/op", ".BenchmarkFill-4 \t...     800\t1500 ns/op",
@@ -175,6 +178,25 @@ CASES = {
         google("b", *(row("F", time, family_index=family)
                       for time, family in [(900, 1), (15, 0), (901, 1), (16, 0)])),
         {"b/F": [15, 16], "b/F #2": [900, 901]}),
+    "twins in Google Benchmark's CSV": (
+        GOOGLE_HEADER + "F,9000,15,15\nF,1,900,900\nF,1,700,700\nrunning_mean,5000,7,7\n"
+        + "R,1,1,1\nR,1,3,3\nR_mean,2,2,2\nR_median,2,2,2\nR,1,50,50\nR,1,70,70\nR_mean,2,60,60\n"
+        + "G_mean,2,6,6\nG_median,2,5,5\nG_mean,2,80,80\nG_median,2,81,81\n"
+        + GOOGLE_HEADER + "F,8000,16,16\nF,8000,17,17\n",
+        {"F": [15, 16, 17], "F #2": [900], "F #3": [700], "running_mean": [7], "R": [1, 3],
+         "R #2": [50, 70], "G": [5], "G #2": [81]}),
+    "a spreadsheet rewrites hyperfine's parameters": (
+        "COMMAND,MEAN,USER,SYSTEM,PARAMETER_N\nmake -j1,1,0,0,1.0\nsleep 0.10,2,0,0,0.1\n"
+        'seq 65536,3,0,0,"65,536"\n', {"make -j1": [1e9], "sleep 0.10": [2e9], "seq 65536": [3e9]}),
+    "and JMH's": (
+        JMH_HEADER + 'a,AVGT,1,1,ns/op,1 000\na,avgt,1,2,ns/op,"1,024"\na,avgt,1,3,ns/op,"64,128"\n',
+        {"a/avgt/maxSize=1000": [1], "a/avgt/maxSize=1024": [2], "a/avgt/maxSize=64,128": [3]}),
+    "a number that is the CPU count too": (
+        go("BenchmarkA/x-4 \t5\t1 ns/op", "BenchmarkA/x-4-4 \t5\t2 ns/op"),
+        {"p.BenchmarkA/x": [1], "p.BenchmarkA/x-4": [2]}),
+    "a key's size is no CPU count": (
+        go("BenchmarkSeal/aes-128 \t5\t9 ns/op") + go("BenchmarkRead/utf-8 \t5\t7 ns/op", package="q"),
+        {"p.BenchmarkSeal/aes-128": [9], "q.BenchmarkRead/utf-8": [7]}),
     "Go's repeats in data.js": (
         data_js([(SHA, None, [bench("A", 1), bench("A", 2), bench("C", 5), bench("A", 70)])]),
         {"B/A": [1, 2], "B/C": [5], "B/A #2": [70]}),
@@ -215,13 +237,27 @@ def test_a_result_that_cannot_be_placed_is_reported(tmp_path, text):
     assert "looks like a result" in outcome["warnings"][0]
 
 
-@pytest.mark.parametrize("text", [
-    "METHOD,MAXSIZE,MEAN,ERROR\nRun,1,5 ns,1 ns\n",
-    "Method,Warmup Count,Max Size,Mean,Error\nRun,Default,1,5 ns,1 ns\n",
-    "BENCHMARK,MODE,THREADS,SCORE,UNIT,PARAM: K\na,avgt,1,5,ns/op,1\n",
-], ids=["capitals", "words", "jmh"])
-def test_a_changed_header_renames_nothing(tmp_path, text):
-    assert "with the header that the tool wrote" in read(tmp_path, text)["error"]
+def test_a_respelled_parameter_continues_its_history(repo):
+    def store(*texts):
+        repo.commit()
+        return "".join(import_text(repo.path, text).stderr for text in texts)
+    dotnet = "Method,WarmupCount,MaxSize,Mean,Error\n"
+    shell = "command,mean,user,system,parameter_n\n"
+    assert not store(JMH_HEADER + "a,avgt,1,1.000000,ns/op,65536\na,avgt,1,2.000000,ns/op,1.0\n"
+                     "a,avgt,1,3.000000,ns/op,2.1\n",
+                     dotnet + "Run,Default,1,5 ns,1 ns\n", shell + "ls -l,1,0,0,7\n")
+    warnings = store(
+        JMH_HEADER.upper() + 'a,avgt,1,1,ns/op,"65,536"\na,avgt,1,2,ns/op,1\n',
+        JMH_HEADER + "a,avgt,1,3,ns/op,2.1\na,avgt,1,4,ns/op,2.10\n",
+        JMH_HEADER.replace("maxSize", "Max Size") + "a,avgt,1,1,ns/op,65536\n",
+        "method,Warmup Count,Max Size,mean,error\nRun,Default,1.0,5 ns,1 ns\n",
+        shell.upper() + "ls -l,1,0,0,7.0\nls -L,2,0,0,7\n")
+    for cause in ("parameter '65,536'", "title 'BENCHMARK'", "title 'Param: Max Size'"):
+        assert cause in warnings
+    assert trends(repo) == {
+        "a/avgt/maxSize=65536": [1, 1], "a/avgt/maxSize=1.0": [2, 2], "a/avgt/maxSize=2.1": [3, 3],
+        "a/avgt/maxSize=2.10": [4], "Run(MaxSize: 1)": [5, 5], "ls -l (n = 7)": [1e9, 1e9],
+        "ls -L (N = 7)": [2e9]}
 
 
 def test_directions_are_not_guessed(tmp_path):
@@ -442,9 +478,18 @@ def test_an_alias_of_short_names_holds_in_each_program(repo):
 
 
 def test_another_list_of_cpus_keeps_the_history_of_each(repo):
-    four, one = "BenchmarkA-4 \t1\t100.5 ns/op", "BenchmarkA \t1\t4000 ns/op"
-    record(repo, *[go(four)] * 5, go(one, four))
-    assert verdicts(repo, 0) == {("p.BenchmarkA", "time"): "unchanged"}
+    names = ["BenchmarkA", "BenchmarkB/small", "BenchmarkC/aes-128"]
+
+    def on(*counts):
+        return go(*(f"{name}{f'-{count}' * (count > 1)} \t1\t{402 / count} ns/op"
+                    for name in names for count in counts))
+    record(repo, *[on(4)] * 4)
+    for counts in [(1, 4), (4,), (2, 4)]:
+        record(repo, on(*counts))
+        judged = verdicts(repo, 0)
+        assert [judged[f"p.{name}", "time"] for name in names] == ["unchanged"] * 3, counts
+    record(repo, on(4), on(1))
+    assert set(verdicts(repo, 0).values()) == {"inconclusive"}
 
 
 def test_a_new_twin_is_not_taken_for_a_regression(repo):
