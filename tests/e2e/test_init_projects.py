@@ -19,7 +19,8 @@ PATH = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 C_LIBRARY = {
     "include/sum/sum.h": '#ifdef __cplusplus\nextern "C"\n#endif\nunsigned sum(void);\n',
     "src/limit.h": "unsigned limit(void);\n",
-    "src/limit.c": '#include "limit.h"\nunsigned limit(void) { return WORK; }\n',
+    "src/limit.c": '#include "limit.h"\nunsigned limit(void) { return WORK; }\n'
+                   "#ifdef LIMIT_TEST\nint main(void) { return !limit(); }\n#endif\n",
     "src/sum.c": """#include <sum/sum.h>
 #include "limit.h"
 unsigned sum(void) {
