@@ -27,6 +27,14 @@ static bool is_input(const struct site *site, const struct use *use) {
            source_files_find(&build->files, use->own, strlen(use->own));
 }
 
+/* Whether the run had itself written the file afresh by then. */
+static bool is_read_back(const struct trace *trace, size_t use) {
+    for (size_t i = 0; i < trace->output_count && trace->outputs[i].uses_before <= use; i++)
+        if (text_equal(trace->outputs[i].own, trace->uses[use].own))
+            return true;
+    return false;
+}
+
 /* One traced process for all of these trials. */
 static bool check_trials(struct arena *arena, struct trial *const *trials, size_t count,
                          const struct strings *changed, struct error *err) {
@@ -47,7 +55,7 @@ static bool check_trials(struct arena *arena, struct trial *const *trials, size_
     for (size_t i = 0; ok && !reason && i < trace.count; i++) {
         const struct use *use = &trace.uses[i];
         if (use->kind != RECORD_READ || !use->own || !strings_contain_sorted(changed, use->own) ||
-            !is_input(&site, use))
+            !is_input(&site, use) || is_read_back(&trace, i))
             continue;
         reason = arena_format(arena,
                               "it reads '%s', which was rewritten while it was measured: have it "

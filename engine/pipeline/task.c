@@ -270,9 +270,7 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
 
     double started = clock_seconds();
     if (!match_sides(task, experiment, plan, &comparison->notes, err) ||
-        !experiment_measure(experiment, err) ||
-
-        !begin_runs(experiment, comparison, err) ||
+        !experiment_measure(experiment, err) || !begin_runs(experiment, comparison, err) ||
         !experiment_judge(experiment, request, comparison, err) ||
         (!request->is_release && !note_libraries(task->arena, comparison, err)))
         return false;

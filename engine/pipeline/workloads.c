@@ -10,30 +10,52 @@
 
 enum { LARGEST_SOURCE = 16 << 20 };
 
-/* Leaves out what is part of a name or a version, as in sha256 and c++17, and single digits that
- * say little: 0, 1, and the 2 of a redirection. */
-static bool list_numbers(struct arena *arena, const char *text, struct strings *numbers,
-                         struct error *err) {
+/* What goes on with a word, besides letters and digits. A shell's words hold signs too, as in
+ * c++17. In code those are operators, with spaces around them or without. */
+static const char IN_CODE[] = "_.", IN_SHELL[] = "_.+-";
+
+/* Only one that begins its line: elsewhere these marks may be operators. */
+static const char *skip_comment(const char *line) {
+    static const char *const marks[] = {"//", "/*", "* ", "# "};
+    const char *start = line + strspn(line, " \t");
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (text_starts_with(start, marks[i]))
+            return strchrnul(start, '\n');
+    return line;
+}
+
+/* Leaves out comments, what is part of a name or a version, as in sha256 and 1.2.0, and single
+ * digits that say little: 0, 1, and the 2 of a redirection. */
+static bool list_numbers(struct arena *arena, const char *text, const char *joiners,
+                         struct strings *numbers, struct error *err) {
     for (const char *end = text; end && *end;) {
+        if (end == text || end[-1] == '\n')
+            end = skip_comment(end);
         const char *word = end;
-        while (isalnum((unsigned char)*end) || (*end && strchr("_.+-", *end)))
-            end++;
+        unsigned dots = 0;
+        /* Two dots in a row make a range. */
+        while (isalnum((unsigned char)*end) ||
+               (*end && strchr(joiners, *end) && !text_starts_with(end, "..")))
+            dots += *end++ == '.';
         size_t length = (size_t)(end - word);
-        bool is_telling = length > 1 || (*word > '1' && *end != '>');
+        bool is_telling = length > 1 ? dots < 2 : *word > '1' && *end != '>';
         if (isdigit((unsigned char)*word) && is_telling &&
             !strings_add(arena, numbers, arena_slice(arena, word, length), err))
             return false;
-        end += length == 0;
+        if (!length && *end)
+            end += text_starts_with(end, "..") ? 2 : 1;
     }
     strings_sort(numbers);
     return true;
 }
 
 /* Following a renamed function or adding a benchmark keeps every number. Resizing does not. */
-static bool find_lost_number(const char *old, const char *new, bool *is_lost, struct error *err) {
+static bool find_lost_number(const char *old, const char *new, const char *joiners, bool *is_lost,
+                             struct error *err) {
     struct arena scratch = {0};
     struct strings before = {0}, after = {0};
-    bool ok = list_numbers(&scratch, old, &before, err) && list_numbers(&scratch, new, &after, err);
+    bool ok = list_numbers(&scratch, old, joiners, &before, err) &&
+              list_numbers(&scratch, new, joiners, &after, err);
     size_t kept = 0;
     for (size_t i = 0; ok && i < after.count && kept < before.count; i++)
         kept += text_equal(before.items[kept], after.items[i]);
@@ -57,7 +79,7 @@ bool recipe_is_resized(const struct config *base, const struct config *head, boo
     write_recipe(&new, head);
     *is_resized = false;
     bool ok = buffer_check(&old, err) && buffer_check(&new, err) &&
-              find_lost_number(buffer_text(&old), buffer_text(&new), is_resized, err);
+              find_lost_number(buffer_text(&old), buffer_text(&new), IN_SHELL, is_resized, err);
     buffer_release(&old);
     buffer_release(&new);
     return ok;
@@ -86,7 +108,7 @@ static bool read_edit(struct experiment *experiment, const struct sides_plan *pl
         edits->product = path;
     } else if (ok && !edits->workload && file_read(heads, LARGEST_SOURCE, &new, &deleted)) {
         bool is_resized = false;
-        ok = find_lost_number(buffer_text(&old), buffer_text(&new), &is_resized, err);
+        ok = find_lost_number(buffer_text(&old), buffer_text(&new), IN_CODE, &is_resized, err);
         edits->workload = is_resized ? path : NULL;
     }
     buffer_release(&old);
@@ -192,8 +214,8 @@ bool workloads_mark_unequal(struct experiment *experiment, const struct sides_pl
         if (!old || !new)
             continue;
         bool is_resized = plan->has_resized_recipe;
-        if (!find_lost_number(old->site->suite->command, new->site->suite->command, &is_resized,
-                              err))
+        if (!find_lost_number(old->site->suite->command, new->site->suite->command, IN_SHELL,
+                              &is_resized, err))
             return false;
         bool are_apart =
             keeps_own_workload(experiment, old) && !is_built_by(plan->edits.undone, new);

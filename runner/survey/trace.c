@@ -41,6 +41,19 @@ static bool add_use(struct arena *arena, const char *checkout, enum record kind,
     return true;
 }
 
+static bool add_output(struct arena *arena, const char *checkout, const char *path,
+                       struct trace *trace, struct error *err) {
+    char real[PATH_MAX];
+    const char *own = realpath(path, real) ? path_within(checkout, real) : NULL;
+    if (!own)
+        return true;
+    struct output *output = ARENA_APPEND(arena, trace->outputs, trace->output_count);
+    if (!output)
+        return fail_memory(err);
+    output->uses_before = trace->count;
+    return arena_keep_text(arena, own, &output->own, err);
+}
+
 static bool read_report(struct arena *arena, const char *checkout, const char *file,
                         struct trace *trace, struct error *err) {
     struct buffer bytes = {0};
@@ -60,7 +73,10 @@ static bool read_report(struct arena *arena, const char *checkout, const char *f
         trace->was_hit |= kind == RECORD_HIT;
         trace->has_threads |= kind == RECORD_THREAD;
         was_slowed |= kind == RECORD_SLOWED;
-        ok = record[1] != '/' || add_use(arena, checkout, kind, record + 1, program, trace, err);
+        if (kind == RECORD_EMPTIED)
+            ok = add_output(arena, checkout, record + 1, trace, err);
+        else if (record[1] == '/')
+            ok = add_use(arena, checkout, kind, record + 1, program, trace, err);
         record = program + strlen(program) + 1;
     }
     trace->ended = unfinished == 0;

@@ -13,11 +13,19 @@ struct use {
     const char *program; /* that used it */
 };
 
+/* A file of the checkout that was emptied, to be written anew. */
+struct output {
+    const char *own;
+    size_t uses_before;
+};
+
 struct trace {
     /* In order. A Python module counts as read also when only its compiled form was. Of the other
      * paths that were merely looked at, only the checkout's are here. */
     struct use *uses;
     size_t count;
+    struct output *outputs;
+    size_t output_count;
     bool began;   /* a process was started */
     bool ended;   /* each of them, by itself */
     bool hung;    /* one had to be ended, and the tracer is not to blame */

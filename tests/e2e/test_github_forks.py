@@ -108,6 +108,8 @@ def test_a_pull_request_that_narrows_its_own_gate_needs_a_look(hub):
     text = (TEMPLATES / "wick.yml").read_text()
     hub.start(files={WORKFLOW: text})
     updated = text.replace("checkout@", "checkout@0").replace("ubuntu-24.04", "ubuntu-26.04")
+    updated = updated.replace("./.github/actions/wick", "owner/wick/ci/action@v2")
+    updated += "  lint:\n    runs-on: ubuntu-24.04\n    steps: [{run: make lint}]\n"
     hub.ci(hub.propose(TIMES, {WORKFLOW: updated}))
     narrowed = text.replace("webhook-url:", "filter: s/print\n          webhook-url:", 1)
     hub.ci(hub.propose(SLOWER, {WORKFLOW: narrowed}), "--filter", "s/print", status=3)

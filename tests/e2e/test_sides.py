@@ -229,7 +229,9 @@ def test_a_workload_that_neither_side_can_share_is_judged_only_at_one_size(repo,
                   "line": f"suites: {{h: {{harness: {step}}}}}"}
         for old in repo.path.glob("*.sh"):
             old.unlink()
-        repo.commit({"wick.yml": config[place], "bench.sh": step,
+        number = int(version[1:])
+        trivia = f"# Copyright {2020 + number}\n: 2.{number}.0 7{' ' * (number - 1)}+3\n"
+        repo.commit({"wick.yml": config[place], "bench.sh": trivia + step,
                      f"{version}.sh": f"echo BenchmarkA 1 $(($1 * {ns})) ns/op"})
     commit("v1", 20, 100)
     commit("v2", 20, 100)
@@ -249,16 +251,18 @@ def test_a_benchmark_that_rewrites_what_it_reads_asks_for_a_look(repo):
         [ "$first" = sorted ] && ns=5; echo %s >%s; echo BenchmarkA 1 $ns ns/op"""
     suites = {"spoils": ("a", "sorted", "a"), "keeps": ("b", "mixed", "b"),
               "logs": ("b", "$$", "log")}
-    repo.commit({"ns": "100", "a": "mixed\n", "b": "mixed\n", "log": "",
-                 **{f"{name}.sh": script % files for name, files in suites.items()},
+    scripts = {name: script % files for name, files in suites.items()}
+    scripts["echoes"] = "echo $$ >out; " + script % ("out", "", "log")
+    repo.commit({"ns": "100", "a": "mixed\n", "b": "mixed\n", "log": "", "out": "",
+                 **{f"{name}.sh": text for name, text in scripts.items()},
                  "wick.yml": "suites:\n" + "".join(f"  {name}: {{harness: sh {name}.sh}}\n"
-                                                   for name in suites)})
+                                                   for name in scripts)})
     repo.commit({"README": ""})
     compare(repo, "--strict")
     repo.commit({"ns": "101"})
     report = compare(repo, status=3)
-    assert verdicts(report) \
-        == {"spoils/A": "incomparable", "keeps/A": "unchanged", "logs/A": "unchanged"}
+    assert verdicts(report) == {"spoils/A": "incomparable", "keeps/A": "unchanged",
+                                "logs/A": "unchanged", "echoes/A": "unchanged"}
     assert "it reads 'a'" in report["benchmarks"][0]["note"]
 
 

@@ -106,9 +106,13 @@ static bool enter_call(pid_t pid) {
         return false;
     if (call->purpose == MAPS)
         return !was_hit && breakpoints_concern(path);
-    bool only_writes = call->purpose == OPENS && call->flags != NO_ARGUMENT &&
-                       (info.seccomp.args[call->flags] & (O_WRONLY | O_TRUNC));
-    if (!only_writes && is_of_interest(path))
+    if (!is_of_interest(path))
+        return false;
+    uint64_t flags =
+        call->purpose == OPENS && call->flags != NO_ARGUMENT ? info.seccomp.args[call->flags] : 0;
+    if (flags & O_TRUNC)
+        record_file(RECORD_EMPTIED, pid, path);
+    else if (!(flags & O_WRONLY))
         record_file(access(path, F_OK) == 0 ? kinds[call->purpose] : RECORD_LOOKED, pid, path);
     return false;
 }
