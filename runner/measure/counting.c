@@ -73,7 +73,8 @@ bool trial_check_placement(struct arena *arena, struct trial *trial, struct erro
         return true;
     if (!trial_count(arena, trial, false, 0, err))
         return false;
-    if (trial_does_same_work(trial))
+    /* A harness gives no counts, but an untouched one runs the same instructions. */
+    if (trial->is_untouched || trial_does_same_work(trial))
         trial->placement = trial_suspected_placement(trial);
     return true;
 }

@@ -9,12 +9,14 @@
 #include "runner/survey/survey.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     SIDES = 2,
     SAMPLES = 64,
     FEWEST_CALLS = 24, /* a usual round has half as many */
     MOST_LONG_ROUNDS = 3 * CYCLE,
+    TELLING_ROUNDS = 3,
     LARGEST_GROUP = 256,
     /* The change can reach an untouched benchmark only through code that it first runs late. */
     TOUCHED_WEIGHT = 4,
@@ -24,6 +26,8 @@ static const double SEEKING_SECONDS = 1.5, SEEKING_SHARE = 0.2;
 static const double SHORTEST_LIFE = 0.02, LONGEST_LIFE = 2;
 /* How far over what the gate allows the long rounds must stay, for there to be more. */
 static const double TELLING_EXCESS = 0.04;
+/* A first long round that is this much slower gets a second, even when the time is spent. */
+static const double GROSS_CHANGE = 1;
 /* A driven harness's usual process is timed for 8 ms. Where it lasts longer than this, the rest may
  * be untimed work in every call. */
 static const double PLAIN_HARNESS_SECONDS = 0.1;
@@ -33,6 +37,8 @@ struct candidate {
     struct pairing pairing; /* with the long rounds */
     double weight;
     struct subject subjects[SIDES];
+    double least_change; /* of any long round */
+    double seconds;      /* that the last one took; a share, in a group */
     bool has_ended;
     unsigned failures; /* of the head alone */
 };
@@ -90,7 +96,8 @@ static bool go_together(const struct trial *one, const struct trial *other) {
     for (enum role role = 0; role <= ROLE_HEAD; role++)
         if (one->of[role]->site != other->of[role]->site || !one->of[role]->site->measures_together)
             return false;
-    return !one->turn == !other->turn && one->is_parallel == other->is_parallel;
+    return !one->turn == !other->turn && one->is_parallel == other->is_parallel &&
+           one->is_untouched == other->is_untouched;
 }
 
 static bool add_round(struct arena *arena, struct rounds *rounds, const struct measurement *time,
@@ -106,7 +113,6 @@ static bool add_round(struct arena *arena, struct rounds *rounds, const struct m
  * rounds has to be slower by itself. */
 static bool conclude(struct arena *arena, struct candidate *candidate,
                      const struct measurements reported[SIDES], struct error *err) {
-    enum { TELLING_ROUNDS = 3 };
     const struct measurement *times[SIDES];
     for (size_t i = 0; i < SIDES; i++) {
         times[i] = measurements_find(&reported[i], candidate->subjects[i].name, METRIC_TIME);
@@ -123,9 +129,10 @@ static bool conclude(struct arena *arena, struct candidate *candidate,
         return false;
     size_t count = pairing->head.count;
     struct finding finding = judge_rounds(pairing);
-    double change = count > TELLING_ROUNDS ? finding.estimate.change
-                                           : relative_change(pairing->base.averages[count - 1],
-                                                             pairing->head.averages[count - 1]);
+    double last =
+        relative_change(pairing->base.averages[count - 1], pairing->head.averages[count - 1]);
+    double change = count > TELLING_ROUNDS ? finding.estimate.change : last;
+    candidate->least_change = count > 1 ? fmin(candidate->least_change, last) : last;
     candidate->has_ended = change < pairing->limit.ceiling + TELLING_EXCESS || finding.is_settled ||
                            count == MOST_LONG_ROUNDS;
     return true;
@@ -135,6 +142,7 @@ static bool run_round(struct arena *arena, struct candidate *group, size_t count
                       struct error *err) {
     const struct trial *leader = group->trial;
     unsigned number = (unsigned)group->pairing.head.count;
+    double started = clock_seconds();
     struct arena scratch = {0};
     struct site sites[SIDES];
     struct subject *subjects[SIDES * LARGEST_GROUP];
@@ -158,10 +166,30 @@ static bool run_round(struct arena *arena, struct candidate *group, size_t count
 
     struct measurements by_role[SIDES] = {reported[number & 1], reported[~number & 1]};
     bool ok = interrupt_check(err);
-    for (size_t i = 0; ok && i < count; i++)
+    for (size_t i = 0; ok && i < count; i++) {
+        group[i].seconds = (clock_seconds() - started) / (double)count;
         ok = conclude(arena, &group[i], by_role, err);
+    }
     arena_release(&scratch);
     return ok;
+}
+
+/* Untouched ones that stay so for a long life need no base beside them, and noise has no say. */
+static bool run_first_round(struct arena *arena, struct candidate *group, size_t count,
+                            struct error *err) {
+    const struct trial *leader = group->trial;
+    struct site *head = leader->of[ROLE_HEAD]->site;
+    struct subject subjects[LARGEST_GROUP];
+    bool stays_untouched = false;
+    for (size_t i = 0; i < count; i++) {
+        subjects[i] = group[i].subjects[ROLE_HEAD];
+        subjects[i].sampling.turn = 0;
+    }
+    if (leader->is_untouched && !survey_is_untouched(leader->of[ROLE_BASE]->site, head,
+                                                     leader->is_parallel ? -1 : head->cpu, subjects,
+                                                     count, &stays_untouched, err))
+        return false;
+    return stays_untouched || run_round(arena, group, count, err);
 }
 
 /* The reference has no part in the long rounds. */
@@ -179,23 +207,50 @@ static void replace_rounds(struct candidate *candidate) {
     trial->placement = PLACEMENT_INNOCENT;
 }
 
+static bool is_gross(const struct candidate *candidate) {
+    return candidate->failures || candidate->least_change >= GROSS_CHANGE;
+}
+
+static bool gets_another_round(const struct candidate *candidate, double deadline) {
+    size_t rounds = candidate->pairing.head.count + candidate->failures;
+    return rounds && !candidate->has_ended &&
+           (clock_seconds() + candidate->seconds < deadline ||
+            (rounds == 1 && is_gross(candidate)));
+}
+
+/* Where the time left too few rounds for an interval, each of them has to be that slow. */
+static bool is_slower_late(const struct candidate *candidate) {
+    const struct pairing *pairing = &candidate->pairing;
+    size_t count = pairing->head.count;
+    if (count < CYCLE)
+        return count >= (is_gross(candidate) ? 2 : TELLING_ROUNDS) &&
+               judge_suspects(&pairing->limit,
+                              (struct estimate){.known = true, .change = candidate->least_change},
+                              false);
+    struct finding finding = judge_rounds(pairing);
+    return finding.verdict == VERDICT_REGRESSED ||
+           (judge_change(pairing->base, pairing->head).low > 0 &&
+            judge_suspects(&pairing->limit, finding.estimate, false));
+}
+
 static bool follow(struct arena *arena, struct candidate *candidate, double deadline,
                    bool *has_replaced, struct error *err) {
-    const struct pairing *pairing = &candidate->pairing;
-    while (!candidate->has_ended && (pairing->head.count < CYCLE || clock_seconds() < deadline))
+    while (gets_another_round(candidate, deadline))
         if (!run_round(arena, candidate, 1, err))
             return false;
-    struct finding finding = judge_rounds(pairing);
     if (candidate->failures > 1) {
         candidate->trial->is_untouched = false;
         candidate->trial->unfairness = "on the head alone, it fails in a process that lives longer";
-    } else if (finding.verdict == VERDICT_REGRESSED ||
-               (judge_change(pairing->base, pairing->head).low > 0 &&
-                judge_suspects(&pairing->limit, finding.estimate, false))) {
+    } else if (is_slower_late(candidate)) {
         replace_rounds(candidate);
         *has_replaced = true;
     }
     return true;
+}
+
+static int by_falling_change(const void *one, const void *other) {
+    const struct candidate *a = one, *b = other;
+    return (a->least_change < b->least_change) - (a->least_change > b->least_change);
 }
 
 bool trials_seek_late_costs(struct arena *arena, const struct schedule *schedule,
@@ -203,7 +258,9 @@ bool trials_seek_late_costs(struct arena *arena, const struct schedule *schedule
                             struct error *err) {
     struct candidate *all = arena_alloc(arena, trials->count + 1, sizeof *all);
     size_t listed = 0, count = 0;
-    double weights = 0, seconds = fmax(SEEKING_SECONDS, SEEKING_SHARE * spent);
+    double left = schedule->seconds + schedule_grace(schedule) - spent;
+    double deadline = clock_seconds() + left, weights = 0;
+    double seconds = fmin(fmax(SEEKING_SECONDS, SEEKING_SHARE * spent), left / TELLING_ROUNDS);
     if (!all)
         return fail_memory(err);
     for (size_t i = 0; !schedule->stopped_early && i < trials->count; i++) {
@@ -218,15 +275,15 @@ bool trials_seek_late_costs(struct arena *arena, const struct schedule *schedule
         if (plan_life(&all[i], fmin(LONGEST_LIFE, seconds / SIDES * all[i].weight / weights)))
             all[count++] = all[i];
 
-    for (size_t first = 0, end = 1; first < count; first = end++) {
+    for (size_t first = 0, end = 1; first < count && clock_seconds() < deadline; first = end++) {
         while (end < count && end - first < LARGEST_GROUP &&
                go_together(all[first].trial, all[end].trial))
             end++;
-        if (!run_round(arena, all + first, end - first, err))
+        if (!run_first_round(arena, all + first, end - first, err))
             return false;
     }
+    qsort(all, count, sizeof *all, by_falling_change);
     /* Past the budget, one result that fails the gate is enough. */
-    double deadline = clock_seconds() + schedule->seconds - spent;
     for (size_t i = 0; i < count && !(*has_replaced && clock_seconds() > deadline); i++)
         if (!follow(arena, &all[i], deadline, has_replaced, err))
             return false;

@@ -88,10 +88,12 @@ static struct trial *dequeue(struct scheduler *scheduler, struct trial *before) 
     return trial;
 }
 
+double schedule_grace(const struct schedule *schedule) {
+    return fmax(GRACE_SECONDS, GRACE_SHARE * schedule->seconds);
+}
+
 static double grace_of(const struct scheduler *scheduler) {
-    return scheduler->has_met_hang
-               ? 0
-               : fmax(GRACE_SECONDS, GRACE_SHARE * scheduler->schedule->seconds);
+    return scheduler->has_met_hang ? 0 : schedule_grace(scheduler->schedule);
 }
 
 static bool is_late(const struct scheduler *scheduler, const struct trial *trial) {

@@ -126,6 +126,9 @@ struct schedule {
     bool stopped_early; /* the same, when a gross regression had cut that time short */
 };
 
+/* The seconds by which what looks grossly slower may overrun `seconds`. */
+double schedule_grace(const struct schedule *schedule);
+
 /* One of the generators that the run's id seeds. */
 struct random schedule_random(const struct schedule *schedule, unsigned number);
 

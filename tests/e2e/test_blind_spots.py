@@ -20,6 +20,17 @@ def test_a_cost_that_comes_late_in_a_process_blocks(repo):
     assert rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]["change"] > 0.5
 
 
+@pytest.mark.slow
+def test_a_late_cost_that_the_budget_cannot_confirm_asks_for_a_look(repo):
+    """The long rounds really take 2.6 s, so a third would pass the budget and its grace."""
+    body = ("for (int n = 0; wick_loop(t); n++) {"
+            " spend(n > 1000 ? %d : 200000); if (n == 1001) usleep(%d); }")
+    for late in (200000, 0), (2000000, 2600000):
+        repo.commit(without_counts(program({"a": body % late})))
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", "--budget", "2s", status=3))["c/a"]
+    assert (row["doubt"], row["rounds"]) == ("slow", 2)
+
+
 # Its times are those of threads that queue, whatever the machine does.
 QUEUEING = """#!/bin/sh
 read -r edit <edit

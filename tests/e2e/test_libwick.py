@@ -170,6 +170,23 @@ def test_one_layout_excuses_only_code_that_moved_and_does_no_more(
         assert verdict == "regressed" or "its code has moved" in row["note"]
 
 
+@pytest.mark.slow
+def test_one_layout_excuses_a_harness_that_runs_no_changed_code(repo):
+    """It reports 3% more where `last` lies further from `first`."""
+    source = """#include <stdio.h>
+        void first(void) {}
+        void unused(void) { __asm__(".fill %d, 4, 0"); }
+        void last(void) {}
+        int main(void) {
+            printf("BenchmarkA 1 %%d ns/op\\n", (char *)last - (char *)first > 200 ? 1030 : 1000);
+        }"""
+    for size in 1, 64:
+        repo.commit({"wick.yml": "build: cc h.c -o built && cp built h && echo >>h\n"
+                                 "suites: {h: {harness: ./h}}\n", "h.c": source % size})
+    row = rows(repo.json("compare", "HEAD~1", "HEAD"))["h/BenchmarkA"]
+    assert row["verdict"] == "inconclusive" and "its code has moved" in row["note"]
+
+
 def test_one_hiccup_at_the_base_does_not_excuse_slow_calls(repo, tmp_path):
     hiccup = f'!wick_verifying(t) && n == 9 && unlink("{tmp_path}/once") == 0 ? 30 : 1'
     for factor in hiccup, "n % 10 ? 1 : 3":
