@@ -13,9 +13,10 @@
 #include <math.h>
 #include <microhttpd.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
-    READS_AT_ONCE = 8,
+    MOST_READS_AT_ONCE = 8,
     UPLOADS_AT_ONCE = 1,
     LARGEST_FORM = 4096,
     LARGEST_REMARK = 32 << 10,
@@ -247,6 +248,12 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
         client_remove(*client);
 }
 
+/* More would finish no sooner, and would starve the thread that brings a history up to date. */
+static unsigned reads_at_once(void) {
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    return cores > 0 && cores < MOST_READS_AT_ONCE ? (unsigned)cores + 1 : MOST_READS_AT_ONCE;
+}
+
 bool dispatcher_start(struct dispatcher *dispatcher, struct service *service,
                       const char *spool_folder, int listener, struct error *err) {
     const struct server_limits *limits = &service->config->limits;
@@ -256,7 +263,7 @@ bool dispatcher_start(struct dispatcher *dispatcher, struct service *service,
         .rates = {.lock = PTHREAD_MUTEX_INITIALIZER},
         .backlog = {.folder = spool_folder},
     };
-    if (sem_init(&dispatcher->read_turns, 0, READS_AT_ONCE) != 0 ||
+    if (sem_init(&dispatcher->read_turns, 0, reads_at_once()) != 0 ||
         sem_init(&dispatcher->upload_turns, 0, UPLOADS_AT_ONCE) != 0)
         return fail_errno(err, "cannot start the server");
     /* libmicrohttpd hangs up without a word, so its limits lie behind those of clients.c. */

@@ -196,6 +196,23 @@ static void await_build(struct snapshot_cache *cache, uint64_t revision, enum fr
         pthread_cond_wait(&cache->changed, &cache->lock);
 }
 
+static bool is_behind(const struct snapshot *snapshot, uint64_t revision) {
+    return snapshot->base || snapshot->revision < revision;
+}
+
+static bool take_if_ready(struct snapshot_cache *cache, enum freshness freshness,
+                          struct snapshot **snapshot, bool *is_stale) {
+    uint64_t revision = project_revision(cache->project);
+    pthread_mutex_lock(&cache->lock);
+    struct snapshot *chosen = choose(cache, revision, freshness);
+    if (chosen) {
+        *snapshot = snapshot_hold(chosen);
+        *is_stale = is_behind(chosen, revision);
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return chosen != NULL;
+}
+
 bool snapshot_take(struct snapshot_cache *cache, enum freshness freshness,
                    struct snapshot **snapshot, bool *is_stale, struct error *err) {
     uint64_t revision = project_revision(cache->project);
@@ -206,7 +223,7 @@ bool snapshot_take(struct snapshot_cache *cache, enum freshness freshness,
     /* After a failure, an old history is better than none. */
     if (!chosen && freshness == FRESH_IF_QUICK)
         chosen = cache->current;
-    *is_stale = !chosen || chosen->base || chosen->revision < revision;
+    *is_stale = !chosen || is_behind(chosen, revision);
     if (chosen)
         *snapshot = snapshot_hold(chosen);
     else
@@ -239,9 +256,13 @@ bool snapshot_for_request(struct request *request, struct response *response, co
     const char *fresh = request_query(request, "fresh");
     if (fresh && !text_equal(fresh, "true") && !text_equal(fresh, "false"))
         return refuse(response, 400, err, "'fresh' must be true or false");
+    bool wants_fresh = text_equal(fresh, "true");
+    /* To give up the turn is to queue again, with a snapshot that grows old meanwhile. */
+    if (take_if_ready(cache, wants_fresh ? FRESH_ALWAYS : FRESH_IF_QUICK, snapshot, is_stale))
+        return true;
     request_pause_turn(request);
     bool ok = snapshot_take(cache, FRESH_IF_QUICK, snapshot, is_stale, err);
-    if (ok && *is_stale && text_equal(fresh, "true"))
+    if (ok && *is_stale && wants_fresh)
         ok = replace_stale(cache, benchmark, snapshot, is_stale, err);
     request_resume_turn(request);
     return ok;
