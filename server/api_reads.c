@@ -146,7 +146,7 @@ static bool write_run(struct reading *reading, struct buffer *out, struct error 
         return false;
     if (accepted && strcasestr(accepted, "application/gzip")) {
         reading->response->content_type = "application/gzip";
-        return run_file_write(out, &run, err);
+        return run_file_write(out, &run, RUN_FILE_SENT, err);
     }
     run_write_json(out, NULL, &run);
     buffer_add_char(out, '\n');

@@ -14,6 +14,7 @@
 #include "store/run_file.h"
 #include "store/served.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <strings.h>
 
@@ -116,35 +117,84 @@ static bool may_go_on(const struct transaction *transaction, struct error *err) 
                   "the upload takes too long to store: send it run by run, as 'wick sync' does");
 }
 
-/* One at a time, so that a bundle needs no more memory than its largest run. */
-static bool take_bundle(struct transaction *transaction, struct error *err) {
-    const struct request *request = transaction->request;
-    bool ok = true;
-    for (size_t offset = 0, size; ok && offset < request->body.size;) {
-        struct arena scratch = {0};
-        struct upload upload = {0};
-        const char *file;
-        ok = run_bundle_take(&request->body, &offset, &file, &size, err) &&
-             upload_read(&scratch, UPLOAD_RUN_FILE, file, size,
-                         request->service->config->limits.body_bytes, &upload, err);
-        if (!ok)
-            transaction->response->status = upload.too_large ? 413 : 400;
-        ok = ok && may_go_on(transaction, err) && take_run(transaction, upload.runs, err);
-        arena_release(&scratch);
+/* Some runs of a bundle. */
+struct part {
+    const struct request *request;
+    size_t offset; /* in the body: its start, and once it is read, the next one's */
+    struct arena arena;
+    struct run *runs;
+    size_t run_count;
+    unsigned status; /* with which the bundle is refused; 0: it is sound so far */
+    struct error fault;
+};
+
+static bool read_run(struct part *part, struct error *err) {
+    const struct request *request = part->request;
+    struct upload upload = {0};
+    const char *file;
+    size_t size;
+    if (!run_bundle_take(&request->body, &part->offset, &file, &size, err) ||
+        !upload_read(&part->arena, UPLOAD_RUN_FILE, file, size,
+                     request->service->config->limits.body_bytes, &upload, err)) {
+        part->status = upload.too_large ? 413 : 400;
+        return false;
     }
-    return ok;
+    struct run *run = ARENA_APPEND(&part->arena, part->runs, part->run_count);
+    if (!run) {
+        part->status = 500;
+        return fail_memory(err);
+    }
+    *run = *upload.runs;
+    return true;
+}
+
+/* More than one run, since on a busy machine the threads wait long for each other. */
+static void *read_part(void *context) {
+    enum { PART_BYTES = 2 << 20 };
+    struct part *part = context;
+    while (part->offset < part->request->body.size && arena_size(&part->arena) < PART_BYTES &&
+           read_run(part, &part->fault))
+        continue;
+    return NULL;
+}
+
+static bool take_runs(struct transaction *transaction, const struct run *runs, size_t count,
+                      struct error *err) {
+    for (size_t i = 0; i < count; i++)
+        if (!may_go_on(transaction, err) || !take_run(transaction, &runs[i], err))
+            return false;
+    return true;
+}
+
+/* The next part is read while this one is stored, so a bundle needs little more memory than its two
+ * largest runs. */
+static bool take_bundle(struct transaction *transaction, struct error *err) {
+    struct part part = {.request = transaction->request};
+    bool ok = true;
+    read_part(&part);
+    while (ok && !part.status && part.run_count > 0) {
+        struct part next = {.request = part.request, .offset = part.offset};
+        pthread_t reader;
+        int problem = pthread_create(&reader, NULL, read_part, &next);
+        ok = problem ? fail(err, "cannot start a thread: %s", strerror(problem))
+                     : take_runs(transaction, part.runs, part.run_count, err);
+        if (!problem)
+            pthread_join(reader, NULL);
+        arena_release(&part.arena);
+        part = next;
+    }
+    arena_release(&part.arena);
+    return ok && (!part.status ||
+                  refuse(transaction->response, part.status, err, "%s", part.fault.message));
 }
 
 static bool take_all(struct transaction *transaction, const struct upload *upload,
                      struct error *err) {
     struct buffer *out = &transaction->response->body;
-    bool ok = true;
     json_begin_document(out, API_SCHEMA);
     json_begin_array(out, "runs");
-    if (upload->is_bundle)
-        ok = take_bundle(transaction, err);
-    for (size_t i = 0; ok && i < upload->run_count; i++)
-        ok = may_go_on(transaction, err) && take_run(transaction, &upload->runs[i], err);
+    bool ok = upload->is_bundle ? take_bundle(transaction, err)
+                                : take_runs(transaction, upload->runs, upload->run_count, err);
     json_end_array(out);
     json_begin_array(out, "comparisons");
     for (size_t i = 0; ok && i < upload->comparison_count; i++)

@@ -31,10 +31,10 @@ static void limit(struct tally *tally, size_t amount, size_t most, const char *w
 static size_t written_size(const char *text) {
     size_t size = 0;
     for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        if (strchr("\"\\\n", *c))
+        if (*c == '"' || *c == '\\' || *c == '\n')
             size += strlen("\\n");
         else
-            size += *c < ' ' || *c > '~' || strchr("<#", *c) ? strlen("\\u0000") : 1;
+            size += *c < ' ' || *c > '~' || *c == '<' || *c == '#' ? strlen("\\u0000") : 1;
     }
     return size;
 }

@@ -2,6 +2,8 @@
 #include "store/connection.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* Both statements take the same values. */
 static bool find_or_insert(struct store *store, const char *find, const char *insert,
@@ -34,21 +36,62 @@ static bool testbed_id(struct store *store, const struct testbed *testbed, int64
         id, err);
 }
 
-static bool benchmark_id(struct store *store, const struct measurement *measurement, int64_t *id,
-                         struct error *err) {
-    return find_or_insert(
-        store,
-        "SELECT id FROM benchmarks WHERE name = ? AND metric = ? AND unit = ? "
-        "AND higher_is_better = ? AND items = ? AND library IS ? AND input IS ? "
-        "AND lacks_direction = ? AND bytes = ? AND label IS ? AND former_name IS ?",
-        "INSERT INTO benchmarks (" BENCHMARK_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+static bool are_equal(const struct sql_value *one, const struct sql_value *other) {
+    for (; one->type; one++, other++)
+        if (one->integer != other->integer || one->real != other->real ||
+            one->size != other->size || !one->bytes != !other->bytes ||
+            (one->bytes && memcmp(one->bytes, other->bytes, one->size) != 0))
+            return false;
+    return true;
+}
+
+/* One block, which the caller frees. NULL when memory runs out. */
+static struct sql_value *copy_values(const struct sql_value *values) {
+    size_t count = 0, size = 0;
+    for (; values[count].type; count++)
+        size += values[count].size;
+    struct sql_value *copy = calloc(1, (count + 1) * sizeof *copy + size);
+    if (!copy)
+        return NULL;
+    char *bytes = (char *)(copy + count + 1);
+    for (size_t i = 0; i < count; bytes += values[i++].size) {
+        copy[i] = values[i];
+        if (values[i].bytes)
+            copy[i].bytes = memcpy(bytes, values[i].bytes, values[i].size);
+    }
+    return copy;
+}
+
+/* `position` is the measurement's in its run. */
+static bool benchmark_id(struct store *store, const struct measurement *measurement,
+                         size_t position, int64_t *id, struct error *err) {
+    const struct sql_value *values =
         SQL_VALUES(sql_text(measurement->name), sql_text(measurement->metric),
                    sql_text(measurement->unit ? measurement->unit : ""),
                    sql_integer(measurement->higher_is_better), sql_real(measurement->items),
                    sql_text(measurement->library), sql_text(measurement->input),
                    sql_integer(measurement->lacks_direction), sql_real(measurement->bytes),
-                   sql_text(measurement->label), sql_text(measurement->former_name)),
-        id, err);
+                   sql_text(measurement->label), sql_text(measurement->former_name));
+    if (position == store->benchmark_count &&
+        !ARENA_APPEND(&store->arena, store->benchmarks, store->benchmark_count))
+        return fail_memory(err);
+    struct found_row *last = &store->benchmarks[position];
+    if (!last->values || !are_equal(values, last->values)) {
+        free(last->values);
+        last->values = NULL;
+        if (!find_or_insert(
+                store,
+                "SELECT id FROM benchmarks WHERE name = ? AND metric = ? AND unit = ? "
+                "AND higher_is_better = ? AND items = ? AND library IS ? AND input IS ? "
+                "AND lacks_direction = ? AND bytes = ? AND label IS ? AND former_name IS ?",
+                "INSERT INTO benchmarks (" BENCHMARK_COLUMNS ") "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                values, &last->id, err))
+            return false;
+        last->values = copy_values(values);
+    }
+    *id = last->id;
+    return last->values || fail_memory(err);
 }
 
 static bool insert_samples(struct store *store, int64_t run, int64_t benchmark,
@@ -94,14 +137,14 @@ static bool insert_summary(struct store *store, int64_t run, int64_t benchmark,
                    err);
 }
 
-static bool insert_measurement(struct store *store, int64_t run,
+static bool insert_measurement(struct store *store, int64_t run, size_t position,
                                const struct measurement *measurement, struct error *err) {
     for (size_t i = 0; i < measurement->sample_count; i++)
         if (!isfinite(measurement->samples[i]))
             return fail(err, "a sample of '%s' is not a finite number", measurement->name);
     bool has_result = measurement->sample_count > 0 && !measurement->failure;
     int64_t benchmark;
-    return benchmark_id(store, measurement, &benchmark, err) &&
+    return benchmark_id(store, measurement, position, &benchmark, err) &&
            insert_samples(store, run, benchmark, measurement, err) &&
            (!has_result || insert_summary(store, run, benchmark, measurement, err));
 }
@@ -150,7 +193,7 @@ static bool insert_run(struct store *store, const struct run *run, bool *is_new,
         return false;
     id = sql_last_id(store);
     for (size_t i = 0; i < run->measurements.count; i++)
-        if (!insert_measurement(store, id, &run->measurements.items[i], err))
+        if (!insert_measurement(store, id, i, &run->measurements.items[i], err))
             return false;
     return true;
 }

@@ -242,7 +242,7 @@ static bool pack_run(struct sync *sync, struct arena *arena, const char *id,
     *file = (struct branch_file){.path = path_of(arena, id)};
     bool ok =
         (file->path || fail_memory(err)) && store_load_run(sync->store, &scratch, id, &run, err);
-    if (ok && run_file_write(&bytes, &run, &why)) {
+    if (ok && run_file_write(&bytes, &run, RUN_FILE_KEPT, &why)) {
         file->size = bytes.size;
         file->bytes = buffer_finish(&bytes, arena);
         ok = file->bytes || fail_memory(err);

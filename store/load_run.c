@@ -108,9 +108,12 @@ bool store_load_run(struct store *store, struct arena *arena, const char *id, st
         return false;
     if (!run->commit.sha)
         return fail(err, "the database has no run '%s'", id);
+    /* So only the ids are sorted, and not whole rows. */
     return sql_each(store,
-                    "SELECT " MEASUREMENT_COLUMNS FROM_MEASUREMENTS
-                    "WHERE uid = ? ORDER BY measurements.id",
+                    "SELECT " MEASUREMENT_COLUMNS " FROM measurements "
+                    "CROSS JOIN benchmarks ON benchmark = benchmarks.id WHERE measurements.id IN ("
+                    "SELECT measurements.id FROM runs JOIN measurements ON run = runs.id "
+                    "WHERE uid = ?) ORDER BY measurements.id",
                     SQL_VALUES(sql_text(id)), read_measurement, &loader, err);
 }
 

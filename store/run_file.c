@@ -29,10 +29,12 @@ static int pump(z_stream *stream, int (*step)(z_stream *, int), int flush, struc
     return status;
 }
 
-static bool compress_into(struct buffer *out, const struct buffer *contents, struct error *err) {
+static bool compress_into(struct buffer *out, const struct buffer *contents, enum run_file_use use,
+                          struct error *err) {
     z_stream stream = {.next_in = (const unsigned char *)contents->data,
                        .avail_in = contents->size};
-    if (deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY))
+    int level = use == RUN_FILE_KEPT ? Z_BEST_COMPRESSION : Z_BEST_SPEED;
+    if (deflateInit2(&stream, level, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY))
         return fail_memory(err);
     int status = pump(&stream, deflate, Z_FINISH, out, SIZE_MAX);
     deflateEnd(&stream);
@@ -77,14 +79,15 @@ static void add_samples(struct buffer *out, const struct measurements *list) {
     buffer_release_part(&packed, out);
 }
 
-bool run_file_write(struct buffer *out, const struct run *run, struct error *err) {
+bool run_file_write(struct buffer *out, const struct run *run, enum run_file_use use,
+                    struct error *err) {
     struct buffer contents = {0};
     bool ok = add_description(&contents, run, err);
     add_samples(&contents, &run->measurements);
     ok = ok && buffer_check(&contents, err) &&
          (contents.size <= LARGEST_RUN_FILE ||
           fail(err, "the run is over %d MiB", LARGEST_RUN_FILE >> 20)) &&
-         compress_into(out, &contents, err);
+         compress_into(out, &contents, use, err);
     buffer_release(&contents);
     return ok;
 }

@@ -7,8 +7,12 @@
 /* Bounds both a file and its contents once they are inflated. */
 enum { LARGEST_RUN_FILE = 64 << 20 };
 
+/* A file that is kept is made as small as can be, and one that is only sent is made quickly. */
+enum run_file_use { RUN_FILE_KEPT, RUN_FILE_SENT };
+
 /* Appends the file. */
-bool run_file_write(struct buffer *out, const struct run *run, struct error *err);
+bool run_file_write(struct buffer *out, const struct run *run, enum run_file_use use,
+                    struct error *err);
 /* Checks everything, since the file may be damaged, or from a newer wick. */
 bool run_file_read(struct arena *arena, const void *bytes, size_t size, struct run *run,
                    struct error *err);

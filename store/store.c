@@ -5,6 +5,7 @@
 #include "core/base/interrupt.h"
 #include "store/connection.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -42,7 +43,15 @@ bool store_begin(struct store *store, struct error *err) {
     return true;
 }
 
+static void forget_benchmarks(struct store *store) {
+    for (size_t i = 0; i < store->benchmark_count; i++) {
+        free(store->benchmarks[i].values);
+        store->benchmarks[i].values = NULL;
+    }
+}
+
 bool store_end(struct store *store, bool succeeded, struct error *err) {
+    forget_benchmarks(store);
     bool outermost = --store->depth == 0;
     if (succeeded && sql_run(store, outermost ? "COMMIT" : "RELEASE part", NULL, err))
         return true;
@@ -156,7 +165,14 @@ static bool open_file(struct store *store, const char *path, struct error *err) 
     return run_script(store, "PRAGMA foreign_keys = ON; PRAGMA cache_size = -16384", err);
 }
 
+/* SQLite would count its memory, under one lock for all threads. */
+static void configure_sqlite(void) {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 bool store_open(const char *path, struct store **store, struct error *err) {
+    static pthread_once_t configured = PTHREAD_ONCE_INIT;
+    pthread_once(&configured, configure_sqlite);
     *store = calloc(1, sizeof **store);
     if (!*store)
         return fail_memory(err);
@@ -171,6 +187,7 @@ void store_close(struct store *store) {
     if (!store)
         return;
     close_database(store);
+    forget_benchmarks(store);
     arena_release(&store->arena);
     free(store);
 }

@@ -29,6 +29,13 @@ void arena_release(struct arena *arena) {
     }
 }
 
+size_t arena_size(const struct arena *arena) {
+    size_t size = 0;
+    for (const struct arena_block *block = arena->blocks; block; block = block->next)
+        size += block->size;
+    return size;
+}
+
 static struct arena_block *add_block(struct arena *arena, size_t needed) {
     bool is_large = needed > BLOCK_SIZE / 4;
     size_t size = is_large ? needed : BLOCK_SIZE;

@@ -14,6 +14,8 @@ struct arena {
 
 /* Frees everything, and leaves the arena ready for use. */
 void arena_release(struct arena *arena);
+/* The bytes that it holds. */
+size_t arena_size(const struct arena *arena);
 
 /* These return NULL when memory runs out, and only then. New memory is zeroed. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size);

@@ -150,9 +150,14 @@ static char *write_decimal(char *at, uint64_t units, int places) {
     return end;
 }
 
-/* What "%.15g" gives for most numbers, at a fraction of its cost. Returns false for the rest. */
+static bool is_in_short_range(double number) {
+    return !signbit(number) && number < 1e15 && (number == 0 || number >= 1e-4);
+}
+
+/* What "%.15g" gives in that range, at a fraction of its cost. Returns false outside it, and for a
+ * number that needs more digits. */
 static bool add_short_number(struct buffer *out, const char *key, double number) {
-    if (signbit(number) || !(number < 1e15) || (number > 0 && number < 1e-4))
+    if (!is_in_short_range(number))
         return false;
     int64_t units = (int64_t)number;
     int places = 0;
@@ -178,9 +183,10 @@ void json_number(struct buffer *out, const char *key, double number) {
     if (add_short_number(out, key, number))
         return;
     char digits[32] = "null";
-    for (int precision = 15; isfinite(number) && precision <= 17; precision++) {
+    /* 17 digits are always enough. */
+    for (int precision = is_in_short_range(number) ? 16 : 15; isfinite(number); precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, number);
-        if (strtod(digits, NULL) == number)
+        if (precision == 17 || strtod(digits, NULL) == number)
             break;
     }
     json_raw(out, key, digits);
@@ -248,7 +254,11 @@ struct json_extent json_measure(const char *text, size_t size) {
 }
 
 const cJSON *json_get(const cJSON *object, const char *key) {
-    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+    /* Most keys that are asked for are absent, and a first letter tells so without a call. */
+    const cJSON *item = cJSON_IsObject(object) && key ? object->child : NULL;
+    while (item && (item->string[0] != key[0] || strcmp(item->string, key) != 0))
+        item = item->next;
+    return item;
 }
 
 const char *json_get_text(const cJSON *object, const char *key) {

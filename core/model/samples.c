@@ -36,7 +36,11 @@ static bool is_decimal(double sample, int decimals) {
 
 /* The fewest decimal places that hold every sample exactly. */
 static bool find_decimals(const double *samples, size_t count, int *decimals) {
-    for (*decimals = -MOST_DECIMALS; *decimals <= MOST_DECIMALS; ++*decimals) {
+    /* Only 0 is a multiple of a power of ten that is larger than itself. */
+    int zeros = count && samples[0] != 0 ? 0 : MOST_DECIMALS;
+    while (zeros < MOST_DECIMALS && POWERS[zeros + 1] <= fabs(samples[0]))
+        zeros++;
+    for (*decimals = -zeros; *decimals <= MOST_DECIMALS; ++*decimals) {
         size_t exact = 0;
         while (exact < count && is_decimal(samples[exact], *decimals))
             exact++;
@@ -61,31 +65,35 @@ static unsigned bit_length(uint64_t value) {
 
 struct bit_writer {
     struct buffer *out;
-    unsigned pending;
+    uint64_t pending; /* in its lowest bits */
     unsigned pending_count;
 };
 
-static void put_bits(struct bit_writer *writer, uint64_t value, unsigned count) {
-    while (count > 0) {
-        unsigned room = 8 - writer->pending_count, taken = count < room ? count : room;
-        count -= taken;
-        writer->pending =
-            writer->pending << taken | (unsigned)(value >> count & ((1U << taken) - 1));
-        writer->pending_count += taken;
-        if (writer->pending_count == 8) {
-            buffer_add_char(writer->out, (char)writer->pending);
-            writer->pending = writer->pending_count = 0;
-        }
+static void write_whole_bytes(struct bit_writer *writer) {
+    unsigned char bytes[sizeof writer->pending];
+    size_t count = 0;
+    while (writer->pending_count >= 8) {
+        writer->pending_count -= 8;
+        bytes[count++] = (unsigned char)(writer->pending >> writer->pending_count);
     }
+    buffer_add(writer->out, bytes, count);
+}
+
+/* `value` fits in `count` bits, which are at most MOST_BITS + 1. */
+static void put_bits(struct bit_writer *writer, uint64_t value, unsigned count) {
+    if (writer->pending_count + count > 64)
+        write_whole_bytes(writer);
+    writer->pending = writer->pending << count | value;
+    writer->pending_count += count;
 }
 
 /* The exponential Golomb code of that order: short for values below 2^order, and still
  * logarithmic for a spike. */
 static void put_number(struct bit_writer *writer, uint64_t value, unsigned order) {
     uint64_t shifted = value + ((uint64_t)1 << order);
-    unsigned length = bit_length(shifted);
-    put_bits(writer, 0, length - order - 1);
-    put_bits(writer, shifted, length);
+    unsigned beyond = bit_length(shifted >> (order + 1));
+    put_bits(writer, 0, beyond);
+    put_bits(writer, shifted, order + 1 + beyond);
 }
 
 /* A typical sample, without sorting: the median of three medians of three. */
@@ -101,20 +109,22 @@ static double typical(const double *samples, size_t count, unsigned depth) {
 
 static unsigned cheapest_order(const double *samples, size_t count, int decimals, int64_t centre) {
     size_t with_length[MOST_BITS + 1] = {0};
+    size_t bits_of_longer = 0;
     unsigned longest = 0;
     for (size_t i = 0; i < count; i++) {
         unsigned length = bit_length(fold_sign(digits_of(samples[i], decimals) - centre));
         with_length[length]++;
+        bits_of_longer += length;
         longest = length > longest ? length : longest;
     }
 
     /* An order beyond the longest only adds bits. */
     unsigned best = 0;
-    size_t best_cost = SIZE_MAX;
+    size_t best_cost = SIZE_MAX, longer = count;
     for (unsigned order = 0; order <= longest && order < MOST_BITS; order++) {
-        size_t cost = 0;
-        for (unsigned length = 0; length <= longest; length++)
-            cost += with_length[length] * (length <= order ? order + 1 : 2 * length - order);
+        longer -= with_length[order];
+        bits_of_longer -= with_length[order] * order;
+        size_t cost = (count - longer) * (order + 1) + 2 * bits_of_longer - longer * order;
         if (cost < best_cost) {
             best = order;
             best_cost = cost;
@@ -143,9 +153,12 @@ void samples_pack(struct buffer *out, const double *samples, size_t count) {
     if (decimal)
         put_decimals(&writer, samples, count, decimals);
     else
-        for (size_t i = 0; i < count; i++)
-            put_bits(&writer, bits_of(samples[i]), 64);
-    put_bits(&writer, 0, (8 - writer.pending_count) % 8);
+        for (size_t i = 0; i < count; i++) {
+            put_bits(&writer, bits_of(samples[i]) >> 32, 32);
+            put_bits(&writer, bits_of(samples[i]) & UINT32_MAX, 32);
+        }
+    put_bits(&writer, 0, (64 - writer.pending_count) % 8);
+    write_whole_bytes(&writer);
 }
 
 /* Damage is sticky, and reads as zeros. */
@@ -156,12 +169,16 @@ struct bit_reader {
     bool damaged;
 };
 
-static uint64_t get_bits(struct bit_reader *reader, unsigned count) {
+static inline uint64_t get_bits(struct bit_reader *reader, unsigned count) {
     reader->damaged |= count > reader->end - reader->position;
     uint64_t value = 0;
-    for (; count > 0 && !reader->damaged; count--, reader->position++)
-        value =
-            value << 1 | (reader->bytes[reader->position / 8] >> (7 - reader->position % 8) & 1);
+    while (count > 0 && !reader->damaged) {
+        unsigned left = 8 - reader->position % 8, taken = count < left ? count : left;
+        value = value << taken |
+                (reader->bytes[reader->position / 8] >> (left - taken) & ((1U << taken) - 1));
+        reader->position += taken;
+        count -= taken;
+    }
     return value;
 }
 

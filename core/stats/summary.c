@@ -9,8 +9,19 @@ static int compare_values(const void *left, const void *right) {
 }
 
 void stats_sort(double *values, size_t count) {
-    if (count > 1)
+    /* Up to here, insertion is several times quicker than qsort. */
+    enum { FEW = 32 };
+    if (count > FEW) {
         qsort(values, count, sizeof *values, compare_values);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        double value = values[i];
+        size_t place = i;
+        for (; place > 0 && values[place - 1] > value; place--)
+            values[place] = values[place - 1];
+        values[place] = value;
+    }
 }
 
 /* Hoare's selection. Some orders give it bad pivots throughout, so it gives up and sorts. */
@@ -64,8 +75,9 @@ double stats_mean(const double *values, size_t count) {
 struct summary stats_summarise(double *values, size_t count) {
     if (count == 0)
         return (struct summary){0};
-    double median = stats_median(values, count);
     stats_sort(values, count);
+    double upper = values[count / 2];
+    double median = count % 2 ? upper : values[count / 2 - 1] / 2 + upper / 2;
     /* Ranks in integers: in floating point, 0.2 * 15 is a little over 3. */
     return (struct summary){.value = median,
                             .low = values[0],

@@ -15,7 +15,8 @@ static bool check_id(const struct payload *payload, const struct digest *id, str
 static bool pack_run(struct store *store, struct arena *arena, const char *id, struct buffer *out,
                      struct error *err) {
     struct run run;
-    return store_load_run(store, arena, id, &run, err) && run_file_write(out, &run, err);
+    return store_load_run(store, arena, id, &run, err) &&
+           run_file_write(out, &run, RUN_FILE_SENT, err);
 }
 
 static bool unpack_run(struct arena *arena, const struct payload *payload, union contents *contents,

@@ -217,7 +217,10 @@ def test_many_runs_go_in_one_request_and_a_bad_one_costs_only_itself(tmp_path, s
     def posts():
         return sum(method == "POST" for method, _ in relay.seen)
 
-    client = Client(tmp_path / "client", server, *runs(*range(25)))
+    first = runs(*range(25))
+    for run in first[:3]:  # So that the server reads the bundle in two parts.
+        run["measurements"][0]["samples"] = [7] * 90_000
+    client = Client(tmp_path / "client", server, *first)
     assert client.sync(url=relay.url) == (0, 25) and posts() == 1
     assert server.get(f"runs/{make_run(24)['id']}").json == make_run(24)
 

@@ -390,7 +390,7 @@ static void through_csv_and_import(const struct run *run, const struct compariso
 static void through_a_run_file(const struct run *run, const struct comparison *comparison) {
     (void)comparison;
     struct run back;
-    assert_done(run_file_write(&bytes, run, &err));
+    assert_done(run_file_write(&bytes, run, RUN_FILE_KEPT, &err));
     assert_done(run_file_read(&arena, bytes.data, bytes.size, &back, &err));
     expect_run(&back, run);
 }

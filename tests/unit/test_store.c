@@ -136,6 +136,28 @@ static void a_comparison_is_kept_without_its_dirty_side(void **state) {
     assert_true(back.head_is_dirty);
 }
 
+static void runs_of_one_transaction_keep_their_own_benchmarks(void **state) {
+    (void)state;
+    struct run runs[5], back;
+    for (size_t i = 0; i < COUNT_OF(runs); i++)
+        runs[i] = new_run(SOURCE_RUN, 1, 1);
+    add_time(&runs[0], "b", 1);
+    add_time(&runs[1], "b", 1)->label = "";
+    add_time(&runs[2], "c", 1)->label = "";
+    add_time(&runs[3], "c", 1)->items = 2;
+    add_time(&runs[4], "c", 1)->items = 3;
+    assert_done(store_begin(store, &err));
+    assert_done(store_begin(store, &err));
+    assert_done(store_add_run(store, &runs[0], NULL, &err));
+    assert_false(store_end(store, false, &err));
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        assert_done(store_add_run(store, &runs[i], NULL, &err));
+        assert_done(store_load_run(store, &arena, runs[i].id.hex, &back, &err));
+        assert_string_equal(as_json(&back), as_json(&runs[i]));
+    }
+    assert_done(store_end(store, true, &err));
+}
+
 static void a_failed_write_leaves_nothing(void **state) {
     (void)state;
     struct run good = new_run(SOURCE_RUN, 1, 1);
@@ -259,6 +281,7 @@ int main(void) {
         STORE_TEST(a_run_comes_back_whole_and_is_added_once),
         STORE_TEST(a_commit_shows_its_newest_full_results),
         STORE_TEST(a_comparison_is_kept_without_its_dirty_side),
+        STORE_TEST(runs_of_one_transaction_keep_their_own_benchmarks),
         STORE_TEST(a_failed_write_leaves_nothing),
         STORE_TEST(many_writers_create_and_share_one_file),
         STORE_TEST(a_full_or_read_only_database_says_so),
