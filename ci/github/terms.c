@@ -56,6 +56,18 @@ static size_t count_steps(const struct setting *jobs, const struct setting *old_
     return count;
 }
 
+static bool loses_a_step(const struct setting *before, const struct setting *after) {
+    for (size_t i = 0; before && after && i < before->child_count; i++) {
+        const struct setting *job = &before->children[i], *steps = setting_get(job, "steps");
+        for (size_t k = 0; steps && k < steps->child_count; k++) {
+            const struct setting *step = &steps->children[k];
+            if (runs_wick(step) && count_steps(after, job, step) < count_steps(before, job, step))
+                return true;
+        }
+    }
+    return false;
+}
+
 bool terms_find_edit(struct repo *repo, struct arena *arena, const char *base, const char *head,
                      const char **path, struct error *err) {
     /* OWNER/REPOSITORY/.github/workflows/FILE@REF */
@@ -71,13 +83,24 @@ bool terms_find_edit(struct repo *repo, struct arena *arena, const char *base, c
     if (!read_jobs(repo, arena, base, file, &before, err) ||
         !read_jobs(repo, arena, head, file, &after, err))
         return false;
-    for (size_t i = 0; before && after && i < before->child_count; i++) {
-        const struct setting *job = &before->children[i], *steps = setting_get(job, "steps");
-        for (size_t k = 0; steps && k < steps->child_count; k++) {
-            const struct setting *step = &steps->children[k];
-            if (runs_wick(step) && count_steps(after, job, step) < count_steps(before, job, step))
-                *path = file;
-        }
+    if (before) {
+        *path = loses_a_step(before, after) ? file : NULL;
+        return true;
+    }
+
+    /* A workflow that is new may be an old one under another name. */
+    struct process_options options = {.argv = ARGUMENTS("diff-tree", "-r", "-z", "--name-only",
+                                                        "--diff-filter=D", base, head, "--",
+                                                        ":/.github/workflows"),
+                                      .timeout = 60};
+    char *removed;
+    size_t size;
+    if (!repo_ask_git(repo, arena, &options, &removed, &size, err))
+        return false;
+    for (const char *old = removed; !*path && old < removed + size; old += strlen(old) + 1) {
+        if (!read_jobs(repo, arena, base, old, &before, err))
+            return false;
+        *path = loses_a_step(before, after) ? file : NULL;
     }
     return true;
 }

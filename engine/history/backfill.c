@@ -208,7 +208,7 @@ static bool measure_target(struct batch *batch, struct target *target, struct er
     struct short_sha room;
     log_warning("%s %s: %s", has_results ? "incomplete at" : "skipping", name_of(target, &room),
                 trouble.message);
-    target->note = arena_slice(&batch->arena, trouble.message, strcspn(trouble.message, "\n"));
+    target->note = arena_slice(&batch->arena, trouble.message, strcspn(trouble.message, ";\n"));
     return target->note || fail_memory(err);
 }
 

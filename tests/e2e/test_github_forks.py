@@ -130,3 +130,11 @@ def test_a_pass_from_a_forks_own_workflow_is_not_believed(hub):
     hub.github.pulls[1]["labels"] = [{"name": "wick-accept"}]
     relay(hub, event)
     assert hub.github.states(event.head) == ["failure", "success"]
+
+
+def test_a_renamed_workflow_keeps_its_terms(hub):
+    text, old = (TEMPLATES / "wick.yml").read_text(), ".github/workflows/old.yml"
+    hub.start(files={old: text})
+    hub.ci(hub.propose(TIMES, {old: None, WORKFLOW: text}))
+    narrowed = text.replace("webhook-url:", "filter: s/print\n          webhook-url:", 1)
+    hub.ci(hub.propose(SLOWER, {WORKFLOW: narrowed}), "--filter", "s/print", status=3)

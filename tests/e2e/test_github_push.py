@@ -182,7 +182,7 @@ def test_one_set_of_rounds_gives_a_push_its_verdict_and_its_point(hub, tmp_path)
         head = hub.dev.commit_times({**TIMES, "parse": ns}, {"worker.sh": worker})
         hub.ci(hub.push())
     base, own, reference = (log.read_text().split().count(ns) for ns in ["800", "700", "1000"])
-    assert own == base >= 16 and reference == own
+    assert own == base >= 16 and own - reference in (0, 1), "the reference has no long round"
     assert recorded(hub, head) == [head]
     reader = Repo(hub.root / "reader")
     (run,) = [run for run in reader.json("export")["runs"] if run["commit"]["sha"] == head]
