@@ -68,7 +68,7 @@ def test_a_pair_without_verdicts_shows_change_points_and_decides_nothing(browser
     assert browser.texts(".facts dd")[0].startswith(troubled.shas[-2][:7])
     browser.open(troubled.address, "compare", base=troubled.shas[LIBRARY_STEP + 1][:8],
                  head=troubled.shas[LIBRARY_STEP - 2])
-    assert "the older comes first" in browser.text() 
+    assert "the older comes first" in browser.text()
     command = browser.text(".notice pre").split()
     judged = troubled.json(*command[1:])["benchmarks"]
     assert {row["name"] for row in judged if row["verdict"] == "regressed"} == {

@@ -189,13 +189,15 @@ CASES = {
         "COMMAND,MEAN,USER,SYSTEM,PARAMETER_N\nmake -j1,1,0,0,1.0\nsleep 0.10,2,0,0,0.1\n"
         'seq 65536,3,0,0,"65,536"\n', {"make -j1": [1e9], "sleep 0.10": [2e9], "seq 65536": [3e9]}),
     "and JMH's": (
-        JMH_HEADER + 'a,AVGT,1,1,ns/op,1 000\na,avgt,1,2,ns/op,"1,024"\na,avgt,1,3,ns/op,"64,128"\n',
+        JMH_HEADER + 'a,AVGT,1,1,ns/op,1 000\na,avgt,1,2,ns/op,"1,024"\n'
+        'a,avgt,1,3,ns/op,"64,128"\n',
         {"a/avgt/maxSize=1000": [1], "a/avgt/maxSize=1024": [2], "a/avgt/maxSize=64,128": [3]}),
     "a number that is the CPU count too": (
         go("BenchmarkA/x-4 \t5\t1 ns/op", "BenchmarkA/x-4-4 \t5\t2 ns/op"),
         {"p.BenchmarkA/x": [1], "p.BenchmarkA/x-4": [2]}),
     "a key's size is no CPU count": (
-        go("BenchmarkSeal/aes-128 \t5\t9 ns/op") + go("BenchmarkRead/utf-8 \t5\t7 ns/op", package="q"),
+        go("BenchmarkSeal/aes-128 \t5\t9 ns/op") +
+        go("BenchmarkRead/utf-8 \t5\t7 ns/op", package="q"),
         {"p.BenchmarkSeal/aes-128": [9], "q.BenchmarkRead/utf-8": [7]}),
     "Go's repeats in data.js": (
         data_js([(SHA, None, [bench("A", 1), bench("A", 2), bench("C", 5), bench("A", 70)])]),
