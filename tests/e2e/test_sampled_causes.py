@@ -133,7 +133,7 @@ def case(name, probe, config, files, sizes, function, place):
 @pytest.mark.parametrize("probe, files, sizes, function, place", [
     case("thread-of-a-child", "true",
          "build: cc -O2 -g t.c -pthread -o t\nsuites: {s: {command: './t; true'}}",
-         {"t.c": THREAD_OF_A_CHILD}, (1000, 60000), "poll_disk", ("t.c", "usleep")),
+         {"t.c": THREAD_OF_A_CHILD}, (10000, 80000), "poll_disk", ("t.c", "usleep")),
     case("google-benchmark", "echo '#include <benchmark/export.h>' | c++ -xc++ -E -",
          "build: c++ -O1 -g b.cc -lbenchmark -o b\n"
          "suites: {s: {harness: ./b --benchmark_format=json --benchmark_min_time=0.02}}",
@@ -145,7 +145,7 @@ def case(name, probe, config, files, sizes, function, place):
          "example.split", ("a_test.go", "func split")),
     case("rust-without-lines", "rustc --version",
          "build: rustc -O tool.rs\nsuites: {s: {command: ./tool}}",
-         {"tool.rs": RUST}, (1000000, 100000000), "tool::text::split", None),
+         {"tool.rs": RUST}, (25000000, 150000000), "tool::text::split", None),
     case("python", "true",
          f"suites: {{s: {{command: PYTHONPATH=src {sys.executable} main.py}}}}",
          {"src/text.py": PYTHON, "main.py": "import text\ntext.trim()\ntext.split()\n"},
