@@ -5,7 +5,8 @@
 #include "runner/measure/machine.h"
 #include "runner/survey/survey.h"
 
-enum { PROBES = 8, MOST_FREE_PROBES = 3 };
+/* Some seconds in all, to outlast a neighbour's bursts: between them, a lock does show. */
+enum { PROBES = 120, MOST_FREE_PROBES = PROBES / 4 };
 /* Times that hold queueing are on average this many times the best. */
 static const double QUEUEING_SPREAD = 1.25;
 
