@@ -44,6 +44,14 @@ def harmless_in_a_library(project, index):
                       series="library")
 
 
+def more_work_in_a_library(project, index):
+    work = dict.fromkeys(rotated(project.names, index, 4), 103)
+    head = project.commit("more work", build="library", work=work,
+                          settings="measure: {instructions: false}\n")
+    return comparison(project, head, dict.fromkeys(work, "3% more work in a shared library"),
+                      base=project.library_base, series="library work")
+
+
 def recording(project, index):
     """Rounds to replay. Release notes go on until each change is known closely, so their rounds do
     not end just when they look harmless. Every other recording is of the same source."""
@@ -159,6 +167,7 @@ CASES = {
     "less-work": Case(less_work, 4, 1),
     "recording": Case(recording, 6, 0),
     "library": Case(harmless_in_a_library, 24, 0),
+    "library-work": Case(more_work_in_a_library, 6, 0),
     "harmless": Case(harmless, 100, 3),
     "same": Case(nothing, 90, 2),
     "google-busy": Case(functools.partial(google, edits=["5%"]), 2, 0, busy=True),

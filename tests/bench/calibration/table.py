@@ -81,6 +81,8 @@ def table(all_records, benchmark_count):
         ("5% more work, idle: caught", idle, caught("5% more work")),
         ("5% more work, neighbour: caught", busy, caught("5% more work")),
         ("3% more work, idle: caught", idle, caught("3% more work")),
+        ("3% more work in a shared library: caught", series("library work"),
+         caught("3% more work in a shared library")),
         ("5% less work: improved", series("speed-up"), caught("5% less work", "faster")),
         ("10% slower by memory order: caught", idle, caught("10% by memory order")),
         ("10% slower by a sleep: caught", idle, caught("10% by a sleep")),
