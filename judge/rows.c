@@ -145,9 +145,12 @@ static bool judge_paired(struct builder *builder, const struct measurement *cons
     struct finding finding = judge_rounds(&pairing);
     row->rounds = finding.rounds;
     row_decide(row, limit, finding.estimate);
-    /* An untouched benchmark is cleared by more than its interval. */
-    if (row->verdict == VERDICT_INCONCLUSIVE && finding.verdict == VERDICT_UNCHANGED)
+    /* One that is untouched, or had cold rounds, is cleared by more than its interval. */
+    if (row->verdict == VERDICT_INCONCLUSIVE && finding.verdict == VERDICT_UNCHANGED) {
         row->verdict = VERDICT_UNCHANGED;
+        if (pairing.placement == PLACEMENT_NO_DEARER)
+            row->note = "cleared by extra rounds in short turns, which showed no added cost";
+    }
     row_suspect(row, limit);
     if (!finding.estimate.known)
         row_miss(row, limit, DOUBT_UNREACHED, "the two sides never met in a round");

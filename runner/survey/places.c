@@ -191,6 +191,11 @@ static uint64_t offset_of(const struct places *places, const Elf64_Shdr *section
 }
 
 static uint64_t plain_id(const struct places *places, uint64_t address) {
+    /* Code or a pointer may refer to just before or after what it means, and what has no name may
+     * go on beyond its piece. */
+    const struct piece *piece = pieces_find(&places->pieces, address);
+    if (piece && piece->borders_addition)
+        return ~address;
     const Elf64_Shdr *section = places_section(places, address);
     const struct landmark *landmark = places_landmark(places, address);
     if (landmark && landmark->section == section)
@@ -221,11 +226,6 @@ static uint64_t follow_stub(const struct places *places, uint64_t address) {
 }
 
 uint64_t place_id(const struct places *places, uint64_t address) {
-    /* Code may refer to just before or after what it means, and what has no name may go on beyond
-     * its piece. */
-    const struct piece *piece = pieces_find(&places->pieces, address);
-    if (piece && piece->borders_addition)
-        return ~address;
     const Elf64_Shdr *section = places_section(places, address);
     if (section && section_has_stubs(places->elf, section))
         section = places_section(places, address = follow_stub(places, address));
