@@ -92,7 +92,7 @@ bool judge_from_past(struct arena *arena, const struct policy *policy, struct pa
                      size_t gating_count, struct row *row, struct past_findings *findings,
                      struct error *err);
 /* The jump that most of a comparison's times have shown. A regression is judged again with it,
- * since a short history may have missed it by luck. Sorts the jumps. */
+ * since a short history may have missed it by luck. Reorders the jumps. */
 double judge_usual_jump(double *jumps, size_t count);
 
 /* Benchmarks of one name are told apart by their order, as "NAME #2". Where one of them has come or

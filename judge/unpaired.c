@@ -178,10 +178,7 @@ static double borrowed_margin(struct noise noise, double usual_jump, double chan
 }
 
 double judge_usual_jump(double *jumps, size_t count) {
-    if (!count)
-        return 0;
-    stats_sort(jumps, count);
-    return jumps[(count - 1) / 2];
+    return count ? stats_select(jumps, count, (count - 1) / 2) : 0;
 }
 
 /* In levels: how far the difference may be off, for each decision. */
