@@ -1,4 +1,4 @@
-#include "formats/common/results.h"
+#include "formats/common/results_state.h"
 
 #include "core/base/text.h"
 #include "formats/common/machines.h"
@@ -7,39 +7,6 @@
 #include <limits.h>
 #include <math.h>
 #include <string.h>
-
-struct benchmark {
-    size_t run; /* its place in import.runs */
-    struct benchmark_name name;
-    bool has_namesake; /* in another program */
-    /* How often the name has come in that listing, and which benchmark it meant the last time. */
-    size_t listing;
-    unsigned occurrences;
-    struct benchmark *latest;
-    const char *program_failure;
-    const bool *is_blamed; /* with that: whether a benchmark explains it */
-    const char *failure;
-    bool was_skipped;
-    struct samples *first_metric;
-    struct samples *last_metric;
-    struct benchmark *next;
-};
-
-struct results {
-    struct name_index runs;       /* by key, to their place */
-    struct name_index benchmarks; /* by run, program and name */
-    struct name_index namesakes;  /* by run and name, to the first benchmark */
-    struct name_index metrics;    /* by benchmark and name */
-    struct name_index programs;   /* by their first line, to whether a benchmark has failed */
-    bool *is_blamed;              /* of the current program; may be NULL */
-    size_t listing;
-    size_t *run; /* the selected run's place; its address stands for the run */
-    struct benchmark *selected;
-    struct benchmark *first;
-    struct benchmark *last;
-    size_t measurement_count;
-    bool lacks_direction;
-};
 
 /* Written to when memory ran out before there was a run. */
 static struct run no_run;
@@ -123,7 +90,7 @@ void results_set_revision(struct reader *reader, const char *revision) {
         reader->import->runs[*reader->results->run].revision = reader_copy(reader, revision);
 }
 
-static void add_program(struct reader *reader, struct benchmark_name *name) {
+void name_add_program(struct reader *reader, struct benchmark_name *name) {
     if (!name->former)
         name->former = name->name;
     name->name = reader_format(reader, "%s/%s", name->program, name->name);
@@ -148,7 +115,7 @@ static struct benchmark_name resolve_path(struct reader *reader, struct benchmar
         return name;
     int folder_length = (int)(name.program - path) - 1;
     name.selector = name.selector ? name.selector : name.name;
-    add_program(reader, &name);
+    name_add_program(reader, &name);
     name.program = folder_length > 0 ? reader_format(reader, "%.*s", folder_length, path) : ".";
     name.hides_program = true;
     return name;
@@ -412,92 +379,4 @@ void results_derive_work(struct reader *reader, const char *rate_metric, const c
     for (size_t i = 0; i < COUNT_OF(times) && times[i]; i++)
         *(text_equal(rate->unit, "bytes/s") ? &times[i]->bytes : &times[i]->items) =
             round(work / step) * step;
-}
-
-static void publish(struct reader *reader, const struct benchmark *benchmark,
-                    const struct measurement *measurement) {
-    struct imported_run *run = &reader->import->runs[benchmark->run];
-    struct measurements *list = &run->run.measurements;
-    struct measurement *added = ARENA_APPEND(reader->arena, list->items, list->count);
-    if (!reader_allocated(reader, added))
-        return;
-    *added = *measurement;
-    added->name = benchmark->name.name;
-    if (!added->former_name && !reader->options->reads_suite)
-        added->former_name = benchmark->name.former;
-    const char *program = benchmark->name.program ? benchmark->name.program : "";
-    reader->ok =
-        reader->ok &&
-        strings_add(reader->arena, &run->selectors, benchmark->name.selector, reader->err) &&
-        strings_add(reader->arena, &run->programs, program, reader->err);
-}
-
-/* A benchmark has failed when its time, or every one of its metrics, has no usable value. */
-static bool lacks_values(const struct benchmark *benchmark) {
-    bool has_any = false;
-    for (const struct samples *samples = benchmark->first_metric; samples;
-         samples = samples->next) {
-        const struct measurement *measurement = &samples->measurement;
-        bool has_result = measurement->sample_count || measurement->failure;
-        if (!has_result && text_equal(measurement->metric, METRIC_TIME))
-            return true;
-        has_any = has_any || has_result;
-    }
-    return !has_any;
-}
-
-static void publish_failure(struct reader *reader, const struct benchmark *benchmark) {
-    const struct samples *samples = benchmark->first_metric;
-    for (const struct samples *other = samples; other; other = other->next)
-        if (text_equal(other->measurement.metric, METRIC_TIME))
-            samples = other;
-    struct measurement failed = {.metric = METRIC_TIME, .unit = UNIT_NS};
-    if (samples)
-        failed = samples->measurement;
-    failed.sample_count = 0;
-    failed.failure = benchmark->failure;
-    failed.was_skipped = benchmark->was_skipped;
-    publish(reader, benchmark, &failed);
-}
-
-static void publish_benchmark(struct reader *reader, struct benchmark *benchmark) {
-    struct benchmark_name *name = &benchmark->name;
-    if (name->program && *name->program && (!name->hides_program || benchmark->has_namesake))
-        add_program(reader, name);
-    reader->results->selected = benchmark;
-    if (benchmark->program_failure && !(benchmark->is_blamed && *benchmark->is_blamed))
-        results_fail(reader, benchmark->program_failure);
-    else if (benchmark->program_failure && !benchmark->first_metric && !benchmark->failure)
-        return;
-    if (lacks_values(benchmark))
-        results_fail(reader, "its value is missing, not finite, or a negative time");
-    if (benchmark->failure) {
-        publish_failure(reader, benchmark);
-        return;
-    }
-    for (struct samples *samples = benchmark->first_metric; samples; samples = samples->next) {
-        struct measurement *measurement = &samples->measurement;
-        if (measurement->failure)
-            measurement->sample_count = 0;
-        else if (samples->unusable_count)
-            reader_warn(reader, "left out %zu of '%s' of '%s': not finite, or a negative time",
-                        samples->unusable_count, measurement->metric, benchmark->name.name);
-        if (measurement->sample_count || measurement->failure)
-            publish(reader, benchmark, measurement);
-    }
-}
-
-void results_finish(struct reader *reader) {
-    struct results *results = reader->results;
-    if (!results)
-        return;
-    reader->line = 0;
-    results->is_blamed = NULL;
-    for (struct benchmark *next = results->first; next && reader->ok; next = next->next)
-        publish_benchmark(reader, next);
-    name_index_release(&results->runs);
-    name_index_release(&results->benchmarks);
-    name_index_release(&results->namesakes);
-    name_index_release(&results->metrics);
-    name_index_release(&results->programs);
 }
