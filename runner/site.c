@@ -1,12 +1,9 @@
 #include "runner/suite.h"
 
-#include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/measure/machine.h"
 
-#include <limits.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 /* The environment's size sets where the stack falls within a page. */
@@ -28,44 +25,6 @@ static bool needs_shell(const char *line) {
         if (strlen(words[i]) == length && strncmp(first, words[i], length) == 0)
             return true;
     return !length || strpbrk(line, SHELL_SYNTAX) || memchr(first, '=', length);
-}
-
-/* The length of the line up to the end of its program's name, if that has layouts; else 0. */
-static size_t find_laid_out_program(const struct build *build, const char *line) {
-    const char *word = line + strspn(line, BLANKS);
-    size_t length = strcspn(word, " \t\n");
-    while (text_starts_with(word, "exec ") || text_starts_with(word, "env ") ||
-           memchr(word, '=', length)) {
-        word += length + strspn(word + length, BLANKS);
-        length = strcspn(word, " \t\n");
-    }
-    char path[PATH_MAX];
-    int size = snprintf(path, sizeof path, "%s/%.*s.wick-0", build->project, (int)length, word);
-    bool found =
-        build->layout_count && memchr(word, '/', length) && size < PATH_MAX && file_exists(path);
-    return found ? (size_t)(word - line) + length : 0;
-}
-
-/* NULL unless the suite's shared libraries take turns among layouts. */
-static const char *find_layout_loader(const struct site *site) {
-    return site->is_brief ? NULL : site->build->layout_loader;
-}
-
-bool site_has_layouts(const struct site *site) {
-    const struct build *build = site->build;
-    bool may_be_brief = text_equal(site->suite->kind->key, "command");
-    return !build->has_fixed_libraries && !(may_be_brief && build->layout_loader) &&
-           find_laid_out_program(build, site->suite->command);
-}
-
-static bool choose_libraries(const struct site *site, struct arena *arena,
-                             struct process_options *options, struct error *err) {
-    const char *loader = find_layout_loader(site);
-    if (!loader)
-        return true;
-    unsigned layout = site->layout % site->build->layout_count;
-    return site_set_variable(arena, options, arena_format(arena, "LD_AUDIT=%s", loader), err) &&
-           site_set_variable(arena, options, arena_format(arena, "WICK_LAYOUT=%u", layout), err);
 }
 
 static bool split_line(struct arena *arena, const char *line, struct strings *argv,
@@ -118,11 +77,7 @@ bool site_prepare_steady(struct site *site, struct arena *arena, const char *lin
 
 bool site_prepare(struct site *site, struct arena *arena, const char *line,
                   struct process_options *options, struct error *err) {
-    size_t end = find_laid_out_program(site->build, line);
-    if (end) {
-        unsigned layout = site->layout % site->build->layout_count;
-        line = arena_format(arena, "%.*s.wick-%u%s", (int)end, line, layout, line + end);
-    }
+    line = site_name_layout(site, arena, line);
     int length = (int)random_below(site->random, LONGEST_PADDING);
     const char *padding = arena_format(arena, "WICK_PADDING=%0*d", length, 0);
     if (!line || !padding)
@@ -131,8 +86,8 @@ bool site_prepare(struct site *site, struct arena *arena, const char *line,
         return false;
     options->cpu = site->cpu;
     return site_set_variable(arena, options, padding, err) &&
-           (site->tracer ? site_wrap(arena, options, site->tracer, err)
-                         : choose_libraries(site, arena, options, err));
+           site_choose_layout(site, arena, options, err) &&
+           (!site->tracer || site_wrap(arena, options, site->tracer, err));
 }
 
 bool site_set_variable(struct arena *arena, struct process_options *options, const char *assignment,

@@ -11,7 +11,6 @@ struct site {
     const struct build *build;
     int cpu;         /* -1: not pinned. Each round sets these two, on a copy of the site */
     unsigned layout; /* which code layout runs next, counted round and round */
-    bool is_brief;   /* choosing its libraries' layouts would add much to the next process's time */
     struct random *random;
     struct arena *arena;    /* lives as long as the site */
     struct digest code_map; /* of the build, once it has been needed */
@@ -90,8 +89,8 @@ struct suite_kind {
 extern const struct suite_kind *const suite_kinds[];
 
 /* Options that run a shell line at the site, as a measured process: in the checkout, pinned, with
- * the suite's limits, a random environment size and, where the line starts with a program that
- * has several layouts, site.layout. A line with no shell syntax is run without a shell. */
+ * the suite's limits, a random environment size and site.layout. A line with no shell syntax is run
+ * without a shell. */
 bool site_prepare(struct site *site, struct arena *arena, const char *line,
                   struct process_options *options, struct error *err);
 /* Adds one NAME=VALUE to prepared options. */
@@ -104,5 +103,10 @@ bool site_prepare_steady(struct site *site, struct arena *arena, const char *lin
 /* Puts a program and its arguments, ending with NULL, in front of prepared options' command. */
 bool site_wrap(struct arena *arena, struct process_options *options, const char *const *wrapper,
                struct error *err);
-/* Whether the placement of all the code that the suite's command runs varies with the layout. */
+
+/* Whether the placement of all the checkout's code that the suite runs varies with the layout. */
 bool site_has_layouts(const struct site *site);
+/* For site_prepare, before it splits the line and after. NULL when memory runs out. */
+const char *site_name_layout(const struct site *site, struct arena *arena, const char *line);
+bool site_choose_layout(const struct site *site, struct arena *arena,
+                        struct process_options *options, struct error *err);

@@ -66,13 +66,13 @@ bool kit_add_variables(struct arena *arena, const struct kit *kit, struct string
 
 enum { LAYOUT_COUNT = CYCLE };
 
-/* Puts the layouts beside each file of the checkout that equals an original, wherever the build
- * has moved or copied it. `*placed` says whether there was any. */
+/* Puts the layouts beside each file of the checkout that is an original, wherever the build has
+ * moved, copied or installed it, stripped or not. `*placed` says whether there was any. */
 bool layouts_place(struct arena *arena, const char *store, const struct walk *checkout,
                    bool *placed, struct error *err);
 
-/* Which programs the suites time from within: "/NAME/NAME/", or "/". Gives "" when no suite runs
- * anything. */
+/* The names in the suites' lines that may be of programs or of scripts: "/NAME/NAME/", or "/".
+ * Gives "" when no suite runs anything. scripts/measured.sh adds those that they lead to. */
 bool layouts_list_measured(struct arena *arena, const struct config *config, const char **names,
                            struct error *err);
 /* What is known of the shared libraries in a checkout whose layouts have been placed. */

@@ -81,7 +81,6 @@ static bool launch(struct site *site, struct arena *arena, unsigned runs,
     const char *launcher = path_join(arena, site->build->kit, "programs/launcher");
     if (!count || !launcher)
         return fail_memory(err);
-    site->is_brief = runs > 1;
     if (!command_suite_set_up(site, arena, site->suite->command, &options, err))
         return false;
     const char *program = options.argv[0];

@@ -1,19 +1,17 @@
-"""Code layouts for what is not linked with $WICK_LIBS: shared libraries, harnesses, and Rust."""
+"""Code layouts for what is not linked with $WICK_LIBS: libraries, commands, harnesses and Rust."""
 
 import subprocess
 
 import pytest
 
-from build_support import build, config, needs
+from build_support import build, needs
 
 LIBRARY = "int first(int x) { return x; }\nint second(int x) { return 2 * x; }\n"
 # It has no libwick, and reports where in a cache line its library's function starts.
 HARNESS = """
 #include <stdio.h>
-#include <unistd.h>
 int second(int);
 int main(int count, char **words) {
-    usleep(count > 1 ? 20000 : 0);
     FILE *log = fopen(LOG, "a");
     fprintf(log, "%d:%lu\\n", count, (unsigned long)second % 64 / 16);
     printf("BenchmarkWork 1000 %d ns/op\\n", second(50));
@@ -35,7 +33,7 @@ build: |
 measure: {processes: 8, instructions: false}
 suites:
   s: {harness: out/main}
-  c: {command: out/main slowly}
+  c: {command: out/main briefly}
 """})
     repo.wick("run")
     assert set(log.read_text().split()) == {f"{kind}:{n}" for kind in "12" for n in range(4)}
@@ -45,10 +43,65 @@ suites:
     assert not (built.path / "out/unused.wick-0").exists()
 
 
-def test_a_library_changed_after_its_link_has_one_layout(repo):
-    repo.commit({"lib.c": LIBRARY, **config("cc -shared -fPIC lib.c -o own.so; strip own.so")})
+# It reports its name, where in a cache line a function starts, and what was preloaded into it.
+TOOL = r"""
+#include <stdio.h>
+#include <stdlib.h>
+int second(int);
+int main(int count, char **words) {
+    char preload[9] = "";
+    sscanf(getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : "", "%8s", preload);
+    fprintf(fopen(LOG, "a"), "%s %s %lu%s\n", words[1], words[0], (unsigned long)second % 64 / 16,
+            preload);
+}
+"""
+
+
+@pytest.mark.slow
+def test_programs_get_layouts_however_they_are_reached(repo, tmp_path):
+    log = tmp_path / "log"
+    repo.write({"lib.c": LIBRARY, "tool.c": f'#define LOG "{log}"' + TOOL,
+                "outer.sh": "# not ./unused\nmake -s time\n",
+                "Makefile": "TOOL = ./tool\ncheck:\n\t./unused\ntime:\n\t$(TOOL) make\n"})
+    repo.commit({"wick.yml": """
+build: |
+  cc -O2 -c tool.c lib.c
+  cc tool.o lib.o -o tool
+  cc tool.o lib.o -o unused -Wl,-z,now
+  mkdir bin; install -s tool bin/installed; ln -s bin/installed link
+measure: {processes: 4, samples: 4, instructions: false}
+suites:
+  direct: {command: ./link direct, prepare: "true"}
+  path: {command: "PATH=bin:$PATH env installed path", prepare: "true"}
+  make: {command: sh outer.sh, prepare: "true"}
+"""})
+    repo.wick("run")
+    assert set(log.read_text().splitlines()) == {
+        f"{way} {quarter}" for way in ["direct ./link", "path installed", "make ./tool"]
+        for quarter in range(4)}
+    assert not (build(repo).path / "unused.wick-0").exists()
+
+
+@pytest.mark.slow
+def test_what_cmake_installs_keeps_its_layouts(repo):
+    needs("cmake")
+    repo.commit({"lib.c": LIBRARY, "main.c": "int second(int); int main() { return second(0); }",
+                 "CMakeLists.txt": """cmake_minimum_required(VERSION 3.15)
+project(example C)
+add_library(own SHARED lib.c)
+add_executable(tool main.c)
+target_link_libraries(tool own)
+set_target_properties(tool PROPERTIES INSTALL_RPATH $ORIGIN/../own)
+install(TARGETS tool own LIBRARY DESTINATION own)
+add_test(NAME timed
+         COMMAND tool)
+""", "wick.yml": "build: cmake -B b && make -C b && cmake --install b --strip --prefix i &&"
+                 " rm b/libown.so && cp i/bin/tool more && echo >>more\n"
+                 "suites: {s: {command: ctest --test-dir b -R timed}}\n"})
     built = build(repo)
-    assert built.fixed_libraries and not built.layout_loader
+    assert built.layout_loader and not built.fixed_libraries
+    subprocess.run([built.path / "i/bin/tool.wick-7"], check=True)
+    assert not (built.path / "more.wick-0").exists()
 
 
 @pytest.mark.slow

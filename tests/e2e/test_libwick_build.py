@@ -114,8 +114,8 @@ def test_layouts_find_a_shared_library_beside_them(repo):
     assert subprocess.check_output([layouts(built, "out/bench")[5]], cwd="/") == b"42 8\n"
 
 
-def test_a_program_changed_after_its_link_has_no_layouts(repo):
-    repo.commit({**SOURCES, **config(f"cc {LINE}; strip bench")})
+def test_a_program_that_grew_after_its_link_has_no_layouts(repo):
+    repo.commit({**SOURCES, **config(f"cc {LINE}; echo >>bench")})
     built = build(repo, "HEAD", "./bench")
     assert built.output == "42 8\n" and built.layouts == 0
 

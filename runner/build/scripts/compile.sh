@@ -47,7 +47,8 @@ mkdir include lib linkers objects pads
 cp harness/wick.h include
 # Benchmarks still run without these three.
 compile_shared harness/heap_counter.c heap_counter -O2 -ldl &
-compile_shared harness/layout_loader.c layout_loader -O0 &
+compile_shared harness/layout_loader.c layout_loader -O0 -fno-stack-protector -nostartfiles \
+    -Wl,--as-needed,-z,noseparate-code,-z,norelro &
 wrap_linkers &
 compile_library
 wait

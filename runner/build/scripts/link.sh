@@ -24,16 +24,17 @@ list_arguments() {
 }
 
 # Sets $program, and fails unless that has libwick, or is a library or a program for the suites in
-# $WICK_MEASURED. Cargo's libraries are macros, and the compiler's business.
+# $WICK_MEASURED. Rust's macros are the compiler's business, and what Cargo runs has its crates
+# linked in.
 find_program() {
     program=a.out previous='' wanted=''
     while IFS= read -r argument; do
         case $argument in
-        -r | --relocatable | --version) return 1 ;;
-        -lwick) wanted=yes ;;
+        -r | --relocatable | --version | */libproc_macro-*.rlib) return 1 ;;
+        -lwick | */libwick.a) wanted=yes ;;
         -shared | --shared)
-            [ -n "${WICK_MEASURED-}" ] && [ -z "${CARGO_MANIFEST_DIR-}" ] &&
-                [ -f "$kit/lib/layout_loader.so" ] || return 1
+            [ -n "${WICK_MEASURED-}" ] && [ -f "$kit/lib/layout_loader.so" ] || return 1
+            case ${CARGO_MANIFEST_DIR:+$WICK_MEASURED} in */cargo/*) return 1 ;; esac
             wanted=yes
             ;;
         esac
@@ -47,6 +48,7 @@ find_program() {
         # Of libtest's programs, only those with a #[bench] keep the function winsorize.
         name=${CARGO_BIN_NAME:-$CARGO_CRATE_NAME}
         ! grep -qsE 'Criterion Benchmark|5stats9winsorize' "$program" || wanted=yes
+        case ${CARGO_BIN_NAME:+$WICK_MEASURED} in */cargo/run/*) wanted=yes ;; esac
     fi
     case ${WICK_MEASURED-} in *"/$name/"*) wanted=yes ;; esac
     [ -n "$wanted" ] && [ -f "$program" ]

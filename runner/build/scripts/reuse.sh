@@ -82,4 +82,5 @@ if [ -d "$tools" ]; then PATH=$tools:$PATH; fi
 if [[ $WICK_LANGUAGES = *rust* ]]; then reuse_rust; fi
 if [[ $WICK_LANGUAGES = *go* && -z ${WICK_SUITES_RUN_GO-} ]]; then reuse_go; fi
 cd "./$project"
+if [ -n "${WICK_MEASURED-}" ]; then WICK_MEASURED=$("$BASH" "$scripts/measured.sh" 2>/dev/null); fi
 exec "$@"

@@ -1,0 +1,114 @@
+/* How a site's processes come to run the code layout of their round. A worker or a harness that a
+ * line starts with is named by it. Any other program is exchanged as it is started, by
+ * programs/liblayouts, and a shared library as it is loaded, by libwick/layout_loader.c. */
+#include "runner/suite.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "runner/build/recipe.h"
+#include "runner/survey/elf_file.h"
+#include "runner/survey/stand_in.h"
+#include "runner/survey/survey.h"
+
+#include <string.h>
+
+/* The length of the line up to the end of its program's name, if that has layouts; else 0. */
+static size_t find_laid_out_program(const struct build *build, const char *line) {
+    static const char blanks[] = " \t";
+    const char *word = line + strspn(line, blanks);
+    size_t length = strcspn(word, " \t\n");
+    while (text_starts_with(word, "exec ") || text_starts_with(word, "env ") ||
+           memchr(word, '=', length)) {
+        word += length + strspn(word + length, blanks);
+        length = strcspn(word, " \t\n");
+    }
+    bool found = build->layout_count && memchr(word, '/', length) &&
+                 file_exists(path_format("%s/%.*s.wick-0", build->project, (int)length, word).text);
+    return found ? (size_t)(word - line) + length : 0;
+}
+
+/* The checkout's files that traced runs have used, from its root; NULL after the last. */
+static const char *used_file(const struct site *site, size_t index) {
+    if (!site->survey)
+        return NULL;
+    const struct strings *first = &site->survey->common_files, *late = &site->survey->late_programs;
+    if (index < first->count)
+        return first->items[index];
+    return index - first->count < late->count ? late->items[index - first->count] : NULL;
+}
+
+static bool has_used(const struct site *site, bool (*is_such)(const struct site *, const char *)) {
+    for (size_t i = 0; used_file(site, i); i++)
+        if (is_such(site, used_file(site, i)))
+            return true;
+    return false;
+}
+
+static bool is_layout(const struct site *site, const char *file) {
+    (void)site;
+    return text_matches("*.wick-?", file);
+}
+
+/* Traced runs start the layouts of programs, but load libraries as they were linked. */
+static bool is_varied(const struct site *site, const char *file) {
+    if (is_layout(site, file))
+        return true;
+    struct path layout = path_format("%s.wick-0", file);
+    if (is_library_name(path_name(file)))
+        return file_exists(path_format("%s/%s", site->build->directory, layout.text).text);
+    return strings_contain(&site->survey->common_files, layout.text) ||
+           strings_contain(&site->survey->late_programs, layout.text);
+}
+
+static bool is_fixed(const struct site *site, const char *file) {
+    struct mapped_file mapped;
+    mapped_file_open(path_format("%s/%s", site->build->directory, file).text, &mapped);
+    bool is_code = elf_has_magic(mapped) && ((const Elf64_Ehdr *)mapped.bytes)->e_type != ET_REL;
+    mapped_file_close(&mapped);
+    return is_code && !is_varied(site, file);
+}
+
+bool site_has_layouts(const struct site *site) {
+    if (!site->survey || site->survey->cannot_trace)
+        return !site->build->has_fixed_libraries &&
+               find_laid_out_program(site->build, site->suite->command);
+    return has_used(site, is_varied) && !has_used(site, is_fixed);
+}
+
+/* A command's program may act on its own name, so it is exchanged by its launcher. */
+const char *site_name_layout(const struct site *site, struct arena *arena, const char *line) {
+    size_t end = find_laid_out_program(site->build, line);
+    if (!end || text_equal(site->suite->kind->key, "command"))
+        return line;
+    return arena_format(arena, "%.*s.wick-%u%s", (int)end, line,
+                        site->layout % site->build->layout_count, line + end);
+}
+
+/* The library adds to the start of every program that has no layouts, so timed runs get it only
+ * where it has been seen to be of use. */
+static bool exchanges_programs(const struct site *site, const struct process_options *options) {
+    return !is_layout(site, options->argv[0]) &&
+           (site->tracer || has_used(site, is_layout) ||
+            find_laid_out_program(site->build, site->suite->command));
+}
+
+static const char *preload_exchanger(const struct site *site, struct arena *arena) {
+    struct variant variant = {.environment = site->build->environment};
+    const char *others = recipe_variable(&(struct recipe){.variant = &variant}, "LD_PRELOAD");
+    return arena_format(arena, "LD_PRELOAD=%s/programs/liblayouts %s", site->build->kit,
+                        others ? others : "");
+}
+
+bool site_choose_layout(const struct site *site, struct arena *arena,
+                        struct process_options *options, struct error *err) {
+    const struct build *build = site->build;
+    if (!build->layout_count)
+        return true;
+    unsigned layout = site->layout % build->layout_count;
+    return site_set_variable(arena, options, arena_format(arena, "WICK_LAYOUT=%u", layout), err) &&
+           (!exchanges_programs(site, options) ||
+            site_set_variable(arena, options, preload_exchanger(site, arena), err)) &&
+           (!build->layout_loader || site->tracer ||
+            site_set_variable(arena, options,
+                              arena_format(arena, "LD_AUDIT=%s", build->layout_loader), err));
+}
