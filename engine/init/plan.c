@@ -27,7 +27,7 @@ static const char ABOUT_BUILD[] =
     "# in libwick, and let wick tell a slowdown from code that only moved in memory.\n";
 static const char ABOUT_OVERLAY[] =
     "# Both sides are built with the newer side's copy of these files, so that a commit from\n"
-    "# before them can be measured. A slowdown inside these files cannot show.\n";
+    "# before them can be measured. List only benchmarks here, not code under test.\n";
 static const char ABOUT_SUITES[] =
     "# worker:  a program that uses wick.h\n"
     "# harness: another tool's benchmarks. It is run many times, so keep each run short.\n"

@@ -127,6 +127,8 @@ static bool replace_base(struct compare_task *task, struct build_request *base, 
             continue;
         task->obstacle = OBSTACLE_NONE;
         task->shared_code = next.shared_code;
+        task->may_resize_recipe = next.may_resize_recipe;
+        task->leftovers = next.leftovers;
         other.broken_base = comparison->base.sha;
         return supersede(
             arena, comparison, other, kept_notes,
@@ -150,8 +152,8 @@ static bool is_slower(const struct comparison *comparison) {
     return false;
 }
 
-/* What is slower in a file of `overlay` is slower on both sides. If the file has no benchmark, it
- * may be the code under test or a part of the workload, and only a person can tell which. */
+/* What is slower in a file of `overlay` is slower on both sides. Code that is no benchmark may be
+ * under test or a part of the workload, and only a person can tell which. */
 static bool check_shared_code(const struct compare_task *task, struct build_request base,
                               size_t kept_notes, struct comparison *comparison, struct error *err) {
     struct compare_task next = follow_up(task, comparison);
@@ -166,12 +168,14 @@ static bool check_shared_code(const struct compare_task *task, struct build_requ
         return true;
     }
     other.broken_base = comparison->broken_base;
-    return supersede(task->arena, comparison, other, kept_notes,
-                     arena_format(task->arena,
-                                  "the base kept its own '%s': the head's is slower, which "
-                                  "'overlay' hides. If it is code under test, take it out of there",
-                                  task->shared_code),
-                     err);
+    return supersede(
+        task->arena, comparison, other, kept_notes,
+        arena_format(
+            task->arena,
+            "the base kept its own '%s': the head's is slower, which 'overlay' hides. If that is a "
+            "larger workload, accept it; if it is code under test, take it out of 'overlay'",
+            task->shared_code),
+        err);
 }
 
 /* Nothing has shown that the head is no slower on the base's workload. */
@@ -183,10 +187,10 @@ static bool admit_own_recipes(const struct compare_task *task, const struct buil
     struct compare_task next = follow_up(task, comparison);
     struct comparison other = sequel(comparison, comparison->base);
     other.broken_base = comparison->broken_base;
-    if (!recipe_is_resized(base->config, task->head.config, &next.has_resized_recipe, err))
-        return false;
-    if (!next.has_resized_recipe)
+    if (!task->may_resize_recipe)
         return strings_add(task->arena, &comparison->notes, NOTE, err);
+    if (!(next.unfairness = workload_describe_edit(task->arena, "wick.yml")))
+        return fail_memory(err);
     return task_run(&next, *base, &other, err) &&
            supersede(task->arena, comparison, other, kept_notes, NOTE, err);
 }
@@ -216,6 +220,53 @@ static bool check_old_recipe(const struct compare_task *task, const struct build
         "both sides were built with the base's 'build' and 'matrix': the head's change "
         "to those hides that its code is slower",
         err);
+}
+
+/* A program that keeps a cache has two costs, and the rounds have shown only the warm one. */
+static bool check_first_runs(const struct compare_task *task, struct build_request base,
+                             size_t kept_notes, struct comparison *comparison, struct error *err) {
+    struct arena *arena = task->arena;
+    const char *file = task->leftovers.items->path;
+    struct compare_request request = *task->request;
+    struct compare_task next = follow_up(task, comparison), unjudged = next;
+    struct comparison other = sequel(comparison, comparison->base), empty;
+    other.broken_base = comparison->broken_base;
+    empty = other;
+    request.tracking = NULL;
+    next.request = &request;
+    next.false_block_rate /= 2;
+    base.rebuild = false;
+    struct build_request cold = base;
+    if (!leftovers_remove_first(arena, &task->leftovers, &cold.config, err) ||
+        !leftovers_remove_first(arena, &task->leftovers, &next.head.config, err) ||
+        !task_run(&next, cold, &other, err))
+        return false;
+    const char *lead =
+        arena_format(arena, "later runs use '%s', which the first leaves behind", file);
+    if (!lead)
+        return fail_memory(err);
+    if (is_slower(&other)) {
+        /* These are not the times that the history follows. */
+        other.base_run = other.head_run = NULL;
+        return supersede(arena, comparison, other, kept_notes,
+                         arena_format(arena,
+                                      "%s. Without it the head is slower, so these are the "
+                                      "times of first runs",
+                                      lead),
+                         err);
+    }
+    comparison->seconds += other.seconds;
+    if (!other.errors.count && !comparison_count(&other, VERDICT_FAILED))
+        return strings_add(arena, &comparison->notes,
+                           arena_format(arena,
+                                        "%s. These are their times; first runs were compared "
+                                        "too, and showed no slowdown",
+                                        lead),
+                           err);
+    unjudged.unfairness = arena_format(
+        arena, "%s, and fail once it is removed: undo all of a run in 'prepare'", lead);
+    return (unjudged.unfairness || fail_memory(err)) && task_run(&unjudged, base, &empty, err) &&
+           supersede(arena, comparison, empty, kept_notes, unjudged.unfairness, err);
 }
 
 static bool measure_anchored(const struct compare_task *main, struct comparison *comparison,
@@ -300,6 +351,8 @@ static bool compare(struct compare_task *task, struct comparison *comparison, st
             check_shared_code(task, base, notes, comparison, err)) &&
            (!is_sound || !has_new_recipe || is_slower(comparison) ||
             check_old_recipe(task, &base, notes, comparison, err)) &&
+           (!is_sound || !task->leftovers.count || is_slower(comparison) ||
+            check_first_runs(task, base, notes, comparison, err)) &&
            (!is_sound || !is_whole ||
             judge_note_idle_rules(task->arena, &task->policy, comparison, err)) &&
            (!has_anchor || compare_with_anchor(task, comparison, err));

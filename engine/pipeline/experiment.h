@@ -6,6 +6,15 @@
 #include "runner/build/overlay.h"
 #include "runner/measure/trial.h"
 
+/* Files and folders that a run of a suite adds to its checkout, and that later runs use. */
+struct leftovers {
+    struct leftover {
+        const char *suite;
+        const char *path; /* from the folder of wick.yml */
+    } * items;
+    size_t count;
+};
+
 struct experiment {
     struct job *job;
     struct arena *arena;
@@ -19,9 +28,11 @@ struct experiment {
     /* Of a comparison; see sides.h. */
     struct side **takes; /* further builds, from which the sides have benchmarks */
     size_t take_count;
-    struct borrowed borrowed; /* by the base's first take that could be built */
-    bool head_is_altered;     /* it is not measured just as its own wick.yml says */
-    bool is_gate;             /* what the rounds cannot show is looked into too */
+    struct borrowed borrowed;   /* by the base's first take that could be built */
+    bool head_is_altered;       /* it is not measured just as its own wick.yml says */
+    bool is_gate;               /* what the rounds cannot show is looked into too */
+    double built_at;            /* what is newer may be the work of a benchmark */
+    struct leftovers leftovers; /* of the whole programs that the change touches */
     struct strings notes;
 };
 
@@ -47,8 +58,11 @@ bool experiment_match(struct experiment *experiment, struct selection selection,
 bool experiment_measure(struct experiment *experiment, struct error *err);
 
 /* For that: gives an `unfairness` to each trial that reads a file of its checkout which has been
- * rewritten meanwhile. */
+ * rewritten meanwhile, or one that it has left elsewhere. Lists the leftovers. */
 bool experiment_find_rewrites(struct experiment *experiment, struct error *err);
+
+/* A time in seconds. Files that are changed after this returns are dated later, others earlier. */
+double file_clock_mark(void);
 
 /* Replaces the testbed, the reference and the measurements of the run with one side's. */
 bool experiment_record(struct experiment *experiment, enum role role, struct run *run,

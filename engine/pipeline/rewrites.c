@@ -1,81 +1,261 @@
-/* A benchmark that rewrites a file which it reads, as by sorting it in place, has its real work
- * only in its first run, and that is not timed. */
+/* What one run of a benchmark leaves for the next. One that rewrites a file which it reads, as by
+ * sorting it in place, or that keeps a cache, has its real work only in its first run, and that is
+ * not timed. */
 #include "engine/pipeline/experiment.h"
 
 #include "core/base/text.h"
+#include "runner/build/cache.h"
+#include "runner/suites/command.h"
 #include "runner/survey/survey.h"
 
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
 
 static const double GLIMPSE_SECONDS = 0.001;
+
+/* The kernel dates files by a clock that may lag by this much. */
+static const struct timespec TICK = {.tv_nsec = 11000000};
+
+/* What these keep is no work of the code under test. */
+static const char BUILD_TOOLS[] =
+    "make gmake ninja cmake cargo rustc rustup go ccache sccache cc1* "
+    "ld ld.* *-ld.* javac git";
+static const char TOOL_CACHES[] = "*.pyc *.class *.o */node_modules/* */.git/* */.pytest_cache/* "
+                                  "*/fontconfig/* */matplotlib/* *compile-cache* */.npm/*";
+
+static double in_seconds(struct timespec time) {
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+double file_clock_mark(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    nanosleep(&TICK, NULL);
+    return in_seconds(now);
+}
+
+/* 0 for what is gone, and for what is neither a file nor a folder. */
+static double changed_at(const char *path, bool *is_folder) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        return 0;
+    *is_folder = S_ISDIR(status.st_mode);
+    return in_seconds(status.st_ctim);
+}
+
+/* One traced process, for all of a group of trials on one side. */
+struct inquiry {
+    struct experiment *experiment;
+    struct arena scratch;
+    struct site site;
+    struct trace trace;
+    double began;
+    struct strings tools_files; /* sorted */
+};
+
+static bool trace_group(struct inquiry *inquiry, struct trial *const *trials, size_t count,
+                        enum role role, struct error *err) {
+    struct arena *scratch = &inquiry->scratch;
+    struct rehearsal rehearsal = {arena_alloc(scratch, count, sizeof(struct subject)), count};
+    if (!rehearsal.subjects)
+        return fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        rehearsal.subjects[i] =
+            (struct subject){.name = trials[i]->of[role]->subject.name,
+                             .batch = 1,
+                             .sampling = {.samples = 1, .seconds = GLIMPSE_SECONDS}};
+    inquiry->began = file_clock_mark();
+    const struct trace *trace = &inquiry->trace;
+    bool ok = trace_run(scratch, &inquiry->site, &(struct errand){rehearsal_run, &rehearsal, NULL},
+                        &inquiry->trace, err);
+    for (const struct use *use = trace->uses; ok && use < trace->uses + trace->count; use++)
+        if (use->kind == RECORD_EXECUTED || name_matches(TOOL_CACHES, use->path) ||
+            (name_matches(BUILD_TOOLS, path_name(use->program)) &&
+             !path_within(inquiry->site.build->directory, use->program)))
+            ok = strings_add(scratch, &inquiry->tools_files, use->path, err);
+    strings_sort(&inquiry->tools_files);
+    return ok;
+}
+
+/* Rewritten files. */
 
 /* The tools on a suite's line keep their own records in the checkout. So what the build made counts
  * only if the checkout's own program reads it, or wick.yml names it. */
 static bool is_input(const struct site *site, const struct use *use) {
     const struct build *build = site->build;
     const struct suite *suite = site->suite;
-    const char *named = strstr(suite->command, use->name);
-    /* A line that names it twice has a step that puts it back. */
+    bool is_own_program = path_within(build->directory, use->program);
+    /* Some tools read a file only to see whether they have to write it. */
     if (name_matches("*.lock *-lock.* *.lock.json go.sum", use->name) ||
-        text_starts_with(use->own, ".git/") || (named && strstr(named + 1, use->name)))
+        text_starts_with(use->own, ".git/") ||
+        (!is_own_program && name_matches("git rsync cmp diff", path_name(use->program))))
         return false;
-    bool is_listed = named;
+    if (source_files_find(&build->files, use->own, strlen(use->own)))
+        return true;
+    /* Of a built file only the date is known, so it may have been put back by a step that names it
+     * again. */
+    const char *named = strstr(suite->command, use->name);
+    if (named)
+        return !strstr(named + 1, use->name);
     for (size_t i = 0; i < suite->inputs.count; i++)
-        is_listed |= strstr(use->own, suite->inputs.items[i]) ||
-                     text_matches(suite->inputs.items[i], use->own);
-    return is_listed || path_within(build->directory, use->program) ||
-           source_files_find(&build->files, use->own, strlen(use->own));
-}
-
-/* Whether the run had itself written the file afresh by then. */
-static bool is_read_back(const struct trace *trace, size_t use) {
-    for (size_t i = 0; i < trace->output_count && trace->outputs[i].uses_before <= use; i++)
-        if (text_equal(trace->outputs[i].own, trace->uses[use].own))
+        if (strstr(use->own, suite->inputs.items[i]) ||
+            text_matches(suite->inputs.items[i], use->own))
             return true;
-    return false;
+    return is_own_program;
 }
 
-/* One traced process for all of these trials. */
-static bool check_trials(struct arena *arena, struct trial *const *trials, size_t count,
-                         const struct strings *changed, struct error *err) {
-    struct arena scratch = {0};
-    struct site site = *trials[0]->of[ROLE_HEAD]->site;
-    struct rehearsal rehearsal = {arena_alloc(&scratch, count, sizeof(struct subject)), count};
-    if (!rehearsal.subjects)
-        return fail_memory(err);
-    for (size_t i = 0; i < count; i++)
-        rehearsal.subjects[i] =
-            (struct subject){.name = trials[i]->of[ROLE_HEAD]->subject.name,
-                             .batch = 1,
-                             .sampling = {.samples = 1, .seconds = GLIMPSE_SECONDS}};
-    struct trace trace;
-    bool ok =
-        trace_run(&scratch, &site, &(struct errand){rehearsal_run, &rehearsal, NULL}, &trace, err);
-    const char *reason = NULL;
-    for (size_t i = 0; ok && !reason && i < trace.count; i++) {
-        const struct use *use = &trace.uses[i];
-        if (use->kind != RECORD_READ || !use->own || !strings_contain_sorted(changed, use->own) ||
-            !is_input(&site, use) || is_read_back(&trace, i))
-            continue;
-        reason = arena_format(arena,
-                              "it reads '%s', which was rewritten while it was measured: have it "
-                              "work on a copy",
-                              use->own);
-        ok = reason || fail_memory(err);
+/* Sorted. Leaves out what `prepare` writes anew. */
+static bool list_spoilt(struct inquiry *inquiry, const struct strings *changed,
+                        struct strings *spoilt, struct error *err) {
+    struct site *site = &inquiry->site;
+    *spoilt = *changed;
+    if (!changed->count || !setting_get(site->suite->settings, "prepare"))
+        return true;
+    *spoilt = (struct strings){0};
+    double began = file_clock_mark();
+    bool ok = true;
+    /* Its failure would have shown in the rounds. */
+    (void)command_suite_prepare(site, &inquiry->scratch, &(struct error){0});
+    for (size_t i = 0; ok && i < changed->count; i++) {
+        struct path path = path_format("%s/%s", site->build->directory, changed->items[i]);
+        if (changed_at(path.text, &(bool){0}) < began)
+            ok = strings_add(&inquiry->scratch, spoilt, changed->items[i], err);
     }
-    for (size_t i = 0; reason && i < count; i++)
-        trials[i]->unfairness = reason;
-    arena_release(&scratch);
     return ok;
 }
 
-/* What `prepare` does may put the files back. */
-static const struct site *site_to_check(const struct trial *trial) {
-    if (!trial_is_paired(trial, ROLE_BASE) || trial->is_untouched)
-        return NULL;
-    const struct site *site = trial->of[ROLE_HEAD]->site;
-    return site->survey->cannot_trace || setting_get(site->suite->settings, "prepare") ? NULL
-                                                                                       : site;
+static const char *find_rewritten(const struct inquiry *inquiry, const struct strings *spoilt) {
+    const struct trace *trace = &inquiry->trace;
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
+        if (use->kind == RECORD_READ && use->own && strings_contain_sorted(spoilt, use->own) &&
+            is_input(&inquiry->site, use) && !trace_reads_back(trace, use))
+            return use->own;
+    return NULL;
+}
+
+/* Added files. */
+
+/* In a loop of calls only the first finds no cache, and the average does not pay for that. */
+static bool runs_whole_program(const struct site *site) {
+    const struct suite_kind *kind = site->suite->kind;
+    return !kind->observe_in_turns && name_matches("command harness", kind->key);
+}
+
+/* Whether an earlier run wrote that file, and this one depends on it. To look at one and then write
+ * it is what programs do with their output. */
+static bool is_left_over(const struct inquiry *inquiry, const struct use *use) {
+    bool is_folder = false;
+    double changed = changed_at(use->path, &is_folder);
+    if (is_folder || changed < inquiry->experiment->built_at ||
+        strings_contain_sorted(&inquiry->tools_files, use->path))
+        return false;
+    return changed < inquiry->began ||
+           (use->kind == RECORD_READ && use->own && !trace_reads_back(&inquiry->trace, use) &&
+            !setting_get(inquiry->site.suite->settings, "prepare"));
+}
+
+/* Both sides share such a file, and it is not wick's to remove. */
+static const char *find_left_elsewhere(const struct inquiry *inquiry) {
+    const struct trace *trace = &inquiry->trace;
+    struct path cache = path_above(inquiry->site.build->kit);
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
+        if (!use->own && !path_within(cache.text, use->path) &&
+            !name_matches("/etc/* /usr/* /lib* /run/* /var/lib/*", use->path) &&
+            is_left_over(inquiry, use))
+            return use->path;
+    return NULL;
+}
+
+/* A path from the checkout's root, as one from the folder of wick.yml. NULL when memory runs out.
+ */
+static const char *from_project(struct arena *arena, const struct build *build, const char *path) {
+    const char *folder = path_within(build->directory, build->project);
+    const char *inside = *folder ? path_within(folder, path) : path;
+    if (inside)
+        return arena_text(arena, inside);
+    path = arena_format(arena, "../%s", path);
+    for (const char *slash = folder; path && (slash = strchr(slash, '/')); slash++)
+        path = arena_format(arena, "../%s", path);
+    return path;
+}
+
+static bool add_leftover(struct experiment *experiment, const struct site *site, const char *added,
+                         struct error *err) {
+    struct leftovers *all = &experiment->leftovers;
+    const char *path = from_project(experiment->arena, site->build, added);
+    if (!path)
+        return fail_memory(err);
+    for (size_t i = 0; i < all->count; i++)
+        if (text_equal(all->items[i].suite, site->suite->name) &&
+            text_equal(all->items[i].path, path))
+            return true;
+    struct leftover *slot = ARENA_APPEND(experiment->arena, all->items, all->count);
+    if (slot)
+        *slot = (struct leftover){site->suite->name, path};
+    return slot || fail_memory(err);
+}
+
+/* Each is the topmost folder that the build did not have, or the file itself. */
+static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
+    const struct trace *trace = &inquiry->trace;
+    struct strings built = {0};
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
+        if (!use->own || !is_left_over(inquiry, use))
+            continue;
+        if (!built.count &&
+            !seal_list_names(&inquiry->scratch, path_above(inquiry->site.build->directory).text,
+                             &built, err))
+            return false;
+        const char *root = inquiry->site.build->directory;
+        struct path added = {""};
+        for (struct path path = path_format("%s", use->path);
+             built.count && !text_equal(path.text, root) &&
+             !strings_contain_sorted(&built, path.text + (path_name(root) - root));
+             path = path_above(path.text))
+            added = path;
+        if (*added.text &&
+            !add_leftover(inquiry->experiment, &inquiry->site, path_within(root, added.text), err))
+            return false;
+    }
+    return true;
+}
+
+static bool check_trials(struct experiment *experiment, struct trial *const *trials, size_t count,
+                         const struct strings *changed, struct error *err) {
+    struct inquiry head = {.experiment = experiment, .site = *trials[0]->of[ROLE_HEAD]->site};
+    struct inquiry base = {.experiment = experiment, .site = *trials[0]->of[ROLE_BASE]->site};
+    bool is_whole = runs_whole_program(&head.site);
+    size_t known = experiment->leftovers.count;
+    struct strings spoilt;
+    bool ok = list_spoilt(&head, changed, &spoilt, err) &&
+              (!(is_whole || spoilt.count) || trace_group(&head, trials, count, ROLE_HEAD, err)) &&
+              (!is_whole || list_leftovers(&head, err));
+    /* The base may keep its cache under another name. */
+    if (ok && experiment->leftovers.count > known && runs_whole_program(&base.site))
+        ok = trace_group(&base, trials, count, ROLE_BASE, err) && list_leftovers(&base, err);
+
+    const char *file = ok ? find_rewritten(&head, &spoilt) : NULL;
+    const char *fault = "was rewritten while it was measured: have it work on a copy";
+    /* A `prepare` may well have made it, once and for all. */
+    if (ok && !file && is_whole && !setting_get(head.site.suite->settings, "prepare")) {
+        file = find_left_elsewhere(&head);
+        fault =
+            "an earlier run left outside the checkout, perhaps one of the base: keep it inside, "
+            "or remove it in 'prepare'";
+    }
+    const char *reason =
+        file ? arena_format(experiment->arena, "it reads '%s', which %s", file, fault) : NULL;
+    for (size_t i = 0; reason && i < count; i++)
+        trials[i]->unfairness = reason;
+    arena_release(&head.scratch);
+    arena_release(&base.scratch);
+    return ok && (!file || reason || fail_memory(err));
+}
+
+static bool is_to_check(const struct trial *trial) {
+    return trial_is_paired(trial, ROLE_BASE) && !trial->is_untouched &&
+           !trial->of[ROLE_HEAD]->site->survey->cannot_trace;
 }
 
 bool experiment_find_rewrites(struct experiment *experiment, struct error *err) {
@@ -86,7 +266,7 @@ bool experiment_find_rewrites(struct experiment *experiment, struct error *err) 
     if (!trials)
         return fail_memory(err);
     for (size_t i = 0; i < all->count; i++)
-        if (site_to_check(&all->items[i]))
+        if (is_to_check(&all->items[i]))
             trials[count++] = &all->items[i];
 
     const struct build *listed = NULL;
@@ -101,7 +281,7 @@ bool experiment_find_rewrites(struct experiment *experiment, struct error *err) 
             if (!build_list_changed(arena, listed, &changed, err))
                 return false;
         }
-        if (changed.count && !check_trials(arena, trials + first, end - first, &changed, err))
+        if (!check_trials(experiment, trials + first, end - first, &changed, err))
             return false;
     }
     return true;

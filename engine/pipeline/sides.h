@@ -6,14 +6,16 @@
  * has a single take. */
 #pragma once
 
+#include "engine/pipeline/change.h"
 #include "engine/pipeline/experiment.h"
 
-/* What a change does to the files of `overlay` that the base has too. */
+/* What a change does to the files of `overlay` that the base has too, and to the build. */
 struct edits {
     bool are_any;
-    const char *product;       /* one that has code but no benchmark, so it may be under test */
-    const char *workload;      /* one that has data, or a benchmark with other numbers */
+    const char *product;       /* one with edited code that is no benchmark, so may be under test */
+    const char *workload;      /* one that has data, or may no longer do the same work */
     const struct side *undone; /* the head, built with the base's copies; may be NULL */
+    bool may_resize_recipe;    /* `build` or `matrix` may give the benchmarks other work */
 };
 
 struct sides_plan {
@@ -24,8 +26,9 @@ struct sides_plan {
     bool policy_from_base;   /* as in compare_request */
     struct borrowed refused; /* set to the head's files with which the base could not be built */
     struct edits edits;
+    struct change change;
     bool keeps_own_overlay; /* these two as in compare_task */
-    bool has_resized_recipe;
+    const char *unfairness;
 };
 
 /* The base's takes: with the head's overlay and data, with its data alone, and as committed. */
@@ -43,22 +46,27 @@ void base_mark_partners(struct experiment *experiment);
 
 /* Lists the head's benchmarks, after base_list, and settles which definition each one runs by. */
 bool suites_agree(struct experiment *experiment, const struct sides_plan *plan, struct error *err);
+/* Replaces the config with a copy whose suites remove their leftovers before each run. */
+bool leftovers_remove_first(struct arena *arena, const struct leftovers *leftovers,
+                            const struct config **config, struct error *err);
+/* NULL when there is none of that name. */
+const struct variant *config_find_variant(const struct config *config, const char *name);
 /* Whether the configs have a variant in common that they build or run differently. */
 bool recipes_differ(const struct config *one, const struct config *other);
 
 /* An edited workload. */
 
-/* Sets plan->edits, once the base is built. */
+/* Sets plan->edits and plan->change, once the base is built. */
 bool workloads_read_edits(struct experiment *experiment, struct sides_plan *plan,
                           struct error *err);
 /* After suites_agree: where the base cannot run the head's overlay, the head runs the base's. */
 bool workloads_agree(struct experiment *experiment, struct sides_plan *plan, struct error *err);
-/* Once they are matched: gives an `unfairness` to each trial whose sides still differ in size. */
-bool workloads_mark_unequal(struct experiment *experiment, const struct sides_plan *plan,
+/* Once they are matched: gives an `unfairness` to each trial whose sides may still differ in size.
+ */
+bool workloads_mark_unequal(struct experiment *experiment, struct sides_plan *plan,
                             struct error *err);
-/* Whether the head changes a number in `build` or in `matrix`. */
-bool recipe_is_resized(const struct config *base, const struct config *head, bool *is_resized,
-                       struct error *err);
+/* That unfairness, for an edit of this file. NULL when memory runs out. */
+const char *workload_describe_edit(struct arena *arena, const char *file);
 
 /* Takes. */
 

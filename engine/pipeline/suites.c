@@ -9,25 +9,69 @@ static bool is_same_suite(const struct suite *one, const struct suite *other) {
            one->memory == other->memory;
 }
 
-/* `pin` and `better` never keep a suite from running, so they are the base's in every take. */
-static bool impose_terms(struct arena *arena, const struct suite *old, struct suite *new,
-                         struct error *err) {
-    const struct setting *better = setting_get(old->settings, "better");
-    const struct setting *given = new->settings;
-    new->pinning = old->pinning;
-    if (old->kind != new->kind || setting_equal(better, setting_get(given, "better")))
-        return true;
+/* Gives the suite a copy of its settings with this value, or with none if that is NULL. */
+static bool set_option(struct arena *arena, struct suite *suite, const char *key,
+                       const struct setting *value, struct error *err) {
+    const struct setting *given = suite->settings;
     struct setting *map = arena_copy(arena, given, 1, sizeof *map);
     if (!map || !(map->children = arena_alloc(arena, given->child_count + 1, sizeof *map)))
         return fail_memory(err);
     map->child_count = 0;
     for (size_t i = 0; i < given->child_count; i++)
-        if (!text_equal(given->children[i].key, "better"))
+        if (!text_equal(given->children[i].key, key))
             map->children[map->child_count++] = given->children[i];
-    if (better)
-        map->children[map->child_count++] = *better;
-    new->settings = map;
+    if (value)
+        map->children[map->child_count++] = *value;
+    suite->settings = map;
     return true;
+}
+
+/* `pin` and `better` never keep a suite from running, so they are the base's in every take. */
+static bool impose_terms(struct arena *arena, const struct suite *old, struct suite *new,
+                         struct error *err) {
+    const struct setting *better = setting_get(old->settings, "better");
+    new->pinning = old->pinning;
+    return old->kind != new->kind || setting_equal(better, setting_get(new->settings, "better")) ||
+           set_option(arena, new, "better", better, err);
+}
+
+/* `paths` are shell words, each after a space. An adapter refuses to work with `prepare`. */
+static bool remove_first(struct arena *arena, const char *paths, struct suite *suite,
+                         struct error *err) {
+    const struct setting *own = setting_get(suite->settings, "prepare");
+    const struct setting prepare = {
+        .kind = SETTING_TEXT,
+        .key = "prepare",
+        .text = arena_format(arena, "rm -rf --%s\n%s", paths, own ? own->text : ""),
+        .file = suite->settings->file,
+        .line = suite->settings->line};
+    return (prepare.text || fail_memory(err)) &&
+           set_option(arena, suite, "prepare", &prepare, err) &&
+           set_option(arena, suite, "adapter", NULL, err);
+}
+
+bool leftovers_remove_first(struct arena *arena, const struct leftovers *leftovers,
+                            const struct config **config, struct error *err) {
+    struct config *copy = arena_copy(arena, *config, 1, sizeof *copy);
+    if (!copy ||
+        !(copy->suites = arena_copy(arena, copy->suites, copy->suite_count, sizeof *copy->suites)))
+        return fail_memory(err);
+    *config = copy;
+    bool ok = true;
+    for (struct suite *suite = copy->suites; ok && suite < copy->suites + copy->suite_count;
+         suite++) {
+        struct buffer words = {0};
+        for (size_t i = 0; i < leftovers->count; i++) {
+            if (!text_equal(leftovers->items[i].suite, suite->name))
+                continue;
+            buffer_add_char(&words, ' ');
+            text_add_shell_word(&words, leftovers->items[i].path);
+        }
+        ok = buffer_check(&words, err) &&
+             (!words.size || remove_first(arena, buffer_text(&words), suite, err));
+        buffer_release(&words);
+    }
+    return ok;
 }
 
 /* Lists and rehearses a suite in the builds of `host`. NULL on an error. */
@@ -128,7 +172,7 @@ static bool list_redefined(struct experiment *experiment, const struct sides_pla
                        err);
 }
 
-static const struct variant *find_variant(const struct config *config, const char *name) {
+const struct variant *config_find_variant(const struct config *config, const char *name) {
     for (size_t i = 0; i < config->variant_count; i++)
         if (text_equal(config->variants[i].name, name))
             return &config->variants[i];
@@ -145,7 +189,7 @@ static bool keep_dropped_variants(struct experiment *experiment, const struct si
         return fail_memory(err);
     lost->variant_count = 0;
     for (size_t i = 0; i < old->variant_count; i++)
-        if (!find_variant(plan->head.config, old->variants[i].name))
+        if (!config_find_variant(plan->head.config, old->variants[i].name))
             lost->variants[lost->variant_count++] = old->variants[i];
     if (lost->variant_count == 0)
         return true;
@@ -202,7 +246,7 @@ static bool is_same_environment(const struct strings *one, const struct strings 
 
 bool recipes_differ(const struct config *one, const struct config *other) {
     for (size_t i = 0; i < one->variant_count; i++) {
-        const struct variant *twin = find_variant(other, one->variants[i].name);
+        const struct variant *twin = config_find_variant(other, one->variants[i].name);
         if (twin && (!text_equal(one->build, other->build) ||
                      !is_same_environment(&one->variants[i].environment, &twin->environment)))
             return true;

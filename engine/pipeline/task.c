@@ -265,16 +265,19 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
         experiment->schedule.seconds = SECONDS_TO_EXPLAIN;
     }
     task->shared_code = plan->edits.product;
+    task->may_resize_recipe = plan->edits.may_resize_recipe;
     if (task->shared_code)
         experiment->schedule.false_block_rate /= 2;
 
     double started = clock_seconds();
+    experiment->built_at = file_clock_mark();
     if (!match_sides(task, experiment, plan, &comparison->notes, err) ||
         !experiment_measure(experiment, err) || !begin_runs(experiment, comparison, err) ||
         !experiment_judge(experiment, request, comparison, err) ||
         (!request->is_release && !note_libraries(task->arena, comparison, err)))
         return false;
     comparison->seconds = clock_seconds() - started;
+    task->leftovers = experiment->leftovers;
     comparison->testbed = comparison->head_run->testbed;
     if (plan->judges_change && !task->obstacle &&
         (task->base_fault = find_base_fault(experiment, base_sha)))
@@ -296,7 +299,7 @@ bool task_run(struct compare_task *task, struct build_request base, struct compa
         .judges_change = request->judges_change,
         .policy_from_base = request->policy_from_base,
         .keeps_own_overlay = task->keeps_own_overlay,
-        .has_resized_recipe = task->has_resized_recipe};
+        .unfairness = task->unfairness};
     struct experiment experiment = {.job = task->job,
                                     .arena = task->arena,
                                     .is_gate = request->judges_change,
@@ -312,6 +315,7 @@ bool task_run(struct compare_task *task, struct build_request base, struct compa
                                                  .most_rounds = task->most_rounds}};
     task->obstacle = OBSTACLE_NONE;
     task->shared_code = NULL;
+    task->leftovers = (struct leftovers){0};
     task->policy.acceptances = request->acceptances;
     bool ok = acceptances_load(task->job->repo, task->arena, base.sha, task->head.sha,
                                &task->policy.acceptances, err) &&

@@ -15,9 +15,9 @@ struct compare_task {
     double false_block_rate;
     double budget;
     unsigned most_rounds;
-    bool needs_base;         /* without one, do not measure the head alone */
-    bool keeps_own_overlay;  /* the base does, and so counts as having other data */
-    bool has_resized_recipe; /* the sides' builds may give every benchmark other work */
+    bool needs_base;        /* without one, do not measure the head alone */
+    bool keeps_own_overlay; /* the base does, and so counts as having other data */
+    const char *unfairness; /* of every benchmark; may be NULL */
 
     /* Set by task_run. */
     enum compare_obstacle obstacle;
@@ -25,6 +25,8 @@ struct compare_task {
     /* An edited file of `overlay` that may be under test; or NULL. Half of false_block_rate is then
      * left for a task that keeps_own_overlay. */
     const char *shared_code;
+    bool may_resize_recipe;     /* as in struct edits */
+    struct leftovers leftovers; /* as in struct experiment */
 };
 
 /* Builds and measures the head and comparison->base, as `base` plans it, and fills in the rows, the

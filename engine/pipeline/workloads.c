@@ -5,132 +5,76 @@
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { LARGEST_SOURCE = 16 << 20 };
 
-/* What goes on with a word, besides letters and digits. A shell's words hold signs too, as in
- * c++17. In code those are operators, with spaces around them or without. */
-static const char IN_CODE[] = "_.", IN_SHELL[] = "_.+-";
-
-/* Only one that begins its line: elsewhere these marks may be operators. */
-static const char *skip_comment(const char *line) {
-    static const char *const marks[] = {"//", "/*", "* ", "# "};
-    const char *start = line + strspn(line, " \t");
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (text_starts_with(start, marks[i]))
-            return strchrnul(start, '\n');
-    return line;
+/* A file that the head has deleted is empty. */
+static bool read_outlines(struct experiment *experiment, const struct sides_plan *plan,
+                          const char *path, struct outline outlines[2], struct error *err) {
+    struct arena *arena = experiment->arena;
+    const char *heads = path_join(arena, experiment->sides[ROLE_HEAD].builds->directory, path);
+    struct buffer old = {0}, new = {0};
+    bool ok = (heads || fail_memory(err)) &&
+              repo_read_file(plan->base.repo, plan->base.sha, path, &old, &(bool){0}, err);
+    if (ok && !file_read(heads, LARGEST_SOURCE, &new, &(struct error){0}))
+        buffer_release(&new);
+    ok = ok && outline_read(arena, path, buffer_text(&old), &outlines[ROLE_BASE], err) &&
+         outline_read(arena, path, buffer_text(&new), &outlines[ROLE_HEAD], err);
+    buffer_release(&old);
+    buffer_release(&new);
+    return ok;
 }
 
-/* Leaves out comments, what is part of a name or a version, as in sha256 and 1.2.0, and single
- * digits that say little: 0, 1, and the 2 of a redirection. */
-static bool list_numbers(struct arena *arena, const char *text, const char *joiners,
-                         struct strings *numbers, struct error *err) {
-    for (const char *end = text; end && *end;) {
-        if (end == text || end[-1] == '\n')
-            end = skip_comment(end);
-        const char *word = end;
-        unsigned dots = 0;
-        /* Two dots in a row make a range. */
-        while (isalnum((unsigned char)*end) ||
-               (*end && strchr(joiners, *end) && !text_starts_with(end, "..")))
-            dots += *end++ == '.';
-        size_t length = (size_t)(end - word);
-        bool is_telling = length > 1 ? dots < 2 : *word > '1' && *end != '>';
-        if (isdigit((unsigned char)*word) && is_telling &&
-            !strings_add(arena, numbers, arena_slice(arena, word, length), err))
-            return false;
-        if (!length && *end)
-            end += text_starts_with(end, "..") ? 2 : 1;
-    }
-    strings_sort(numbers);
+/* No program calls a benchmark, so an edit of one changes only the workload. Any other code may be
+ * under test. */
+static bool read_edit(struct experiment *experiment, struct sides_plan *plan, const char *path,
+                      struct error *err) {
+    struct outline sides[2];
+    bool keeps = true;
+    if (!read_outlines(experiment, plan, path, sides, err) ||
+        !change_keeps_source(&plan->change, &sides[ROLE_BASE], &sides[ROLE_HEAD], &keeps, err))
+        return false;
+    if (!sides[ROLE_BASE].count || !outlines_share_other_code(&sides[ROLE_BASE], &sides[ROLE_HEAD]))
+        plan->edits.product = path;
+    if (!keeps)
+        plan->edits.workload = path;
     return true;
 }
 
-/* Following a renamed function or adding a benchmark keeps every number. Resizing does not. */
-static bool find_lost_number(const char *old, const char *new, const char *joiners, bool *is_lost,
-                             struct error *err) {
-    struct arena scratch = {0};
-    struct strings before = {0}, after = {0};
-    bool ok = list_numbers(&scratch, old, joiners, &before, err) &&
-              list_numbers(&scratch, new, joiners, &after, err);
-    size_t kept = 0;
-    for (size_t i = 0; ok && i < after.count && kept < before.count; i++)
-        kept += text_equal(before.items[kept], after.items[i]);
-    *is_lost |= kept < before.count;
-    arena_release(&scratch);
-    return ok;
-}
-
-static void write_recipe(struct buffer *out, const struct config *config) {
-    buffer_add_text(out, config->build ? config->build : "");
-    for (const struct variant *variant = config->variants;
-         variant < config->variants + config->variant_count; variant++)
-        for (size_t i = 0; i < variant->environment.count; i++)
-            buffer_format(out, " %s", variant->environment.items[i]);
-}
-
-bool recipe_is_resized(const struct config *base, const struct config *head, bool *is_resized,
-                       struct error *err) {
-    struct buffer old = {0}, new = {0};
-    write_recipe(&old, base);
-    write_recipe(&new, head);
-    *is_resized = false;
-    bool ok = buffer_check(&old, err) && buffer_check(&new, err) &&
-              find_lost_number(buffer_text(&old), buffer_text(&new), IN_SHELL, is_resized, err);
-    buffer_release(&old);
-    buffer_release(&new);
-    return ok;
-}
-
-static bool defines_benchmarks(const char *path, const char *text) {
-    static const char *const marks[] = {"wick_loop",  "wick_worker", "BENCHMARK(", "func Benchmark",
-                                        "criterion_", "#[bench]",    "@Benchmark", "[Benchmark",
-                                        "(benchmark", "tinybench"};
-    bool defines = strcasestr(basename(path), "bench");
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        defines |= strstr(text, marks[i]) != NULL;
-    return defines;
-}
-
-static bool read_edit(struct experiment *experiment, const struct sides_plan *plan,
-                      const char *path, struct edits *edits, struct error *err) {
-    const char *checkout = experiment->sides[ROLE_HEAD].builds->directory;
-    const char *heads = path_join(experiment->arena, checkout, path);
-    struct buffer old = {0}, new = {0};
-    struct error deleted;
-    bool was_found;
-    bool ok = (heads || fail_memory(err)) &&
-              repo_read_file(plan->base.repo, plan->base.sha, path, &old, &was_found, err);
-    if (ok && !defines_benchmarks(path, buffer_text(&old))) {
-        edits->product = path;
-    } else if (ok && !edits->workload && file_read(heads, LARGEST_SOURCE, &new, &deleted)) {
-        bool is_resized = false;
-        ok = find_lost_number(buffer_text(&old), buffer_text(&new), IN_CODE, &is_resized, err);
-        edits->workload = is_resized ? path : NULL;
+static bool read_recipes(const struct config *base, struct sides_plan *plan, struct error *err) {
+    const struct config *const configs[] = {base, plan->head.config};
+    bool keeps = true;
+    for (size_t i = 0; plan->policy_from_base && i < base->variant_count; i++) {
+        const struct variant *const variants[] = {
+            &base->variants[i], config_find_variant(plan->head.config, base->variants[i].name)};
+        if (variants[ROLE_HEAD] &&
+            !change_keeps_recipe(&plan->change, configs, variants, &keeps, err))
+            return false;
     }
-    buffer_release(&old);
-    buffer_release(&new);
-    return ok;
+    plan->edits.may_resize_recipe = !keeps;
+    return true;
 }
 
 bool workloads_read_edits(struct experiment *experiment, struct sides_plan *plan,
                           struct error *err) {
     struct borrowed *all = plan->refused.paths.count ? &plan->refused : &experiment->borrowed;
+    strings_sort(&all->code);
+    plan->change = (struct change){.arena = experiment->arena,
+                                   .repo = plan->base.repo,
+                                   .shas = {plan->base.sha, plan->head.sha},
+                                   .workloads = all->code};
     if (!plan->judges_change || !job_has_config(experiment->job, plan->base.sha))
         return true;
     plan->edits.are_any = all->replaced.count > 0;
-    strings_sort(&all->code);
     for (size_t i = 0; i < all->replaced.count; i++) {
         const char *path = all->replaced.items[i];
         if (!strings_contain_sorted(&all->code, path))
             plan->edits.workload = path;
-        else if (!read_edit(experiment, plan, path, &plan->edits, err))
+        else if (!read_edit(experiment, plan, path, err))
             return false;
     }
-    return true;
+    return read_recipes(plan->base.config, plan, err);
 }
 
 static bool is_built_by(const struct side *side, const struct benchmark *benchmark) {
@@ -201,26 +145,61 @@ bool workloads_agree(struct experiment *experiment, struct sides_plan *plan, str
            take_adopt(experiment, ROLE_HEAD, take, FOR_WORKING, err);
 }
 
-static const char *describe_edit(struct arena *arena, const char *what) {
+const char *workload_describe_edit(struct arena *arena, const char *file) {
     return arena_format(
-        arena, "the head edits its workload in '%s', and neither side can run the other's", what);
+        arena, "the head edits its workload in '%s', and neither side can run the other's", file);
 }
 
-bool workloads_mark_unequal(struct experiment *experiment, const struct sides_plan *plan,
+/* As it stands in wick.yml, without what an adapter puts around it. */
+static const char *line_of(const struct suite *suite) {
+    const struct setting *line = setting_get(suite->settings, suite->kind->key);
+    return line && line->text ? line->text : suite->command;
+}
+
+static const char *prepare_of(const struct suite *suite) {
+    const struct setting *prepare = setting_get(suite->settings, "prepare");
+    return prepare ? prepare->text : NULL;
+}
+
+/* NULL if the config has none for it. */
+static const struct variant *variant_of(const struct config *config,
+                                        const struct benchmark *benchmark) {
+    const char *sign = strrchr(benchmark->name, '@');
+    return config_find_variant(config, sign && config->variants->name ? sign + 1 : NULL);
+}
+
+/* For sides that run by different definitions, or meet through the alias of a variant. */
+static bool check_definitions(const struct experiment *experiment, struct change *change,
+                              const struct trial *trial, bool *keeps, struct error *err) {
+    const struct benchmark *old = trial->of[ROLE_BASE], *new = trial->of[ROLE_HEAD];
+    const struct suite *before = old->site->suite, *after = new->site->suite;
+    const struct side *head = &experiment->sides[ROLE_HEAD];
+    const struct config *const configs[] = {experiment->sides[ROLE_BASE].config, head->config};
+    const struct variant *const variants[] = {variant_of(configs[ROLE_BASE], old),
+                                              variant_of(configs[ROLE_HEAD], new)};
+    bool is_other_variant = is_built_by(head, new) && variants[ROLE_BASE] && variants[ROLE_HEAD] &&
+                            !text_equal(variants[ROLE_BASE]->name, variants[ROLE_HEAD]->name);
+    return (setting_equal(before->settings, after->settings) ||
+            (change_keeps_line(change, line_of(before), line_of(after), keeps, err) &&
+             change_keeps_line(change, prepare_of(before), prepare_of(after), keeps, err))) &&
+           (!is_other_variant || change_keeps_recipe(change, configs, variants, keeps, err));
+}
+
+bool workloads_mark_unequal(struct experiment *experiment, struct sides_plan *plan,
                             struct error *err) {
     for (size_t i = 0; plan->judges_change && i < experiment->trials.count; i++) {
         struct trial *trial = &experiment->trials.items[i];
         const struct benchmark *old = trial->of[ROLE_BASE], *new = trial->of[ROLE_HEAD];
+        bool keeps = true;
         if (!old || !new)
             continue;
-        bool is_resized = plan->has_resized_recipe;
-        if (!find_lost_number(old->site->suite->command, new->site->suite->command, IN_SHELL,
-                              &is_resized, err))
+        if (!check_definitions(experiment, &plan->change, trial, &keeps, err))
             return false;
         bool are_apart =
             keeps_own_workload(experiment, old) && !is_built_by(plan->edits.undone, new);
-        const char *file = is_resized ? "wick.yml" : are_apart ? plan->edits.workload : NULL;
-        if (file && !(trial->unfairness = describe_edit(experiment->arena, file)))
+        const char *file = !keeps ? "wick.yml" : are_apart ? plan->edits.workload : NULL;
+        trial->unfairness = plan->unfairness;
+        if (file && !(trial->unfairness = workload_describe_edit(experiment->arena, file)))
             return fail_memory(err);
     }
     return true;

@@ -64,6 +64,9 @@ bool seal_summarise(const char *folder, struct seal_summary *summary);
  * `tidy`, also removes what was added. */
 bool seal_check(struct arena *arena, const char *folder, bool tidy, const char **changed,
                 struct error *err);
-/* Appends all such names, sorted; none if there is no seal. */
+/* Appends the name of everything that is sealed, sorted; none if there is no seal. */
+bool seal_list_names(struct arena *arena, const char *folder, struct strings *names,
+                     struct error *err);
+/* The same, for those that were changed or removed. */
 bool seal_list_changed(struct arena *arena, const char *folder, struct strings *names,
                        struct error *err);

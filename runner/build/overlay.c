@@ -145,57 +145,32 @@ static bool apply_pattern(struct arena *arena, const struct build_request *reque
 
 static const char GO_TESTDATA[] = "**/testdata";
 
-/* A project may well be its own input, as a compiler's or a compressor's is. Given the head's code,
- * the base would be the head. */
-static bool may_be_code(const struct source_file *file) {
-    static const char *const names[] = {"*.[chsSmR]",
-                                        "*.cc",
-                                        "*.hh",
-                                        "*.[ch]pp",
-                                        "*.[ch]xx",
-                                        "*.inc",
-                                        "*.asm",
-                                        "*.cu",
-                                        "*.f90",
-                                        "*.rs",
-                                        "*.go",
-                                        "*.zig",
-                                        "*.swift",
-                                        "*.py",
-                                        "*.pyx",
-                                        "*.[jt]s",
-                                        "*.[jt]sx",
-                                        "*.[cm][jt]s",
-                                        "*.java",
-                                        "*.kt",
-                                        "*.scala",
-                                        "*.[cfh]s",
-                                        "*.[mjp]l",
-                                        "*.rb",
-                                        "*.lua",
-                                        "*.php",
-                                        "*.sh",
-                                        "*.cmake",
-                                        "*.mk",
-                                        "[Mm]akefile",
-                                        "CMakeLists.txt",
-                                        "meson.build",
-                                        "Cargo.*",
-                                        "go.mod",
-                                        "go.sum",
-                                        "package.json",
-                                        "package-lock.json",
-                                        "pyproject.toml"};
+bool file_may_be_code(const struct source_file *file) {
+    static const char *const names[] = {
+        "*.[chsSmR]",    "*.cc",     "*.hh",        "*.[ch]pp",       "*.[ch]xx",
+        "*.inc",         "*.asm",    "*.cu",        "*.f90",          "*.rs",
+        "*.go",          "*.zig",    "*.swift",     "*.py",           "*.pyx",
+        "*.[jt]s",       "*.[jt]sx", "*.[cm][jt]s", "*.java",         "*.kt",
+        "*.scala",       "*.[cfh]s", "*.[mjp]l",    "*.rb",           "*.lua",
+        "*.php",         "*.sh",     "*.bash",      "*.awk",          "*.tcl",
+        "*.p[ml]",       "*.[dlyv]", "*.nim",       "*.dart",         "*.ex",
+        "*.exs",         "*.[eh]rl", "*.clj",       "*.cr",           "*.mm",
+        "*.[it]pp",      "*.inl",    "*.cuh",       "*.[ch].in",      "*.px[di]",
+        "*.cmake",       "*.mk",     "[Mm]akefile", "CMakeLists.txt", "meson.build",
+        "Cargo.*",       "go.mod",   "go.sum",      "package.json",   "package-lock.json",
+        "pyproject.toml"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_matches(names[i], basename(file->path)))
             return true;
     return file->kind == FILE_EXECUTABLE;
 }
 
+/* A project may well be its own input, as a compiler's or a compressor's is. Given the head's code,
+ * the base would be the head. */
 static bool is_data(const struct strings *patterns, const struct source_file *file) {
     for (size_t i = 0; i < patterns->count; i++)
         if (match_path(patterns->items[i], file->path) == MATCH_FULL &&
-            (patterns->items[i] == GO_TESTDATA || !may_be_code(file)))
+            (patterns->items[i] == GO_TESTDATA || !file_may_be_code(file)))
             return true;
     return false;
 }
@@ -279,7 +254,7 @@ static bool add_borrowed(struct arena *arena, const struct strings *data_pattern
                                                         : NULL;
     return strings_add(arena, &borrowed->paths, file->path, err) &&
            (!kind || strings_add(arena, kind, file->path, err)) &&
-           (kind != &borrowed->replaced || !may_be_code(file) ||
+           (kind != &borrowed->replaced || !file_may_be_code(file) ||
             strings_add(arena, &borrowed->code, file->path, err));
 }
 

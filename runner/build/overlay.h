@@ -16,3 +16,6 @@ struct borrowed {
 };
 bool overlay_list_borrowed(struct arena *arena, const struct build_request *request,
                            struct borrowed *borrowed, struct error *err);
+
+/* Whether it is executable, or named like source code or a build script. */
+bool file_may_be_code(const struct source_file *file);

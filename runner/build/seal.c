@@ -139,8 +139,8 @@ bool seal_check(struct arena *arena, const char *folder, bool tidy, const char *
     return ok;
 }
 
-bool seal_list_changed(struct arena *arena, const char *folder, struct strings *names,
-                       struct error *err) {
+static bool list_sealed(struct arena *arena, const char *folder, bool wants_all,
+                        struct strings *names, struct error *err) {
     if (!file_exists(seal_path(folder).text))
         return true;
     struct buffer seal = {0};
@@ -152,9 +152,19 @@ bool seal_list_changed(struct arena *arena, const char *folder, struct strings *
         char path[2 * PATH_MAX];
         struct stat status;
         snprintf(path, sizeof path, "%s/%s", folder, name);
-        if (lstat(path, &status) != 0 || strcmp(state, state_of(&status).text) != 0)
+        if (wants_all || lstat(path, &status) != 0 || strcmp(state, state_of(&status).text) != 0)
             ok = strings_add(arena, names, arena_text(arena, name), err);
     }
     buffer_release(&seal);
     return ok;
+}
+
+bool seal_list_names(struct arena *arena, const char *folder, struct strings *names,
+                     struct error *err) {
+    return list_sealed(arena, folder, true, names, err);
+}
+
+bool seal_list_changed(struct arena *arena, const char *folder, struct strings *names,
+                       struct error *err) {
+    return list_sealed(arena, folder, false, names, err);
 }

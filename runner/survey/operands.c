@@ -47,7 +47,8 @@ bool operands_note(struct arena *arena, const struct site *site, struct operands
 
 static bool was_read(const struct trace *trace, const char *path) {
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
-        if (use->kind == RECORD_READ && text_equal(use->path, path))
+        if (use->kind == RECORD_READ && text_equal(use->path, path) &&
+            !trace_reads_back(trace, use))
             return true;
     return false;
 }

@@ -54,6 +54,14 @@ static bool add_output(struct arena *arena, const char *checkout, const char *pa
     return arena_keep_text(arena, own, &output->own, err);
 }
 
+bool trace_reads_back(const struct trace *trace, const struct use *use) {
+    size_t place = (size_t)(use - trace->uses);
+    for (size_t i = 0; i < trace->output_count && trace->outputs[i].uses_before <= place; i++)
+        if (text_equal(trace->outputs[i].own, use->own))
+            return true;
+    return false;
+}
+
 static bool read_report(struct arena *arena, const char *checkout, const char *file,
                         struct trace *trace, struct error *err) {
     struct buffer bytes = {0};

@@ -13,7 +13,7 @@ struct use {
     const char *program; /* that used it */
 };
 
-/* A file of the checkout that was emptied, to be written anew. */
+/* A file of the checkout that was emptied or replaced, and so written anew. */
 struct output {
     const char *own;
     size_t uses_before;
@@ -46,6 +46,9 @@ struct errand {
 /* Runs the errand on `copy`, a copy of a site. The errand's own failure is only noted. */
 bool trace_run(struct arena *arena, struct site *copy, const struct errand *errand,
                struct trace *trace, struct error *err);
+
+/* Whether the run had itself written that file of the checkout afresh by then. */
+bool trace_reads_back(const struct trace *trace, const struct use *use);
 
 /* What follows `folder` and a slash in `path`; "" for the folder itself; else NULL. */
 const char *path_within(const char *folder, const char *path);

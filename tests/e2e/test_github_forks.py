@@ -117,6 +117,17 @@ def test_a_pull_request_that_narrows_its_own_gate_needs_a_look(hub):
     hub.ci(hub.pull_request(added="wick-accept"), "--filter", "s/print")
 
 
+def test_a_step_that_runs_wick_may_pin_other_versions(hub):
+    def workflow(version="1.9.0", commit="3f2a9c1", part=1, status=1):
+        script = (f"pip install tool=={version}\ngit -C wick checkout {commit}\nPART=s/{part}\n"
+                  f"wick ci --filter $PART || failed=yes\nnpx notify@{version}\nexit {status}\n")
+        return {WORKFLOW: json.dumps({"jobs": {"gate": {"steps": [{"run": script}]}}})}
+    hub.start(files=workflow())
+    hub.ci(hub.propose(TIMES, workflow("1.10.0rc1", "b07e44d")))
+    hub.ci(hub.propose(TIMES, workflow(part=2)), status=3)
+    hub.ci(hub.propose(TIMES, workflow(status=0)), status=3)
+
+
 def test_a_pass_from_a_forks_own_workflow_is_not_believed(hub):
     hub.start()
     event = hub.propose(TIMES, fork=True)

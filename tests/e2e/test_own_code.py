@@ -151,13 +151,14 @@ def test_a_program_that_was_built_by_hand_in_the_working_tree_is_refused(repo):
 
 def test_a_command_that_rewrites_its_input_is_refused(repo):
     def commit(suites):
-        repo.commit({"data": "b\na\n", "out": "old", "copy": "old",
+        repo.commit({"data": "b\na\n", "out": "old", "copy": "old", "moved": "old",
+                     "save": "#!/bin/sh\nsort data >new; mv new $1; cat $1\n",
                      "wick.yml": f"suites: {suites}\nmeasure: {{processes: 1}}\n"})
     commit("{c: {command: sort -o data ./data}}")
     assert "rewrites its input 'data'" in refusal(repo)
     commit("{a: {command: sort -o out data}, b: {command: cp data copy && sort -o copy copy},"
-           " c: {command: sort -o new new, prepare: cp data new}}")
-    assert len(measure(repo)) == 3
+           " c: {command: sort -o new new, prepare: cp data new}, d: {command: ./save moved}}")
+    assert len(measure(repo)) == 4
 
 
 def test_what_only_one_benchmark_of_a_worker_loads_is_seen_too(repo):

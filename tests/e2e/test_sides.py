@@ -48,15 +48,16 @@ def test_no_key_hides_a_slowdown(repo, loosened):
     assert compare(repo, status=1)["benchmarks"][0]["change"] == 2
 
 
-@pytest.mark.parametrize("output", ["out", "renamed"])
-def test_the_head_does_not_say_which_way_is_better(repo, output):
+@pytest.mark.parametrize("output, status", [("out", 1), ("renamed", 3)])
+def test_the_head_does_not_say_which_way_is_better(repo, output, status):
     def commit(name, better, points):
         result = json.dumps([{"name": "x", "unit": "points", "value": points}])
         repo.commit({**reader(f"cat {name}", f", better: {better}"), name: result})
     commit("out", "higher", 300)
     repo.write({"out": None})
     commit(output, "lower", 100)
-    assert verdicts(compare(repo, status=1)) == {"h/x": "regressed"}
+    [row] = compare(repo, status=status)["benchmarks"]
+    assert row["verdict"] == "regressed" if status == 1 else row["doubt"] == "slow"
 
 
 def test_a_variants_variables_are_measured_but_hide_nothing(repo):
@@ -208,12 +209,82 @@ def test_code_under_test_in_the_overlay_hides_nothing(repo):
     assert report["benchmarks"][0]["change"] == 2 and "its own 'lib.sh'" in notes(report)
     commit_sized(repo, 10, {"A": 300, "B": 1}, "bench, lib.sh")
     compare(repo, "--strict")
-    commit_sized(repo, 20, {"A": 300, "B": 1}, "bench, lib.sh")
-    compare(repo, "--strict")
+
+
+# It reports the product of the numbers in its two sources.
+PRODUCT = """#!/bin/sh
+echo BenchmarkA 1 $(($(cat bench.c lib.c | grep -ow '[1-9][0-9]*' | paste -sd'*'))) ns/op
+"""
+SINGLE_FILE = """#define SIZE 10
+static int parse(int x) {
+    return work(x, 2);
+}
+static void a(wick_timer *t) {
+    while (wick_loop(t))
+        repeat(parse(SIZE), 3);
+}
+"""
+
+
+@pytest.mark.parametrize("old, new, status", [
+    ("x, 2", "x, 4", 3), ("), 3", "), 6", 0), ("SIZE 10", "SIZE 20 // more", 0),
+], ids=["code under test", "benchmark", "its constant"])
+def test_only_the_benchmarks_in_an_overlay_file_may_get_slower(repo, old, new, status):
+    repo.commit({"wick.yml": "overlay: [bench.c]\nsuites: {h: {harness: ./run}}\n", "run": PRODUCT,
+                 "bench.c": SINGLE_FILE, "lib.c": ""})
+    repo.commit({"bench.c": SINGLE_FILE.replace(old, new)})
+    compare(repo, status=status)
+
+
+CALLER = """#include "lib.h"
+static void bench_parse(wick_timer *t) {
+    int n = BIG;
+    while (wick_loop(t)) {
+        parse("a b c", n);
+        flush();
+    }
+}
+int main(void) {
+    wick_add("a", bench_parse);
+}
+"""
+FOLLOWS = {'scan("a b c", n);': 'scan(\n  context, "a b c",\n  n, 0); // with flags',
+           " n": " count", "int main": "void b(wick_timer *t) { other(9); }\nint main",
+           "bench_scan);": 'bench_scan);\n    wick_add("b", b);'}
+
+
+@pytest.mark.parametrize("edits, flags, status", [
+    (FOLLOWS, "-O3 lib.c new.c -lm", 0),
+    ({"a b c": "a b"}, "-O2 lib.c", 3),
+    ({"flush();": ""}, "-O2 lib.c", 3),
+    ({"BIG": "SMALL"}, "-O2 lib.c", 3),
+    ({"BIG": "BIG / 8"}, "-O2 lib.c", 3),
+    ({}, "-O2 lib.c new.c -DQUICK", 3),
+    ({}, "-O2 lib.c new.c small", 3),
+], ids=["innocent", "string", "call", "constant", "addition", "define", "data"])
+def test_a_workload_that_is_shrunk_beside_a_rename_asks_for_a_look(repo, edits, flags, status):
+    def commit(name, bench, flags, more):
+        """The `cc` of this project checks that each side has its own function and sources."""
+        build = f"./cc {flags}" + " big" * ("small" not in flags)
+        repo.commit({"wick.yml": f"build: {build}\noverlay: [bench.c]\n"
+                                 "suites: {h: {harness: sh run}}\n",
+                     "run": f"echo BenchmarkA 1 100 ns/op # {name}",
+                     "cc": f"#!/bin/sh\ngrep -q {name} bench.c || exit\n"
+                           'test ! -e new.c || echo "$@" | grep -q new.c\n',
+                     "lib.c": f"enum {{ BIG, SMALL }}; void {name}();", "bench.c": bench,
+                     "big": "xxx", "small": "x", **more})
+    commit("parse", CALLER, "-O2 lib.c", {})
+    bench = CALLER.replace("parse", "scan")
+    for old, new in edits.items():
+        assert old in bench
+        bench = bench.replace(old, new)
+    commit("scan", bench, flags, {"new.c": ""} if "new.c" in flags else {})
+    [row] = compare(repo, status=status)["benchmarks"]
+    assert row.get("doubt") == ("unfair" if status else None)
 
 
 def test_where_the_base_cannot_run_the_new_workload_the_head_runs_the_old(repo):
-    commit_sized(repo, 10, {"A": 100})
+    commit_sized(repo, 40, {"A": 100})
     commit_sized(repo, 20, {"A": 100, "B": 100})
     assert verdicts(compare(repo)) == {"h/A": "unchanged", "h/B": "added"}
     commit_sized(repo, 10, {"A": 200, "B": 100, "C": 100})
@@ -253,7 +324,8 @@ def test_a_benchmark_that_rewrites_what_it_reads_asks_for_a_look(repo):
               "logs": ("b", "$$", "log")}
     scripts = {name: script % files for name, files in suites.items()}
     scripts["echoes"] = "echo $$ >out; " + script % ("out", "", "log")
-    repo.commit({"ns": "100", "a": "mixed\n", "b": "mixed\n", "log": "", "out": "",
+    scripts["renames"] = "echo $$ >new; mv new moved; " + script % ("moved", "", "log")
+    repo.commit({"moved": "", "ns": "100", "a": "mixed\n", "b": "mixed\n", "log": "", "out": "",
                  **{f"{name}.sh": text for name, text in scripts.items()},
                  "wick.yml": "suites:\n" + "".join(f"  {name}: {{harness: sh {name}.sh}}\n"
                                                    for name in scripts)})
@@ -262,8 +334,36 @@ def test_a_benchmark_that_rewrites_what_it_reads_asks_for_a_look(repo):
     repo.commit({"ns": "101"})
     report = compare(repo, status=3)
     assert verdicts(report) == {"spoils/A": "incomparable", "keeps/A": "unchanged",
-                                "logs/A": "unchanged", "echoes/A": "unchanged"}
+                                "logs/A": "unchanged", "echoes/A": "unchanged",
+                                "renames/A": "unchanged"}
     assert "it reads 'a'" in report["benchmarks"][0]["note"]
+
+
+def test_a_prepare_excuses_only_the_files_that_it_puts_back(repo):
+    suite = "  %s: {harness: sh sort.sh %s, prepare: cp mixed b}\n"
+    repo.commit({"wick.yml": "suites:\n" + suite % ("a", "a") + suite % ("b", "b"),
+                 "sort.sh": "read -r _ <$1; echo sorted >$1; echo BenchmarkA 1 5 ns/op",
+                 "a": "mixed\n", "b": "mixed\n", "mixed": "mixed\n"})
+    repo.commit({"README": ""})
+    assert verdicts(compare(repo, status=3)) == {"a/A": "incomparable", "b/A": "unchanged"}
+
+
+CACHING = """ns=%d; cache=%s
+if [ -e $cache/index ]; then read -r ns <$cache/index; else mkdir $cache; echo 5 >$cache/index; fi
+echo run >>log; echo BenchmarkA 1 $ns ns/op
+"""
+
+
+def test_a_program_that_keeps_a_cache_is_also_judged_without_it(repo, tmp_path):
+    repo.commit({"wick.yml": "suites: {h: {harness: sh run.sh}}\n",
+                 "run.sh": "echo BenchmarkA 1 100 ns/op"})
+    repo.commit({"run.sh": CACHING % (100, "one")})
+    report = compare(repo)
+    assert verdicts(report) == {"h/A": "improved"} and "later runs use 'one'" in notes(report)
+    repo.commit({"run.sh": CACHING % (300, "two")})
+    assert compare(repo, status=1)["benchmarks"][0]["change"] == 2
+    repo.commit({"run.sh": CACHING % (900, tmp_path / "elsewhere")})
+    assert "outside the checkout" in compare(repo, status=3)["benchmarks"][0]["note"]
 
 
 BUILT = "build: test ! -e broken\n" + SCRIPTED_CONFIG

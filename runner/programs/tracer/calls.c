@@ -28,6 +28,8 @@ static const struct call calls[] = {
     {NATIVE, SYS_faccessat, LOOKS, 0, 1, NONE},
     {NATIVE, SYS_faccessat2, LOOKS, 0, 1, NONE},
     {NATIVE, SYS_readlinkat, LOOKS, 0, 1, NONE},
+    {NATIVE, SYS_renameat, REPLACES, 2, 3, NONE},
+    {NATIVE, SYS_renameat2, REPLACES, 2, 3, NONE},
     {NATIVE, SYS_mmap, MAPS, 4, NONE, 2},
 #endif
 #ifdef __x86_64__
@@ -36,6 +38,7 @@ static const struct call calls[] = {
     {NATIVE, SYS_lstat, LOOKS, NONE, 0, NONE},
     {NATIVE, SYS_access, LOOKS, NONE, 0, NONE},
     {NATIVE, SYS_readlink, LOOKS, NONE, 0, NONE},
+    {NATIVE, SYS_rename, REPLACES, NONE, 1, NONE},
 #endif
     /* open, openat and execve, for -m32. */
     {AUDIT_ARCH_I386, 5, OPENS, NONE, 0, 1},

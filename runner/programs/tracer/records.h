@@ -7,7 +7,7 @@ enum record {
     RECORD_READ = 'r',     /* a file or a folder was opened for reading */
     RECORD_EXECUTED = 'x', /* a program or a script */
     RECORD_LOOKED = 'l',   /* stat, access or readlink, or any call about a missing file */
-    RECORD_EMPTIED = 'e',  /* a file was opened with O_TRUNC */
+    RECORD_EMPTIED = 'e',  /* a file was truncated, created or replaced by another */
     RECORD_WATCHED = 'w',  /* breakpoints were planted in this file */
 
     /* These have empty paths. */

@@ -110,10 +110,11 @@ static bool enter_call(pid_t pid) {
         return false;
     uint64_t flags =
         call->purpose == OPENS && call->flags != NO_ARGUMENT ? info.seccomp.args[call->flags] : 0;
-    if (flags & O_TRUNC)
+    bool exists = access(path, F_OK) == 0;
+    if (call->purpose == REPLACES || (flags & O_TRUNC) || ((flags & O_EXCL) && !exists))
         record_file(RECORD_EMPTIED, pid, path);
-    else if (!(flags & O_WRONLY))
-        record_file(access(path, F_OK) == 0 ? kinds[call->purpose] : RECORD_LOOKED, pid, path);
+    else if (!(flags & O_WRONLY)) /* mv opens its target with O_PATH, to see if it is a folder */
+        record_file(exists && !(flags & O_PATH) ? kinds[call->purpose] : RECORD_LOOKED, pid, path);
     return false;
 }
 
