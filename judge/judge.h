@@ -40,13 +40,6 @@ struct finding {
 /* Only whole cycles of layouts count. Before the first is complete, the interval is unbounded. */
 struct finding judge_rounds(const struct pairing *pairing);
 
-/* Long turns keep the sides so far apart that they do not meet the machine in the same state. Turns
- * of one batch do, but their caches are cold, so they may only help to clear. `base` and `head` are
- * such rounds, perhaps none yet, for a time whose own are in `pairing`. */
-enum short_verdict { SHORT_TURNS_NO_USE, SHORT_TURNS_WANTED, SHORT_TURNS_NO_DEARER };
-enum short_verdict judge_short_turns(const struct pairing *pairing, struct rounds base,
-                                     struct rounds head);
-
 /* The change of the average and its 95% interval, where no verdict is wanted. */
 struct estimate judge_change(struct rounds base, struct rounds head);
 /* Head over base, for a trend. Sides that ran the same code on the same data get exactly 1 unless

@@ -18,7 +18,6 @@ enum {
     ROUNDS_BEFORE_CLEARING = 16,
     /* What can no longer block gets this many to show whether it is faster, or slower at all. */
     ROUNDS_OF_CURIOSITY = 200,
-    MOST_SHORT_ROUNDS = 200,
 };
 
 static bool is_cleared(double level, double threshold, double estimate, double most) {
@@ -146,46 +145,6 @@ static void clear_untouched(const struct pairing *pairing, const struct moments 
         finding->verdict = VERDICT_UNCHANGED;
 }
 
-/* Some costs show only in warm caches. So the rounds must raise no doubt, and must rule out a
- * slowdown that is large. */
-static void clear_no_dearer(const struct pairing *pairing, const struct moments *moments,
-                            struct finding *finding) {
-    struct estimate most = {.known = true, .change = finding->estimate.high};
-    if (finding->verdict == VERDICT_REGRESSED || moments->count < ROUNDS_BEFORE_CLEARING ||
-        ratio_estimate(moments, 1, 1).low > pairing->limit.threshold ||
-        judge_suspects(&pairing->limit, most, false))
-        return;
-    finding->is_settled = true;
-    if (finding->verdict == VERDICT_INCONCLUSIVE)
-        finding->verdict = VERDICT_UNCHANGED;
-}
-
-enum short_verdict judge_short_turns(const struct pairing *pairing, struct rounds base,
-                                     struct rounds head) {
-    const struct limit *limit = &pairing->limit;
-    struct moments warm = whole_cycles(pairing->base, pairing->head);
-    if (count_shared(base, head) == 0) {
-        struct estimate change = judge_change(pairing->base, pairing->head);
-        bool is_noisy = change.high - change.change > 2 * limit->threshold;
-        return limit->gates && warm.count >= ROUNDS_BEFORE_CLEARING && is_noisy
-                   ? SHORT_TURNS_WANTED
-                   : SHORT_TURNS_NO_USE;
-    }
-    /* What the head adds is held against the warm time, so that cold caches dilute nothing. */
-    struct moments cold = whole_cycles(base, head);
-    struct estimate change = judge_change(base, head);
-    double scale = fmax(1, cold.base / warm.base);
-    struct estimate added = {true, scale * change.change, scale * change.low, scale * change.high};
-    enum verdict verdict = judge_estimate(limit, added, false);
-    if (verdict == VERDICT_REGRESSED || verdict == VERDICT_ACCEPTED ||
-        change.high < -limit->threshold)
-        return SHORT_TURNS_NO_USE;
-    if (verdict != VERDICT_INCONCLUSIVE && cold.count >= ROUNDS_BEFORE_CLEARING &&
-        change.change >= -limit->threshold)
-        return SHORT_TURNS_NO_DEARER;
-    return cold.count < MOST_SHORT_ROUNDS ? SHORT_TURNS_WANTED : SHORT_TURNS_NO_USE;
-}
-
 struct finding judge_rounds(const struct pairing *pairing) {
     struct finding finding = {.verdict = VERDICT_INCONCLUSIVE,
                               .rounds = (unsigned)count_shared(pairing->base, pairing->head)};
@@ -209,8 +168,6 @@ struct finding judge_rounds(const struct pairing *pairing) {
     finding.is_settled = is_settled(pairing, &finding);
     if (pairing->placement == PLACEMENT_UNTOUCHED)
         clear_untouched(pairing, &moments, &finding);
-    else if (pairing->placement == PLACEMENT_NO_DEARER)
-        clear_no_dearer(pairing, &moments, &finding);
     else if (could_block && !higher && pairing->placement != PLACEMENT_INNOCENT)
         allow_for_placement(pairing, &moments, &finding);
     return finding;

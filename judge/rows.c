@@ -145,11 +145,9 @@ static bool judge_paired(struct builder *builder, const struct measurement *cons
     struct finding finding = judge_rounds(&pairing);
     row->rounds = finding.rounds;
     row_decide(row, limit, finding.estimate);
-    /* One that is untouched, or had cold rounds, is cleared by more than its interval. */
     if (row->verdict == VERDICT_INCONCLUSIVE && finding.verdict == VERDICT_UNCHANGED) {
         row->verdict = VERDICT_UNCHANGED;
-        if (pairing.placement == PLACEMENT_NO_DEARER)
-            row->note = "cleared by extra rounds in short turns, which showed no added cost";
+        row->note = "it runs the same code on the same data";
     }
     row_suspect(row, limit);
     if (!finding.estimate.known)

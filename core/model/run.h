@@ -50,7 +50,6 @@ enum placement {
     PLACEMENT_VARIED = 1,    /* it may, and the rounds went through several layouts */
     PLACEMENT_FIXED = 2,     /* it may, and some of the code has one layout only */
     PLACEMENT_UNTOUCHED = 3, /* the sides ran the same code on the same data, wherever it lay */
-    PLACEMENT_NO_DEARER = 4, /* in short turns, which are not stored, the head cost no more */
 };
 
 /* One side's average in each round, in order. Round i runs layout i % CYCLE. */

@@ -22,5 +22,8 @@ void rounds_pack(struct buffer *out, struct rounds rounds);
 bool rounds_unpack(struct arena *arena, const void *bytes, size_t size, struct rounds *rounds,
                    struct error *err);
 
+/* Those of a round's time. It is then off by 0.05% at most, which is finer than a machine is
+ * steady. More would be noise that fills the data branch. */
+enum { ROUND_DIGITS = 4 };
 /* A time with that many significant digits, which then packs tightly. */
 double sample_shorten(double nanoseconds, int digits);

@@ -1,5 +1,6 @@
 #include "core/stats/summary.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static int compare_values(const void *left, const void *right) {
@@ -86,4 +87,11 @@ struct summary stats_summarise(double *values, size_t count) {
                             .high = values[count - 1],
                             .mean = stats_mean(values, count),
                             .count = count};
+}
+
+double stats_least(const double *values, size_t count) {
+    double least = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        least = fmin(least, values[i]);
+    return least;
 }

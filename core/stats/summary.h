@@ -21,3 +21,5 @@ double stats_median(double *values, size_t count);
  * value there, with none larger before it and none smaller after. */
 double stats_select(double *values, size_t count, size_t rank);
 double stats_mean(const double *values, size_t count);
+/* Infinite for no values. */
+double stats_least(const double *values, size_t count);

@@ -6,6 +6,7 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "runner/measure/blind_spots.h"
+#include "runner/measure/cpus.h"
 #include "runner/measure/side.h"
 
 /* The interval of a reference ratio is narrowed to this, which leaves the ratio itself several
@@ -166,6 +167,7 @@ bool experiment_record(struct experiment *experiment, enum role role, struct run
 
 void experiment_close(struct experiment *experiment) {
     guard_end_daemons(); /* or this commit's server would answer for the next */
+    cpus_release();
     for (enum role role = 0; role < ROLE_COUNT; role++)
         side_close(&experiment->sides[role]);
     for (size_t i = 0; i < experiment->take_count; i++)

@@ -7,10 +7,6 @@
 
 #include <math.h>
 
-/* Off by 0.05% at most, which is finer than a machine is steady. More digits would be noise that
- * fills the data branch. */
-enum { TIME_DIGITS = 4 };
-
 bool benchmark_fail(struct arena *arena, struct benchmark *benchmark, const char *reason,
                     struct error *err) {
     if (!benchmark->failure)
@@ -78,13 +74,6 @@ bool benchmarks_inspect(struct arena *arena, struct benchmark *const *benchmarks
     return ok;
 }
 
-static double shortest_of(const double *samples, size_t count) {
-    double shortest = INFINITY;
-    for (size_t i = 0; i < count; i++)
-        shortest = fmin(shortest, samples[i]);
-    return shortest;
-}
-
 /* Large data takes many calls to reach the caches. Samples that are still falling, in more
  * processes than not, show that the warm-up is too short. Every process counts: noise makes a few
  * in a row fall sooner or later. */
@@ -93,8 +82,8 @@ static void watch_warming(struct benchmark *benchmark, const struct measurement 
     size_t third = time->sample_count / 3;
     if (third == 0 || benchmark->doublings == MOST_DOUBLINGS)
         return;
-    double early = shortest_of(time->samples, third);
-    double late = shortest_of(time->samples + time->sample_count - third, third);
+    double early = stats_least(time->samples, third);
+    double late = stats_least(time->samples + time->sample_count - third, third);
     benchmark->warming_signs += early > 1.08 * late ? 1 : -1;
     if (benchmark->warming_signs == SIGNS_TO_DOUBLE) {
         benchmark->doublings++;
@@ -120,7 +109,7 @@ static bool absorb(struct arena *arena, struct arena *scratch, struct benchmark 
     latest->name = benchmark->name;
     if (text_equal(fresh->metric, METRIC_TIME)) {
         double calls = fmax(1, (double)benchmark->subject.batch);
-        benchmark->sample_seconds = shortest_of(fresh->samples, fresh->sample_count) * 1e-9 * calls;
+        benchmark->sample_seconds = stats_least(fresh->samples, fresh->sample_count) * 1e-9 * calls;
         watch_warming(benchmark, fresh);
     }
     return true;
@@ -170,7 +159,7 @@ static bool keep_metric(struct arena *arena, struct benchmark *benchmark,
             return fail_memory(err);
         *average = stats_mean(fresh->samples, fresh->sample_count);
         if (text_equal(all->unit, UNIT_NS))
-            *average = sample_shorten(*average, TIME_DIGITS);
+            *average = sample_shorten(*average, ROUND_DIGITS);
     }
     return fresh->cold <= 0 || measurement_add_sample(arena, &benchmark->cold, fresh->cold, err);
 }
@@ -194,7 +183,7 @@ bool benchmark_keep_heat_round(struct arena *arena, struct benchmark *benchmark,
     double *slot = ARENA_APPEND(arena, rounds->averages, rounds->count);
     if (!slot)
         return fail_memory(err);
-    *slot = sample_shorten(time, TIME_DIGITS);
+    *slot = sample_shorten(time, ROUND_DIGITS);
     return fresh->cold <= 0 || measurement_add_sample(arena, &benchmark->cold, fresh->cold, err);
 }
 
@@ -219,7 +208,7 @@ static bool thin_samples(struct arena *arena, struct random *random, size_t most
     struct summary summary;
     if (!measurement_summarise(&all, &summary, err))
         return false;
-    int digits = summary.close > 1.1 * summary.open ? TIME_DIGITS - 1 : TIME_DIGITS;
+    int digits = summary.close > 1.1 * summary.open ? ROUND_DIGITS - 1 : ROUND_DIGITS;
     measurement->samples = NULL;
     measurement->sample_count = 0;
     for (size_t i = 0; i < all.sample_count; i++) {

@@ -40,6 +40,10 @@ static void keep_claims(unsigned count) {
             close(claims.sockets[claims.count]);
 }
 
+void cpus_give_back(void) {
+    keep_claims(1);
+}
+
 void cpus_release(void) {
     keep_claims(0);
 }
@@ -92,7 +96,7 @@ bool cpus_claim_home(int *home, struct error *err) {
 unsigned cpus_borrow(int cpus[MOST_LANES]) {
     cpu_set_t allowed, cores;
     int home = cpus[0] = claims.home;
-    keep_claims(1);
+    cpus_give_back();
     if (home < 0 || claims.count == 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return 1;
     /* Two threads of one core take each other's speed. */

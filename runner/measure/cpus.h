@@ -10,5 +10,7 @@ bool cpus_claim_home(int *home, struct error *err);
 /* Fills `cpus` with the home, then with further CPUs that no other wick has now, one for each
  * physical core. They are this wick's until the next call. Returns how many there are. */
 unsigned cpus_borrow(int cpus[MOST_LANES]);
+void cpus_give_back(void);
 
+/* The home too. */
 void cpus_release(void);

@@ -6,6 +6,8 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "runner/measure/cpus.h"
+#include "runner/measure/round.h"
 #include "runner/survey/survey.h"
 
 #include <math.h>
@@ -21,7 +23,7 @@ enum {
     /* The change can reach an untouched benchmark only through code that it first runs late. */
     TOUCHED_WEIGHT = 4,
 };
-/* The first long rounds together take this long, or this share of what the others took. */
+/* The first long rounds add up to this long, or to this share of what the others took. */
 static const double SEEKING_SECONDS = 1.5, SEEKING_SHARE = 0.2;
 static const double SHORTEST_LIFE = 0.02, LONGEST_LIFE = 2;
 /* How far over what the gate allows the long rounds must stay, for there to be more. */
@@ -89,7 +91,7 @@ static bool plan_life(struct candidate *candidate, double life) {
     }
     pairing->base = pairing->head = (struct rounds){0};
     pairing->placement = PLACEMENT_INNOCENT;
-    return life >= fmax(SHORTEST_LIFE, usual) && calls >= FEWEST_CALLS;
+    return life >= usual && calls >= FEWEST_CALLS;
 }
 
 static bool go_together(const struct trial *one, const struct trial *other) {
@@ -97,7 +99,8 @@ static bool go_together(const struct trial *one, const struct trial *other) {
         if (one->of[role]->site != other->of[role]->site || !one->of[role]->site->measures_together)
             return false;
     return !one->turn == !other->turn && one->is_parallel == other->is_parallel &&
-           one->is_untouched == other->is_untouched;
+           one->is_untouched == other->is_untouched &&
+           trial_is_sociable(one) == trial_is_sociable(other);
 }
 
 static bool add_round(struct arena *arena, struct rounds *rounds, const struct measurement *time,
@@ -138,7 +141,7 @@ static bool conclude(struct arena *arena, struct candidate *candidate,
     return true;
 }
 
-static bool run_round(struct arena *arena, struct candidate *group, size_t count,
+static bool run_round(struct arena *arena, struct candidate *group, size_t count, int cpu,
                       struct error *err) {
     const struct trial *leader = group->trial;
     unsigned number = (unsigned)group->pairing.head.count;
@@ -152,7 +155,7 @@ static bool run_round(struct arena *arena, struct candidate *group, size_t count
         size_t role = i ^ (number & 1);
         sites[i] = *leader->of[role]->site;
         sites[i].layout = number;
-        sites[i].cpu = leader->is_parallel ? -1 : sites[i].cpu;
+        sites[i].cpu = cpu;
         for (size_t k = 0; k < count; k++)
             subjects[i * count + k] = &group[k].subjects[role];
     }
@@ -175,7 +178,7 @@ static bool run_round(struct arena *arena, struct candidate *group, size_t count
 }
 
 /* Untouched ones that stay so for a long life need no base beside them, and noise has no say. */
-static bool run_first_round(struct arena *arena, struct candidate *group, size_t count,
+static bool run_first_round(struct arena *arena, struct candidate *group, size_t count, int cpu,
                             struct error *err) {
     const struct trial *leader = group->trial;
     struct site *head = leader->of[ROLE_HEAD]->site;
@@ -185,11 +188,53 @@ static bool run_first_round(struct arena *arena, struct candidate *group, size_t
         subjects[i] = group[i].subjects[ROLE_HEAD];
         subjects[i].sampling.turn = 0;
     }
-    if (leader->is_untouched && !survey_is_untouched(leader->of[ROLE_BASE]->site, head,
-                                                     leader->is_parallel ? -1 : head->cpu, subjects,
-                                                     count, &stays_untouched, err))
+    if (leader->is_untouched && !survey_is_untouched(leader->of[ROLE_BASE]->site, head, cpu,
+                                                     subjects, count, &stays_untouched, err))
         return false;
-    return stays_untouched || run_round(arena, group, count, err);
+    return stays_untouched || run_round(arena, group, count, cpu, err);
+}
+
+static int own_cpu(const struct trial *trial) {
+    return trial->is_parallel ? -1 : trial->of[ROLE_HEAD]->site->cpu;
+}
+
+/* The first rounds of those that can run beside others, or of the rest. */
+struct sweep {
+    struct arena *arena;
+    struct candidate *next, *end;
+    bool is_sociable;
+    size_t largest_group;
+    int cpus[MOST_LANES];
+    double deadline;
+};
+
+static bool run_sweep(void *context, struct error *err) {
+    struct sweep *sweep = context;
+    while (sweep->next < sweep->end && clock_seconds() < sweep->deadline) {
+        struct candidate *group = sweep->next;
+        size_t count = 1;
+        while (++sweep->next < sweep->end && count < sweep->largest_group &&
+               go_together(group->trial, sweep->next->trial))
+            count++;
+        int cpu = sweep->is_sociable ? sweep->cpus[lane_number()] : own_cpu(group->trial);
+        if (trial_is_sociable(group->trial) == sweep->is_sociable &&
+            !run_first_round(sweep->arena, group, count, cpu, err))
+            return false;
+    }
+    return true;
+}
+
+static bool run_first_rounds(struct arena *arena, struct candidate *all, size_t count,
+                             double deadline, struct error *err) {
+    struct sweep rest = {arena, all, all + count, false, LARGEST_GROUP, .deadline = deadline};
+    struct sweep sociable = rest;
+    unsigned lanes = cpus_borrow(sociable.cpus);
+    sociable.is_sociable = true;
+    if (count < (size_t)lanes * LARGEST_GROUP)
+        sociable.largest_group = (count + lanes - 1) / lanes;
+    bool ok = lanes_run(lanes, run_sweep, &sociable, err);
+    cpus_give_back();
+    return ok && run_sweep(&rest, err);
 }
 
 /* The reference has no part in the long rounds. */
@@ -236,7 +281,7 @@ static bool is_slower_late(const struct candidate *candidate) {
 static bool follow(struct arena *arena, struct candidate *candidate, double deadline,
                    bool *has_replaced, struct error *err) {
     while (gets_another_round(candidate, deadline))
-        if (!run_round(arena, candidate, 1, err))
+        if (!run_round(arena, candidate, 1, own_cpu(candidate->trial), err))
             return false;
     if (candidate->failures > 1) {
         candidate->trial->is_untouched = false;
@@ -271,17 +316,13 @@ bool trials_seek_late_costs(struct arena *arena, const struct schedule *schedule
         weights += next->weight;
         listed += next->weight > 0;
     }
-    for (size_t i = 0; i < listed; i++)
-        if (plan_life(&all[i], fmin(LONGEST_LIFE, seconds / SIDES * all[i].weight / weights)))
+    for (size_t i = 0; i < listed; i++) {
+        double share = seconds / SIDES * all[i].weight / weights;
+        if (plan_life(&all[i], fmin(LONGEST_LIFE, fmax(SHORTEST_LIFE, share))))
             all[count++] = all[i];
-
-    for (size_t first = 0, end = 1; first < count && clock_seconds() < deadline; first = end++) {
-        while (end < count && end - first < LARGEST_GROUP &&
-               go_together(all[first].trial, all[end].trial))
-            end++;
-        if (!run_first_round(arena, all + first, end - first, err))
-            return false;
     }
+    if (!run_first_rounds(arena, all, count, deadline, err))
+        return false;
     qsort(all, count, sizeof *all, by_falling_change);
     /* Past the budget, one result that fails the gate is enough. */
     for (size_t i = 0; i < count && !(*has_replaced && clock_seconds() > deadline); i++)

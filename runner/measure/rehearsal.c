@@ -10,7 +10,7 @@
  * budget. */
 static const double QUICK_START_SECONDS = 0.05, STARTING_SHARE = 0.02;
 
-bool trial_has_same_facts(const struct trial *trial) {
+static bool has_same_facts(const struct trial *trial) {
     const struct benchmark *base = trial->of[ROLE_BASE], *head = trial->of[ROLE_HEAD];
     bool same = text_equal(base->subject.name, head->subject.name) &&
                 text_equal(base->input, head->input) && base->exact.count == head->exact.count;
@@ -23,7 +23,7 @@ bool trial_has_same_facts(const struct trial *trial) {
 
 static bool is_candidate(const struct trial *trial) {
     return trial->stage == CHOOSING_BATCH && trial_is_paired(trial, ROLE_BASE) &&
-           trial_has_same_facts(trial);
+           has_same_facts(trial);
 }
 
 /* As long as the search for rare slow calls, which an untouched trial is spared. */

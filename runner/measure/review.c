@@ -44,28 +44,14 @@ static bool check_placement(struct arena *arena, struct trial *trial, struct err
     return ok;
 }
 
-/* A heap that has changed may fit the caches worse, which only warm ones would show. */
-static void review_short_turns(struct trial *trial, const struct pairing *pairing) {
-    struct short_rounds *rounds = &trial->short_rounds;
-    if (trial->turn < 2 || trial->placement != PLACEMENT_INNOCENT || trial->placement_was_checked ||
-        !trial_has_same_facts(trial))
-        return;
-    enum short_verdict verdict = judge_short_turns(pairing, rounds->base, rounds->head);
-    rounds->are_due = verdict == SHORT_TURNS_WANTED;
-    if (verdict == SHORT_TURNS_NO_DEARER)
-        trial->placement = PLACEMENT_NO_DEARER;
-}
-
 /* A regression that moved code could explain is checked for that before it stands. */
 static bool find(struct arena *arena, const struct schedule *schedule, struct trial *trial,
                  struct pairing pairing, bool is_time, struct finding *finding, struct error *err) {
+    double rooms[2][MOST_ROUNDS];
+    if (is_time)
+        trial_blend(trial, &pairing, rooms);
     pairing.placement = is_time ? trial->placement : PLACEMENT_INNOCENT;
     *finding = judge_rounds(&pairing);
-    if (is_time && finding->verdict == VERDICT_INCONCLUSIVE) {
-        review_short_turns(trial, &pairing);
-        pairing.placement = trial->placement;
-        *finding = judge_rounds(&pairing);
-    }
     if (finding->verdict != VERDICT_REGRESSED || !is_time || !pairing.limit.gates ||
         trial->placement_was_checked || schedule->config->counting == COUNT_NEVER)
         return true;
@@ -142,7 +128,7 @@ static bool lacks_ratio(const struct schedule *schedule, const struct trial *tri
 bool trial_review(struct arena *arena, const struct schedule *schedule, struct trial *trial,
                   double seconds, bool *blocks_grossly, struct error *err) {
     trial->lacks_verdict = trial->looks_slower = trial->is_suspect = false;
-    trial->short_rounds.are_due = false;
+    trial->blend.wants_cold_rounds = false;
     if (trial->is_alone)
         return true;
     if (schedule->false_block_rate > 0 && trial_is_paired(trial, ROLE_BASE) &&

@@ -31,13 +31,12 @@ struct lineup trial_lineup(const struct trial *trial) {
     return lineup;
 }
 
-bool trial_takes_short_turns(const struct trial *trial) {
-    return trial->short_rounds.are_due && !trial->is_alone;
+bool trial_runs_cold(const struct trial *trial) {
+    return trial->blend.wants_cold_rounds && !trial->is_alone;
 }
 
 unsigned trial_rounds_so_far(const struct trial *trial) {
-    return trial_takes_short_turns(trial) ? (unsigned)trial->short_rounds.base.count
-                                          : trial->rounds;
+    return trial_runs_cold(trial) ? (unsigned)trial->extremes[ROLE_HEAD].cold.count : trial->rounds;
 }
 
 static bool all_share(const struct trial *trial, enum sharing least) {
@@ -214,15 +213,6 @@ static bool absorb(struct arena *arena, struct round *round, size_t index, struc
     return true;
 }
 
-static bool add_average(struct arena *arena, const struct benchmark *benchmark,
-                        struct rounds *rounds, struct error *err) {
-    double *average = ARENA_APPEND(arena, rounds->averages, rounds->count);
-    if (!average)
-        return fail_memory(err);
-    *average = stats_mean(benchmark->latest.items->samples, benchmark->latest.items->sample_count);
-    return true;
-}
-
 /* `started` is its lineup before the round was absorbed. */
 static bool conclude_trial(struct arena *arena, const struct round *round, struct trial *trial,
                            struct lineup started, bool *is_regular, struct error *err) {
@@ -240,11 +230,9 @@ static bool conclude_trial(struct arena *arena, const struct round *round, struc
 
     /* Once one has dropped out, the others no longer took turns. */
     struct lineup lineup = trial_lineup(trial);
-    if (trial_takes_short_turns(trial)) {
+    if (trial_runs_cold(trial)) {
         *is_regular &= lineup.count == started.count;
-        return lineup.count < started.count ||
-               (add_average(arena, trial->of[ROLE_BASE], &trial->short_rounds.base, err) &&
-                add_average(arena, trial->of[ROLE_HEAD], &trial->short_rounds.head, err));
+        return lineup.count < started.count || trial_keep_extremes(arena, trial, true, err);
     }
     bool counts = !(took_turns && lineup.count < started.count && lineup.count > 1) &&
                   sampling_learn(round, trial) &&
@@ -255,7 +243,7 @@ static bool conclude_trial(struct arena *arena, const struct round *round, struc
         if (!benchmark_keep_round(arena, lineup.benchmarks[i], err))
             return false;
     trial->rounds += counts;
-    return true;
+    return !counts || trial_keep_extremes(arena, trial, false, err);
 }
 
 bool round_conclude(struct arena *arena, struct round *round, bool *is_regular, struct error *err) {

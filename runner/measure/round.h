@@ -11,12 +11,10 @@ struct lineup {
 };
 struct lineup trial_lineup(const struct trial *trial);
 
-/* Whether its next round is one of its `short_rounds`. */
-bool trial_takes_short_turns(const struct trial *trial);
+/* Whether its next round is a cold one, for its blend. */
+bool trial_runs_cold(const struct trial *trial);
 /* How many it has of the kind that its next round is. */
 unsigned trial_rounds_so_far(const struct trial *trial);
-/* Whether base and head have the same name, input, size and use of the heap. */
-bool trial_has_same_facts(const struct trial *trial);
 
 /* Whether all its sides can be alive together on one CPU. */
 bool trial_can_share(const struct trial *trial);
@@ -64,6 +62,14 @@ struct sampling sampling_plan(const struct round *round, const struct trial *tri
 /* Reads the round that was just absorbed, and moves the trial on through its stages. Returns
  * whether the round counts; its samples are then the ones to keep. */
 bool sampling_learn(const struct round *round, struct trial *trial);
+
+/* Adds the round that was just absorbed to the trial's extremes. */
+bool trial_keep_extremes(struct arena *arena, struct trial *trial, bool is_cold, struct error *err);
+/* Sets `blend` from the pairing of its time. If that stands, the pairing gets its rounds, which
+ * are written to `rooms`. */
+void trial_blend(struct trial *trial, struct pairing *pairing, double rooms[2][MOST_ROUNDS]);
+/* When measuring has ended: makes the rounds of a blend that stands the ones to record. */
+bool trial_adopt_blend(struct arena *arena, struct trial *trial, struct error *err);
 
 /* Sets what the trial still lacks, from its rounds so far. `seconds` have been spent. It may count
  * instructions, to check a regression. `*blocks_grossly` is set if it has one of that kind. */

@@ -2,6 +2,7 @@
 #include "runner/measure/round.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     FEWEST_SAMPLES = 3,
@@ -9,6 +10,9 @@ enum {
      * slow every tenth time, say, is met as often as it happens. */
     SHORTEST_WINDOW = 10,
     FEWEST_STARTS = 3,
+    /* Once a round has shown no such call, the fewest samples do, for as many rounds as every
+     * verdict needs. What is still open after those is noisy, and whole windows serve it better. */
+    BRIEF_ROUNDS = 2 * CYCLE,
     /* Slow calls are made less often if that lets this many processes of each benchmark fit. */
     PROCESSES_TO_FIT = 64,
     FEWEST_TURNS = 3,
@@ -39,6 +43,10 @@ static const double LONGEST_TURN_SECONDS = 40e-3;
 static const double SEEKING_SECONDS = 1.5, SHORTEST_SEARCH = 15e-3, LONGEST_SEARCH = 120e-3;
 /* A batch is slow at this many times the median, and slow batches matter from this share on. */
 static const double SLOW_BATCH = 2, TELLING_SHARE = 0.04;
+
+/* A window is even if no batch takes this many times the median, and its first batches show the
+ * change of the whole to within this. */
+static const double UNEVEN_BATCH = 1.15, EVEN_CHANGE = 0.015;
 
 /* All sides are asked for the same, which suits the slowest. */
 struct pace {
@@ -83,7 +91,7 @@ static unsigned warmup_of(struct pace pace, double seconds) {
 
 struct sampling sampling_plan(const struct round *round, const struct trial *trial) {
     struct pace pace = pace_of(trial);
-    unsigned turn = trial_takes_short_turns(trial) ? 1 : trial->turn;
+    unsigned turn = trial_runs_cold(trial) ? 1 : trial->turn;
     /* Turns of several batches warm themselves, so more patience would add nothing. */
     if (trial->turn > 1)
         pace.patience = 1;
@@ -103,12 +111,15 @@ struct sampling sampling_plan(const struct round *round, const struct trial *tri
         samples = turn * FEWEST_TURNS;
     } else {
         double seconds = round->schedule->seconds / PROCESSES_TO_FIT / (double)round->trial_total;
-        double spare =
-            trial->is_untouched ? 0 : fmin(seconds / pace.sample_seconds, pace.affordable);
+        bool is_brief =
+            trial->is_untouched || (trial->is_even && trial->rounds + round->ahead < BRIEF_ROUNDS);
+        double spare = is_brief ? 0 : fmin(seconds / pace.sample_seconds, pace.affordable);
         samples = fmax(FEWEST_SAMPLES + fmin(spare, SHORTEST_WINDOW - FEWEST_SAMPLES),
                        fmax(trial->span, pace.patience * SAMPLING_SECONDS / pace.sample_seconds));
         if (turn > 1)
             samples = turn * fmax(FEWEST_TURNS, ceil(samples / turn));
+        else if (trial_runs_cold(trial))
+            samples = fmax(samples, FEWEST_TURNS * (trial->turn - trial->lead_in));
         warmup += (trial_rounds_so_far(trial) + round->ahead) %
                   (unsigned)fmin(fmax(FEWEST_STARTS, turn + 1), 1 + spare);
     }
@@ -229,6 +240,24 @@ static void read_pilot(struct trial *trial, struct lineup lineup) {
     trial->stage = needs_longer ? CHOOSING_TURN : RECORDING;
 }
 
+static bool is_even(struct lineup lineup) {
+    double first_drift = 0;
+    for (size_t i = 0; i < lineup.count; i++) {
+        const struct measurement *time = lineup.benchmarks[i]->latest.items;
+        double window[SHORTEST_WINDOW];
+        if (time->sample_count < SHORTEST_WINDOW)
+            return false;
+        memcpy(window, time->samples, sizeof window);
+        double drift = stats_mean(window, SHORTEST_WINDOW) / stats_mean(window, FEWEST_SAMPLES);
+        struct summary summary = stats_summarise(window, SHORTEST_WINDOW);
+        first_drift = i ? first_drift : drift;
+        if (!(summary.high < UNEVEN_BATCH * summary.value &&
+              fabs(drift - first_drift) < EVEN_CHANGE))
+            return false;
+    }
+    return true;
+}
+
 bool sampling_learn(const struct round *round, struct trial *trial) {
     struct lineup lineup = trial_lineup(trial);
     unsigned turn = trial->turn;
@@ -246,6 +275,7 @@ bool sampling_learn(const struct round *round, struct trial *trial) {
         read_search(round, trial, lineup);
         return false;
     }
+    trial->is_even |= turn == 1 && is_even(lineup);
     if (trial->stage == CHOOSING_TURN) {
         read_pilot(trial, lineup);
         return turn == 1;

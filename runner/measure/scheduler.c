@@ -356,9 +356,11 @@ bool schedule_run(struct arena *arena, struct schedule *schedule, struct trials 
     /* A candle that its heat has left short is finished alone. */
     if (ok && heats.count)
         ok = heats_run(arena, schedule, &heats, err) && run_queue(&scheduler, err);
+    for (size_t i = 0; ok && i < trials->count; i++)
+        ok = trial_adopt_blend(arena, &trials->items[i], err);
     for (size_t i = 0; i < COUNT_OF(scheduler.stints); i++)
         arena_release(&scheduler.stints[i].arena);
-    cpus_release();
+    cpus_give_back();
     progress_end();
     return ok;
 }

@@ -2,7 +2,7 @@
  * rounds. */
 #pragma once
 
-#include "judge/judge.h"
+#include "judge/blend.h"
 #include "runner/measure/side.h"
 
 /* In the order of a round, or its reverse, so that the head is next to both of the others. */
@@ -10,12 +10,6 @@ enum role { ROLE_BASE, ROLE_HEAD, ROLE_REFERENCE, ROLE_COUNT };
 
 /* What a trial does before its rounds are kept, to settle how it is measured. */
 enum stage { INSPECTING, CHOOSING_BATCH, SEEKING_SLOW_CALLS, CHOOSING_TURN, RECORDING };
-
-/* Rounds in turns of one batch, for judge_short_turns. They are no part of the record. */
-struct short_rounds {
-    bool are_due;
-    struct rounds base, head;
-};
 
 struct trial {
     const char *name;                 /* the head's, where it has one */
@@ -31,7 +25,9 @@ struct trial {
     unsigned span;         /* the samples that hold its rare slow calls; 0: it has none */
     unsigned rounds;       /* that were kept */
     double quickest_round; /* in seconds, with all that prepares it; a share, in a group */
-    struct short_rounds short_rounds;
+    bool is_even; /* a round has shown that its first batches cost what the later ones do */
+    struct extremes extremes[ROLE_COUNT];
+    struct blend blend; /* as of the last review */
 
     bool lacks_verdict;
     bool is_suspect;   /* it lacks one, and looks grossly slower */

@@ -291,19 +291,29 @@ def test_caches_that_the_other_side_has_used_do_not_dilute_a_slowdown(repo, tmp_
     assert row["change"] == pytest.approx(0.03, rel=0.04) and row["base"]["high"] == highest
 
 
-@pytest.mark.parametrize("added, status", [(0, 0), (6000, 1)])
-def test_short_turns_clear_what_is_noisy_when_warm(repo, tmp_path, added, status):
-    """The head's warm calls swing by 6% with the layout, which alone would take over 40 rounds to
-    clear. What it adds is only 1.5% of a cold call."""
-    swing = "(program_invocation_name[__builtin_strlen(program_invocation_name) - 1] % 2 * 2 - 1)"
-    repo.commit(cold_after_a_switch(tmp_path, 3, "cold ? 400000 : 100000"))
-    repo.commit(cold_after_a_switch(tmp_path, 3,
-                                    f"{added} + (cold ? 400000 : 100000 + 6000 * {swing})"))
+@pytest.mark.parametrize("warm, status", [(100_000, 0), (112_000, 1)])
+def test_caches_that_others_keep_emptying_neither_delay_nor_hide(repo, tmp_path, warm, status):
+    """Each side is mostly cold in three layouts of its own, which alone would take thousands of
+    rounds. The slowdown costs nothing in a cold call."""
+    layout = "(program_invocation_name[__builtin_strlen(program_invocation_name) - 1] - '0')"
+    for first, cost in (2, 100_000), (5, warm):
+        emptied = f"{layout} >= {first} && {layout} < {first + 3} && left % 4"
+        repo.commit(cold_after_a_switch(tmp_path, 3, f"cold || ({emptied}) ? 400000 : {cost}"))
     row = rows(repo.json("compare", "HEAD~1", "HEAD", status=status))["c/a"]
-    assert row["base"]["high"] == 100_000
-    assert added or (row["verdict"], row["rounds"]) == ("unchanged", 16)
+    assert (row["verdict"], row["rounds"]) == (["unchanged", "regressed"][status], 16)
+    assert row["change"] == pytest.approx(0.047 * status, abs=0.005)
     stored = rows(repo.json("compare", "--stored", "HEAD~1", "HEAD", status=status))["c/a"]
-    assert stored["verdict"] == row["verdict"]
+    assert (stored["verdict"], stored["interval"]) == (row["verdict"], row["interval"])
+
+
+@pytest.mark.parametrize("cost, status", [("1000001", 0), ("n % 10 == 9 ? 1400000 : 1000000", 1),
+                                          ("n > 5 ? 1080000 : 1000000", 1)])
+def test_only_calls_that_all_cost_alike_get_brief_rounds(repo, cost, status):
+    for each in "1000000", cost:
+        repo.commit(without_counts(program(
+            {"a": f"for (int n = 0; wick_loop(t); n++) spend({each});"})))
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=status))["c/a"]
+    assert (row["head"]["samples"] < 5 * row["rounds"]) == (status == 0)
 
 
 def test_a_hang_in_a_later_turn_is_not_charged_to_the_side_that_waits(repo):

@@ -1,7 +1,7 @@
 /* The judge, on rounds and runs that are written out here. */
 #include "unit.h"
 
-#include "judge/judge.h"
+#include "judge/blend.h"
 #include "judge/sequential.h"
 
 #include <math.h>
@@ -165,34 +165,75 @@ static void moved_code_widens_the_interval(void **state) {
     assert_true(judge_rounds(&pairing).may_be_placement);
 }
 
-static void short_turns_are_held_against_the_warm_time(void **state) {
-    (void)state;
-    const struct rounds none = {0}, cold = ROUNDS(200, 400);
-    struct pairing warm = pairing_of(ROUNDS(16, 100), ROUNDS(16, 97, 103));
-    assert_int_equal(judge_short_turns(&warm, none, none), SHORT_TURNS_NO_USE);
-    warm.head = ROUNDS(16, 92, 108);
-    assert_int_equal(judge_short_turns(&warm, none, none), SHORT_TURNS_WANTED);
-    assert_int_equal(judge_short_turns(&warm, cold, ROUNDS(8, 400)), SHORT_TURNS_WANTED);
-    assert_int_equal(judge_short_turns(&warm, cold, ROUNDS(16, 401)), SHORT_TURNS_NO_DEARER);
-    assert_int_equal(judge_short_turns(&warm, cold, ROUNDS(16, 403)), SHORT_TURNS_NO_USE);
-    assert_int_equal(judge_short_turns(&warm, cold, ROUNDS(16, 380)), SHORT_TURNS_NO_USE);
-    assert_int_equal(judge_short_turns(&warm, cold, ROUNDS(16, 394, 406)), SHORT_TURNS_WANTED);
-    assert_int_equal(judge_short_turns(&warm, cold, ROUNDS(200, 300, 500)), SHORT_TURNS_NO_USE);
+/* Warm calls take 100 and cold ones 400. Each side is mostly cold in every other round. */
+struct unsteady {
+    struct pairing usual;
+    struct extremes base, head;
+};
+
+static struct unsteady unsteady(size_t cold_rounds, double best, double cold) {
+    return (struct unsteady){pairing_of(ROUNDS(16, 120, 280), ROUNDS(16, 280, 120)),
+                             {ROUNDS(16, 100), ROUNDS(cold_rounds, 400)},
+                             {ROUNDS(16, best), ROUNDS(cold_rounds, cold)}};
 }
 
-static void short_turns_clear_only_what_raises_no_doubt_when_warm(void **state) {
+static struct blend blend_of(const struct unsteady *rounds) {
+    return judge_blend(&rounds->usual, &rounds->base, &rounds->head);
+}
+
+static struct finding find_blended(struct unsteady rounds) {
+    struct blend blend = blend_of(&rounds);
+    double rooms[2][16];
+    assert_true(blend.stands && blend.count == 16);
+    return find(blend_rounds(&blend, &rounds.base, rooms[0]),
+                blend_rounds(&blend, &rounds.head, rooms[1]));
+}
+
+static void cold_rounds_are_wanted_where_long_turns_are_noisy(void **state) {
     (void)state;
-    struct pairing pairing = pairing_of(ROUNDS(200, 100), ROUNDS(16, 92, 108));
-    assert_false(judge_rounds(&pairing).is_settled);
-    pairing.placement = PLACEMENT_NO_DEARER;
-    struct finding found = judge_rounds(&pairing);
-    assert_true(found.verdict == VERDICT_UNCHANGED && found.is_settled);
-    pairing.head = ROUNDS(16, 80, 120);
-    assert_int_equal(judge_rounds(&pairing).verdict, VERDICT_INCONCLUSIVE);
-    pairing.head = ROUNDS(16, 99, 109);
-    assert_int_equal(judge_rounds(&pairing).verdict, VERDICT_INCONCLUSIVE);
-    pairing.head = ROUNDS(200, 99, 109);
-    assert_int_equal(judge_rounds(&pairing).verdict, VERDICT_REGRESSED);
+    struct unsteady rounds = unsteady(0, 100, 400);
+    assert_true(blend_of(&rounds).wants_cold_rounds && !blend_of(&rounds).stands);
+    rounds.usual.head = ROUNDS(16, 121, 279);
+    assert_false(blend_of(&rounds).wants_cold_rounds);
+
+    rounds = unsteady(16, 100, 400);
+    assert_false(blend_of(&rounds).wants_cold_rounds);
+    rounds.usual = pairing_of(ROUNDS(24, 120, 280), ROUNDS(24, 280, 120));
+    assert_true(blend_of(&rounds).wants_cold_rounds);
+    rounds.usual.head = ROUNDS(24, 130, 270);
+    rounds.head.cold = ROUNDS(16, 200, 600);
+    assert_false(blend_of(&rounds).wants_cold_rounds || blend_of(&rounds).stands);
+}
+
+/* A third of the calls are cold, and they take two thirds of the time. */
+static void a_blend_weighs_each_extreme_by_its_share_of_the_time(void **state) {
+    (void)state;
+    assert_int_equal(find_blended(unsteady(16, 100, 400)).verdict, VERDICT_UNCHANGED);
+    assert_int_equal(find_blended(unsteady(16, 95, 380)).verdict, VERDICT_IMPROVED);
+    const struct {
+        double best, cold, change;
+    } slower[] = {{103, 412, 0.03}, {115, 400, 0.053}, {100, 424, 0.04}};
+    for (size_t i = 0; i < COUNT_OF(slower); i++) {
+        struct finding found = find_blended(unsteady(16, slower[i].best, slower[i].cold));
+        assert_int_equal(found.verdict, VERDICT_REGRESSED);
+        assert_true(fabs(found.estimate.change - slower[i].change) < 0.003);
+    }
+}
+
+static void a_blend_does_not_stand_against_other_evidence(void **state) {
+    (void)state;
+    /* 1.7% as a blend, but 5% if it is a slow call now and then. */
+    struct unsteady rounds = unsteady(16, 100, 410);
+    assert_false(blend_of(&rounds).stands);
+
+    rounds = unsteady(16, 100, 400);
+    rounds.usual.head = ROUNDS(16, 320, 130);
+    assert_false(blend_of(&rounds).stands);
+    rounds.usual.head = ROUNDS(16, 133, 285, 121, 297);
+    assert_false(blend_of(&rounds).stands);
+    rounds = unsteady(16, 150, 600);
+    rounds.usual.head = ROUNDS(16, 140, 260);
+    assert_false(blend_of(&rounds).stands);
 }
 
 static void untouched_code_is_cleared_early_unless_it_looks_slower(void **state) {
@@ -336,8 +377,9 @@ int main(void) {
         cmocka_unit_test(a_rise_from_zero_is_infinite),
         cmocka_unit_test(moved_code_widens_the_interval),
         cmocka_unit_test(untouched_code_is_cleared_early_unless_it_looks_slower),
-        cmocka_unit_test(short_turns_are_held_against_the_warm_time),
-        cmocka_unit_test(short_turns_clear_only_what_raises_no_doubt_when_warm),
+        cmocka_unit_test(cold_rounds_are_wanted_where_long_turns_are_noisy),
+        cmocka_unit_test(a_blend_weighs_each_extreme_by_its_share_of_the_time),
+        cmocka_unit_test(a_blend_does_not_stand_against_other_evidence),
         cmocka_unit_test(only_partners_are_judged_by_their_rounds),
         cmocka_unit_test(the_row_of_cleared_untouched_code_is_unchanged),
         cmocka_unit_test(a_fingerprint_on_one_side_hides_nothing),
