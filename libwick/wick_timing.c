@@ -4,11 +4,16 @@
 #endif
 #include "wick_session.h"
 
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
 
 /* A batch lasts at least this long, and at least this many readings of the clock. */
 enum { SHORTEST_BATCH_NS = 100000, CLOCK_READINGS_PER_BATCH = 200 };
+/* A neighbour that arrives keeps a thread from its CPU for a time slice or two. */
+enum { LONGEST_STALL_NS = 8000000 };
+/* When it has left, the kernel can take this long to spread the threads over the CPUs again. */
+enum { SPREADING_NS = 25000000 };
 #define LARGEST_BATCH ((size_t)1 << 30)
 
 enum phase { STARTING, COLD, CHOOSING, WARMING, SAMPLING };
@@ -24,6 +29,12 @@ struct progress {
     uint64_t queued; /* read only if it sleeps and takes turns */
     uint64_t cpu_start;
     uint64_t start;
+    uint64_t cpu; /* of the batch that has ended */
+
+    uint64_t retake_ns; /* how much longer it may spend on batches that are no samples */
+    uint64_t spread_at; /* when its threads can be taken to have their CPUs */
+    bool lacks_room;    /* as this batch began */
+    uint64_t stall;     /* in the last sample, unless the neighbour is gone after this batch */
 };
 
 static uint64_t read_clock(clockid_t clock) {
@@ -63,7 +74,7 @@ static void start_batch(struct progress *progress) {
  * it sure to have no threads or children of its own to queue behind. */
 static uint64_t end_batch(struct progress *progress, uint64_t end) {
     uint64_t elapsed = end - progress->start;
-    uint64_t cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID) - progress->cpu_start;
+    uint64_t cpu = progress->cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID) - progress->cpu_start;
     bool only_ran = progress->waits >= 0 && count_waits() == progress->waits;
     if (cpu == 0 || cpu >= elapsed)
         return elapsed;
@@ -100,11 +111,48 @@ static void choose_batch(struct progress *progress, uint64_t elapsed) {
     }
 }
 
+/* What neither its own work nor the sample before it explains of a batch. */
+static uint64_t stall_of(const struct progress *progress, uint64_t elapsed) {
+    uint64_t before = progress->batches ? progress->timing->samples[progress->batches - 1] : 0;
+    uint64_t own = progress->cpu > before ? progress->cpu : before;
+    uint64_t rest = elapsed > own ? elapsed - own : 0;
+    return rest < LONGEST_STALL_NS ? rest : LONGEST_STALL_NS;
+}
+
+/* A batch that began without room is no sample. That is settled before it runs, so a slow call is
+ * as likely to count as a quick one. A batch that a neighbour came into does count, less its stall.
+ * But what is gone again at once may be the kernel, finishing the batch's own work. */
+static void take_sample(struct progress *progress, uint64_t elapsed, bool has_neighbours) {
+    uint64_t *next = progress->timing->samples + progress->batches;
+    if (!progress->lacks_room) {
+        progress->stall = has_neighbours ? stall_of(progress, elapsed) : 0;
+        *next = elapsed;
+        progress->batches++;
+        return;
+    }
+    if (has_neighbours && progress->stall)
+        next[-1] -= progress->stall;
+    progress->stall = 0;
+    uint64_t spent = now_ns() - progress->start;
+    progress->retake_ns -= spent < progress->retake_ns ? spent : progress->retake_ns;
+}
+
+/* A neighbour may also have left just before the first batch. One in which threads have run side by
+ * side ends the wait. */
+static void note_room(struct progress *progress, uint64_t end, bool has_neighbours) {
+    if (has_neighbours || !progress->start)
+        progress->spread_at = end + SPREADING_NS;
+    else if (5 * progress->cpu > 6 * (end - progress->start))
+        progress->spread_at = 0;
+    progress->lacks_room = has_neighbours || (progress->retake_ns && end < progress->spread_at);
+}
+
 static size_t step(struct wick_session *session) {
     uint64_t end = now_ns();
     struct progress *progress = session->state;
     struct wick_timing *timing = progress->timing;
     uint64_t elapsed = progress->phase == STARTING ? 0 : end_batch(progress, end);
+    bool has_neighbours = progress->retake_ns && wick_has_neighbours();
     switch (progress->phase) {
     case STARTING:
         if (timing->turn)
@@ -124,10 +172,12 @@ static size_t step(struct wick_session *session) {
             enter(progress, SAMPLING);
         break;
     case SAMPLING:
-        timing->samples[progress->batches++] = elapsed;
+        take_sample(progress, elapsed, has_neighbours);
         break;
     }
-    bool is_done = progress->phase == SAMPLING && progress->batches == timing->sample_count;
+    note_room(progress, end, has_neighbours);
+    bool is_done = progress->phase == SAMPLING && progress->batches == timing->sample_count &&
+                   !progress->stall;
     if (timing->turn && (is_done || progress->batches % timing->turn == 0)) {
         wick_pass_turn();
         wick_await_turn();
@@ -143,6 +193,8 @@ static size_t step(struct wick_session *session) {
 
 void wick_time(struct wick_session *session, struct wick_timing *timing) {
     struct progress progress = {.timing = timing, .wanted_ns = shortest_batch_ns()};
+    const char *retake_ms = timing->turn ? NULL : getenv("WICK_RETAKE_MS");
+    progress.retake_ns = retake_ms ? 1000000 * strtoull(retake_ms, NULL, 10) : 0;
     session->step = step;
     session->state = &progress;
     wick_run_session(session);

@@ -33,14 +33,18 @@ void wick_pass_turn(void) {
         continue;
 }
 
-/* The number that follows `label` in a file of the kernel's, or 0. It must not allocate. */
-static uint64_t read_number(const char *path, const char *label) {
-    char text[4096];
+void wick_read_file(const char *path, char *text, size_t room) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? 0 : read(file, text, sizeof text - 1);
+    ssize_t size = file < 0 ? 0 : read(file, text, room - 1);
     if (file >= 0)
         close(file);
     text[size > 0 ? size : 0] = '\0';
+}
+
+/* The number that follows `label` in a file of the kernel's, or 0. */
+static uint64_t read_number(const char *path, const char *label) {
+    char text[4096];
+    wick_read_file(path, text, sizeof text);
     const char *found = strstr(text, label);
     return found ? strtoull(found + strlen(label), NULL, 10) : 0;
 }

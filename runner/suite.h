@@ -46,6 +46,7 @@ struct sampling {
     unsigned turn;  /* batches in one turn, for observe_in_turns */
     bool in_step;   /* the others are different programs, so it may take no turns of its own */
     double seconds; /* in the timed loop, for kinds that choose their own calls; 0: as they like */
+    unsigned retake_ms; /* the most that it may spend on batches that neighbours spoil */
 };
 
 /* A benchmark of a site. */
@@ -53,6 +54,7 @@ struct subject {
     const char *name;     /* without the suite and the variant */
     enum sharing sharing; /* set by inspect, or by the first observe */
     bool is_parallel;     /* the same, where the kind knows; otherwise wick looks */
+    bool looks_parallel;  /* when wick did */
     uint64_t batch;       /* calls in one sample; 0 until the kind has chosen */
     struct sampling sampling;
 };

@@ -14,6 +14,6 @@ bool trials_seek_late_costs(struct arena *arena, const struct schedule *schedule
                             const struct trials *trials, double spent, bool *has_replaced,
                             struct error *err);
 
-/* Gives an `unfairness` to each trial whose threads had no CPUs to run side by side on. */
+/* Gives an `unfairness` to each trial whose threads seldom had two CPUs to run side by side on. */
 bool trials_check_crowding(const struct schedule *schedule, const struct trials *trials,
                            struct error *err);

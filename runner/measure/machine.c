@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/files.h"
+#include "core/base/interrupt.h"
 #include "core/base/process.h"
 #include "core/base/text.h"
 #include "runner/measure/cpus.h"
@@ -13,7 +14,6 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
 /* The columns of a "cpu" line in /proc/stat. */
@@ -102,43 +102,44 @@ double machine_free_memory(void) {
 }
 
 /* A priority that is higher already is kept, since an ordinary user could not get it back. */
-static bool raise_priority(int *own) {
-    *own = getpriority(PRIO_PROCESS, 0);
-    return *own > MEASURED_NICENESS && setpriority(PRIO_PROCESS, 0, MEASURED_NICENESS) == 0;
-}
-
-static bool restore_priority(int own, struct error *err) {
-    return setpriority(PRIO_PROCESS, 0, own) == 0 || fail_errno(err, "cannot restore the priority");
-}
-
 static bool try_priority(struct testbed *testbed, struct error *err) {
-    int own;
-    bool granted = raise_priority(&own);
+    int own = getpriority(PRIO_PROCESS, 0);
+    bool granted = own > MEASURED_NICENESS && setpriority(PRIO_PROCESS, 0, MEASURED_NICENESS) == 0;
     testbed->niceness = granted ? MEASURED_NICENESS : own;
-    return !granted || restore_priority(own, err);
+    return !granted || setpriority(PRIO_PROCESS, 0, own) == 0 ||
+           fail_errno(err, "cannot restore the priority");
 }
 
-static double thread_seconds(void) {
-    struct timespec used = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+bool machine_is_quiet(void) {
+    struct arena arena = {0};
+    const char *text = read_system_file(&arena, "/proc/loadavg");
+    bool is_quiet = text && strstr(text, " 1/");
+    arena_release(&arena);
+    return is_quiet;
 }
 
-/* Beside one rival on each CPU, a thread gets two thirds of one at best. */
-bool machine_is_crowded(bool *is_crowded, struct error *err) {
-    static const double PROBE_SECONDS = 0.025, FREE_SHARE = 0.75;
+bool machine_has_two_free_cpus(bool *has_two, struct error *err) {
+    static const double PROBE_SECONDS = 0.04, FREE_CPUS = 1.6;
     cpu_set_t allowed;
-    *is_crowded = false;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2)
+    int64_t idle[CPU_SETSIZE] = {0}, ticks = 0;
+    *has_two = true;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || machine_ticks().total == 0)
         return true;
-    int own;
-    bool granted = raise_priority(&own);
-    double started = clock_seconds(), used = thread_seconds(), elapsed;
-    do
-        elapsed = clock_seconds() - started;
-    while (elapsed < PROBE_SECONDS);
-    *is_crowded = thread_seconds() - used < FREE_SHARE * elapsed;
-    return !granted || restore_priority(own, err);
+    double started = clock_seconds();
+    machine_add_idle_ticks(idle, CPU_SETSIZE, -1);
+    if (!interrupt_sleep(PROBE_SECONDS, err))
+        return false;
+    machine_add_idle_ticks(idle, CPU_SETSIZE, 1);
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        ticks += CPU_ISSET(cpu, &allowed) ? idle[cpu] : 0;
+    double idle_seconds = (double)ticks / (double)sysconf(_SC_CLK_TCK);
+    *has_two = idle_seconds >= FREE_CPUS * (clock_seconds() - started);
+    return true;
+}
+
+bool machine_has_several_cpus(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1;
 }
 
 bool machine_probe(struct arena *arena, struct testbed *testbed, struct error *err) {

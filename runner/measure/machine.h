@@ -15,6 +15,12 @@ int machine_core_of(int cpu);
 /* The bytes that processes could still take, also within this container; 0 if unknown. */
 double machine_free_memory(void);
 
-/* Whether there are several CPUs, and a measured process would have none of them to itself. It
- * spins for a moment to find out. */
-bool machine_is_crowded(bool *is_crowded, struct error *err);
+/* Whether this process may use more than one. */
+bool machine_has_several_cpus(void);
+
+/* Whether the caller is the only thread on the whole machine that wants a CPU just now. */
+bool machine_is_quiet(void);
+
+/* Whether two of the CPUs that this process may use are idle; true if the kernel does not say. It
+ * sleeps for a moment to find out. */
+bool machine_has_two_free_cpus(bool *has_two, struct error *err);

@@ -117,13 +117,14 @@ static struct subject **prepare_parts(struct round *round) {
                                     .subjects = subjects + i * round->count};
         part->site.cpu = reach_of(first) == ONE_CPU ? round->cpu : -1;
         part->site.layout = number;
-        part->site.tally.watches_threads = round->was_watched;
+        part->site.tally.watches_threads = round->was_watched || round->room.is_watched;
         part->site.tally.saw_parallel = false;
         part->site.tally.timeouts = 0;
         for (size_t k = 0; k < round->count; k++) {
             part->subjects[k] = copies++;
             *part->subjects[k] = round->trials[k]->of[part->role]->subject;
             part->subjects[k]->sampling = sampling_plan(round, round->trials[k]);
+            part->subjects[k]->sampling.retake_ms = round->room.retake_ms;
         }
     }
     return subjects;
@@ -158,6 +159,8 @@ static bool observe_one_by_one(struct round *round, struct error *err) {
 }
 
 bool round_observe(struct round *round, struct error *err) {
+    if (!round_await_room(round, err))
+        return false;
     struct subject **subjects = prepare_parts(round);
     if (!subjects)
         return fail_memory(err);
@@ -195,7 +198,8 @@ static void forgive(struct trial *trial, struct lineup lineup) {
 
 static void note_parallel(struct trial *trial, struct lineup lineup) {
     for (size_t i = 0; i < lineup.count; i++)
-        trial->is_parallel |= lineup.benchmarks[i]->subject.is_parallel &&
+        trial->is_parallel |= (lineup.benchmarks[i]->subject.is_parallel ||
+                               lineup.benchmarks[i]->subject.looks_parallel) &&
                               main_site(trial)->suite->pinning != PIN_ALWAYS;
 }
 
@@ -204,7 +208,7 @@ static bool absorb(struct arena *arena, struct round *round, size_t index, struc
     for (struct round_part *part = round->parts; part < round->parts + round->part_count; part++) {
         struct benchmark *benchmark = trial->of[part->role];
         benchmark->subject = *part->subjects[index];
-        benchmark->subject.is_parallel |= part->site.tally.saw_parallel;
+        benchmark->subject.looks_parallel |= part->site.tally.saw_parallel;
         if (part->failure
                 ? !benchmark_fail(arena, benchmark, part->failure, err)
                 : !benchmark_absorb(arena, &round->scratch, benchmark, &part->reported, err))
@@ -242,6 +246,7 @@ static bool conclude_trial(struct arena *arena, const struct round *round, struc
     for (size_t i = 0; counts && i < lineup.count; i++)
         if (!benchmark_keep_round(arena, lineup.benchmarks[i], err))
             return false;
+    trial_note_room(trial, round, counts);
     trial->rounds += counts;
     return !counts || trial_keep_extremes(arena, trial, false, err);
 }

@@ -37,6 +37,11 @@ struct round {
     struct arena scratch;
     double seconds;
     bool was_watched;
+    struct room {
+        bool is_lacking; /* other processes left it fewer than two CPUs */
+        bool is_watched; /* for whether it really wants more */
+        unsigned retake_ms;
+    } room;
     struct round_part {
         enum role role;
         struct site site;
@@ -54,6 +59,10 @@ bool round_observe(struct round *round, struct error *err);
 bool round_conclude(struct arena *arena, struct round *round, bool *is_regular, struct error *err);
 /* For round_conclude: sets `is_untouched`, for trials whose first round was just absorbed. */
 bool round_rehearse(struct round *round, struct error *err);
+/* For round_observe: sets `room`. A comparison's parallel round may wait for neighbours to rest. */
+bool round_await_room(struct round *round, struct error *err);
+/* For round_conclude: adds the round to the trial's `crowding`. */
+void trial_note_room(struct trial *trial, const struct round *round, bool is_kept);
 /* Both steps, for the untimed pass. */
 bool round_inspect(struct arena *arena, struct round *round, struct error *err);
 

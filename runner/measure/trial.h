@@ -11,6 +11,14 @@ enum role { ROLE_BASE, ROLE_HEAD, ROLE_REFERENCE, ROLE_COUNT };
 /* What a trial does before its rounds are kept, to settle how it is measured. */
 enum stage { INSPECTING, CHOOSING_BATCH, SEEKING_SLOW_CALLS, CHOOSING_TURN, RECORDING };
 
+/* How a parallel trial's rounds have fared beside other processes. */
+struct crowding {
+    unsigned cramped;    /* kept rounds that lacked room */
+    unsigned watched;    /* rounds that were watched for threads */
+    unsigned overlapped; /* of those, the ones in which several wanted a CPU */
+    unsigned overruns;   /* the latest rounds in a row that retook batches as long as they could */
+};
+
 struct trial {
     const char *name;                 /* the head's, where it has one */
     struct benchmark *of[ROLE_COUNT]; /* NULL: that side lacks it */
@@ -28,6 +36,7 @@ struct trial {
     bool is_even; /* a round has shown that its first batches cost what the later ones do */
     struct extremes extremes[ROLE_COUNT];
     struct blend blend; /* as of the last review */
+    struct crowding crowding;
 
     bool lacks_verdict;
     bool is_suspect;   /* it lacks one, and looks grossly slower */

@@ -122,7 +122,10 @@ static bool prepare_timing(struct arena *arena, struct site *site, struct subjec
             return fail_memory(err);
         dialogue->requests[i] = (struct request){line, subject->sampling.turn};
     }
-    return site_prepare(site, arena, site->suite->command, &dialogue->options, err) &&
+    const char *retake = arena_format(arena, "WICK_RETAKE_MS=%u", subjects[0]->sampling.retake_ms);
+    return (retake || fail_memory(err)) &&
+           site_prepare(site, arena, site->suite->command, &dialogue->options, err) &&
+           site_set_variable(arena, &dialogue->options, retake, err) &&
            (!subjects[0]->sampling.in_step ||
             site_set_variable(arena, &dialogue->options, "WICK_IN_STEP=1", err));
 }

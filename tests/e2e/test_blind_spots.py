@@ -1,12 +1,11 @@
 """What short rounds cannot show: costs that come late, and parallelism on a crowded machine."""
 
-import contextlib
 import os
 import subprocess
 
 import pytest
 
-from support import WICK, environment, rows
+from support import ROOT, WICK, environment, rows
 from test_libwick import program, without_counts
 
 
@@ -31,36 +30,94 @@ def test_a_late_cost_that_the_budget_cannot_confirm_asks_for_a_look(repo):
     assert (row["doubt"], row["rounds"]) == ("slow", 2)
 
 
-# Its times are those of threads that queue, whatever the machine does.
-QUEUEING = """#!/bin/sh
+# On one CPU, its threads take the same time with a lock or without.
+SERIALISED = """#!/bin/sh
 read -r edit <edit
-echo BenchmarkA 1 100 ns/op; echo BenchmarkA 1 900 ns/op
+echo BenchmarkA 1 100 ns/op; echo BenchmarkA 1 101 ns/op
 """
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="there is one CPU")
-def test_parallel_work_is_not_cleared_while_neighbours_hold_every_cpu(repo):
-    def confine():
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-
-    def crowd(cpu):
-        os.sched_setaffinity(0, {sorted(os.sched_getaffinity(0))[cpu]})
-        with contextlib.suppress(PermissionError):
-            os.setpriority(os.PRIO_PROCESS, 0, -10)
-
-    repo.commit({"wick.yml": "suites:\n  h: {harness: ./run, pin: false}\n", "run": QUEUEING,
+def test_parallel_work_is_not_cleared_while_a_neighbour_holds_one_cpu_of_two(repo):
+    cpus = sorted(os.sched_getaffinity(0))[:2]
+    repo.commit({"wick.yml": "suites:\n  h: {harness: ./run, pin: false}\n", "run": SERIALISED,
                  "edit": "1\n"})
     repo.commit({"edit": "2\n"})
-    neighbours = [subprocess.Popen(["sh", "-c", "while :; do :; done"],
-                                   preexec_fn=lambda cpu=cpu: crowd(cpu)) for cpu in (0, 1)]
-    try:
-        result = repo.wick("compare", "HEAD~1", "HEAD", status=3, preexec_fn=confine)
-    finally:
-        for neighbour in neighbours:
+    with subprocess.Popen(["nice", "-n", "19", "sh", "-c", "while :; do :; done"]) as neighbour:
+        try:
+            os.sched_setaffinity(neighbour.pid, cpus[:1])
+            result = repo.wick("compare", "HEAD~1", "HEAD", "--budget", "5s", status=3,
+                               preexec_fn=lambda: os.sched_setaffinity(0, cpus))
+        finally:
             neighbour.kill()
-            neighbour.wait()
-    assert "held every CPU" in result.stdout
+    assert "fewer than two CPUs" in result.stdout
+
+
+# Each argument is a call: its ms, its CPU ms, and the neighbours after it. The last repeats.
+BESIDE_NEIGHBOURS = r"""
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+#include <wick.h>
+static long wall = 1, cpu, neighbours, waits;
+static char **calls;
+int clock_gettime(clockid_t clock, struct timespec *time) {
+    long ms = clock == CLOCK_MONOTONIC ? wall : cpu;
+    *time = (struct timespec){ms / 1000, ms % 1000 * 1000000};
+    return 0;
+}
+int getrusage(__rusage_who_t who, struct rusage *usage) {
+    *usage = (struct rusage){.ru_nvcsw = waits++};
+    return 0;
+}
+int open(const char *path, int flags, ...) {
+    if (strcmp(path, "/proc/loadavg") != 0)
+        return openat(AT_FDCWD, path, flags);
+    int file = memfd_create("loadavg", 0);
+    dprintf(file, "0.10 0.20 0.30 %ld/345 6789\n", 1 + neighbours);
+    lseek(file, 0, SEEK_SET);
+    return file;
+}
+static void a(wick_timer *t) {
+    for (; wick_loop(t); calls += calls[1] != NULL) {
+        wall += strtol(*calls, NULL, 10);
+        cpu += strtol(strchr(*calls, ',') + 1, NULL, 10);
+        neighbours = strtol(strrchr(*calls, ',') + 1, NULL, 10);
+    }
+}
+int main(int argc, char **argv) { calls = argv + 1; wick_add("a", a); return wick_main(1, argv); }
+"""
+
+
+@pytest.mark.slow
+def test_libwick_leaves_out_a_neighbours_share_and_none_of_the_programs(tmp_path):
+    (tmp_path / "bench.c").write_text(BESIDE_NEIGHBOURS)
+    subprocess.run(["cc", "-U_FORTIFY_SOURCE", f"-I{ROOT}/libwick", "bench.c",
+                    *ROOT.glob("libwick/wick_*.c"), "-o", "bench"], cwd=tmp_path, check=True)
+
+    def samples(calls, retake_ms=2000):
+        reply = subprocess.run(
+            ["sh", "-c", f"./bench {calls} 3<&0 4>&1"], input="time 1 0 3 a\n", cwd=tmp_path,
+            env={"WICK_PROTOCOL": "1", "WICK_RETAKE_MS": str(retake_ms)}, capture_output=True,
+            text=True, check=True).stdout
+        return [int(line[7:]) // 10**6 for line in reply.splitlines() if line.startswith("sample")]
+
+    passing = "1,2,1 5,2,1 6,2,0 2,2,0 1,2,0"
+    assert samples(passing) == [1, 1, 1]
+    assert samples(passing, retake_ms=0) == [5, 6, 2]
+    assert samples("1,2,1 5,2,1") == [5, 5, 5], "one that stays is waited for only so long"
+    assert samples("1,2,0 1,2,0 1,2,0 6,2,1 5,2,1 1,2,0") == [1, 1, 2], "it arrives in a sample"
+    assert samples("1,2,0 1,2,0 6,6,1 5,2,1 1,2,0") == [1, 6, 1], "the call works for longer"
+    assert samples("1,2,0 1,2,0 50,2,1 5,2,1 1,2,0") == [1, 42, 1], "the call sleeps"
+    assert samples("1,2,0 1,2,0 6,2,1 1,2,0") == [1, 6, 1], "the kernel finishes its work"
+    assert samples("2,2,0") == [2, 2, 2], "the threads are behind a lock"
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="only root can start it so")

@@ -1,0 +1,138 @@
+#!/usr/bin/python3
+"""Verdicts on threaded and allocation-heavy benchmarks: idle, beside a bursty neighbour, and with
+all CPUs but one held.
+
+threads.c has five benchmarks on two threads and two that only allocate. A harmless edit adds
+instructions that do nothing to the code of all seven, and should pass. The lock edit puts the two
+threads behind one mutex, and no threaded benchmark should pass. Seconds include the builds.
+
+Each result is appended to --results as it comes, and trials that are there are not run again.
+"""
+
+import argparse
+import contextlib
+import itertools
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from calibration.neighbour import neighbour  # noqa: E402
+from support import Repo, rows  # noqa: E402
+
+CONFIG = """build: cc -O2 $WICK_CFLAGS threads.c $WICK_LIBS -pthread -o bench
+suites:
+  s: {worker: ./bench}
+"""
+MACHINES = ["idle", "neighbour", "held"]
+EDITS = ["harmless", "lock"]
+
+
+def files(nops, is_locked):
+    return {"wick.yml": CONFIG, "threads.c": Path(__file__).with_suffix(".c").read_text(),
+            "edit.h": f'#define HARMLESS_EDIT __asm__ volatile(".rept {nops}; nop; .endr")\n'
+                      f"#define IS_LOCKED {int(is_locked)}\n"}
+
+
+@contextlib.contextmanager
+def held_cpus(wanted):
+    spinners = []
+    try:
+        for cpu in sorted(os.sched_getaffinity(0))[1:] if wanted else []:
+            spinners.append(subprocess.Popen(["sh", "-c", "while :; do :; done"]))
+            os.sched_setaffinity(spinners[-1].pid, {cpu})
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
+
+
+def run_trial(repo, folder, key):
+    base = repo.commit(files(0, False))
+    head = repo.commit(files(1 + key["trial"] * 7 % 60, key["edit"] == "lock"))
+    with neighbour(folder, key["machine"] == "neighbour"), held_cpus(key["machine"] == "held"):
+        start = time.monotonic()
+        result = repo.wick("compare", base, head, "--budget", key["budget"], "--filter",
+                           key["filter"], "--format", "json", status=None, timeout=None)
+        seconds = time.monotonic() - start
+    if result.returncode == 2:
+        sys.exit(result.stdout + result.stderr)
+    fields = ["verdict", "doubt", "change", "interval", "rounds"]
+    return {"status": result.returncode, "seconds": round(seconds, 1),
+            "benchmarks": {name: {field: row.get(field) for field in fields}
+                           for name, row in rows(json.loads(result.stdout)).items()}}
+
+
+def share(found, condition):
+    return f"{sum(map(condition, found))} of {len(found)}" if found else ""
+
+
+def summarise(results):
+    print("| Machine | Budget | Harmless: exit 1 or 3 | Threaded: settled | Allocating: settled "
+          "| Median s | Locks: blocked | Need a look | Passed | Median s |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
+
+    def setting(result):
+        return MACHINES.index(result["machine"]), result["budget"]
+
+    def rows_of(trials, kind):
+        return [row for trial in trials for name, row in trial["benchmarks"].items()
+                if name.startswith(f"s/{kind}/")]
+
+    def seconds(trials):
+        return f"{statistics.median(trial['seconds'] for trial in trials):.0f}" if trials else ""
+
+    def is_cleared(row):
+        return row["verdict"] in ("unchanged", "improved") and not row["doubt"]
+
+    for (machine, budget), group in itertools.groupby(sorted(results, key=setting), setting):
+        trials = list(group)
+        harmless, locked = ([trial for trial in trials if trial["edit"] == edit] for edit in EDITS)
+        locks = rows_of(locked, "threads")
+        cells = [MACHINES[machine], budget, share(harmless, lambda trial: trial["status"] != 0),
+                 share(rows_of(harmless, "threads"), is_cleared),
+                 share(rows_of(harmless, "heap"), is_cleared), seconds(harmless),
+                 share(locks, lambda row: row["verdict"] == "regressed"),
+                 share(locks, lambda row: row["verdict"] != "regressed" and bool(row["doubt"])),
+                 share(locks, lambda row: row["verdict"] != "regressed" and not row["doubt"]),
+                 seconds(locked)]
+        print(f"| {' | '.join(cells)} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--machines", nargs="+", choices=MACHINES, default=MACHINES)
+    parser.add_argument("--edits", nargs="+", choices=EDITS, default=EDITS)
+    parser.add_argument("--trials", type=int, default=10)
+    parser.add_argument("--budget", default="2m")
+    parser.add_argument("--filter", default="*", help="of benchmarks, such as 's/threads/*short'")
+    parser.add_argument("--minutes", type=float, default=float("inf"),
+                        help="start no new trial after this long")
+    parser.add_argument("--results", type=Path, default=Path("threads.jsonl"))
+    options = parser.parse_args()
+    options.results.touch()
+    results = [json.loads(line) for line in options.results.read_text().splitlines()]
+    deadline = time.monotonic() + options.minutes * 60
+
+    with tempfile.TemporaryDirectory() as folder:
+        repo = Repo(Path(folder) / "repository")
+        for number, machine, edit in itertools.product(range(options.trials), options.machines,
+                                                       options.edits):
+            key = {"machine": machine, "edit": edit, "trial": number, "budget": options.budget,
+                   "filter": options.filter}
+            if time.monotonic() > deadline or any(key.items() <= old.items() for old in results):
+                continue
+            results.append({**key, **run_trial(repo, folder, key)})
+            with options.results.open("a") as file:
+                print(json.dumps(results[-1]), file=file)
+    summarise([result for result in results if result["filter"] == options.filter])
+
+
+if __name__ == "__main__":
+    main()
