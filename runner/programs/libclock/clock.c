@@ -6,7 +6,7 @@
  * calls. For libtest it jumps twice; see `pace_libtest`.
  *
  * None of this suits a benchmark that sleeps, or whose threads compare times: it is ended at once.
- */
+ * libtest can then be paced by the wall clock, unless the benchmark reads that too. */
 #include "clock.h"
 
 #include <dlfcn.h>
@@ -49,6 +49,7 @@ static struct {
     int64_t lost;
 
     /* For libtest. */
+    bool goes_by_wall;
     long batches;
     int64_t shown, skew;
     int64_t timed; /* in the long samples */
@@ -86,7 +87,7 @@ static void give_up(void) {
 }
 
 static void end_if_waited(void) {
-    if (has_company || count_sleeps() != phase.sleeps)
+    if (!phase.goes_by_wall && (has_company || count_sleeps() != phase.sleeps))
         give_up();
 }
 
@@ -94,7 +95,7 @@ static void end_if_waited(void) {
 static int64_t own_time(void) {
     int64_t now = read_clock(CLOCK_MONOTONIC);
     int64_t gap = now - phase.read;
-    if (gap > LONG_GAP_NS) {
+    if (gap > LONG_GAP_NS && !phase.goes_by_wall) {
         int64_t cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID);
         int64_t away = (now - phase.checked) - (cpu - phase.cpu);
         end_if_waited();
@@ -166,7 +167,8 @@ static void end_phase(void) {
         seconds = (double)phase.timed / (double)SECOND * (double)phase.batches /
                   (double)planned_batches();
     char line[80];
-    snprintf(line, sizeof line, CLOCK_SAYS_OWN "%.0fe-9\n", seconds * 1e9);
+    snprintf(line, sizeof line, "%s%.0fe-9\n",
+             phase.goes_by_wall ? CLOCK_SAYS_WALL : CLOCK_SAYS_OWN, seconds * 1e9);
     if (phase.batches && phase.readings == LOOP_END)
         say(line);
     else if (phase.samples)
@@ -201,6 +203,7 @@ static ssize_t write_for_libtest(int descriptor, const char *bytes, size_t size,
         end_phase();
     ssize_t written = true_write(descriptor, bytes, size);
     if (size > 10 && memcmp(bytes, "test ", 5) == 0 && memcmp(bytes + size - 5, " ... ", 5) == 0) {
+        phase.goes_by_wall = getenv(CLOCK_WALL);
         phase.batches = strtol(batches, &batches, 10);
         begin_phase(1, *batches, 0);
     }

@@ -88,6 +88,7 @@ static bool agree(struct part *parts, size_t part_count, size_t count) {
                 hardest.seconds = fmax(hardest.seconds, entry->seconds);
                 hardest.call_seconds = fmax(hardest.call_seconds, entry->call_seconds);
                 hardest.waits = entry->waits > hardest.waits ? entry->waits : hardest.waits;
+                hardest.reads_clock |= entry->reads_clock;
                 can_share &= !entry->is_shared;
             }
         }
@@ -103,6 +104,7 @@ static bool agree(struct part *parts, size_t part_count, size_t count) {
         for (size_t i = 0; i < part->errand_count; i++) {
             part->errands[i].seconds = seconds;
             part->errands[i].calls = count == 1 ? (uint64_t)calls : 0;
+            part->errands[i].reads_clock = hardest.reads_clock;
             part->errands[i].wants_own_time =
                 hardest.waits < MOST_WAITS && !setting_get(part->site->suite->settings, "prepare");
         }
@@ -215,13 +217,11 @@ static bool report(const struct part *part, size_t count, struct error *err) {
     return true;
 }
 
-static bool observe_in_turns(struct site *const *sites, size_t site_count,
-                             struct subject *const *subjects, size_t count, struct arena *arena,
-                             struct measurements *out, struct error *err) {
+static bool observe_group(struct site *const *sites, size_t site_count,
+                          struct subject *const *subjects, size_t count, struct arena *arena,
+                          struct measurements *out, struct error *err) {
     struct part parts[LARGEST_RING] = {0};
     for (size_t i = 0; i < site_count; i++) {
-        if (sites[i]->suite->kind != &driven_suite)
-            return fail(err, "the sides are not run in the same way");
         parts[i] =
             (struct part){.site = sites[i], .subjects = subjects + i * count, .out = out + i};
         if (!plan_part(arena, &parts[i], count, err))
@@ -238,6 +238,38 @@ static bool observe_in_turns(struct site *const *sites, size_t site_count,
             return false;
     }
     return true;
+}
+
+static bool runs_singly(const struct site *site, const struct subject *subject) {
+    const struct entry *entry = catalogue_find(site->state, subject->name);
+    return entry && entry->target->tool->runs_singly;
+}
+
+/* A suite goes in groups if any of its programs starts slowly, but not every tool's part can. */
+static bool observe_in_turns(struct site *const *sites, size_t site_count,
+                             struct subject *const *subjects, size_t count, struct arena *arena,
+                             struct measurements *out, struct error *err) {
+    for (size_t i = 0; i < site_count; i++)
+        if (sites[i]->suite->kind != &driven_suite)
+            return fail(err, "the sides are not run in the same way");
+    struct subject **rest = arena_alloc(arena, site_count * count, sizeof *rest);
+    size_t rest_count = 0;
+    if (!rest)
+        return fail_memory(err);
+    for (size_t k = 0; k < count; k++) {
+        struct subject *sides[LARGEST_RING];
+        bool is_single = false;
+        for (size_t i = 0; i < site_count; i++) {
+            sides[i] = rest[i * count + rest_count] = subjects[i * count + k];
+            is_single |= runs_singly(sites[i], sides[i]);
+        }
+        if (is_single && !observe_group(sites, site_count, sides, 1, arena, out, err))
+            return false;
+        rest_count += !is_single;
+    }
+    for (size_t i = 1; i < site_count; i++)
+        memmove(rest + i * rest_count, rest + i * count, rest_count * sizeof *rest);
+    return !rest_count || observe_group(sites, site_count, rest, rest_count, arena, out, err);
 }
 
 static bool observe(struct site *site, struct subject *const *subjects, size_t count,

@@ -6,6 +6,7 @@
 #include "runner/programs/libclock/clock.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define LISTED ": benchmark"
@@ -64,24 +65,33 @@ static double batches_of(const struct errand *errand) {
 /* With one thread, it prints a benchmark's name before it runs that. */
 static bool ask(struct errand *errand, struct error *err) {
     struct arena *arena = errand->arena;
-    if (!strings_add_all(arena, &errand->arguments,
-                         ARGUMENTS("--bench", "--exact", "--include-ignored", "--test-threads=1"),
-                         err))
+    const char *const *flags = ARGUMENTS("--bench", "--exact", "--include-ignored",
+                                         "--test-threads=1", errand->entries[0]->pattern);
+    if (!strings_add_all(arena, &errand->arguments, flags, err))
         return false;
-    for (size_t i = 0; i < errand->count; i++)
-        if (!strings_add(arena, &errand->arguments, errand->entries[i]->pattern, err))
-            return false;
-    return !errand->wants_own_time ||
-           errand_preload_clock(errand, CLOCK_BATCHES, batches_of(errand), err);
+    return errand->reads_clock ||
+           (errand_preload_clock(errand, CLOCK_BATCHES, batches_of(errand), err) &&
+            (errand->wants_own_time ||
+             strings_add(arena, &errand->environment, CLOCK_WALL "=1", err)));
 }
 
-/* libtest gives the median of samples that are now short, and that would hide a rare slow call. */
+/* libtest gives the median of its samples, and that would hide a rare slow call. */
 static bool settle(struct errand *errand, struct error *err) {
-    (void)err;
-    double mean = 1e9 * errand_hear_clock(errand) / (batches_of(errand) * CLOCK_BATCH_CALLS);
-    const struct measurement *median = errand_result(errand, errand->entries[0], METRIC_TIME);
-    if (mean > 0 && errand->count == 1 && median && median->samples[0] > 0)
-        errand_scale(errand, errand->entries[0], mean / median->samples[0]);
+    struct entry *entry = errand->entries[0];
+    if (!errand->wants_own_time && strstr(errand->log, CLOCK_SAYS_WAITED)) {
+        *errand = errand_like(errand);
+        errand->reads_clock = entry->reads_clock = true;
+        if (!ask(errand, err) || !errands_run(errand, 1, err))
+            return false;
+    }
+    const struct measurement *time = errand_result(errand, entry, METRIC_TIME);
+    double median = time ? time->samples[0] : 0, seconds = errand_hear_clock(errand);
+    const char *wall = strstr(errand->log, CLOCK_SAYS_WALL);
+    if (wall)
+        seconds = strtod(wall + strlen(CLOCK_SAYS_WALL), NULL);
+    double mean = 1e9 * seconds / (batches_of(errand) * CLOCK_BATCH_CALLS);
+    if (mean > 0 && median > 0)
+        errand_scale(errand, entry, mean / median);
     return true;
 }
 
@@ -91,15 +101,14 @@ static bool calibrate(const struct errand *blank, struct error *err) {
     trial.wants_own_time = true;
     if (!ask(&trial, err) || !errands_run(&trial, 1, err))
         return false;
-    for (size_t i = 0; i < trial.count; i++) {
-        const struct measurement *time = errand_result(&trial, trial.entries[i], METRIC_TIME);
-        trial.entries[i]->call_seconds = time ? 1e-9 * time->samples[0] : 0;
-    }
+    const struct measurement *time = errand_result(&trial, trial.entries[0], METRIC_TIME);
+    trial.entries[0]->call_seconds = time ? 1e-9 * time->samples[0] : 0;
     return true;
 }
 
 const struct tool libtest_tool = {
     .formats = {IMPORT_CARGO_BENCH, IMPORT_CRITERION},
+    .runs_singly = true,
     .recognises = recognises,
     .list = list,
     .calibrate = calibrate,

@@ -34,6 +34,7 @@ struct entry {
     double call_seconds; /* roughly */
     double span;         /* Criterion: how long it times when left to itself; 0: not known */
     unsigned waits;      /* runs in which it did not keep to its CPU; see MOST_WAITS */
+    bool reads_clock;    /* libtest: so its readings cannot be told from the benchmark's */
     bool is_parallel;
     bool is_shared; /* its last run was on one CPU, and TIME_IS_SHARED */
 };
@@ -73,6 +74,7 @@ struct errand {
     double seconds;      /* to time each of them for */
     uint64_t calls;      /* the same in calls, for a tool that can be told; 0: go by the time */
     bool wants_own_time; /* no side of the round is known to wait */
+    bool reads_clock;    /* the entry of some side does */
 
     /* Set by the tool. */
     struct strings arguments;
@@ -98,7 +100,8 @@ struct tool {
     /* Its runtime's threads would mislead a look from outside, so `calibrate` sets `is_parallel`.
      */
     bool tells_parallel;
-    bool can_pause; /* it plans its calls without the time for which they stop its timer */
+    bool runs_singly; /* each entry needs a process of its own, and a number of calls */
+    bool can_pause;   /* it plans its calls without the time for which they stop its timer */
     bool (*recognises)(const struct site *site, const struct program *program);
     /* Adds the target's benchmarks, through as many errands like `blank` as it takes. Clears
      * `*is_listed` if the program does not go along. */
