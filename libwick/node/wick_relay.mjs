@@ -23,7 +23,7 @@ import {
  * @typedef {import("./wick_timing.mjs").Task & Hooks} Benchmark
  */
 
-const [PENDING, MESSAGES, RESUME] = [20, 21, 22];
+export const [PENDING, MESSAGES, RESUME] = [20, 21, 22];
 // The main thread, the one for delayed tasks, and V8's pool. Node.js starts them before any other.
 const OWN_THREADS = 6;
 const WAKE_UP_BYTES = 8;
@@ -39,15 +39,15 @@ export function readPending(folder) {
 
 /**
  * As --single-threaded-gc, which cannot be set this late. Helper threads would collect one side's
- * garbage in the other's turn, and at no cost to a sample.
+ * garbage in the other's turn, and at no cost to a sample. Those that mark within a pause stay:
+ * they are timed with it, and without them Node.js 20 aborts at the end of an incremental marking.
  */
 function collectOnThisThread() {
   // No marking may be under way when the flags change.
   collectGarbage();
   for (const work of [
     "concurrent-marking", "concurrent-sweeping", "concurrent-array-buffer-sweeping",
-    "parallel-marking", "parallel-scavenge", "parallel-compaction", "parallel-pointer-update",
-    "parallel-weak-ref-clearing",
+    "parallel-scavenge", "parallel-compaction", "parallel-pointer-update",
   ]) {
     v8.setFlagsFromString(`--no-${work}`);
   }
@@ -65,16 +65,32 @@ function readKernel(path) {
   }
 }
 
-function readActivity() {
+/** The CPU time of each of the threads that Node.js has by itself, the main one's first. */
+function readOwnThreads() {
   const threads = fs.readdirSync("/proc/self/task").map(Number);
   // Ids rise from the process's own, and may wrap round.
   threads.sort((a, b) => Number(a < process.pid) - Number(b < process.pid) || a - b);
+  return threads.slice(0, OWN_THREADS)
+    .map((id) => parseInt(readKernel(`task/${id}/schedstat`)) || 0);
+}
+
+/** @param {number[]} numbers */
+const sumOf = (numbers) => numbers.reduce((sum, it) => sum + it, 0);
+
+/** @returns {import("./wick_timing.mjs").Engine} */
+function readEngine() {
+  const old = v8.getHeapSpaceStatistics().filter((it) => !it.space_name.startsWith("new_"));
+  return {
+    compiling: sumOf(readOwnThreads().slice(1)),
+    promoted: old.find((it) => it.space_name === "old_space")?.space_used_size ?? 0,
+    tenured: sumOf(old.map((it) => it.space_used_size)) + v8.getHeapStatistics().external_memory,
+  };
+}
+
+function readActivity() {
   // This comes first, since it brings the kernel's count for this thread up to date.
   const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
-  let runtime = 0;
-  for (const id of threads.slice(0, OWN_THREADS)) {
-    runtime += parseInt(readKernel(`task/${id}/schedstat`)) || 0;
-  }
+  const runtime = sumOf(readOwnThreads());
   const io = readKernel("io");
   const [bytes, writes] = [/wchar: (\d+)/, /syscw: (\d+)/].map((it) => it.exec(io)?.[1] ?? 0);
   const childFaults = readKernel("stat").split(") ").at(-1)?.split(" ")[8];
@@ -173,7 +189,8 @@ export class Relay {
       yield* benchmark.setUp();
       try {
         const batch = batchOf(benchmark, watch);
-        return yield* request.verb === "time" ? time(batch, request, this) : inspect(batch);
+        if (request.verb === "inspect") return yield* inspect(batch);
+        return yield* time(batch, { ...request, readEngine }, this);
       } finally {
         yield* benchmark.tearDown();
       }

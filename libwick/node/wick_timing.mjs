@@ -19,6 +19,12 @@ import vm from "node:vm";
  * @property {number} samples
  * @property {number} turn batches in a turn; 0: no turns
  * @property {boolean} [isBuiltIn] the work is done by the engine, so little waits to be compiled
+ * @property {() => Engine} [readEngine] lets the warm-up go by what V8 is doing
+ *
+ * @typedef {object} Engine
+ * @property {number} compiling the ns that its helper threads have run so far; 0 if not known
+ * @property {number} promoted the bytes of objects that have outlived the young generation
+ * @property {number} tenured those, with large objects, code and buffers
  *
  * @typedef {object} Sides the others of the round
  * @property {() => void} takeTurn lets each of them have a turn
@@ -39,11 +45,24 @@ const BUILT_IN_WARMUP_NS = 40e6;
 const LONGEST_WARMUP_NS = 1e9;
 const WINDOW_NS = 20e6;
 const STILL_FALLING = 0.95;
+// Where the compiler can be watched, the warm-up also goes on while it takes this share. It gets
+// any function that has been interpreted for a few ms, so it has done when it has long been idle.
+const WATCHED_WINDOW_NS = 10e6;
+const STILL_COMPILING = 0.25;
+const IDLE_COMPILING = 0.03;
+const LONG_IDLE_NS = 30e6;
 // However few samples are asked for, a round must hold its share of collections. The longer they
 // pause the program, the further apart they may be and still matter.
 const SHORTEST_SAMPLING_NS = 60e6;
 const LONGEST_SAMPLING_NS = 1e9;
 const SAMPLING_PER_PAUSE = 12;
+// From this many promoted bytes in a ns, full collections cost some percent, though none was seen.
+const HEAVY_PROMOTION = 0.05;
+// With less growth than this in the warm-up, there is no full collection to wait for. wick asks for
+// more samples than these where it has found rare slow calls, which it seeks without turns.
+const TRIFLING_BYTES = 1 << 20;
+const MOST_BRIEF_SAMPLES = 19;
+const BRIEF_SAMPLING_NS = 20e6;
 // Among other programs there are always several rounds, which share that need.
 const SHORTEST_SAMPLING_IN_STEP_NS = 24e6;
 const FEWEST_BATCHES_IN_MEDIAN = 3;
@@ -216,6 +235,7 @@ export function batchOf({ operation, beforeEach, afterEach, ownTime }, watch) {
  * @typedef {object} Pace
  * @property {number} cost of one call
  * @property {number} pause the most that a batch has taken beyond its calls' usual cost
+ * @property {EngineWatch} [engine]
  */
 
 /**
@@ -225,9 +245,9 @@ export function batchOf({ operation, beforeEach, afterEach, ownTime }, watch) {
  * @param {() => unknown} between
  * @returns {Steps<Pace & {spent: number}>}
  */
-export function* runWindow(batch, cost, between) {
+export function* runWindow(batch, cost, between, length = WINDOW_NS) {
   let [spent, made, pause] = [0, 0, 0];
-  while (spent < WINDOW_NS) {
+  while (spent < length) {
     const calls = Math.ceil(BATCH_NS / Math.max(cost, 1));
     const timed = Math.max(1, (yield* batch(calls)).spent);
     pause = Math.max(pause, timed - calls * cost);
@@ -240,41 +260,89 @@ export function* runWindow(batch, cost, between) {
   return { spent, pause, cost: spent / made };
 }
 
+/** What V8 has done since a warm-up began. */
+class EngineWatch {
+  #read;
+  #last;
+  #spent = 0;
+  #promoted = 0;
+  #growth = 0;
+  #share = 0;
+  #idle = 0;
+
+  /** @param {() => Engine} read */
+  constructor(read) {
+    this.#read = read;
+    this.#last = read();
+  }
+
+  /** @param {number} spent in the window that has just ended */
+  update(spent) {
+    const [before, after] = [this.#last, (this.#last = this.#read())];
+    const share = (after.compiling - before.compiling) / spent;
+    this.#spent += spent;
+    this.#promoted += Math.max(0, after.promoted - before.promoted);
+    this.#growth += Math.abs(after.tenured - before.tenured);
+    this.#share += (share - this.#share) / 3;
+    this.#idle = after.compiling && share < IDLE_COMPILING ? this.#idle + spent : 0;
+  }
+
+  get isCompiling() {
+    return this.#share > STILL_COMPILING;
+  }
+
+  get promotesMuch() {
+    return this.#promoted > HEAVY_PROMOTION * this.#spent;
+  }
+
+  get tenuresLittle() {
+    return this.#growth < TRIFLING_BYTES;
+  }
+
+  get hasSettled() {
+    return this.#idle >= LONG_IDLE_NS && this.tenuresLittle;
+  }
+}
+
 /**
- * Calls until the cost has stopped falling. The first window's pauses are the compiler's.
+ * Calls until the cost has stopped falling. The first pauses are the compiler's.
  * @param {Batch} batch
  * @param {number} cold
- * @param {number} shortest
+ * @param {Pick<Request, "isBuiltIn" | "readEngine">} request
  * @param {() => unknown} between
  * @returns {Steps<Pace>}
  */
-function* warmUp(batch, cold, shortest, between) {
+function* warmUp(batch, cold, { isBuiltIn, readEngine }, between) {
+  const shortest = isBuiltIn ? BUILT_IN_WARMUP_NS : SHORTEST_WARMUP_NS;
+  const engine = readEngine && new EngineWatch(readEngine);
   let [spent, cost, best, pause] = [cold, cold, Infinity, 0];
-  while (spent < shortest || (spent < LONGEST_WARMUP_NS && cost < STILL_FALLING * best)) {
+  const isImproving = () => cost < STILL_FALLING * best || engine?.isCompiling;
+  const isEarly = () => spent < shortest && !engine?.hasSettled;
+  while (isEarly() || (spent < LONGEST_WARMUP_NS && isImproving())) {
     best = Math.min(best, cost);
-    const window = yield* runWindow(batch, cost, between);
-    if (spent > cold) pause = Math.max(pause, window.pause);
+    const window = yield* runWindow(batch, cost, between, engine && WATCHED_WINDOW_NS);
+    engine?.update(window.spent);
+    if (spent >= cold + WINDOW_NS) pause = Math.max(pause, window.pause);
     spent += window.spent;
     cost = window.cost;
   }
-  return { cost: Math.min(best, cost), pause };
+  return { cost: Math.min(best, cost), pause, engine };
 }
 
 /**
  * The cold call, then the warm-up.
  * @param {Batch} batch
- * @param {Pick<Request, "isBuiltIn">} request
+ * @param {Pick<Request, "isBuiltIn" | "readEngine">} request
  * @param {() => unknown} between
  * @returns {Steps<{cold: Timed, pace: Pace}>}
  */
-function* begin(batch, { isBuiltIn }, between) {
+function* begin(batch, request, between) {
   const cold = yield* batch(1);
   // Two collections take what the set-up made out of the young generation, as in a long run. Else
   // it would depend on the size of the source whether that happens before the calls are compiled.
   collectGarbage({ type: "minor" });
   collectGarbage({ type: "minor" });
-  const shortest = isBuiltIn ? BUILT_IN_WARMUP_NS : SHORTEST_WARMUP_NS;
-  return { cold, pace: yield* warmUp(batch, cold.spent, shortest, between) };
+  return { cold, pace: yield* warmUp(batch, cold.spent, request, between) };
 }
 
 /**
@@ -347,6 +415,10 @@ export function* time(batch, { turn, warmup, samples, ...request }, sides) {
 
   const sums = new Array(samples).fill(0);
   let [done, spent, wanted] = [0, 0, SHORTEST_SAMPLING_NS];
+  if (pace.engine?.promotesMuch) wanted = LONGEST_SAMPLING_NS;
+  if (pace.engine?.tenuresLittle && turn && samples <= MOST_BRIEF_SAMPLES) {
+    wanted = BRIEF_SAMPLING_NS;
+  }
   // A side that stopped sooner would miss what the machine does next, so quick passes go on.
   let hasMet = !turn || samples * calls * pace.cost > SHORTEST_SAMPLING_NS;
   let hasEnough = false;

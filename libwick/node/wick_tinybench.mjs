@@ -1,11 +1,38 @@
 // Answers wick's requests with the tasks of any tinybench `Bench` that a script runs.
 import { Relay } from "./wick_relay.mjs";
-import { finish } from "./wick_timing.mjs";
+import { finish, now } from "./wick_timing.mjs";
 
 /** With these, tinybench calls each task once, and one that fails does not stop the rest. */
 export const ONE_CALL = {
   time: 0, iterations: 1, warmupTime: 0, warmupIterations: 0, throws: false,
 };
+
+/** tinybench's usual number of iterations. */
+const MOST_AT_ONCE = 64;
+
+/** @param {any} result */
+const ownTime = (result) =>
+  typeof result?.overriddenDuration === "number" ? result.overriddenDuration * 1e6 : undefined;
+
+/**
+ * A call starts `count` calls at once, and takes the mean of their latencies.
+ * @param {import("./wick_timing.mjs").Task} task
+ * @param {number} count
+ * @returns {import("./wick_timing.mjs").Task}
+ */
+function overlap({ operation, beforeEach, afterEach }, count) {
+  async function call() {
+    await beforeEach?.();
+    const start = now();
+    const ns = ownTime(await operation()) ?? now() - start;
+    await afterEach?.();
+    return ns;
+  }
+  return {
+    operation: () => Promise.all(Array.from({ length: count }, call)),
+    ownTime: (/** @type {number[]} */ times) => times.reduce((sum, ns) => sum + ns) / count,
+  };
+}
 
 /**
  * tinybench's rules for calling a task and its hooks.
@@ -16,12 +43,15 @@ export const ONE_CALL = {
  * @returns {import("./wick_relay.mjs").Benchmark}
  */
 export function describeTask(bench, task, operation, hooks = {}) {
-  return {
+  const single = {
     operation: operation.bind(task),
     beforeEach: hooks.beforeEach?.bind(task, "run"),
     afterEach: hooks.afterEach?.bind(task, "run"),
-    ownTime: (result) =>
-      typeof result?.overriddenDuration === "number" ? result.overriddenDuration * 1e6 : undefined,
+    ownTime,
+  };
+  const atOnce = Math.min(bench.threshold || Infinity, MOST_AT_ONCE);
+  return {
+    ...(bench.concurrency === "task" ? overlap(single, atOnce) : single),
     *setUp() {
       yield bench.setup?.(task, "run");
       yield hooks.beforeAll?.call(task, "run");
@@ -82,6 +112,9 @@ function adopt(prototype, relay) {
     const run = prototype[method];
     /** @param {unknown[]} options */
     prototype[method] = function (...options) {
+      if (method === "runConcurrently") {
+        Object.assign(this, { threshold: options[0], concurrency: options[1] });
+      }
       const own = () => run.apply(this, options);
       return running.has(this) ? own() : finish(serve(this, own));
     };

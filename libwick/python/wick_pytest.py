@@ -127,7 +127,9 @@ class Adapter:
         if not self._is_listing:
             settings.json = None
 
+        from pytest_benchmark import plugin  # type: ignore
         from pytest_benchmark.fixture import BenchmarkFixture  # type: ignore
+        plugin.get_cpu_info = dict  # it takes a second
         pedantic = BenchmarkFixture._raw_pedantic
         BenchmarkFixture._raw = lambda fixture, function, /, *args, **kwargs: (
             self._call(fixture, function, *args, **kwargs))
@@ -176,6 +178,11 @@ class Adapter:
         """The rest of the line may hold the benchmarks that are wanted."""
         if not self._is_listing and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK
+
+    def pytest_unconfigure(self) -> None:
+        """The interpreter would end with several collections of all that pytest has loaded."""
+        if not self._is_listing:
+            gc.freeze()
 
 
 def reason_of(report: pytest.TestReport) -> str:

@@ -14,12 +14,20 @@ from wick_relay import Relay, Request
 
 BATCH_NS = 500_000
 # CPython has specialised its bytecode within a few calls. The others compile.
-WARMUP_NS = 10_000_000 if sys.implementation.name == "cpython" else 1_000_000_000
+IS_CPYTHON = sys.implementation.name == "cpython"
+WARMUP_NS = 10_000_000 if IS_CPYTHON else 1_000_000_000
 # However few samples are asked for, a round must hold its share of collections. The longer they
 # pause the program, the further apart they may be and still matter.
 SHORTEST_SAMPLING_NS = 60_000_000
 LONGEST_SAMPLING_NS = 1_000_000_000
 SAMPLING_PER_PAUSE = 12
+# That is needless while there are no collections at all. wick asks for more samples than these
+# where it has found rare slow calls, which it seeks without turns.
+MOST_BRIEF_SAMPLES = 19
+BRIEF_SAMPLING_NS = 20_000_000
+# It lasts for some of the full collections that can be foreseen, unless they would cost less.
+FULL_COLLECTIONS = 4
+NEGLIGIBLE_SHARE = 0.02
 WATCHING_NS = 20_000_000
 LARGEST_SHARER_KIB = 1 << 20
 
@@ -89,11 +97,45 @@ def warm_up(batch: Batch, duration: int, between: Callable[[], None]) -> float:
     return min(costs[-3:])
 
 
+class Collector:
+    """CPython's, from a full collection on. What start-up has left behind would otherwise fall due
+    in the samples of one side, round after round."""
+
+    def __init__(self) -> None:
+        start = process_time_ns()
+        gc.collect()
+        self._start = process_time_ns()
+        self._pause = self._start - start
+        self._young = self._count_young()
+
+    @staticmethod
+    def _count_young() -> int:
+        return int(gc.get_stats()[0]["collections"]) if IS_CPYTHON else 0
+
+    def is_idle(self) -> bool:
+        return IS_CPYTHON and self._count_young() == self._young
+
+    def foresee(self) -> float | None:
+        """For how long to sample; None just after the middle generation has been emptied. A full
+        collection comes when a quarter as many objects as the old ones have survived."""
+        if not IS_CPYTHON or self.is_idle():
+            return 0
+        if not (recent := gc.get_count()[1]):
+            return None
+        interval = (process_time_ns() - self._start) / (self._count_young() - self._young)
+        survivors = max(len(gc.get_objects(1)) / recent, 1)
+        _, middle, old = gc.get_threshold()
+        period = interval * max(len(gc.get_objects(2)) / 4 / survivors, middle * old, 1)
+        return FULL_COLLECTIONS * period if self._pause > NEGLIGIBLE_SHARE * period else 0
+
+
 def describe_samples(cold: float, calls: int, times: Sequence[float], wanted: int) -> list[str]:
     """Sample i is the mean of every `wanted`th batch from i, which all have its place in a turn."""
     shares = [times[first::wanted] for first in range(min(wanted, len(times)))]
-    return [f"cold {cold}", f"batch {calls}",
-            *(f"sample {sum(share) / len(share)}" for share in shares)]
+    means = [sum(share) / len(share) for share in shares]
+    # Where the shares are not equally long, every batch must still count the same.
+    scale = sum(times) / len(times) / (sum(means) / len(means)) if any(means) else 1
+    return [f"cold {cold}", f"batch {calls}", *(f"sample {scale * mean}" for mean in means)]
 
 
 def time_batches(relay: Relay, request: Request, call_cold: Callable[[], Timed],
@@ -103,8 +145,7 @@ def time_batches(relay: Relay, request: Request, call_cold: Callable[[], Timed],
         if request.turn and done % request.turn == 0:
             relay.take_turn()
 
-    # What start-up has left behind would fall due in the samples of one side, round after round.
-    gc.collect()
+    collector = Collector()
     relay.meet()
     cold = call_cold()
     cost = cold.spent if cold.spent >= 10 * WARMUP_NS else warm_up(batch, WARMUP_NS, end_batch)
@@ -115,7 +156,9 @@ def time_batches(relay: Relay, request: Request, call_cold: Callable[[], Timed],
     relay.meet()
 
     times: list[float] = []
-    total, wanted = 0.0, float(SHORTEST_SAMPLING_NS)
+    total, wanted = 0.0, float(BRIEF_SAMPLING_NS)
+    may_be_brief = request.turn and request.samples <= MOST_BRIEF_SAMPLES
+    foreseen = None
     # A side that stopped sooner would miss what the machine does next, so quick passes go on.
     has_met = not request.turn or request.samples * calls * cost > SHORTEST_SAMPLING_NS
     has_enough = False
@@ -124,6 +167,12 @@ def time_batches(relay: Relay, request: Request, call_cold: Callable[[], Timed],
         times.append(ns)
         total += max(1, spent)
         wanted = max(wanted, min(SAMPLING_PER_PAUSE * (spent - calls * cost), LONGEST_SAMPLING_NS))
+        if total >= wanted and not (may_be_brief and collector.is_idle()):
+            wanted = max(wanted, SHORTEST_SAMPLING_NS)
+        if total >= wanted and foreseen is None:
+            foreseen = collector.foresee()
+            longer = total + 1 if foreseen is None else foreseen
+            wanted = max(wanted, min(longer, LONGEST_SAMPLING_NS))
         has_enough |= total >= wanted
         if has_enough and not has_met and len(times) % request.turn == 0:
             has_met = relay.try_meeting()
