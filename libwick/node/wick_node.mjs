@@ -3,11 +3,16 @@
 import fs from "node:fs";
 import process from "node:process";
 
-const folder = process.env.WICK_RELAY;
+// Below vitest's main process, `task` is "run", "record", or the path of a recording.
+const { WICK_RELAY: folder, WICK_VITEST: task } = process.env;
 const [, main = ""] = process.argv;
 const script = fs.existsSync(main) ? fs.realpathSync(main) : "";
 
-if (folder && script.endsWith("/vitest/vitest.mjs")) {
+if (folder && task) {
+  const { record, replay } = await import("./wick_replay.mjs");
+  if (task === "record" && process.send) record();
+  else if (task.startsWith("/")) replay(task);
+} else if (folder && script.endsWith("/vitest/vitest.mjs")) {
   (await import("./wick_vitest.mjs")).joinCommandLine(script);
 } else if (folder) {
   (await import("./wick_tinybench.mjs")).awaitBench(folder);

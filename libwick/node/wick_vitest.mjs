@@ -7,8 +7,11 @@ import process from "node:process";
 import { pathToFileURL } from "node:url";
 
 import { Relay, readPending } from "./wick_relay.mjs";
+import { askForRecordings, prefixes } from "./wick_replay.mjs";
 import { finish, oneLine } from "./wick_timing.mjs";
 import { ONE_CALL, describeTask } from "./wick_tinybench.mjs";
+
+const folder = process.env.WICK_RELAY ?? "";
 
 /**
  * A module whose default export is what a function here makes. Vite leaves a data URL alone.
@@ -23,33 +26,27 @@ function moduleOf(maker, ...options) {
 
 /**
  * How the names of a file's benchmarks start: with its path in the checkout.
- * @param {string} folder the relay's
  * @param {string | undefined} project
  * @param {string} file
  */
-function prefixOf(folder, project, file) {
+function prefixOf(project, file) {
   const name = path.relative(fs.readlinkSync(`${folder}/cwd`), file);
   return oneLine(`${project ? `[${project}] ` : ""}${name} > `);
 }
 
 /** @param {string} script vitest's */
 export function joinCommandLine(script) {
-  const folder = process.env.WICK_RELAY ?? "";
-  // The workers need no other hook than the runner.
-  delete process.env.WICK_RELAY;
+  process.env.WICK_VITEST = "run";
   const end = process.argv.includes("--") ? process.argv.indexOf("--") : process.argv.length;
   const once = process.argv.includes("--run") ? [] : ["--run"];
-  process.argv.splice(end, 0, ...once, "--reporter", moduleOf("makeReporter", folder, script));
+  process.argv.splice(end, 0, ...once, "--reporter", moduleOf("makeReporter", script));
 }
 
-/**
- * Runs only the files that are asked for, in that order.
- * @param {string} folder
- */
-function makeSequencer(folder) {
+/** Runs only the files that are asked for, in that order. */
+function makeSequencer() {
   const requests = readPending(folder);
   /** @param {any} file */
-  const prefix = (file) => prefixOf(folder, file.project.config.name, file.moduleId);
+  const prefix = (file) => prefixOf(file.project.config.name, file.moduleId);
   /** @param {string} start */
   const place = (start) =>
     requests.findIndex(({ verb, name }) => verb === "list" || name.startsWith(start));
@@ -65,26 +62,24 @@ function makeSequencer(folder) {
   };
 }
 
-/**
- * @param {string} folder
- * @param {string} script
- */
-export function makeReporter(folder, script) {
+/** @param {string} script */
+export function makeReporter(script) {
   return class {
     /** @param {any} vitest */
     onInit(vitest) {
       const configs = [vitest, ...vitest.projects].map((project) => project.config);
       if (vitest.mode !== "benchmark" || configs.some((config) => config.browser?.enabled)) return;
-      const runner = moduleOf("makeRunner", folder, script);
+      const runner = moduleOf("makeRunner", script);
       for (const config of configs) {
         // One file at a time, each in a process whose time and collector are its own.
         Object.assign(config, { runner, pool: "forks", fileParallelism: false, maxWorkers: 1 });
         config.minWorkers = 1;
       }
+      if (readPending(folder)[0]?.verb === "list") askForRecordings(configs);
       // A shard is chosen by the project's own sequencer.
       const { sequence } = vitest.config;
       const { shard } = sequence.sequencer.prototype;
-      sequence.sequencer = makeSequencer(folder);
+      sequence.sequencer = makeSequencer();
       Object.assign(sequence.sequencer.prototype, { ctx: vitest, shard });
     }
   };
@@ -104,11 +99,8 @@ function* benchmarksOf(suite, titles = [], isSkipped = false) {
   }
 }
 
-/**
- * @param {string} folder
- * @param {string} script
- */
-export async function makeRunner(folder, script) {
+/** @param {string} script */
+export async function makeRunner(script) {
   /** @param {string} name */
   const load = (name) => import(pathToFileURL(createRequire(script).resolve(name)).href);
   const { NodeBenchmarkRunner } = await load("vitest/runners");
@@ -119,7 +111,8 @@ export async function makeRunner(folder, script) {
     /** @param {any} file */
     async offer(file) {
       const { Bench, Task } = await super.importTinybench();
-      const prefix = prefixOf(folder, this.config.name, file.filepath);
+      const prefix = prefixOf(this.config.name, file.filepath);
+      prefixes.push(prefix);
       const pattern = this.config.testNamePattern;
       /** @type {[string, import("./wick_relay.mjs").Benchmark][]} */
       const named = [];

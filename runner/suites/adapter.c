@@ -14,11 +14,20 @@
 static const char *const STARTERS[] = {"pytest", "py.test", "tox",  "nox",  "vitest", "node",
                                        "npx",    "npm",     "pnpm", "yarn", "tsx",    "vite-node"};
 
+#define SHORTCUT "start"
+
 /* How the adapters get in. Each is put before whatever the variable holds. */
 static const struct {
     const char *name, *before_kit, *after_kit, *separator;
 } HOOKS[] = {{"PYTHONPATH", "", "/harness", ":"},
              {"NODE_OPTIONS", "--import=", "/harness/wick_node.mjs", " "}};
+
+struct adapted {
+    struct strings names; /* in the order of the listing */
+    /* The folder in which the listing may leave a quicker way to start than the line, and the
+     * script that is that way: see libwick/node/wick_replay.mjs. */
+    const char *recording, *shortcut;
+};
 
 static bool is_in_name(char character) {
     return isalnum((unsigned char)character) || (character && strchr("_-.", character));
@@ -69,38 +78,63 @@ static void add_users_line(struct buffer *out, const char *line) {
     }
 }
 
-static const char *make_command(struct arena *arena, const struct site *site) {
-    const char *kit = site->build->kit, *line = site->suite->command;
+static const char *make_script(struct arena *arena, const struct site *site) {
+    const char *line = site->suite->command;
     struct buffer script = {0};
-    for (size_t i = 0; i < COUNT_OF(HOOKS); i++) {
-        const char *name = HOOKS[i].name;
-        buffer_format(&script, "export WICK_%s=%s", name, HOOKS[i].before_kit);
-        text_add_shell_word(&script, kit);
-        buffer_format(&script, "%s; export %s=\"$WICK_%s${%s:+%s$%s}\"; ", HOOKS[i].after_kit, name,
-                      name, name, HOOKS[i].separator, name);
-    }
-    buffer_add_text(&script,
-                    "export PYTEST_PLUGINS=wick_pytest${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}; ");
-    /* All that npx does for an installed program is this, and it takes a fifth of a round. */
+    buffer_add_text(&script, "[ ! -f \"$WICK_RECORDING/" SHORTCUT "\" ] || "
+                             ". \"$WICK_RECORDING/" SHORTCUT "\"; ");
+    /* All that npx does for an installed program is this, and it takes a fifth of a start. */
     const char *vitest = path_join(arena, site->build->project, "node_modules/.bin/vitest");
     if (text_starts_with(line, "npx vitest ") && vitest && file_exists(vitest)) {
         buffer_add_text(&script, "PATH=$PWD/node_modules/.bin:$PATH; ");
         line += strlen("npx ");
     }
     add_users_line(&script, line);
+    return buffer_finish(&script, arena);
+}
 
+static const char *make_command(struct arena *arena, const struct site *site) {
+    const char *kit = site->build->kit;
     const char *words[] = {path_join(arena, kit, "programs/relay"), USER_SHELL,
-                           buffer_finish(&script, arena)};
+                           make_script(arena, site)};
+    if (!words[0] || !words[COUNT_OF(words) - 1])
+        return NULL;
     struct buffer command = {0};
+    for (size_t i = 0; i < COUNT_OF(HOOKS); i++) {
+        const char *name = HOOKS[i].name;
+        buffer_format(&command, "export WICK_%s=%s", name, HOOKS[i].before_kit);
+        text_add_shell_word(&command, kit);
+        buffer_format(&command, "%s; export %s=\"$WICK_%s${%s:+%s$%s}\"; ", HOOKS[i].after_kit,
+                      name, name, name, HOOKS[i].separator, name);
+    }
+    buffer_add_text(&command,
+                    "export PYTEST_PLUGINS=wick_pytest${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}; exec");
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (!words[i]) {
-            buffer_release(&command);
-            return NULL;
-        }
-        buffer_add_text(&command, i ? " " : "");
+        buffer_add_char(&command, ' ');
         text_add_shell_word(&command, words[i]);
     }
     return buffer_finish(&command, arena);
+}
+
+/* A copy of the site with one more variable. That differs between the sides, so it is no part of
+ * the command, which is compared. */
+static bool copy_with_variable(struct arena *arena, const struct site *site, const char *name,
+                               const char *value, struct site *copy, struct error *err) {
+    struct strings variables = {0};
+    bool ok = strings_add_all(arena, &variables, site->search_paths.items, err) &&
+              strings_add(arena, &variables, arena_format(arena, "%s=%s", name, value), err);
+    *copy = *site;
+    copy->search_paths = variables;
+    return ok;
+}
+
+static const struct adapted *state_of(const struct site *site) {
+    return site->state;
+}
+
+static bool copy_with_recording(struct arena *arena, const struct site *site, struct site *copy,
+                                struct error *err) {
+    return copy_with_variable(arena, site, "WICK_RECORDING", state_of(site)->recording, copy, err);
 }
 
 /* A tool meets its benchmarks in the order of the listing, and would have to start again for one
@@ -108,7 +142,7 @@ static const char *make_command(struct arena *arena, const struct site *site) {
 static struct subject **in_listed_order(struct arena *arena, const struct site *site,
                                         struct subject *const *subjects, size_t site_count,
                                         size_t count) {
-    const struct strings *names = site->state;
+    const struct strings *names = &state_of(site)->names;
     struct subject **sorted = arena_copy(arena, subjects, site_count * count, sizeof *sorted);
     size_t placed = 0;
     for (size_t name = 0; sorted && name < names->count; name++) {
@@ -125,12 +159,36 @@ static struct subject **in_listed_order(struct arena *arena, const struct site *
     return sorted;
 }
 
+static size_t count_shortcuts(struct site *const *sites, size_t count) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += file_exists(state_of(sites[i])->shortcut);
+    return found;
+}
+
+/* A shortcut that does not serve removes itself, and the round is run again. */
 static bool observe_in_turns(struct site *const *sites, size_t site_count,
                              struct subject *const *subjects, size_t count, struct arena *arena,
                              struct measurements *out, struct error *err) {
+    struct site copies[LARGEST_RING], *pointers[LARGEST_RING];
+    struct measurements before[LARGEST_RING];
+    for (size_t i = 0; i < site_count; i++) {
+        if (sites[i]->suite->kind != sites[0]->suite->kind)
+            return fail(err, "the sides are not run in the same way");
+        if (!copy_with_recording(arena, sites[i], pointers[i] = &copies[i], err))
+            return false;
+        before[i] = out[i];
+    }
     struct subject **sorted = in_listed_order(arena, sites[0], subjects, site_count, count);
-    return sorted ? worker_suite.observe_in_turns(sites, site_count, sorted, count, arena, out, err)
-                  : fail_memory(err);
+    bool ok = sorted || fail_memory(err);
+    for (size_t shortcuts = SIZE_MAX; ok && count_shortcuts(sites, site_count) < shortcuts;) {
+        shortcuts = count_shortcuts(sites, site_count);
+        memcpy(out, before, site_count * sizeof *out);
+        ok = worker_suite.observe_in_turns(pointers, site_count, sorted, count, arena, out, err);
+    }
+    for (size_t i = 0; i < site_count; i++)
+        sites[i]->tally = copies[i].tally;
+    return ok;
 }
 
 static bool observe(struct site *site, struct subject *const *subjects, size_t count,
@@ -138,14 +196,36 @@ static bool observe(struct site *site, struct subject *const *subjects, size_t c
     return observe_in_turns(&site, 1, subjects, count, arena, out, err);
 }
 
+static bool has_failure(const struct measurements *results) {
+    for (size_t i = 0; i < results->count; i++)
+        if (results->items[i].failure && !results->items[i].was_skipped)
+            return true;
+    return false;
+}
+
+/* What fails by the shortcut may need something that only the line provides. */
 static bool inspect(struct site *site, struct subject *const *subjects, size_t count,
                     struct arena *arena, struct measurements *out, struct error *err) {
     struct subject **sorted = in_listed_order(arena, site, subjects, 1, count);
-    return sorted ? worker_suite.inspect(site, sorted, count, arena, out, err) : fail_memory(err);
+    struct site copy;
+    if (!sorted)
+        return fail_memory(err);
+    if (!copy_with_recording(arena, site, &copy, err))
+        return false;
+    const struct measurements before = *out;
+    bool had_shortcut = count_shortcuts(&site, 1);
+    bool ok = worker_suite.inspect(&copy, sorted, count, arena, out, err);
+    if (ok && had_shortcut && has_failure(out)) {
+        *out = before;
+        ok = path_remove(state_of(site)->shortcut, err) &&
+             worker_suite.inspect(&copy, sorted, count, arena, out, err);
+    }
+    site->tally = copy.tally;
+    return ok;
 }
 
 static bool list(struct site *site, struct arena *arena, struct strings *names, struct error *err) {
-    return strings_add_all(arena, names, ((const struct strings *)site->state)->items, err);
+    return strings_add_all(arena, names, state_of(site)->names.items, err);
 }
 
 static const struct suite_kind adapted_suite = {.key = "harness",
@@ -181,8 +261,8 @@ static bool has_own_results(struct arena *arena, const char *path,
 
 /* Leaves `names` empty if no adapter fits. The plain harness will then say what is wrong, if any.
  */
-static bool try_listing(struct site *site, const char *folder, struct strings *names,
-                        struct error *err) {
+static bool try_listing(struct site *site, const char *line, const char *folder,
+                        struct strings *names, struct error *err) {
     struct arena *arena = site->arena;
     const struct suite *suite = site->suite;
     const char *output = NULL;
@@ -202,13 +282,19 @@ static bool try_listing(struct site *site, const char *folder, struct strings *n
     if (!(listing.command = buffer_finish(&command, arena)))
         return fail_memory(err);
 
-    site->suite = &listing;
+    struct site copy;
+    if (!copy_with_recording(arena, site, &copy, err) ||
+        !copy_with_variable(arena, &copy, "WICK_LINE", line, &copy, err))
+        return false;
+    copy.suite = &listing;
     struct arena scratch = {0};
-    bool fits = worker_suite.list(site, arena, names, err) && names->count &&
+    bool fits = worker_suite.list(&copy, arena, names, err) && names->count &&
                 !text_equal(names->items[0], "exit-status") &&
                 !has_own_results(&scratch, results, &reading, names);
     arena_release(&scratch);
-    site->suite = suite;
+    copy.suite = suite;
+    copy.search_paths = site->search_paths;
+    *site = copy;
     if (!fits)
         *names = (struct strings){0};
     return interrupt_check(err);
@@ -222,20 +308,26 @@ bool adapter_adopt(struct site *site, const char *format, struct error *err) {
         return true;
     struct site adapted = *site;
     struct suite *suite = arena_copy(site->arena, site->suite, 1, sizeof *suite);
-    struct strings *listed = ARENA_NEW(site->arena, struct strings);
-    if (!suite || !listed || !(suite->command = make_command(site->arena, site)))
+    struct adapted *state = ARENA_NEW(site->arena, struct adapted);
+    if (!suite || !state || !(suite->command = make_command(site->arena, site)))
+        return fail_memory(err);
+    /* The cache tidies the kit, also if wick is killed. */
+    state->recording =
+        arena_format(site->arena, "%s/recording-%s", site->build->kit, hash_random().hex);
+    if (!state->recording ||
+        !(state->shortcut = path_join(site->arena, state->recording, SHORTCUT)))
         return fail_memory(err);
     suite->kind = &adapted_suite;
     adapted.suite = suite;
-    adapted.state = listed;
+    adapted.state = state;
 
     const char *folder;
     if (!directory_create_temporary(site->arena, &folder, err))
         return false;
-    bool ok = try_listing(&adapted, folder, listed, err);
+    bool ok = try_listing(&adapted, site->suite->command, folder, &state->names, err);
     struct error ignored;
     path_remove(folder, &ignored);
-    if (ok && listed->count)
+    if (ok && state->names.count)
         *site = adapted;
     return ok;
 }

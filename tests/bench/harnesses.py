@@ -4,7 +4,11 @@
 Every trial compares one base with a different harmless edit. "harmless" should pass, and "10%"
 should be blocked for the benchmark that it slows, both within a budget of two minutes. In
 "150 cases" one of that many Google Benchmark cases is ten times slower, and the budget is a minute.
-Seconds are those of the whole command, with its builds.
+That one is no rate, and gets at most three trials. Seconds are those of the whole command, with
+its builds.
+
+Each tool is left out unless it is installed: libbenchmark-dev; go; cargo and librust-criterion-dev;
+python3-pytest-benchmark; node, and `npm ci` in this repository.
 
 Each result is appended to --results as it comes, and trials that are there are not run again.
 """
@@ -83,7 +87,7 @@ def main():
                 continue
             tool.prepare()
             repo = Repo(Path(folder) / name)
-            for number in range(options.trials):
+            for number in range(min(options.trials, 3) if tool is LARGE else options.trials):
                 key = {"tool": name, "case": case, "trial": number, "neighbour": options.neighbour}
                 if any(key.items() <= result.items() for result in results):
                     continue

@@ -31,8 +31,6 @@ PYTEST = (f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -m pytest -q"
 def pytest_project(tests, line=f"PYTHONPATH=src {PYTEST}"):
     return {
         "wick.yml": f"{QUICK}suites:\n  s:\n    harness: {line}\n    output: out.json\n",
-        "conftest.py": "def pytest_benchmark_generate_machine_info():\n"
-                       "    return {}  # describing the CPU takes a second\n",
         "src/clock.py": "now = 0\n"
                         "def read(): return now / 1e9\n"
                         "def spend(ns):\n    global now\n    now += ns\n    return ns\n",
@@ -44,6 +42,7 @@ def pytest_project(tests, line=f"PYTHONPATH=src {PYTEST}"):
 
 def test_pytest_runs_its_tests_as_they_are(repo):
     repo.commit(pytest_project("""
+import collections, gc, time
 @pytest.fixture
 def cost():
     spend(10 ** 6)
@@ -62,6 +61,18 @@ class TestPedantic:
         assert not costs
     def test_iterations(self, benchmark):
         benchmark.pedantic(spend, args=(70,), iterations=10)
+def test_full_collections(benchmark):
+    # Only they take time, and the first comes after 200 ms.
+    old, recent = [[] for _ in range(200000)], collections.deque(maxlen=10000)
+    def work():
+        for _ in range(200):
+            recent.append(cycle := [])
+            cycle.append(cycle)
+        end = time.process_time() + 0.0005
+        while time.process_time() < end: pass
+    gc.callbacks.append(lambda _, info: spend(10 ** 6 * (info["generation"] == 2)))
+    benchmark(work)
+    gc.callbacks.pop()
 def test_wrong(benchmark):
     assert benchmark(spend, 1) == 2
 def test_crash(benchmark):
@@ -77,6 +88,7 @@ def test_plain(): pass
     results = {name.removeprefix("tests/test_speed.py::"): result
                for name, result in measure(repo, status=2).items()}
     assert "assert 1 == 2" in results.pop("test_wrong")
+    assert results.pop("test_full_collections") > 0
     assert "status 9" in results.pop("test_crash")
     assert "needs a GPU" in results.pop("test_skipped")
     assert results == pytest.approx({
@@ -116,17 +128,27 @@ def test_grows(benchmark):
 
 
 @needs_node
-def test_vitest_runs_its_files_with_its_config(repo):
+def test_vitest_runs_its_files_with_its_config(repo, tmp_path):
+    """Its workers list, inspect, and take two rounds. The second needs a module that the listing
+    has not seen, and only that brings back the main process."""
+    log = tmp_path / "starts"
+    suites = f"suites:\n  s:\n    harness: cd web && LOG={log} ../node_modules/.bin/vitest bench\n"
+    note = "import fs from 'node:fs'; fs.appendFileSync(process.env.LOG, '%s ');"
     repo.commit({
-        "wick.yml": NODE + "suites:\n  s: {harness: npx vitest bench}\n",
-        "vitest.config.mjs": """export default {
+        "wick.yml": NODE.replace("processes: 1", "processes: 2") + suites,
+        "web/vitest.config.mjs": note % "main" + """export default {
             resolve: { alias: { "@cost": new URL("src/cost.ts", import.meta.url).pathname } },
             cacheDir: ".cache",
             test: { pool: "threads", setupFiles: "setup.ts", benchmark: { include: ["perf/*"] } },
         };""",
-        "setup.ts": "globalThis.factor = 2;",
-        "src/cost.ts": "export const cost = (ms: number) => ({ overriddenDuration: ms * factor });",
-        "perf/all.ts": """
+        "web/setup.ts": note % "worker" + """globalThis.factor = 2;
+            globalThis.worker = fs.readFileSync(process.env.LOG, "utf8").match(/worker/g).length;
+            const late = "./src/late.ts";
+            if (worker > 3) await import(late);""",
+        "web/src/late.ts": "export {};",
+        "web/src/cost.ts":
+            "export const cost = (ms: number) => ({ overriddenDuration: ms * factor });",
+        "web/perf/it's all.ts": """
             import { beforeAll, bench, describe } from "vitest";
             import { cost } from "@cost";
             let first = 0, second = 0;
@@ -135,14 +157,15 @@ def test_vitest_runs_its_files_with_its_config(repo):
               bench("sync", () => cost(first));
               bench("async", async () => cost(await Promise.resolve(second)),
                     { setup: async () => { second = await 3; } });
-              bench("wrong", () => { throw new Error("bad sum"); });
+              bench("wrong", () => { if (worker !== 2) throw new Error("bad sum"); });
               bench.skip("skipped", () => {});
               bench.todo("later");
             });"""})
-    results = {name.removeprefix("perf/all.ts > group > "): result
+    results = {name.removeprefix("web/perf/it's all.ts > group > "): result
                for name, result in measure(repo, status=2).items()}
     assert "bad sum" in results.pop("wrong") and "skipped" in results.pop("skipped")
     assert results == {"sync": 2e6, "async": 6e6}
+    assert log.read_text().split()[:6] == ["main", *["worker"] * 4, "main"]
 
 
 TINYBENCH = """
@@ -173,18 +196,29 @@ def test_tinybench_runs_its_script(repo, name, expected):
 
 
 @needs_node
-def test_only_the_benchmarks_own_threads_are_parallel(tmp_path):
+def test_node_with_full_collections_threads_and_concurrent_calls(tmp_path):
     (tmp_path / "node_modules").symlink_to(ROOT / "node_modules")
     (tmp_path / "b.mjs").write_text("""
         import { Bench } from "tinybench";
         import { promisify } from "node:util";
         import { pbkdf2 } from "node:crypto";
+        const ring = [];
+        let [made, active] = [0, 0];
         await new Bench()
+          .add("old", () => { for (; made < 1e6; made++) ring[made % 3e5] = { a: [made] }; })
           .add("garbage", () => JSON.parse(JSON.stringify(Array(999).fill({ a: [] }))))
-          .add("threads", () => promisify(pbkdf2)("a", "b", 9999, 8, "sha256")).run();""")
+          .add("threads", () => promisify(pbkdf2)("a", "b", 9999, 8, "sha256")).run();
+        await new Bench({ concurrency: "task", threshold: 3 }).add("at once", async () => {
+          const overriddenDuration = ++active;
+          await 0;
+          active--;
+          return { overriddenDuration };
+        }).run();""")
     hook = ROOT / "libwick/node/wick_node.mjs"
     result = subprocess.run(
         ["sh", "-c", '"$0" node b.mjs 3<&0 4>&1', BUILD / "runner/programs/relay"], cwd=tmp_path,
-        input="inspect garbage\ninspect threads\n", capture_output=True, text=True, check=True,
+        input="inspect old\ninspect garbage\ninspect threads\ntime 1 0 1 at once\n",
+        capture_output=True, text=True, check=True,
         env=environment({"NODE_OPTIONS": f"--import={hook.as_uri()}"}))
-    assert result.stdout == "wick 1\nturns\nend\nparallel\nend\n"
+    assert result.stdout == ("wick 1\nturns\nend\nturns\nend\nparallel\nend\n"
+                             "cold 2000000\nbatch 1\nsample 2000000\nend\n")
