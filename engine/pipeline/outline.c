@@ -63,9 +63,8 @@ static bool read_line(struct arena *arena, const char **cursor, bool is_script,
     char quote = 0;
     const char *at = *cursor;
     while (*at && *at != '\n') {
-        const char *end = quote                         ? at
-                          : isspace((unsigned char)*at) ? at + 1
-                                                        : skip_comment(at, is_script, line);
+        bool is_blank = quote ? *at == '\r' : isspace((unsigned char)*at);
+        const char *end = is_blank ? at + 1 : quote ? at : skip_comment(at, is_script, line);
         if (end > at) {
             at = end;
             continue;
@@ -149,6 +148,7 @@ static struct definition *place_line(struct arena *arena, struct reader *reader,
 
 bool outline_read(struct arena *arena, const char *path, const char *text, struct outline *outline,
                   struct error *err) {
+    text += text_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
     bool is_script = text_starts_with(text, "#!/") || name_matches(SCRIPTS, path);
     struct reader reader = {0};
     *outline = (struct outline){0};
@@ -207,7 +207,7 @@ static bool is_benchmarks_constant(const struct outline *outline,
         while (value < definition->count && !definition_has(definition, value, "= ["))
             value++;
     }
-    if (value >= definition->count)
+    if (name >= definition->count || value >= definition->count)
         return false;
     for (; value < definition->count; value++)
         if (!definition->tokens[value].is_quoted && word_is_name(definition->tokens[value].text))

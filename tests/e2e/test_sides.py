@@ -250,6 +250,7 @@ int main(void) {
 """
 FOLLOWS = {'scan("a b c", n);': 'scan(\n  context, "a b c",\n  n, 0); // with flags',
            " n": " count", "int main": "void b(wick_timer *t) { other(9); }\nint main",
+           "#include": "\ufeff#include", "}\n": "}\r\n",
            "bench_scan);": 'bench_scan);\n    wick_add("b", b);'}
 
 
