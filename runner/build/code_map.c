@@ -1,67 +1,48 @@
 /* Where the functions of a checkout's programs and shared libraries lie. */
 #include "runner/build/kit.h"
 
-#include <elf.h>
-#include <fcntl.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include "core/base/text.h"
+#include "runner/survey/elf_file.h"
 
-static bool holds(size_t size, uint64_t offset, uint64_t length) {
-    return offset <= size && length <= size - offset;
-}
-
-static void hash_functions(struct hash *hash, const unsigned char *symbols, size_t size) {
-    for (size_t at = 0; at + sizeof(Elf64_Sym) <= size; at += sizeof(Elf64_Sym)) {
-        Elf64_Sym symbol;
-        memcpy(&symbol, symbols + at, sizeof symbol);
-        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC)
-            hash_add(hash, &symbol.st_value, sizeof symbol.st_value);
-    }
-}
-
-/* Where no symbols say more, any change of the code counts as a move. */
-static void hash_program(struct hash *hash, const unsigned char *bytes, size_t size) {
-    Elf64_Ehdr header;
-    memcpy(&header, bytes, sizeof header);
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 ||
-        !holds(size, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr))) {
-        hash_add(hash, bytes, size);
+/* Without symbols, the unwinder's index says where functions start. A changed constant is no move,
+ * so of the code itself only the size counts. */
+static void hash_functions(struct hash *hash, const struct elf *elf) {
+    struct elf_table table = elf_table(elf, elf_section(elf, ".symtab"), sizeof(Elf64_Sym));
+    const Elf64_Sym *symbols = table.items;
+    for (size_t i = 0; i < table.count; i++)
+        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC)
+            hash_add(hash, &symbols[i].st_value, sizeof symbols[i].st_value);
+    if (table.count)
         return;
-    }
-    bool has_symbols = false;
-    for (int pass = 0; pass < 2 && !has_symbols; pass++) {
-        for (size_t i = 0; i < header.e_shnum; i++) {
-            Elf64_Shdr section;
-            memcpy(&section, bytes + header.e_shoff + i * sizeof section, sizeof section);
-            if (!holds(size, section.sh_offset, section.sh_size))
-                continue;
-            if (pass == 0 && section.sh_type == SHT_SYMTAB) {
-                has_symbols = true;
-                hash_functions(hash, bytes + section.sh_offset, section.sh_size);
-            } else if (pass == 1 && section.sh_flags & SHF_EXECINSTR) {
-                hash_add(hash, bytes + section.sh_offset, section.sh_size);
-            }
-        }
-    }
+    struct elf_table index = elf_table(elf, elf_section(elf, ".eh_frame_hdr"), 1);
+    if (index.count)
+        hash_add(hash, index.items, index.count);
+    for (size_t i = 0; i < elf->section_count; i++)
+        if (elf->sections[i].sh_flags & SHF_EXECINSTR)
+            hash_add(hash, &elf->sections[i].sh_size, sizeof elf->sections[i].sh_size);
 }
 
-static bool hash_if_program(struct hash *hash, const struct found_file *file, struct error *err) {
-    size_t size = (size_t)file->status.st_size;
-    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
-    Elf64_Ehdr header;
-    bool is_program = descriptor >= 0 &&
-                      read(descriptor, &header, sizeof header) == sizeof header &&
-                      memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type != ET_REL;
-    void *bytes = is_program ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
-    bool ok = bytes != MAP_FAILED || fail_errno(err, "cannot read '%s'", file->path);
-    if (is_program && ok) {
-        hash_program(hash, bytes, size);
-        munmap(bytes, size);
+/* Any change of a 32-bit file counts as a move. */
+static void hash_if_program(struct hash *hash, const char *path) {
+    struct mapped_file file;
+    struct elf elf;
+    if (mapped_file_open(path, &file) && elf_has_magic(file) &&
+        ((const Elf64_Ehdr *)file.bytes)->e_type != ET_REL) {
+        if (elf_read(file, &elf))
+            hash_functions(hash, &elf);
+        else
+            hash_add(hash, file.bytes, file.size);
     }
-    if (descriptor >= 0)
-        close(descriptor);
-    return ok;
+    mapped_file_close(&file);
+}
+
+bool code_has_moved(const char *base, const char *head) {
+    struct hash old, new;
+    hash_begin(&old);
+    hash_begin(&new);
+    hash_if_program(&old, base);
+    hash_if_program(&new, head);
+    return !text_equal(hash_end(&old).hex, hash_end(&new).hex);
 }
 
 bool code_map_of(const char *checkout, struct digest *map, struct error *err) {
@@ -72,7 +53,7 @@ bool code_map_of(const char *checkout, struct digest *map, struct error *err) {
     bool ok = walk_folder(&arena, &walk, err);
     for (size_t i = 0; ok && i < walk.count; i++)
         if (S_ISREG(walk.files[i].status.st_mode))
-            ok = hash_if_program(&hash, &walk.files[i], err);
+            hash_if_program(&hash, walk.files[i].path);
     *map = hash_end(&hash);
     arena_release(&arena);
     return ok;

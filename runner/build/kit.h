@@ -80,3 +80,5 @@ void layouts_survey_libraries(const struct walk *checkout, bool *some_varied, bo
 
 /* Equal for two built checkouts in which every function of every program has the same address. */
 bool code_map_of(const char *checkout, struct digest *map, struct error *err);
+/* The same of two builds of one program or library. */
+bool code_has_moved(const char *base, const char *head);
