@@ -35,6 +35,7 @@ struct finding {
     unsigned rounds;
     bool is_settled;       /* more rounds are unlikely to change the verdict */
     bool may_be_placement; /* it would have regressed, had its code not moved */
+    bool needs_look;       /* and wick cannot see whether that is all that has changed */
 };
 
 /* Only whole cycles of layouts count. Before the first is complete, the interval is unbounded. */

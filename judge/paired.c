@@ -10,8 +10,9 @@ static const double CLEAR_RATE = 0.025;
 /* Ruling out 2% takes twice the rounds of ruling out 3%, and finds little more. */
 static const double WIDEST_CLEARING_MARGIN = 0.01;
 
-/* How far moving the code is taken to be able to move the time of a single layout. */
-static const double PLACEMENT_REACH = 0.03;
+/* How far moving the code usually moves the time of a single layout, and how far at most: a tight
+ * loop has been seen to take 60% longer. */
+static const double PLACEMENT_REACH = 0.03, PLACEMENT_FULL_REACH = 0.65;
 
 enum {
     /* A quarter of the processes, if slow, has then turned up 99 times in 100. */
@@ -97,20 +98,32 @@ static double layout_luck(const struct pairing *pairing, const struct moments *m
     return 2 * sqrt(fmax(0, between - within / (double)cycles) / CYCLE) / moments->base;
 }
 
+static enum verdict judge_beyond(const struct pairing *pairing, struct estimate estimate,
+                                 double allowance) {
+    struct estimate beyond = {true, estimate.change - allowance, estimate.low - allowance,
+                              estimate.high - allowance};
+    return judge_estimate(&pairing->limit, beyond, false);
+}
+
 /* More rounds do not narrow this part of the interval, so the verdict is settled once a slowdown
  * beyond it is either shown or ruled out. */
 static void allow_for_placement(const struct pairing *pairing, const struct moments *moments,
                                 struct finding *finding) {
+    struct estimate *estimate = &finding->estimate;
     double allowance = PLACEMENT_REACH;
     if (pairing->placement == PLACEMENT_VARIED)
         allowance = fmin(allowance, layout_luck(pairing, moments));
-    struct estimate *estimate = &finding->estimate;
-    struct estimate beyond = {true, estimate->change - allowance, estimate->low - allowance,
-                              estimate->high - allowance};
-    enum verdict verdict = judge_estimate(&pairing->limit, beyond, false);
+    /* What would block in code that wick can compare may be either, so it neither blocks nor
+     * passes. */
+    finding->needs_look = pairing->placement == PLACEMENT_OPAQUE &&
+                          judge_beyond(pairing, *estimate, allowance) == VERDICT_REGRESSED;
+    if (pairing->placement == PLACEMENT_ALONE || finding->needs_look)
+        allowance = PLACEMENT_FULL_REACH;
+    enum verdict verdict = judge_beyond(pairing, *estimate, allowance);
     estimate->low -= allowance;
     estimate->high += allowance;
     finding->may_be_placement = verdict != VERDICT_REGRESSED;
+    finding->needs_look &= finding->may_be_placement;
     finding->is_settled = verdict != VERDICT_INCONCLUSIVE;
     finding->verdict = finding->may_be_placement ? VERDICT_INCONCLUSIVE : VERDICT_REGRESSED;
 }

@@ -150,6 +150,8 @@ static bool judge_paired(struct builder *builder, const struct measurement *cons
         row->note = "it runs the same code on the same data";
     }
     row_suspect(row, limit);
+    if (finding.needs_look && row->gates && row->doubt == DOUBT_NONE)
+        row->doubt = DOUBT_SLOW;
     if (!finding.estimate.known)
         row_miss(row, limit, DOUBT_UNREACHED, "the two sides never met in a round");
     return row->data_differs || explain_finding(builder->arena, &finding, row, err);

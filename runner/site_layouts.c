@@ -1,12 +1,14 @@
 /* How a site's processes come to run the code layout of their round. A worker or a harness that a
  * line starts with is named by it. Any other program is exchanged as it is started, by
  * programs/liblayouts, and a shared library as it is loaded, by libwick/layout_loader.c. */
-#include "runner/suite.h"
+#include "runner/site_layouts.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/build/kit.h"
 #include "runner/build/recipe.h"
 #include "runner/survey/elf_file.h"
+#include "runner/survey/likeness.h"
 #include "runner/survey/stand_in.h"
 #include "runner/survey/survey.h"
 
@@ -49,20 +51,24 @@ static bool is_layout(const struct site *site, const char *file) {
     return text_matches("*.wick-?", file);
 }
 
+static struct path path_at(const struct site *site, const char *file) {
+    return path_format("%s/%s", site->build->directory, file);
+}
+
 /* Traced runs start the layouts of programs, but load libraries as they were linked. */
 static bool is_varied(const struct site *site, const char *file) {
     if (is_layout(site, file))
         return true;
     struct path layout = path_format("%s.wick-0", file);
     if (is_library_name(path_name(file)))
-        return file_exists(path_format("%s/%s", site->build->directory, layout.text).text);
+        return file_exists(path_at(site, layout.text).text);
     return strings_contain(&site->survey->common_files, layout.text) ||
            strings_contain(&site->survey->late_programs, layout.text);
 }
 
 static bool is_fixed(const struct site *site, const char *file) {
     struct mapped_file mapped;
-    mapped_file_open(path_format("%s/%s", site->build->directory, file).text, &mapped);
+    mapped_file_open(path_at(site, file).text, &mapped);
     bool is_code = elf_has_magic(mapped) && ((const Elf64_Ehdr *)mapped.bytes)->e_type != ET_REL;
     mapped_file_close(&mapped);
     return is_code && !is_varied(site, file);
@@ -73,6 +79,37 @@ bool site_has_layouts(const struct site *site) {
         return !site->build->has_fixed_libraries &&
                find_laid_out_program(site->build, site->suite->command);
     return has_used(site, is_varied) && !has_used(site, is_fixed);
+}
+
+bool site_has_moved(const struct site *base, const struct site *head) {
+    const char *file;
+    for (size_t i = 0; (file = used_file(head, i)); i++)
+        if (is_fixed(head, file) &&
+            code_has_moved(path_at(base, file).text, path_at(head, file).text))
+            return true;
+    return false;
+}
+
+static bool is_opaque(const char *path) {
+    struct mapped_file file;
+    struct elf elf;
+    bool opaque = mapped_file_open(path, &file) && elf_has_magic(file) &&
+                  (!elf_read(file, &elf) || elf.header->e_machine != EM_X86_64 ||
+                   elf.header->e_type != ET_DYN || !elf_section(&elf, ".symtab"));
+    mapped_file_close(&file);
+    return opaque;
+}
+
+bool site_differs_only_opaquely(const struct site *base, const struct site *head) {
+    const char *file;
+    for (size_t i = 0; (file = used_file(head, i)); i++) {
+        struct path old = path_at(base, file), new = path_at(head, file);
+        bool is_absent = !file_exists(old.text) && !file_exists(new.text);
+        if (!is_absent && !directory_exists(new.text) && !files_are_equal(old.text, new.text) &&
+            !(is_opaque(old.text) && is_opaque(new.text)))
+            return false;
+    }
+    return text_equal(base->suite->command, head->suite->command);
 }
 
 /* A command's program may act on its own name, so it is exchanged by its launcher. */

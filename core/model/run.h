@@ -50,6 +50,9 @@ enum placement {
     PLACEMENT_VARIED = 1,    /* it may, and the rounds went through several layouts */
     PLACEMENT_FIXED = 2,     /* it may, and some of the code has one layout only */
     PLACEMENT_UNTOUCHED = 3, /* the sides ran the same code on the same data, wherever it lay */
+    /* As FIXED, where the code with one layout has itself moved, and: */
+    PLACEMENT_ALONE = 5,  /* the sides ran the same code on the same data */
+    PLACEMENT_OPAQUE = 6, /* nothing else differs, but wick cannot compare that code */
 };
 
 /* One side's average in each round, in order. Round i runs layout i % CYCLE. */

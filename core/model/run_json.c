@@ -199,7 +199,7 @@ static bool read_measurement(struct arena *arena, const cJSON *json,
     if (measurement->reference_ratio < 0)
         fields_reject(&fields, "reference_ratio", "a positive number");
     measurement->placement =
-        (enum placement)fields_whole(&fields, "placement", 0, PLACEMENT_UNTOUCHED);
+        (enum placement)fields_whole(&fields, "placement", 0, PLACEMENT_OPAQUE);
     struct rounds *own = &measurement->rounds, *reference = &measurement->reference_rounds;
     read_numbers(&fields, "rounds", &own->averages, &own->count);
     read_numbers(&fields, "reference_rounds", &reference->averages, &reference->count);

@@ -4,8 +4,12 @@
 
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "core/stats/summary.h"
 #include "runner/build/kit.h"
 #include "runner/instructions/instructions.h"
+#include "runner/site_layouts.h"
+
+#include <math.h>
 
 /* Counts closer than this are the same work. */
 static const double SAME_WORK = 0.002;
@@ -56,10 +60,43 @@ bool trial_does_same_work(const struct trial *trial) {
     return base && head && relative_change(base->samples[0], head->samples[0]) <= SAME_WORK;
 }
 
+static bool has_same_heap(const struct trial *trial) {
+    const struct measurements *facts = &trial->of[ROLE_HEAD]->exact;
+    for (const struct measurement *head = facts->items; head < facts->items + facts->count;
+         head++) {
+        const struct measurement *base = benchmark_find(trial->of[ROLE_BASE], head->metric);
+        if (!text_equal(head->metric, METRIC_INSTRUCTIONS) &&
+            !(base && base->samples[0] == head->samples[0]))
+            return false;
+    }
+    return true;
+}
+
+static double growth(const struct trial *trial, const char *metric) {
+    const struct measurement *base = benchmark_find(trial->of[ROLE_BASE], metric);
+    const struct measurement *head = benchmark_find(trial->of[ROLE_HEAD], metric);
+    if (!base || !head || !base->rounds.count || !head->rounds.count)
+        return NAN;
+    return stats_mean(head->rounds.averages, head->rounds.count) -
+           stats_mean(base->rounds.averages, base->rounds.count);
+}
+
+/* Placement costs CPU time. Only commands report theirs. */
+static bool waits_longer(const struct trial *trial) {
+    return growth(trial, "cpu_time") < growth(trial, METRIC_TIME) / 2;
+}
+
 enum placement trial_suspected_placement(const struct trial *trial) {
-    bool is_varied = site_has_layouts(trial->of[ROLE_BASE]->site) &&
-                     site_has_layouts(trial->of[ROLE_HEAD]->site);
-    return is_varied ? PLACEMENT_VARIED : PLACEMENT_FIXED;
+    const struct site *base = trial->of[ROLE_BASE]->site, *head = trial->of[ROLE_HEAD]->site;
+    if (site_has_layouts(base) && site_has_layouts(head))
+        return PLACEMENT_VARIED;
+    if (!site_has_moved(base, head))
+        return PLACEMENT_FIXED;
+    if (trial->is_untouched)
+        return PLACEMENT_ALONE;
+    return has_same_heap(trial) && !waits_longer(trial) && site_differs_only_opaquely(base, head)
+               ? PLACEMENT_OPAQUE
+               : PLACEMENT_FIXED;
 }
 
 bool trial_check_placement(struct arena *arena, struct trial *trial, struct error *err) {
@@ -73,8 +110,13 @@ bool trial_check_placement(struct arena *arena, struct trial *trial, struct erro
         return true;
     if (!trial_count(arena, trial, false, 0, err))
         return false;
-    /* A harness gives no counts, but an untouched one runs the same instructions. */
-    if (trial->is_untouched || trial_does_same_work(trial))
-        trial->placement = trial_suspected_placement(trial);
+    /* A harness gives no counts, but an untouched one runs the same instructions. Counts that
+     * differ all the same may be noise, or a path that the tracer did not meet. */
+    enum placement suspected = trial_suspected_placement(trial);
+    bool is_counted = benchmark_find(trial->of[ROLE_HEAD], METRIC_INSTRUCTIONS);
+    if (trial_does_same_work(trial) || (trial->is_untouched && !is_counted))
+        trial->placement = suspected;
+    else if (trial->is_untouched)
+        trial->placement = suspected == PLACEMENT_ALONE ? PLACEMENT_FIXED : suspected;
     return true;
 }

@@ -151,10 +151,10 @@ ONE_LAYOUT = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("build", ONE_LAYOUT)
-@pytest.mark.parametrize("ns, steps, is_moved, verdict", [
-    (103, 1000, False, "regressed"), (103, 1000, True, "inconclusive"),
-    (103, 1030, True, "regressed"), (110, 1000, True, "regressed")])
+@pytest.mark.parametrize("build, ns, steps, is_moved, verdict", [
+    ("program", 103, 1000, False, "regressed"), ("program", 103, 1000, True, "inconclusive"),
+    ("library", 103, 1000, True, "inconclusive"), ("library", 103, 1030, True, "regressed"),
+    ("program", 110, 1000, True, "regressed")])
 def test_one_layout_excuses_only_code_that_moved_and_does_no_more(
         repo, build, ns, steps, is_moved, verdict):
     config = f"build: {ONE_LAYOUT[build]}\nsuites:\n  c: {{worker: ./bench}}\n"
@@ -172,13 +172,13 @@ def test_one_layout_excuses_only_code_that_moved_and_does_no_more(
 
 @pytest.mark.slow
 def test_one_layout_excuses_a_harness_that_runs_no_changed_code(repo):
-    """It reports 3% more where `last` lies further from `first`."""
+    """It reports 8% more where `last` lies further from `first`."""
     source = """#include <stdio.h>
         void first(void) {}
         void unused(void) { __asm__(".fill %d, 4, 0"); }
         void last(void) {}
         int main(void) {
-            printf("BenchmarkA 1 %%d ns/op\\n", (char *)last - (char *)first > 200 ? 1030 : 1000);
+            printf("BenchmarkA 1 %%d ns/op\\n", (char *)last - (char *)first > 200 ? 1080 : 1000);
         }"""
     for size in 1, 64:
         repo.commit({"wick.yml": "build: cc h.c -o built && cp built h && echo >>h\n"

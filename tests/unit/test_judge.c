@@ -159,6 +159,19 @@ static void moved_code_widens_the_interval(void **state) {
     pairing.head = ROUNDS(64, 106);
     assert_int_equal(judge_rounds(&pairing).verdict, VERDICT_REGRESSED);
 
+    for (pairing.placement = PLACEMENT_ALONE; pairing.placement <= PLACEMENT_OPAQUE;
+         pairing.placement++) {
+        pairing.head = ROUNDS(64, 104);
+        found = judge_rounds(&pairing);
+        assert_true(found.may_be_placement && !found.needs_look && found.is_settled);
+        pairing.head = ROUNDS(64, 160);
+        found = judge_rounds(&pairing);
+        assert_true(found.may_be_placement && found.is_settled);
+        assert_int_equal(found.needs_look, pairing.placement == PLACEMENT_OPAQUE);
+        pairing.head = ROUNDS(64, 170);
+        assert_int_equal(judge_rounds(&pairing).verdict, VERDICT_REGRESSED);
+    }
+
     pairing = pairing_of(ROUNDS(2000, 100), ROUNDS(2000, 100, 100, 100, 112));
     assert_int_equal(judge_rounds(&pairing).verdict, VERDICT_REGRESSED);
     pairing.placement = PLACEMENT_VARIED;
