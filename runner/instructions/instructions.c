@@ -2,6 +2,7 @@
 
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
+#include "runner/build/recipe.h"
 #include "runner/instructions/explain.h"
 #include "runner/suites/command.h"
 #include "runner/suites/worker.h"
@@ -53,6 +54,16 @@ static bool align_stack(struct arena *arena, struct process_options *options, st
     return padding ? site_set_variable(arena, options, padding, err) : fail_memory(err);
 }
 
+/* Callgrind now and then dies of the signals with which Go preempts a goroutine. */
+static bool quieten_go(struct arena *arena, const struct site *site,
+                       struct process_options *options, struct error *err) {
+    struct variant variant = {.environment = site->build->environment};
+    const char *others = recipe_variable(&(struct recipe){.variant = &variant}, "GODEBUG");
+    return site_set_variable(
+        arena, options, arena_format(arena, "GODEBUG=%s,asyncpreemptoff=1", others ? others : ""),
+        err);
+}
+
 /* Call it before each run. */
 static bool prepare(struct arena *arena, const struct target *target,
                     struct process_options *options, struct error *err) {
@@ -61,7 +72,7 @@ static bool prepare(struct arena *arena, const struct target *target,
         !site_prepare_steady(site, arena, site->suite->command, options, err))
         return false;
     options->output = OUTPUT_DISCARD;
-    return align_stack(arena, options, err);
+    return quieten_go(arena, site, options, err) && align_stack(arena, options, err);
 }
 
 /* About as many calls as a round times. Where calls differ, as when each takes the next part of an
