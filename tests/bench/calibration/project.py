@@ -61,14 +61,20 @@ class Project:
         return ["knobs.c", "allocate.c", *self.sources]
 
     def harmless_edit(self, seed, build="layouts"):
-        """Moves code or data and changes no behaviour, in one of three ways."""
+        """Moves code or data and changes no behaviour, in one of four ways. Only the last alters
+        what the benchmarks run."""
         chance = random.Random(seed)
-        if seed % 3 == 0:
+        if seed % 4 == 0:
             return self.commit("reorder the files", build=build,
                                order=chance.sample(self.files(), len(self.files())))
-        if seed % 3 == 1:
+        if seed % 4 == 1:
             return self.commit("lengthen a string", build=build,
                                banner="!" * chance.randint(1, 300))
+        if seed % 4 == 3:
+            nops = r'\g<0> __asm__ volatile("%s");' % ("nop;" * chance.randint(1, 3))
+            return self.commit("touch every workload", build=build, sources={
+                name: re.sub(r"\(unsigned percent\) \{", nops, text)
+                for name, text in self.sources.items()})
         name = chance.choice(list(self.sources))
         text = self.sources[name]
         place = chance.choice([found.start() for found in re.finditer("^static uint64_t \\w+\\(",
