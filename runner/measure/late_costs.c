@@ -58,7 +58,8 @@ bool trial_passes_so_far(const struct schedule *schedule, const struct trial *tr
                          .placement = trial->placement,
                          .limit = policy_limit(schedule->policy, trial->name, METRIC_TIME, true),
                          .block_rate = schedule->block_rate};
-    return pairing->limit.gates && judge_rounds(pairing).verdict != VERDICT_REGRESSED;
+    struct finding finding = judge_rounds(pairing);
+    return pairing->limit.gates && finding.verdict != VERDICT_REGRESSED && !finding.needs_look;
 }
 
 /* Other kinds run a whole program, which lives as long as it likes. */

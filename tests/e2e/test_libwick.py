@@ -187,6 +187,21 @@ def test_one_layout_excuses_a_harness_that_runs_no_changed_code(repo):
     assert row["verdict"] == "inconclusive" and "its code has moved" in row["note"]
 
 
+@pytest.mark.slow
+def test_a_program_that_wick_cannot_compare_is_not_blocked_for_moving(repo):
+    """It takes 8% longer where `last` lies further from `first`, or when a constant says so."""
+    config = ("build: cc -no-pie $WICK_CFLAGS bench.c $WICK_LIBS -o built && cp built bench && "
+              "echo >>bench\nsuites: {c: {worker: ./bench}}\n")
+    prelude = 'void first() {} void unused() { __asm__(".fill %d, 4, 0"); } void last() {}'
+    body = "while (wick_loop(t)) spend(%d + 8000 * (((char *)last - (char *)first) >> 8));"
+    for size, ns in (1, 100000), (64, 100000), (64, 109000):
+        repo.commit({**program({"a": body % ns}, prelude % size), "wick.yml": config})
+    for flags in [], ["--stored"]:
+        row = rows(repo.json("compare", "HEAD~2", "HEAD~1", *flags, status=3))["c/a"]
+        assert row["verdict"] == "inconclusive" and "its code has moved" in row["note"]
+    repo.wick("compare", "HEAD~1", "HEAD", status=1)
+
+
 def test_one_hiccup_at_the_base_does_not_excuse_slow_calls(repo, tmp_path):
     hiccup = f'!wick_verifying(t) && n == 9 && unlink("{tmp_path}/once") == 0 ? 30 : 1'
     for factor in hiccup, "n % 10 ? 1 : 3":
