@@ -33,6 +33,8 @@ struct repo {
         "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "-c", "core.autocrlf=false",   \
         "-c", "core.symlinks=true"
 
+/* git_libgit2_init, without certificates. Each success needs a git_libgit2_shutdown. */
+bool library_start(struct error *err);
 /* Opens a git directory for its objects alone, whatever became of its working tree. */
 bool repo_open_objects(const struct repo *parent, const char *git_directory, struct repo **repo,
                        struct error *err);

@@ -166,11 +166,11 @@ static bool create(struct repo **repo, struct error *err) {
     if (!*repo)
         return fail_memory(err);
     (*repo)->top = *repo;
-    if (git_libgit2_init() >= 0)
+    if (library_start(err))
         return true;
     free(*repo);
     *repo = NULL;
-    return fail_library(err, "cannot start libgit2");
+    return false;
 }
 
 static bool finish_opening(struct repo **repo, bool opened, struct error *err) {

@@ -20,8 +20,8 @@ static bool commit_nothing(git_repository *library, const char *subject) {
 
 bool repo_create_scratch(const char *directory, const char *subject, struct repo **repo,
                          struct error *err) {
-    if (git_libgit2_init() < 0)
-        return fail_library(err, "cannot start libgit2");
+    if (!library_start(err))
+        return false;
     git_repository *library = NULL;
     bool ok = (git_repository_init(&library, directory, false) == 0 &&
                commit_nothing(library, subject)) ||
