@@ -212,11 +212,12 @@ def test_go(repo, tmp_path):
     # A test that the build compiles has no clock of wick's.
     repo.commit({"wick.yml": "build: cd module && go test -vet=off -c -o ../t ./inner\nsuites:\n"
                              f"  s: {{harness: NOTE='a b' ./t -test.bench=.}}\n{GATE}"})
-    assert value_beside_a_neighbour(repo, name + "Spin/sleeps") == pytest.approx(STEADY_NS, rel=0.5)
     report = repo.json("run", "--filter", name + "Co*")
     assert rows(report, "cores")[name + "Cores/one"]["value"] == 1
     assert rows(report, "cores")[name + "Cores/all"]["value"] == len(os.sched_getaffinity(0))
     assert rows(report, "collections")[name + "Collect"]["value"] >= 1
+    # Last, or the neighbour would spin for as long as the build takes.
+    assert value_beside_a_neighbour(repo, name + "Spin/sleeps") == pytest.approx(STEADY_NS, rel=0.5)
 
 
 CRITERION = {
