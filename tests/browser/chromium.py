@@ -1,4 +1,4 @@
-"""Headless Chromium."""
+"""Chromium's headless shell: its engine without the desktop browser, which costs as much again."""
 
 import json
 import os
@@ -18,7 +18,7 @@ FLAGS += ["--no-proxy-server", "--host-resolver-rules=MAP wick.test 127.0.0.1"]
 class Browser(Page):
     def __init__(self):
         options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium") or shutil.which("google-chrome")
+        options.binary_location = shutil.which("chromium-headless-shell")
         for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
             options.add_argument(flag)
         options.accept_insecure_certs = True
