@@ -45,7 +45,9 @@ def hold(hub):
     def start(event):
         flag.touch()
         job = hub.job(event).checkout()
-        process = job.start_wick("ci", env={"HOLD": flag, "WICK_CACHE": hub.root / "own-cache"})
+        # Without a compiler, the fresh cache costs no build of libwick.
+        process = job.start_wick("ci", env={"HOLD": flag, "WICK_CACHE": hub.root / "own-cache",
+                                            "CC": "no-compiler"})
         wait_for(flag.with_suffix(".reached").exists)
 
         def release():
