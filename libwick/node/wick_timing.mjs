@@ -58,11 +58,8 @@ const LONGEST_SAMPLING_NS = 1e9;
 const SAMPLING_PER_PAUSE = 12;
 // From this many promoted bytes in a ns, full collections cost some percent, though none was seen.
 const HEAVY_PROMOTION = 0.05;
-// With less growth than this in the warm-up, there is no full collection to wait for. wick asks for
-// more samples than these where it has found rare slow calls, which it seeks without turns.
+// With less growth than this in the warm-up, there is no full collection to wait for.
 const TRIFLING_BYTES = 1 << 20;
-const MOST_BRIEF_SAMPLES = 19;
-const BRIEF_SAMPLING_NS = 20e6;
 // Among other programs there are always several rounds, which share that need.
 const SHORTEST_SAMPLING_IN_STEP_NS = 24e6;
 const FEWEST_BATCHES_IN_MEDIAN = 3;
@@ -235,7 +232,7 @@ export function batchOf({ operation, beforeEach, afterEach, ownTime }, watch) {
  * @typedef {object} Pace
  * @property {number} cost of one call
  * @property {number} pause the most that a batch has taken beyond its calls' usual cost
- * @property {EngineWatch} [engine]
+ * @property {boolean} [promotesMuch]
  */
 
 /**
@@ -295,12 +292,8 @@ class EngineWatch {
     return this.#promoted > HEAVY_PROMOTION * this.#spent;
   }
 
-  get tenuresLittle() {
-    return this.#growth < TRIFLING_BYTES;
-  }
-
   get hasSettled() {
-    return this.#idle >= LONG_IDLE_NS && this.tenuresLittle;
+    return this.#idle >= LONG_IDLE_NS && this.#growth < TRIFLING_BYTES;
   }
 }
 
@@ -326,7 +319,7 @@ function* warmUp(batch, cold, { isBuiltIn, readEngine }, between) {
     spent += window.spent;
     cost = window.cost;
   }
-  return { cost: Math.min(best, cost), pause, engine };
+  return { cost: Math.min(best, cost), pause, promotesMuch: engine?.promotesMuch };
 }
 
 /**
@@ -415,10 +408,7 @@ export function* time(batch, { turn, warmup, samples, ...request }, sides) {
 
   const sums = new Array(samples).fill(0);
   let [done, spent, wanted] = [0, 0, SHORTEST_SAMPLING_NS];
-  if (pace.engine?.promotesMuch) wanted = LONGEST_SAMPLING_NS;
-  if (pace.engine?.tenuresLittle && turn && samples <= MOST_BRIEF_SAMPLES) {
-    wanted = BRIEF_SAMPLING_NS;
-  }
+  if (pace.promotesMuch) wanted = LONGEST_SAMPLING_NS;
   // A side that stopped sooner would miss what the machine does next, so quick passes go on.
   let hasMet = !turn || samples * calls * pace.cost > SHORTEST_SAMPLING_NS;
   let hasEnough = false;

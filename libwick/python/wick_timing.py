@@ -21,10 +21,6 @@ WARMUP_NS = 10_000_000 if IS_CPYTHON else 1_000_000_000
 SHORTEST_SAMPLING_NS = 60_000_000
 LONGEST_SAMPLING_NS = 1_000_000_000
 SAMPLING_PER_PAUSE = 12
-# That is needless while there are no collections at all. wick asks for more samples than these
-# where it has found rare slow calls, which it seeks without turns.
-MOST_BRIEF_SAMPLES = 19
-BRIEF_SAMPLING_NS = 20_000_000
 # It lasts for some of the full collections that can be foreseen, unless they would cost less.
 FULL_COLLECTIONS = 4
 NEGLIGIBLE_SHARE = 0.02
@@ -112,17 +108,14 @@ class Collector:
     def _count_young() -> int:
         return int(gc.get_stats()[0]["collections"]) if IS_CPYTHON else 0
 
-    def is_idle(self) -> bool:
-        return IS_CPYTHON and self._count_young() == self._young
-
     def foresee(self) -> float | None:
         """For how long to sample; None just after the middle generation has been emptied. A full
         collection comes when a quarter as many objects as the old ones have survived."""
-        if not IS_CPYTHON or self.is_idle():
+        if not (young := self._count_young() - self._young):
             return 0
         if not (recent := gc.get_count()[1]):
             return None
-        interval = (process_time_ns() - self._start) / (self._count_young() - self._young)
+        interval = (process_time_ns() - self._start) / young
         survivors = max(len(gc.get_objects(1)) / recent, 1)
         _, middle, old = gc.get_threshold()
         period = interval * max(len(gc.get_objects(2)) / 4 / survivors, middle * old, 1)
@@ -156,8 +149,7 @@ def time_batches(relay: Relay, request: Request, call_cold: Callable[[], Timed],
     relay.meet()
 
     times: list[float] = []
-    total, wanted = 0.0, float(BRIEF_SAMPLING_NS)
-    may_be_brief = request.turn and request.samples <= MOST_BRIEF_SAMPLES
+    total, wanted = 0.0, float(SHORTEST_SAMPLING_NS)
     foreseen = None
     # A side that stopped sooner would miss what the machine does next, so quick passes go on.
     has_met = not request.turn or request.samples * calls * cost > SHORTEST_SAMPLING_NS
@@ -167,8 +159,6 @@ def time_batches(relay: Relay, request: Request, call_cold: Callable[[], Timed],
         times.append(ns)
         total += max(1, spent)
         wanted = max(wanted, min(SAMPLING_PER_PAUSE * (spent - calls * cost), LONGEST_SAMPLING_NS))
-        if total >= wanted and not (may_be_brief and collector.is_idle()):
-            wanted = max(wanted, SHORTEST_SAMPLING_NS)
         if total >= wanted and foreseen is None:
             foreseen = collector.foresee()
             longer = total + 1 if foreseen is None else foreseen
