@@ -28,7 +28,8 @@ struct site {
     /* Set on a copy of the site, for a run that is traced and whose times are thrown away: the
      * words that site_prepare puts before the command, ending with NULL. */
     const char *const *tracer;
-    struct survey *survey; /* what tracing has found out here; set by survey_list */
+    const char *const *prepare_tracer; /* the same for `prepare`; may be NULL even then */
+    struct survey *survey;             /* what tracing has found out here; set by survey_list */
 };
 
 /* Whether a benchmark may go to observe_in_turns, to share a CPU with the other sides of a round.

@@ -1,13 +1,13 @@
 #include "engine/pipeline/experiment.h"
 
 #include "core/base/clock.h"
-#include "core/base/guard.h"
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "runner/measure/blind_spots.h"
 #include "runner/measure/cpus.h"
 #include "runner/measure/side.h"
+#include "runner/survey/servers.h"
 
 /* The interval of a reference ratio is narrowed to this, which leaves the ratio itself several
  * times closer. That may take a third of the budget. */
@@ -166,7 +166,7 @@ bool experiment_record(struct experiment *experiment, enum role role, struct run
 }
 
 void experiment_close(struct experiment *experiment) {
-    guard_end_daemons(); /* or this commit's server would answer for the next */
+    servers_end(); /* or this commit's server would answer for the next */
     cpus_release();
     for (enum role role = 0; role < ROLE_COUNT; role++)
         side_close(&experiment->sides[role]);

@@ -8,7 +8,13 @@
 #include "engine/pipeline/experiment.h"
 #include "runner/survey/survey.h"
 
+#include <math.h>
+
 static const struct sampling BRIEFLY = {.samples = 3, .seconds = 0.02};
+/* As for a comparison's long-lived rounds: the benchmarks share the first, and each gets the second
+ * at least. */
+static const double ALL_LIVES_SECONDS = 0.75, SHORTEST_LIFE = 0.2;
+enum { LONG_SAMPLES = 64 };
 
 /* Below, failing only says why the project is measured. */
 
@@ -49,8 +55,40 @@ static bool open_side(struct experiment *experiment, enum role role, const char 
             fail(err, "not every suite lists its benchmarks"));
 }
 
+/* Sets each subject to last that long, at the pace of a run that is not traced. */
+static bool prolong(struct arena *arena, struct site *site, struct subject *subjects, size_t count,
+                    double life, struct error *err) {
+    struct subject **all = arena_alloc(arena, count, sizeof *all);
+    struct measurements paces = {0};
+    if (!all)
+        return fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        all[i] = &subjects[i];
+    if (!site->suite->kind->observe(site, all, count, arena, &paces, err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct measurement *time = measurements_find(&paces, subjects[i].name, METRIC_TIME);
+        if (!time || !time->sample_count)
+            continue;
+        double calls = ceil(1e9 * life / fmax(stats_mean(time->samples, time->sample_count), 0.1));
+        double samples = fmin(calls, LONG_SAMPLES);
+        subjects[i].batch = (uint64_t)ceil(calls / samples);
+        subjects[i].sampling = (struct sampling){.samples = (unsigned)samples, .seconds = life};
+    }
+    return true;
+}
+
+static bool check_subjects(const struct site *base, struct site *head, struct subject *subjects,
+                           size_t count, struct error *err) {
+    bool is_untouched;
+    return survey_is_untouched(base, head, -1, subjects, count, &is_untouched, err) &&
+           ((is_untouched && !survey_found_new_code(head)) ||
+            fail(err, "suite '%s' may use something that has changed", head->suite->name));
+}
+
 /* For trials that one process runs. */
-static bool check_group(struct arena *arena, struct trial *first, size_t count, struct error *err) {
+static bool check_group(struct arena *arena, struct trial *first, size_t count, double life,
+                        struct error *err) {
     struct trial **trials = arena_alloc(arena, count, sizeof *trials);
     struct subject *subjects = arena_alloc(arena, count, sizeof *subjects);
     if (!trials || !subjects)
@@ -66,10 +104,11 @@ static bool check_group(struct arena *arena, struct trial *first, size_t count, 
         subjects[i].sampling = BRIEFLY;
     }
     struct site *base = first->of[ROLE_BASE]->site, *head = first->of[ROLE_HEAD]->site;
-    bool is_untouched;
-    return survey_is_untouched(base, head, -1, subjects, count, &is_untouched, err) &&
-           ((is_untouched && !survey_found_new_code(head)) ||
-            fail(err, "suite '%s' may use something that has changed", head->suite->name));
+    /* Other kinds run a whole program, which lives as long as it likes. */
+    return check_subjects(base, head, subjects, count, err) &&
+           (!head->suite->kind->observe_in_turns || !survey_may_differ_late(head) ||
+            (prolong(arena, head, subjects, count, life, err) &&
+             check_subjects(base, head, subjects, count, err)));
 }
 
 static bool check_benchmarks(struct experiment *experiment, struct error *err) {
@@ -86,7 +125,8 @@ static bool check_benchmarks(struct experiment *experiment, struct error *err) {
         for (end = first + 1; end < trials->count && site->measures_together &&
                               trials->items[end].of[ROLE_HEAD]->site == site;)
             end++;
-        if (!check_group(experiment->arena, trials->items + first, end - first, err))
+        double life = fmax(SHORTEST_LIFE, ALL_LIVES_SECONDS / (double)trials->count);
+        if (!check_group(experiment->arena, trials->items + first, end - first, life, err))
             return false;
     }
     return trials->count || fail(err, "no benchmark is selected");

@@ -11,6 +11,8 @@
 #include "runner/build/recipe.h"
 #include "runner/build/variables.h"
 #include "runner/suite.h"
+#include "runner/survey/ingredients.h"
+#include "runner/survey/inventory.h"
 
 #include <string.h>
 #include <sys/inotify.h>
@@ -21,7 +23,9 @@
 #define HAS_VARIED_LIBRARIES "has-varied-libraries"
 #define HAS_FIXED_LIBRARIES "has-fixed-libraries"
 #define ASKED_GIT "asked-git" /* holds the digest of the history that it saw */
-#define VARIABLES "variables" /* the digest of those that its scripts mention */
+#define VARIABLES "variables" /* the digest of the passing ones that its scripts mention */
+#define INGREDIENTS "ingredients"
+#define REPORT "report" /* the tracer's, until the build has been checked */
 #define TOOLS "tools"
 
 struct plan {
@@ -71,8 +75,10 @@ static bool run_command(struct plan *plan, const char *directory, const char *ch
                                     plan->request->rebuild};
     const char *reuse = path_join(arena, kit->directory, "scripts/reuse.sh");
     const char *tools = path_join(arena, directory, TOOLS);
+    const char *tracer = path_join(arena, kit->directory, "programs/tracer");
+    const char *report = path_join(arena, directory, REPORT);
     struct strings environment = {0};
-    if (!reuse || !tools)
+    if (!reuse || !tools || !tracer || !report)
         return fail_memory(err);
     /* The ceiling hides any repository that the cache happens to lie in. A suite that runs go
      * would compile everything again, if the build's flags were not its own. */
@@ -89,8 +95,8 @@ static bool run_command(struct plan *plan, const char *directory, const char *ch
         return false;
 
     struct process_options options = {
-        .argv = (const char *[]){"bash", "--norc", reuse, tools, repo_folder(plan->request->repo),
-                                 USER_SHELL, config->build, NULL},
+        .argv = (const char *[]){tracer, "--preload", report, "bash", "--norc", reuse, tools,
+                                 repo_folder(plan->request->repo), USER_SHELL, config->build, NULL},
         .directory = checkout,
         .environment = environment.items,
         .output = OUTPUT_LOG,
@@ -127,6 +133,23 @@ static bool run_with_history(struct plan *plan, const char *directory, const cha
     if (events >= 0)
         close(events);
     return ok && (!asked || file_write(fact, history.hex, strlen(history.hex), err));
+}
+
+static bool run_and_check(struct plan *plan, const char *directory, const char *checkout,
+                          const char *layouts, struct error *err) {
+    struct ingredients ingredients = {checkout, .cache = plan->kit.lease->home.directory};
+    struct path report = path_format("%s/" REPORT, directory);
+    if (!trace_log_create(report.text, &ingredients.report, err) ||
+        !run_with_history(plan, directory, checkout, layouts, err) ||
+        !trace_log_read(&plan->arena, report.text, &ingredients.report, err))
+        return false;
+    trace_log_sort(&ingredients.report);
+    return path_remove(report.text, err) && ingredients_check(&ingredients, err) &&
+           ingredients_list(&ingredients, path_format("%s/" INGREDIENTS, directory).text, err);
+}
+
+static bool has_current_ingredients(const char *directory) {
+    return ingredients_are_current(path_format("%s/" INGREDIENTS, directory).text);
 }
 
 static bool record_fact(struct arena *arena, const char *directory, const char *name, bool holds,
@@ -179,7 +202,7 @@ static bool fill_build(void *context, const char *directory, bool *reusable, str
     progress_end();
     log_info("building %s", plan->title);
     return directory_create(layouts, err) &&
-           run_with_history(plan, directory, checkout.root, layouts, err) &&
+           run_and_check(plan, directory, checkout.root, layouts, err) &&
            record_variables(plan, directory, err) &&
            place_layouts(arena, directory, layouts, &checkout, err);
 }
@@ -193,6 +216,7 @@ static struct digest make_key(const struct plan *plan, const char *circumstances
     hash_add_text(&hash, plan->measured);
     hash_add_text(&hash, plan->request->config->build);
     hash_add_text(&hash, plan->toolchain.whole.hex);
+    hash_add_text(&hash, plan->request->config->build ? variables_digest_lasting().hex : NULL);
     /* The kit's path stands for wick's own sources, and for the place of the cache. */
     for (size_t i = 0; i < plan->environment.count; i++)
         hash_add_text(&hash, plan->environment.items[i]);
@@ -208,7 +232,8 @@ static struct digest make_key(const struct plan *plan, const char *circumstances
 static bool lease_build(struct plan *plan, const char *circumstances, struct cache_lease **lease,
                         struct error *err) {
     struct cache_order order = {make_key(plan, circumstances), plan->request->rebuild, fill_build,
-                                plan};
+                                plan,
+                                plan->request->config->build ? has_current_ingredients : NULL};
     return cache_open(&order, lease, err);
 }
 

@@ -160,7 +160,8 @@ static bool fill(const struct cache_order *order, const char *directory, struct 
 static bool take_slot(const struct cache_order *order, struct cache_lease *lease, bool *taken,
                       struct error *err) {
     bool alone = set_lock(lease->locks, lease->directory, LOCK_USE, F_WRLCK);
-    lease->was_cached = !order->refill && is_intact(lease, alone);
+    lease->was_cached = !order->refill && is_intact(lease, alone) &&
+                        (!order->is_current || order->is_current(lease->directory));
     if (!lease->was_cached && !alone)
         return seal_remove(lease->directory, err);
     if (!lease->was_cached && !fill(order, lease->directory, err))

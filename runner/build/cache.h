@@ -22,6 +22,8 @@ struct cache_order {
      * `*reusable` when the contents do not answer to the key: they then serve this lease alone. */
     bool (*fill)(void *context, const char *directory, bool *reusable, struct error *err);
     void *context;
+    /* Whether a filled folder will still do, for reasons that no key shows. May be NULL. */
+    bool (*is_current)(const char *directory);
 };
 
 enum { CACHE_NAME_LENGTH = sizeof(struct digest) - 1 + sizeof "-00" - 1 };

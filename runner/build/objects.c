@@ -4,6 +4,7 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "runner/build/kit.h"
+#include "runner/build/variables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,17 +39,17 @@ bool has_c_sources(const struct source_files *files) {
 }
 
 /* What can change a compiler's work without being among the inputs that it reports: the build
- * command, and files in other languages. With `names`, also which sources there are. */
+ * command, which files there are, and those in other languages. A procedural macro can also read
+ * `variables`, which may be NULL. */
 static struct digest digest_surroundings(const struct objects_order *order,
-                                         const char *const *endings, bool names) {
+                                         const char *const *endings, const char *variables) {
     struct hash hash;
     hash_begin(&hash);
     hash_add_text(&hash, order->command);
+    hash_add_text(&hash, variables);
     for (size_t i = 0; i < order->files->count; i++) {
         const struct source_file *file = &order->files->items[i];
-        bool is_source = ends_with_any(file->path, endings);
-        if (text_ends_with(file->path, ".md") || (is_source && !names))
-            continue;
+        bool is_source = ends_with_any(file->path, endings) || text_ends_with(file->path, ".md");
         hash_add_text(&hash, file->path);
         hash_add_text(&hash, is_source ? NULL : file->id);
     }
@@ -94,9 +95,9 @@ bool objects_add_variables(struct arena *arena, const struct cache_home *home,
     const char *variables[] = {
         arena_format(arena, "WICK_OBJECTS=%s", store),
         arena_format(arena, "WICK_SCOPE=%s", scope.hex),
-        arena_format(arena, "WICK_AROUND_C=%s", digest_surroundings(order, c_endings, true).hex),
+        arena_format(arena, "WICK_AROUND_C=%s", digest_surroundings(order, c_endings, NULL).hex),
         arena_format(arena, "WICK_AROUND_RUST=%s",
-                     digest_surroundings(order, rust_endings, false).hex),
+                     digest_surroundings(order, rust_endings, variables_digest_lasting().hex).hex),
         arena_format(arena, "WICK_LANGUAGES=%s%s", has_sources(files, rust_endings) ? "rust " : "",
                      has_sources(files, go_endings) ? "go" : ""),
     };

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/build/recipe.h"
+#include "runner/survey/inventory.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -53,14 +54,38 @@ static bool search_script(struct arena *arena, const char *path, struct strings 
     return ok;
 }
 
-/* Apart from those that the shell sets anew. */
-static bool list_names(struct arena *arena, struct strings *names, struct error *err) {
+static bool is_set_by_shell(const char *assignment) {
+    return name_matches("PWD=* OLDPWD=* _=* SHLVL=*", assignment);
+}
+
+static bool is_passing(const char *assignment) {
+    struct path name = path_format("%.*s", (int)strcspn(assignment, "="), assignment);
+    return name_matches("WICK_* GITHUB_* ACTIONS_* RUNNER_* INPUT_* CI_* GITLAB_* BUILDKITE_* "
+                        "CIRCLE_* BUILD_ID BUILD_NUMBER BUILD_TAG BUILD_URL JENKINS_* *_TOKEN "
+                        "INVOCATION_ID JOURNAL_STREAM SYSTEMD_* HOSTNAME SSH_* XDG_SESSION_* "
+                        "DBUS_* *TERM* TMUX* STY WINDOW* DISPLAY GPG_TTY VSCODE_* COLUMNS LINES",
+                        name.text);
+}
+
+struct digest variables_digest_lasting(void) {
+    /* Their order is of no account. */
+    unsigned char sum[sizeof(struct digest)] = {0};
     for (char **assignment = environ; *assignment; assignment++) {
-        const char *name = arena_slice(arena, *assignment, strcspn(*assignment, "="));
-        if (!text_equal(name, "PWD") && !text_equal(name, "OLDPWD") && !text_equal(name, "_") &&
-            !strings_add(arena, names, name, err))
-            return false;
+        if (is_set_by_shell(*assignment) || is_passing(*assignment))
+            continue;
+        struct digest one = hash_bytes(*assignment, strlen(*assignment));
+        for (size_t i = 0; i < sizeof sum; i++)
+            sum[i] += (unsigned char)one.hex[i];
     }
+    return hash_bytes(sum, sizeof sum);
+}
+
+static bool list_names(struct arena *arena, struct strings *names, struct error *err) {
+    for (char **assignment = environ; *assignment; assignment++)
+        if (is_passing(*assignment) &&
+            !strings_add(arena, names, arena_slice(arena, *assignment, strcspn(*assignment, "=")),
+                         err))
+            return false;
     return true;
 }
 

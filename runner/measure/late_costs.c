@@ -20,7 +20,7 @@ enum {
     MOST_LONG_ROUNDS = 3 * CYCLE,
     TELLING_ROUNDS = 3,
     LARGEST_GROUP = 256,
-    /* The change can reach an untouched benchmark only through code that it first runs late. */
+    /* The change can reach an untouched benchmark only through what it first runs or reads late. */
     TOUCHED_WEIGHT = 4,
 };
 /* The first long rounds add up to this long, or to this share of what the others took. */
@@ -68,7 +68,7 @@ static double weight_of(const struct trial *trial) {
     if (!head->suite->kind->observe_in_turns || !head->build->kit ||
         head->suite->kind != trial->of[ROLE_BASE]->site->suite->kind)
         return 0;
-    return trial->is_untouched ? survey_found_new_code(head) : TOUCHED_WEIGHT;
+    return trial->is_untouched ? survey_may_differ_late(head) : TOUCHED_WEIGHT;
 }
 
 /* False if that life would be no longer than a usual one. */

@@ -3,6 +3,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/survey/servers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,7 +39,9 @@ bool command_suite_prepare(struct site *site, struct arena *arena, struct error 
     options.tally = NULL;
     options.output = OUTPUT_LOG;
     options.daemons = DAEMONS_END_WITH_WICK; /* the command may need a server */
-    return process_capture(arena, &options, "'prepare'", NULL, err);
+    servers_make_way(site);
+    return (!site->prepare_tracer || site_wrap(arena, &options, site->prepare_tracer, err)) &&
+           process_capture(arena, &options, "'prepare'", NULL, err);
 }
 
 bool command_suite_set_up(struct site *site, struct arena *arena, const char *line,

@@ -2,6 +2,7 @@
 
 #include "core/base/arena.h"
 #include "runner/survey/elf_file.h"
+#include "runner/survey/inventory.h"
 
 #include <ar.h>
 #include <arpa/inet.h>
@@ -50,6 +51,28 @@ static void sketch_text(struct sketch *sketch, struct mapped_file file) {
     add_lines(sketch, text.items, text.count, SHORTEST_LINE);
 }
 
+static bool is_of_name(unsigned char c) {
+    return isalnum(c) || c == '_';
+}
+
+/* The names after "define", "struct" or "class", and those before a parenthesis. */
+static void sketch_names(struct sketch *sketch, struct mapped_file file) {
+    static const char keywords[] = "if for while switch return sizeof defined __attribute__";
+    bool is_announced = false;
+    for (size_t start = 0, end; start < file.size; start = end + 1) {
+        for (end = start; end < file.size && is_of_name(file.bytes[end]);)
+            end++;
+        if (end == start || end - start > NAME_MAX)
+            continue;
+        char name[NAME_MAX + 1] = "";
+        memcpy(name, file.bytes + start, end - start);
+        if (is_announced ||
+            (end < file.size && file.bytes[end] == '(' && !name_matches(keywords, name)))
+            add(sketch, name, end - start);
+        is_announced = !strcmp(name, "define") || !strcmp(name, "struct") || !strcmp(name, "class");
+    }
+}
+
 /* An archive starts with an index: a count, that many offsets, and the names. */
 static void sketch_archive(struct sketch *sketch, struct mapped_file file) {
     const size_t start = SARMAG + sizeof(struct ar_hdr);
@@ -84,7 +107,7 @@ static void sketch_exports(struct sketch *sketch, struct mapped_file file) {
 
 static bool share(const char *one, const char *other,
                   void (*draw)(struct sketch *sketch, struct mapped_file file), size_t least,
-                  size_t one_in) {
+                  size_t one_in, size_t one_in_larger) {
     const char *paths[] = {one, other};
     struct sketch sketches[COUNT_OF(paths)] = {0};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
@@ -97,16 +120,21 @@ static bool share(const char *one, const char *other,
     for (size_t i = 0; i < COUNT_OF(sketches->words); i++)
         common += (size_t)__builtin_popcountll(sketches[0].words[i] & sketches[1].words[i]);
     size_t fewer = sketches[sketches[1].count < sketches[0].count].count;
-    return (common >= least && common * one_in >= fewer) ||
+    size_t more = sketches[0].count + sketches[1].count - fewer;
+    return (common >= least && common * one_in >= fewer && common * one_in_larger >= more) ||
            (sketches[0].is_opaque && sketches[1].is_opaque);
 }
 
 bool libraries_are_alike(const char *one, const char *other) {
-    return share(one, other, sketch_exports, 1, 4);
+    return share(one, other, sketch_exports, 1, 4, SKETCH_BITS);
 }
 
 bool texts_are_alike(const char *one, const char *other, size_t least) {
-    return share(one, other, sketch_text, least, 2);
+    return share(one, other, sketch_text, least, 2, SKETCH_BITS);
+}
+
+bool headers_are_alike(const char *one, const char *other) {
+    return share(one, other, sketch_names, 1, 2, 4);
 }
 
 bool files_are_equal(const char *one, const char *other) {
@@ -116,4 +144,11 @@ bool files_are_equal(const char *one, const char *other) {
     mapped_file_close(&left);
     mapped_file_close(&right);
     return are_equal;
+}
+
+bool file_mentions(const char *path, const char *text) {
+    struct mapped_file file;
+    bool found = mapped_file_open(path, &file) && memmem(file.bytes, file.size, text, strlen(text));
+    mapped_file_close(&file);
+    return found;
 }

@@ -12,4 +12,8 @@ bool libraries_are_alike(const char *one, const char *other);
  * compiled program are its constant strings. */
 bool texts_are_alike(const char *one, const char *other, size_t least);
 
+/* They define, declare or call mostly the same names. */
+bool headers_are_alike(const char *one, const char *other);
+
 bool files_are_equal(const char *one, const char *other);
+bool file_mentions(const char *path, const char *text);

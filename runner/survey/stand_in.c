@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/survey/likeness.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,12 +28,13 @@ bool inquiry_loaded(const struct inquiry *inquiry, const char *own, const char *
         return false;
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
         if (use->own && use->kind != RECORD_LOOKED && is_file_or_layout(use->path, real) &&
+            !(inquiry->use && inquiry->use->is_of_server && !use->is_of_server) &&
             (!program || text_equal(use->program, program)))
             return true;
     return false;
 }
 
-static bool is_code(const struct trace *trace, const struct use *use) {
+bool use_is_code(const struct trace *trace, const struct use *use) {
     return use->kind == RECORD_EXECUTED ||
            (use->kind == RECORD_READ && (is_library_name(use->name) || language_of(trace, use)));
 }
@@ -49,7 +51,7 @@ static bool is_in_environment(const char *working_tree, const char *path) {
 
 static bool ran_own_code(const struct trace *trace) {
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
-        if (use->own && is_code(trace, use))
+        if (use->own && use_is_code(trace, use))
             return true;
     return false;
 }
@@ -60,7 +62,7 @@ static bool is_in_working_tree(const struct inquiry *inquiry, struct stand_in *f
     const char *relative = use->own || !inventory->working_tree
                                ? NULL
                                : path_within(inventory->working_tree, use->path);
-    if (!relative || !is_code(inquiry->trace, use))
+    if (!relative || !use_is_code(inquiry->trace, use))
         return false;
     found->advice = "name it by a path inside the checkout, which is the current folder";
     const char *name = path_name(relative);
@@ -80,11 +82,24 @@ static bool is_in_working_tree(const struct inquiry *inquiry, struct stand_in *f
     return true;
 }
 
+/* Objects are shared between checkouts, and one may have compiled in the path of the first. */
+static bool is_in_other_checkout(const struct inquiry *inquiry, struct stand_in *found) {
+    const struct use *use = inquiry->use;
+    const char *own = use->own ? NULL : build_path_within(use->path, inquiry->inventory->root);
+    if (!own || !file_exists(inquiry_path(inquiry, own).text) || directory_exists(use->path) ||
+        files_are_equal(use->path, inquiry_path(inquiry, own).text))
+        return false;
+    found->own = own;
+    found->advice = "set CCACHE_DISABLE=1 and an empty RUSTC_WRAPPER in 'build', so that no object "
+                    "comes from another checkout";
+    return true;
+}
+
 bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                    struct stand_in *found) {
     static bool (*const kinds[])(const struct inquiry *, struct stand_in *) = {
-        is_in_working_tree, stand_in_is_library,      stand_in_is_program,
-        stand_in_is_module, stand_in_is_node_package, stand_in_is_jar};
+        is_in_other_checkout, is_in_working_tree,       stand_in_is_library, stand_in_is_program,
+        stand_in_is_module,   stand_in_is_node_package, stand_in_is_jar};
     /* Compiled files go first: the folder with a package's compiled part has the rest of it too. */
     for (int is_compiled = 1; is_compiled >= 0; is_compiled--) {
         for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {

@@ -50,7 +50,9 @@ struct path language_root(const char *path);
 bool trace_has_own_module(const struct trace *trace);
 
 bool is_library_name(const char *name);
+bool use_is_code(const struct trace *trace, const struct use *use);
 /* The absolute path of one of the inventory's files. */
 struct path inquiry_path(const struct inquiry *inquiry, const char *own);
-/* Whether that file was loaded too, by `program` or, if that is NULL, by any. */
+/* Whether that file was loaded too, by `program` or, if that is NULL, by any. What a client
+ * loaded does not speak for a server. */
 bool inquiry_loaded(const struct inquiry *inquiry, const char *own, const char *program);

@@ -78,14 +78,6 @@ static bool is_compiled(const char *path) {
     return compiled;
 }
 
-/* A wrapper names the program that it wraps. */
-static bool mentions(const char *path, const char *name) {
-    struct mapped_file file;
-    bool found = mapped_file_open(path, &file) && memmem(file.bytes, file.size, name, strlen(name));
-    mapped_file_close(&file);
-    return found;
-}
-
 static bool is_version_of(const struct inquiry *inquiry, const char *own, const char *path) {
     const struct use *use = inquiry->use;
     bool compiled = is_compiled(path);
@@ -96,8 +88,9 @@ static bool is_version_of(const struct inquiry *inquiry, const char *own, const 
     if (path_is_aside(own))
         return false;
     bool is_of_system = name_matches("/usr/bin/* /usr/sbin/* /bin/* /sbin/*", use->path);
+    /* A wrapper names the program that it wraps. */
     if (!compiled)
-        return !is_of_system && !mentions(path, use->name);
+        return !is_of_system && !file_mentions(path, use->name);
     /* Beside other code of the checkout's, the system's `sort` is just that. */
     return !is_of_system || !(ran_own_program(inquiry) || trace_has_own_module(inquiry->trace));
 }
@@ -144,7 +137,7 @@ static bool was_provided(const struct inquiry *inquiry, const char *class) {
             continue;
         if (text_ends_with(use->own, class) ||
             (use < inquiry->use && use->kind == RECORD_READ && text_ends_with(use->name, ".jar") &&
-             mentions(use->path, class)))
+             file_mentions(use->path, class)))
             return true;
     }
     return false;

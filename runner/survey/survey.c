@@ -1,7 +1,9 @@
 #include "runner/survey/survey.h"
 
+#include "core/base/guard.h"
 #include "core/base/text.h"
 #include "runner/survey/operands.h"
+#include "runner/survey/servers.h"
 #include "runner/survey/stand_in.h"
 
 #include <stdlib.h>
@@ -61,14 +63,25 @@ struct visit {
     bool has_stand_in; /* the failure is that one could not be mended */
 };
 
-/* Runs the errand again, on a fresh copy whose search path has that folder. */
-static bool try_folder(const struct site *site, const struct errand *errand, const char *variable,
-                       const char *folder, struct visit *visit, struct error *err) {
+/* Starts afresh, with a new copy. */
+static struct site *renew(const struct site *site, struct visit *visit) {
     struct process_tally tally = visit->copy.tally;
     visit->copy = *site;
     visit->copy.tally = tally;
-    return lead_to(&visit->copy, variable, folder, err) &&
+    return &visit->copy;
+}
+
+/* Runs the errand again, on a copy whose search path has that folder. */
+static bool try_folder(const struct site *site, const struct errand *errand, const char *variable,
+                       const char *folder, struct visit *visit, struct error *err) {
+    return lead_to(renew(site, visit), variable, folder, err) &&
            trace_run(&visit->arena, &visit->copy, errand, &visit->trace, err);
+}
+
+/* A server with a stand-in must answer neither the next try nor the other side. */
+static void end_servers(const struct stand_in *stand_in) {
+    if (stand_in->use->is_of_server)
+        guard_end_daemons();
 }
 
 static bool mend(struct site *site, const struct errand *errand, const struct stand_in *stand_in,
@@ -79,6 +92,7 @@ static bool mend(struct site *site, const struct errand *errand, const struct st
     struct error setback = {""};
     int tries = !variable ? 0 : name_matches("PATH LD_*", variable) ? 1 : FOLDERS_TRIED;
     for (; tries-- && path_within(inventory->root, folder.text); folder = path_above(folder.text)) {
+        end_servers(stand_in);
         if (!try_folder(site, errand, variable, folder.text, visit, err))
             return false;
         if (has_loaded(&visit->trace, path))
@@ -97,6 +111,7 @@ static bool mend(struct site *site, const struct errand *errand, const struct st
                   visit->trace.reason.message);
         break;
     }
+    end_servers(stand_in);
     visit->has_stand_in = true;
     if (!stand_in->own)
         return fail(err,
@@ -120,12 +135,51 @@ static bool remember_files(struct site *site, const struct trace *trace, struct 
     return true;
 }
 
+/* Some machines forbid ptrace. And some programs fail under it: debuggers, and those that gain
+ * privileges. */
+static bool trace_somehow(struct site *site, const struct errand *errand, struct visit *visit,
+                          struct error *err) {
+    struct survey *survey = site->survey;
+    struct trace *trace = &visit->trace;
+    if (!trace_run(&visit->arena, renew(site, visit), errand, trace, err))
+        return false;
+    bool is_forbidden = trace->was_blind;
+    if (survey->avoids_ptrace ||
+        !(is_forbidden || (trace->began && !trace->succeeded && !trace->hung)))
+        return true;
+    survey->avoids_ptrace = true;
+    if (!trace_run(&visit->arena, renew(site, visit), errand, trace, err))
+        return false;
+    survey->avoids_ptrace = is_forbidden || trace->succeeded;
+    return !survey->avoids_ptrace ||
+           add_note(site,
+                    arena_format(site->arena,
+                                 "what suite '%s' loads was checked through LD_PRELOAD, since %s",
+                                 site->suite->name,
+                                 is_forbidden ? "this machine does not permit ptrace and seccomp"
+                                              : "it fails under ptrace"),
+                    err);
+}
+
+static bool part_servers(struct site *site, const struct errand *errand, struct visit *visit,
+                         struct error *err) {
+    bool shares;
+    return servers_find_sharing(site, &visit->trace, &shares, err) &&
+           (!shares || (trace_somehow(site, errand, visit, err) &&
+                        add_note(site,
+                                 arena_format(site->arena,
+                                              "the server of suite '%s' would have answered for "
+                                              "both sides, so it is ended before each 'prepare'",
+                                              site->suite->name),
+                                 err)));
+}
+
 /* The errand's own failure is left in the trace. The caller releases the visit's arena. */
 static bool pay_visit(struct site *site, const struct errand *errand, struct visit *visit,
                       struct error *err) {
     struct survey *survey = site->survey;
     visit->copy = *site;
-    bool ok = trace_run(&visit->arena, &visit->copy, errand, &visit->trace, err);
+    bool ok = trace_somehow(site, errand, visit, err) && part_servers(site, errand, visit, err);
     struct stand_in stand_in;
     for (int mendings = 0; ok && stand_in_find(&survey->inventory, &visit->trace, &stand_in);) {
         if (++mendings > MOST_MENDINGS)
@@ -133,27 +187,8 @@ static bool pay_visit(struct site *site, const struct errand *errand, struct vis
         ok = mend(site, errand, &stand_in, visit, err);
     }
     site->tally = visit->copy.tally;
-    return ok && remember_files(site, &visit->trace, err);
-}
-
-static bool give_up_tracing(struct site *site, const char *why, struct error *err) {
-    site->survey->cannot_trace = true;
-    return add_note(site,
-                    arena_format(site->arena,
-                                 "wick could not check that suite '%s' loads the checkout's own "
-                                 "code: %s",
-                                 site->suite->name, why),
-                    err);
-}
-
-static bool check_permission(struct site *site, const struct trace *trace, struct error *err) {
-    return !trace->began || !trace->succeeded || trace->count ||
-           give_up_tracing(site, "this machine does not permit ptrace and seccomp", err);
-}
-
-/* Some programs cannot be traced: debuggers, and those that gain privileges. */
-static bool deserves_second_try(const struct trace *trace) {
-    return trace->began && !trace->succeeded && !trace->hung;
+    return ok && remember_files(site, &visit->trace, err) &&
+           servers_remember(site, &visit->trace, err);
 }
 
 static bool run_list(struct site *site, void *names, struct error *err) {
@@ -171,13 +206,13 @@ bool survey_list(struct site *site, const char *working_tree, struct strings *no
     if (site->survey->cannot_trace)
         return run_list(site, names, err);
     struct visit visit = {0};
-    bool ok = inventory_take(site->arena, site->build->directory, working_tree,
+    site->survey->server_report =
+        arena_format(site->arena, "%s/trace-%s", site->build->kit, hash_random().hex);
+    bool ok = (site->survey->server_report || fail_memory(err)) &&
+              inventory_take(site->arena, site->build->directory, working_tree,
                              &site->survey->inventory, err) &&
-              pay_visit(site, &(struct errand){run_list, names, NULL}, &visit, err) &&
-              check_permission(site, &visit.trace, err);
-    if (ok && deserves_second_try(&visit.trace)) {
-        ok = run_list(site, names, err) && give_up_tracing(site, "it fails under ptrace", err);
-    } else if (ok) {
+              pay_visit(site, &(struct errand){run_list, names, NULL}, &visit, err);
+    if (ok) {
         *site = visit.copy;
         site->survey->may_load_more = trace_has_own_module(&visit.trace);
         ok = visit.trace.succeeded || fail(err, "%s", visit.trace.reason.message);
@@ -223,8 +258,7 @@ static bool glimpse(struct site *site, struct subject *const *subjects, size_t c
     const struct trace *trace = &visit.trace;
     struct operands operands;
     bool ok = operands_note(arena, site, &operands, err) &&
-              pay_visit(site, &(struct errand){rehearsal_run, &rehearsal, NULL}, &visit, err) &&
-              check_permission(site, trace, err);
+              pay_visit(site, &(struct errand){rehearsal_run, &rehearsal, NULL}, &visit, err);
     bool rewrites = ok && !operands_check(&operands, trace, err);
     ok &= !rewrites;
     if (visit.has_stand_in || rewrites)
@@ -276,7 +310,5 @@ bool survey_inspect(struct site *site, struct subject *const *subjects, size_t c
     struct visit visit = {0};
     bool ok = pay_visit(site, &(struct errand){run_inspection, &inspection, NULL}, &visit, err);
     arena_release(&visit.arena);
-    if (ok && deserves_second_try(&visit.trace))
-        run_inspection(site, &inspection, &visit.trace.reason);
     return ok && (inspection.was_answered || fail(err, "%s", visit.trace.reason.message));
 }

@@ -11,6 +11,8 @@ struct survey {
     struct inventory inventory;
     struct strings *notes;
     bool cannot_trace;
+    bool avoids_ptrace; /* so its traces show what is loaded, but not that nothing else is used */
+    const char *server_report; /* which servers go on writing after the trace that started them */
 
     bool has_run_benchmark; /* for kinds with no untimed pass */
     bool may_load_more;     /* so that each of their benchmarks has to be traced */
@@ -45,6 +47,9 @@ bool survey_runs_old_code(const struct site *base, struct site *head, struct sub
 /* After those: whether a program that they loaded differs, if only in code that they did not run.
  */
 bool survey_found_new_code(const struct site *head);
+
+/* The same, or any file of the commits but for prose: a longer life might get to it. */
+bool survey_may_differ_late(const struct site *head);
 
 /* For this module: the errand that observes copies of subjects, and fails if any of them does. */
 struct rehearsal {

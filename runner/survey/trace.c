@@ -3,10 +3,12 @@
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
+#include "runner/survey/survey.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { REPORT_LIMIT = 1 << 30 };
@@ -23,9 +25,62 @@ const char *path_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-static bool add_use(struct arena *arena, const char *checkout, enum record kind, const char *path,
-                    const char *program, struct trace *trace, struct error *err) {
+bool trace_log_create(const char *file, struct trace_log *report, struct error *err) {
+    struct stat status;
+    if (!file_append(file, "", 0, err))
+        return false;
+    if (stat(file, &status) != 0)
+        return fail_errno(err, "cannot read '%s'", file);
+    *report = (struct trace_log){.started = status.st_ctim};
+    return true;
+}
+
+bool trace_log_read(struct arena *arena, const char *file, struct trace_log *report,
+                    struct error *err) {
+    struct buffer bytes = {0};
+    bool ok = file_read(file, REPORT_LIMIT, &bytes, err);
+    /* A tracer that was killed may have left half a record. */
+    size_t size = bytes.size;
+    buffer_add(&bytes, "\0\0", 3);
+    const char *text = buffer_finish(&bytes, arena);
+    if (!text)
+        return fail_memory(err);
+    for (const char *record = text; ok && record < text + size;) {
+        const char *program = record + strlen(record) + 1, *process = program + strlen(program) + 1;
+        struct trace_entry *entry = ARENA_APPEND(arena, report->entries, report->count);
+        if (!entry)
+            return fail_memory(err);
+        *entry = (struct trace_entry){(enum record)record[0], (int)strtol(process, NULL, 10),
+                                      record + 1, program};
+        record = process + strlen(process) + 1;
+    }
+    return ok;
+}
+
+static int by_process(const void *left, const void *right) {
+    const struct trace_entry *one = left, *other = right;
+    return one->process != other->process ? one->process - other->process
+                                          : (one->path > other->path) - (one->path < other->path);
+}
+
+void trace_log_sort(struct trace_log *report) {
+    if (report->count)
+        qsort(report->entries, report->count, sizeof *report->entries, by_process);
+}
+
+static bool add_use(struct arena *arena, const char *checkout, struct trace_entry entry,
+                    bool is_of_server, struct trace *trace, struct error *err) {
+    enum record kind = entry.kind;
+    const char *path = entry.path, *cache = strstr(path, "/__pycache__");
     /* Python looks at a module's source, and then may read a cache in its place. */
+    if (cache && kind == RECORD_READ && text_ends_with(path, ".pyc")) {
+        const char *name = path_name(path);
+        path = arena_format(arena, "%.*s/%.*s.py", (int)(cache - path), path,
+                            (int)strcspn(name, "."), name);
+        if (!path)
+            return fail_memory(err);
+        kind = RECORD_LOOKED;
+    }
     if (kind == RECORD_LOOKED && text_ends_with(path, ".py") && file_exists(path))
         kind = RECORD_READ;
     if (strstr(path, "/__pycache__") || (kind == RECORD_LOOKED && !path_within(checkout, path)))
@@ -35,9 +90,13 @@ static bool add_use(struct arena *arena, const char *checkout, enum record kind,
     const char *kept = arena_text(arena, realpath(path, real) ? real : path);
     if (!use || !kept)
         return fail_memory(err);
-    *use = (struct use){
-        kind,   path_name(path), kept, path_within(checkout, kept), path_within(checkout, path),
-        program};
+    *use = (struct use){kind,
+                        path_name(path),
+                        kept,
+                        path_within(checkout, kept),
+                        path_within(checkout, path),
+                        entry.program,
+                        is_of_server};
     return true;
 }
 
@@ -62,33 +121,65 @@ bool trace_reads_back(const struct trace *trace, const struct use *use) {
     return false;
 }
 
-static bool read_report(struct arena *arena, const char *checkout, const char *file,
-                        struct trace *trace, struct error *err) {
-    struct buffer bytes = {0};
-    bool ok = file_read(file, REPORT_LIMIT, &bytes, err), was_slowed = false;
-    /* A tracer that was killed may have left half a record. */
-    size_t size = bytes.size;
-    buffer_add_char(&bytes, '\0');
-    char *report = buffer_finish(&bytes, arena);
-    if (!report)
-        return fail_memory(err);
+static bool read_run(struct arena *arena, const char *checkout, const char *file,
+                     struct trace *trace, struct error *err) {
+    struct trace_log report = {0};
+    bool ok = trace_log_read(arena, file, &report, err), was_slowed = false;
     int unfinished = 0;
-    for (const char *record = report; ok && record < report + size;) {
-        const char *program = record + strlen(record) + 1;
-        enum record kind = (enum record)record[0];
+    for (size_t i = 0; ok && i < report.count; i++) {
+        struct trace_entry entry = report.entries[i];
+        enum record kind = entry.kind;
         trace->began |= kind == RECORD_BEGAN;
         unfinished += (kind == RECORD_BEGAN) - (kind == RECORD_ENDED);
         trace->was_hit |= kind == RECORD_HIT;
         trace->has_threads |= kind == RECORD_THREAD;
         was_slowed |= kind == RECORD_SLOWED;
         if (kind == RECORD_EMPTIED)
-            ok = add_output(arena, checkout, record + 1, trace, err);
-        else if (record[1] == '/')
-            ok = add_use(arena, checkout, kind, record + 1, program, trace, err);
-        record = program + strlen(program) + 1;
+            ok = add_output(arena, checkout, entry.path, trace, err);
+        else if (*entry.path == '/')
+            ok = add_use(arena, checkout, entry, false, trace, err);
     }
     trace->ended = unfinished == 0;
     trace->hung = unfinished && !was_slowed;
+    return ok;
+}
+
+/* Whether the entry is of a process that still runs that program. A relative path was as seen by
+ * `prepare`, so only its last part counts. */
+static bool still_runs(const struct trace_entry *entry) {
+    char running[PATH_MAX], program[PATH_MAX];
+    if (entry->kind != RECORD_RUNNING ||
+        !realpath(path_format("/proc/%s/exe", entry->path).text, running))
+        return false;
+    return *entry->program == '/' ? text_equal(realpath(entry->program, program), running)
+                                  : text_equal(path_name(entry->program), path_name(running));
+}
+
+/* The steps of `prepare` that have ended only made data, with whatever tool. */
+static bool read_servers(struct arena *arena, const char *checkout, const char *file,
+                         struct trace *trace, struct error *err) {
+    struct trace_log report = {0};
+    bool ok = trace_log_read(arena, file, &report, err);
+    trace->has_prepared = report.count;
+    trace_log_sort(&report);
+    const struct trace_entry *entries = report.entries;
+    for (size_t first = 0, end = 0; ok && first < report.count; first = end) {
+        while (end < report.count && entries[end].process == entries[first].process)
+            end++;
+        const char *server = NULL;
+        for (size_t i = first; ok && i < end; i++) {
+            if (!still_runs(&entries[i]))
+                continue;
+            trace->has_servers = true;
+            server = entries[i].program;
+            /* The start of a static program is all that is known of it. */
+            if (i > first && entries[i - 1].kind == RECORD_EXECUTED)
+                ok = add_use(arena, checkout, entries[i - 1], true, trace, err);
+        }
+        for (size_t i = first; ok && server && i < end; i++)
+            if (text_equal(entries[i].program, server) && *entries[i].path == '/')
+                ok = add_use(arena, checkout, entries[i], true, trace, err);
+    }
     return ok;
 }
 
@@ -103,12 +194,17 @@ bool trace_run(struct arena *arena, struct site *copy, const struct errand *erra
     *trace = (struct trace){0};
     bool ok = file_append(report, "", 0, err) &&
               (!errand->watch || file_append(watch, errand->watch, strlen(errand->watch), err));
-    const char *words[] = {tracer, report, NULL};
-    copy->tracer = words;
+    const struct survey *survey = copy->survey;
+    const char *traced[] = {tracer, report, NULL},
+               *preloaded[] = {tracer, "--preload", report, NULL};
+    const char *servers = survey->server_report, *checkout = copy->build->directory;
+    copy->tracer = survey->avoids_ptrace ? preloaded : traced;
+    copy->prepare_tracer = (const char *[]){tracer, "--preload", servers, NULL};
     trace->succeeded = ok && errand->run(copy, errand->context, &trace->reason);
-    copy->tracer = NULL;
-    ok = ok && interrupt_check(err) &&
-         read_report(arena, copy->build->directory, report, trace, err);
+    copy->tracer = copy->prepare_tracer = NULL;
+    ok = ok && interrupt_check(err) && read_run(arena, checkout, report, trace, err);
+    trace->was_blind = trace->began && !trace->count;
+    ok = ok && (!file_exists(servers) || read_servers(arena, checkout, servers, trace, err));
     unlink(report);
     unlink(watch);
     return ok;

@@ -4,6 +4,25 @@
 #include "runner/programs/tracer/records.h"
 #include "runner/suite.h"
 
+#include <time.h>
+
+/* A file of records.h. */
+struct trace_log {
+    struct trace_entry {
+        enum record kind;
+        int process;
+        const char *path, *program;
+    } * entries;
+    size_t count;
+    struct timespec started; /* set by trace_log_create, by the file system's clock */
+};
+
+bool trace_log_create(const char *file, struct trace_log *report, struct error *err);
+bool trace_log_read(struct arena *arena, const char *file, struct trace_log *report,
+                    struct error *err);
+/* Brings each process's entries together, in their order. */
+void trace_log_sort(struct trace_log *report);
+
 struct use {
     enum record kind;
     const char *name;    /* the last part of the path that was asked for */
@@ -11,6 +30,7 @@ struct use {
     const char *own;     /* from the root of the checkout, if it lies there; else NULL */
     const char *asked;   /* the same, for the path that was asked for */
     const char *program; /* that used it */
+    bool is_of_server;   /* one that `prepare` has left running, now or in an earlier trace */
 };
 
 /* A file of the checkout that was emptied or replaced, and so written anew. */
@@ -26,11 +46,14 @@ struct trace {
     size_t count;
     struct output *outputs;
     size_t output_count;
-    bool began;   /* a process was started */
-    bool ended;   /* each of them, by itself */
-    bool hung;    /* one had to be ended, and the tracer is not to blame */
-    bool was_hit; /* it entered watched code */
+    bool began;     /* a process was started */
+    bool ended;     /* each of them, by itself */
+    bool hung;      /* one had to be ended, and the tracer is not to blame */
+    bool was_hit;   /* it entered watched code */
+    bool was_blind; /* it could not be traced */
     bool has_threads;
+    bool has_prepared; /* `prepare` has run at the site */
+    bool has_servers;
 
     bool succeeded;
     struct error reason; /* why not */

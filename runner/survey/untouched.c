@@ -13,6 +13,7 @@
 /* How the head's checkout differs from the base's, as far as that has been needed. Paths are from
  * their roots. */
 struct contrast {
+    bool has_edits; /* in any file of the commits but for prose */
     const char *base, *head;
     bool touches_all;
     struct strings same;    /* sorted */
@@ -142,7 +143,7 @@ static bool are_same_words(const struct contrast *contrast, const struct strings
     return same;
 }
 
-/* What `prepare` does, and a server that it leaves, are not traced. */
+/* What `prepare` does, and a server that it leaves, are not traced in full. */
 static bool run_alike(const struct contrast *contrast, const struct site *base,
                       const struct site *head) {
     return base->suite->kind == head->suite->kind &&
@@ -151,6 +152,20 @@ static bool run_alike(const struct contrast *contrast, const struct site *base,
            !setting_get(head->suite->settings, "prepare") &&
            are_same_words(contrast, &base->build->environment, &head->build->environment) &&
            are_same_words(contrast, &base->search_paths, &head->search_paths);
+}
+
+static struct digest digest_all_but_prose(const struct source_files *files) {
+    struct hash hash;
+    hash_begin(&hash);
+    for (size_t i = 0; i < files->count; i++) {
+        const char *path = files->items[i].path;
+        if (text_ends_with(path, ".md") || text_ends_with(path, ".rst") ||
+            text_starts_with(path_name(path), "README") || text_starts_with(path, ".github/"))
+            continue;
+        hash_add_text(&hash, path);
+        hash_add_text(&hash, files->items[i].id);
+    }
+    return hash_end(&hash);
 }
 
 static bool open_contrast(const struct site *base, struct site *head, struct error *err) {
@@ -163,6 +178,8 @@ static bool open_contrast(const struct site *base, struct site *head, struct err
             .base = base->build->directory, .head = head->build->directory, .watch = ""};
         if (!compare_all(head->arena, contrast, &survey->common_files, &contrast->touches_all, err))
             return false;
+        contrast->has_edits = !text_equal(digest_all_but_prose(&base->build->files).hex,
+                                          digest_all_but_prose(&head->build->files).hex);
     }
     return compare_all(head->arena, survey->contrast, &survey->late_programs, &(bool){0}, err);
 }
@@ -206,7 +223,7 @@ static bool trace_head(const struct site *base, struct site *head, int cpu,
                        struct subject *subjects, size_t count, bool minds_threads,
                        bool *is_untouched, struct error *err) {
     *is_untouched = false;
-    if (head->survey->cannot_trace)
+    if (head->survey->cannot_trace || head->survey->avoids_ptrace)
         return true;
     if (!open_contrast(base, head, err))
         return false;
@@ -240,4 +257,8 @@ bool survey_runs_old_code(const struct site *base, struct site *head, struct sub
 
 bool survey_found_new_code(const struct site *head) {
     return head->survey->contrast->watched.count > 0;
+}
+
+bool survey_may_differ_late(const struct site *head) {
+    return survey_found_new_code(head) || head->survey->contrast->has_edits;
 }

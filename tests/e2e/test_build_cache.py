@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import time
 
@@ -51,17 +52,35 @@ def test_what_makes_a_build_new(repo, cache, tmp_path):
         assert not build(repo, env=env).cached
 
 
-@pytest.mark.parametrize("command, script", [
-    ("make", {"Makefile": "include rules.mk", "rules.mk": "all: ; echo $(SPEED) > built"}),
-    ("sh ./steps", {"steps": "echo $SPEED > built"})])
-def test_a_variable_that_only_a_script_reads_makes_a_build_new(repo, cache, command, script):
+@pytest.mark.parametrize("name, command, script", [
+    ("CI_SPEED", "make", {"Makefile": "include a.mk", "a.mk": "all: ; echo $(CI_SPEED) > built"}),
+    ("SPEED", "sh ./steps", {"steps": "sh ./inner", "inner": "echo $SPEED > built"})])
+def test_a_variable_that_a_script_reads_makes_a_build_new(repo, cache, name, command, script):
     def built(**env):
         result = build(repo, "HEAD", "cat built", env={**cache, **env})
         return result.output.strip(), result.cached
 
     repo.commit({**script, **config(command)})
-    assert [built(), built(SPEED="high"), built(SPEED="high", SPEE="d"), built()] \
+    high = {name: "high"}
+    assert [built(), built(**high), built(**high, CI_JOB_ID="7"), built()] \
         == [("", False), ("high", False), ("high", True), ("", True)]
+
+
+def test_what_a_build_takes_from_outside_makes_it_new(repo, cache, tmp_path):
+    def built():
+        result = build(repo, "HEAD", "cat built", env=cache)
+        return result.output, result.cached
+
+    dependency = tmp_path / "dependency"
+    dependency.write_text("old")
+    repo.commit(config(f"cat {dependency} > built"))
+    assert [built(), built()] == [("old", False), ("old", True)]
+    dependency.write_text("newer")
+    assert built() == ("newer", False)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        repo.commit(config(f": > built < /dev/tcp/127.0.0.1/{server.getsockname()[1]}"))
+        assert [built(), built()] == [("", False), ("", False)]
 
 
 def test_each_variant_has_its_own_build_and_no_secret(repo, cache):

@@ -139,6 +139,22 @@ def test_cargo_compiles_the_crates_that_changed(repo, tmp_path):
     assert run({"made/model.rs": "pub fn n() -> u32 { 20 }\n"}) == ("22", {"made"})
 
 
+def test_a_crate_follows_a_file_that_a_macro_reads_unreported(repo):
+    needs("cargo")
+    macro = crate("embed")
+    macro["embed/Cargo.toml"] += "[lib]\nproc-macro = true\n"
+    repo.commit({
+        **macro, **crate("user", "embed"), **config("cargo build --offline"),
+        "Cargo.toml": '[workspace]\nmembers = ["user"]\nresolver = "2"\n',
+        "embed/src/lib.rs": "use proc_macro::TokenStream as T;\n#[proc_macro] pub fn n(_: T) -> T {"
+                            'std::fs::read_to_string("n.md").unwrap().parse().unwrap() }',
+        "user/src/lib.rs": "pub static N: &str = embed::n!();"})
+    for word in "first-word", "second-word":
+        repo.commit({"n.md": f'"{word}"'})
+        built = build(repo, env={"CARGO_TARGET_DIR": None})
+        assert word.encode() in (built.path / "target/debug/libuser.rlib").read_bytes()
+
+
 def test_go_compiles_the_packages_that_changed(repo):
     needs("go")
     main = 'package main\nimport "example.test/m/part"\nfunc main() { println(part.N() + %d) }\n'

@@ -77,9 +77,17 @@ def test_each_project_has_its_own_check_and_only_those_that_are_reached_are_meas
     assert hub.hosted("branch", "--list", "wick-data*").split() == ["wick-data-libs.a"]
 
 
-C_WORKER = """#include <wick.h>
+C_WORKER = """#include <stdio.h>
+#include <time.h>
+#include <wick.h>
 int used(void);
-static void call(wick_timer *t) { while (wick_loop(t)) wick_keep(used()); }
+static void call(wick_timer *t) {
+    static FILE *late;
+    while (wick_loop(t)) {
+        wick_keep(used());
+        if (!late && clock() > CLOCKS_PER_SEC / 25) late = fopen("../common/late", "r");
+    }
+}
 int main(int argc, char **argv) { wick_add("call", call); return wick_main(argc, argv); }
 """
 
@@ -91,7 +99,8 @@ def test_what_a_project_compiles_or_reads_from_outside_its_folder_counts(hub):
         "a/wick.yml": "build: cc -O2 $WICK_CFLAGS bench.c ../common/*.c $WICK_LIBS -o bench\n"
                       "suites: {c: {worker: ./bench}, cat: {command: cat ../common/data}}\n"
                       "gate: {budget: 1ms, threshold: 'off'}\nmeasure: {instructions: false}\n",
-        "a/bench.c": C_WORKER, "common/lib.c": library % 1, "common/data": "one"})
+        "a/bench.c": C_WORKER, "common/lib.c": library % 1, "common/data": "one",
+        "common/late": "one"})
 
     def is_measured(files):
         hub.push()
@@ -101,6 +110,7 @@ def test_what_a_project_compiles_or_reads_from_outside_its_folder_counts(hub):
     assert not is_measured({"common/README": "words", "web/app.py": ""})
     assert is_measured({"common/lib.c": library % 2})
     assert is_measured({"common/data": "two"})
+    assert is_measured({"common/late": "two"})
 
 
 def test_a_project_stays_untouched_in_shards_and_cannot_pass_by_deleting_its_wick_yml(hub):

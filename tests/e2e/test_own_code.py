@@ -8,7 +8,8 @@ import zipfile
 
 import pytest
 
-from support import SCRIPTED_CONFIG, rows
+from build_support import build, build_error, config
+from support import rows
 
 pytestmark = pytest.mark.slow
 
@@ -27,9 +28,9 @@ measure: {instructions: false}
 """
 
 
-def harness(command, build=""):
+def harness(command, line=""):
     """A suite whose command prints its own time, so that no verdict depends on the clock."""
-    return (f"build: {build}\n" if build else "") + f"suites:\n  h:\n    harness: {command}\n" + (
+    return (f"build: {line}\n" if line else "") + f"suites:\n  h:\n    harness: {command}\n" + (
         "measure: {instructions: false, processes: 1}\n")
 
 
@@ -206,11 +207,11 @@ def test_an_installed_jar_is_refused_unless_the_checkouts_comes_first(repo, tmp_
         jar.writestr("org/codec/Parser.class", "")
     install(tmp_path, {"libjvm.so": ""})
     opener = f'for file in {tmp_path}/libjvm.so "$@"; do : <"$file"; done; echo {result(100)}\n'
-    build = f"cp {tmp_path}/codec-1.0.jar own.jar"
+    copy = f"cp {tmp_path}/codec-1.0.jar own.jar"
     repo.commit({"src/main/java/org/codec/Parser.java": "", "java.sh": opener,
-                 "wick.yml": harness(f"sh java.sh {tmp_path}/codec-1.0.jar own.jar", build)})
+                 "wick.yml": harness(f"sh java.sh {tmp_path}/codec-1.0.jar own.jar", copy)})
     assert f"'{tmp_path}/codec-1.0.jar' in place of" in refusal(repo)
-    repo.commit({"wick.yml": harness(f"sh java.sh own.jar {tmp_path}/codec-1.0.jar", build)})
+    repo.commit({"wick.yml": harness(f"sh java.sh own.jar {tmp_path}/codec-1.0.jar", copy)})
     assert measure(repo) == [100]
 
 
@@ -229,10 +230,86 @@ __attribute__((constructor)) static void forbid(void) {
 """
 
 
-def test_where_ptrace_is_forbidden_a_note_says_so(repo, tmp_path):
+def test_stand_ins_are_found_where_ptrace_is_forbidden(repo, tmp_path):
     compile_c(FORBID_PTRACE, tmp_path / "forbid.so", "-shared", "-fPIC")
-    config = f"{SCRIPTED_CONFIG}matrix:\n  x: {{LD_PRELOAD: {tmp_path}/forbid.so}}\n"
-    repo.commit_times({"a": 100}, {"wick.yml": config})
-    repo.commit_times({"a": 900})
-    report = repo.json("compare", "HEAD~", "HEAD", status=1)
-    assert any("does not permit ptrace" in note for note in report["notes"])
+    main = f'#include <stdio.h>\nint main(void) {{ puts("{result(900)}"); }}'
+    compile_c(main, tmp_path / "bin/tool", "-static")
+    compile_c("int work(void) { return 900; }", tmp_path / "lib/libwork.so", "-shared")
+    packages = install(tmp_path / "site-packages", {"codec/__init__.py": "TIME = 900\n"})
+    subprocess.run([sys.executable, "-S", "-m", "compileall", "-q", packages], check=True)
+    repo.commit({
+        "tool.c": main.replace("900", "100"), "work.c": "int work(void) { return 100; }",
+        "pyproject.toml": "", "src/codec/__init__.py": "TIME = 100\n",
+        "bench/module.py": PYTHON_BENCH,
+        "bench/library.py": "import ctypes\n"
+                            f"print('{result('%d')}' % ctypes.CDLL('libwork.so').work())",
+        "wick.yml": "build: cc tool.c -o tool; cc -shared work.c -o libwork.so\nsuites:\n"
+                    f"  module: {{harness: {PYTHON} bench/module.py}}\n"
+                    f"  library: {{harness: {PYTHON} bench/library.py}}\n"
+                    "  program: {harness: tool}\nmeasure: {instructions: false, processes: 1}\n"})
+    assert measure(repo, LD_PRELOAD=tmp_path / "forbid.so", ASAN_OPTIONS="verify_asan_link_order=0",
+                   PYTHONPATH=packages, LD_LIBRARY_PATH=tmp_path / "lib",
+                   PATH=f"{tmp_path}/bin:{os.environ['PATH']}") == [100, 100, 100]
+
+
+SERVER = f"""#!/bin/bash
+echo $$ >"$PLACE/pid"
+while :; do echo "{result('%d')}" 1<>"$PLACE/answer"; read -rt 60 <>"$PLACE/pipe"; done
+"""
+START = """#!/bin/sh
+[ -s "$PLACE/pid" ] && [ -e "/proc/$(cat "$PLACE/pid")/exe" ] && exit
+rm -f "$PLACE/answer"; setsid serve &
+until [ -s "$PLACE/answer" ]; do sleep 0.01; done
+"""
+
+
+def test_each_side_gets_its_own_server_and_not_the_installed_one(repo, tmp_path):
+    install(tmp_path, {"bin/serve": SERVER % 100})
+    os.mkfifo(tmp_path / "pipe")
+    repo.commit({"bin/serve": SERVER % 100, "start": START, "wick.yml":
+                 "suites:\n  h: {harness: cat $PLACE/answer, prepare: ./start}\n"})
+    repo.commit({"bin/serve": SERVER % 900})
+    report = repo.json("compare", "HEAD~", "HEAD", status=1,
+                       env={"PLACE": tmp_path, "PATH": f"{tmp_path}/bin:{os.environ['PATH']}"})
+    assert [row["change"] for row in rows(report).values()] == [pytest.approx(8)]
+
+
+HEADER = "#define WORK_H\nstatic inline int work(void) { return %d; }\n"
+USER = "#include <work.h>\nint main(void) { return work(); }\n"
+LIBRARY = "cc -c work.c; ar rcs libwork.a work.o; "
+
+
+@pytest.mark.parametrize("command, files, stand_in", [
+    ("cc bench.c", {"include/work.h": HEADER % 1}, "work.h"),
+    ("cc -Iinclude -c work.c; cc -c bench.c",
+     {"include/work.h": HEADER % 1, "work.c": "#include <work.h>\n"}, "work.h"),
+    (LIBRARY + "cc bench.c -lwork", {"work.c": "int job(void) { return 1; }"}, "libwork.a"),
+    ("cc bench.c -lwork", {"work.c": "int job(void) { return 1; }"}, "libwork.a"),
+    (LIBRARY + "cc -Iinclude bench.c libwork.a -o bench; cc bench.c -lwork -o bench-release",
+     {"include/work.h": HEADER % 1, "work.c": "int job(void) { return 1; }"}, None),
+    ("cc bench.c", {"compat/work.h": HEADER % 1}, None),
+    ("cc bench.c other.c", {"work.h": HEADER % 1, "other.c": "int other;"}, None),
+    ("cc bench.c", {"work.h": "int unrelated(void);"}, None),
+], ids=["header", "header for the benchmark alone", "archive", "archive that was not built",
+        "beside the release", "vendored", "vendored at the root", "namesake"])
+def test_a_build_must_not_compile_in_an_installed_copy(repo, tmp_path, command, files, stand_in):
+    installed = install(tmp_path / "installed", {"work.h": HEADER % 9})
+    compile_c("int job(void) { return 9; }", installed / "work.o", "-c")
+    subprocess.run(["ar", "rcs", "libwork.a", "work.o"], cwd=installed, check=True)
+    repo.commit({"bench.c": USER, **files, **config(command)})
+    env = {"CPATH": installed, "LIBRARY_PATH": installed}
+    if not stand_in:
+        assert (build(repo, env=env).path / "bench.c").exists()
+    # The second time, the objects come from ccache.
+    for _ in range(2 if stand_in and "-c bench" in command else bool(stand_in)):
+        assert f"{stand_in}' in place of the checkout's" in build_error(repo, env=env)
+
+
+def test_a_file_of_another_checkout_is_refused(repo, tmp_path):
+    """As when a shared object holds the path of the checkout that it was compiled in."""
+    place = tmp_path / "place"
+    repo.commit({"data": result(100), "wick.yml": harness(
+        f"cat $(cat {place})/data", f"test -e {place} || pwd >{place}")})
+    assert measure(repo) == [100]
+    repo.commit({"data": result(900)})
+    assert "in place of the checkout's 'data'" in refusal(repo)

@@ -33,6 +33,8 @@ reuse_c() {
     export CCACHE_DIR=${CCACHE_DIR:-$WICK_OBJECTS/c} CCACHE_NAMESPACE=$WICK_SCOPE
     # Every file of a checkout is new. Nothing else is taken on trust, whatever ccache.conf says.
     export CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime CCACHE_NODEPEND=1
+    # wick learns which headers an object has from ccache's reading them.
+    export CCACHE_NOINODECACHE=1
     # ccache's direct mode overlooks a new header that hides an old one. This variable counts in
     # that mode alone, so when the digest changes, the preprocessor's output decides.
     export OBJCPLUS_INCLUDE_PATH=${OBJCPLUS_INCLUDE_PATH:+$OBJCPLUS_INCLUDE_PATH:}$WICK_OBJECTS/$WICK_AROUND_C

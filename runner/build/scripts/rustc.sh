@@ -3,7 +3,7 @@
 # compiled build scripts in $WICK_OBJECTS/rust. Build scripts still run, and programs are compiled.
 #
 # KEY.d lists the files and variables that the call with that key read last time, as rustc reported
-# them. The outputs lie in an archive named after the key and what all those hold.
+# them or libwitness saw. The outputs lie in an archive named after the key and what all those hold.
 set -uo pipefail
 call=("$@")
 [ -n "${WICK_OBJECTS-}" ] || exec "${call[@]}"
@@ -49,8 +49,8 @@ digest() {
     text=$(cat) && sha256sum <<<"${text//"$checkout"/$anywhere}" | cut -c 1-40
 }
 
-# A procedural macro can read any file unreported, so the checkout's own crates depend on all that
-# are not Rust.
+# A procedural macro can look at any file unreported, so the checkout's own crates depend on all
+# that are neither Rust nor Markdown.
 describe_call() {
     printf '%s\n' "$WICK_SCOPE" "$PWD" "${words[@]//"$checkout"/$here}"
     [[ ${CARGO_MANIFEST_DIR-}/ != "$checkout"/* ]] || echo "$WICK_AROUND_RUST"
@@ -100,9 +100,17 @@ restore() {
     echo "${listing//"$origin"/$checkout}" >"$folder/$stem.d"
 }
 
+# The Rust and Markdown files that macros have read, among others, as lines of a listing.
+list_read() {
+    local record
+    while IFS= read -r -d '' record; do
+        case $record in r"$checkout"/*.rs | r"$checkout"/*.md) echo "${record#r}:" ;; esac
+    done <"$report"
+}
+
 keep() {
     local listing entry outputs=() draft=$store/$$-$RANDOM
-    listing=$(<"$folder/$stem.d") && entry=$(describe_inputs "$listing" | digest) || return
+    listing=$(cat "$folder/$stem.d" && list_read) && entry=$(describe_inputs "$listing" | digest) || return
     for output in "$stem" "$stem.d" "lib$stem".{rlib,rmeta,so}; do
         [ ! -f "$folder/$output" ] || outputs+=("$output")
     done
@@ -113,6 +121,8 @@ keep() {
 
 key=$(describe_call 2>/dev/null | digest) || exec "${call[@]}"
 [ -f "$store/$key.d" ] && restore 2>/dev/null && exit
-"${call[@]}" || exit
+report=$(mktemp "$folder/XXXXXX.wick") || exec "${call[@]}"
+trap 'cat "$report" >>"${WICK_WITNESS:-/dev/null}"; rm "$report"' EXIT
+WICK_WITNESS=$report "${call[@]}" || exit
 keep 2>/dev/null
 exit 0

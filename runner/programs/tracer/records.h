@@ -1,7 +1,13 @@
-/* What the tracer reports. A record is one of these letters, a path, a NUL, the path of the program
- * that did it, and a NUL. Paths are absolute, as the program spelled them. A record may be
- * repeated. */
+/* What the tracer reports. A record is one of these letters and three texts, each with a NUL: a
+ * path, the path of the program that did it, and the id of the process that started that program.
+ * Paths are absolute, as the program spelled them. A record may be repeated. */
 #pragma once
+
+#include <stdbool.h>
+#include <string.h>
+
+/* Tells libwitness where to report. scripts/rustc.sh knows it too. */
+#define WITNESS_VARIABLE "WICK_WITNESS"
 
 enum record {
     RECORD_READ = 'r',     /* a file or a folder was opened for reading */
@@ -10,10 +16,20 @@ enum record {
     RECORD_EMPTIED = 'e',  /* a file was truncated, created or replaced by another */
     RECORD_WATCHED = 'w',  /* breakpoints were planted in this file */
 
-    /* These have empty paths. */
+    /* Only with --preload. */
+    RECORD_RUNNING = 'P',   /* in place of a path, the id of a process that runs the program */
+    RECORD_CONNECTED = 'N', /* to an IP address; the path is empty */
+
+    /* These have empty texts. */
     RECORD_BEGAN = 'B',
     RECORD_HIT = 'H',    /* watched code was entered */
     RECORD_THREAD = 'T', /* one was started */
     RECORD_SLOWED = 'S', /* there were so many stops that the run took much longer */
     RECORD_ENDED = 'E',  /* by itself, before it was told to */
 };
+
+/* The kernel's own files say nothing about a checkout, and some would show the tracer's. */
+static inline bool record_is_of_interest(const char *path) {
+    return strncmp(path, "/proc/", 6) != 0 && strncmp(path, "/sys/", 5) != 0 &&
+           (strncmp(path, "/dev/", 5) != 0 || strncmp(path, "/dev/shm/", 9) == 0);
+}

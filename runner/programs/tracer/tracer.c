@@ -1,7 +1,10 @@
 /* tracer FILE PROGRAM [ARGUMENT...]: runs a program, and ends as it does. It appends to FILE which
  * files the program and its descendants used (records.h), and whether they entered the code that
  * FILE.watch lists, if that exists (breakpoints.h). Where tracing is not permitted, the program
- * runs all the same, and no file is reported. */
+ * runs all the same, and no file is reported.
+ *
+ * tracer --preload FILE PROGRAM [ARGUMENT...] leaves the reporting to libwitness. That needs no
+ * permission, costs less and follows daemons, but sees only what goes through the C library. */
 #include "breakpoints.h"
 #include "calls.h"
 #include "records.h"
@@ -22,11 +25,11 @@
 enum { SYSCALL_STOP = SIGTRAP | 0x80, MANY_STOPS = 100000, CANNOT_RUN = 127 };
 
 static FILE *report;
-static bool was_hit;
+static bool was_hit, preloads;
 static volatile sig_atomic_t was_told_to_end;
 
 static void record_event(enum record kind) {
-    fprintf(report, "%c%c%c", kind, 0, 0);
+    fprintf(report, "%c%c%c%c", kind, 0, 0, 0);
     fflush(report);
 }
 
@@ -50,7 +53,10 @@ static void record_file(enum record kind, pid_t pid, const char *path) {
     uint64_t hash = hash_text(hash_text(kind, path), program);
     uint64_t *slot = &recent[(hash >> 20) % (sizeof recent / sizeof *recent)];
     if (*slot != hash)
-        fprintf(report, "%c%s%c%s%c", kind, path, 0, program, 0);
+        fprintf(report, "%c%s%c%s%c%d%c", kind, path, 0, program, 0, (int)pid, 0);
+    /* Even if the tracer is killed, this shows that it could trace. */
+    if (kind == RECORD_EXECUTED)
+        fflush(report);
     *slot = hash;
 }
 
@@ -84,12 +90,6 @@ static bool find_path(pid_t pid, const struct call *call, const uint64_t *argume
            *path == '/';
 }
 
-/* The kernel's own files say nothing about a checkout, and some would show the tracer's. */
-static bool is_of_interest(const char *path) {
-    return strncmp(path, "/proc/", 6) != 0 && strncmp(path, "/sys/", 5) != 0 &&
-           (strncmp(path, "/dev/", 5) != 0 || strncmp(path, "/dev/shm/", 9) == 0);
-}
-
 /* Whether the process has to stop again after the call, to have breakpoints planted. */
 static bool enter_call(pid_t pid) {
     static const enum record kinds[] = {
@@ -106,7 +106,7 @@ static bool enter_call(pid_t pid) {
         return false;
     if (call->purpose == MAPS)
         return !was_hit && breakpoints_concern(path);
-    if (!is_of_interest(path))
+    if (!record_is_of_interest(path))
         return false;
     uint64_t flags =
         call->purpose == OPENS && call->flags != NO_ARGUMENT ? info.seccomp.args[call->flags] : 0;
@@ -174,7 +174,7 @@ static int run(char **command) {
     }
     /* The whole group gets that signal, and the program has a moment to tidy up. */
     signal(SIGTERM, note_request_to_end);
-    if (ptrace(PTRACE_SEIZE, program, 0, options) == 0 && write(gate[1], "", 1) != 1)
+    if (!preloads && ptrace(PTRACE_SEIZE, program, 0, options) == 0 && write(gate[1], "", 1) != 1)
         return -1;
     close(gate[1]);
     for (;;) {
@@ -200,15 +200,44 @@ static bool read_watch_list(const char *report_path) {
     return ok;
 }
 
+static bool extend_variable(const char *name, const char *addition) {
+    const char *old = getenv(name);
+    char *value;
+    if (asprintf(&value, "%s%s%s", old ? old : "", old && *old ? ":" : "", addition) < 0)
+        return false;
+    bool ok = setenv(name, value, 1) == 0;
+    free(value);
+    return ok;
+}
+
+/* libwitness lies beside the tracer. It comes last, so the user's own libraries keep their say. */
+static bool preload(const char *tracer, const char *report_path) {
+    char library[PATH_MAX];
+    snprintf(library, sizeof library, "%.*slibwitness", (int)(basename(tracer) - tracer), tracer);
+    return setenv(WITNESS_VARIABLE, report_path, 1) == 0 &&
+           extend_variable("LD_PRELOAD", library) &&
+           extend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
 int main(int argc, char **argv) {
-    if (argc < 3) {
-        fputs("usage: tracer FILE PROGRAM [ARGUMENT...]\n", stderr);
+    preloads = argc > 1 && strcmp(argv[1], "--preload") == 0;
+    if (argc < 3 + preloads) {
+        fputs("usage: tracer [--preload] FILE PROGRAM [ARGUMENT...]\n", stderr);
         return 2;
     }
+    if (strcmp(argv[1], "--") == 0)
+        become_program(argv + 2, -1);
+    const char *path = argv[1 + preloads];
     int status = -1;
-    if (read_watch_list(argv[1]) && (report = fopen(argv[1], "ae"))) {
+    if (read_watch_list(path) && (!preloads || preload(argv[0], path)) &&
+        (report = fopen(path, "ae"))) {
         record_event(RECORD_BEGAN);
-        status = run(argv + 2);
+        /* By way of a second tracer, whose witness sees the program start even if it is static. */
+        if (preloads) {
+            argv[1] = argv[0];
+            argv[2] = "--";
+        }
+        status = run(argv + 2 - preloads);
     }
     if (status >= 0 && !was_told_to_end && !ferror(report))
         record_event(RECORD_ENDED);

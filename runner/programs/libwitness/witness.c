@@ -1,0 +1,293 @@
+/* Preloaded by `tracer --preload`, where ptrace will not do. It appends to the file $WICK_WITNESS
+ * what its process opens, loads and runs by way of the C library, as in the tracer's records.h. */
+#include "../tracer/records.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <spawn.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* A server may open new files for ever. */
+enum { MOST_RECORDS = 1 << 17 };
+
+static char report[PATH_MAX], program[PATH_MAX], process[16];
+static bool has_forked;
+
+/* While the process has one thread and will end in order, records are written in bulk. */
+static bool is_holding;
+static char held[1 << 16];
+static size_t held_size;
+
+static void append(const struct iovec *parts, size_t count) {
+    /* A descriptor that stayed open would be the program's to close. */
+    long file = syscall(SYS_openat, AT_FDCWD, report, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (file >= 0) {
+        syscall(SYS_writev, file, parts, count);
+        syscall(SYS_close, file);
+    }
+}
+
+static void flush(void) {
+    if (held_size)
+        append(&(struct iovec){held, held_size}, 1);
+    held_size = 0;
+}
+
+static bool is_new(const struct iovec *parts, size_t count) {
+    static uint64_t recent[1024];
+    static unsigned total;
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < parts[i].iov_len; k++)
+            hash = (hash ^ ((const unsigned char *)parts[i].iov_base)[k]) * 0x100000001b3;
+    uint64_t *slot = &recent[(hash >> 20) % (sizeof recent / sizeof *recent)];
+    if (*slot == hash || total >= MOST_RECORDS)
+        return false;
+    *slot = hash;
+    total++;
+    return true;
+}
+
+static void record(enum record kind, const char *folder, const char *name, const char *by) {
+    char letter = (char)kind;
+    const struct iovec parts[] = {{&letter, 1},
+                                  {(char *)folder, strlen(folder)},
+                                  {"/", *folder != 0},
+                                  {(char *)name, strlen(name) + 1},
+                                  {(char *)by, strlen(by) + 1},
+                                  {process, strlen(process) + 1}};
+    const size_t count = sizeof parts / sizeof *parts;
+    if (!*report || !is_new(parts, count))
+        return;
+    if (!is_holding) {
+        append(parts, count);
+        return;
+    }
+    if (held_size > sizeof held - 4 * (size_t)PATH_MAX)
+        flush();
+    for (size_t i = 0; i < count; held_size += parts[i++].iov_len)
+        memcpy(held + held_size, parts[i].iov_base, parts[i].iov_len);
+}
+
+static void record_file(enum record kind, int descriptor, const char *name) {
+    char folder[PATH_MAX], link[32] = "/proc/self/cwd";
+    if (descriptor != AT_FDCWD)
+        snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    ssize_t length = *name == '/' ? 0 : readlink(link, folder, sizeof folder - 1);
+    if (length < 0)
+        return;
+    folder[length] = '\0';
+    if (record_is_of_interest(length ? folder : name))
+        record(kind, folder, name, program);
+}
+
+static void record_process(const char *running) {
+    char pid[16];
+    snprintf(pid, sizeof pid, "%d", (int)getpid());
+    record(RECORD_RUNNING, "", pid, running);
+}
+
+static int record_library(struct dl_phdr_info *library, size_t size, void *loads_before) {
+    (void)size;
+    static unsigned long long loads;
+    if (!*library->dlpi_name) {
+        *(unsigned long long *)loads_before = loads;
+        loads = library->dlpi_adds;
+    } else if (strchr(library->dlpi_name, '/')) {
+        record_file(RECORD_READ, AT_FDCWD, library->dlpi_name);
+    }
+    return *(unsigned long long *)loads_before == library->dlpi_adds;
+}
+
+/* Standing in for dlopen would change where it searches. After a fork, the loader's lock may belong
+ * to a thread that is gone. */
+static void record_libraries(void) {
+    if (*report && !has_forked)
+        dl_iterate_phdr(record_library, &(unsigned long long){0});
+}
+
+static void note_fork(void) {
+    has_forked = true;
+    is_holding = false;
+    held_size = 0;
+    record_process(program);
+}
+
+__attribute__((constructor)) static void begin(void) {
+    const char *path = getenv(WITNESS_VARIABLE);
+    int before = errno;
+    if (path && readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
+        snprintf(report, sizeof report, "%s", path);
+        snprintf(process, sizeof process, "%d", (int)getpid());
+        is_holding = true;
+        record_process(program);
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        record_file(RECORD_EXECUTED, AT_FDCWD, (const char *)getauxval(AT_EXECFN));
+        record_libraries();
+        /* These open hundreds of headers, and a build starts hundreds of them. */
+        is_holding = strstr(program, "/cc1") || strcmp(basename(program), "ccache") == 0;
+        if (!is_holding)
+            flush();
+        pthread_atfork(NULL, NULL, note_fork);
+    }
+    errno = before;
+}
+
+__attribute__((destructor)) static void end(void) {
+    record_libraries();
+    flush();
+    is_holding = false;
+}
+
+static void note_open(int descriptor, const char *name, bool empties, bool reads) {
+    int before = errno;
+    record_libraries();
+    if (*report && (empties || reads))
+        record_file(empties ? RECORD_EMPTIED : RECORD_READ, descriptor, name);
+    errno = before;
+}
+
+/* The program may be a static one, which has no witness of its own. */
+static void note_start(const char *name, bool searches) {
+    char path[PATH_MAX];
+    const char *folders = searches && !strchr(name, '/') ? getenv("PATH") : NULL;
+    while (folders && *folders) {
+        int length = (int)strcspn(folders, ":");
+        snprintf(path, sizeof path, "%.*s/%s", length, folders, name);
+        folders += length + (folders[length] == ':');
+        if (access(path, X_OK) == 0) {
+            name = path;
+            break;
+        }
+    }
+    if (*report && access(name, X_OK) == 0) {
+        record_file(RECORD_EXECUTED, AT_FDCWD, name);
+        record_process(name);
+    }
+    flush();
+}
+
+/* Declares the function that stands in for the C library's of that name. Headers may define such
+ * names as macros, or inline. */
+#define STAND_IN(type, name, parameters)           \
+    type witness_##name parameters __asm__(#name); \
+    type witness_##name parameters
+/* Declares `next`, which is the C library's. */
+#define FIND_NEXT(name)            \
+    static __typeof__(name) *next; \
+    if (!next)                     \
+    *(void **)&next = dlsym(RTLD_NEXT, #name)
+
+static int open_file(int descriptor, const char *name, int flags, mode_t mode) {
+    FIND_NEXT(openat64);
+    int file = next(descriptor, name, flags, mode);
+    if (file >= 0)
+        note_open(descriptor, name, flags & (O_TRUNC | O_EXCL), !(flags & (O_WRONLY | O_PATH)));
+    return file;
+}
+
+static FILE *open_stream(const char *name, const char *mode) {
+    FIND_NEXT(fopen64);
+    FILE *file = next(name, mode);
+    if (file)
+        note_open(AT_FDCWD, name, *mode == 'w', *mode == 'r');
+    return file;
+}
+
+#define STAND_IN_TO_OPEN(bits)                                                                \
+    STAND_IN(int, open##bits, (const char *name, int flags, mode_t mode)) {                   \
+        return open_file(AT_FDCWD, name, flags, mode);                                        \
+    }                                                                                         \
+    STAND_IN(int, __open##bits##_2, (const char *name, int flags)) {                          \
+        return open_file(AT_FDCWD, name, flags, 0);                                           \
+    }                                                                                         \
+    STAND_IN(int, openat##bits, (int descriptor, const char *name, int flags, mode_t mode)) { \
+        return open_file(descriptor, name, flags, mode);                                      \
+    }                                                                                         \
+    STAND_IN(FILE *, fopen##bits, (const char *name, const char *mode)) {                     \
+        return open_stream(name, mode);                                                       \
+    }
+
+STAND_IN_TO_OPEN()
+STAND_IN_TO_OPEN(64)
+
+STAND_IN(int, renameat2,
+         (int old_folder, const char *old, int folder, const char *name, unsigned flags)) {
+    FIND_NEXT(renameat2);
+    int result = next(old_folder, old, folder, name, flags);
+    if (result == 0)
+        note_open(folder, name, true, false);
+    return result;
+}
+
+STAND_IN(int, renameat, (int old_folder, const char *old, int folder, const char *name)) {
+    FIND_NEXT(renameat);
+    int result = next(old_folder, old, folder, name);
+    if (result == 0)
+        note_open(folder, name, true, false);
+    return result;
+}
+
+STAND_IN(int, rename, (const char *old, const char *name)) {
+    return witness_renameat(AT_FDCWD, old, AT_FDCWD, name);
+}
+
+STAND_IN(int, execve, (const char *name, char *const *words, char *const *variables)) {
+    FIND_NEXT(execve);
+    note_start(name, false);
+    return next(name, words, variables);
+}
+
+STAND_IN(int, execv, (const char *name, char *const *words)) {
+    return witness_execve(name, words, environ);
+}
+
+STAND_IN(int, execvpe, (const char *name, char *const *words, char *const *variables)) {
+    FIND_NEXT(execvpe);
+    note_start(name, true);
+    return next(name, words, variables);
+}
+
+STAND_IN(int, execvp, (const char *name, char *const *words)) {
+    return witness_execvpe(name, words, environ);
+}
+
+#define STAND_IN_TO_SPAWN(function, searches)                                                     \
+    STAND_IN(int, function,                                                                       \
+             (pid_t * pid, const char *name, const posix_spawn_file_actions_t *actions,           \
+              const posix_spawnattr_t *attributes, char *const *words, char *const *variables)) { \
+        FIND_NEXT(function);                                                                      \
+        note_start(name, searches);                                                               \
+        return next(pid, name, actions, attributes, words, variables);                            \
+    }
+
+STAND_IN_TO_SPAWN(posix_spawn, false)
+STAND_IN_TO_SPAWN(posix_spawnp, true)
+
+STAND_IN(int, connect, (int socket, __CONST_SOCKADDR_ARG to, socklen_t size)) {
+    FIND_NEXT(connect);
+    const struct sockaddr *address = to.__sockaddr__;
+    if (address && (address->sa_family == AF_INET || address->sa_family == AF_INET6))
+        record(RECORD_CONNECTED, "", "", program);
+    return next(socket, to, size);
+}
+
+/* A server has loaded its plug-ins by now, and may never open a file again. */
+STAND_IN(int, listen, (int socket, int backlog)) {
+    FIND_NEXT(listen);
+    record_libraries();
+    return next(socket, backlog);
+}

@@ -1,0 +1,96 @@
+/* A list is a digest of the state of its items, and the items: paths, or NETWORK. Each ends with a
+ * NUL. */
+#include "runner/survey/ingredients.h"
+
+#include "core/base/clock.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum { LIST_LIMIT = 1 << 28, DOWNLOAD_SECONDS = 3600 };
+static const char NETWORK[] = "network";
+
+bool ingredient_is_foreign(const struct ingredients *ingredients, const char *path) {
+    struct timespec start = ingredients->report.started;
+    struct stat status;
+    return !path_within(ingredients->cache, path) && stat(path, &status) == 0 &&
+           S_ISREG(status.st_mode) &&
+           (status.st_ctim.tv_sec == start.tv_sec ? status.st_ctim.tv_nsec < start.tv_nsec
+                                                  : status.st_ctim.tv_sec < start.tv_sec);
+}
+
+static const char *network_state(void) {
+    static struct digest state;
+    static double since;
+    if (!state.hex[0] || clock_seconds() - since > DOWNLOAD_SECONDS) {
+        state = hash_random();
+        since = clock_seconds();
+    }
+    return state.hex;
+}
+
+static struct digest digest_states(const struct buffer *list) {
+    struct hash hash;
+    hash_begin(&hash);
+    const char *end = list->data + list->size;
+    for (const char *item = list->data + sizeof(struct digest); item < end;
+         item += strlen(item) + 1) {
+        struct stat status = {0};
+        if (text_equal(item, NETWORK))
+            hash_add_text(&hash, network_state());
+        else
+            stat(item, &status);
+        int64_t state[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+        hash_add(&hash, state, sizeof state);
+    }
+    return hash_end(&hash);
+}
+
+/* git and ccache touch their files as they use them, and answer by contents. */
+static bool is_in_store(const struct trace_entry *entry) {
+    return strstr(entry->path, "/.git/") ||
+           (text_equal(path_name(entry->program), "ccache") &&
+            !strchr(path_name(entry->path), '.') && !strstr(entry->path, "/include/"));
+}
+
+bool ingredients_list(const struct ingredients *ingredients, const char *list, struct error *err) {
+    const struct trace_log *report = &ingredients->report;
+    struct arena arena = {0};
+    struct strings items = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < report->count; i++) {
+        const struct trace_entry *entry = &report->entries[i];
+        if (entry->kind == RECORD_CONNECTED)
+            ok = strings_add(&arena, &items, NETWORK, err);
+        else if ((entry->kind == RECORD_READ || entry->kind == RECORD_EXECUTED) &&
+                 !is_in_store(entry))
+            ok = strings_add(&arena, &items, entry->path, err);
+    }
+    strings_sort(&items);
+    struct buffer text = {0};
+    buffer_add(&text, &(struct digest){0}, sizeof(struct digest));
+    for (size_t i = 0; i < items.count; i++) {
+        const char *item = items.items[i];
+        if ((!i || !text_equal(item, items.items[i - 1])) &&
+            (item == NETWORK || ingredient_is_foreign(ingredients, item)))
+            buffer_add(&text, item, strlen(item) + 1);
+    }
+    ok = ok && buffer_check(&text, err);
+    if (ok)
+        *(struct digest *)text.data = digest_states(&text);
+    ok = ok && file_write(list, text.data, text.size, err);
+    buffer_release(&text);
+    arena_release(&arena);
+    return ok;
+}
+
+bool ingredients_are_current(const char *list) {
+    struct buffer text = {0};
+    struct error absent;
+    bool are = file_read(list, LIST_LIMIT, &text, &absent) && text.size >= sizeof(struct digest) &&
+               text_equal(text.data, digest_states(&text).hex);
+    buffer_release(&text);
+    return are;
+}

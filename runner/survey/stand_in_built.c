@@ -1,0 +1,242 @@
+/* Installed copies of headers and static libraries, which leave no sign when a benchmark runs. */
+#include "core/base/text.h"
+#include "runner/survey/ingredients.h"
+#include "runner/survey/inventory.h"
+#include "runner/survey/likeness.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char SOURCES[] = "*.c *.cc *.cpp *.cxx *.c++ *.C";
+static const char HEADERS[] = "*.h *.hh *.hpp *.hxx *.inl *.ipp";
+static const char BENCHMARKS[] = "*[Bb]ench* *perf*";
+
+/* A run of a compiler or a linker. */
+struct step {
+    const struct trace_entry *first, *end;
+    bool links;
+    const char *subject; /* its source, or what it links; from the checkout's root */
+    bool is_benchmark;
+};
+
+struct audit {
+    const struct ingredients *ingredients;
+    struct inventory inventory;
+    struct step *steps;
+    size_t step_count;
+    bool has_other_code; /* of the checkout's, besides the benchmarks and what they would test */
+};
+
+static const char *own_path(const struct audit *audit, const struct trace_entry *entry) {
+    return path_within(audit->ingredients->checkout, entry->path);
+}
+
+static size_t stem_length(const char *name) {
+    return strcspn(name, ".");
+}
+
+static void describe_step(const struct audit *audit, struct step *step) {
+    for (const struct trace_entry *entry = step->first; entry < step->end; entry++) {
+        const char *own = own_path(audit, entry), *name = path_name(entry->path);
+        /* A linker may write under another name first. */
+        if (own && (step->links || !step->subject) &&
+            (step->links ? entry->kind == RECORD_EMPTIED
+                         : entry->kind == RECORD_READ && name_matches(SOURCES, name)))
+            step->subject = own;
+        step->is_benchmark |= text_equal(name, "wick.h") || text_equal(name, "libwick.a") ||
+                              text_equal(name, "benchmark.h") ||
+                              text_starts_with(name, "libbenchmark.");
+    }
+    step->is_benchmark |= step->subject && name_matches(BENCHMARKS, step->subject);
+}
+
+/* Without the probes with which a build looks for what is installed. */
+static bool list_steps(struct arena *arena, struct audit *audit, struct error *err) {
+    const struct trace_log *report = &audit->ingredients->report;
+    const struct trace_entry *last = report->entries + report->count;
+    for (struct step step = {.end = report->entries}; step.end < last;) {
+        step = (struct step){.first = step.end, .end = step.end};
+        while (step.end < last && step.end->process == step.first->process)
+            step.end++;
+        const char *tool = path_name(step.end[-1].program);
+        step.links = name_matches("ld ld.* *-ld *-ld.* lld mold", tool);
+        if (!step.links && !name_matches("cc1* clang* ccache", tool))
+            continue;
+        describe_step(audit, &step);
+        if (!step.subject ||
+            name_matches("*conftest* *CMakeFiles/* *meson-private/*", step.subject))
+            continue;
+        struct step *added = ARENA_APPEND(arena, audit->steps, audit->step_count);
+        if (!added)
+            return fail_memory(err);
+        *added = step;
+    }
+    return true;
+}
+
+static bool find_other_code(const struct audit *audit) {
+    const char *first = NULL;
+    bool has_several = false, has_plain = false;
+    for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++) {
+        if (step->links)
+            continue;
+        first = first ? first : step->subject;
+        has_several |= !text_equal(first, step->subject);
+        has_plain |= !step->is_benchmark && !path_is_aside(step->subject);
+        for (const struct trace_entry *entry = step->first; entry < step->end; entry++) {
+            const char *own = own_path(audit, entry);
+            if (own && !text_equal(own, step->subject) &&
+                (name_matches(HEADERS, own) || name_matches(SOURCES, own)) && !path_is_aside(own) &&
+                !name_matches(BENCHMARKS, own))
+                return true;
+        }
+    }
+    return has_several && has_plain;
+}
+
+/* The library itself and its tests may get the checkout's copy, and the benchmarks another. */
+static bool may_be_measured(const struct step *step, const char *name) {
+    const char *subject = step->subject;
+    return step->is_benchmark ||
+           !(path_is_aside(subject) ||
+             name_matches("*test* *example* *.so *.so.*", path_name(subject)) ||
+             (!step->links && (name_matches("src/* */src/* lib* */lib*", subject) ||
+                               strncmp(path_name(subject), name, stem_length(name)) == 0)));
+}
+
+/* Whether a step read a file of the checkout's that stands for `own`: one with its stem or, for an
+ * archive, a member. With `beside`, only a step that may be measured if that one may. */
+static bool was_used(const struct audit *audit, const char *own, const char *endings,
+                     const struct step *beside) {
+    const char *name = path_name(own);
+    struct path path = path_format("%s/%s", audit->inventory.root, own);
+    for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++) {
+        if (beside && (step->links != beside->links ||
+                       may_be_measured(step, name) < may_be_measured(beside, name)))
+            continue;
+        for (const struct trace_entry *entry = step->first; entry < step->end; entry++) {
+            const char *read = path_name(entry->path);
+            if (entry->kind == RECORD_READ && own_path(audit, entry) &&
+                ((strncmp(read, name, stem_length(name) + 1) == 0 && name_matches(endings, read)) ||
+                 (text_ends_with(name, ".a") && text_ends_with(read, ".o") &&
+                  file_mentions(path.text, path_format("%s/", read).text))))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The files that are named `prefix`, then as `name` up to its first dot. */
+static struct strings find_kin(const struct audit *audit, const char *prefix, const char *name) {
+    struct path start = path_format("%s%.*s.", prefix, (int)stem_length(name), name);
+    return inventory_find(&audit->inventory, start.text, strlen(start.text));
+}
+
+static bool is_borrowed(const char *own) {
+    return path_is_aside(own) ||
+           name_matches("*compat*/* *contrib/* *bundled/* *vendored/* *thirdparty/* *fallback*/* "
+                        "*missing/* *gnulib/* port/* */port/* *[Ww]in32/* *windows/* *msvc/*",
+                        own);
+}
+
+/* Projects keep copies of these for systems that lack them. */
+static bool is_of_system(const char *header) {
+    return name_matches("*/sys/* */bits/* */include/linux/* */asm*/* */lib/gcc/* */lib/clang/* "
+                        "*/include/c++/*",
+                        header) ||
+           file_mentions(header, "part of the GNU C Library");
+}
+
+/* A header that the checkout has and does not need may be somebody else's. It is the project's if
+ * the project uses or implements it, or has no other code. */
+static const char *find_own_header(const struct audit *audit, const struct step *step,
+                                   const char *installed) {
+    const char *name = path_name(installed);
+    struct strings files = inventory_find(&audit->inventory, name, strlen(name) + 1);
+    for (size_t i = 0; i < files.count; i++) {
+        const char *own = files.items[i];
+        struct path path = path_format("%s/%s", audit->inventory.root, own);
+        if (is_borrowed(own) || is_of_system(installed) ||
+            !headers_are_alike(path.text, installed) || was_used(audit, own, HEADERS, step))
+            continue;
+        /* Elsewhere, an equal file may have been installed from the other side. */
+        if (path_within("/usr/include", installed) && files_are_equal(path.text, installed))
+            return NULL;
+        if (!audit->has_other_code || was_used(audit, own, "*", NULL) ||
+            find_kin(audit, "lib", name).count)
+            return own;
+    }
+    return NULL;
+}
+
+static const char *find_own_library(const struct audit *audit, const struct step *step,
+                                    const char *installed) {
+    const char *name = path_name(installed);
+    struct strings files = find_kin(audit, "", name);
+    const char *found = NULL;
+    for (size_t i = 0; i < files.count; i++) {
+        const char *own = files.items[i];
+        if (!name_matches("*.a *.so *.so.*", own) ||
+            !libraries_are_alike(path_format("%s/%s", audit->inventory.root, own).text, installed))
+            continue;
+        if (was_used(audit, own, "*.a *.so *.so.*", step))
+            return NULL;
+        found = found || is_borrowed(own) ? found : own;
+    }
+    /* The build may not have made the library at all. */
+    files = find_kin(audit, "", name + strlen("lib"));
+    for (size_t i = 0; !found && !audit->has_other_code && i < files.count; i++) {
+        const char *own = files.items[i];
+        if (name_matches(SOURCES, own) && !is_borrowed(own) &&
+            !was_used(audit, own, SOURCES, NULL) &&
+            file_mentions(
+                installed,
+                path_format("%.*s.", (int)stem_length(path_name(own)), path_name(own)).text))
+            found = own;
+    }
+    return found;
+}
+
+/* `cleared` spares the same question for each step that reads a file. */
+static bool check_step(struct arena *arena, const struct audit *audit, const struct step *step,
+                       struct strings *cleared, struct error *err) {
+    for (const struct trace_entry *entry = step->first; entry < step->end; entry++) {
+        const char *name = path_name(entry->path);
+        bool has_kin = step->links
+                           ? text_matches("lib*.a", name)
+                           : inventory_find(&audit->inventory, name, strlen(name) + 1).count &&
+                                 name_matches(HEADERS, name);
+        if (!has_kin || entry->kind != RECORD_READ)
+            continue;
+        struct strings *known = &cleared[may_be_measured(step, name)];
+        if (strings_contain(known, entry->path) ||
+            !ingredient_is_foreign(audit->ingredients, entry->path))
+            continue;
+        const char *own = step->links ? find_own_library(audit, step, entry->path)
+                                      : find_own_header(audit, step, entry->path);
+        if (own)
+            return fail(err,
+                        "'%s' gets '%s' in place of the checkout's '%s', whatever the commit: %s, "
+                        "or move that to a folder 'vendor' if it is not yours",
+                        step->subject, entry->path, own,
+                        step->links ? "link with the checkout's, by its path"
+                                    : "put the checkout's first with -I");
+        if (!strings_add(arena, known, entry->path, err))
+            return false;
+    }
+    return true;
+}
+
+bool ingredients_check(const struct ingredients *ingredients, struct error *err) {
+    struct arena arena = {0};
+    struct audit audit = {.ingredients = ingredients};
+    struct strings cleared[2] = {0};
+    bool ok = list_steps(&arena, &audit, err) &&
+              (!audit.step_count ||
+               inventory_take(&arena, ingredients->checkout, NULL, &audit.inventory, err));
+    audit.has_other_code = ok && audit.step_count && find_other_code(&audit);
+    for (size_t i = 0; ok && i < audit.step_count; i++)
+        ok = check_step(&arena, &audit, &audit.steps[i], cleared, err);
+    arena_release(&arena);
+    return ok;
+}
