@@ -41,6 +41,8 @@ static const double LONGEST_TURN_SECONDS = 40e-3;
 /* A call that is slow less often than a round lasts is sought in one longer process. All the
  * benchmarks share this much time for it, within these bounds for each. */
 static const double SEEKING_SECONDS = 1.5, SHORTEST_SEARCH = 15e-3, LONGEST_SEARCH = 120e-3;
+/* With retakes a search can take eight times as long, so it gets at most this of the budget. */
+static const double RETAKEN_SHARE = 0.005;
 /* A batch is slow at this many times the median, and slow batches matter from this share on. */
 static const double SLOW_BATCH = 2, TELLING_SHARE = 0.04;
 
@@ -81,7 +83,8 @@ static double usual_samples(struct pace pace) {
 }
 
 static double search_samples(const struct round *round, struct pace pace) {
-    double share = SEEKING_SECONDS / (double)round->trial_total;
+    double most = round->room.retake_ms ? RETAKEN_SHARE * round->schedule->seconds : INFINITY;
+    double share = fmin(SEEKING_SECONDS, most) / (double)round->trial_total;
     return fmin(fmax(share, SHORTEST_SEARCH), LONGEST_SEARCH) / pace.sample_seconds;
 }
 

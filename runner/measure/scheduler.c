@@ -320,10 +320,12 @@ static bool work(void *context, struct error *err) {
     return ok;
 }
 
-/* The likeliest slowdowns come first. */
-enum { RANKS = 4 };
+/* The likeliest slowdowns come first. Among equals, those that may wait for neighbours come last.
+ */
+enum { RANKS = 8 };
 static unsigned rank_of(const struct trial *trial) {
-    return trial->is_suspect ? 0 : trial->is_untouched ? 3 : trial->looks_slower ? 1 : 2;
+    unsigned rank = trial->is_suspect ? 0 : trial->is_untouched ? 3 : trial->looks_slower ? 1 : 2;
+    return 2 * rank + trial->is_parallel;
 }
 
 static bool run_queue(struct scheduler *scheduler, struct error *err) {
