@@ -225,7 +225,9 @@ static bool end_stint(struct scheduler *scheduler, struct stint *stint, bool has
             scheduler->open_count--;
             warn_of_budget(scheduler, trial);
         } else if (review(scheduler, trial, err)) {
-            enqueue(scheduler, trial, trial->is_suspect && trial->rounds < PRIVILEGED_ROUNDS);
+            /* Beside neighbours, one parallel suspect could take the whole budget. */
+            enqueue(scheduler, trial,
+                    trial->is_suspect && trial->rounds < PRIVILEGED_ROUNDS && !trial->is_parallel);
         } else {
             return false;
         }
