@@ -220,6 +220,16 @@ def test_go(repo, tmp_path):
     assert value_beside_a_neighbour(repo, name + "Spin/sleeps") == pytest.approx(STEADY_NS, rel=0.5)
 
 
+RUST_SPIN = """
+extern "C" { fn clock_gettime(clock: i32, time: *mut [isize; 2]) -> i32; }
+fn now() -> isize {
+    let mut time = [0; 2];
+    unsafe { clock_gettime(3, &mut time) };
+    time[0] * 1000000 + time[1] / 1000
+}
+fn spin(time: isize) { let end = now() + time; while now() < end {} }
+"""
+
 CRITERION = {
     **criterion.FILES,
     # A user's flags for a newer Criterion, which 0.3 refuses.
@@ -230,13 +240,7 @@ CRITERION = {
     "benches/all.rs": """
 use criterion::{criterion_group, criterion_main, Criterion, Throughput};
 use std::time::Duration;
-extern "C" { fn clock_gettime(clock: i32, time: *mut [isize; 2]) -> i32; }
-fn now() -> isize {
-    let mut time = [0; 2];
-    unsafe { clock_gettime(3, &mut time) };
-    time[0] * 1000000 + time[1] / 1000
-}
-fn spin(time: isize) { let end = now() + time; while now() < end {} }
+""" + RUST_SPIN + """
 fn all(criterion: &mut Criterion) {
     let is_head = std::path::Path::new("head").exists();
     let mut long = criterion.benchmark_group("long");
@@ -282,18 +286,16 @@ LIBTEST = {
                 "measure: {instructions: false, processes: 2}\n",
     "src/lib.rs": """#![feature(test)]
 extern crate test;
-extern "C" { fn clock_gettime(clock: i32, time: *mut [isize; 2]) -> i32; }
-fn now() -> isize {
-    let mut time = [0; 2];
-    unsafe { clock_gettime(3, &mut time) };
-    time[0] * 1000000 + time[1] / 1000
-}
-fn spin(time: isize) { let end = now() + time; while now() < end {} }
+""" + RUST_SPIN + """
 #[bench] fn rare(b: &mut test::Bencher) {
     assert!(std::env::args().next().unwrap().contains(".wick-"), "it has one layout");
     let mut calls = 0;
     b.bytes = 20000;
     b.iter(|| { calls += 1; spin(if calls % 25 == 0 { 2600 } else { 100 }) })
+}
+#[bench] fn naps(b: &mut test::Bencher) {
+    let (mut calls, nap) = (0, std::time::Duration::from_millis(10));
+    b.iter(|| { calls += 1; if calls % 50 == 0 { std::thread::sleep(nap) } })
 }
 #[bench] fn not_selected(_: &mut test::Bencher) { panic!() }
 #[bench] #[ignore] fn ignored(_: &mut test::Bencher) { panic!() }
@@ -302,10 +304,11 @@ fn spin(time: isize) { let end = now() + time; while now() < end {} }
 
 
 def test_libtest_is_timed_by_the_mean_in_several_layouts(repo):
-    """The median of its short samples would be 100 µs."""
+    """The median of its short samples would be 100 µs, and for `naps` some ns."""
     skip_unless("cargo --version")
     repo.commit(LIBTEST)
     report = repo.json("run")
-    assert {name: row["value"] for name, row in rows(report).items()} == {
-        "s/rare": pytest.approx(STEADY_NS, rel=0.25)}
+    values = {name: row["value"] for name, row in rows(report).items()}
+    assert values.pop("s/naps") > STEADY_NS / 20
+    assert values == {"s/rare": pytest.approx(STEADY_NS, rel=0.25)}
     assert rows(report, "throughput")["s/rare"]["value"] == pytest.approx(1e8, rel=0.25)
