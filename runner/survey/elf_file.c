@@ -102,3 +102,22 @@ bool elf_needs(const char *path, const char *library) {
     mapped_file_close(&file);
     return needs;
 }
+
+bool elf_may_use(const char *path, const struct strings *names, bool is_owner) {
+    struct mapped_file file;
+    struct elf elf;
+    struct elf_table table = {0};
+    if (mapped_file_open(path, &file) && elf_read(file, &elf))
+        table = elf_table(&elf, elf_section(&elf, ".dynsym"), sizeof(Elf64_Sym));
+    const Elf64_Sym *symbols = table.items;
+    bool may = !table.count && elf_has_magic(file);
+    for (size_t i = 0; i < table.count && !may; i++) {
+        const char *name = elf_text(&elf, table.link, symbols[i].st_name);
+        /* libwick has a weak dlsym, with which it finds only its own. */
+        may = (!is_owner && strings_contain_sorted(names, name)) ||
+              (symbols[i].st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbols[i].st_info) != STB_WEAK &&
+               (text_equal(name, "dlsym") || text_equal(name, "dlvsym")));
+    }
+    mapped_file_close(&file);
+    return may;
+}

@@ -1,6 +1,8 @@
 /* Reading files in place, and 64-bit ELF files among them. Any bytes are safe to read. */
 #pragma once
 
+#include "core/base/arena.h"
+
 #include <elf.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -48,3 +50,6 @@ struct elf_table elf_table(const struct elf *elf, const Elf64_Shdr *section, siz
 bool elf_is_export(const Elf64_Sym *symbol);
 /* Whether the file at `path` was linked with the shared library of that name. */
 bool elf_needs(const char *path, const char *library);
+/* Whether it binds any of those names, which are sorted, unless it `is_owner` of them; or could
+ * look any name up as it runs. */
+bool elf_may_use(const char *path, const struct strings *names, bool is_owner);

@@ -1,294 +1,208 @@
-/* Each file is read by itself into hashes, in which every address is replaced by its place_id: one
- * for each function, and one for the data. The sections that take additions are compared apart. */
+/* An instruction of the head's is as good as the base's if it lies equally far into the same
+ * function, has the same bytes, refers to the same thing, and cannot lead to changed data. Whoever
+ * reads data got its address from some instruction, so watching the others is enough. */
 #include "runner/survey/image.h"
 
-#include "core/base/hash.h"
+#include "core/base/buffer.h"
 #include "core/base/text.h"
-#include "runner/survey/additions.h"
-#include "runner/survey/inventory.h"
+#include "runner/survey/changes.h"
+#include "runner/survey/flow.h"
 #include "runner/survey/x86.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A function, or an exported name. */
-struct entry {
-    uint64_t id;
-    uint64_t contents;
-    size_t offset, size; /* in the file */
-    bool is_only_code;   /* it is just as long as its symbol says, so it can be overwritten */
-};
-
-struct entries {
-    struct entry *items;
-    size_t count;
-};
-
 struct image {
-    struct hash data;
     struct mapped_file file;
     struct elf elf;
     struct places places;
-    struct entries functions, exports; /* by id */
-    struct entries jump_tables;
-    uint64_t *references; /* to what may be data */
-    size_t reference_count;
-    bool is_understood;
 };
 
-static bool add_entry(struct arena *arena, struct entries *list, struct entry entry,
-                      struct error *err) {
-    struct entry *added = ARENA_APPEND(arena, list->items, list->count);
-    if (added)
-        *added = entry;
-    return added || fail_memory(err);
+static bool is_literal(const struct places *places, uint64_t address) {
+    const struct piece *piece = places_piece(places, address);
+    return piece && !(piece->section->sh_flags & (SHF_WRITE | SHF_EXECINSTR)) &&
+           (piece->kind != PIECE_VARIABLE || address - piece->address >= piece->size);
 }
 
-static bool add_reference(struct arena *arena, struct image *image, uint64_t address,
-                          struct error *err) {
-    uint64_t *added = ARENA_APPEND(arena, image->references, image->reference_count);
-    if (added)
-        *added = address;
-    return added || fail_memory(err);
+static bool is_same_address(const struct places *base, uint64_t old, const struct places *head,
+                            uint64_t new, bool is_handed_on) {
+    return changes_correspond(base, old, head, new) &&
+           !changes_may_reach(base, old, is_handed_on) &&
+           !changes_may_reach(head, new, is_handed_on);
 }
 
-static int by_id(const void *left, const void *right) {
-    uint64_t one = ((const struct entry *)left)->id, other = ((const struct entry *)right)->id;
-    return (one > other) - (one < other);
-}
-
-static bool has_entry(const struct entries *list, const struct entry *entry) {
-    const struct entry *found =
-        list->count ? bsearch(entry, list->items, list->count, sizeof *entry, by_id) : NULL;
-    return found && found->contents == entry->contents;
-}
-
-static void hash_id(struct hash *hash, uint64_t id) {
-    hash_add(hash, &id, sizeof id);
-}
-
-/* Without the no-ops, traps and zeros that align what follows. */
-static size_t unpadded_size(const unsigned char *code, size_t size) {
-    static const unsigned char fillers[] = {0x00, 0x90, 0xcc, 0x66, 0x2e, 0x0f,
-                                            0x1f, 0x40, 0x44, 0x80, 0x84};
-    while (size && memchr(fillers, code[size - 1], sizeof fillers))
-        size--;
-    return size;
-}
-
-static bool is_part_of(const struct image *image, const struct landmark *function,
-                       uint64_t address) {
-    const struct landmark *other = places_landmark(&image->places, address);
-    return address - function->address <= function->size ||
-           (other && address - other->address <= other->size &&
-            text_starts_with(other->name, function->name) &&
-            text_starts_with(other->name + strlen(function->name), ".cold"));
-}
-
-/* A `switch` has distances from the start of a table to its cases. They count as its code. */
-static bool read_jump_table(struct arena *arena, struct image *image,
-                            const struct landmark *function, uint64_t table, struct hash *hash,
-                            struct error *err) {
-    const Elf64_Shdr *section = places_section(&image->places, table);
-    if (!section || section->sh_flags & (SHF_EXECINSTR | SHF_WRITE) || table % 4)
-        return true;
-    size_t size = 0;
-    int32_t distance;
-    for (const unsigned char *bytes; (bytes = places_bytes(&image->places, table, size + 4));
-         size += 4) {
-        memcpy(&distance, bytes + size, 4);
-        if (!is_part_of(image, function, table + (uint64_t)distance))
-            break;
-        uint64_t inner = table + (uint64_t)distance - function->address;
-        hash_id(hash, inner <= function->size
-                          ? inner
-                          : place_id(&image->places, table + (uint64_t)distance));
+static bool is_same_operand(const struct places *base, uint64_t old, const struct places *head,
+                            uint64_t new, const struct instruction *step) {
+    const struct link *from = places_import(base, old), *to = places_import(head, new);
+    if (from || to)
+        return from && to && from->binding == to->binding &&
+               is_same_address(base, from->target, head, to->target, true);
+    if (step->is_address)
+        return is_same_address(base, old, head, new, false);
+    if (!step->is_branch && is_literal(base, old) && is_literal(head, new)) {
+        const unsigned char *one = places_bytes(base, old, step->width);
+        const unsigned char *other = places_bytes(head, new, step->width);
+        if (one && other)
+            return memcmp(one, other, step->width) == 0;
     }
-    struct entry entry = {.offset = section->sh_offset + table - section->sh_addr, .size = size};
-    return !size || add_entry(arena, &image->jump_tables, entry, err);
+    return changes_correspond(base, old, head, new) && !changes_hold(base, old) &&
+           !changes_hold(head, new);
 }
 
-/* `room` is the distance to the next function. */
-static bool read_function(struct arena *arena, struct image *image, const struct landmark *function,
-                          size_t room, struct error *err) {
-    const unsigned char *code = places_bytes(&image->places, function->address, room);
-    image->is_understood &= code != NULL;
-    if (!code)
-        return true;
-    size_t end = unpadded_size(code, room), at = 0, hashed = 0;
-    end = function->size > end && function->size <= room ? function->size : end;
-    struct hash hash;
-    hash_begin(&hash);
-    for (struct instruction step; at < end; at += step.size) {
-        if (!x86_decode(code + at, room - at, &step)) {
-            image->is_understood = false;
-            return true;
-        }
-        uint64_t inner = at + step.size + (uint64_t)step.distance;
-        if (!step.distance_size || inner < end)
-            continue;
-        hash_add(&hash, code + hashed, at + step.distance_at - hashed);
-        hashed = at + step.distance_at + step.distance_size;
-        hash_id(&hash, place_id(&image->places, function->address + inner));
-        if (!step.is_branch &&
-            !(add_reference(arena, image, function->address + inner, err) &&
-              read_jump_table(arena, image, function, function->address + inner, &hash, err)))
-            return false;
-    }
-    hash_add(&hash, code + hashed, at - hashed);
-    struct entry entry = {function->id, id_of_text(hash_end(&hash).hex),
-                          (size_t)(code - image->elf.bytes), at, at == function->size};
-    return add_entry(arena, &image->functions, entry, err);
+static void add_watch(struct buffer *watch, const struct piece *function, uint64_t at,
+                      uint64_t size) {
+    const Elf64_Shdr *section = function->section;
+    buffer_format(watch, "%zu %zu\n",
+                  (size_t)(section->sh_offset + function->address - section->sh_addr + at),
+                  (size_t)size);
 }
 
-static bool read_code(struct arena *arena, struct image *image, const Elf64_Shdr *section,
-                      struct error *err) {
-    uint64_t end = section->sh_addr + section->sh_size;
-    for (size_t i = image->places.landmark_count; i--;) {
-        const struct landmark *function = &image->places.landmarks[i];
-        if (function->section != section)
-            continue;
-        /* The compiler's own start-up code refers to the end of .data, which alignment may or may
-         * not make the address of a variable too. */
-        if (!name_matches("register_tm_clones deregister_tm_clones", function->name) &&
-            !read_function(arena, image, function, end - function->address, err))
-            return false;
-        end = function->address;
-    }
-    image->is_understood &=
-        unpadded_size(image->elf.bytes + section->sh_offset, end - section->sh_addr) == 0;
-    return true;
-}
-
-/* What only the loader and the unwinder read follows from the rest. */
-static bool is_data(const struct elf *elf, const Elf64_Shdr *section) {
-    const char *name = elf_section_name(elf, section);
-    uint32_t type = section->sh_type;
-    return section->sh_flags & SHF_ALLOC && !(section->sh_flags & SHF_EXECINSTR) &&
-           (type == SHT_PROGBITS || (type >= SHT_INIT_ARRAY && type <= SHT_PREINIT_ARRAY)) &&
-           !text_starts_with(name, ".got") && !text_starts_with(name, ".eh_frame") &&
-           !text_starts_with(name, ".gcc_except_table");
-}
-
-static bool read_data(struct arena *arena, struct image *image, struct error *err) {
-    enum { BLANK = 0xa5 };
-    const struct elf *elf = &image->elf;
-    for (size_t i = 0; i < image->jump_tables.count; i++)
-        memset(elf->bytes + image->jump_tables.items[i].offset, 0,
-               image->jump_tables.items[i].size);
-    for (size_t i = 0; i < image->places.slot_count; i++) {
-        const struct slot *slot = &image->places.slots[i];
-        unsigned char *word = places_bytes(&image->places, slot->address, sizeof(uint64_t));
-        if (ELF64_R_TYPE(slot->relocation->r_info) == R_X86_64_RELATIVE &&
-            !add_reference(arena, image, (uint64_t)slot->relocation->r_addend, err))
-            return false;
-        if (!word || !is_data(elf, places_section(&image->places, slot->address)))
-            continue;
-        memset(word, BLANK, sizeof(uint64_t));
-        const struct piece *piece = pieces_find(&image->places.pieces, slot->address);
-        if (!piece || !piece->is_added)
-            hash_id(&image->data, slot_id(&image->places, slot));
-    }
-    for (size_t i = 0; i < elf->section_count; i++) {
-        const Elf64_Shdr *section = &elf->sections[i];
-        if (!is_data(elf, section) && !(section->sh_flags & SHF_TLS))
-            continue;
-        hash_id(&image->data, id_of_text(elf_section_name(elf, section)));
-        if (section_takes_additions(elf, section))
-            continue;
-        hash_id(&image->data, section->sh_size);
-        if (is_data(elf, section))
-            hash_add(&image->data, elf->bytes + section->sh_offset, section->sh_size);
-    }
-    hash_id(&image->data, place_id(&image->places, elf->header->e_entry));
-    return true;
-}
-
-/* Which libraries are loaded, from where, and how their names are bound. */
-static void read_linking(struct image *image) {
-    enum { PACKED_RELOCATIONS = 36 };
-    const struct elf *elf = &image->elf;
-    struct elf_table table = elf_table(elf, elf_section(elf, ".dynamic"), sizeof(Elf64_Dyn));
-    for (size_t i = 0; i < table.count; i++) {
-        const Elf64_Dyn *entry = (const Elf64_Dyn *)table.items + i;
-        int64_t tag = entry->d_tag;
-        uint64_t value = entry->d_un.d_val;
-        image->is_understood &= tag != DT_TEXTREL && tag != DT_REL && tag != PACKED_RELOCATIONS;
-        if (tag == DT_NEEDED || tag == DT_RPATH || tag == DT_RUNPATH || tag == DT_SONAME)
-            value = id_of_text(elf_text(elf, table.link, value));
-        else if (tag == DT_INIT || tag == DT_FINI)
-            value = place_id(&image->places, value);
-        else if (tag != DT_FLAGS && tag != DT_FLAGS_1 && tag != DT_SYMBOLIC)
-            continue;
-        hash_id(&image->data, id_join((uint64_t)tag, value));
-    }
-}
-
-static bool read_exports(struct arena *arena, struct image *image, struct error *err) {
-    const struct elf *elf = &image->elf;
-    struct elf_table table = elf_table(elf, elf_section(elf, ".dynsym"), sizeof(Elf64_Sym));
-    for (size_t i = 0; i < table.count; i++) {
-        const Elf64_Sym *symbol = (const Elf64_Sym *)table.items + i;
-        if (!elf_is_export(symbol))
-            continue;
-        uint64_t place = ELF64_ST_TYPE(symbol->st_info) == STT_TLS
-                             ? symbol->st_value
-                             : place_id(&image->places, symbol->st_value);
-        struct entry entry = {
-            .id = id_join(id_of_text(elf_text(elf, table.link, symbol->st_name)), place)};
-        if (!add_entry(arena, &image->exports, entry, err))
-            return false;
-    }
-    return true;
-}
-
-static bool read_image(struct arena *arena, struct image *image, struct pieces pieces,
-                       struct error *err) {
-    const struct elf *elf = &image->elf;
-    image->is_understood = elf->header->e_machine == EM_X86_64 && elf->header->e_type == ET_DYN;
-    if (!image->is_understood)
-        return true;
-    bool ok = places_find(arena, elf, &image->places, err);
-    image->places.pieces = pieces;
-    ok = ok && read_exports(arena, image, err);
-    for (size_t i = 0; ok && i < elf->section_count; i++) {
-        const Elf64_Shdr *section = &elf->sections[i];
-        if (section->sh_flags & SHF_EXECINSTR && section->sh_type != SHT_NOBITS &&
-            !section_has_stubs(elf, section))
-            ok = read_code(arena, image, section, err);
-    }
-    if (!ok)
+/* Lists the instructions that differ. False if all of it has to be watched. */
+static bool compare_instructions(const struct places *base, const struct places *head,
+                                 const struct piece *function, struct buffer *watch) {
+    const struct piece *twin = function->twin;
+    size_t size = function->size;
+    if (!twin || twin->size != size)
         return false;
-    hash_begin(&image->data);
-    read_linking(image);
-    if (!read_data(arena, image, err))
-        return false;
-    if (image->functions.count)
-        qsort(image->functions.items, image->functions.count, sizeof(struct entry), by_id);
-    if (image->exports.count)
-        qsort(image->exports.items, image->exports.count, sizeof(struct entry), by_id);
+    const unsigned char *old = places_bytes(base, twin->address, size);
+    const unsigned char *new = places_bytes(head, function->address, size);
+    struct instruction step, was;
+    for (size_t at = 0; at < size; at += step.size) {
+        if (!old || !new || !x86_decode(new + at, size - at, &step) ||
+            !x86_decode(old + at, size - at, &was) || step.size != was.size)
+            return false;
+        size_t rest = step.distance_at + step.distance_size;
+        uint64_t from = twin->address + at + step.size + (uint64_t)was.distance;
+        uint64_t to = function->address + at + step.size + (uint64_t)step.distance;
+        bool is_same_branch =
+            step.is_branch && step.distance == was.distance && to - function->address < size;
+        bool same = memcmp(old + at, new + at, step.distance_at) == 0 &&
+                    memcmp(old + at + rest, new + at + rest, step.size - rest) == 0 &&
+                    (!step.distance_size || is_same_branch ||
+                     is_same_operand(base, from, head, to, &step) ||
+                     (step.is_address && is_same_address(base, from, head, to, true) &&
+                      flow_only_hands_on(new, size, at)));
+        if (same)
+            continue;
+        if (!function->is_only_code || function->has_labels)
+            return false;
+        add_watch(watch, function, at, step.size);
+    }
     return true;
 }
 
-/* A name that is no longer exported leaves its callers to another library. */
-static enum difference list_changes(struct image *base, struct image *head, struct buffer *watch) {
-    if (!base->is_understood || !head->is_understood ||
-        !text_equal(hash_end(&base->data).hex, hash_end(&head->data).hex))
-        return DIFFERENCE_ANY;
-    for (size_t i = 0; i < base->exports.count; i++)
-        if (!has_entry(&head->exports, &base->exports.items[i]))
-            return DIFFERENCE_ANY;
-    enum difference difference = DIFFERENCE_NONE;
-    for (size_t i = 0; i < head->functions.count; i++) {
-        const struct entry *function = &head->functions.items[i];
-        if (has_entry(&base->functions, function))
+/* False if some code differs that cannot be watched. */
+static bool compare_code(const struct places *base, const struct places *head,
+                         struct buffer *watch) {
+    const struct piece *last = NULL;
+    size_t before = watch->size;
+    for (size_t i = 0; i < head->piece_count; i++) {
+        const struct piece *function = &head->pieces[i];
+        if (function->kind != PIECE_FUNCTION)
+            continue;
+        last = function;
+        if (compare_instructions(base, head, function, watch))
             continue;
         if (!function->is_only_code)
-            return DIFFERENCE_ANY;
-        buffer_format(watch, "%zu %zu\n", function->offset, function->size);
-        difference = DIFFERENCE_FUNCTIONS;
+            return false;
+        add_watch(watch, function, 0, function->size);
     }
-    return difference;
+    /* The tracer still has to tell that the file was run, and not read as data. */
+    if (last && watch->size == before)
+        add_watch(watch, last, 0, 0);
+    return last;
+}
+
+/* A hash of which libraries are loaded, from where, how their names are bound, and how much room
+ * each thread gets. */
+static uint64_t read_linking(struct places *places) {
+    enum { PACKED_RELOCATIONS = 36 };
+    const struct elf *elf = places->elf;
+    struct elf_table table = elf_table(elf, elf_section(elf, ".dynamic"), sizeof(Elf64_Dyn));
+    const struct piece *entry = places_piece(places, elf->header->e_entry);
+    uint64_t id = entry ? id_join(entry->key, elf->header->e_entry - entry->address) : 0;
+    for (size_t i = 0; i < table.count; i++) {
+        const Elf64_Dyn *item = (const Elf64_Dyn *)table.items + i;
+        int64_t tag = item->d_tag;
+        uint64_t value = item->d_un.d_val;
+        places->is_understood &= tag != DT_TEXTREL && tag != DT_REL && tag != PACKED_RELOCATIONS;
+        if (tag == DT_NEEDED || tag == DT_RPATH || tag == DT_RUNPATH || tag == DT_SONAME)
+            value = id_of_text(elf_text(elf, table.link, value));
+        else if ((tag == DT_INIT || tag == DT_FINI) && (entry = places_piece(places, value)))
+            value = id_join(entry->key, value - entry->address);
+        else if (tag != DT_FLAGS && tag != DT_FLAGS_1 && tag != DT_SYMBOLIC)
+            continue;
+        id = id_join(id, id_join((uint64_t)tag, value));
+    }
+    for (size_t i = 0; i < elf->section_count; i++)
+        if (elf->sections[i].sh_flags & SHF_TLS)
+            id = id_join(id, elf->sections[i].sh_size);
+    return id;
+}
+
+struct export {
+    const char *name;
+    uint64_t value;
+    int type;
+};
+
+struct exports {
+    struct export *items; /* by name */
+    size_t count;
+};
+
+static int by_name(const void *left, const void *right) {
+    const struct export *one = left, *other = right;
+    int order = strcmp(one->name, other->name);
+    return order ? order : id_order(one->value, other->value);
+}
+
+static bool read_exports(struct arena *arena, const struct elf *elf, struct exports *exports,
+                         struct error *err) {
+    struct elf_table table = elf_table(elf, elf_section(elf, ".dynsym"), sizeof(Elf64_Sym));
+    *exports = (struct exports){arena_alloc(arena, table.count + 1, sizeof *exports->items), 0};
+    if (!exports->items)
+        return fail_memory(err);
+    for (size_t i = 0; i < table.count; i++) {
+        const Elf64_Sym *symbol = (const Elf64_Sym *)table.items + i;
+        if (elf_is_export(symbol))
+            exports->items[exports->count++] =
+                (struct export){elf_text(elf, table.link, symbol->st_name), symbol->st_value,
+                                ELF64_ST_TYPE(symbol->st_info)};
+    }
+    qsort(exports->items, exports->count, sizeof *exports->items, by_name);
+    return true;
+}
+
+static bool is_same_export(const struct places *base, const struct export *old,
+                           const struct places *head, const struct export *new) {
+    if (old->type == STT_TLS || new->type == STT_TLS)
+        return old->type == new->type && old->value == new->value;
+    return changes_correspond(base, old->value, head, new->value) &&
+           !changes_hold(base, old->value) && !changes_hold(head, new->value);
+}
+
+/* A name that is no longer exported leaves its users to another library. A new function is watched
+ * like any other. */
+static bool compare_exports(struct arena *arena, const struct places *base,
+                            const struct places *head, struct image_changes *changes,
+                            struct error *err) {
+    struct arena scratch = {0};
+    struct exports olds = {0}, news = {0};
+    bool ok = read_exports(&scratch, base->elf, &olds, err) &&
+              read_exports(&scratch, head->elf, &news, err);
+    for (size_t i = 0, k = 0; ok && (i < olds.count || k < news.count);) {
+        const struct export *old = &olds.items[i], *new = &news.items[k];
+        int order = i == olds.count ? 1 : k == news.count ? -1 : strcmp(old->name, new->name);
+        bool same =
+            order ? order > 0 && new->type == STT_FUNC : is_same_export(base, old, head, new);
+        ok = same || strings_add(arena, &changes->exports,
+                                 arena_text(arena, (order > 0 ? new : old)->name), err);
+        i += order <= 0;
+        k += order >= 0;
+    }
+    arena_release(&scratch);
+    return ok;
 }
 
 static bool is_loaded(const Elf64_Shdr *section) {
@@ -326,39 +240,37 @@ static bool load_the_same(const struct elf *base, const struct elf *head) {
     return same;
 }
 
-static struct blanked_file blanked(const struct image *image) {
-    return (struct blanked_file){&image->elf, image->references, image->reference_count};
+static bool compare_places(struct arena *arena, struct image *old, struct image *new,
+                           struct image_changes *changes, struct error *err) {
+    struct arena scratch = {0};
+    struct places *base = &old->places, *head = &new->places;
+    bool is_bounded = false;
+    bool ok =
+        places_find(&scratch, &old->elf, base, err) && places_find(&scratch, &new->elf, head, err);
+    if (ok && read_linking(base) == read_linking(head) && base->is_understood &&
+        head->is_understood)
+        ok = changes_find(&scratch, base, head, &is_bounded, err);
+    struct buffer watch = {0};
+    if (ok && is_bounded && compare_code(base, head, &watch)) {
+        changes->difference = DIFFERENCE_FUNCTIONS;
+        ok = ((changes->watch = buffer_finish(&watch, arena)) || fail_memory(err)) &&
+             compare_exports(arena, base, head, changes, err);
+    }
+    buffer_release(&watch);
+    arena_release(&scratch);
+    return ok;
 }
 
-/* Where the head has added data, it is read again, with the base's names for the rest. */
-static bool read_both(struct arena *arena, struct image *old, struct image *new,
-                      struct image_source head, struct error *err) {
-    struct pieces pieces = {0};
-    if (!read_image(arena, old, pieces, err) || !read_image(arena, new, pieces, err))
-        return false;
-    if (!old->is_understood || !new->is_understood)
-        return true;
-    if (!additions_find(arena, blanked(old), blanked(new), &pieces, &new->is_understood, err))
-        return false;
-    if (!new->is_understood || !pieces.count)
-        return true;
-    mapped_file_close(&new->file);
-    *new = (struct image){0};
-    return !open_image(head, new) || read_image(arena, new, pieces, err);
-}
-
-bool image_compare(struct image_source base, struct image_source head, enum difference *difference,
-                   struct buffer *watch, struct error *err) {
-    struct arena arena = {0};
+bool image_compare(struct arena *arena, struct image_source base, struct image_source head,
+                   struct image_changes *changes, struct error *err) {
     struct image old = {0}, new = {0};
     bool are_open = open_image(base, &old) && open_image(head, &new), ok = true;
-    *difference = DIFFERENCE_ANY;
+    *changes = (struct image_changes){.difference = DIFFERENCE_ANY};
     if (are_open && load_the_same(&old.elf, &new.elf))
-        *difference = DIFFERENCE_NONE;
-    else if (are_open && (ok = read_both(&arena, &old, &new, head, err)))
-        *difference = list_changes(&old, &new, watch);
+        changes->difference = DIFFERENCE_NONE;
+    else if (are_open)
+        ok = compare_places(arena, &old, &new, changes, err);
     mapped_file_close(&old.file);
     mapped_file_close(&new.file);
-    arena_release(&arena);
     return ok;
 }

@@ -1,12 +1,12 @@
 /* Two builds of one program or shared library, compared apart from where things lie in them. */
 #pragma once
 
-#include "core/base/buffer.h"
+#include "core/base/arena.h"
 
 enum difference {
     DIFFERENCE_NONE,      /* in what is loaded; debugging information may differ */
-    DIFFERENCE_FUNCTIONS, /* a run that enters none of those listed is the same in both */
-    DIFFERENCE_ANY,       /* data of the base's differs, or there is no telling */
+    DIFFERENCE_FUNCTIONS, /* a run that meets none of the listed changes is the same in both */
+    DIFFERENCE_ANY,       /* there is no telling */
 };
 
 /* A checkout, and a file's path in it. Both checkouts' paths have the same length. */
@@ -15,7 +15,15 @@ struct image_source {
     const char *path;
 };
 
-/* Appends to `watch` a line "OFFSET SIZE" for each function of the head's that is new or changed.
- * Functions are told apart only in position-independent x86-64 files that have their symbols. */
-bool image_compare(struct image_source base, struct image_source head, enum difference *difference,
-                   struct buffer *watch, struct error *err);
+/* The lists are for DIFFERENCE_FUNCTIONS. */
+struct image_changes {
+    enum difference difference;
+    /* Lines "OFFSET SIZE", at least one: the head's code that is new, has changed, or may lead to
+     * changed data. */
+    const char *watch;
+    struct strings exports; /* sorted: the names by which other files would meet a change */
+};
+
+/* Changes are told apart only in position-independent x86-64 files that have their symbols. */
+bool image_compare(struct arena *arena, struct image_source base, struct image_source head,
+                   struct image_changes *changes, struct error *err);

@@ -2,6 +2,7 @@
  * step for step the same. */
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/survey/elf_file.h"
 #include "runner/survey/image.h"
 #include "runner/survey/likeness.h"
 #include "runner/survey/survey.h"
@@ -15,11 +16,17 @@
 struct contrast {
     bool has_edits; /* in any file of the commits but for prose */
     const char *base, *head;
+    const char *kit; /* the head's */
     bool touches_all;
     struct strings same;    /* sorted */
-    struct strings watched; /* only functions differ, and `watch` lists them */
+    struct strings watched; /* `watch` and `exporters` list the ways to their changes */
     struct strings different;
     const char *watch;
+    struct exporter {
+        const char *path; /* absolute, of a watched file */
+        struct strings names;
+    } * exporters;
+    size_t exporter_count;
 };
 
 /* Apart from what runs of Python leave behind. */
@@ -46,19 +53,18 @@ static bool have_same_entries(const char *one, const char *other) {
 
 static bool compare_files(struct arena *arena, struct contrast *contrast, const char *file,
                           const char *base, const char *head, struct error *err) {
-    struct buffer functions = {0};
-    enum difference difference = DIFFERENCE_NONE;
-    bool ok =
-        files_are_equal(base, head) ||
-        image_compare((struct image_source){contrast->base, base},
-                      (struct image_source){contrast->head, head}, &difference, &functions, err);
-    ok = ok && buffer_check(&functions, err);
+    struct image_changes changes = {.difference = DIFFERENCE_NONE};
+    bool ok = files_are_equal(base, head) ||
+              image_compare(arena, (struct image_source){contrast->base, base},
+                            (struct image_source){contrast->head, head}, &changes, err);
+    enum difference difference = changes.difference;
     if (ok && difference == DIFFERENCE_FUNCTIONS) {
-        contrast->watch =
-            arena_format(arena, "%s%s\n%s", contrast->watch, head, buffer_text(&functions));
-        ok = contrast->watch || fail_memory(err);
+        struct exporter *added = ARENA_APPEND(arena, contrast->exporters, contrast->exporter_count);
+        if (added)
+            *added = (struct exporter){arena_text(arena, head), changes.exports};
+        contrast->watch = arena_format(arena, "%s%s\n%s", contrast->watch, head, changes.watch);
+        ok = (added && added->path && contrast->watch) || fail_memory(err);
     }
-    buffer_release(&functions);
     struct strings *list = difference == DIFFERENCE_NONE        ? &contrast->same
                            : difference == DIFFERENCE_FUNCTIONS ? &contrast->watched
                                                                 : &contrast->different;
@@ -174,8 +180,10 @@ static bool open_contrast(const struct site *base, struct site *head, struct err
         struct contrast *contrast = survey->contrast = ARENA_NEW(head->arena, struct contrast);
         if (!contrast)
             return fail_memory(err);
-        *contrast = (struct contrast){
-            .base = base->build->directory, .head = head->build->directory, .watch = ""};
+        *contrast = (struct contrast){.base = base->build->directory,
+                                      .head = head->build->directory,
+                                      .kit = head->build->kit,
+                                      .watch = ""};
         if (!compare_all(head->arena, contrast, &survey->common_files, &contrast->touches_all, err))
             return false;
         contrast->has_edits = !text_equal(digest_all_but_prose(&base->build->files).hex,
@@ -184,11 +192,32 @@ static bool open_contrast(const struct site *base, struct site *head, struct err
     return compare_all(head->arena, survey->contrast, &survey->late_programs, &(bool){0}, err);
 }
 
+/* A program may be looked at, and its layout be run in its place. */
 static bool was_watched(const struct trace *trace, const struct use *loaded) {
+    struct path layout = path_format("%s.wick-0", loaded->path);
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
-        if (use->kind == RECORD_WATCHED && text_equal(use->path, loaded->path) &&
+        if (use->kind == RECORD_WATCHED &&
+            (text_equal(use->path, loaded->path) ||
+             (loaded->kind == RECORD_LOOKED && text_equal(use->path, layout.text))) &&
             (loaded->kind != RECORD_READ || text_equal(use->program, loaded->program)))
             return true;
+    return false;
+}
+
+/* Another file reaches exported data by its name, with no instruction that is watched. */
+static bool may_import_change(const struct contrast *contrast, const struct trace *trace,
+                              const char *path) {
+    const struct exporter *exporter = contrast->exporters;
+    while (!text_equal(exporter->path, path))
+        if (++exporter == contrast->exporters + contrast->exporter_count)
+            return true;
+    for (size_t i = 0; exporter->names.count && i < trace->count; i++) {
+        const struct use *use = &trace->uses[i];
+        if ((use->kind == RECORD_READ || use->kind == RECORD_EXECUTED) &&
+            !path_within(contrast->kit, use->path) &&
+            elf_may_use(use->path, &exporter->names, text_equal(use->path, path)))
+            return true;
+    }
     return false;
 }
 
@@ -205,7 +234,8 @@ static bool read_trace(struct arena *arena, struct contrast *contrast, const str
     for (const struct use *use = trace->uses; *is_untouched && use < trace->uses + trace->count;
          use++) {
         const char *file = use->asked ? use->asked : use->own;
-        *is_untouched = !delegates(use);
+        *is_untouched = !delegates(use) && (use->kind != RECORD_WATCHED ||
+                                            !may_import_change(contrast, trace, use->path));
         if (!file || !*is_untouched)
             continue;
         enum difference difference;
