@@ -195,7 +195,7 @@ static bool mark_changes(struct places *own, const struct places *other) {
     return true;
 }
 
-bool changes_find(struct arena *arena, struct places *base, struct places *head, bool *is_bounded,
+bool changes_mark(struct arena *arena, struct places *base, struct places *head, bool *is_bounded,
                   struct error *err) {
     struct piece **olds = sort_by_key(arena, base), **news = sort_by_key(arena, head);
     if (!olds || !news)

@@ -5,7 +5,7 @@
 
 /* Pairs the pieces of two files that are understood, and marks their changed data. `*is_bounded` is
  * false if that may be read without an address that `changes_may_reach`, other than by its name. */
-bool changes_find(struct arena *arena, struct places *base, struct places *head, bool *is_bounded,
+bool changes_mark(struct arena *arena, struct places *base, struct places *head, bool *is_bounded,
                   struct error *err);
 
 /* Whether they are equally far into twins, whatever those hold. */

@@ -249,7 +249,7 @@ static bool compare_places(struct arena *arena, struct image *old, struct image 
         places_find(&scratch, &old->elf, base, err) && places_find(&scratch, &new->elf, head, err);
     if (ok && read_linking(base) == read_linking(head) && base->is_understood &&
         head->is_understood)
-        ok = changes_find(&scratch, base, head, &is_bounded, err);
+        ok = changes_mark(&scratch, base, head, &is_bounded, err);
     struct buffer watch = {0};
     if (ok && is_bounded && compare_code(base, head, &watch)) {
         changes->difference = DIFFERENCE_FUNCTIONS;

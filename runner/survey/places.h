@@ -37,7 +37,7 @@ struct piece {
     bool is_only_code; /* of a function: it can be overwritten */
     bool has_labels;   /* of a function: it takes addresses within itself */
 
-    /* Set by changes_find. */
+    /* Set by changes_mark. */
     struct piece *twin; /* in the other file; may be NULL */
     bool is_changed;    /* of data: it differs from its twin, or may lead to data that does */
     uint64_t reach;     /* how far from it an address may lie that means it */
