@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from build_support import build, build_error, config
+from build_support import build, build_error, config, needs
 from support import rows
 
 pytestmark = pytest.mark.slow
@@ -303,6 +303,14 @@ def test_a_build_must_not_compile_in_an_installed_copy(repo, tmp_path, command, 
     # The second time, the objects come from ccache.
     for _ in range(2 if stand_in and "-c bench" in command else bool(stand_in)):
         assert f"{stand_in}' in place of the checkout's" in build_error(repo, env=env)
+
+
+@pytest.mark.parametrize("compiler", ["musl-gcc", "gcc -fsanitize=address"])
+def test_a_build_can_run_programs_with_another_runtime(repo, compiler):
+    needs(compiler.split()[0])
+    repo.commit({"generate.c": '#include <stdio.h>\nint main(void) { return !fopen("made", "w"); }',
+                 **config(f"{compiler} generate.c; ASAN_OPTIONS=detect_leaks=0 ./a.out")})
+    assert (build(repo).path / "made").exists()
 
 
 def test_a_file_of_another_checkout_is_refused(repo, tmp_path):

@@ -3,6 +3,7 @@
  * arguments as they were given, and does not load this library, so it takes no longer to start.
  *
  * All of it may run after a vfork, so nothing here allocates. */
+#undef _FORTIFY_SOURCE /* it may be loaded beside musl */
 #include <dlfcn.h>
 #include <limits.h>
 #include <spawn.h>

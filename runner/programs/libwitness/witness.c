@@ -1,5 +1,9 @@
 /* Preloaded by `tracer --preload`, where ptrace will not do. It appends to the file $WICK_WITNESS
- * what its process opens, loads and runs by way of the C library, as in the tracer's records.h. */
+ * what its process opens, loads and runs by way of the C library, as in the tracer's records.h.
+ *
+ * It may need nothing that only glibc has, or a program that is linked with musl would not start.
+ */
+#undef _FORTIFY_SOURCE
 #include "../tracer/records.h"
 
 #include <dlfcn.h>
@@ -7,7 +11,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
-#include <pthread.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -126,6 +129,11 @@ static void note_fork(void) {
     record_process(program);
 }
 
+/* What glibc's pthread_atfork calls. */
+__attribute__((weak)) int register_at_fork(void (*before)(void), void (*in_parent)(void),
+                                           void (*in_child)(void),
+                                           void *library) __asm__("__register_atfork");
+
 __attribute__((constructor)) static void begin(void) {
     const char *path = getenv(WITNESS_VARIABLE);
     int before = errno;
@@ -138,10 +146,12 @@ __attribute__((constructor)) static void begin(void) {
         record_file(RECORD_EXECUTED, AT_FDCWD, (const char *)getauxval(AT_EXECFN));
         record_libraries();
         /* These open hundreds of headers, and a build starts hundreds of them. */
-        is_holding = strstr(program, "/cc1") || strcmp(basename(program), "ccache") == 0;
+        is_holding =
+            strncmp(basename(program), "cc1", 3) == 0 || strcmp(basename(program), "ccache") == 0;
         if (!is_holding)
             flush();
-        pthread_atfork(NULL, NULL, note_fork);
+        if (register_at_fork)
+            register_at_fork(NULL, NULL, note_fork, NULL);
     }
     errno = before;
 }
@@ -192,7 +202,7 @@ static void note_start(const char *name, bool searches) {
     *(void **)&next = dlsym(RTLD_NEXT, #name)
 
 static int open_file(int descriptor, const char *name, int flags, mode_t mode) {
-    FIND_NEXT(openat64);
+    FIND_NEXT(openat);
     int file = next(descriptor, name, flags, mode);
     if (file >= 0)
         note_open(descriptor, name, flags & (O_TRUNC | O_EXCL), !(flags & (O_WRONLY | O_PATH)));
@@ -200,7 +210,7 @@ static int open_file(int descriptor, const char *name, int flags, mode_t mode) {
 }
 
 static FILE *open_stream(const char *name, const char *mode) {
-    FIND_NEXT(fopen64);
+    FIND_NEXT(fopen);
     FILE *file = next(name, mode);
     if (file)
         note_open(AT_FDCWD, name, *mode == 'w', *mode == 'r');
@@ -283,6 +293,12 @@ STAND_IN(int, connect, (int socket, __CONST_SOCKADDR_ARG to, socklen_t size)) {
     if (address && (address->sa_family == AF_INET || address->sa_family == AF_INET6))
         record(RECORD_CONNECTED, "", "", program);
     return next(socket, to, size);
+}
+
+/* AddressSanitizer would refuse to run behind this library. The tracer says so in $ASAN_OPTIONS
+ * too, for a program that has this function itself, but scripts often overwrite that. */
+STAND_IN(const char *, __asan_default_options, (void)) {
+    return ASAN_TOLERANCE;
 }
 
 /* A server has loaded its plug-ins by now, and may never open a file again. */

@@ -8,6 +8,7 @@
 
 /* Tells libwitness where to report. scripts/rustc.sh knows it too. */
 #define WITNESS_VARIABLE "WICK_WITNESS"
+#define ASAN_TOLERANCE "verify_asan_link_order=0"
 
 enum record {
     RECORD_READ = 'r',     /* a file or a folder was opened for reading */

@@ -216,7 +216,7 @@ static bool preload(const char *tracer, const char *report_path) {
     snprintf(library, sizeof library, "%.*slibwitness", (int)(basename(tracer) - tracer), tracer);
     return setenv(WITNESS_VARIABLE, report_path, 1) == 0 &&
            extend_variable("LD_PRELOAD", library) &&
-           extend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+           extend_variable("ASAN_OPTIONS", ASAN_TOLERANCE);
 }
 
 int main(int argc, char **argv) {
