@@ -74,11 +74,15 @@ static bool is_fixed(const struct site *site, const char *file) {
     return is_code && !is_varied(site, file);
 }
 
+bool site_keeps_programs(const struct site *site) {
+    return site->survey && site->survey->keeps_programs;
+}
+
 bool site_has_layouts(const struct site *site) {
     if (!site->survey || site->survey->cannot_trace)
         return !site->build->has_fixed_libraries &&
                find_laid_out_program(site->build, site->suite->command);
-    return has_used(site, is_varied) && !has_used(site, is_fixed);
+    return !site_keeps_programs(site) && has_used(site, is_varied) && !has_used(site, is_fixed);
 }
 
 bool site_has_moved(const struct site *base, const struct site *head) {
@@ -115,7 +119,7 @@ bool site_differs_only_opaquely(const struct site *base, const struct site *head
 /* A command's program may act on its own name, so it is exchanged by its launcher. */
 const char *site_name_layout(const struct site *site, struct arena *arena, const char *line) {
     size_t end = find_laid_out_program(site->build, line);
-    if (!end || text_equal(site->suite->kind->key, "command"))
+    if (!end || site_keeps_programs(site) || text_equal(site->suite->kind->key, "command"))
         return line;
     return arena_format(arena, "%.*s.wick-%u%s", (int)end, line,
                         site->layout % site->build->layout_count, line + end);
@@ -124,7 +128,7 @@ const char *site_name_layout(const struct site *site, struct arena *arena, const
 /* The library adds to the start of every program that has no layouts, so timed runs get it only
  * where it has been seen to be of use. */
 static bool exchanges_programs(const struct site *site, const struct process_options *options) {
-    return !is_layout(site, options->argv[0]) &&
+    return !site_keeps_programs(site) && !is_layout(site, options->argv[0]) &&
            (site->tracer || has_used(site, is_layout) ||
             find_laid_out_program(site->build, site->suite->command));
 }

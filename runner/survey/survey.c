@@ -135,17 +135,51 @@ static bool remember_files(struct site *site, const struct trace *trace, struct 
     return true;
 }
 
+static bool has_failed_quickly(const struct trace *trace) {
+    return trace->began && !trace->succeeded && !trace->hung;
+}
+
+/* As a program does that adds ".conf" to what /proc/self/exe points at. */
+static bool seeks_beside_layout(const struct trace *trace) {
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
+        if (use->kind == RECORD_LOOKED && use->own && text_matches("*.wick-?[._/-]*", use->own))
+            return true;
+    return false;
+}
+
+/* A layout has another name, and the library that starts it does not suit every program. */
+static bool trace_with_layouts(struct site *site, const struct errand *errand, struct visit *visit,
+                               struct error *err) {
+    struct survey *survey = site->survey;
+    struct trace *trace = &visit->trace;
+    if (!trace_run(&visit->arena, renew(site, visit), errand, trace, err))
+        return false;
+    if (survey->keeps_programs || !site->build->layout_count ||
+        !(has_failed_quickly(trace) || seeks_beside_layout(trace)))
+        return true;
+    survey->keeps_programs = true;
+    if (!trace_run(&visit->arena, renew(site, visit), errand, trace, err))
+        return false;
+    survey->keeps_programs = trace->succeeded;
+    return !survey->keeps_programs ||
+           add_note(site,
+                    arena_format(site->arena,
+                                 "the programs of suite '%s' have one code layout, since they do "
+                                 "not work alike as 'FILE.wick-N'",
+                                 site->suite->name),
+                    err);
+}
+
 /* Some machines forbid ptrace. And some programs fail under it: debuggers, and those that gain
  * privileges. */
 static bool trace_somehow(struct site *site, const struct errand *errand, struct visit *visit,
                           struct error *err) {
     struct survey *survey = site->survey;
     struct trace *trace = &visit->trace;
-    if (!trace_run(&visit->arena, renew(site, visit), errand, trace, err))
+    if (!trace_with_layouts(site, errand, visit, err))
         return false;
     bool is_forbidden = trace->was_blind;
-    if (survey->avoids_ptrace ||
-        !(is_forbidden || (trace->began && !trace->succeeded && !trace->hung)))
+    if (survey->avoids_ptrace || !(is_forbidden || has_failed_quickly(trace)))
         return true;
     survey->avoids_ptrace = true;
     if (!trace_run(&visit->arena, renew(site, visit), errand, trace, err))

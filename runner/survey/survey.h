@@ -11,7 +11,8 @@ struct survey {
     struct inventory inventory;
     struct strings *notes;
     bool cannot_trace;
-    bool avoids_ptrace; /* so its traces show what is loaded, but not that nothing else is used */
+    bool avoids_ptrace;  /* so its traces show what is loaded, but not that nothing else is used */
+    bool keeps_programs; /* as they were linked, since they do not work as their layouts */
     const char *server_report; /* which servers go on writing after the trace that started them */
 
     bool has_run_benchmark; /* for kinds with no untimed pass */

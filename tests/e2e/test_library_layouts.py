@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from build_support import build, needs
+from support import rows
 
 LIBRARY = "int first(int x) { return x; }\nint second(int x) { return 2 * x; }\n"
 # It has no libwick, and reports where in a cache line its library's function starts.
@@ -80,6 +81,34 @@ suites:
         f"{way} {quarter}" for way in ["direct ./link", "path installed", "make ./tool"]
         for quarter in range(4)}
     assert not (build(repo).path / "unused.wick-0").exists()
+
+
+# It reports 100 if it finds its settings. Else it fails, or reports its argument.
+SEEKER = r"""
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+int main(int count, char **words) {
+    char path[5000] = "";
+    int is_found = readlink("/proc/self/exe", path, 4096) > 0 && !access(strcat(path, ".conf"), 0);
+    if (!is_found && count == 1)
+        return 1;
+    printf("BenchmarkWork 1 %s ns/op\n", is_found ? "100" : words[1]);
+}
+"""
+
+
+@pytest.mark.slow
+def test_a_program_finds_its_files_by_its_own_name(repo):
+    repo.commit({"tool.c": SEEKER, "tool.conf": "", "wick.yml": """
+build: cc tool.c -o tool
+measure: {processes: 1, instructions: false}
+suites:
+  failing: {command: ./tool}
+  lenient: {harness: ./tool 900}
+"""})
+    found = rows(repo.json("run"))
+    assert [row["value"] for name, row in found.items() if "lenient" in str(name)] == [100]
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/programs/libclock/clock.h"
+#include "runner/site_layouts.h"
 #include "runner/suites/command.h"
 
 #include <math.h>
@@ -139,7 +140,7 @@ static const char *program_path(const struct errand *errand) {
     const char *path = path_join(errand->arena, program->directory, program->argv.items[0]);
     unsigned layouts =
         program->layout_count ? program->layout_count : errand->site->build->layout_count;
-    if (!path || !layouts)
+    if (!path || !layouts || (!program->layout_count && site_keeps_programs(errand->site)))
         return path;
     const char *moved =
         arena_format(errand->arena, "%s.wick-%u", path, errand->site->layout % layouts);
