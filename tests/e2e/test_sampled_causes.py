@@ -103,8 +103,9 @@ func BenchmarkWork(b *testing.B) { for n := 0; n < b.N; n++ { trim(); split() } 
 
 RUST = """
 mod text {
+    extern "C" { fn usleep(microseconds: u32) -> i32; }
     #[inline(never)]
-    pub fn split() { for i in 0..SIZE { std::hint::black_box(i); } }
+    pub fn split() { std::hint::black_box(unsafe { usleep(SIZE) }); }
 }
 fn main() { text::split(); }
 """
@@ -122,6 +123,11 @@ function split() {
 }
 split();
 """
+# As a compiler would leave it: the first three lines come from further down in main.ts.
+NODE_WITH_MAP = {
+    "main.js": NODE + "//# sourceMappingURL=maps/main.map",
+    "maps/main.map": '{"version": 3, "sources": ["../main.ts"], "mappings": "AAEA;AACA;AACA"}',
+    "main.ts": "type A = 1;\ntype B = 2;\n" + NODE}
 
 
 def case(name, probe, config, files, sizes, function, place):
@@ -145,13 +151,13 @@ def case(name, probe, config, files, sizes, function, place):
          "example.split", ("a_test.go", "func split")),
     case("rust-without-lines", "rustc --version",
          "build: rustc -O tool.rs\nsuites: {s: {command: ./tool}}",
-         {"tool.rs": RUST}, (25000000, 150000000), "tool::text::split", None),
+         {"tool.rs": RUST}, (10000, 80000), "tool::text::split", None),
     case("python", "true",
          f"suites: {{s: {{command: PYTHONPATH=src {sys.executable} main.py}}}}",
          {"src/text.py": PYTHON, "main.py": "import text\ntext.trim()\ntext.split()\n"},
          (50000, 4000000), "split", ("src/text.py", "SIZE")),
     case("node", "node --version", "suites: {s: {command: node main.js}}",
-         {"main.js": NODE}, (1000, 25000000), "split", ("main.js", "SIZE")),
+         NODE_WITH_MAP, (1000, 25000000), "split", ("main.ts", "SIZE")),
 ])
 def test_the_function_that_grew_is_the_only_one_named(repo, probe, files, sizes, function, place):
     if subprocess.run(probe, shell=True, capture_output=True).returncode:

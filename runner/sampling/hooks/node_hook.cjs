@@ -3,6 +3,8 @@
 const channels = require('node:diagnostics_channel');
 const fs = require('node:fs');
 const inspector = require('node:inspector');
+const { SourceMap } = require('node:module');
+const path = require('node:path');
 const { fileURLToPath } = require('node:url');
 const { threadId } = require('node:worker_threads');
 
@@ -19,13 +21,54 @@ const isAdapted = 'WICK_NODE_OPTIONS' in process.env;
 
 /** @typedef {import('node:inspector').Profiler.ProfileNode} ProfileNode */
 
+/** Where each script says that its source map is, by its id. @type {Map<string, string>} */
+const mapUrls = new Map();
+/** @type {Map<string, {map: SourceMap, folder: string} | undefined>} */
+const maps = new Map();
+
 /**
- * @param {ProfileNode} node
+ * Undefined if the script has none, or names one that is missing or broken.
+ * @param {ProfileNode['callFrame']} frame
+ */
+function readSourceMap({ scriptId, url }) {
+  const mapUrl = mapUrls.get(scriptId);
+  if (!mapUrl) return undefined;
+  try {
+    const isInline = mapUrl.startsWith('data:');
+    const base = new URL(isInline ? '' : mapUrl, new URL(url, 'file:///'));
+    const folder = fileURLToPath(new URL('.', base));
+    const bytes = isInline ? Buffer.from(mapUrl.split(',')[1], 'base64') : fs.readFileSync(base);
+    return { map: new SourceMap(JSON.parse(bytes.toString())), folder };
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The file and line that were written, where V8 has run what a tool made of them. Of a sample it
+ * knows no column, and a line's first mapping may only repeat that of the line before.
+ * @param {ProfileNode['callFrame']} frame
  * @param {number} line
  */
-function describe({ callFrame: { functionName, url } }, line) {
-  const file = url.startsWith('file:///') ? fileURLToPath(url) : url;
-  const fields = [functionName || '(anonymous)', '', file, String(line)];
+function locate(frame, line) {
+  const { scriptId, url, lineNumber, columnNumber } = frame;
+  if (!maps.has(scriptId)) maps.set(scriptId, readSourceMap(frame));
+  const { map, folder } = maps.get(scriptId) ?? {};
+  const entry = map?.findEntry(line - 1, line - 1 === lineNumber ? columnNumber : Infinity);
+  if (folder && entry && 'originalSource' in entry && entry.originalSource) {
+    const source = path.resolve(folder, entry.originalSource);
+    if (fs.existsSync(source)) return { file: source, line: entry.originalLine + 1 };
+  }
+  return { file: url.startsWith('file:///') ? fileURLToPath(url) : url, line };
+}
+
+/**
+ * @param {ProfileNode} node
+ * @param {number} generatedLine
+ */
+function describe({ callFrame }, generatedLine) {
+  const { file, line } = locate(callFrame, generatedLine);
+  const fields = [callFrame.functionName || '(anonymous)', '', file, String(line)];
   return `${fields.map((field) => `\t${field.replace(/[\t\n]/g, ' ')}`).join('')}\n`;
 }
 
@@ -72,9 +115,17 @@ session.post('Profiler.enable');
 session.post('Profiler.setSamplingInterval', { interval: PERIOD_MICROSECONDS });
 session.post('Profiler.start');
 
+session.on('Debugger.scriptParsed', ({ params }) => {
+  mapUrls.set(params.scriptId, params.sourceMapURL ?? '');
+});
+
 function finish() {
   session.post('Profiler.stop', (error, result) => {
-    if (!error) save(result.profile);
+    if (error) return;
+    // A debugger is told of every script so far. Any earlier, it would slow the program.
+    session.post('Debugger.enable');
+    session.post('Debugger.disable');
+    save(result.profile);
   });
 }
 
