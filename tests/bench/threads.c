@@ -1,10 +1,11 @@
-/* The benchmarks of threads.py, which writes edit.h. */
-#include "edit.h"
-
+/* The benchmarks of threads.py, which edits the two macros. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wick.h>
+
+#define HARMLESS_EDIT __asm__ volatile(".rept 0; nop; .endr")
+#define IS_LOCKED 0
 
 enum { SHORT = 200000, LONG = 3000000, NODES = 4000, BLOCK = 1 << 20 };
 

@@ -34,9 +34,9 @@ EDITS = ["harmless", "lock"]
 
 
 def files(nops, is_locked):
-    return {"wick.yml": CONFIG, "threads.c": Path(__file__).with_suffix(".c").read_text(),
-            "edit.h": f'#define HARMLESS_EDIT __asm__ volatile(".rept {nops}; nop; .endr")\n'
-                      f"#define IS_LOCKED {int(is_locked)}\n"}
+    source = Path(__file__).with_suffix(".c").read_text().replace(".rept 0", f".rept {nops}")
+    return {"wick.yml": CONFIG,
+            "threads.c": source.replace("IS_LOCKED 0", f"IS_LOCKED {int(is_locked)}")}
 
 
 @contextlib.contextmanager

@@ -143,7 +143,9 @@ def test_a_mistyped_input_fails_the_job(hub, name):
 
 
 def test_a_status_that_wick_could_not_finish_is_finished_by_the_action(hub):
-    hub.start(files={"wick.yml": "build: kill -KILL $PPID\nsuites: {s: {worker: ./worker.sh}}\n"})
+    """The build ends wick, which is the parent of its tracer."""
+    build = "kill -KILL $(cut -d ' ' -f 4 /proc/$PPID/stat)"
+    hub.start(files={"wick.yml": f"build: {build}\nsuites: {{s: {{worker: ./worker.sh}}}}\n"})
     event = hub.propose()
     [gate] = run_workflow(hub, WORKFLOW, event).values()
     assert gate.status != 0 and not gate.outputs["verdict"]

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,15 @@ def without_test_tools(search_path, mirror):
             if not TEST_TOOLS.match(file.name) and not (mirror / file.name).is_symlink():
                 (mirror / file.name).symlink_to(file)
     return mirror
+
+
+def test_no_two_layers_define_one_name():
+    """The linker would take either, and say nothing."""
+    layers = sorted(BUILD.glob("*/libwick_*.a"))
+    listing = subprocess.run(["nm", "--extern-only", "--defined-only", "--just-symbols", *layers],
+                             check=True, capture_output=True, text=True).stdout
+    names = Counter(re.findall(r"^[a-z]\w*$", listing, re.MULTILINE))
+    assert "judge_runs" in names and not [name for name in names if names[name] > 1]
 
 
 def test_building_needs_none_of_the_tests_tools(tmp_path):
