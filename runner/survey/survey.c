@@ -1,11 +1,13 @@
 #include "runner/survey/survey.h"
 
+#include "core/base/files.h"
 #include "core/base/guard.h"
 #include "core/base/text.h"
 #include "runner/survey/operands.h"
 #include "runner/survey/servers.h"
 #include "runner/survey/stand_in.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -140,10 +142,17 @@ static bool has_failed_quickly(const struct trace *trace) {
 }
 
 /* As a program does that adds ".conf" to what /proc/self/exe points at. */
-static bool seeks_beside_layout(const struct trace *trace) {
-    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
-        if (use->kind == RECORD_LOOKED && use->own && text_matches("*.wick-?[._/-]*", use->own))
+static bool misses_beside_layout(const struct trace *trace) {
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
+        const char *mark = strstr(use->path, ".wick-");
+        if (!mark || !text_matches(".wick-?[._/-]*", mark) || strstr(mark + 1, ".wick-"))
+            continue;
+        char meant[PATH_MAX];
+        snprintf(meant, sizeof meant, "%.*s%s", (int)(mark - use->path), use->path,
+                 mark + strlen(".wick-0"));
+        if (file_exists(meant))
             return true;
+    }
     return false;
 }
 
@@ -155,7 +164,7 @@ static bool trace_with_layouts(struct site *site, const struct errand *errand, s
     if (!trace_run(&visit->arena, renew(site, visit), errand, trace, err))
         return false;
     if (survey->keeps_programs || !site->build->layout_count ||
-        !(has_failed_quickly(trace) || seeks_beside_layout(trace)))
+        !(has_failed_quickly(trace) || misses_beside_layout(trace)))
         return true;
     survey->keeps_programs = true;
     if (!trace_run(&visit->arena, renew(site, visit), errand, trace, err))
