@@ -83,7 +83,7 @@ def test_uploads_reads_and_deliveries_at_once(tmp_path):
 
 def test_a_large_project_catches_up_while_it_is_searched_and_read(tmp_path):
     def read():
-        while not done.is_set():
+        while not done.wait(0.1):
             server.get("history", benchmark="suite0/benchmark000", limit=2)
             server.request("GET", "/projects/demo/data/releases.js", token=server.writer(),
                            status=200)
