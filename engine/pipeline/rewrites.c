@@ -20,9 +20,11 @@ static const struct timespec TICK = {.tv_nsec = 11000000};
 /* What these keep is no work of the code under test. */
 static const char BUILD_TOOLS[] =
     "make gmake ninja cmake cargo rustc rustup go ccache sccache cc1* "
-    "ld ld.* *-ld.* javac git";
-static const char TOOL_CACHES[] = "*.pyc *.class *.o */node_modules/* */.git/* */.pytest_cache/* "
-                                  "*/fontconfig/* */matplotlib/* *compile-cache* */.npm/*";
+    "ld ld.* *-ld.* javac git uv";
+static const char TOOL_CACHES[] =
+    "*.pyc *.class *.o */node_modules/* */.git/* */.pytest_cache/* */fontconfig/* */matplotlib/* "
+    "*compile-cache* */.npm/* */.venv/* */site-packages/* */tsx-*/[0-9]*-* */jiti/* "
+    "*/jest-transform-cache-* */.cache/deno/* */.bun/* */.julia/* */.gradle/* */.m2/*";
 
 static double in_seconds(struct timespec time) {
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
@@ -51,7 +53,8 @@ struct inquiry {
     struct site site;
     struct trace trace;
     double began;
-    struct strings tools_files; /* sorted */
+    struct strings tools_files;     /* sorted */
+    const struct strings *products; /* sorted: see list_products */
 };
 
 static bool trace_group(struct inquiry *inquiry, struct trial *const *trials, size_t count,
@@ -201,7 +204,8 @@ static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
     const struct trace *trace = &inquiry->trace;
     struct strings built = {0};
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
-        if (!use->own || !is_left_over(inquiry, use))
+        if (!use->own || strings_contain_sorted(inquiry->products, use->own) ||
+            !is_left_over(inquiry, use))
             continue;
         if (!built.count &&
             !seal_list_names(&inquiry->scratch, path_above(inquiry->site.build->directory).text,
@@ -222,9 +226,12 @@ static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
 }
 
 static bool check_trials(struct experiment *experiment, struct trial *const *trials, size_t count,
-                         const struct strings *changed, struct error *err) {
-    struct inquiry head = {.experiment = experiment, .site = *trials[0]->of[ROLE_HEAD]->site};
-    struct inquiry base = {.experiment = experiment, .site = *trials[0]->of[ROLE_BASE]->site};
+                         const struct strings *changed, const struct strings *products,
+                         struct error *err) {
+    struct inquiry head = {experiment, .site = *trials[0]->of[ROLE_HEAD]->site,
+                           .products = products};
+    struct inquiry base = {experiment, .site = *trials[0]->of[ROLE_BASE]->site,
+                           .products = products};
     bool is_whole = runs_whole_program(&head.site);
     size_t known = experiment->leftovers.count;
     struct strings spoilt;
@@ -258,7 +265,8 @@ static bool is_to_check(const struct trial *trial) {
            !trial->of[ROLE_HEAD]->site->survey->cannot_trace;
 }
 
-bool experiment_find_rewrites(struct experiment *experiment, struct error *err) {
+static bool check_all(struct experiment *experiment, const struct strings *products,
+                      struct error *err) {
     struct arena *arena = experiment->arena;
     const struct trials *all = &experiment->trials;
     struct trial **trials = arena_alloc(arena, all->count + 1, sizeof *trials);
@@ -281,8 +289,52 @@ bool experiment_find_rewrites(struct experiment *experiment, struct error *err) 
             if (!build_list_changed(arena, listed, &changed, err))
                 return false;
         }
-        if (!check_trials(experiment, trials + first, end - first, &changed, err))
+        if (!check_trials(experiment, trials + first, end - first, &changed, products, err))
             return false;
     }
     return true;
+}
+
+static bool has_used_before(const struct trace *trace, const struct output *output) {
+    for (size_t i = 0; i < output->uses_before; i++)
+        if (trace->uses[i].kind == RECORD_READ && text_equal(trace->uses[i].own, output->own))
+            return true;
+    return false;
+}
+
+/* The files that a suite writes anew even when they are there. They are no cache to another that
+ * reads them, as one that unpacks what this one packs: the making is measured. */
+static bool list_products(struct experiment *experiment, struct strings *products,
+                          struct error *err) {
+    struct arena *arena = experiment->arena;
+    const struct trials *all = &experiment->trials;
+    const struct site *traced = NULL;
+    bool ok = true;
+    for (struct trial *trial = all->items; ok && trial < all->items + all->count; trial++) {
+        const struct site *site =
+            trial_is_paired(trial, ROLE_BASE) ? trial->of[ROLE_HEAD]->site : traced;
+        if (site == traced || !runs_whole_program(site) || site->survey->cannot_trace)
+            continue;
+        traced = site;
+        struct inquiry maker = {experiment, .site = *site};
+        ok = trace_group(&maker, &trial, 1, ROLE_HEAD, err);
+        for (size_t i = 0; ok && i < maker.trace.output_count; i++)
+            if (!has_used_before(&maker.trace, &maker.trace.outputs[i]))
+                ok = strings_add(arena, products, arena_text(arena, maker.trace.outputs[i].own),
+                                 err);
+        arena_release(&maker.scratch);
+    }
+    strings_sort(products);
+    return ok;
+}
+
+bool experiment_find_rewrites(struct experiment *experiment, struct error *err) {
+    struct strings products = {0};
+    if (!check_all(experiment, &products, err) ||
+        (experiment->leftovers.count && !list_products(experiment, &products, err)))
+        return false;
+    if (!products.count)
+        return true;
+    experiment->leftovers.count = 0;
+    return check_all(experiment, &products, err);
 }

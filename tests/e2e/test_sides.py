@@ -367,6 +367,19 @@ def test_a_program_that_keeps_a_cache_is_also_judged_without_it(repo, tmp_path):
     assert "outside the checkout" in compare(repo, status=3)["benchmarks"][0]["note"]
 
 
+def test_another_suites_output_and_a_transpilers_cache_are_no_leftovers(repo, tmp_path):
+    result = "read -r ns <ns; echo BenchmarkA 1 $ns ns/op"
+    cache = tmp_path / "tsx-1000"
+    scripts = {"pack": "echo 1 >packed; echo BenchmarkA 1 100 ns/op",
+               "unpack": f"read -r _ <packed; {result}",
+               "tsx": f"mkdir -p {cache}; cat {cache}/17-e9 || : >{cache}/17-e9; {result}"}
+    repo.commit({"ns": "100\n", **{f"{name}.sh": text for name, text in scripts.items()},
+                 "wick.yml": "suites:\n" + "".join(f"  {name}: {{harness: sh -e {name}.sh}}\n"
+                                                   for name in scripts)})
+    repo.commit({"ns": "101\n"})
+    assert "later runs" not in notes(compare(repo, "--strict"))
+
+
 BUILT = "build: test ! -e broken\n" + SCRIPTED_CONFIG
 FAULTS = {"build": {"broken": ""}, "suite": {"worker.sh": "#!/bin/sh\nexit 1\n"},
           "benchmark": {"times": "crash\ta\n"}}
