@@ -147,18 +147,18 @@ static const char GO_TESTDATA[] = "**/testdata";
 
 bool file_may_be_code(const struct source_file *file) {
     static const char *const names[] = {
-        "*.[chsSmR]",    "*.cc",     "*.hh",        "*.[ch]pp",       "*.[ch]xx",
-        "*.inc",         "*.asm",    "*.cu",        "*.f90",          "*.rs",
-        "*.go",          "*.zig",    "*.swift",     "*.py",           "*.pyx",
-        "*.[jt]s",       "*.[jt]sx", "*.[cm][jt]s", "*.java",         "*.kt",
-        "*.scala",       "*.[cfh]s", "*.[mjp]l",    "*.rb",           "*.lua",
-        "*.php",         "*.sh",     "*.bash",      "*.awk",          "*.tcl",
-        "*.p[ml]",       "*.[dlyv]", "*.nim",       "*.dart",         "*.ex",
-        "*.exs",         "*.[eh]rl", "*.clj",       "*.cr",           "*.mm",
-        "*.[it]pp",      "*.inl",    "*.cuh",       "*.[ch].in",      "*.px[di]",
-        "*.cmake",       "*.mk",     "[Mm]akefile", "CMakeLists.txt", "meson.build",
-        "Cargo.*",       "go.mod",   "go.sum",      "package.json",   "package-lock.json",
-        "pyproject.toml"};
+        "*.[chsSmR]",     "*.cc",         "*.hh",        "*.[ch]pp",       "*.[ch]xx",
+        "*.inc",          "*.asm",        "*.cu",        "*.f90",          "*.rs",
+        "*.go",           "*.zig",        "*.swift",     "*.py",           "*.pyx",
+        "*.[jt]s",        "*.[jt]sx",     "*.[cm][jt]s", "*.java",         "*.kt",
+        "*.scala",        "*.[cfh]s",     "*.[mjp]l",    "*.rb",           "*.lua",
+        "*.php",          "*.sh",         "*.bash",      "*.awk",          "*.tcl",
+        "*.p[ml]",        "*.[dlyv]",     "*.nim",       "*.dart",         "*.ex",
+        "*.exs",          "*.[eh]rl",     "*.clj",       "*.cr",           "*.mm",
+        "*.[it]pp",       "*.inl",        "*.cuh",       "*.[ch].in",      "*.px[di]",
+        "*.cmake",        "*.mk",         "[Mm]akefile", "CMakeLists.txt", "meson.build",
+        "Cargo.*",        "go.mod",       "go.sum",      "package.json",   "package-lock.json",
+        "pyproject.toml", "WickLists.txt"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_matches(names[i], basename(file->path)))
             return true;
