@@ -35,7 +35,7 @@ enum counting { COUNT_AS_NEEDED, COUNT_ALWAYS, COUNT_NEVER };
  * down, and passes over entries of `overlay` that match nothing. */
 enum borrowing {
     BORROW_OVERLAY,
-    BORROW_ALL, /* the overlay, and the data: the suites' `inputs`, and Go's testdata */
+    BORROW_ALL, /* the overlay, and the data: `inputs`, Go's testdata, benchmarks' folders */
     BORROW_DATA,
     BORROW_NOTHING, /* overlay files from beside a --config are in no commit, and always apply */
 };

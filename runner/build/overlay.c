@@ -144,21 +144,25 @@ static bool apply_pattern(struct arena *arena, const struct build_request *reque
 }
 
 static const char GO_TESTDATA[] = "**/testdata";
+/* What lies with the benchmarks and is no code is their data, whether `inputs` says so or not. */
+static const char *const BENCHMARK_FOLDERS[] = {"**/bench/*", "**/benches/*", "**/benchmark/*",
+                                                "**/benchmarks/*", NULL};
 
 bool file_may_be_code(const struct source_file *file) {
     static const char *const names[] = {
-        "*.[chsSmR]",     "*.cc",         "*.hh",        "*.[ch]pp",       "*.[ch]xx",
-        "*.inc",          "*.asm",        "*.cu",        "*.f90",          "*.rs",
-        "*.go",           "*.zig",        "*.swift",     "*.py",           "*.pyx",
-        "*.[jt]s",        "*.[jt]sx",     "*.[cm][jt]s", "*.java",         "*.kt",
-        "*.scala",        "*.[cfh]s",     "*.[mjp]l",    "*.rb",           "*.lua",
-        "*.php",          "*.sh",         "*.bash",      "*.awk",          "*.tcl",
-        "*.p[ml]",        "*.[dlyv]",     "*.nim",       "*.dart",         "*.ex",
-        "*.exs",          "*.[eh]rl",     "*.clj",       "*.cr",           "*.mm",
-        "*.[it]pp",       "*.inl",        "*.cuh",       "*.[ch].in",      "*.px[di]",
-        "*.cmake",        "*.mk",         "[Mm]akefile", "CMakeLists.txt", "meson.build",
-        "Cargo.*",        "go.mod",       "go.sum",      "package.json",   "package-lock.json",
-        "pyproject.toml", "WickLists.txt"};
+        "*.[chsSmR]",     "*.cc",          "*.hh",        "*.[ch]pp",       "*.[ch]xx",
+        "*.inc",          "*.asm",         "*.cu",        "*.f90",          "*.rs",
+        "*.go",           "*.zig",         "*.swift",     "*.py",           "*.pyx",
+        "*.[jt]s",        "*.[jt]sx",      "*.[cm][jt]s", "*.java",         "*.kt",
+        "*.scala",        "*.[cfh]s",      "*.[mjp]l",    "*.rb",           "*.lua",
+        "*.php",          "*.sh",          "*.bash",      "*.awk",          "*.tcl",
+        "*.p[ml]",        "*.[dlyv]",      "*.nim",       "*.dart",         "*.ex",
+        "*.exs",          "*.[eh]rl",      "*.clj",       "*.cr",           "*.mm",
+        "*.[it]pp",       "*.inl",         "*.cuh",       "*.[ch].in",      "*.px[di]",
+        "*.cmake",        "*.mk",          "[Mm]akefile", "CMakeLists.txt", "meson.build",
+        "Cargo.*",        "go.mod",        "go.sum",      "package.json",   "package-lock.json",
+        "pyproject.toml", "WickLists.txt", "Makefile.*",  "BUILD",          "*.bazel",
+        "pom.xml",        "*.gradle",      "*.kts",       "*.[cf]sproj",    "requirements*.txt"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_matches(names[i], basename(file->path)))
             return true;
@@ -181,6 +185,8 @@ static bool list_data_patterns(struct arena *arena, const struct build_request *
     const struct config *config = request->config;
     if (request->config->borrowing != BORROW_ALL && request->config->borrowing != BORROW_DATA)
         return true;
+    if (!strings_add_all(arena, patterns, BENCHMARK_FOLDERS, err))
+        return false;
     for (size_t i = 0; i < config->suite_count; i++) {
         const struct strings *inputs = &config->suites[i].inputs;
         for (size_t k = 0; k < inputs->count; k++)

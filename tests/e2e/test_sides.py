@@ -124,7 +124,8 @@ def test_a_suite_may_be_defined_anew(repo, change, status):
     compare(repo, "--strict", status=status)
 
 
-@pytest.mark.parametrize("folder, more", [("data", ", inputs: [data]"), ("pkg/testdata", "")])
+@pytest.mark.parametrize("folder, more", [("data", ", inputs: [data]"), ("pkg/testdata", ""),
+                                          ("benchmarks/texts", "")])
 def test_both_sides_get_the_same_data(repo, folder, more):
     repo.commit({**reader(f"./read {folder}/*", more), "read": READER, "ns": "100",
                  f"{folder}/a": "x", f"{folder}/gone": "x", "pkg/a_test.go": ""})
