@@ -181,7 +181,7 @@ class Adapter:
 
     def pytest_unconfigure(self) -> None:
         """The interpreter would end with several collections of all that pytest has loaded."""
-        if not self._is_listing:
+        if wick_timing.IS_CPYTHON and not self._is_listing:
             gc.freeze()
 
 
