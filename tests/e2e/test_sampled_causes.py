@@ -118,10 +118,10 @@ def split():
 """
 
 NODE = """
-function split() {
-  let x = 1; for (let i = 0; i < SIZE; i++) x = (x * 31 + i) % 1000003; return x;
+function split(x) {
+  for (let i = 0; i < SIZE; i++) x = (x * 31 + i) % 1000003; return x;
 }
-split();
+for (let call = 0, x = 1; call < 250000; call++) x = split(x); // V8 would inline it
 """
 # As a compiler would leave it: the first three lines come from further down in main.ts.
 NODE_WITH_MAP = {
@@ -157,7 +157,7 @@ def case(name, probe, config, files, sizes, function, place):
          {"src/text.py": PYTHON, "main.py": "import text\ntext.trim()\ntext.split()\n"},
          (50000, 4000000), "split", ("src/text.py", "SIZE")),
     case("node", "node --version", "suites: {s: {command: node main.js}}",
-         NODE_WITH_MAP, (1000, 25000000), "split", ("main.ts", "SIZE")),
+         NODE_WITH_MAP, (1, 100), "split", ("main.ts", "SIZE")),
 ])
 def test_the_function_that_grew_is_the_only_one_named(repo, probe, files, sizes, function, place):
     if subprocess.run(probe, shell=True, capture_output=True).returncode:

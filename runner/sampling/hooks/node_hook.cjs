@@ -6,6 +6,7 @@ const inspector = require('node:inspector');
 const { SourceMap } = require('node:module');
 const path = require('node:path');
 const { fileURLToPath } = require('node:url');
+const v8 = require('node:v8');
 const { threadId } = require('node:worker_threads');
 
 const PERIOD_MICROSECONDS = 500;
@@ -108,6 +109,9 @@ function save({ nodes, timeDeltas = [] }) {
   else if (loops.length > 0) visit(timed, []);
   fs.appendFileSync(`${__dirname}/${process.pid}-${threadId}.samples`, samples.join(''));
 }
+
+// V8 books a sample in an inlined function to the function around it, with the inner one's line.
+v8.setFlagsFromString('--no-turbo-inlining');
 
 const session = new inspector.Session();
 session.connect();
