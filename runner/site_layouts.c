@@ -55,6 +55,21 @@ static struct path path_at(const struct site *site, const char *file) {
     return path_format("%s/%s", site->build->directory, file);
 }
 
+bool site_find_used_file(const struct site *site, size_t index, struct path *file) {
+    const char *name = used_file(site, index);
+    if (!name)
+        return false;
+    *file = path_at(site, name);
+    unsigned count = site->build->layout_count;
+    size_t length = strlen(file->text) - (is_layout(site, name) ? strlen(".wick-0") : 0);
+    struct path layout =
+        path_format("%.*s.wick-%u", (int)length, file->text, count ? site->layout % count : 0);
+    bool is_kept = site_keeps_programs(site) && !is_library_name(path_name(name));
+    if (!is_kept && file_exists(layout.text))
+        *file = layout;
+    return true;
+}
+
 /* Traced runs start the layouts of programs, but load libraries as they were linked. */
 static bool is_varied(const struct site *site, const char *file) {
     if (is_layout(site, file))

@@ -1,7 +1,12 @@
-/* What traced runs have shown of a suite's code that has one layout. */
+/* What traced runs have shown of a suite's code and its layouts. */
 #pragma once
 
 #include "runner/suite.h"
+#include "runner/survey/inventory.h"
+
+/* One of the checkout's files that traced runs have used, or the layout that stands for it in the
+ * site's round. False after the last. */
+bool site_find_used_file(const struct site *site, size_t index, struct path *file);
 
 /* Whether a function has moved in a program or library that the head runs in one layout. */
 bool site_has_moved(const struct site *base, const struct site *head);

@@ -164,6 +164,7 @@ bool round_observe(struct round *round, struct error *err) {
     struct subject **subjects = prepare_parts(round);
     if (!subjects)
         return fail_memory(err);
+    round_renew_pages(round);
     double start = clock_seconds();
     bool ok = takes_turns(round->trials[0]) ? observe_in_turns(round, subjects, err)
                                             : observe_one_by_one(round, err);

@@ -61,6 +61,9 @@ bool round_conclude(struct arena *arena, struct round *round, bool *is_regular, 
 bool round_rehearse(struct round *round, struct error *err);
 /* For round_observe: sets `room`. A comparison's parallel round may wait for neighbours to rest. */
 bool round_await_room(struct round *round, struct error *err);
+/* For round_observe: while a verdict is in doubt, moves the code that the round runs to other pages
+ * of memory. */
+void round_renew_pages(const struct round *round);
 /* For round_conclude: adds the round to the trial's `crowding`. */
 void trial_note_room(struct trial *trial, const struct round *round, bool is_kept);
 /* Both steps, for the untimed pass. */

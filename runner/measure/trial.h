@@ -39,10 +39,11 @@ struct trial {
     struct crowding crowding;
 
     bool lacks_verdict;
-    bool is_suspect;   /* it lacks one, and looks grossly slower */
-    bool looks_slower; /* than its threshold allows */
-    bool is_alone;     /* only the head needs more rounds */
-    bool awaits_heat;  /* which will fill its candle */
+    bool is_suspect;    /* it lacks one, and looks grossly slower */
+    bool looks_slower;  /* than its threshold allows */
+    bool looks_changed; /* by more than that, either way */
+    bool is_alone;      /* only the head needs more rounds */
+    bool awaits_heat;   /* which will fill its candle */
     struct trial *next_due;
 
     const char *unfairness; /* why the times may not tell whether the code is slower; or NULL */

@@ -1,11 +1,13 @@
 """Code layouts for what is not linked with $WICK_LIBS: libraries, commands, harnesses and Rust."""
 
+import os
 import subprocess
+import tempfile
 
 import pytest
 
 from build_support import build, needs
-from support import rows
+from support import BUILD, rows
 
 LIBRARY = "int first(int x) { return x; }\nint second(int x) { return 2 * x; }\n"
 # It has no libwick, and reports where in a cache line its library's function starts.
@@ -147,3 +149,34 @@ def test_a_criterion_program_gets_layouts(repo):
     layouts = build(repo).path.glob("target/release/deps/all-*.wick-?")
     assert sorted(subprocess.check_output(path).split()[-1] for path in layouts) \
         == [b"0", b"0", b"1", b"1", b"2", b"2", b"3", b"3"]
+
+
+# It logs where in memory the page of its code lies. The head is slower, which keeps it in doubt.
+PAGE_REPORTER = r"""
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+int main(void) {
+    unsigned long entry = 0, page = (unsigned long)main / sysconf(_SC_PAGESIZE);
+    pread(open("/proc/self/pagemap", O_RDONLY), &entry, 8, page * 8);
+    fprintf(fopen(LOG, "a"), "%d %lu\n", TIME, entry << 9 >> 9);
+    printf("BenchmarkWork 1 %d ns/op\n", TIME);
+}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root is told where pages lie")
+def test_no_regression_rests_on_one_place_in_memory(repo, tmp_path):
+    if subprocess.check_output(["stat", "-f", "-c", "%T", BUILD]).strip() == b"tmpfs":
+        pytest.skip("the build is on no disk")
+    log = tmp_path / "log"
+    config = ("build: cc tool.c -o tool; echo >>tool\nmeasure: {instructions: false}\n"
+              "suites:\n  s: {harness: ./tool; sleep 0.02}\n")
+    for time in 100, 200:
+        repo.commit({"wick.yml": config,
+                     "tool.c": f'#define LOG "{log}"\n#define TIME {time}\n{PAGE_REPORTER}'})
+    with tempfile.TemporaryDirectory(dir=BUILD) as cache:  # on a disk, which tmp_path may not be
+        repo.wick("compare", "HEAD~", "HEAD", status=1, env={"WICK_CACHE": cache})
+    places = set(log.read_text().splitlines())
+    assert all(sum(place.startswith(time) for place in places) > 1 for time in ("100 ", "200 "))
