@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "runner/build/kit.h"
+#include "runner/survey/inventory.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -179,6 +180,30 @@ static bool is_data(const struct strings *patterns, const struct source_file *fi
     return false;
 }
 
+/* The documents that a suite's line names, but for those that it gives as settings. */
+static bool add_named_data(struct arena *arena, const struct repo *repo, const char *line,
+                           struct strings *patterns, struct error *err) {
+    static const char BREAKS[] = " \t\n'\"<>|;&()=";
+    static const char DOCUMENTS[] = "*.json *.jsonl *.ndjson *.geojson *.xml *.svg *.html *.md "
+                                    "*.txt *.log *.[ct]sv *.dat *.bin "
+                                    "*.pb *.msgpack *.cbor *.parquet *.gz *.bz2 *.xz *.zst *.zip "
+                                    "*.tar *.png *.jpg *.jpeg *.gif "
+                                    "*.pdf *.wav *.mp[34] *.pcap *.fasta *.fastq";
+    bool follows_option = false;
+    for (size_t length; line += strspn(line, BREAKS), length = strcspn(line, BREAKS);
+         line += length) {
+        const char *word = arena_slice(arena, line, length);
+        if (!word)
+            return fail_memory(err);
+        bool is_about_settings = name_matches("*conf* *settings* *rules* *schema*", word);
+        if (name_matches(DOCUMENTS, word) && !is_about_settings && !follows_option &&
+            !strings_add(arena, patterns, repo_from_root(repo, arena, word), err))
+            return false;
+        follows_option = is_about_settings && *word == '-';
+    }
+    return true;
+}
+
 static bool list_data_patterns(struct arena *arena, const struct build_request *request,
                                const struct source_files *files, struct strings *patterns,
                                struct error *err) {
@@ -189,6 +214,8 @@ static bool list_data_patterns(struct arena *arena, const struct build_request *
         return false;
     for (size_t i = 0; i < config->suite_count; i++) {
         const struct strings *inputs = &config->suites[i].inputs;
+        if (!add_named_data(arena, request->repo, config->suites[i].command, patterns, err))
+            return false;
         for (size_t k = 0; k < inputs->count; k++)
             if (!strings_add(arena, patterns,
                              repo_from_root(request->repo, arena, inputs->items[k]), err))
