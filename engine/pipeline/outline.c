@@ -79,7 +79,7 @@ static bool read_line(struct arena *arena, const char **cursor, bool is_script,
         const char *text = is_quote   ? "\""
                            : dots > 1 ? "0.0.0"
                                       : arena_slice(arena, at, (size_t)(end - at));
-        if (!add_token(arena, line, (struct token){text, quote || is_quote}, err))
+        if (!add_token(arena, line, (struct token){text, quote || is_quote, 0}, err))
             return false;
         if (is_quote)
             quote = (char)(quote ? 0 : *at);
@@ -159,6 +159,8 @@ bool outline_read(struct arena *arena, const char *path, const char *text, struc
             return false;
         if (!line.count)
             continue;
+        if (is_script && reader.depth <= 0)
+            line.tokens[0].indent = strspn(start, " \t");
         struct definition *definition = place_line(arena, &reader, start, &line, outline);
         if (!definition)
             return fail_memory(err);
@@ -232,7 +234,8 @@ bool outlines_share_other_code(const struct outline *old, const struct outline *
         if (!one || !other || one->count != other->count)
             return !one && !other;
         for (size_t t = 0; t < one->count; t++)
-            if (!text_equal(one->tokens[t].text, other->tokens[t].text))
+            if (!text_equal(one->tokens[t].text, other->tokens[t].text) ||
+                one->tokens[t].indent != other->tokens[t].indent)
                 return false;
     }
 }

@@ -8,6 +8,7 @@
 struct token {
     const char *text;
     bool is_quoted;
+    size_t indent; /* of the first in a line of a script, where it can have a meaning */
 };
 
 struct definition {

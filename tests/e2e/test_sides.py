@@ -2,6 +2,8 @@
 
 import json
 
+import sys
+
 import pytest
 
 from support import SCRIPTED_CONFIG, rows
@@ -135,6 +137,13 @@ def test_both_sides_get_the_same_data(repo, folder, more):
     assert compare(repo, status=1)["benchmarks"][0]["change"] == pytest.approx(0.2)
 
 
+@pytest.mark.parametrize("name, status", [("big.json", 0), ("config.json", 1)])
+def test_a_document_on_the_line_is_data_and_settings_are_code(repo, name, status):
+    repo.commit({**reader(f"./read {name}"), "read": READER, "ns": "100", name: "x"})
+    repo.commit({name: "xxxx"})
+    compare(repo, "--strict", status=status)
+
+
 @pytest.mark.parametrize("folder, more", [("data", ", inputs: [data]"), ("testdata", "")])
 def test_a_base_that_cannot_read_the_new_data_keeps_its_own(repo, folder, more):
     def commit(version, ns):
@@ -210,6 +219,18 @@ def test_code_under_test_in_the_overlay_hides_nothing(repo):
     assert report["benchmarks"][0]["change"] == 2 and "its own 'lib.sh'" in notes(report)
     commit_sized(repo, 10, {"A": 300, "B": 1}, "bench, lib.sh")
     compare(repo, "--strict")
+
+
+def test_indentation_can_be_an_edit_of_the_code_under_test(repo):
+    def commit(indent):
+        repo.commit({"wick.yml": "overlay: [b.py]\n"
+                                 f"suites: {{h: {{harness: {sys.executable} -IS b.py}}}}\n",
+                     "b.py": "def cost(ns):\n for _ in range(3):\n  pass\n"
+                             f"{indent}ns += 100\n return ns\n"
+                             "print('BenchmarkA 1', cost(0), 'ns/op')\n"})
+    commit(" ")
+    commit("  ")
+    compare(repo, status=3)
 
 
 # It reports the product of the numbers in its two sources.
