@@ -30,6 +30,8 @@ EDITS = {
     "every codec": ("codecs/matrix/matrix_call.h", r"wick_pool_clear\(.*;"),
     "one codec": ("codecs/cjson.c", r"static bool (en|de)code\w*\(.*\{"),
 }
+# Under the second, noise has no say: each benchmark gets the fewest rounds that any verdict needs.
+GATES = {"default": "", "floor": "gate: {threshold: 50%}\n"}
 USUAL = {"benchmarks": 300, "files": 2000, "commits": 1000}
 
 
@@ -55,12 +57,12 @@ def compare(repo, wick=WICK, pattern="*"):
     return report, seconds, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1000
 
 
-def matrix_project(folder, edit):
+def matrix_project(folder, edit, gate):
     """The four codecs, and a commit that changes their code but not its cost."""
     repo = Repo(folder)
     for part in "codecs", "fixtures":
         shutil.copytree(ROOT / part, folder / part)
-    repo.commit({"wick.yml": FOUR_CODECS})
+    repo.commit({"wick.yml": FOUR_CODECS + GATES[gate]})
     name, line = EDITS[edit]
     text, count = re.subn(line, r'\g<0> __asm__ volatile("nop");', (folder / name).read_text())
     assert count
@@ -70,20 +72,20 @@ def matrix_project(folder, edit):
 
 def matrix(folder, older, pattern):
     """An older wick, which measures every benchmark alike, is run once for both edits."""
-    repos = {edit: matrix_project(folder / edit.replace(" ", "-"), edit) for edit in EDITS}
-    runs = [(WICK, edit) for edit in EDITS] + [(older, "every codec")] * bool(older)
+    runs = [(WICK, edit, gate) for gate in GATES for edit in EDITS]
+    runs += [(older, "every codec", "default")] * bool(older)
     seconds = []
-    print("| wick | Edit | Benchmarks | Rounds | Verdict | Seconds | Own work | MB |")
-    for wick, edit in runs:
-        report, own, megabytes = compare(repos[edit], wick, pattern)
-        shutil.rmtree(repos[edit].path / ".wick")
+    print("| wick | Edit | Gate | Benchmarks | Rounds | Verdict | Seconds | Own work | MB |")
+    for number, (wick, edit, gate) in enumerate(runs):
+        repo = matrix_project(folder / str(number), edit, gate)
+        report, own, megabytes = compare(repo, wick, pattern)
         rounds = [row["rounds"] for row in report["benchmarks"] if row["metric"] == "time"]
         seconds.append(report["seconds"])
-        print(f"| {'this' if wick == WICK else 'older'} | {edit} | {len(rounds)} | {sum(rounds)} | "
-              f"{report['verdict']} | {seconds[-1]:.0f} | {own / seconds[-1]:.1%} | "
-              f"{megabytes:.0f} |", flush=True)
-    for edit, own in zip(EDITS, seconds) if older else []:
-        print(f"{edit}: {own / seconds[-1]:.2f} of the older wick's time")
+        print(f"| {'this' if wick == WICK else 'older'} | {edit} | {gate} | {len(rounds)} | "
+              f"{sum(rounds)} | {report['verdict']} | {seconds[-1]:.0f} | "
+              f"{own / seconds[-1]:.1%} | {megabytes:.0f} |", flush=True)
+    for (_, edit, gate), own in zip(runs[:-1], seconds) if older else []:
+        print(f"{edit}, {gate}: {own / seconds[-1]:.2f} of the older wick's time")
 
 
 def project(folder, benchmarks, files, commits):

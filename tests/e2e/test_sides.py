@@ -1,7 +1,6 @@
 """What the two sides of a comparison are: whose settings, whose data, and which base."""
 
 import json
-
 import sys
 
 import pytest
