@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "runner/build/kit.h"
+#include "runner/suite.h"
 #include "runner/survey/inventory.h"
 
 #include <limits.h>
@@ -180,8 +181,9 @@ static bool is_data(const struct strings *patterns, const struct source_file *fi
     return false;
 }
 
-/* The documents that a suite's line names, but for those that it gives as settings. */
-static bool add_named_data(struct arena *arena, const struct repo *repo, const char *line,
+/* The documents that a command names, but for those that it gives as settings. Other kinds of suite
+ * report their own results, which may well come from such a file. */
+static bool add_named_data(struct arena *arena, const struct repo *repo, const struct suite *suite,
                            struct strings *patterns, struct error *err) {
     static const char BREAKS[] = " \t\n'\"<>|;&()=";
     static const char DOCUMENTS[] = "*.json *.jsonl *.ndjson *.geojson *.xml *.svg *.html *.md "
@@ -189,7 +191,10 @@ static bool add_named_data(struct arena *arena, const struct repo *repo, const c
                                     "*.pb *.msgpack *.cbor *.parquet *.gz *.bz2 *.xz *.zst *.zip "
                                     "*.tar *.png *.jpg *.jpeg *.gif "
                                     "*.pdf *.wav *.mp[34] *.pcap *.fasta *.fastq";
+    const char *line = suite->command;
     bool follows_option = false;
+    if (!text_equal(suite->kind->key, "command") || strstr(line, "$("))
+        return true;
     for (size_t length; line += strspn(line, BREAKS), length = strcspn(line, BREAKS);
          line += length) {
         const char *word = arena_slice(arena, line, length);
@@ -214,7 +219,7 @@ static bool list_data_patterns(struct arena *arena, const struct build_request *
         return false;
     for (size_t i = 0; i < config->suite_count; i++) {
         const struct strings *inputs = &config->suites[i].inputs;
-        if (!add_named_data(arena, request->repo, config->suites[i].command, patterns, err))
+        if (!add_named_data(arena, request->repo, &config->suites[i], patterns, err))
             return false;
         for (size_t k = 0; k < inputs->count; k++)
             if (!strings_add(arena, patterns,

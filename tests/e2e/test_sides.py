@@ -136,11 +136,13 @@ def test_both_sides_get_the_same_data(repo, folder, more):
     assert compare(repo, status=1)["benchmarks"][0]["change"] == pytest.approx(0.2)
 
 
-@pytest.mark.parametrize("name, status", [("big.json", 0), ("config.json", 1)])
-def test_a_document_on_the_line_is_data_and_settings_are_code(repo, name, status):
-    repo.commit({**reader(f"./read {name}"), "read": READER, "ns": "100", name: "x"})
-    repo.commit({name: "xxxx"})
-    compare(repo, "--strict", status=status)
+@pytest.mark.parametrize("name, is_data", [("big.json", True), ("config.json", False)])
+def test_a_command_s_document_is_data_and_its_settings_are_code(repo, tmp_path, name, is_data):
+    log = tmp_path / "log"
+    repo.commit({"wick.yml": f"suites: {{c: {{command: cat {name} >>{log}}}}}\n", name: "old\n"})
+    repo.commit({name: "new\n"})
+    repo.wick("compare", "HEAD~", "HEAD", "--budget", "0.1s", status=None)
+    assert set(log.read_text().split()) == ({"new"} if is_data else {"old", "new"})
 
 
 @pytest.mark.parametrize("folder, more", [("data", ", inputs: [data]"), ("testdata", "")])
