@@ -32,7 +32,9 @@ SUITES = {
 
 
 def start(repo, kind="worker", settings=""):
-    config = f"suites:\n  s: {{{kind}: ./run}}\nmeasure: {{instructions: false}}\n{settings}"
+    """Pinned, or its pipeline would count as parallel and wait for an idle machine."""
+    config = (f"suites:\n  s: {{{kind}: ./run, pin: true}}\n"
+              f"measure: {{instructions: false}}\n{settings}")
     return repo.commit({"wick.yml": config, "run": SUITES[kind], "ns": "100000"})
 
 

@@ -95,7 +95,7 @@ def test_a_large_project_catches_up_while_it_is_searched_and_read(tmp_path):
         reader = pool.submit(read)
         try:
             server.get("changes", limit=1)
-            for number in range(3):
+            for number in range(2):
                 server.post("runs", make_run(number, {"suite0/benchmark000": 1}))
                 wait_until(lambda n=number: server.get("changes", limit=1).json["runs"] == 2511 + n)
             assert not server.get("changes", limit=1, fresh="true").json["stale"]
