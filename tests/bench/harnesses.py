@@ -48,6 +48,8 @@ def run_trial(repo, tool, case, number):
         is_right = result.returncode == 1 and any(
             tool.slowed in name and row["verdict"] == "regressed" for name, row in found.items())
     return {"is_right": is_right, "status": result.returncode, "seconds": round(seconds, 1),
+            "causes": [cause["function"] for row in found.values()
+                       for cause in row.get("causes") or []],
             "benchmarks": {name: [row["verdict"], row.get("change"), row.get("rounds")]
                            for name, row in found.items()}}
 
