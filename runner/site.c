@@ -1,6 +1,7 @@
 #include "runner/suite.h"
 
 #include "core/base/text.h"
+#include "runner/build/recipe.h"
 #include "runner/measure/machine.h"
 
 #include <math.h>
@@ -108,4 +109,9 @@ bool site_wrap(struct arena *arena, struct process_options *options, const char 
         return false;
     options->argv = argv.items;
     return true;
+}
+
+const char *site_variable(const struct site *site, const char *name) {
+    struct variant variant = {.environment = site->build->environment};
+    return recipe_variable(&(struct recipe){.variant = &variant}, name);
 }

@@ -6,7 +6,6 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/build/kit.h"
-#include "runner/build/recipe.h"
 #include "runner/survey/elf_file.h"
 #include "runner/survey/likeness.h"
 #include "runner/survey/stand_in.h"
@@ -84,7 +83,7 @@ static bool is_varied(const struct site *site, const char *file) {
 static bool is_fixed(const struct site *site, const char *file) {
     struct mapped_file mapped;
     mapped_file_open(path_at(site, file).text, &mapped);
-    bool is_code = elf_has_magic(mapped) && ((const Elf64_Ehdr *)mapped.bytes)->e_type != ET_REL;
+    bool is_code = elf_is_linked(mapped);
     mapped_file_close(&mapped);
     return is_code && !is_varied(site, file);
 }
@@ -149,8 +148,7 @@ static bool exchanges_programs(const struct site *site, const struct process_opt
 }
 
 static const char *preload_exchanger(const struct site *site, struct arena *arena) {
-    struct variant variant = {.environment = site->build->environment};
-    const char *others = recipe_variable(&(struct recipe){.variant = &variant}, "LD_PRELOAD");
+    const char *others = site_variable(site, "LD_PRELOAD");
     return arena_format(arena, "LD_PRELOAD=%s/programs/liblayouts %s", site->build->kit,
                         others ? others : "");
 }

@@ -106,6 +106,8 @@ bool site_prepare_steady(struct site *site, struct arena *arena, const char *lin
 /* Puts a program and its arguments, ending with NULL, in front of prepared options' command. */
 bool site_wrap(struct arena *arena, struct process_options *options, const char *const *wrapper,
                struct error *err);
+/* As its variant sets it, or else wick's own environment; NULL if neither does. */
+const char *site_variable(const struct site *site, const char *name);
 
 /* Whether the placement of all the checkout's code that the suite runs varies with the layout. */
 bool site_has_layouts(const struct site *site);

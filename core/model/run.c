@@ -34,6 +34,14 @@ const struct measurement *run_first_failure(const struct run *run) {
     return NULL;
 }
 
+bool rounds_add(struct arena *arena, struct rounds *rounds, double average, struct error *err) {
+    double *slot = ARENA_APPEND(arena, rounds->averages, rounds->count);
+    if (!slot)
+        return fail_memory(err);
+    *slot = average;
+    return true;
+}
+
 bool measurement_add_sample(struct arena *arena, struct measurement *measurement, double sample,
                             struct error *err) {
     double *slot = ARENA_APPEND(arena, measurement->samples, measurement->sample_count);

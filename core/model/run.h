@@ -146,6 +146,8 @@ const struct measurement *run_first_failure(const struct run *run);
 /* For samples that have only ever been added by this function. */
 bool measurement_add_sample(struct arena *arena, struct measurement *measurement, double sample,
                             struct error *err);
+/* The same for rounds. */
+bool rounds_add(struct arena *arena, struct rounds *rounds, double average, struct error *err);
 bool measurement_summarise(const struct measurement *measurement, struct summary *summary,
                            struct error *err);
 

@@ -26,8 +26,7 @@ static void hash_functions(struct hash *hash, const struct elf *elf) {
 static void hash_if_program(struct hash *hash, const char *path) {
     struct mapped_file file;
     struct elf elf;
-    if (mapped_file_open(path, &file) && elf_has_magic(file) &&
-        ((const Elf64_Ehdr *)file.bytes)->e_type != ET_REL) {
+    if (mapped_file_open(path, &file) && elf_is_linked(file)) {
         if (elf_read(file, &elf))
             hash_functions(hash, &elf);
         else

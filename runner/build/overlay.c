@@ -186,11 +186,10 @@ static bool is_data(const struct strings *patterns, const struct source_file *fi
 static bool add_named_data(struct arena *arena, const struct repo *repo, const struct suite *suite,
                            struct strings *patterns, struct error *err) {
     static const char BREAKS[] = " \t\n'\"<>|;&()=";
-    static const char DOCUMENTS[] = "*.json *.jsonl *.ndjson *.geojson *.xml *.svg *.html *.md "
-                                    "*.txt *.log *.[ct]sv *.dat *.bin "
-                                    "*.pb *.msgpack *.cbor *.parquet *.gz *.bz2 *.xz *.zst *.zip "
-                                    "*.tar *.png *.jpg *.jpeg *.gif "
-                                    "*.pdf *.wav *.mp[34] *.pcap *.fasta *.fastq";
+    static const char DOCUMENTS[] =
+        "*.json *.jsonl *.ndjson *.geojson *.xml *.svg *.html *.md *.txt *.log *.[ct]sv *.dat "
+        "*.bin *.pb *.msgpack *.cbor *.parquet *.gz *.bz2 *.xz *.zst *.zip *.tar *.png *.jpg "
+        "*.jpeg *.gif *.pdf *.wav *.mp[34] *.pcap *.fasta *.fastq";
     const char *line = suite->command;
     bool follows_option = false;
     if (!text_equal(suite->kind->key, "command") || strstr(line, "$("))

@@ -2,7 +2,6 @@
 
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
-#include "runner/build/recipe.h"
 #include "runner/instructions/explain.h"
 #include "runner/suites/command.h"
 #include "runner/suites/worker.h"
@@ -57,8 +56,7 @@ static bool align_stack(struct arena *arena, struct process_options *options, st
 /* Callgrind now and then dies of the signals with which Go preempts a goroutine. */
 static bool quieten_go(struct arena *arena, const struct site *site,
                        struct process_options *options, struct error *err) {
-    struct variant variant = {.environment = site->build->environment};
-    const char *others = recipe_variable(&(struct recipe){.variant = &variant}, "GODEBUG");
+    const char *others = site_variable(site, "GODEBUG");
     return site_set_variable(
         arena, options, arena_format(arena, "GODEBUG=%s,asyncpreemptoff=1", others ? others : ""),
         err);

@@ -154,12 +154,11 @@ static bool keep_metric(struct arena *arena, struct benchmark *benchmark,
             return false;
     /* After a round that lacked the metric, later ones would meet the wrong partners. */
     if (all->rounds.count == benchmark->rounds) {
-        double *average = ARENA_APPEND(arena, all->rounds.averages, all->rounds.count);
-        if (!average)
-            return fail_memory(err);
-        *average = stats_mean(fresh->samples, fresh->sample_count);
+        double average = stats_mean(fresh->samples, fresh->sample_count);
         if (text_equal(all->unit, UNIT_NS))
-            *average = sample_shorten(*average, ROUND_DIGITS);
+            average = sample_shorten(average, ROUND_DIGITS);
+        if (!rounds_add(arena, &all->rounds, average, err))
+            return false;
     }
     return fresh->cold <= 0 || measurement_add_sample(arena, &benchmark->cold, fresh->cold, err);
 }
@@ -179,11 +178,8 @@ bool benchmark_keep_heat_round(struct arena *arena, struct benchmark *benchmark,
     for (size_t i = 0; i < fresh->sample_count && all->sample_count < most_samples; i++)
         if (!measurement_add_sample(arena, all, fresh->samples[i], err))
             return false;
-    struct rounds *rounds = &benchmark->heat_rounds;
-    double *slot = ARENA_APPEND(arena, rounds->averages, rounds->count);
-    if (!slot)
-        return fail_memory(err);
-    *slot = sample_shorten(time, ROUND_DIGITS);
+    if (!rounds_add(arena, &benchmark->heat_rounds, sample_shorten(time, ROUND_DIGITS), err))
+        return false;
     return fresh->cold <= 0 || measurement_add_sample(arena, &benchmark->cold, fresh->cold, err);
 }
 

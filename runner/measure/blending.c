@@ -1,14 +1,6 @@
 /* The records that judge/blend.h needs of a trial, and the rounds that come of them. */
 #include "runner/measure/round.h"
 
-static bool append(struct arena *arena, struct rounds *rounds, double value, struct error *err) {
-    double *slot = ARENA_APPEND(arena, rounds->averages, rounds->count);
-    if (!slot)
-        return fail_memory(err);
-    *slot = value;
-    return true;
-}
-
 bool trial_keep_extremes(struct arena *arena, struct trial *trial, bool is_cold,
                          struct error *err) {
     struct lineup lineup = trial_lineup(trial);
@@ -16,10 +8,10 @@ bool trial_keep_extremes(struct arena *arena, struct trial *trial, bool is_cold,
     for (size_t i = 0; ok && i < lineup.count; i++) {
         const struct measurement *time = lineup.benchmarks[i]->latest.items;
         struct extremes *extremes = &trial->extremes[lineup.roles[i]];
-        ok = is_cold ? append(arena, &extremes->cold, stats_mean(time->samples, time->sample_count),
-                              err)
-                     : append(arena, &extremes->best,
-                              stats_least(time->samples, time->sample_count), err);
+        ok = is_cold ? rounds_add(arena, &extremes->cold,
+                                  stats_mean(time->samples, time->sample_count), err)
+                     : rounds_add(arena, &extremes->best,
+                                  stats_least(time->samples, time->sample_count), err);
     }
     return ok;
 }

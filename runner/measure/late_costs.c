@@ -106,11 +106,7 @@ static bool go_together(const struct trial *one, const struct trial *other) {
 
 static bool add_round(struct arena *arena, struct rounds *rounds, const struct measurement *time,
                       struct error *err) {
-    double *average = ARENA_APPEND(arena, rounds->averages, rounds->count);
-    if (!average)
-        return fail_memory(err);
-    *average = stats_mean(time->samples, time->sample_count);
-    return true;
+    return rounds_add(arena, rounds, stats_mean(time->samples, time->sample_count), err);
 }
 
 /* `reported` is by role. One stall must not carry on through the average, so each of the first

@@ -24,8 +24,8 @@ static size_t loaded_size(const char *path) {
     struct mapped_file file;
     struct elf elf;
     size_t size = 0;
-    bool is_code = mapped_file_open(path, &file) && elf_read(file, &elf);
-    for (size_t i = 0; is_code && elf.header->e_type != ET_REL && i < elf.section_count; i++) {
+    bool is_code = mapped_file_open(path, &file) && elf_is_linked(file) && elf_read(file, &elf);
+    for (size_t i = 0; is_code && i < elf.section_count; i++) {
         const Elf64_Shdr *section = &elf.sections[i];
         if (section->sh_flags & SHF_ALLOC && section->sh_type != SHT_NOBITS &&
             section->sh_offset + section->sh_size > size)

@@ -67,10 +67,10 @@ bool changes_correspond(const struct places *base, uint64_t old, const struct pl
     if (one || other || old == ELSEWHERE || new == ELSEWHERE)
         return old == new && !one && !other;
     const Elf64_Shdr *from = places_section(base, old), *to = places_section(head, new);
-    return from && to ? old - from->sh_addr ==
-                            new - to->sh_addr &&text_equal(elf_section_name(base->elf, from),
-                                                           elf_section_name(head->elf, to))
-                      : old == new;
+    if (!from || !to)
+        return old == new;
+    return text_equal(elf_section_name(base->elf, from), elf_section_name(head->elf, to)) &&
+           old - from->sh_addr == new - to->sh_addr;
 }
 
 static bool equals_twin(const struct places *own, const struct piece *piece,

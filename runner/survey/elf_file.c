@@ -37,6 +37,10 @@ bool elf_has_magic(struct mapped_file file) {
     return file.size >= sizeof(Elf64_Ehdr) && memcmp(file.bytes, ELFMAG, SELFMAG) == 0;
 }
 
+bool elf_is_linked(struct mapped_file file) {
+    return elf_has_magic(file) && ((const Elf64_Ehdr *)file.bytes)->e_type != ET_REL;
+}
+
 static bool holds(struct mapped_file file, uint64_t offset, uint64_t size) {
     return offset <= file.size && size <= file.size - offset;
 }

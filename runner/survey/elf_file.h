@@ -19,6 +19,8 @@ void mapped_file_close(struct mapped_file *file);
 
 /* Of any word size. */
 bool elf_has_magic(struct mapped_file file);
+/* The same, but for an object that is yet to be linked. */
+bool elf_is_linked(struct mapped_file file);
 
 /* A view of a file's bytes. Each section that has contents lies within them. */
 struct elf {
