@@ -13,6 +13,7 @@ enum {
     /* Once a round has shown no such call, the fewest samples do, for as many rounds as every
      * verdict needs. What is still open after those is noisy, and whole windows serve it better. */
     BRIEF_ROUNDS = 2 * CYCLE,
+    LONGEST_STRETCH = 16,
     /* Slow calls are made less often if that lets this many processes of each benchmark fit. */
     PROCESSES_TO_FIT = 64,
     FEWEST_TURNS = 3,
@@ -92,6 +93,16 @@ static unsigned warmup_of(struct pace pace, double seconds) {
     return pace.is_known ? (unsigned)(pace.patience * seconds / pace.sample_seconds) : 1;
 }
 
+/* A process's first milliseconds are not its average: they hold the same few calls in every round,
+ * and can show 2% of a change of 3%. Longer windows also spend less on starting. So they double
+ * whenever the number of rounds has. */
+static double stretch_of(unsigned rounds) {
+    unsigned stretch = 1;
+    while (stretch < LONGEST_STRETCH && rounds >= stretch * BRIEF_ROUNDS)
+        stretch *= 2;
+    return stretch;
+}
+
 struct sampling sampling_plan(const struct round *round, const struct trial *trial) {
     struct pace pace = pace_of(trial);
     unsigned turn = trial_runs_cold(trial) ? 1 : trial->turn;
@@ -114,17 +125,18 @@ struct sampling sampling_plan(const struct round *round, const struct trial *tri
         samples = turn * FEWEST_TURNS;
     } else {
         double seconds = round->schedule->seconds / PROCESSES_TO_FIT / (double)round->trial_total;
-        bool is_brief =
-            trial->is_untouched || (trial->is_even && trial->rounds + round->ahead < BRIEF_ROUNDS);
+        unsigned number = trial_rounds_so_far(trial) + round->ahead;
+        bool is_brief = trial->is_untouched || (trial->is_even && number < BRIEF_ROUNDS);
         double spare = is_brief ? 0 : fmin(seconds / pace.sample_seconds, pace.affordable);
+        double window = SAMPLING_SECONDS / pace.sample_seconds;
         samples = fmax(FEWEST_SAMPLES + fmin(spare, SHORTEST_WINDOW - FEWEST_SAMPLES),
-                       fmax(trial->span, pace.patience * SAMPLING_SECONDS / pace.sample_seconds));
+                       fmax(trial->span, pace.patience * window));
+        samples = fmax(samples, fmin(spare, stretch_of(number) * window));
         if (turn > 1)
             samples = turn * fmax(FEWEST_TURNS, ceil(samples / turn));
         else if (trial_runs_cold(trial))
             samples = fmax(samples, FEWEST_TURNS * (trial->turn - trial->lead_in));
-        warmup += (trial_rounds_so_far(trial) + round->ahead) %
-                  (unsigned)fmin(fmax(FEWEST_STARTS, turn + 1), 1 + spare);
+        warmup += number % (unsigned)fmin(fmax(FEWEST_STARTS, turn + 1), 1 + spare);
     }
     return (struct sampling){
         .warmup = warmup, .samples = (unsigned)fmin(samples, pace.affordable), .turn = turn};
@@ -205,17 +217,18 @@ static void read_search(const struct round *round, struct trial *trial, struct l
 }
 
 /* How much slower the pilot's turns were, in what a turn of `length` would sample, than at their
- * end. Noise makes any one of them look cold, so the least counts. */
+ * end. Noise can make any part of a turn look cold, its end too, so each place counts at its best.
+ */
 static double coldness(const struct measurement *time, unsigned pilot, unsigned length,
                        unsigned lead_in) {
-    double least = time->sample_count < pilot ? 1 : INFINITY;
+    double best[LONGEST_PILOT_TURN];
+    if (time->sample_count < pilot)
+        return 0;
+    for (size_t i = 0; i < time->sample_count; i++)
+        best[i % pilot] = i < pilot ? time->samples[i] : fmin(best[i % pilot], time->samples[i]);
     size_t ending = (pilot + 3) / 4;
-    for (size_t first = 0; first + pilot <= time->sample_count; first += pilot) {
-        const double *samples = time->samples + first;
-        least = fmin(least, stats_mean(samples + lead_in, length - lead_in) /
-                                fmax(stats_mean(samples + pilot - ending, ending), 1e-9));
-    }
-    return least - 1;
+    double warm = fmax(stats_mean(best + pilot - ending, ending), 1e-9);
+    return stats_mean(best + lead_in, length - lead_in) / warm - 1;
 }
 
 static bool is_warm(struct lineup lineup, unsigned pilot, unsigned length, unsigned lead_in) {
