@@ -129,6 +129,7 @@ static bool replace_base(struct compare_task *task, struct build_request *base, 
         task->shared_code = next.shared_code;
         task->may_resize_recipe = next.may_resize_recipe;
         task->leftovers = next.leftovers;
+        task->unshared = next.unshared;
         other.broken_base = comparison->base.sha;
         return supersede(
             arena, comparison, other, kept_notes,
@@ -152,30 +153,60 @@ static bool is_slower(const struct comparison *comparison) {
     return false;
 }
 
+/* Compares again, and lets that stand with `note` if the head is slower there. */
+static bool cross_check(struct compare_task *next, struct build_request base, size_t kept_notes,
+                        const char *note, struct comparison *comparison, struct error *err) {
+    struct comparison other = sequel(comparison, comparison->base);
+    other.broken_base = comparison->broken_base;
+    next->false_block_rate /= 2;
+    base.rebuild = false;
+    if (!task_run(next, base, &other, err))
+        return false;
+    if (is_slower(&other))
+        return supersede(next->arena, comparison, other, kept_notes, note, err);
+    comparison->seconds += other.seconds;
+    return true;
+}
+
 /* What is slower in a file of `overlay` is slower on both sides. Code that is no benchmark may be
  * under test or a part of the workload, and only a person can tell which. */
 static bool check_shared_code(const struct compare_task *task, struct build_request base,
                               size_t kept_notes, struct comparison *comparison, struct error *err) {
     struct compare_task next = follow_up(task, comparison);
-    struct comparison other = sequel(comparison, comparison->base);
     next.keeps_own_overlay = true;
-    next.false_block_rate /= 2;
-    base.rebuild = false;
-    if (!task_run(&next, base, &other, err))
-        return false;
-    if (!is_slower(&other)) {
-        comparison->seconds += other.seconds;
+    const char *note = arena_format(
+        task->arena,
+        "the base kept its own '%s': the head's is slower, which 'overlay' hides. If that is a "
+        "larger workload, accept it; if it is code under test, take it out of 'overlay'",
+        task->shared_code);
+    return cross_check(&next, base, kept_notes, note, comparison, err);
+}
+
+/* The reverse: a workload that the sides do not share can shrink, and so hide slower code. */
+static bool check_unshared(const struct compare_task *task, struct build_request base,
+                           size_t kept_notes, struct comparison *comparison, struct error *err) {
+    const struct unshared *unshared = &task->unshared;
+    if (is_slower(comparison))
+        return !unshared->likeliest ||
+               strings_add(task->arena, &comparison->notes,
+                           arena_format(task->arena,
+                                        "each side ran its own '%s': if that is the workload, "
+                                        "name it in 'overlay' or 'inputs', so that both share it",
+                                        unshared->likeliest),
+                           err);
+    if (!unshared->paths.count)
         return true;
-    }
-    other.broken_base = comparison->broken_base;
-    return supersede(
-        task->arena, comparison, other, kept_notes,
-        arena_format(
-            task->arena,
-            "the base kept its own '%s': the head's is slower, which 'overlay' hides. If that is a "
-            "larger workload, accept it; if it is code under test, take it out of 'overlay'",
-            task->shared_code),
-        err);
+    struct compare_task next = follow_up(task, comparison);
+    struct config *config = arena_copy(task->arena, base.config, 1, sizeof *config);
+    if (!config)
+        return fail_memory(err);
+    config->guessed_data = unshared->paths;
+    base.config = config;
+    const char *note = arena_format(
+        task->arena,
+        "the head's edit of '%s' hides a slowdown, so the base was given that edit too",
+        unshared->paths.items[0]);
+    return cross_check(&next, base, kept_notes, note, comparison, err);
 }
 
 /* Nothing has shown that the head is no slower on the base's workload. */
@@ -347,7 +378,8 @@ static bool compare(struct compare_task *task, struct comparison *comparison, st
         return true;
     bool is_sound = !task->obstacle && !comparison->errors.count;
     bool is_whole = !task->job->filter && !request->shard_count && !request->explain_all;
-    return (!is_sound || !task->shared_code || is_slower(comparison) ||
+    return (!is_sound || check_unshared(task, base, notes, comparison, err)) &&
+           (!is_sound || !task->shared_code || is_slower(comparison) ||
             check_shared_code(task, base, notes, comparison, err)) &&
            (!is_sound || !has_new_recipe || is_slower(comparison) ||
             check_old_recipe(task, &base, notes, comparison, err)) &&

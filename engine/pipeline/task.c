@@ -282,6 +282,9 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
     if (plan->judges_change && !task->obstacle &&
         (task->base_fault = find_base_fault(experiment, base_sha)))
         task->obstacle = OBSTACLE_BASE;
+    if (plan->judges_change && !task->obstacle && job_has_config(task->job, base_sha) &&
+        !unshared_find(experiment, plan, &task->unshared, err))
+        return false;
     choose_runs(experiment->head_is_altered ? NULL : request->tracking, request->is_release,
                 comparison);
     return drop_uncommitted_base(task, &experiment->borrowed.paths, comparison, err) &&
@@ -316,6 +319,7 @@ bool task_run(struct compare_task *task, struct build_request base, struct compa
     task->obstacle = OBSTACLE_NONE;
     task->shared_code = NULL;
     task->leftovers = (struct leftovers){0};
+    task->unshared = (struct unshared){0};
     task->policy.acceptances = request->acceptances;
     bool ok = acceptances_load(task->job->repo, task->arena, base.sha, task->head.sha,
                                &task->policy.acceptances, err) &&

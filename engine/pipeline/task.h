@@ -27,6 +27,7 @@ struct compare_task {
     const char *shared_code;
     bool may_resize_recipe;     /* as in struct edits */
     struct leftovers leftovers; /* as in struct experiment */
+    struct unshared unshared;
 };
 
 /* Builds and measures the head and comparison->base, as `base` plans it, and fills in the rows, the

@@ -9,9 +9,8 @@
 
 enum { LARGEST_SOURCE = 16 << 20 };
 
-/* A file that the head has deleted is empty. */
-static bool read_outlines(struct experiment *experiment, const struct sides_plan *plan,
-                          const char *path, struct outline outlines[2], struct error *err) {
+bool workload_read_outlines(struct experiment *experiment, const struct sides_plan *plan,
+                            const char *path, struct outline outlines[2], struct error *err) {
     struct arena *arena = experiment->arena;
     const char *heads = path_join(arena, experiment->sides[ROLE_HEAD].builds->directory, path);
     struct buffer old = {0}, new = {0};
@@ -32,7 +31,7 @@ static bool read_edit(struct experiment *experiment, struct sides_plan *plan, co
                       struct error *err) {
     struct outline sides[2];
     bool keeps = true;
-    if (!read_outlines(experiment, plan, path, sides, err) ||
+    if (!workload_read_outlines(experiment, plan, path, sides, err) ||
         !change_keeps_source(&plan->change, &sides[ROLE_BASE], &sides[ROLE_HEAD], &keeps, err))
         return false;
     if (!sides[ROLE_BASE].count || !outlines_share_other_code(&sides[ROLE_BASE], &sides[ROLE_HEAD]))

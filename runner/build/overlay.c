@@ -171,14 +171,29 @@ bool file_may_be_code(const struct source_file *file) {
     return file->kind == FILE_EXECUTABLE;
 }
 
+bool name_is_document(const char *name) {
+    return name_matches(
+        "*.json *.jsonl *.ndjson *.geojson *.xml *.svg *.html *.md *.txt *.log *.[ct]sv *.dat "
+        "*.bin *.pb *.msgpack *.cbor *.parquet *.gz *.bz2 *.xz *.zst *.zip *.tar *.png *.jpg "
+        "*.jpeg *.gif *.pdf *.wav *.mp[34] *.pcap *.fasta *.fastq",
+        name);
+}
+
+/* Zeroed, it says that nothing is. */
+struct data_rule {
+    struct strings patterns;
+    struct strings paths; /* sorted */
+};
+
 /* A project may well be its own input, as a compiler's or a compressor's is. Given the head's code,
  * the base would be the head. */
-static bool is_data(const struct strings *patterns, const struct source_file *file) {
+static bool is_data(const struct data_rule *rule, const struct source_file *file) {
+    const struct strings *patterns = &rule->patterns;
     for (size_t i = 0; i < patterns->count; i++)
         if (match_path(patterns->items[i], file->path) == MATCH_FULL &&
             (patterns->items[i] == GO_TESTDATA || !file_may_be_code(file)))
             return true;
-    return false;
+    return strings_contain_sorted(&rule->paths, file->path);
 }
 
 /* The documents that a command names, but for those that it gives as settings. Other kinds of suite
@@ -186,10 +201,6 @@ static bool is_data(const struct strings *patterns, const struct source_file *fi
 static bool add_named_data(struct arena *arena, const struct repo *repo, const struct suite *suite,
                            struct strings *patterns, struct error *err) {
     static const char BREAKS[] = " \t\n'\"<>|;&()=";
-    static const char DOCUMENTS[] =
-        "*.json *.jsonl *.ndjson *.geojson *.xml *.svg *.html *.md *.txt *.log *.[ct]sv *.dat "
-        "*.bin *.pb *.msgpack *.cbor *.parquet *.gz *.bz2 *.xz *.zst *.zip *.tar *.png *.jpg "
-        "*.jpeg *.gif *.pdf *.wav *.mp[34] *.pcap *.fasta *.fastq";
     const char *line = suite->command;
     bool follows_option = false;
     if (!text_equal(suite->kind->key, "command") || strstr(line, "$("))
@@ -200,7 +211,7 @@ static bool add_named_data(struct arena *arena, const struct repo *repo, const s
         if (!word)
             return fail_memory(err);
         bool is_about_settings = name_matches("*conf* *settings* *rules* *schema*", word);
-        if (name_matches(DOCUMENTS, word) && !is_about_settings && !follows_option &&
+        if (name_is_document(word) && !is_about_settings && !follows_option &&
             !strings_add(arena, patterns, repo_from_root(repo, arena, word), err))
             return false;
         follows_option = is_about_settings && *word == '-';
@@ -208,12 +219,14 @@ static bool add_named_data(struct arena *arena, const struct repo *repo, const s
     return true;
 }
 
-static bool list_data_patterns(struct arena *arena, const struct build_request *request,
-                               const struct source_files *files, struct strings *patterns,
-                               struct error *err) {
+static bool find_data_rule(struct arena *arena, const struct build_request *request,
+                           const struct source_files *files, struct data_rule *rule,
+                           struct error *err) {
     const struct config *config = request->config;
+    struct strings *patterns = &rule->patterns;
     if (request->config->borrowing != BORROW_ALL && request->config->borrowing != BORROW_DATA)
         return true;
+    rule->paths = config->guessed_data;
     if (!strings_add_all(arena, patterns, BENCHMARK_FOLDERS, err))
         return false;
     for (size_t i = 0; i < config->suite_count; i++) {
@@ -233,20 +246,19 @@ static bool list_data_patterns(struct arena *arena, const struct build_request *
 
 static bool apply_data(struct arena *arena, const struct build_request *request,
                        struct source_files *files, struct error *err) {
-    struct strings patterns = {0};
+    struct data_rule rule = {0};
     struct source_files newer = {0}, data = {0}, rest = {0};
-    if (!list_data_patterns(arena, request, files, &patterns, err))
+    if (!find_data_rule(arena, request, files, &rule, err))
         return false;
-    if (!patterns.count)
+    if (!rule.patterns.count)
         return true;
     if (!repo_list_files(request->repo, arena, request->config->data_from, &newer, err))
         return false;
     for (size_t i = 0; i < newer.count; i++)
-        if (is_data(&patterns, &newer.items[i]) &&
-            !source_files_add(arena, &data, newer.items[i], err))
+        if (is_data(&rule, &newer.items[i]) && !source_files_add(arena, &data, newer.items[i], err))
             return false;
     for (size_t i = 0; i < files->count; i++)
-        if (!is_data(&patterns, &files->items[i]) &&
+        if (!is_data(&rule, &files->items[i]) &&
             !source_files_add(arena, &rest, files->items[i], err))
             return false;
     *files = rest;
@@ -283,12 +295,12 @@ static const struct source_file *find_twin(const struct source_files *files,
     return source_files_find(files, file->path, strlen(file->path));
 }
 
-static bool add_borrowed(struct arena *arena, const struct strings *data_patterns,
+static bool add_borrowed(struct arena *arena, const struct data_rule *rule,
                          const struct source_file *file, bool is_own, struct borrowed *borrowed,
                          struct error *err) {
-    struct strings *kind = is_data(data_patterns, file) ? &borrowed->data
-                           : is_own                     ? &borrowed->replaced
-                                                        : NULL;
+    struct strings *kind = is_data(rule, file) ? &borrowed->data
+                           : is_own            ? &borrowed->replaced
+                                               : NULL;
     return strings_add(arena, &borrowed->paths, file->path, err) &&
            (!kind || strings_add(arena, kind, file->path, err)) &&
            (kind != &borrowed->replaced || !file_may_be_code(file) ||
@@ -299,7 +311,7 @@ bool overlay_list_borrowed(struct arena *arena, const struct build_request *requ
                            struct borrowed *borrowed, struct error *err) {
     struct build_request plain = *request;
     struct source_files own;
-    struct strings patterns = {0};
+    struct data_rule rule = {0};
     *borrowed = (struct borrowed){0};
     if (request->config->borrowing == BORROW_NOTHING)
         return true;
@@ -307,18 +319,18 @@ bool overlay_list_borrowed(struct arena *arena, const struct build_request *requ
         !repo_list_files(request->repo, arena, request->sha, &own, err))
         return false;
     struct source_files built = own;
-    if (!list_data_patterns(arena, request, &own, &patterns, err) ||
+    if (!find_data_rule(arena, request, &own, &rule, err) ||
         !overlay_apply(arena, request, &built, err) || !overlay_apply(arena, &plain, &own, err))
         return false;
     for (size_t i = 0; i < own.count; i++) {
         const struct source_file *used = find_twin(&built, &own.items[i]);
         if (!(used && text_equal(used->id, own.items[i].id)) &&
-            !add_borrowed(arena, &patterns, &own.items[i], true, borrowed, err))
+            !add_borrowed(arena, &rule, &own.items[i], true, borrowed, err))
             return false;
     }
     for (size_t i = 0; i < built.count; i++)
         if (!find_twin(&own, &built.items[i]) &&
-            !add_borrowed(arena, &patterns, &built.items[i], false, borrowed, err))
+            !add_borrowed(arena, &rule, &built.items[i], false, borrowed, err))
             return false;
     return true;
 }

@@ -19,3 +19,5 @@ bool overlay_list_borrowed(struct arena *arena, const struct build_request *requ
 
 /* Whether it is executable, or named like source code or a build script. */
 bool file_may_be_code(const struct source_file *file);
+/* Whether it is named like a file of a format that programs take as their input. */
+bool name_is_document(const char *name);

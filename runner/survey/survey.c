@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/guard.h"
 #include "core/base/text.h"
+#include "runner/survey/containers.h"
 #include "runner/survey/operands.h"
 #include "runner/survey/servers.h"
 #include "runner/survey/stand_in.h"
@@ -124,6 +125,20 @@ static bool mend(struct site *site, const struct errand *errand, const struct st
                 path, stand_in->own, stand_in->advice, setback.message);
 }
 
+bool survey_remember_data(struct site *site, const struct trace *trace, struct error *err) {
+    struct strings *list = &site->survey->data_files, known = *list;
+    bool ok = true;
+    for (const struct use *use = trace->uses; ok && use < trace->uses + trace->count; use++) {
+        known.items = list->items;
+        if (use->own && use->kind == RECORD_READ && !strings_contain_sorted(&known, use->own) &&
+            !use_is_code(trace, use))
+            ok = strings_add(site->arena, list, arena_text(site->arena, use->own), err);
+    }
+    if (list->count > known.count)
+        strings_sort(list);
+    return ok;
+}
+
 static bool remember_files(struct site *site, const struct trace *trace, struct error *err) {
     struct survey *survey = site->survey;
     bool is_first = survey->common_files.count == 0;
@@ -134,7 +149,7 @@ static bool remember_files(struct site *site, const struct trace *trace, struct 
             !strings_add(site->arena, list, arena_text(site->arena, use->own), err))
             return false;
     }
-    return true;
+    return survey_remember_data(site, trace, err);
 }
 
 static bool has_failed_quickly(const struct trace *trace) {
@@ -228,6 +243,10 @@ static bool pay_visit(struct site *site, const struct errand *errand, struct vis
         if (++mendings > MOST_MENDINGS)
             stand_in.variable = NULL;
         ok = mend(site, errand, &stand_in, visit, err);
+    }
+    if (ok && !containers_check(site, &visit->trace, err)) {
+        ok = false;
+        visit->has_stand_in = true;
     }
     site->tally = visit->copy.tally;
     return ok && remember_files(site, &visit->trace, err) &&

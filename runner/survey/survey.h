@@ -22,6 +22,7 @@ struct survey {
     /* From the checkout's root: what the first traced run used, and any program or library that a
      * later one did. */
     struct strings common_files, late_programs;
+    struct strings data_files; /* the checkout's files that any has read, other than as code */
     struct contrast *contrast; /* with the base; NULL until it is needed */
 };
 
@@ -51,6 +52,12 @@ bool survey_found_new_code(const struct site *head);
 
 /* The same, or any file of the commits but for prose: a longer life might get to it. */
 bool survey_may_differ_late(const struct site *head);
+
+/* Whether a file of a commit is one that only people read. */
+bool path_is_prose(const char *path);
+
+/* For this module: adds to the site's `data_files`. */
+bool survey_remember_data(struct site *site, const struct trace *trace, struct error *err);
 
 /* For this module: the errand that observes copies of subjects, and fails if any of them does. */
 struct rehearsal {

@@ -160,13 +160,17 @@ static bool run_alike(const struct contrast *contrast, const struct site *base,
            are_same_words(contrast, &base->search_paths, &head->search_paths);
 }
 
+bool path_is_prose(const char *path) {
+    return text_ends_with(path, ".md") || text_ends_with(path, ".rst") ||
+           text_starts_with(path_name(path), "README") || text_starts_with(path, ".github/");
+}
+
 static struct digest digest_all_but_prose(const struct source_files *files) {
     struct hash hash;
     hash_begin(&hash);
     for (size_t i = 0; i < files->count; i++) {
         const char *path = files->items[i].path;
-        if (text_ends_with(path, ".md") || text_ends_with(path, ".rst") ||
-            text_starts_with(path_name(path), "README") || text_starts_with(path, ".github/"))
+        if (path_is_prose(path))
             continue;
         hash_add_text(&hash, path);
         hash_add_text(&hash, files->items[i].id);
@@ -269,6 +273,7 @@ static bool trace_head(const struct site *base, struct site *head, int cpu,
     struct errand errand = {rehearsal_run, &(struct rehearsal){subjects, count}, contrast->watch};
     struct trace trace;
     bool ok = trace_run(&scratch, &copy, &errand, &trace, err) &&
+              survey_remember_data(head, &trace, err) &&
               read_trace(head->arena, contrast, &trace, minds_threads, is_untouched, err);
     arena_release(&scratch);
     return ok;

@@ -259,6 +259,35 @@ def test_only_the_benchmarks_in_an_overlay_file_may_get_slower(repo, old, new, s
     compare(repo, status=status)
 
 
+@pytest.mark.parametrize("old, new", [("SIZE 10", "SIZE 5"), ("x, 2", "x, 1")],
+                         ids=["its constant", "a helper"])
+def test_a_benchmark_outside_the_overlay_hides_nothing_by_shrinking(repo, old, new):
+    repo.commit({"wick.yml": "suites: {h: {harness: ./run}}\n", "run": PRODUCT,
+                 "bench.c": SINGLE_FILE, "lib.c": "int cost = 7;"})
+    repo.commit({"bench.c": SINGLE_FILE.replace(old, new), "lib.c": "int cost = 14;"})
+    report = compare(repo, status=1)
+    assert report["benchmarks"][0]["change"] == 1 and "edit of 'bench.c'" in notes(report)
+    repo.commit({"lib.c": "int price = 7;"})
+    assert repo.json("compare", "HEAD~2", "HEAD")["benchmarks"][0]["change"] == -0.5
+
+
+@pytest.mark.parametrize("name, used, build", [
+    ("corpus/a", "corpus/a", ""), ("a.txt", "made", "build: cp a.txt made\n"),
+], ids=["read", "compiled in"])
+def test_data_that_nothing_names_hides_nothing_by_shrinking(repo, name, used, build):
+    repo.commit({"wick.yml": build + f"suites: {{h: {{harness: ./read {used}}}}}\n",
+                 "read": READER, "ns": "100", name: "xxxx"})
+    repo.commit({name: "xx", "ns": "200"})
+    report = compare(repo, status=1)
+    assert report["benchmarks"][0]["change"] == 1 and f"edit of '{name}'" in notes(report)
+
+
+def test_a_slowdown_through_a_file_that_may_be_data_names_it(repo):
+    repo.commit({**reader("./read corpus/a"), "read": READER, "ns": "100", "corpus/a": "x"})
+    repo.commit({"corpus/a": "xx"})
+    assert "each side ran its own 'corpus/a'" in notes(compare(repo, status=1))
+
+
 CALLER = """#include "lib.h"
 static void bench_parse(wick_timer *t) {
     int n = BIG;
