@@ -306,6 +306,24 @@ def test_caches_that_the_other_side_has_used_do_not_dilute_a_slowdown(repo, tmp_
     assert row["change"] == pytest.approx(0.03, rel=0.04) and row["base"]["high"] == highest
 
 
+def test_a_disturbed_turn_of_the_pilot_does_not_pass_for_a_warm_one(repo, tmp_path):
+    disturbed = '({ static int n; atoi(getenv("WICK_TURN") ?: "0") == 16 && ++n > 45; })'
+    for ns in 100_000, 103_000:
+        repo.commit(cold_after_a_switch(tmp_path, 3, f"{ns} + (cold | {disturbed}) * 100000"))
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]
+    assert row["change"] == pytest.approx(0.03, rel=0.04)
+
+
+def test_a_doubt_is_not_settled_by_the_first_calls_of_each_process(repo):
+    """Those show 1.5% of a slowdown of 4%. The layouts' noise leaves the first 16 rounds open."""
+    noise = "program_invocation_name[__builtin_strlen(program_invocation_name) - 1] % 2 * 6000"
+    for cost in "100000", f"(n < 50 ? 98500 : 101000) + {noise}":
+        repo.commit(without_counts(program(
+            {"a": f"for (int n = 0; wick_loop(t); n++) spend({cost});"},
+            "extern char *program_invocation_name;")))
+    assert rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]["change"] > 0.025
+
+
 @pytest.mark.parametrize("warm, status", [(100_000, 0), (112_000, 1)])
 def test_caches_that_others_keep_emptying_neither_delay_nor_hide(repo, tmp_path, warm, status):
     """Each side is mostly cold in three layouts of its own, which alone would take thousands of

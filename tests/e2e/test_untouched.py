@@ -164,6 +164,14 @@ def test_files_may_be_added_and_linked_in_any_order_and_functions_may_move(tmp_p
     assert sorted(watched(base, head)) == ["three"]
 
 
+def test_a_string_is_the_same_before_one_of_which_only_the_tail_is_used(tmp_path):
+    names = 'const char *const names[] = {"NAME"}; const char *name(int n) { return names[n]; }'
+    one, two = (names.replace("name", name).replace("NAME", name) for name in ["first", "other"])
+    tail = 'const char *const tails[] = {"a short string" + 1}; int main(void) { return 0; }'
+    assert not watched(build(tmp_path, "base", one, two, tail),
+                       build(tmp_path, "head", two, one, tail))
+
+
 WORKER = """#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
