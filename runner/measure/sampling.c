@@ -95,10 +95,10 @@ static unsigned warmup_of(struct pace pace, double seconds) {
 
 /* A process's first milliseconds are not its average: they hold the same few calls in every round,
  * and can show 2% of a change of 3%. Longer windows also spend less on starting. So they double
- * whenever the number of rounds has. */
-static double stretch_of(unsigned rounds) {
+ * whenever the number of rounds has. Not for threads: where those run is each process's luck. */
+static double stretch_of(const struct trial *trial, unsigned rounds) {
     unsigned stretch = 1;
-    while (stretch < LONGEST_STRETCH && rounds >= stretch * BRIEF_ROUNDS)
+    while (!trial->is_parallel && stretch < LONGEST_STRETCH && rounds >= stretch * BRIEF_ROUNDS)
         stretch *= 2;
     return stretch;
 }
@@ -131,7 +131,7 @@ struct sampling sampling_plan(const struct round *round, const struct trial *tri
         double window = SAMPLING_SECONDS / pace.sample_seconds;
         samples = fmax(FEWEST_SAMPLES + fmin(spare, SHORTEST_WINDOW - FEWEST_SAMPLES),
                        fmax(trial->span, pace.patience * window));
-        samples = fmax(samples, fmin(spare, stretch_of(number) * window));
+        samples = fmax(samples, fmin(spare, stretch_of(trial, number) * window));
         if (turn > 1)
             samples = turn * fmax(FEWEST_TURNS, ceil(samples / turn));
         else if (trial_runs_cold(trial))

@@ -39,6 +39,12 @@ def harmless(project, index):
     return comparison(project, project.harmless_edit(index), harmless=True)
 
 
+def floor(project, index):
+    """Every workload is touched, but noise has no say: each gets the fewest rounds of a verdict."""
+    base = project.commit("base", settings="gate: {threshold: 50%}\n")
+    return comparison(project, project.harmless_edit(4 * index + 3), base=base, series="floor")
+
+
 def harmless_in_a_library(project, index):
     return comparison(project, project.harmless_edit(index, "library"), base=project.library_base,
                       series="library")
@@ -177,8 +183,10 @@ CASES = {
     "ten-busy": Case(functools.partial(ten_then_ten, edits=["5%"]), 20, 1, busy=True),
     "same-timed": Case(nothing, 10, 1, alone=True),
     "harmless-timed": Case(harmless, 9, 0, alone=True),
+    "floor-timed": Case(floor, 3, 0, alone=True),
     "ten-timed": Case(ten_then_ten, 4, 1, alone=True),
     "google-timed": Case(google, 2, 0, alone=True),
     "harmless-timed-busy": Case(harmless, 9, 0, busy=True, alone=True),
+    "floor-timed-busy": Case(floor, 3, 0, busy=True, alone=True),
     "google-timed-busy": Case(google, 2, 0, busy=True, alone=True),
 }

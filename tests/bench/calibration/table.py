@@ -65,6 +65,9 @@ def table(all_records, benchmark_count):
         return [r for r in records if r["alone"] and r["busy"] == busy
                 and (r["rule"] != "wick" or r.get("harmless", False) == harmless)]
 
+    def floors(busy):
+        return [r for r in series("floor") if r["busy"] == busy]
+
     idle, busy = where(False, planted=True), where(True, planted=True)
     lines = [
         ("Same source, idle: blocked", where(False), outcomes("regression")),
@@ -90,6 +93,8 @@ def table(all_records, benchmark_count):
         ("Median measuring time, same source, idle", timed(False, False), seconds),
         ("Median measuring time, harmless edit, idle", timed(False, True), seconds),
         ("Median measuring time, harmless edit, neighbour", timed(True, True), seconds),
+        ("Its floor with every workload touched, idle", floors(False), seconds),
+        ("The same, neighbour", floors(True), seconds),
     ]
     text = [f"| Case | {' | '.join(RULES.values())} |", "|---" * (len(RULES) + 1) + "|"]
     for title, chosen, cell in lines:
