@@ -48,11 +48,10 @@ struct config {
     const char *build; /* NULL: nothing to build */
     double build_timeout;
     struct strings overlay;
-    /* These three are set only on the copy that builds the older side of a comparison. */
+    /* These two are set only on the copy that builds the older side of a comparison. */
     enum borrowing borrowing;
-    const char *data_from;       /* a SHA; NULL: the working tree */
-    struct strings guessed_data; /* sorted paths from the root, which are data whatever they hold */
-    struct variant *variants;    /* at least one */
+    const char *data_from;    /* a SHA; NULL: the working tree */
+    struct variant *variants; /* at least one */
     size_t variant_count;
     struct suite *suites;
     size_t suite_count;

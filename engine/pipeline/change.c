@@ -110,7 +110,8 @@ static bool does_the_same(const struct edit *edit, const struct definition *old,
                           const struct definition *new) {
     size_t i = 0, k = 0;
     while (i < old->count && k < new->count) {
-        if (is_same_token(edit, old->tokens[i].text, new->tokens[k].text)) {
+        if (is_same_token(edit, old->tokens[i].text, new->tokens[k].text) &&
+            old->tokens[i].indent == new->tokens[k].indent) {
             i++;
             k++;
             continue;

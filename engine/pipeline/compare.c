@@ -78,38 +78,6 @@ static bool choose_terms(struct compare_task *task, const struct config *base,
     return true;
 }
 
-/* The same head against another commit, with nothing measured yet. */
-static struct comparison sequel(const struct comparison *comparison, struct commit base) {
-    return (struct comparison){.id = hash_random(),
-                               .base = base,
-                               .head = comparison->head,
-                               .head_is_dirty = comparison->head_is_dirty,
-                               .paired = true,
-                               .measured_at = comparison->measured_at};
-}
-
-static struct compare_task follow_up(const struct compare_task *task,
-                                     const struct comparison *comparison) {
-    struct compare_task next = *task;
-    next.head.rebuild = false;
-    next.needs_base = true;
-    next.budget = fmax(task->budget - comparison->seconds, task->budget / 4);
-    return next;
-}
-
-/* Puts `other` in the comparison's place, with `note` and the first `kept` of its notes. */
-static bool supersede(struct arena *arena, struct comparison *comparison, struct comparison other,
-                      size_t kept, const char *note, struct error *err) {
-    struct strings notes = {0}, earlier = {comparison->notes.items, kept};
-    if (!strings_add(arena, &notes, note, err) || !strings_merge(arena, &notes, &earlier, err) ||
-        !strings_merge(arena, &notes, &other.notes, err))
-        return false;
-    other.notes = notes;
-    other.seconds += comparison->seconds;
-    *comparison = other;
-    return true;
-}
-
 static bool replace_base(struct compare_task *task, struct build_request *base, size_t kept_notes,
                          struct comparison *comparison, struct error *err) {
     struct arena *arena = task->arena;
@@ -118,8 +86,8 @@ static bool replace_base(struct compare_task *task, struct build_request *base, 
     for (unsigned i = 0; i < MOST_ANCESTORS && job_has_config(task->job, ancestor.sha) &&
                          step_back(task, &ancestor);
          i++) {
-        struct compare_task next = follow_up(task, comparison);
-        struct comparison other = sequel(comparison, ancestor);
+        struct compare_task next = task_follow_up(task, comparison);
+        struct comparison other = comparison_sequel(comparison, ancestor);
         if (!plan_base(task->job, arena, ancestor.sha, &task->head, base, &other.notes, err) ||
             !task_run(&next, *base, &other, err))
             return false;
@@ -131,7 +99,7 @@ static bool replace_base(struct compare_task *task, struct build_request *base, 
         task->leftovers = next.leftovers;
         task->unshared = next.unshared;
         other.broken_base = comparison->base.sha;
-        return supersede(
+        return comparison_supersede(
             arena, comparison, other, kept_notes,
             arena_format(arena, "the base %s does not work, so its ancestor %s stands in: %s",
                          broken.text, sha_shorten(ancestor.sha).text, task->base_fault),
@@ -144,166 +112,10 @@ static bool replace_base(struct compare_task *task, struct build_request *base, 
                        err);
 }
 
-static bool is_slower(const struct comparison *comparison) {
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        const struct row *row = &comparison->rows[i];
-        if (row_blocks(row) || (row_needs_look(row) && row->estimate.known))
-            return true;
-    }
-    return false;
-}
-
-/* Compares again, and lets that stand with `note` if the head is slower there. */
-static bool cross_check(struct compare_task *next, struct build_request base, size_t kept_notes,
-                        const char *note, struct comparison *comparison, struct error *err) {
-    struct comparison other = sequel(comparison, comparison->base);
-    other.broken_base = comparison->broken_base;
-    next->false_block_rate /= 2;
-    base.rebuild = false;
-    if (!task_run(next, base, &other, err))
-        return false;
-    if (is_slower(&other))
-        return supersede(next->arena, comparison, other, kept_notes, note, err);
-    comparison->seconds += other.seconds;
-    return true;
-}
-
-/* What is slower in a file of `overlay` is slower on both sides. Code that is no benchmark may be
- * under test or a part of the workload, and only a person can tell which. */
-static bool check_shared_code(const struct compare_task *task, struct build_request base,
-                              size_t kept_notes, struct comparison *comparison, struct error *err) {
-    struct compare_task next = follow_up(task, comparison);
-    next.keeps_own_overlay = true;
-    const char *note = arena_format(
-        task->arena,
-        "the base kept its own '%s': the head's is slower, which 'overlay' hides. If that is a "
-        "larger workload, accept it; if it is code under test, take it out of 'overlay'",
-        task->shared_code);
-    return cross_check(&next, base, kept_notes, note, comparison, err);
-}
-
-/* The reverse: a workload that the sides do not share can shrink, and so hide slower code. */
-static bool check_unshared(const struct compare_task *task, struct build_request base,
-                           size_t kept_notes, struct comparison *comparison, struct error *err) {
-    const struct unshared *unshared = &task->unshared;
-    if (is_slower(comparison))
-        return !unshared->likeliest ||
-               strings_add(task->arena, &comparison->notes,
-                           arena_format(task->arena,
-                                        "each side ran its own '%s': if that is the workload, "
-                                        "name it in 'overlay' or 'inputs', so that both share it",
-                                        unshared->likeliest),
-                           err);
-    if (!unshared->paths.count)
-        return true;
-    struct compare_task next = follow_up(task, comparison);
-    struct config *config = arena_copy(task->arena, base.config, 1, sizeof *config);
-    if (!config)
-        return fail_memory(err);
-    config->guessed_data = unshared->paths;
-    base.config = config;
-    const char *note = arena_format(
-        task->arena,
-        "the head's edit of '%s' hides a slowdown, so the base was given that edit too",
-        unshared->paths.items[0]);
-    return cross_check(&next, base, kept_notes, note, comparison, err);
-}
-
-/* Nothing has shown that the head is no slower on the base's workload. */
-static bool admit_own_recipes(const struct compare_task *task, const struct build_request *base,
-                              size_t kept_notes, struct comparison *comparison, struct error *err) {
-    static const char NOTE[] =
-        "the head changes 'build' or 'matrix', and does not work with the base's, so each side was "
-        "built its own way: check that the change takes no work away from the benchmarks";
-    struct compare_task next = follow_up(task, comparison);
-    struct comparison other = sequel(comparison, comparison->base);
-    other.broken_base = comparison->broken_base;
-    if (!task->may_resize_recipe)
-        return strings_add(task->arena, &comparison->notes, NOTE, err);
-    if (!(next.unfairness = workload_describe_edit(task->arena, "wick.yml")))
-        return fail_memory(err);
-    return task_run(&next, *base, &other, err) &&
-           supersede(task->arena, comparison, other, kept_notes, NOTE, err);
-}
-
-/* Each side is built as its own wick.yml says, so that new compiler flags are measured. But `build`
- * and `matrix` can also shrink the work, so the head must not be slower under the base's either. */
-static bool check_old_recipe(const struct compare_task *task, const struct build_request *base,
-                             size_t kept_notes, struct comparison *comparison, struct error *err) {
-    struct compare_task next = follow_up(task, comparison);
-    struct comparison other = sequel(comparison, comparison->base);
-    struct build_request built = *base;
-    built.rebuild = false;
-    next.head.config = base->config;
-    if (!plan_overlay(task->arena, &next.head, task->head.config, task->head.overlay_from, err) ||
-        !task_run(&next, built, &other, err))
-        return false;
-    bool is_whole = !other.errors.count && !comparison_count(&other, VERDICT_FAILED);
-    /* What fails only under a build that is being replaced is no error. */
-    other.errors = (struct strings){0};
-    other.broken_base = comparison->broken_base;
-    if (!is_slower(&other)) {
-        comparison->seconds += other.seconds;
-        return is_whole || admit_own_recipes(task, &built, kept_notes, comparison, err);
-    }
-    return supersede(
-        task->arena, comparison, other, kept_notes,
-        "both sides were built with the base's 'build' and 'matrix': the head's change "
-        "to those hides that its code is slower",
-        err);
-}
-
-/* A program that keeps a cache has two costs, and the rounds have shown only the warm one. */
-static bool check_first_runs(const struct compare_task *task, struct build_request base,
-                             size_t kept_notes, struct comparison *comparison, struct error *err) {
-    struct arena *arena = task->arena;
-    const char *file = task->leftovers.items->path;
-    struct compare_request request = *task->request;
-    struct compare_task next = follow_up(task, comparison), unjudged = next;
-    struct comparison other = sequel(comparison, comparison->base), empty;
-    other.broken_base = comparison->broken_base;
-    empty = other;
-    request.tracking = NULL;
-    next.request = &request;
-    next.false_block_rate /= 2;
-    base.rebuild = false;
-    struct build_request cold = base;
-    if (!leftovers_remove_first(arena, &task->leftovers, &cold.config, err) ||
-        !leftovers_remove_first(arena, &task->leftovers, &next.head.config, err) ||
-        !task_run(&next, cold, &other, err))
-        return false;
-    const char *lead =
-        arena_format(arena, "later runs use '%s', which the first leaves behind", file);
-    if (!lead)
-        return fail_memory(err);
-    if (is_slower(&other)) {
-        /* These are not the times that the history follows. */
-        other.base_run = other.head_run = NULL;
-        return supersede(arena, comparison, other, kept_notes,
-                         arena_format(arena,
-                                      "%s. Without it the head is slower, so these are the "
-                                      "times of first runs",
-                                      lead),
-                         err);
-    }
-    comparison->seconds += other.seconds;
-    if (!other.errors.count && !comparison_count(&other, VERDICT_FAILED))
-        return strings_add(arena, &comparison->notes,
-                           arena_format(arena,
-                                        "%s. These are their times; first runs were compared "
-                                        "too, and showed no slowdown",
-                                        lead),
-                           err);
-    unjudged.unfairness = arena_format(
-        arena, "%s, and fail once it is removed: undo all of a run in 'prepare'", lead);
-    return (unjudged.unfairness || fail_memory(err)) && task_run(&unjudged, base, &empty, err) &&
-           supersede(arena, comparison, empty, kept_notes, unjudged.unfairness, err);
-}
-
 static bool measure_anchored(const struct compare_task *main, struct comparison *comparison,
                              struct comparison *anchored, struct error *err) {
     struct compare_request request = *main->request;
-    struct compare_task task = follow_up(main, comparison);
+    struct compare_task task = task_follow_up(main, comparison);
     struct build_request base;
     bool blocks = main->policy.anchor_blocks;
     request.judges_change = request.policy_from_base = false;
@@ -332,7 +144,7 @@ static bool compare_with_anchor(const struct compare_task *task, struct comparis
     struct comparison *anchored = ARENA_NEW(arena, struct comparison);
     if (!anchored)
         return fail_memory(err);
-    *anchored = sequel(comparison, (struct commit){0});
+    *anchored = comparison_sequel(comparison, (struct commit){0});
     const char *name;
     if (!anchor_find(task->job->repo, arena, anchor, comparison->head.sha,
                      comparison->head_is_dirty, &name, &anchored->base, err) ||
@@ -378,13 +190,7 @@ static bool compare(struct compare_task *task, struct comparison *comparison, st
         return true;
     bool is_sound = !task->obstacle && !comparison->errors.count;
     bool is_whole = !task->job->filter && !request->shard_count && !request->explain_all;
-    return (!is_sound || check_unshared(task, base, notes, comparison, err)) &&
-           (!is_sound || !task->shared_code || is_slower(comparison) ||
-            check_shared_code(task, base, notes, comparison, err)) &&
-           (!is_sound || !has_new_recipe || is_slower(comparison) ||
-            check_old_recipe(task, &base, notes, comparison, err)) &&
-           (!is_sound || !task->leftovers.count || is_slower(comparison) ||
-            check_first_runs(task, base, notes, comparison, err)) &&
+    return (!is_sound || task_cross_check(task, base, has_new_recipe, notes, comparison, err)) &&
            (!is_sound || !is_whole ||
             judge_note_idle_rules(task->arena, &task->policy, comparison, err)) &&
            (!has_anchor || compare_with_anchor(task, comparison, err));

@@ -68,16 +68,19 @@ bool workloads_mark_unequal(struct experiment *experiment, struct sides_plan *pl
 /* That unfairness, for an edit of this file. NULL when memory runs out. */
 const char *workload_describe_edit(struct arena *arena, const char *file);
 /* The base's and the head's versions of a file. One that the head has deleted is empty. */
-bool workload_read_outlines(struct experiment *experiment, const struct sides_plan *plan,
-                            const char *path, struct outline outlines[2], struct error *err);
+bool workload_read_outlines(struct arena *arena, const struct experiment *experiment,
+                            const struct sides_plan *plan, const char *path,
+                            struct outline outlines[2], struct error *err);
 
 /* Edited files that wick.yml does not name, but that hold benchmarks or look like their data. */
 struct unshared {
     struct strings paths;  /* sorted; none unless other edits could hide behind them */
+    const char *foremost;  /* of those */
+    bool must_be_checked;  /* a benchmark is among them, and the head seems faster */
     const char *likeliest; /* one with no edited code that could be under test; or NULL */
 };
 /* Once the sides are measured. */
-bool unshared_find(struct experiment *experiment, struct sides_plan *plan,
+bool unshared_find(struct experiment *experiment, struct sides_plan *plan, bool seems_faster,
                    struct unshared *unshared, struct error *err);
 
 /* Takes. */

@@ -5,6 +5,7 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "engine/acceptances.h"
+#include "runner/measure/blind_spots.h"
 
 #include <math.h>
 
@@ -18,6 +19,9 @@ enum { MOST_RELEASE_ROUNDS = 240 };
 /* An explanation gives no verdict, but sampling needs to know how far each time has moved. The
  * gate's budget does not apply, as it would leave benchmarks out. */
 enum { ROUNDS_TO_EXPLAIN = 24, SECONDS_TO_EXPLAIN = 24 * 3600 };
+
+/* An estimate that is this much better counts as faster, however wide its interval. */
+static const double LIKELY_GAIN = 0.1;
 
 /* The base's suites count as broken, so that the report says what was not judged. */
 static bool do_without_base(struct compare_task *task, struct experiment *experiment,
@@ -249,6 +253,27 @@ static bool note_libraries(struct arena *arena, struct comparison *comparison, s
                        err);
 }
 
+static void voice_reservation(const struct compare_task *task, struct experiment *experiment) {
+    const struct trials *trials = &experiment->trials;
+    for (struct trial *trial = trials->items; trial < trials->items + trials->count; trial++) {
+        struct pairing pairing = {0};
+        if (!trial_passes_so_far(&experiment->schedule, trial, &pairing) && pairing.limit.gates &&
+            !trial->unfairness)
+            trial->unfairness = task->reservation;
+    }
+}
+
+static bool seems_faster(const struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct row *row = &comparison->rows[i];
+        double gain = row->higher_is_better ? row->estimate.change : -row->estimate.change;
+        if (row->gates && row->estimate.known &&
+            (row->verdict == VERDICT_IMPROVED || gain >= LIKELY_GAIN))
+            return true;
+    }
+    return false;
+}
+
 static bool measure(struct compare_task *task, struct experiment *experiment,
                     struct sides_plan *plan, struct comparison *comparison, struct error *err) {
     const struct compare_request *request = task->request;
@@ -272,7 +297,11 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
     double started = clock_seconds();
     experiment->built_at = file_clock_mark();
     if (!match_sides(task, experiment, plan, &comparison->notes, err) ||
-        !experiment_measure(experiment, err) || !begin_runs(experiment, comparison, err) ||
+        !experiment_measure(experiment, err))
+        return false;
+    if (task->reservation)
+        voice_reservation(task, experiment);
+    if (!begin_runs(experiment, comparison, err) ||
         !experiment_judge(experiment, request, comparison, err) ||
         (!request->is_release && !note_libraries(task->arena, comparison, err)))
         return false;
@@ -283,7 +312,7 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
         (task->base_fault = find_base_fault(experiment, base_sha)))
         task->obstacle = OBSTACLE_BASE;
     if (plan->judges_change && !task->obstacle && job_has_config(task->job, base_sha) &&
-        !unshared_find(experiment, plan, &task->unshared, err))
+        !unshared_find(experiment, plan, seems_faster(comparison), &task->unshared, err))
         return false;
     choose_runs(experiment->head_is_altered ? NULL : request->tracking, request->is_release,
                 comparison);
@@ -328,4 +357,35 @@ bool task_run(struct compare_task *task, struct build_request base, struct compa
               (comparison->errors.count || measure(task, &experiment, &plan, comparison, err));
     experiment_close(&experiment);
     return ok;
+}
+
+struct comparison comparison_sequel(const struct comparison *comparison, struct commit base) {
+    return (struct comparison){.id = hash_random(),
+                               .base = base,
+                               .head = comparison->head,
+                               .head_is_dirty = comparison->head_is_dirty,
+                               .paired = true,
+                               .measured_at = comparison->measured_at};
+}
+
+struct compare_task task_follow_up(const struct compare_task *task,
+                                   const struct comparison *comparison) {
+    struct compare_task next = *task;
+    next.head.rebuild = false;
+    next.needs_base = true;
+    next.budget = fmax(task->budget - comparison->seconds, task->budget / 4);
+    return next;
+}
+
+bool comparison_supersede(struct arena *arena, struct comparison *comparison,
+                          struct comparison other, size_t kept, const char *note,
+                          struct error *err) {
+    struct strings notes = {0}, earlier = {comparison->notes.items, kept};
+    if (!strings_add(arena, &notes, note, err) || !strings_merge(arena, &notes, &earlier, err) ||
+        !strings_merge(arena, &notes, &other.notes, err))
+        return false;
+    other.notes = notes;
+    other.seconds += comparison->seconds;
+    *comparison = other;
+    return true;
 }

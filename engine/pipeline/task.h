@@ -15,9 +15,10 @@ struct compare_task {
     double false_block_rate;
     double budget;
     unsigned most_rounds;
-    bool needs_base;        /* without one, do not measure the head alone */
-    bool keeps_own_overlay; /* the base does, and so counts as having other data */
-    const char *unfairness; /* of every benchmark; may be NULL */
+    bool needs_base;         /* without one, do not measure the head alone */
+    bool keeps_own_overlay;  /* the base does, and so counts as having other data */
+    const char *unfairness;  /* of every benchmark; may be NULL */
+    const char *reservation; /* the same, of those that would block */
 
     /* Set by task_run. */
     enum compare_obstacle obstacle;
@@ -34,3 +35,21 @@ struct compare_task {
  * runs, the notes and the errors. It leaves the outcome open. */
 bool task_run(struct compare_task *task, struct build_request base, struct comparison *comparison,
               struct error *err);
+
+/* Further comparisons, after one that is done. */
+
+/* The same head against that base, with nothing measured yet. */
+struct comparison comparison_sequel(const struct comparison *comparison, struct commit base);
+/* The same task, with what the comparison has left of its budget, or a quarter of that. */
+struct compare_task task_follow_up(const struct compare_task *task,
+                                   const struct comparison *comparison);
+/* Puts `other` in the comparison's place, with `note` and the first `kept` of its notes. */
+bool comparison_supersede(struct arena *arena, struct comparison *comparison,
+                          struct comparison other, size_t kept, const char *note,
+                          struct error *err);
+
+/* Compares again in each way in which the change could have hidden a slowdown, and lets the first
+ * that shows one supersede the comparison. */
+bool task_cross_check(const struct compare_task *task, struct build_request base,
+                      bool has_new_recipe, size_t kept_notes, struct comparison *comparison,
+                      struct error *err);

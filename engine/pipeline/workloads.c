@@ -9,9 +9,9 @@
 
 enum { LARGEST_SOURCE = 16 << 20 };
 
-bool workload_read_outlines(struct experiment *experiment, const struct sides_plan *plan,
-                            const char *path, struct outline outlines[2], struct error *err) {
-    struct arena *arena = experiment->arena;
+bool workload_read_outlines(struct arena *arena, const struct experiment *experiment,
+                            const struct sides_plan *plan, const char *path,
+                            struct outline outlines[2], struct error *err) {
     const char *heads = path_join(arena, experiment->sides[ROLE_HEAD].builds->directory, path);
     struct buffer old = {0}, new = {0};
     bool ok = (heads || fail_memory(err)) &&
@@ -31,7 +31,7 @@ static bool read_edit(struct experiment *experiment, struct sides_plan *plan, co
                       struct error *err) {
     struct outline sides[2];
     bool keeps = true;
-    if (!workload_read_outlines(experiment, plan, path, sides, err) ||
+    if (!workload_read_outlines(experiment->arena, experiment, plan, path, sides, err) ||
         !change_keeps_source(&plan->change, &sides[ROLE_BASE], &sides[ROLE_HEAD], &keeps, err))
         return false;
     if (!sides[ROLE_BASE].count || !outlines_share_other_code(&sides[ROLE_BASE], &sides[ROLE_HEAD]))

@@ -179,21 +179,14 @@ bool name_is_document(const char *name) {
         name);
 }
 
-/* Zeroed, it says that nothing is. */
-struct data_rule {
-    struct strings patterns;
-    struct strings paths; /* sorted */
-};
-
 /* A project may well be its own input, as a compiler's or a compressor's is. Given the head's code,
  * the base would be the head. */
-static bool is_data(const struct data_rule *rule, const struct source_file *file) {
-    const struct strings *patterns = &rule->patterns;
+static bool is_data(const struct strings *patterns, const struct source_file *file) {
     for (size_t i = 0; i < patterns->count; i++)
         if (match_path(patterns->items[i], file->path) == MATCH_FULL &&
             (patterns->items[i] == GO_TESTDATA || !file_may_be_code(file)))
             return true;
-    return strings_contain_sorted(&rule->paths, file->path);
+    return false;
 }
 
 /* The documents that a command names, but for those that it gives as settings. Other kinds of suite
@@ -219,14 +212,12 @@ static bool add_named_data(struct arena *arena, const struct repo *repo, const s
     return true;
 }
 
-static bool find_data_rule(struct arena *arena, const struct build_request *request,
-                           const struct source_files *files, struct data_rule *rule,
-                           struct error *err) {
+static bool list_data_patterns(struct arena *arena, const struct build_request *request,
+                               const struct source_files *files, struct strings *patterns,
+                               struct error *err) {
     const struct config *config = request->config;
-    struct strings *patterns = &rule->patterns;
     if (request->config->borrowing != BORROW_ALL && request->config->borrowing != BORROW_DATA)
         return true;
-    rule->paths = config->guessed_data;
     if (!strings_add_all(arena, patterns, BENCHMARK_FOLDERS, err))
         return false;
     for (size_t i = 0; i < config->suite_count; i++) {
@@ -246,23 +237,44 @@ static bool find_data_rule(struct arena *arena, const struct build_request *requ
 
 static bool apply_data(struct arena *arena, const struct build_request *request,
                        struct source_files *files, struct error *err) {
-    struct data_rule rule = {0};
+    struct strings patterns = {0};
     struct source_files newer = {0}, data = {0}, rest = {0};
-    if (!find_data_rule(arena, request, files, &rule, err))
+    if (!list_data_patterns(arena, request, files, &patterns, err))
         return false;
-    if (!rule.patterns.count)
+    if (!patterns.count)
         return true;
     if (!repo_list_files(request->repo, arena, request->config->data_from, &newer, err))
         return false;
     for (size_t i = 0; i < newer.count; i++)
-        if (is_data(&rule, &newer.items[i]) && !source_files_add(arena, &data, newer.items[i], err))
+        if (is_data(&patterns, &newer.items[i]) &&
+            !source_files_add(arena, &data, newer.items[i], err))
             return false;
     for (size_t i = 0; i < files->count; i++)
-        if (!is_data(&rule, &files->items[i]) &&
+        if (!is_data(&patterns, &files->items[i]) &&
             !source_files_add(arena, &rest, files->items[i], err))
             return false;
     *files = rest;
     return lay_over(arena, &data, NULL, files, err);
+}
+
+static bool undo_edits(struct arena *arena, const struct build_request *request,
+                       struct source_files *files, struct error *err) {
+    const struct strings *paths = &request->undone;
+    struct source_files older = {0}, taken = {0}, rest = {0};
+    if (!paths->count)
+        return true;
+    if (!repo_list_files(request->repo, arena, request->undone_to, &older, err))
+        return false;
+    for (size_t i = 0; i < older.count; i++)
+        if (strings_contain_sorted(paths, older.items[i].path) &&
+            !source_files_add(arena, &taken, older.items[i], err))
+            return false;
+    for (size_t i = 0; i < files->count; i++)
+        if (!strings_contain_sorted(paths, files->items[i].path) &&
+            !source_files_add(arena, &rest, files->items[i], err))
+            return false;
+    *files = rest;
+    return lay_over(arena, &taken, NULL, files, err);
 }
 
 bool overlay_apply(struct arena *arena, const struct build_request *request,
@@ -276,7 +288,7 @@ bool overlay_apply(struct arena *arena, const struct build_request *request,
     for (size_t i = 0; i < patterns->count; i++)
         if (!apply_pattern(arena, request, &newer, patterns->items[i], files, err))
             return false;
-    return true;
+    return undo_edits(arena, request, files, err);
 }
 
 bool overlay_set_borrowing(struct arena *arena, struct build_request *request,
@@ -295,12 +307,12 @@ static const struct source_file *find_twin(const struct source_files *files,
     return source_files_find(files, file->path, strlen(file->path));
 }
 
-static bool add_borrowed(struct arena *arena, const struct data_rule *rule,
+static bool add_borrowed(struct arena *arena, const struct strings *data_patterns,
                          const struct source_file *file, bool is_own, struct borrowed *borrowed,
                          struct error *err) {
-    struct strings *kind = is_data(rule, file) ? &borrowed->data
-                           : is_own            ? &borrowed->replaced
-                                               : NULL;
+    struct strings *kind = is_data(data_patterns, file) ? &borrowed->data
+                           : is_own                     ? &borrowed->replaced
+                                                        : NULL;
     return strings_add(arena, &borrowed->paths, file->path, err) &&
            (!kind || strings_add(arena, kind, file->path, err)) &&
            (kind != &borrowed->replaced || !file_may_be_code(file) ||
@@ -311,7 +323,7 @@ bool overlay_list_borrowed(struct arena *arena, const struct build_request *requ
                            struct borrowed *borrowed, struct error *err) {
     struct build_request plain = *request;
     struct source_files own;
-    struct data_rule rule = {0};
+    struct strings patterns = {0};
     *borrowed = (struct borrowed){0};
     if (request->config->borrowing == BORROW_NOTHING)
         return true;
@@ -319,18 +331,18 @@ bool overlay_list_borrowed(struct arena *arena, const struct build_request *requ
         !repo_list_files(request->repo, arena, request->sha, &own, err))
         return false;
     struct source_files built = own;
-    if (!find_data_rule(arena, request, &own, &rule, err) ||
+    if (!list_data_patterns(arena, request, &own, &patterns, err) ||
         !overlay_apply(arena, request, &built, err) || !overlay_apply(arena, &plain, &own, err))
         return false;
     for (size_t i = 0; i < own.count; i++) {
         const struct source_file *used = find_twin(&built, &own.items[i]);
         if (!(used && text_equal(used->id, own.items[i].id)) &&
-            !add_borrowed(arena, &rule, &own.items[i], true, borrowed, err))
+            !add_borrowed(arena, &patterns, &own.items[i], true, borrowed, err))
             return false;
     }
     for (size_t i = 0; i < built.count; i++)
         if (!find_twin(&own, &built.items[i]) &&
-            !add_borrowed(arena, &rule, &built.items[i], false, borrowed, err))
+            !add_borrowed(arena, &patterns, &built.items[i], false, borrowed, err))
             return false;
     return true;
 }

@@ -27,7 +27,7 @@ enum {
 static const double SEEKING_SECONDS = 1.5, SEEKING_SHARE = 0.2;
 static const double SHORTEST_LIFE = 0.02, LONGEST_LIFE = 2;
 /* How far over what the gate allows the long rounds must stay, for there to be more. */
-static const double TELLING_EXCESS = 0.04;
+static const double TELLING_EXCESS = 0.02;
 /* A first long round that is this much slower gets a second, even when the time is spent. */
 static const double GROSS_CHANGE = 1;
 /* A driven harness's usual process is timed for 8 ms. Where it lasts longer than this, the rest may

@@ -36,10 +36,11 @@ static size_t loaded_size(const char *path) {
 }
 
 /* The kernel would hand the same pages back, unless it is asked for single ones, and some have gone
- * to the buffer meanwhile. */
+ * to the buffer meanwhile. What follows `size` stays, or a program would read it from the disk
+ * while it is timed. */
 static void read_into_other_pages(int file, size_t size) {
     size_t room = (size_t)getpagesize() * (BUFFER_PAGES + randombytes_uniform(BUFFER_PAGES));
-    if (posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED) ||
+    if (posix_fadvise(file, 0, (off_t)size, POSIX_FADV_DONTNEED) ||
         posix_fadvise(file, 0, 0, POSIX_FADV_RANDOM))
         return;
     void *buffer =

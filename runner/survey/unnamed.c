@@ -88,17 +88,7 @@ static bool is_zero_until_cut(const struct cutter *cutter, uint64_t at) {
     return at == cut;
 }
 
-/* A compiler that has unrolled a loop over a string may mention only its tail. */
-static bool is_text_until_cut(const struct cutter *cutter, uint64_t at) {
-    uint64_t cut = next_cut(cutter, at);
-    while (at < cut && !*bytes_at(cutter, at))
-        at++;
-    while (at < cut && is_letter(*bytes_at(cutter, at)))
-        at++;
-    return at == cut && cut < cutter->end && is_letter(*bytes_at(cutter, cut));
-}
-
-/* 0 unless it is one string, with only padding or the head of another before the next cut. */
+/* 0 unless it is one string, with nothing but padding before the next cut. */
 static uint64_t string_size(struct cutter *cutter, uint64_t start) {
     uint64_t at = start;
     if (start < cutter->no_text_until)
@@ -106,9 +96,7 @@ static uint64_t string_size(struct cutter *cutter, uint64_t start) {
     while (at < cutter->end && is_letter(*bytes_at(cutter, at)))
         at++;
     cutter->no_text_until = at;
-    bool is_string = at > start && at < cutter->end && !*bytes_at(cutter, at) &&
-                     (is_zero_until_cut(cutter, at) || is_text_until_cut(cutter, at));
-    return is_string ? at + 1 - start : 0;
+    return at > start && at < cutter->end && is_zero_until_cut(cutter, at) ? at + 1 - start : 0;
 }
 
 static bool is_part_of(const struct places *places, const struct piece *function,

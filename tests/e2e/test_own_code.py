@@ -152,11 +152,12 @@ def test_a_program_that_was_built_by_hand_in_the_working_tree_is_refused(repo):
 
 @pytest.mark.parametrize("line, is_refused", [
     ("docker run image <in.json", True), ("sh run.sh", True),
+    ('docker run -v "$PWD/data:/data" image | grep -v x', True),
     ('docker run -v "$PWD:/src" image', False), ('docker run "$(cat image.id)"', False)])
 def test_a_container_must_get_something_of_the_checkout(repo, tmp_path, line, is_refused):
     install(tmp_path / "bin", {"docker": f"#!/bin/sh\necho {result(5)}\n"})
     path = f"{tmp_path}/bin:{os.environ['PATH']}"
-    repo.commit({"wick.yml": harness(line, "echo 1 >image.id"), "in.json": "{}",
+    repo.commit({"wick.yml": harness(line, "echo 1 >image.id"), "in.json": "{}", "data/a.txt": "",
                  "run.sh": "docker run image"})
     if is_refused:
         assert "would get the same image" in refusal(repo, PATH=path)

@@ -259,16 +259,41 @@ def test_only_the_benchmarks_in_an_overlay_file_may_get_slower(repo, old, new, s
     compare(repo, status=status)
 
 
-@pytest.mark.parametrize("old, new", [("SIZE 10", "SIZE 5"), ("x, 2", "x, 1")],
-                         ids=["its constant", "a helper"])
-def test_a_benchmark_outside_the_overlay_hides_nothing_by_shrinking(repo, old, new):
-    repo.commit({"wick.yml": "suites: {h: {harness: ./run}}\n", "run": PRODUCT,
-                 "bench.c": SINGLE_FILE, "lib.c": "int cost = 7;"})
-    repo.commit({"bench.c": SINGLE_FILE.replace(old, new), "lib.c": "int cost = 14;"})
-    report = compare(repo, status=1)
-    assert report["benchmarks"][0]["change"] == 1 and "edit of 'bench.c'" in notes(report)
-    repo.commit({"lib.c": "int price = 7;"})
-    assert repo.json("compare", "HEAD~2", "HEAD")["benchmarks"][0]["change"] == -0.5
+UNSHARED = {"wick.yml": "suites: {h: {harness: ./run}}\n",
+            "run": PRODUCT.replace("bench.c lib.c", "*.c test/*.h"),
+            "bench.c": SINGLE_FILE, "lib.c": "int cost = 7;", "test/size.h": "#define TIMES 4"}
+
+
+@pytest.mark.parametrize("edit", [
+    {"bench.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5")},
+    {"bench.c": SINGLE_FILE.replace("x, 2", "x, 1")},
+    {"bench.c": None, "moved.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5")},
+    {"test/size.h": "#define TIMES 1"},
+], ids=["its constant", "a helper", "renamed", "a test's header"])
+def test_a_benchmark_outside_the_overlay_hides_nothing_by_shrinking(repo, edit):
+    repo.commit(UNSHARED)
+    repo.commit({**edit, "lib.c": "int cost = 14;"})
+    report = compare(repo, status=3)
+    assert report["benchmarks"][0]["change"] == 1
+    assert f"without its edit of '{next(iter(edit))}'" in notes(report)
+
+
+def test_a_smaller_workload_passes_beside_code_that_is_no_slower_or_is_accepted(repo):
+    repo.commit(UNSHARED)
+    repo.commit({"bench.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5"), "lib.c": "int price = 7;"})
+    assert compare(repo)["benchmarks"][0]["change"] == -0.5
+    repo.commit({"lib.c": "int price = 14;",
+                 "wick-accepted.yml": "- {benchmark: '*', amount: 100%, reason: safer}\n"})
+    assert "shows an accepted slowdown" in notes(repo.json("compare", "HEAD~2", "HEAD"))
+
+
+@pytest.mark.parametrize("size, status", [(10, 0), (5, 3)])
+def test_an_unshared_benchmark_that_the_head_cannot_undo_must_not_seem_faster(repo, size, status):
+    links = "build: test $(grep -c new bench.c) = $(grep -c new lib.c)\n"
+    repo.commit({**UNSHARED, "wick.yml": links + UNSHARED["wick.yml"]})
+    repo.commit({"bench.c": SINGLE_FILE.replace("SIZE 10", f"SIZE {size}").replace("work", "-new"),
+                 "lib.c": "int new = 7;"})
+    assert "does not work with the base's 'bench.c'" in notes(compare(repo, status=status))
 
 
 @pytest.mark.parametrize("name, used, build", [
@@ -278,7 +303,7 @@ def test_data_that_nothing_names_hides_nothing_by_shrinking(repo, name, used, bu
     repo.commit({"wick.yml": build + f"suites: {{h: {{harness: ./read {used}}}}}\n",
                  "read": READER, "ns": "100", name: "xxxx"})
     repo.commit({name: "xx", "ns": "200"})
-    report = compare(repo, status=1)
+    report = compare(repo, status=3)
     assert report["benchmarks"][0]["change"] == 1 and f"edit of '{name}'" in notes(report)
 
 

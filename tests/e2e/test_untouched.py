@@ -164,12 +164,12 @@ def test_files_may_be_added_and_linked_in_any_order_and_functions_may_move(tmp_p
     assert sorted(watched(base, head)) == ["three"]
 
 
-def test_a_string_is_the_same_before_one_of_which_only_the_tail_is_used(tmp_path):
-    names = 'const char *const names[] = {"NAME"}; const char *name(int n) { return names[n]; }'
-    one, two = (names.replace("name", name).replace("NAME", name) for name in ["first", "other"])
-    tail = 'const char *const tails[] = {"a short string" + 1}; int main(void) { return 0; }'
-    assert not watched(build(tmp_path, "base", one, two, tail),
-                       build(tmp_path, "head", two, one, tail))
+def test_a_constant_goes_on_after_a_nul_within_it(tmp_path):
+    source = r"""const char *whole(void) { return "limit\0" "90k"; }
+        const char *const unit = "limit\0" "90k" + 8;
+        int main(void) { return 0; }"""
+    assert "whole" in watched(build(tmp_path, "base", source),
+                              build(tmp_path, "head", source.replace("90k", "10k")))
 
 
 WORKER = """#include <stdio.h>

@@ -1,0 +1,223 @@
+/* A comparison that passes is made again wherever the change itself has set its terms. */
+#include "engine/pipeline/task.h"
+
+/* The first comparison, and how it came about. */
+struct check {
+    const struct compare_task *task;
+    struct build_request base;
+    struct comparison *comparison;
+    size_t kept_notes;
+};
+
+/* A further one. */
+struct retrial {
+    struct compare_request request;
+    struct compare_task task;
+    struct build_request base;
+    struct comparison comparison;
+};
+
+static bool is_slower(const struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct row *row = &comparison->rows[i];
+        if (row_blocks(row) || (row_needs_look(row) && row->estimate.known))
+            return true;
+    }
+    return false;
+}
+
+static void plan_retrial(const struct check *check, struct retrial *again) {
+    *again = (struct retrial){.request = *check->task->request,
+                              .task = task_follow_up(check->task, check->comparison),
+                              .base = check->base,
+                              .comparison =
+                                  comparison_sequel(check->comparison, check->comparison->base)};
+    again->task.request = &again->request;
+    again->base.rebuild = false;
+    again->comparison.broken_base = check->comparison->broken_base;
+}
+
+/* What fails only on other terms than the head's own is no error. Clears `*is_whole` for that. */
+static bool run_retrial(struct retrial *again, bool *is_whole, struct error *err) {
+    struct comparison *other = &again->comparison;
+    if (!task_run(&again->task, again->base, other, err))
+        return false;
+    *is_whole = !other->errors.count && !comparison_count(other, VERDICT_FAILED);
+    other->errors = (struct strings){0};
+    return true;
+}
+
+/* The retrial stands, with `note`, if the head is slower in it. */
+static bool settle(const struct check *check, const struct retrial *again, const char *note,
+                   struct error *err) {
+    struct arena *arena = check->task->arena;
+    struct comparison *first = check->comparison;
+    if (!note)
+        return fail_memory(err);
+    if (is_slower(&again->comparison))
+        return comparison_supersede(arena, first, again->comparison, check->kept_notes, note, err);
+    first->seconds += again->comparison.seconds;
+    return comparison_count(&again->comparison, VERDICT_ACCEPTED) <=
+               comparison_count(first, VERDICT_ACCEPTED) ||
+           strings_add(
+               arena, &first->notes,
+               arena_format(arena, "a further comparison shows an accepted slowdown: %s", note),
+               err);
+}
+
+/* For when nothing could show that the head is no slower. */
+static bool ask_for_a_look(const struct check *check, const char *unfairness, const char *note,
+                           struct error *err) {
+    struct retrial again;
+    plan_retrial(check, &again);
+    again.task.unfairness = unfairness;
+    return (unfairness || fail_memory(err)) &&
+           task_run(&again.task, again.base, &again.comparison, err) &&
+           comparison_supersede(check->task->arena, check->comparison, again.comparison,
+                                check->kept_notes, note, err);
+}
+
+/* What is slower in a file of `overlay` is slower on both sides. Code that is no benchmark may be
+ * under test or a part of the workload, and only a person can tell which. */
+static bool check_shared_code(const struct check *check, struct error *err) {
+    struct retrial again;
+    plan_retrial(check, &again);
+    again.task.keeps_own_overlay = true;
+    again.task.false_block_rate /= 2;
+    return run_retrial(&again, &(bool){0}, err) &&
+           settle(
+               check, &again,
+               arena_format(check->task->arena,
+                            "the base kept its own '%s': the head's is slower, which 'overlay' "
+                            "hides. If that is a larger workload, accept it; if it is code under "
+                            "test, take it out of 'overlay'",
+                            check->task->shared_code),
+               err);
+}
+
+static bool take_old_recipe(const struct check *check, struct retrial *again, struct error *err) {
+    const struct build_request *head = &check->task->head;
+    again->task.head.config = check->base.config;
+    return plan_overlay(check->task->arena, &again->task.head, head->config, head->overlay_from,
+                        err);
+}
+
+/* The reverse: a workload that the sides do not share can shrink, and so hide slower code. Which
+ * files are the workload is a guess, so what that shows does not block. */
+static bool check_unshared(const struct check *check, bool has_new_recipe, struct error *err) {
+    struct arena *arena = check->task->arena;
+    const struct unshared *unshared = &check->task->unshared;
+    const char *note = arena_format(
+        arena,
+        "the head is slower without its edit of '%s'. If that file is the workload, the edit hides "
+        "a slowdown; if work has moved out of it, accept this",
+        unshared->foremost);
+    bool is_whole = false;
+    for (int attempt = 0; attempt <= has_new_recipe && !is_whole; attempt++) {
+        struct retrial again;
+        plan_retrial(check, &again);
+        again.request.tracking = NULL;
+        again.task.reservation = "it is slower on the base's workload";
+        again.task.head.undone = unshared->paths;
+        again.task.head.undone_to = check->base.sha;
+        if ((attempt && !take_old_recipe(check, &again, err)) ||
+            !run_retrial(&again, &is_whole, err) || !settle(check, &again, note, err))
+            return false;
+        if (is_slower(check->comparison))
+            return true;
+    }
+    if (is_whole)
+        return true;
+    note = arena_format(arena,
+                        "the head does not work with the base's '%s', so each side ran its own: "
+                        "check that the change takes no work away from the benchmarks",
+                        unshared->foremost);
+    return unshared->must_be_checked
+               ? ask_for_a_look(check,
+                                arena_format(arena,
+                                             "the head edits its workload in '%s', and cannot run "
+                                             "the base's",
+                                             unshared->foremost),
+                                note, err)
+               : strings_add(arena, &check->comparison->notes, note, err);
+}
+
+/* Each side is built as its own wick.yml says, so that new compiler flags are measured. But `build`
+ * and `matrix` can also shrink the work, so the head must not be slower under the base's either. */
+static bool check_old_recipe(const struct check *check, struct error *err) {
+    static const char NOTE[] =
+        "the head changes 'build' or 'matrix', and does not work with the base's, so each side was "
+        "built its own way: check that the change takes no work away from the benchmarks";
+    struct arena *arena = check->task->arena;
+    struct retrial again;
+    bool is_whole;
+    plan_retrial(check, &again);
+    if (!take_old_recipe(check, &again, err) || !run_retrial(&again, &is_whole, err) ||
+        !settle(check, &again,
+                "both sides were built with the base's 'build' and 'matrix': the head's change to "
+                "those hides that its code is slower",
+                err))
+        return false;
+    if (is_whole || is_slower(check->comparison))
+        return true;
+    return check->task->may_resize_recipe
+               ? ask_for_a_look(check, workload_describe_edit(arena, "wick.yml"), NOTE, err)
+               : strings_add(arena, &check->comparison->notes, NOTE, err);
+}
+
+/* A program that keeps a cache has two costs, and the rounds have shown only the warm one. */
+static bool check_first_runs(const struct check *check, struct error *err) {
+    struct arena *arena = check->task->arena;
+    const struct leftovers *leftovers = &check->task->leftovers;
+    const char *lead = arena_format(arena, "later runs use '%s', which the first leaves behind",
+                                    leftovers->items->path);
+    struct retrial again;
+    bool is_whole;
+    plan_retrial(check, &again);
+    again.request.tracking = NULL;
+    again.task.false_block_rate /= 2;
+    if (!(lead || fail_memory(err)) ||
+        !leftovers_remove_first(arena, leftovers, &again.base.config, err) ||
+        !leftovers_remove_first(arena, leftovers, &again.task.head.config, err) ||
+        !run_retrial(&again, &is_whole, err))
+        return false;
+    /* These are not the times that the history follows. */
+    again.comparison.base_run = again.comparison.head_run = NULL;
+    if (!settle(check, &again,
+                arena_format(arena,
+                             "%s. Without it the head is slower, so these are the times of first "
+                             "runs",
+                             lead),
+                err))
+        return false;
+    if (is_slower(check->comparison))
+        return true;
+    if (is_whole)
+        return strings_add(arena, &check->comparison->notes,
+                           arena_format(arena,
+                                        "%s. These are their times; first runs were compared too, "
+                                        "and showed no slowdown",
+                                        lead),
+                           err);
+    const char *unfairness = arena_format(
+        arena, "%s, and fail once it is removed: undo all of a run in 'prepare'", lead);
+    return ask_for_a_look(check, unfairness, unfairness, err);
+}
+
+bool task_cross_check(const struct compare_task *task, struct build_request base,
+                      bool has_new_recipe, size_t kept_notes, struct comparison *comparison,
+                      struct error *err) {
+    const struct check check = {task, base, comparison, kept_notes};
+    if (is_slower(comparison) && task->unshared.likeliest)
+        return strings_add(task->arena, &comparison->notes,
+                           arena_format(task->arena,
+                                        "each side ran its own '%s': if that is the workload, name "
+                                        "it in 'overlay' or 'inputs', so that both share it",
+                                        task->unshared.likeliest),
+                           err);
+    return (!task->shared_code || is_slower(comparison) || check_shared_code(&check, err)) &&
+           (!has_new_recipe || is_slower(comparison) || check_old_recipe(&check, err)) &&
+           (!task->unshared.paths.count || is_slower(comparison) ||
+            check_unshared(&check, has_new_recipe, err)) &&
+           (!task->leftovers.count || is_slower(comparison) || check_first_runs(&check, err));
+}
