@@ -131,9 +131,10 @@ static bool does_the_same(const struct edit *edit, const struct definition *old,
 static bool is_kept_import(const struct edit *edit, const struct definition *old) {
     bool is_kept = definition_has(old, 0, "import from use") || definition_has(old, 1, "include");
     for (size_t i = 0; is_kept && i < old->count; i++)
-        is_kept = !word_is_name(old->tokens[i].text) ||
-                  strings_contain_sorted(&edit->new->words, old->tokens[i].text) ||
-                  strings_contain_sorted(&edit->change->fewer, old->tokens[i].text);
+        is_kept =
+            !(word_is_name(old->tokens[i].text) || isdigit((unsigned char)*old->tokens[i].text)) ||
+            strings_contain_sorted(&edit->new->words, old->tokens[i].text) ||
+            strings_contain_sorted(&edit->change->fewer, old->tokens[i].text);
     return is_kept;
 }
 

@@ -19,51 +19,41 @@ enum { BUFFER_PAGES = 32 };
 /* After rereading, this many times as long passes without, so slow disks cost a fifth at most. */
 static const double RESTING_FACTOR = 4;
 
-/* Without the debug information that follows. 0 unless it is code. */
-static size_t loaded_size(const char *path) {
+static bool is_code(const char *path) {
     struct mapped_file file;
-    struct elf elf;
-    size_t size = 0;
-    bool is_code = mapped_file_open(path, &file) && elf_is_linked(file) && elf_read(file, &elf);
-    for (size_t i = 0; is_code && i < elf.section_count; i++) {
-        const Elf64_Shdr *section = &elf.sections[i];
-        if (section->sh_flags & SHF_ALLOC && section->sh_type != SHT_NOBITS &&
-            section->sh_offset + section->sh_size > size)
-            size = section->sh_offset + section->sh_size;
-    }
+    bool is_linked = mapped_file_open(path, &file) && elf_is_linked(file);
     mapped_file_close(&file);
-    return size;
+    return is_linked;
 }
 
 /* The kernel would hand the same pages back, unless it is asked for single ones, and some have gone
- * to the buffer meanwhile. What follows `size` stays, or a program would read it from the disk
- * while it is timed. */
-static void read_into_other_pages(int file, size_t size) {
+ * to the buffer meanwhile. All of the file is read, since a program may have its data at its end.
+ */
+static void read_into_other_pages(int file) {
     size_t room = (size_t)getpagesize() * (BUFFER_PAGES + randombytes_uniform(BUFFER_PAGES));
-    if (posix_fadvise(file, 0, (off_t)size, POSIX_FADV_DONTNEED) ||
+    if (posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED) ||
         posix_fadvise(file, 0, 0, POSIX_FADV_RANDOM))
         return;
     void *buffer =
         mmap(NULL, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (buffer == MAP_FAILED)
         return;
-    for (size_t done = 0; done < size && read(file, buffer, room) > 0;)
-        done += room;
+    while (read(file, buffer, room) > 0)
+        continue;
     munmap(buffer, room);
 }
 
 /* Gives the seconds that it took, but for writing the file out, which is needed once. A failure
  * leaves the pages as they are, and so does a process that has them mapped. */
 static double reread(const char *path) {
-    size_t size = loaded_size(path);
-    int file = size ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    int file = is_code(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (file < 0)
         return 0;
     lane_step_aside();
     bool is_written = fdatasync(file) == 0;
     double start = clock_seconds();
     if (is_written)
-        read_into_other_pages(file, size);
+        read_into_other_pages(file);
     double seconds = clock_seconds() - start;
     close(file);
     lane_resume();

@@ -20,6 +20,15 @@ def test_a_cost_that_comes_late_in_a_process_blocks(repo):
 
 
 @pytest.mark.slow
+def test_so_does_a_late_cost_of_five_percent(repo):
+    for cost in "100000", "n < 100 ? 100001 : 105000":
+        repo.commit(without_counts(program(
+            {"a": f"for (int n = 0; wick_loop(t); n++) spend({cost});"})))
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]
+    assert row["change"] == pytest.approx(0.05, abs=0.002)
+
+
+@pytest.mark.slow
 def test_a_late_cost_that_the_budget_cannot_confirm_asks_for_a_look(repo):
     """The long rounds really take 2.6 s, so a third would pass the budget and its grace."""
     body = ("for (int n = 0; wick_loop(t); n++) {"

@@ -152,11 +152,17 @@ def test_a_criterion_program_gets_layouts(repo):
 
 
 # It logs where in memory the page of its code lies. The head is slower, which keeps it in doubt.
+# It fails if the end of its file would have to come from the disk.
 PAGE_REPORTER = r"""
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 int main(void) {
+    unsigned char is_there = 0;
+    char *end = mmap(NULL, 1, PROT_READ, MAP_SHARED, open("tool", O_RDONLY), 1 << 20);
+    if (mincore(end, 1, &is_there) || !is_there)
+        return 1;
     unsigned long entry = 0, page = (unsigned long)main / sysconf(_SC_PAGESIZE);
     pread(open("/proc/self/pagemap", O_RDONLY), &entry, 8, page * 8);
     fprintf(fopen(LOG, "a"), "%d %lu\n", TIME, entry << 9 >> 9);
@@ -171,7 +177,8 @@ def test_no_regression_rests_on_one_place_in_memory(repo, tmp_path):
     if subprocess.check_output(["stat", "-f", "-c", "%T", BUILD]).strip() == b"tmpfs":
         pytest.skip("the build is on no disk")
     log = tmp_path / "log"
-    config = ("build: cc tool.c -o tool; echo >>tool\nmeasure: {instructions: false}\n"
+    config = ("build: cc tool.c -o tool; head -c 1M /dev/urandom >>tool\n"
+              "measure: {instructions: false}\n"
               "suites:\n  s: {harness: ./tool; sleep 0.02}\n")
     for time in 100, 200:
         repo.commit({"wick.yml": config,

@@ -278,6 +278,18 @@ def test_a_benchmark_outside_the_overlay_hides_nothing_by_shrinking(repo, edit):
     assert f"without its edit of '{next(iter(edit))}'" in notes(report)
 
 
+@pytest.mark.parametrize("old, new", [
+    ("import sys; print(8)\n", "import sys; print(1)\n"),
+    ("def f(n):\n for _ in 1, 2, 3:\n  pass\n  n += 1\n return n\nprint(f(0))\n",
+     "def f(n):\n for _ in 1, 2, 3:\n  pass\n n += 1\n return n\nprint(f(0))\n"),
+], ids=["after an import", "by indentation"])
+def test_a_script_that_makes_the_workload_hides_nothing(repo, old, new):
+    config = f"build: {sys.executable} -IS tools/size.py >made.c\n" + UNSHARED["wick.yml"]
+    repo.commit({**UNSHARED, "wick.yml": config, "tools/size.py": old})
+    repo.commit({"tools/size.py": new, "lib.c": "int cost = 14;"})
+    assert compare(repo, status=3)["benchmarks"][0]["change"] == 1
+
+
 def test_a_smaller_workload_passes_beside_code_that_is_no_slower_or_is_accepted(repo):
     repo.commit(UNSHARED)
     repo.commit({"bench.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5"), "lib.c": "int price = 7;"})
