@@ -20,6 +20,10 @@ enum {
     LONGEST_WHOLE_TURN = 4, /* of those that are sampled from their first batch */
     FIRST_PILOT_TURN = 16,
     LONGEST_PILOT_TURN = 32,
+    /* Long turns are noisy, so a pilot that asks for more than the one length is run again, with
+     * the other number of turns. */
+    UNQUESTIONED_TURN = 2,
+    THOROUGH_TURNS = 8,
 };
 
 /* Branch predictors and clock speeds take about this long to settle in a new process. A cold call
@@ -122,7 +126,7 @@ struct sampling sampling_plan(const struct round *round, const struct trial *tri
     } else if (trial->stage == SEEKING_SLOW_CALLS) {
         samples = search_samples(round, pace);
     } else if (trial->stage == CHOOSING_TURN && turn > 1) {
-        samples = turn * FEWEST_TURNS;
+        samples = turn * (trial->repeats_pilot ? THOROUGH_TURNS : FEWEST_TURNS);
     } else {
         double seconds = round->schedule->seconds / PROCESSES_TO_FIT / (double)round->trial_total;
         unsigned number = trial_rounds_so_far(trial) + round->ahead;
@@ -216,19 +220,28 @@ static void read_search(const struct round *round, struct trial *trial, struct l
         begin_pilot(trial, lineup);
 }
 
-/* How much slower the pilot's turns were, in what a turn of `length` would sample, than at their
- * end. Noise can make any part of a turn look cold, its end too, so each place counts at its best.
+/* How much slower a turn of the pilot was, in what one of `length` would sample, than at its end.
  */
+static double turn_coldness(const double *samples, unsigned pilot, unsigned length,
+                            unsigned lead_in) {
+    size_t ending = (pilot + 3) / 4;
+    double warm = fmax(stats_mean(samples + pilot - ending, ending), 1e-9);
+    return stats_mean(samples + lead_in, length - lead_in) / warm - 1;
+}
+
+/* Noise can make any one turn look cold, or warm. So coldness has to show in the usual turn, and in
+ * the best times at each place too. */
 static double coldness(const struct measurement *time, unsigned pilot, unsigned length,
                        unsigned lead_in) {
-    double best[LONGEST_PILOT_TURN];
-    if (time->sample_count < pilot)
-        return 0;
-    for (size_t i = 0; i < time->sample_count; i++)
-        best[i % pilot] = i < pilot ? time->samples[i] : fmin(best[i % pilot], time->samples[i]);
-    size_t ending = (pilot + 3) / 4;
-    double warm = fmax(stats_mean(best + pilot - ending, ending), 1e-9);
-    return stats_mean(best + lead_in, length - lead_in) / warm - 1;
+    double best[LONGEST_PILOT_TURN], each[THOROUGH_TURNS];
+    size_t turns = 0;
+    for (; turns < THOROUGH_TURNS && (turns + 1) * pilot <= time->sample_count; turns++) {
+        const double *samples = time->samples + turns * pilot;
+        each[turns] = turn_coldness(samples, pilot, length, lead_in);
+        for (size_t i = 0; i < pilot; i++)
+            best[i] = turns ? fmin(best[i], samples[i]) : samples[i];
+    }
+    return turns ? fmin(stats_median(each, turns), turn_coldness(best, pilot, length, lead_in)) : 0;
 }
 
 static bool is_warm(struct lineup lineup, unsigned pilot, unsigned length, unsigned lead_in) {
@@ -254,6 +267,16 @@ static void read_pilot(struct trial *trial, struct lineup lineup) {
     trial->turn = needs_longer ? 2 * pilot : length;
     trial->lead_in = needs_longer ? 0 : length / 2;
     trial->stage = needs_longer ? CHOOSING_TURN : RECORDING;
+}
+
+static void question_pilot(struct trial *trial, unsigned pilot) {
+    if (trial->turn <= UNQUESTIONED_TURN || trial->repeats_pilot || trial->is_untouched)
+        return;
+    trial->repeats_pilot = true;
+    if (trial->stage == RECORDING)
+        trial->turn = pilot;
+    trial->lead_in = 0;
+    trial->stage = CHOOSING_TURN;
 }
 
 static bool is_even(struct lineup lineup) {
@@ -294,6 +317,7 @@ bool sampling_learn(const struct round *round, struct trial *trial) {
     trial->is_even |= turn == 1 && is_even(lineup);
     if (trial->stage == CHOOSING_TURN) {
         read_pilot(trial, lineup);
+        question_pilot(trial, turn);
         return turn == 1;
     }
     for (size_t i = 0; turn > 1 && i < lineup.count; i++)

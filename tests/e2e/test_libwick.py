@@ -307,11 +307,21 @@ def test_caches_that_the_other_side_has_used_do_not_dilute_a_slowdown(repo, tmp_
 
 
 def test_a_disturbed_turn_of_the_pilot_does_not_pass_for_a_warm_one(repo, tmp_path):
-    disturbed = '({ static int n; atoi(getenv("WICK_TURN") ?: "0") == 16 && ++n > 45; })'
+    disturbed = '({ static int n; atoi(getenv("WICK_TURN") ?: "0") == 16 && ++n / 20 == 2; })'
     for ns in 100_000, 103_000:
         repo.commit(cold_after_a_switch(tmp_path, 3, f"{ns} + (cold | {disturbed}) * 100000"))
     row = rows(repo.json("compare", "HEAD~1", "HEAD", status=1))["c/a"]
     assert row["change"] == pytest.approx(0.03, rel=0.04)
+
+
+def test_a_pilot_that_only_begins_cold_brings_no_long_turns(repo, tmp_path):
+    """A switch costs only in the three turns of the first pilot. Turns of one batch are marked by
+    that cost too."""
+    early = '({ static int n; atoi(getenv("WICK_TURN") ?: "0") == 1 || ++n < 60; })'
+    for ns in 100_000, 103_000:
+        repo.commit(cold_after_a_switch(tmp_path, 3, f"{ns} + (cold & {early}) * 100000"))
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=None))["c/a"]
+    assert row["base"]["low"] == 200_000
 
 
 def test_a_doubt_is_not_settled_by_the_first_calls_of_each_process(repo):
