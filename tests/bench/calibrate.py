@@ -30,7 +30,8 @@ def parse_arguments():
     parser.add_argument("--workloads", choices=["reported", "tuning"], default="reported")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--trials", type=int, metavar="N", help="this many of each case")
-    parser.add_argument("--without", metavar="NAME", help="leave one workload out")
+    parser.add_argument("--without", nargs="+", default=[], metavar="NAME",
+                        help="leave these workloads out")
     parser.add_argument("--keep", type=Path, metavar="DIR",
                         help="keep the records there, and go on from those it holds")
     parser.add_argument("--minutes", type=float, default=float("inf"),

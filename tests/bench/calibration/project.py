@@ -31,13 +31,13 @@ BUILDS = {
 
 
 class Project:
-    def __init__(self, folder, workload_set, without=None):
+    def __init__(self, folder, workload_set, without=()):
         self.folder = folder
         self.repo = Repo(folder / "repository")
         self.sources = {f"set/{part}": (WORKLOADS / workload_set / part).read_text()
                         for part in PARTS}
         for part, text in self.sources.items():
-            self.sources[part] = re.sub(rf'\{{"{without}", \w+, \w+\}},', "", text)
+            self.sources[part] = re.sub(rf'\{{"({"|".join(without)})", \w+, \w+\}},', "", text)
         self.names = re.findall(r'\{"(\w+)", \w+, \w+\}', "".join(self.sources.values()))
         self.base = self.commit("base")
         self.library_base = self.commit("base", build="library")
