@@ -41,42 +41,68 @@ static double reach_of(struct estimate estimate) {
     return estimate.high - estimate.change;
 }
 
-/* No best time shows a call that is slow now and then, and the cold share would cut its cost. So
- * what the head adds in cold rounds has to be tolerable even if every call paid it. */
-static bool may_hide_a_cost(const struct blend *blend, const struct pairing *usual,
-                            double usual_time) {
+/* Whether what the head adds in cold rounds would be too much if every call paid it. */
+static bool adds_too_much(const struct blend *blend, const struct limit *limit, double usual_time) {
     double added = stats_mean(blend->head->cold.averages, blend->count) -
                    stats_mean(blend->base->cold.averages, blend->count);
-    return added > usual->limit.ceiling * usual_time ||
-           judge_suspects(&usual->limit, judge_change(usual->base, usual->head), false);
+    return added > limit->ceiling * usual_time;
+}
+
+/* What the blended rounds show, at one share of cold calls. */
+struct reading {
+    struct estimate change;
+    bool blocks;
+    bool agrees; /* with the plain rounds */
+};
+
+static struct reading read_at(struct blend blend, double cold_share, const struct pairing *usual,
+                              struct estimate plain) {
+    double rooms[2][MOST_ROUNDS];
+    struct pairing blended = *usual;
+    blend.cold_share = cold_share;
+    blended.base = blend_rounds(&blend, blend.base, rooms[0]);
+    blended.head = blend_rounds(&blend, blend.head, rooms[1]);
+    struct estimate change = judge_change(blended.base, blended.head);
+    return (struct reading){change, judge_rounds(&blended).verdict == VERDICT_REGRESSED,
+                            change.change >= plain.low && change.change <= plain.high};
 }
 
 struct blend judge_blend(const struct pairing *usual, const struct extremes *base,
                          const struct extremes *head) {
     struct blend blend = {.base = base, .head = head};
+    const struct limit *limit = &usual->limit;
     size_t whole = usual->head.count - usual->head.count % CYCLE;
     size_t count = head->cold.count - head->cold.count % CYCLE;
     struct estimate plain = judge_change(usual->base, usual->head);
     if (count < FEWEST_ROUNDS) {
-        blend.wants_cold_rounds = usual->limit.gates && whole >= FEWEST_ROUNDS &&
-                                  (count > 0 || reach_of(plain) > 2 * usual->limit.threshold);
+        blend.wants_cold_rounds = limit->gates && whole >= FEWEST_ROUNDS &&
+                                  (count > 0 || reach_of(plain) > 2 * limit->threshold);
         return blend;
     }
     blend.count = count;
     double usual_time = mean_of_pairs(usual->base, usual->head, whole);
     weigh(&blend, usual_time);
 
-    double rooms[2][MOST_ROUNDS];
-    struct pairing blended = *usual;
-    blended.base = blend_rounds(&blend, base, rooms[0]);
-    blended.head = blend_rounds(&blend, head, rooms[1]);
-    struct estimate change = judge_change(blended.base, blended.head);
-    bool is_closer = reach_of(change) < reach_of(plain);
-    bool agrees = change.change >= plain.low && change.change <= plain.high;
-    enum verdict verdict = judge_rounds(&blended).verdict;
-    bool passes = verdict != VERDICT_REGRESSED && change.change <= usual->limit.ceiling;
-    blend.wants_cold_rounds = is_closer && count < whole;
-    blend.stands = is_closer && agrees && judge_rounds(usual).verdict == VERDICT_INCONCLUSIVE &&
-                   !(passes && may_hide_a_cost(&blend, usual, usual_time));
+    struct reading mixed = read_at(blend, blend.cold_share, usual, plain);
+    struct reading warm = read_at(blend, 0, usual, plain), cold = read_at(blend, 1, usual, plain);
+    bool is_open = judge_rounds(usual).verdict == VERDICT_INCONCLUSIVE;
+    bool is_closer = reach_of(mixed.change) < reach_of(plain);
+    bool is_dear = adds_too_much(&blend, limit, usual_time);
+    bool is_always_slower = is_dear && warm.change.change > limit->ceiling;
+    blend.wants_cold_rounds = (is_closer || is_always_slower) && count < whole;
+
+    /* What is slower whether it is warm or cold is so at any share, and the mixture has the noise
+     * of both. It also dilutes: a refill that the host forces costs both sides much the same. */
+    const struct reading *proof = warm.blocks ? &warm : &cold;
+    if (is_always_slower && !mixed.blocks && proof->blocks && proof->agrees) {
+        blend.cold_share = proof == &cold;
+        blend.stands = is_open;
+        return blend;
+    }
+    /* No best time shows a call that is slow now and then, and the cold share would cut its cost.
+     */
+    bool passes = !mixed.blocks && mixed.change.change <= limit->ceiling;
+    blend.stands = is_open && is_closer && mixed.agrees &&
+                   !(passes && (is_dear || judge_suspects(limit, plain, false)));
     return blend;
 }

@@ -233,6 +233,23 @@ static void a_blend_weighs_each_extreme_by_its_share_of_the_time(void **state) {
     }
 }
 
+static void what_is_slower_warm_and_cold_blocks_by_the_steadier_of_them(void **state) {
+    (void)state;
+    struct unsteady rounds = unsteady(16, 103, 0);
+    rounds.head.cold = ROUNDS(16, 386, 426);
+    struct finding found = find_blended(rounds);
+    assert_true(found.verdict == VERDICT_REGRESSED && fabs(found.estimate.change - 0.03) < 0.002);
+    rounds.head.cold = ROUNDS(16, 382, 422);
+    assert_true(blend_of(&rounds).cold_share > 0);
+
+    rounds = unsteady(16, 0, 412);
+    rounds.head.best = ROUNDS(16, 75, 140);
+    found = find_blended(rounds);
+    assert_true(found.verdict == VERDICT_REGRESSED && fabs(found.estimate.change - 0.03) < 0.002);
+    rounds.head.best = ROUNDS(16, 70, 135);
+    assert_true(blend_of(&rounds).cold_share < 1);
+}
+
 static void a_blend_does_not_stand_against_other_evidence(void **state) {
     (void)state;
     /* 1.7% as a blend, but 5% if it is a slow call now and then. */
@@ -392,6 +409,7 @@ int main(void) {
         cmocka_unit_test(untouched_code_is_cleared_early_unless_it_looks_slower),
         cmocka_unit_test(cold_rounds_are_wanted_where_long_turns_are_noisy),
         cmocka_unit_test(a_blend_weighs_each_extreme_by_its_share_of_the_time),
+        cmocka_unit_test(what_is_slower_warm_and_cold_blocks_by_the_steadier_of_them),
         cmocka_unit_test(a_blend_does_not_stand_against_other_evidence),
         cmocka_unit_test(only_partners_are_judged_by_their_rounds),
         cmocka_unit_test(the_row_of_cleared_untouched_code_is_unchanged),
