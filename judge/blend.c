@@ -85,24 +85,25 @@ struct blend judge_blend(const struct pairing *usual, const struct extremes *bas
 
     struct reading mixed = read_at(blend, blend.cold_share, usual, plain);
     struct reading warm = read_at(blend, 0, usual, plain), cold = read_at(blend, 1, usual, plain);
-    bool is_open = judge_rounds(usual).verdict == VERDICT_INCONCLUSIVE;
+    enum verdict verdict = judge_rounds(usual).verdict;
     bool is_closer = reach_of(mixed.change) < reach_of(plain);
     bool is_dear = adds_too_much(&blend, limit, usual_time);
     bool is_always_slower = is_dear && warm.change.change > limit->ceiling;
     blend.wants_cold_rounds = (is_closer || is_always_slower) && count < whole;
 
     /* What is slower whether it is warm or cold is so at any share, and the mixture has the noise
-     * of both. It also dilutes: a refill that the host forces costs both sides much the same. */
-    const struct reading *proof = warm.blocks ? &warm : &cold;
-    if (is_always_slower && !mixed.blocks && proof->blocks && proof->agrees) {
-        blend.cold_share = proof == &cold;
-        blend.stands = is_open;
+     * of both. It also dilutes, as the plain rounds do: a refill costs both sides much the same. */
+    const struct reading *extreme = cold.blocks && !warm.blocks ? &cold : &warm;
+    bool overrules = verdict == VERDICT_UNCHANGED ||
+                     (verdict == VERDICT_INCONCLUSIVE && extreme->blocks && !mixed.blocks);
+    if (is_always_slower && overrules && extreme->agrees) {
+        blend.cold_share = extreme == &cold;
+        blend.stands = true;
         return blend;
     }
-    /* No best time shows a call that is slow now and then, and the cold share would cut its cost.
-     */
+    /* No best time shows a call that is slow now and then, and a blend would cut its cost. */
     bool passes = !mixed.blocks && mixed.change.change <= limit->ceiling;
-    blend.stands = is_open && is_closer && mixed.agrees &&
+    blend.stands = verdict == VERDICT_INCONCLUSIVE && is_closer && mixed.agrees &&
                    !(passes && (is_dear || judge_suspects(limit, plain, false)));
     return blend;
 }

@@ -242,6 +242,12 @@ static void what_is_slower_warm_and_cold_blocks_by_the_steadier_of_them(void **s
     rounds.head.cold = ROUNDS(16, 382, 422);
     assert_true(blend_of(&rounds).cold_share > 0);
 
+    rounds.head.cold = ROUNDS(16, 386, 426);
+    rounds.head.best = ROUNDS(16, 100, 105);
+    rounds.usual.head = ROUNDS(16, 123, 283, 121, 287);
+    assert_int_equal(judge_rounds(&rounds.usual).verdict, VERDICT_UNCHANGED);
+    assert_int_equal(find_blended(rounds).verdict, VERDICT_INCONCLUSIVE);
+
     rounds = unsteady(16, 0, 412);
     rounds.head.best = ROUNDS(16, 75, 140);
     found = find_blended(rounds);
