@@ -81,11 +81,7 @@ static bool is_varied(const struct site *site, const char *file) {
 }
 
 static bool is_fixed(const struct site *site, const char *file) {
-    struct mapped_file mapped;
-    mapped_file_open(path_at(site, file).text, &mapped);
-    bool is_code = elf_is_linked(mapped);
-    mapped_file_close(&mapped);
-    return is_code && !is_varied(site, file);
+    return elf_path_is_linked(path_at(site, file).text) && !is_varied(site, file);
 }
 
 bool site_keeps_programs(const struct site *site) {

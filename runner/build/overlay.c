@@ -235,46 +235,37 @@ static bool list_data_patterns(struct arena *arena, const struct build_request *
     return true;
 }
 
-static bool apply_data(struct arena *arena, const struct build_request *request,
-                       struct source_files *files, struct error *err) {
-    struct strings patterns = {0};
-    struct source_files newer = {0}, data = {0}, rest = {0};
-    if (!list_data_patterns(arena, request, files, &patterns, err))
-        return false;
-    if (!patterns.count)
+/* Makes the chosen files what they are in that commit, which may lack some and have more. */
+static bool take_from(struct arena *arena, struct repo *repo, const char *sha,
+                      bool (*is_chosen)(const struct strings *, const struct source_file *),
+                      const struct strings *choice, struct source_files *files, struct error *err) {
+    struct source_files other = {0}, taken = {0}, rest = {0};
+    if (!choice->count)
         return true;
-    if (!repo_list_files(request->repo, arena, request->config->data_from, &newer, err))
+    if (!repo_list_files(repo, arena, sha, &other, err))
         return false;
-    for (size_t i = 0; i < newer.count; i++)
-        if (is_data(&patterns, &newer.items[i]) &&
-            !source_files_add(arena, &data, newer.items[i], err))
+    for (size_t i = 0; i < other.count; i++)
+        if (is_chosen(choice, &other.items[i]) &&
+            !source_files_add(arena, &taken, other.items[i], err))
             return false;
     for (size_t i = 0; i < files->count; i++)
-        if (!is_data(&patterns, &files->items[i]) &&
-            !source_files_add(arena, &rest, files->items[i], err))
-            return false;
-    *files = rest;
-    return lay_over(arena, &data, NULL, files, err);
-}
-
-static bool undo_edits(struct arena *arena, const struct build_request *request,
-                       struct source_files *files, struct error *err) {
-    const struct strings *paths = &request->undone;
-    struct source_files older = {0}, taken = {0}, rest = {0};
-    if (!paths->count)
-        return true;
-    if (!repo_list_files(request->repo, arena, request->undone_to, &older, err))
-        return false;
-    for (size_t i = 0; i < older.count; i++)
-        if (strings_contain_sorted(paths, older.items[i].path) &&
-            !source_files_add(arena, &taken, older.items[i], err))
-            return false;
-    for (size_t i = 0; i < files->count; i++)
-        if (!strings_contain_sorted(paths, files->items[i].path) &&
+        if (!is_chosen(choice, &files->items[i]) &&
             !source_files_add(arena, &rest, files->items[i], err))
             return false;
     *files = rest;
     return lay_over(arena, &taken, NULL, files, err);
+}
+
+static bool apply_data(struct arena *arena, const struct build_request *request,
+                       struct source_files *files, struct error *err) {
+    struct strings patterns = {0};
+    return list_data_patterns(arena, request, files, &patterns, err) &&
+           take_from(arena, request->repo, request->config->data_from, is_data, &patterns, files,
+                     err);
+}
+
+static bool is_listed(const struct strings *sorted, const struct source_file *file) {
+    return strings_contain_sorted(sorted, file->path);
 }
 
 bool overlay_apply(struct arena *arena, const struct build_request *request,
@@ -288,7 +279,8 @@ bool overlay_apply(struct arena *arena, const struct build_request *request,
     for (size_t i = 0; i < patterns->count; i++)
         if (!apply_pattern(arena, request, &newer, patterns->items[i], files, err))
             return false;
-    return undo_edits(arena, request, files, err);
+    return take_from(arena, request->repo, request->undone_to, is_listed, &request->undone, files,
+                     err);
 }
 
 bool overlay_set_borrowing(struct arena *arena, struct build_request *request,

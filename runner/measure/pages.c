@@ -19,13 +19,6 @@ enum { BUFFER_PAGES = 32 };
 /* After rereading, this many times as long passes without, so slow disks cost a fifth at most. */
 static const double RESTING_FACTOR = 4;
 
-static bool is_code(const char *path) {
-    struct mapped_file file;
-    bool is_linked = mapped_file_open(path, &file) && elf_is_linked(file);
-    mapped_file_close(&file);
-    return is_linked;
-}
-
 /* The kernel would hand the same pages back, unless it is asked for single ones, and some have gone
  * to the buffer meanwhile. All of the file is read, since a program may have its data at its end.
  */
@@ -46,7 +39,7 @@ static void read_into_other_pages(int file) {
 /* Gives the seconds that it took, but for writing the file out, which is needed once. A failure
  * leaves the pages as they are, and so does a process that has them mapped. */
 static double reread(const char *path) {
-    int file = is_code(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    int file = elf_path_is_linked(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (file < 0)
         return 0;
     lane_step_aside();

@@ -41,6 +41,13 @@ bool elf_is_linked(struct mapped_file file) {
     return elf_has_magic(file) && ((const Elf64_Ehdr *)file.bytes)->e_type != ET_REL;
 }
 
+bool elf_path_is_linked(const char *path) {
+    struct mapped_file file;
+    bool is_linked = mapped_file_open(path, &file) && elf_is_linked(file);
+    mapped_file_close(&file);
+    return is_linked;
+}
+
 static bool holds(struct mapped_file file, uint64_t offset, uint64_t size) {
     return offset <= file.size && size <= file.size - offset;
 }

@@ -21,6 +21,7 @@ void mapped_file_close(struct mapped_file *file);
 bool elf_has_magic(struct mapped_file file);
 /* The same, but for an object that is yet to be linked. */
 bool elf_is_linked(struct mapped_file file);
+bool elf_path_is_linked(const char *path);
 
 /* A view of a file's bytes. Each section that has contents lies within them. */
 struct elf {
