@@ -1,0 +1,248 @@
+"""A change that edits the benchmarks or their data, in `overlay` or outside it."""
+
+import sys
+
+import pytest
+
+from test_sides import READER, compare, notes, reader, verdicts
+
+# ./bench names the functions to time, and lib/ has what each of them costs.
+BENCH = """#!/bin/sh
+%s
+read -r names <bench
+for name in $names; do
+    test -e lib/$name || exit
+    read -r ns <lib/$name
+    for _ in 1 2 3; do echo "Benchmark$name 1 $ns ns/op"; done
+done
+"""
+OVERLAID = "overlay: [bench]\nsuites:\n  h: {harness: ./run}\n"
+CHECK = "for name in $(cat bench); do test -e lib/$name || exit; done"
+
+
+@pytest.mark.parametrize("build, on_import", [(f"build: {CHECK}\n", ""), ("", CHECK), ("", "")],
+                         ids=["link", "import", "call"])
+def test_a_new_function_and_its_benchmark_are_added(repo, build, on_import):
+    repo.commit({"wick.yml": build + OVERLAID, "run": BENCH % on_import, "bench": "A C",
+                 "lib/A": "100", "lib/C": "100"})
+    repo.commit({"bench": "A B C", "lib/B": "100", "lib/C": "300"})
+    assert verdicts(compare(repo, status=1)) \
+        == {"h/A": "unchanged", "h/B": "added", "h/C": "regressed"}
+
+
+def test_the_overlay_hides_no_removal(repo):
+    repo.commit({"wick.yml": OVERLAID, "run": BENCH % "", "bench": "A B", "lib/A": "100",
+                 "lib/B": "100"})
+    repo.commit({"bench": "A C", "lib/C": "100"})
+    assert verdicts(compare(repo, status=3)) \
+        == {"h/A": "unchanged", "h/B": "removed", "h/C": "added"}
+    repo.write({"wick.yml": OVERLAID + "aliases: {h/BenchmarkB: h/BenchmarkC}\n"})
+    assert verdicts(repo.json("compare", "HEAD~1")) == {"h/A": "unchanged", "h/C": "unchanged"}
+
+
+SIZED = """#!/bin/sh
+. ./lib.sh
+size=%d
+for name in %s; do echo "Benchmark$name 1 $((size * $($name))) ns/op"; done
+"""
+
+
+def commit_sized(repo, size, costs, overlay="bench"):
+    """The benchmark of a function that lib.sh lacks is a syntax error."""
+    repo.commit({"wick.yml": f"overlay: [{overlay}]\nsuites:\n  h: {{harness: ./bench}}\n",
+                 "bench": SIZED % (size, " ".join(costs)),
+                 "lib.sh": "".join(f"{name}() {{ echo {ns}; }}\n" for name, ns in costs.items())})
+
+
+def test_code_under_test_in_the_overlay_hides_nothing(repo):
+    commit_sized(repo, 10, {"A": 100}, "bench, lib.sh")
+    commit_sized(repo, 10, {"A": 300}, "bench, lib.sh")
+    report = compare(repo, status=3)
+    assert report["benchmarks"][0]["change"] == 2 and "its own 'lib.sh'" in notes(report)
+    commit_sized(repo, 10, {"A": 300, "B": 1}, "bench, lib.sh")
+    compare(repo, "--strict")
+
+
+def test_indentation_can_be_an_edit_of_the_code_under_test(repo):
+    def commit(indent):
+        repo.commit({"wick.yml": "overlay: [b.py]\n"
+                                 f"suites: {{h: {{harness: {sys.executable} -IS b.py}}}}\n",
+                     "b.py": "def cost(ns):\n for _ in range(3):\n  pass\n"
+                             f"{indent}ns += 100\n return ns\n"
+                             "print('BenchmarkA 1', cost(0), 'ns/op')\n"})
+    commit(" ")
+    commit("  ")
+    compare(repo, status=3)
+
+
+# It reports the product of the numbers in its two sources.
+PRODUCT = """#!/bin/sh
+echo BenchmarkA 1 $(($(cat bench.c lib.c | grep -ow '[1-9][0-9]*' | paste -sd'*'))) ns/op
+"""
+SINGLE_FILE = """#define SIZE 10
+static int parse(int x) {
+    return work(x, 2);
+}
+static void a(wick_timer *t) {
+    while (wick_loop(t))
+        repeat(parse(SIZE), 3);
+}
+"""
+
+
+@pytest.mark.parametrize("old, new, status", [
+    ("x, 2", "x, 4", 3), ("), 3", "), 6", 0), ("SIZE 10", "SIZE 20 // more", 0),
+], ids=["code under test", "benchmark", "its constant"])
+def test_only_the_benchmarks_in_an_overlay_file_may_get_slower(repo, old, new, status):
+    repo.commit({"wick.yml": "overlay: [bench.c]\nsuites: {h: {harness: ./run}}\n", "run": PRODUCT,
+                 "bench.c": SINGLE_FILE, "lib.c": ""})
+    repo.commit({"bench.c": SINGLE_FILE.replace(old, new)})
+    compare(repo, status=status)
+
+
+UNSHARED = {"wick.yml": "suites: {h: {harness: ./run}}\n",
+            "run": PRODUCT.replace("bench.c lib.c", "*.c test/*.h"),
+            "bench.c": SINGLE_FILE, "lib.c": "int cost = 7;", "test/size.h": "#define TIMES 4"}
+
+
+@pytest.mark.parametrize("edit", [
+    {"bench.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5")},
+    {"bench.c": SINGLE_FILE.replace("x, 2", "x, 1")},
+    {"bench.c": None, "moved.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5")},
+    {"test/size.h": "#define TIMES 1"},
+], ids=["its constant", "a helper", "renamed", "a test's header"])
+def test_a_benchmark_outside_the_overlay_hides_nothing_by_shrinking(repo, edit):
+    repo.commit(UNSHARED)
+    repo.commit({**edit, "lib.c": "int cost = 14;"})
+    report = compare(repo, status=3)
+    assert report["benchmarks"][0]["change"] == 1
+    assert f"without its edit of '{next(iter(edit))}'" in notes(report)
+
+
+@pytest.mark.parametrize("old, new", [
+    ("import sys; print(8)\n", "import sys; print(1)\n"),
+    ("def f(n):\n for _ in 1, 2, 3:\n  pass\n  n += 1\n return n\nprint(f(0))\n",
+     "def f(n):\n for _ in 1, 2, 3:\n  pass\n n += 1\n return n\nprint(f(0))\n"),
+], ids=["after an import", "by indentation"])
+def test_a_script_that_makes_the_workload_hides_nothing(repo, old, new):
+    config = f"build: {sys.executable} -IS tools/size.py >made.c\n" + UNSHARED["wick.yml"]
+    repo.commit({**UNSHARED, "wick.yml": config, "tools/size.py": old})
+    repo.commit({"tools/size.py": new, "lib.c": "int cost = 14;"})
+    assert compare(repo, status=3)["benchmarks"][0]["change"] == 1
+
+
+def test_a_smaller_workload_passes_beside_code_that_is_no_slower_or_is_accepted(repo):
+    repo.commit(UNSHARED)
+    repo.commit({"bench.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5"), "lib.c": "int price = 7;"})
+    assert compare(repo)["benchmarks"][0]["change"] == -0.5
+    repo.commit({"lib.c": "int price = 14;",
+                 "wick-accepted.yml": "- {benchmark: '*', amount: 100%, reason: safer}\n"})
+    assert "shows an accepted slowdown" in notes(repo.json("compare", "HEAD~2", "HEAD"))
+
+
+@pytest.mark.parametrize("size, status", [(10, 0), (5, 3)])
+def test_an_unshared_benchmark_that_the_head_cannot_undo_must_not_seem_faster(repo, size, status):
+    links = "build: test $(grep -c new bench.c) = $(grep -c new lib.c)\n"
+    repo.commit({**UNSHARED, "wick.yml": links + UNSHARED["wick.yml"]})
+    repo.commit({"bench.c": SINGLE_FILE.replace("SIZE 10", f"SIZE {size}").replace("work", "-new"),
+                 "lib.c": "int new = 7;"})
+    assert "does not work with the base's 'bench.c'" in notes(compare(repo, status=status))
+
+
+@pytest.mark.parametrize("name, used, build", [
+    ("corpus/a", "corpus/a", ""), ("a.txt", "made", "build: cp a.txt made\n"),
+], ids=["read", "compiled in"])
+def test_data_that_nothing_names_hides_nothing_by_shrinking(repo, name, used, build):
+    repo.commit({"wick.yml": build + f"suites: {{h: {{harness: ./read {used}}}}}\n",
+                 "read": READER, "ns": "100", name: "xxxx"})
+    repo.commit({name: "xx", "ns": "200"})
+    report = compare(repo, status=3)
+    assert report["benchmarks"][0]["change"] == 1 and f"edit of '{name}'" in notes(report)
+
+
+def test_a_slowdown_through_a_file_that_may_be_data_names_it(repo):
+    repo.commit({**reader("./read corpus/a"), "read": READER, "ns": "100", "corpus/a": "x"})
+    repo.commit({"corpus/a": "xx"})
+    assert "each side ran its own 'corpus/a'" in notes(compare(repo, status=1))
+
+
+CALLER = """#include "lib.h"
+static void bench_parse(wick_timer *t) {
+    int n = BIG;
+    while (wick_loop(t)) {
+        parse("a b c", n);
+        flush();
+    }
+}
+int main(void) {
+    wick_add("a", bench_parse);
+}
+"""
+FOLLOWS = {'scan("a b c", n);': 'scan(\n  context, "a b c",\n  n, 0); // with flags',
+           " n": " count", "int main": "void b(wick_timer *t) { other(9); }\nint main",
+           "#include": "\ufeff#include", "}\n": "}\r\n",
+           "bench_scan);": 'bench_scan);\n    wick_add("b", b);'}
+
+
+@pytest.mark.parametrize("edits, flags, status", [
+    (FOLLOWS, "-O3 lib.c new.c -lm", 0),
+    ({"a b c": "a b"}, "-O2 lib.c", 3),
+    ({"flush();": ""}, "-O2 lib.c", 3),
+    ({"BIG": "SMALL"}, "-O2 lib.c", 3),
+    ({"BIG": "BIG / 8"}, "-O2 lib.c", 3),
+    ({}, "-O2 lib.c new.c -DQUICK", 3),
+    ({}, "-O2 lib.c new.c small", 3),
+], ids=["innocent", "string", "call", "constant", "addition", "define", "data"])
+def test_a_workload_that_is_shrunk_beside_a_rename_asks_for_a_look(repo, edits, flags, status):
+    def commit(name, bench, flags, more):
+        """The `cc` of this project checks that each side has its own function and sources."""
+        build = f"./cc {flags}" + " big" * ("small" not in flags)
+        repo.commit({"wick.yml": f"build: {build}\noverlay: [bench.c]\n"
+                                 "suites: {h: {harness: sh run}}\n",
+                     "run": f"echo BenchmarkA 1 100 ns/op # {name}",
+                     "cc": f"#!/bin/sh\ngrep -q {name} bench.c || exit\n"
+                           'test ! -e new.c || echo "$@" | grep -q new.c\n',
+                     "lib.c": f"enum {{ BIG, SMALL }}; void {name}();", "bench.c": bench,
+                     "big": "xxx", "small": "x", **more})
+    commit("parse", CALLER, "-O2 lib.c", {})
+    bench = CALLER.replace("parse", "scan")
+    for old, new in edits.items():
+        assert old in bench
+        bench = bench.replace(old, new)
+    commit("scan", bench, flags, {"new.c": ""} if "new.c" in flags else {})
+    [row] = compare(repo, status=status)["benchmarks"]
+    assert row.get("doubt") == ("unfair" if status else None)
+
+
+def test_where_the_base_cannot_run_the_new_workload_the_head_runs_the_old(repo):
+    commit_sized(repo, 40, {"A": 100})
+    commit_sized(repo, 20, {"A": 100, "B": 100})
+    assert verdicts(compare(repo)) == {"h/A": "unchanged", "h/B": "added"}
+    commit_sized(repo, 10, {"A": 200, "B": 100, "C": 100})
+    assert compare(repo, status=1)["benchmarks"][0]["change"] == 1
+
+
+@pytest.mark.parametrize("place", ["overlay", "build", "line"])
+def test_a_workload_that_neither_side_can_share_is_judged_only_at_one_size(repo, place):
+    def commit(version, size, ns):
+        step = f"sh {version}.sh {size}"
+        config = {"overlay": "overlay: [bench.sh]\nsuites: {h: {harness: sh bench.sh}}",
+                  "build": f"build: {step} >out\nsuites: {{h: {{harness: cat out}}}}",
+                  "line": f"suites: {{h: {{harness: {step}}}}}"}
+        for old in repo.path.glob("*.sh"):
+            old.unlink()
+        number = int(version[1:])
+        trivia = f"# Copyright {2020 + number}\n: 2.{number}.0 7{' ' * (number - 1)}+3\n"
+        repo.commit({"wick.yml": config[place], "bench.sh": trivia + step,
+                     f"{version}.sh": f"echo BenchmarkA 1 $(($1 * {ns})) ns/op"})
+    commit("v1", 20, 100)
+    commit("v2", 20, 100)
+    compare(repo, "--strict")
+    commit("v3", 10, 201)
+    assert compare(repo, status=3)["benchmarks"][0]["doubt"] == "unfair"
+    if place == "overlay":
+        compare(repo, "--stored", status=3)
+        repo.wick("accept", "--reason", "Half the size")
+        repo.wick("compare", "HEAD~1")
+        commit("v4", 30, 200)
+        assert compare(repo, status=3)["benchmarks"][0]["doubt"] == "slow"
