@@ -9,7 +9,7 @@ import xml.etree.ElementTree as ElementTree
 
 import pytest
 
-from support import BUILD, rows
+from support import BUILD, ROOT, rows
 
 # Wide enough for a busy machine to settle in the fewest rounds.
 GATE = "gate: {threshold: 25%, budget: 30s}\n"
@@ -25,6 +25,7 @@ def commit_both(repo, files, before, after):
 
 
 def only_cause(row):
+    assert "causes" in row, row.get("note")
     (cause,) = row["causes"]
     assert cause["unit"] == "ns"
     growth = row["base"]["value"] * row["change"]
@@ -117,6 +118,12 @@ def split():
     for _ in range(SIZE): pass
 """
 
+PYTEST = """
+import text
+for _ in range(SIZE * 10): pass
+def test_work(benchmark): benchmark(lambda: (text.trim(), text.split()))
+"""
+
 NODE = """
 function split(x) {
   for (let i = 0; i < SIZE; i++) x = (x * 31 + i) % 1000003; return x;
@@ -156,6 +163,10 @@ def case(name, probe, config, files, sizes, function, place):
          f"suites: {{s: {{command: PYTHONPATH=src {sys.executable} main.py}}}}",
          {"src/text.py": PYTHON, "main.py": "import text\ntext.trim()\ntext.split()\n"},
          (50000, 4000000), "split", ("src/text.py", "SIZE")),
+    case("pytest-benchmark", f"{sys.executable} -c 'import pytest_benchmark'",
+         f"suites: {{s: {{harness: {sys.executable} -m pytest --benchmark-json=out.json,"
+         " output: out.json}}",
+         {"text.py": PYTHON, "test_text.py": PYTEST}, (5000, 200000), "split", ("text.py", "SIZE")),
     case("node", "node --version", "suites: {s: {command: node main.js}}",
          NODE_WITH_MAP, (1, 100), "split", ("main.ts", "SIZE")),
 ])
@@ -177,3 +188,17 @@ def test_the_sampler_passes_on_signals_output_and_failure(tmp_path, script, stat
         [BUILD / "runner/programs/sampler", tmp_path, "100", shutil.which("sh"), "-c",
          f"sleep 0.01; echo once; {script}"], capture_output=True, text=True, timeout=60)
     assert (result.returncode, result.stdout) == (status, "once\n")
+
+
+@pytest.mark.parametrize("script", [
+    "import subprocess; subprocess.run(['sleep', '0.05'], preexec_fn=lambda: None, check=True)",
+    "import signal, time; signal.signal(signal.SIGALRM, signal.SIG_DFL); time.sleep(0.05)",
+    "import os, time; time.sleep(0.05); os.execvp('sleep', ['sleep', '0.05'])",
+    "import atexit, signal, time; time.sleep(0.05); atexit.register(time.sleep, 0.05);"
+    "assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)",
+], ids=["child", "own-handler", "exec", "own-timer"])
+def test_python_is_sampled_whatever_becomes_of_its_handlers(tmp_path, script):
+    shutil.copy(ROOT / "runner/sampling/hooks/sitecustomize.py", tmp_path)
+    subprocess.run([BUILD / "runner/programs/sampler", tmp_path, "0", sys.executable, "-c", script],
+                   check=True, timeout=60)
+    assert any("\t<module>\t" in file.read_text() for file in tmp_path.glob("[0-9]*.samples"))

@@ -103,7 +103,7 @@ int main(int argc, char **argv) {
         /* The child must not inherit what is yet to be written. */
         if (fflush(out) != 0)
             die("write its file");
-        status = follow(start(argv + 3, &cpus), out);
+        status = follow(start(argv + 3, &cpus), argv[1], out);
     } while (status == 0 && now_ns() < end);
     if (ferror(out) || fclose(out) != 0)
         die("write its file");

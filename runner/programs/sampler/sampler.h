@@ -21,7 +21,7 @@ _Noreturn void die(const char *what);
 void *checked(void *allocated);
 
 /* Follows a seized child and all that it starts until the child ends. Returns its wait status. */
-int follow(pid_t child, FILE *out);
+int follow(pid_t child, const char *folder, FILE *out);
 int64_t now_ns(void);
 
 /* Writes the frames of a stopped thread, innermost first. `*unwinder` belongs to its process: NULL

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,8 @@
 
 /* The period doubles after each so many samples, so that a long run makes a small file. */
 enum { FIRST_PERIOD_NS = 250000, SAMPLES_OF_A_PERIOD = 3000 };
+/* A hook's sample is the program's work, and shows among the native ones. */
+enum { TICKS_OF_A_HOOK = 2 };
 
 struct thread {
     struct thread *older;
@@ -25,6 +28,7 @@ struct thread {
     int64_t cpu_ns;    /* as of the last tick */
     int64_t active_at; /* the last tick by which that had grown */
     int64_t queued_ns; /* ready to run with no CPU, as of its last sample */
+    int64_t slices;    /* how often it had been given a CPU by then */
     int64_t owed_ns;   /* to be charged to its stack when it stops; 0: it was not asked to */
     bool was_running;  /* when it was asked */
 };
@@ -55,14 +59,16 @@ static struct proc_file read_proc(pid_t id, const char *name) {
 }
 
 struct times {
-    int64_t cpu_ns, queued_ns;
+    int64_t cpu_ns, queued_ns, slices;
 };
 
 static struct times read_times(const struct thread *thread) {
     struct proc_file file = read_proc(thread->id, "schedstat");
-    char *second;
-    int64_t cpu_ns = strtoll(file.text, &second, 10);
-    return (struct times){cpu_ns, strtoll(second, NULL, 10)};
+    char *rest;
+    struct times times = {.cpu_ns = strtoll(file.text, &rest, 10)};
+    times.queued_ns = strtoll(rest, &rest, 10);
+    times.slices = strtoll(rest, NULL, 10);
+    return times;
 }
 
 /* The letter that ps shows. */
@@ -123,12 +129,14 @@ static void tick(int64_t now, int64_t elapsed) {
     bool is_idle = true;
     for (struct thread *thread = youngest; thread; thread = thread->older) {
         char state = read_state(thread);
-        int64_t cpu_ns = read_times(thread).cpu_ns;
-        if (cpu_ns != thread->cpu_ns)
+        struct times times = read_times(thread);
+        if (times.cpu_ns != thread->cpu_ns)
             thread->active_at = now;
-        thread->cpu_ns = cpu_ns;
+        thread->cpu_ns = times.cpu_ns;
         is_idle &= state != 'R' && state != 't';
-        if (state == 'R' && !thread->owed_ns)
+        /* One that has queued since its last sample would stop again before it had run at all. */
+        bool has_run = !times.slices || times.slices != thread->slices;
+        if (state == 'R' && has_run && !thread->owed_ns)
             charge(thread, elapsed, true);
         if (is_idle && strchr("SD", state) && (!awaited || is_likelier_awaited(thread, awaited)))
             awaited = thread;
@@ -137,11 +145,23 @@ static void tick(int64_t now, int64_t elapsed) {
         charge(awaited, elapsed, false);
 }
 
+/* A hook that wants to be told when to take a sample makes a file for its process. */
+static void prompt_hooks(const char *folder) {
+    for (struct thread *thread = youngest; thread; thread = thread->older) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%d.samples", folder, (int)thread->id);
+        if (access(path, F_OK) == 0 && tgkill(thread->process, thread->id, SIGURG) != 0 &&
+            errno != ESRCH)
+            die("signal the program");
+    }
+}
+
 /* Time spent queueing for a CPU is another thread's, or a neighbour's. */
 static void write_sample(FILE *out, struct thread *thread) {
-    int64_t queued_ns = read_times(thread).queued_ns;
-    int64_t ns = thread->owed_ns - (thread->was_running ? queued_ns - thread->queued_ns : 0);
-    thread->queued_ns = queued_ns;
+    struct times times = read_times(thread);
+    int64_t ns = thread->owed_ns - (thread->was_running ? times.queued_ns - thread->queued_ns : 0);
+    thread->queued_ns = times.queued_ns;
+    thread->slices = times.slices;
     thread->owed_ns = 0;
     if (ns <= 0)
         return;
@@ -175,7 +195,7 @@ static int64_t choose_period(void) {
     return period / 2 + lrand48() % period;
 }
 
-int follow(pid_t child, FILE *out) {
+int follow(pid_t child, const char *folder, FILE *out) {
     sigset_t wakers;
     sigemptyset(&wakers);
     sigaddset(&wakers, SIGCHLD);
@@ -183,7 +203,7 @@ int follow(pid_t child, FILE *out) {
     find_or_add(child);
 
     int64_t since = now_ns(), period = choose_period();
-    for (;;) {
+    for (unsigned ticks = 0;;) {
         int status;
         pid_t id = waitpid(-1, &status, __WALL | WNOHANG);
         int64_t now = now_ns(), left = since + period - now;
@@ -201,6 +221,8 @@ int follow(pid_t child, FILE *out) {
             sigtimedwait(&wakers, NULL, &(struct timespec){left / 1000000000, left % 1000000000});
         } else {
             tick(now, now - since);
+            if (++ticks % TICKS_OF_A_HOOK == 0)
+                prompt_hooks(folder);
             since = now;
             period = choose_period();
         }
