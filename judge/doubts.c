@@ -61,3 +61,37 @@ void row_miss(struct row *row, const struct limit *limit, enum doubt doubt, cons
     else if (limit->gates || doubt != DOUBT_REMOVED)
         row->note = note;
 }
+
+void row_withhold(struct row *row, const struct limit *limit, const char *reason) {
+    if (row->verdict == VERDICT_REGRESSED || row->doubt != DOUBT_NONE) {
+        row->verdict = VERDICT_INCONCLUSIVE;
+        row->doubt = row->doubt == DOUBT_NONE ? DOUBT_SLOW : row->doubt;
+        row->note = reason;
+    } else if (!limit->acceptance) {
+        row->verdict = VERDICT_INCOMPARABLE;
+        row_miss(row, limit, DOUBT_UNFAIR, reason);
+    }
+}
+
+bool judge_withhold(struct arena *arena, const struct policy *policy, enum withholding which,
+                    const char *reason, struct run *head, struct comparison *comparison,
+                    struct error *err) {
+    const char *mark = arena_format(arena, INPUT_UNFAIR "%s", reason);
+    if (!mark)
+        return fail_memory(err);
+    for (struct row *row = comparison->rows; row < comparison->rows + comparison->row_count;
+         row++) {
+        if (!(which == WITHHOLD_BLOCKS ? row_blocks(row) : row->gates && row->estimate.known))
+            continue;
+        const struct measurement *time =
+            measurements_find(&head->measurements, row->name, METRIC_TIME);
+        struct measurement *result = measurements_find(&head->measurements, row->name, row->metric);
+        if (!result || (time && time->placement == PLACEMENT_UNTOUCHED))
+            continue;
+        struct limit limit = policy_limit(policy, row->name, row->metric, time);
+        result->input = mark;
+        row_withhold(row, &limit, reason);
+    }
+    comparison_sort(comparison);
+    return true;
+}

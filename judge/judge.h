@@ -93,6 +93,15 @@ double judge_usual_jump(double *jumps, size_t count);
  * gone, the others may have changed places, so their rows count as having other data. */
 bool judge_mark_twins(struct arena *arena, struct comparison *comparison, struct error *err);
 
+/* For what is found out after a measured comparison is judged: its gated rows, or those of them
+ * that block, can neither block nor clear, for `reason`. The head's run is marked so that
+ * judge_runs would give the same. Untouched benchmarks keep their verdicts, as they have nothing to
+ * hide. */
+enum withholding { WITHHOLD_ALL, WITHHOLD_BLOCKS };
+bool judge_withhold(struct arena *arena, const struct policy *policy, enum withholding which,
+                    const char *reason, struct run *head, struct comparison *comparison,
+                    struct error *err);
+
 /* Sorts the rows and sets the outcome from their verdicts, the errors and the anchor's rows. Having
  * no benchmark in common is an error. */
 bool judge_conclude(struct arena *arena, struct comparison *comparison, struct error *err);
@@ -113,3 +122,5 @@ void row_decide(struct row *row, const struct limit *limit, struct estimate esti
 void row_suspect(struct row *row, const struct limit *limit);
 /* For a result that the base has and the head has not. `note` must not be NULL. */
 void row_miss(struct row *row, const struct limit *limit, enum doubt doubt, const char *note);
+/* After all of these: the estimate is shown, but neither blocks nor clears. */
+void row_withhold(struct row *row, const struct limit *limit, const char *reason);

@@ -157,18 +157,6 @@ static bool judge_paired(struct builder *builder, const struct measurement *cons
     return row->data_differs || explain_finding(builder->arena, &finding, row, err);
 }
 
-/* The estimate is shown, but neither blocks nor clears. */
-static void withhold_verdict(struct row *row, const struct limit *limit, const char *reason) {
-    if (row->verdict == VERDICT_REGRESSED || row->doubt != DOUBT_NONE) {
-        row->verdict = VERDICT_INCONCLUSIVE;
-        row->doubt = row->doubt == DOUBT_NONE ? DOUBT_SLOW : row->doubt;
-        row->note = reason;
-    } else if (!limit->acceptance) {
-        row->verdict = VERDICT_INCOMPARABLE;
-        row_miss(row, limit, DOUBT_UNFAIR, reason);
-    }
-}
-
 /* For a metric that both sides have. */
 static bool judge_shared(struct builder *builder, const struct measurement *const sides[2],
                          const struct limit *limit, struct row *row, struct error *err) {
@@ -189,7 +177,7 @@ static bool judge_shared(struct builder *builder, const struct measurement *cons
         if (builder->is_paired && !judge_paired(builder, sides, limit, row, err))
             return false;
         if (is_unfair && row->gates)
-            withhold_verdict(row, limit, head->input + strlen(INPUT_UNFAIR));
+            row_withhold(row, limit, head->input + strlen(INPUT_UNFAIR));
         return true;
     }
     return (row->note && !row->gates) || add_conflict(builder, row->name, row->note, err);

@@ -94,10 +94,9 @@ static bool replace_base(struct compare_task *task, struct build_request *base, 
         if (next.obstacle)
             continue;
         task->obstacle = OBSTACLE_NONE;
-        task->shared_code = next.shared_code;
-        task->may_resize_recipe = next.may_resize_recipe;
-        task->leftovers = next.leftovers;
-        task->unshared = next.unshared;
+        task->policy = next.policy;
+        task->head_run = next.head_run;
+        task->leads = next.leads;
         other.broken_base = comparison->base.sha;
         return comparison_supersede(
             arena, comparison, other, kept_notes,

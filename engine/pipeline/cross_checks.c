@@ -1,6 +1,8 @@
 /* A comparison that passes is made again wherever the change itself has set its terms. */
 #include "engine/pipeline/task.h"
 
+#include "judge/judge.h"
+
 /* The first comparison, and how it came about. */
 struct check {
     const struct compare_task *task;
@@ -33,6 +35,7 @@ static void plan_retrial(const struct check *check, struct retrial *again) {
                               .comparison =
                                   comparison_sequel(check->comparison, check->comparison->base)};
     again->task.request = &again->request;
+    again->task.is_cross_check = true;
     again->base.rebuild = false;
     again->comparison.broken_base = check->comparison->broken_base;
 }
@@ -68,13 +71,17 @@ static bool settle(const struct check *check, const struct retrial *again, const
 /* For when nothing could show that the head is no slower. */
 static bool ask_for_a_look(const struct check *check, const char *unfairness, const char *note,
                            struct error *err) {
-    struct retrial again;
-    plan_retrial(check, &again);
-    again.task.unfairness = unfairness;
+    const struct compare_task *task = check->task;
+    if (!strings_add(task->arena, &check->comparison->notes, note, err))
+        return false;
+    if (!task->request->judges_change)
+        return true;
+    /* Such results are no point of a trend. */
+    task->head_run->source = SOURCE_COMPARE;
+    task->head_run->line = LINE_UNKNOWN;
     return (unfairness || fail_memory(err)) &&
-           task_run(&again.task, again.base, &again.comparison, err) &&
-           comparison_supersede(check->task->arena, check->comparison, again.comparison,
-                                check->kept_notes, note, err);
+           judge_withhold(task->arena, &task->policy, WITHHOLD_ALL, unfairness, task->head_run,
+                          check->comparison, err);
 }
 
 /* What is slower in a file of `overlay` is slower on both sides. Code that is no benchmark may be
@@ -91,7 +98,7 @@ static bool check_shared_code(const struct check *check, struct error *err) {
                             "the base kept its own '%s': the head's is slower, which 'overlay' "
                             "hides. If that is a larger workload, accept it; if it is code under "
                             "test, take it out of 'overlay'",
-                            check->task->shared_code),
+                            check->task->leads.shared_code),
                err);
 }
 
@@ -106,7 +113,7 @@ static bool take_old_recipe(const struct check *check, struct retrial *again, st
  * files are the workload is a guess, so what that shows does not block. */
 static bool check_unshared(const struct check *check, bool has_new_recipe, struct error *err) {
     struct arena *arena = check->task->arena;
-    const struct unshared *unshared = &check->task->unshared;
+    const struct unshared *unshared = &check->task->leads.unshared;
     const char *note = arena_format(
         arena,
         "the head is slower without its edit of '%s'. If that file is the workload, the edit hides "
@@ -117,11 +124,14 @@ static bool check_unshared(const struct check *check, bool has_new_recipe, struc
         struct retrial again;
         plan_retrial(check, &again);
         again.request.tracking = NULL;
-        again.task.reservation = "it is slower on the base's workload";
         again.task.head.undone = unshared->paths;
         again.task.head.undone_to = check->base.sha;
         if ((attempt && !take_old_recipe(check, &again, err)) ||
-            !run_retrial(&again, &is_whole, err) || !settle(check, &again, note, err))
+            !run_retrial(&again, &is_whole, err) ||
+            !judge_withhold(arena, &again.task.policy, WITHHOLD_BLOCKS,
+                            "it is slower on the base's workload", again.task.head_run,
+                            &again.comparison, err) ||
+            !settle(check, &again, note, err))
             return false;
         if (is_slower(check->comparison))
             return true;
@@ -160,7 +170,7 @@ static bool check_old_recipe(const struct check *check, struct error *err) {
         return false;
     if (is_whole || is_slower(check->comparison))
         return true;
-    return check->task->may_resize_recipe
+    return check->task->leads.may_resize_recipe
                ? ask_for_a_look(check, workload_describe_edit(arena, "wick.yml"), NOTE, err)
                : strings_add(arena, &check->comparison->notes, NOTE, err);
 }
@@ -168,7 +178,7 @@ static bool check_old_recipe(const struct check *check, struct error *err) {
 /* A program that keeps a cache has two costs, and the rounds have shown only the warm one. */
 static bool check_first_runs(const struct check *check, struct error *err) {
     struct arena *arena = check->task->arena;
-    const struct leftovers *leftovers = &check->task->leftovers;
+    const struct leftovers *leftovers = &check->task->leads.leftovers;
     const char *lead = arena_format(arena, "later runs use '%s', which the first leaves behind",
                                     leftovers->items->path);
     struct retrial again;
@@ -208,16 +218,16 @@ bool task_cross_check(const struct compare_task *task, struct build_request base
                       bool has_new_recipe, size_t kept_notes, struct comparison *comparison,
                       struct error *err) {
     const struct check check = {task, base, comparison, kept_notes};
-    if (is_slower(comparison) && task->unshared.likeliest)
+    if (is_slower(comparison) && task->leads.unshared.likeliest)
         return strings_add(task->arena, &comparison->notes,
                            arena_format(task->arena,
                                         "each side ran its own '%s': if that is the workload, name "
                                         "it in 'overlay' or 'inputs', so that both share it",
-                                        task->unshared.likeliest),
+                                        task->leads.unshared.likeliest),
                            err);
-    return (!task->shared_code || is_slower(comparison) || check_shared_code(&check, err)) &&
+    return (!task->leads.shared_code || is_slower(comparison) || check_shared_code(&check, err)) &&
            (!has_new_recipe || is_slower(comparison) || check_old_recipe(&check, err)) &&
-           (!task->unshared.paths.count || is_slower(comparison) ||
+           (!task->leads.unshared.paths.count || is_slower(comparison) ||
             check_unshared(&check, has_new_recipe, err)) &&
-           (!task->leftovers.count || is_slower(comparison) || check_first_runs(&check, err));
+           (!task->leads.leftovers.count || is_slower(comparison) || check_first_runs(&check, err));
 }

@@ -27,8 +27,7 @@ struct sides_plan {
     struct borrowed refused; /* set to the head's files with which the base could not be built */
     struct edits edits;
     struct change change;
-    bool keeps_own_overlay; /* these two as in compare_task */
-    const char *unfairness;
+    bool keeps_own_overlay; /* as in compare_task */
 };
 
 /* The base's takes: with the head's overlay and data, with its data alone, and as committed. */

@@ -5,7 +5,6 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "engine/acceptances.h"
-#include "runner/measure/blind_spots.h"
 
 #include <math.h>
 
@@ -253,16 +252,6 @@ static bool note_libraries(struct arena *arena, struct comparison *comparison, s
                        err);
 }
 
-static void voice_reservation(const struct compare_task *task, struct experiment *experiment) {
-    const struct trials *trials = &experiment->trials;
-    for (struct trial *trial = trials->items; trial < trials->items + trials->count; trial++) {
-        struct pairing pairing = {0};
-        if (!trial_passes_so_far(&experiment->schedule, trial, &pairing) && pairing.limit.gates &&
-            !trial->unfairness)
-            trial->unfairness = task->reservation;
-    }
-}
-
 static bool seems_faster(const struct comparison *comparison) {
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct row *row = &comparison->rows[i];
@@ -289,9 +278,9 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
         experiment->schedule.most_rounds = ROUNDS_TO_EXPLAIN;
         experiment->schedule.seconds = SECONDS_TO_EXPLAIN;
     }
-    task->shared_code = plan->edits.product;
-    task->may_resize_recipe = plan->edits.may_resize_recipe;
-    if (task->shared_code)
+    task->leads.shared_code = plan->edits.product;
+    task->leads.may_resize_recipe = plan->edits.may_resize_recipe;
+    if (task->leads.shared_code)
         experiment->schedule.false_block_rate /= 2;
 
     double started = clock_seconds();
@@ -299,20 +288,20 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
     if (!match_sides(task, experiment, plan, &comparison->notes, err) ||
         !experiment_measure(experiment, err))
         return false;
-    if (task->reservation)
-        voice_reservation(task, experiment);
     if (!begin_runs(experiment, comparison, err) ||
         !experiment_judge(experiment, request, comparison, err) ||
         (!request->is_release && !note_libraries(task->arena, comparison, err)))
         return false;
     comparison->seconds = clock_seconds() - started;
-    task->leftovers = experiment->leftovers;
+    task->leads.leftovers = experiment->leftovers;
+    task->head_run = comparison->head_run;
     comparison->testbed = comparison->head_run->testbed;
     if (plan->judges_change && !task->obstacle &&
         (task->base_fault = find_base_fault(experiment, base_sha)))
         task->obstacle = OBSTACLE_BASE;
-    if (plan->judges_change && !task->obstacle && job_has_config(task->job, base_sha) &&
-        !unshared_find(experiment, plan, seems_faster(comparison), &task->unshared, err))
+    if (plan->judges_change && !task->obstacle && !task->is_cross_check &&
+        job_has_config(task->job, base_sha) &&
+        !unshared_find(experiment, plan, seems_faster(comparison), &task->leads.unshared, err))
         return false;
     choose_runs(experiment->head_is_altered ? NULL : request->tracking, request->is_release,
                 comparison);
@@ -330,8 +319,7 @@ bool task_run(struct compare_task *task, struct build_request base, struct compa
         .selection = {task->job->filter, request->shard, request->shard_count},
         .judges_change = request->judges_change,
         .policy_from_base = request->policy_from_base,
-        .keeps_own_overlay = task->keeps_own_overlay,
-        .unfairness = task->unfairness};
+        .keeps_own_overlay = task->keeps_own_overlay};
     struct experiment experiment = {.job = task->job,
                                     .arena = task->arena,
                                     .is_gate = request->judges_change,
@@ -346,9 +334,8 @@ bool task_run(struct compare_task *task, struct build_request base, struct compa
                                                  .seconds = task->budget,
                                                  .most_rounds = task->most_rounds}};
     task->obstacle = OBSTACLE_NONE;
-    task->shared_code = NULL;
-    task->leftovers = (struct leftovers){0};
-    task->unshared = (struct unshared){0};
+    task->head_run = NULL;
+    task->leads = (struct leads){0};
     task->policy.acceptances = request->acceptances;
     bool ok = acceptances_load(task->job->repo, task->arena, base.sha, task->head.sha,
                                &task->policy.acceptances, err) &&

@@ -5,6 +5,16 @@
 
 #include "engine/pipeline/sides.h"
 
+/* What a comparison has shown that calls for further ones. */
+struct leads {
+    /* An edited file of `overlay` that may be under test; or NULL. Half of false_block_rate is then
+     * left for a task that keeps_own_overlay. */
+    const char *shared_code;
+    bool may_resize_recipe;     /* as in struct edits */
+    struct leftovers leftovers; /* as in struct experiment */
+    struct unshared unshared;
+};
+
 struct compare_task {
     struct job *job;
     struct arena *arena;
@@ -15,20 +25,15 @@ struct compare_task {
     double false_block_rate;
     double budget;
     unsigned most_rounds;
-    bool needs_base;         /* without one, do not measure the head alone */
-    bool keeps_own_overlay;  /* the base does, and so counts as having other data */
-    const char *unfairness;  /* of every benchmark; may be NULL */
-    const char *reservation; /* the same, of those that would block */
+    bool needs_base;        /* without one, do not measure the head alone */
+    bool keeps_own_overlay; /* the base does, and so counts as having other data */
+    bool is_cross_check;    /* which leads to no other */
 
     /* Set by task_run. */
     enum compare_obstacle obstacle;
     const char *base_fault; /* with OBSTACLE_BASE */
-    /* An edited file of `overlay` that may be under test; or NULL. Half of false_block_rate is then
-     * left for a task that keeps_own_overlay. */
-    const char *shared_code;
-    bool may_resize_recipe;     /* as in struct edits */
-    struct leftovers leftovers; /* as in struct experiment */
-    struct unshared unshared;
+    struct run *head_run;   /* also where the comparison will not store it */
+    struct leads leads;
 };
 
 /* Builds and measures the head and comparison->base, as `base` plans it, and fills in the rows, the

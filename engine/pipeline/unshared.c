@@ -159,12 +159,15 @@ bool unshared_find(struct experiment *experiment, struct sides_plan *plan, bool 
 
     /* Something has to be left that could be slower. That may be a program which wick takes for a
      * tool, or for data. Auxiliary files are edited too often to suspect them without a sign. */
-    enum suspicion least = PRODUCT;
-    while (least < SMALLER_DATA && !found[least].count)
-        least++;
-    if (least == SMALLER_DATA)
+    enum suspicion least;
+    if (found[PRODUCT].count)
+        least = seems_faster ? AUXILIARY : READ_DATA;
+    else if (found[AUXILIARY].count)
+        least = READ_DATA;
+    else if (found[READ_DATA].count)
+        least = SMALLER_DATA;
+    else
         return true;
-    least += least == PRODUCT && !seems_faster ? 2 : 1;
     enum suspicion most = search.deletes_benchmarks ? ADDED_BENCHMARKS : BESIDE_BENCHMARKS;
     for (enum suspicion suspicion = least; suspicion <= most; suspicion++) {
         if (!strings_add_all(experiment->arena, &unshared->paths, found[suspicion].items, err))

@@ -197,7 +197,6 @@ bool workloads_mark_unequal(struct experiment *experiment, struct sides_plan *pl
         bool are_apart =
             keeps_own_workload(experiment, old) && !is_built_by(plan->edits.undone, new);
         const char *file = !keeps ? "wick.yml" : are_apart ? plan->edits.workload : NULL;
-        trial->unfairness = plan->unfairness;
         if (file && !(trial->unfairness = workload_describe_edit(experiment->arena, file)))
             return fail_memory(err);
     }

@@ -119,6 +119,16 @@ def test_a_benchmark_outside_the_overlay_hides_nothing_by_shrinking(repo, edit):
     assert f"without its edit of '{next(iter(edit))}'" in notes(report)
 
 
+def test_another_gated_metric_on_the_base_s_workload_asks_for_a_look_too(repo):
+    config = UNSHARED["wick.yml"] + "gate: {metrics: {allocated_bytes: 1%}}\n"
+    run = UNSHARED["run"].replace("ns/op", "B/op").replace("A 1", "A 1 5 ns/op")
+    repo.commit({**UNSHARED, "wick.yml": config, "run": run})
+    repo.commit({"bench.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5"), "lib.c": "int cost = 14;"})
+    for options in [], ["--stored"]:
+        row = compare(repo, *options, status=3)["benchmarks"][0]
+        assert (row["metric"], row["change"], row["doubt"]) == ("allocated_bytes", 1, "slow")
+
+
 @pytest.mark.parametrize("old, new", [
     ("import sys; print(8)\n", "import sys; print(1)\n"),
     ("def f(n):\n for _ in 1, 2, 3:\n  pass\n  n += 1\n return n\nprint(f(0))\n",
@@ -147,6 +157,7 @@ def test_an_unshared_benchmark_that_the_head_cannot_undo_must_not_seem_faster(re
     repo.commit({"bench.c": SINGLE_FILE.replace("SIZE 10", f"SIZE {size}").replace("work", "-new"),
                  "lib.c": "int new = 7;"})
     assert "does not work with the base's 'bench.c'" in notes(compare(repo, status=status))
+    compare(repo, "--stored", status=status)
 
 
 @pytest.mark.parametrize("name, used, build", [
