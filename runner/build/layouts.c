@@ -64,6 +64,9 @@ static bool have_same_section(const struct elf *linked, const struct elf *file,
         return false;
     if (section->sh_type == SHT_DYNAMIC)
         return have_same_tags(linked, file);
+    /* Go writes its build's id after the link. */
+    if (section->sh_type == SHT_NOTE)
+        return true;
     struct search_path path = find_search_path(linked);
     size_t length = strlen(path.text);
     for (size_t i = 0; section->sh_type != SHT_NOBITS && i < section->sh_size; i++)

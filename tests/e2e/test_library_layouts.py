@@ -187,3 +187,31 @@ def test_no_regression_rests_on_one_place_in_memory(repo, tmp_path):
         repo.wick("compare", "HEAD~", "HEAD", status=1, env={"WICK_CACHE": cache})
     places = set(log.read_text().splitlines())
     assert all(sum(place.startswith(time) for place in places) > 1 for time in ("100 ", "200 "))
+
+
+GO_TOOL = """package main
+import ("fmt"; "os"; "reflect")
+func work() {}
+func main() {
+    log, _ := os.OpenFile(LOG, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+    fmt.Fprintln(log, os.Args[0], reflect.ValueOf(work).Pointer())
+}
+"""
+
+
+@pytest.mark.slow
+def test_a_go_command_goes_through_its_places_in_a_cache_line(repo, tmp_path):
+    needs("go")
+    log = tmp_path / "log"
+    repo.commit({"go.mod": "module example/tool/v2\ngo 1.18\n",
+                 "main.go": GO_TOOL.replace("LOG", f'"{log}"'), "wick.yml": """
+build: go build && go build -ldflags='-s -w' -o bin/small . && go build -o unused
+measure: {processes: 8, instructions: false}
+suites: {plain: {command: ./tool}, stripped: {command: bin/small | cat}}
+"""})
+    repo.wick("run")
+    runs = [line.split() for line in log.read_text().splitlines()]
+    for name in "./tool", "bin/small":
+        addresses = {int(address) for program, address in runs if program == name}
+        assert len(addresses) >= 4 and {address % 64 // 32 for address in addresses} == {0, 1}
+    assert not (build(repo).path / "unused.wick-0").exists()

@@ -56,12 +56,13 @@ reuse_rust() {
 
 # Go's own cache shares a package between folders once their paths are left out of it. Not for code
 # that asks for its path, nor where files are included that Go does not watch.
-reuse_go() {
-    ! mentions '^(import)?\s*"C"|runtime\.(Caller|GOROOT)|#include "[^"]*/' \
-        --include='*.go' --include='*.s' || return 0
+set_go_flags() {
     local flags
     flags=$(go env GOFLAGS 2>/dev/null) || return 0
-    export GOFLAGS="-trimpath $flags"
+    export GOFLAGS="-toolexec=$scripts/go-link.sh $flags"
+    [ -n "${WICK_SUITES_RUN_GO-}" ] ||
+        mentions '^(import)?\s*"C"|runtime\.(Caller|GOROOT)|#include "[^"]*/' \
+            --include='*.go' --include='*.s' || GOFLAGS="-trimpath $GOFLAGS"
 }
 
 stand_in_for_pkg_config() {
@@ -82,7 +83,7 @@ elif [[ $WICK_LANGUAGES = *rust* ]]; then
 fi
 if [ -d "$tools" ]; then PATH=$tools:$PATH; fi
 if [[ $WICK_LANGUAGES = *rust* ]]; then reuse_rust; fi
-if [[ $WICK_LANGUAGES = *go* && -z ${WICK_SUITES_RUN_GO-} ]]; then reuse_go; fi
+if [[ $WICK_LANGUAGES = *go* ]]; then set_go_flags; fi
 cd "./$project"
 if [ -n "${WICK_MEASURED-}" ]; then WICK_MEASURED=$("$BASH" "$scripts/measured.sh" 2>/dev/null); fi
 exec "$@"
