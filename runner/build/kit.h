@@ -60,9 +60,9 @@ bool kit_add_variables(struct arena *arena, const struct kit *kit, struct string
 /* Code layouts. Where code lands in memory moves its time by a few percent, and does so stably, so
  * each program is linked several times and the rounds go through them in turn.
  *
- * During the build, scripts/link.sh and go-link.sh leave a folder under $WICK_LAYOUTS for each program and
- * shared library that will be measured: a copy of it named `original`, and the layouts, named by
- * their digits. */
+ * During the build, scripts/link.sh and go-link.sh leave a folder under $WICK_LAYOUTS for each
+ * program and shared library that will be measured: a copy of it named `original`, and the layouts,
+ * named by their digits. */
 
 enum { LAYOUT_COUNT = CYCLE };
 

@@ -12,7 +12,7 @@ import sys
 import pytest
 
 import criterion
-from support import rows
+from support import ROOT, rows
 
 pytestmark = pytest.mark.slow
 
@@ -312,3 +312,33 @@ def test_libtest_is_timed_by_the_mean_in_several_layouts(repo):
     assert values.pop("s/naps") > STEADY_NS / 20
     assert values == {"s/rare": pytest.approx(STEADY_NS, rel=0.25)}
     assert rows(report, "throughput")["s/rare"]["value"] == pytest.approx(1e8, rel=0.25)
+
+
+# It answers as Criterion does under wick's clock, and has waited in every PERIOD-th run.
+WAITER = r"""
+#include "runner/programs/libclock/clock.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+const char *title = "Criterion Benchmark";
+int main(int count, char **words) {
+    for (int i = 1; i < count; i++)
+        if (strcmp(words[i], "--list") == 0) return puts("work: bench") < 0;
+    FILE *log = fopen(getenv("CALLS"), "a");
+    fputc(getenv(CLOCK_HASTE) ? 'o' : 'w', log);
+    if (getenv(CLOCK_HASTE) && ftell(log) % atoi(getenv("PERIOD")) == 0)
+        return fputs(CLOCK_SAYS_WAITED "\n", stderr), 75;
+    if (getenv(CLOCK_HASTE)) fputs(CLOCK_SAYS_OWN "8000000e-9\n", stderr);
+    puts("work                    time:   [1.0000 us 1.0000 us 1.0000 us]");
+}
+"""
+
+
+@pytest.mark.parametrize("period, is_waiter", [(20, False), (5, True)])
+def test_a_rare_wait_stays_an_accident_over_many_rounds(repo, tmp_path, period, is_waiter):
+    subprocess.run(["cc", f"-I{ROOT}", "-xc", "-", "-o", repo.path / "bench"], check=True,
+                   input=WAITER, text=True)
+    repo.commit({"wick.yml": "suites: {s: {harness: ./bench --bench}}\nmeasure: {processes: 80}\n"})
+    repo.wick("run", env={"CALLS": tmp_path / "calls", "PERIOD": period})
+    clocks = (tmp_path / "calls").read_text()
+    assert len(clocks) >= 80 and ("w" in clocks) == is_waiter

@@ -112,6 +112,16 @@ static bool agree(struct part *parts, size_t part_count, size_t count) {
     return can_share && hardest.waits < MOST_WAITS;
 }
 
+static void note_wait(struct entry *entry, bool has_waited) {
+    if (has_waited) {
+        entry->waits++;
+    } else if (entry->waits && entry->waits < MOST_WAITS &&
+               ++entry->calm_runs == RUNS_PER_ACCIDENT) {
+        entry->waits--;
+        entry->calm_runs = 0;
+    }
+}
+
 static bool attempt(struct errand *errands, size_t count, struct error *err) {
     for (size_t i = 0; i < count; i++)
         if (!errands[i].target->tool->ask(&errands[i], err))
@@ -124,7 +134,7 @@ static bool attempt(struct errand *errands, size_t count, struct error *err) {
         if (!errand->target->tool->settle(errand, err))
             return false;
         for (size_t i = 0; i < errand->count; i++) {
-            errand->entries[i]->waits += errand->ownership == TIME_WAS_AWAITED;
+            note_wait(errand->entries[i], errand->ownership == TIME_WAS_AWAITED);
             errand->entries[i]->is_shared =
                 errand->ownership == TIME_IS_SHARED && errand->site->cpu >= 0;
         }

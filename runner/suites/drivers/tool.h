@@ -34,6 +34,7 @@ struct entry {
     double call_seconds; /* roughly */
     double span;         /* Criterion: how long it times when left to itself; 0: not known */
     unsigned waits;      /* runs in which it did not keep to its CPU; see MOST_WAITS */
+    unsigned calm_runs;  /* the others, since one of those was last forgiven */
     bool reads_clock;    /* libtest: so its readings cannot be told from the benchmark's */
     bool is_parallel;
     bool is_shared; /* its last run was on one CPU, and TIME_IS_SHARED */
@@ -61,8 +62,9 @@ enum ownership {
     TIME_IS_OWN,      /* yes */
     TIME_WAS_AWAITED, /* not this time, since it slept or had threads */
 };
-/* After this many such runs it is no accident. */
-enum { MOST_WAITS = 3 };
+/* After this many such runs it is no accident. Any process meets a page that has to be read now and
+ * then, so one is forgiven for each so many other runs. */
+enum { MOST_WAITS = 3, RUNS_PER_ACCIDENT = 16 };
 
 /* One process of a target. */
 struct errand {
