@@ -52,25 +52,74 @@ static bool list_names(struct change *change, size_t side, struct strings *names
     return ok;
 }
 
-static bool read_change(struct change *change, struct error *err) {
-    struct arena *arena = change->arena;
-    struct strings old = {0}, new = {0};
-    if (change->is_read)
-        return true;
-    change->is_read = true;
-    bool ok = repo_list_files(change->repo, arena, change->shas[OLD], &change->files[OLD], err) &&
-              repo_list_files(change->repo, arena, change->shas[NEW], &change->files[NEW], err) &&
-              list_names(change, OLD, &old, err) && list_names(change, NEW, &new, err);
-    for (size_t i = 0, k = 0; ok && (i < old.count || k < new.count);) {
-        int order = i == old.count ? 1 : k == new.count ? -1 : strcmp(old.items[i], new.items[k]);
+/* Of two sorted lists, what each has more often than the other. */
+static bool list_surplus(struct arena *arena, const struct strings names[2], struct strings *fewer,
+                         struct strings *more, struct error *err) {
+    const struct strings *old = &names[OLD], *new = &names[NEW];
+    bool ok = true;
+    for (size_t i = 0, k = 0; ok && (i < old->count || k < new->count);) {
+        int order = i == old->count   ? 1
+                    : k == new->count ? -1
+                                      : strcmp(old->items[i], new->items[k]);
         if (order < 0)
-            ok = strings_add(arena, &change->fewer, old.items[i], err);
+            ok = strings_add(arena, fewer, old->items[i], err);
         else if (order > 0)
-            ok = strings_add(arena, &change->more, new.items[k], err);
+            ok = strings_add(arena, more, new->items[k], err);
         i += order <= 0;
         k += order >= 0;
     }
     return ok;
+}
+
+static bool is_lone_data(const struct change *change, size_t side, const struct source_file *file) {
+    return !find_file(change, !side, file->path) && !file_may_be_code(file);
+}
+
+static bool is_moved_data(const struct change *change, size_t side,
+                          const struct source_file *file) {
+    return is_lone_data(change, side, file) &&
+           strings_contain_sorted(&change->lone_data[!side], file->id);
+}
+
+static bool read_moves(struct change *change, struct error *err) {
+    struct strings names[2] = {0};
+    bool ok = true;
+    for (size_t side = OLD; side <= NEW; side++) {
+        const struct source_files *files = &change->files[side];
+        for (size_t i = 0; ok && i < files->count; i++)
+            ok = !is_lone_data(change, side, &files->items[i]) ||
+                 strings_add(change->arena, &change->lone_data[side], files->items[i].id, err);
+        strings_sort(&change->lone_data[side]);
+    }
+    for (size_t side = OLD; side <= NEW; side++) {
+        const struct source_files *files = &change->files[side];
+        for (size_t i = 0; ok && i < files->count; i++)
+            ok = !is_moved_data(change, side, &files->items[i]) ||
+                 add_names(change->arena, files->items[i].path, &names[side], err);
+        strings_sort(&names[side]);
+    }
+    return ok && list_surplus(change->arena, names, &change->moved_from, &change->moved_to, err);
+}
+
+static bool read_change(struct change *change, struct error *err) {
+    struct arena *arena = change->arena;
+    struct strings names[2] = {0};
+    if (change->is_read)
+        return true;
+    change->is_read = true;
+    return repo_list_files(change->repo, arena, change->shas[OLD], &change->files[OLD], err) &&
+           repo_list_files(change->repo, arena, change->shas[NEW], &change->files[NEW], err) &&
+           list_names(change, OLD, &names[OLD], err) && list_names(change, NEW, &names[NEW], err) &&
+           list_surplus(arena, names, &change->fewer, &change->more, err) &&
+           read_moves(change, err);
+}
+
+bool change_moves_data(struct change *change, size_t side, const struct source_file *file,
+                       bool *moves, struct error *err) {
+    if (!read_change(change, err))
+        return false;
+    *moves = is_moved_data(change, side, file);
+    return true;
 }
 
 /* Source files. */
@@ -106,6 +155,13 @@ static size_t skip_argument(const struct definition *call, size_t start) {
     return 0;
 }
 
+/* Whether the token may have come or gone with the path of some data. */
+static bool follows_move(const struct change *change, const struct strings *names,
+                         struct token token) {
+    return token.is_quoted && change->moved_from.count + change->moved_to.count > 0 &&
+           (strchr("/.-", *token.text) || strings_contain_sorted(names, token.text));
+}
+
 static bool does_the_same(const struct edit *edit, const struct definition *old,
                           const struct definition *new) {
     size_t i = 0, k = 0;
@@ -113,6 +169,14 @@ static bool does_the_same(const struct edit *edit, const struct definition *old,
         if (is_same_token(edit, old->tokens[i].text, new->tokens[k].text) &&
             old->tokens[i].indent == new->tokens[k].indent) {
             i++;
+            k++;
+            continue;
+        }
+        if (follows_move(edit->change, &edit->change->moved_from, old->tokens[i])) {
+            i++;
+            continue;
+        }
+        if (follows_move(edit->change, &edit->change->moved_to, new->tokens[k])) {
             k++;
             continue;
         }

@@ -14,8 +14,15 @@ struct change {
 
     bool is_read;
     struct source_files files[2];
-    struct strings fewer, more; /* sorted: names that the other code uses less often, and more */
+    struct strings fewer, more;  /* sorted: names that the other code uses less often, and more */
+    struct strings lone_data[2]; /* sorted: the ids of the data at paths that only this side has */
+    struct strings moved_from,
+        moved_to; /* sorted: names that the paths of moved data lose, and gain */
 };
+
+/* Whether a file that only that side has is data which the other has at a path of its own. */
+bool change_moves_data(struct change *change, size_t side, const struct source_file *file,
+                       bool *moves, struct error *err);
 
 /* Each of these clears `*keeps` unless the work is the same, and never sets it. */
 

@@ -3,6 +3,9 @@
 
 #include "judge/judge.h"
 
+/* An estimate that is this much better counts as faster, however wide its interval. */
+static const double LIKELY_GAIN = 0.1;
+
 /* The first comparison, and how it came about. */
 struct check {
     const struct compare_task *task;
@@ -26,6 +29,24 @@ static bool is_slower(const struct comparison *comparison) {
             return true;
     }
     return false;
+}
+
+static bool seems_faster(const struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct row *row = &comparison->rows[i];
+        double gain = row->higher_is_better ? row->estimate.change : -row->estimate.change;
+        if (row->gates && row->estimate.known &&
+            (row->verdict == VERDICT_IMPROVED || gain >= LIKELY_GAIN))
+            return true;
+    }
+    return false;
+}
+
+static size_t count_gated_estimates(const struct comparison *comparison) {
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        count += comparison->rows[i].gates && comparison->rows[i].estimate.known;
+    return count;
 }
 
 static void plan_retrial(const struct check *check, struct retrial *again) {
@@ -109,47 +130,78 @@ static bool take_old_recipe(const struct check *check, struct retrial *again, st
                         err);
 }
 
-/* The reverse: a workload that the sides do not share can shrink, and so hide slower code. Which
- * files are the workload is a guess, so what that shows does not block. */
-static bool check_unshared(const struct check *check, bool has_new_recipe, struct error *err) {
+/* The ways for both sides to have the same files, the strictest first. */
+enum levelling { UNDO, UNDO_WITH_OLD_RECIPE, LEND };
+
+/* Which files are the workload is a guess, so what this shows does not block. */
+static bool run_levelled(const struct check *check, const struct suspects *suspects,
+                         enum levelling how, struct retrial *again, bool *is_whole,
+                         struct error *err) {
     struct arena *arena = check->task->arena;
-    const struct unshared *unshared = &check->task->leads.unshared;
-    const char *note = arena_format(
-        arena,
-        "the head is slower without its edit of '%s'. If that file is the workload, the edit hides "
-        "a slowdown; if work has moved out of it, accept this",
-        unshared->foremost);
-    bool is_whole = false;
-    for (int attempt = 0; attempt <= has_new_recipe && !is_whole; attempt++) {
-        struct retrial again;
-        plan_retrial(check, &again);
-        again.request.tracking = NULL;
-        again.task.head.undone = unshared->paths;
-        again.task.head.undone_to = check->base.sha;
-        if ((attempt && !take_old_recipe(check, &again, err)) ||
-            !run_retrial(&again, &is_whole, err) ||
-            !judge_withhold(arena, &again.task.policy, WITHHOLD_BLOCKS,
-                            "it is slower on the base's workload", again.task.head_run,
-                            &again.comparison, err) ||
-            !settle(check, &again, note, err))
-            return false;
-        if (is_slower(check->comparison))
-            return true;
-    }
-    if (is_whole)
-        return true;
-    note = arena_format(arena,
-                        "the head does not work with the base's '%s', so each side ran its own: "
-                        "check that the change takes no work away from the benchmarks",
-                        unshared->foremost);
-    return unshared->must_be_checked
-               ? ask_for_a_look(check,
-                                arena_format(arena,
-                                             "the head edits its workload in '%s', and cannot run "
-                                             "the base's",
-                                             unshared->foremost),
-                                note, err)
+    plan_retrial(check, again);
+    again->request.tracking = NULL;
+    again->task.false_block_rate /= 2 * (double)check->task->leads.unshared.count;
+    struct build_request *side = how == LEND ? &again->base : &again->task.head;
+    side->taken = suspects->paths;
+    side->taken_from = how == LEND ? check->task->head.sha : check->base.sha;
+    if ((how == UNDO_WITH_OLD_RECIPE && !take_old_recipe(check, again, err)) ||
+        !run_retrial(again, is_whole, err))
+        return false;
+    if (how == LEND && again->comparison.head_is_dirty)
+        again->comparison.base_run = NULL;
+    /* What fails on the base alone is no failure, and has no estimate. */
+    *is_whole &= how != LEND || count_gated_estimates(&again->comparison) >=
+                                    count_gated_estimates(check->comparison);
+    return judge_withhold(arena, &again->task.policy, WITHHOLD_BLOCKS,
+                          "it is slower on an equal workload", again->task.head_run,
+                          &again->comparison, err) &&
+           settle(check, again,
+                  arena_format(arena,
+                               "the head is slower where both sides have the same '%s'. If that "
+                               "file is the workload, its edit hides a slowdown; if work has "
+                               "moved out of it, accept this",
+                               suspects->foremost),
+                  err);
+}
+
+static bool report_unchecked(const struct check *check, const struct suspects *suspects,
+                             bool has_gain, struct error *err) {
+    struct arena *arena = check->task->arena;
+    const char *note =
+        arena_format(arena,
+                     "neither side works with the other's '%s', so each ran its own: check that "
+                     "the change takes no work away from the benchmarks",
+                     suspects->foremost);
+    return suspects->must_be_checked && has_gain
+               ? ask_for_a_look(check, workload_describe_edit(arena, suspects->foremost), note, err)
                : strings_add(arena, &check->comparison->notes, note, err);
+}
+
+/* The reverse: a workload that the sides do not share can shrink, and so hide slower code. Each
+ * further file that is taken for the workload may be the very one that is slower, so the likeliest
+ * are tried by themselves. */
+static bool check_unshared(const struct check *check, bool has_new_recipe, struct error *err) {
+    const struct unshared *unshared = &check->task->leads.unshared;
+    const struct suspects *unchecked = NULL;
+    bool has_gain = seems_faster(check->comparison);
+    for (size_t i = 0; i < unshared->count && (has_gain || unshared->sets[i].is_likely); i++) {
+        struct retrial again;
+        bool is_whole = false;
+        for (enum levelling how = UNDO; how <= LEND && !is_whole; how++) {
+            if ((how != UNDO_WITH_OLD_RECIPE || has_new_recipe) &&
+                !run_levelled(check, &unshared->sets[i], how, &again, &is_whole, err))
+                return false;
+            if (is_slower(check->comparison))
+                return true;
+        }
+        if (is_whole) {
+            has_gain = seems_faster(&again.comparison);
+            unchecked = NULL;
+        } else if (!unchecked) {
+            unchecked = &unshared->sets[i];
+        }
+    }
+    return !unchecked || report_unchecked(check, unchecked, has_gain, err);
 }
 
 /* Each side is built as its own wick.yml says, so that new compiler flags are measured. But `build`
@@ -227,7 +279,6 @@ bool task_cross_check(const struct compare_task *task, struct build_request base
                            err);
     return (!task->leads.shared_code || is_slower(comparison) || check_shared_code(&check, err)) &&
            (!has_new_recipe || is_slower(comparison) || check_old_recipe(&check, err)) &&
-           (!task->leads.unshared.paths.count || is_slower(comparison) ||
-            check_unshared(&check, has_new_recipe, err)) &&
+           (is_slower(comparison) || check_unshared(&check, has_new_recipe, err)) &&
            (!task->leads.leftovers.count || is_slower(comparison) || check_first_runs(&check, err));
 }

@@ -180,6 +180,28 @@ bool outline_read(struct arena *arena, const char *path, const char *text, struc
     return true;
 }
 
+static bool is_test(const struct definition *definition) {
+    if (definition->is_benchmark || definition->count < 2)
+        return false;
+    for (size_t i = 0; i < definition->count; i++)
+        if (name_matches("*[Bb]ench* TestMain", definition->tokens[i].text))
+            return false;
+    const char *first = definition->tokens[0].text, *second = definition->tokens[1].text;
+    if (text_equal(second, "("))
+        return name_matches("it test TEST TEST_*", first);
+    return text_equal(first, "def")
+               ? text_starts_with(second, "test_")
+               : text_equal(first, "func") && name_matches("Test[A-Z_]* Example* Fuzz*", second);
+}
+
+void outline_drop_tests(struct outline *outline) {
+    size_t kept = 0;
+    for (size_t i = 0; i < outline->count; i++)
+        if (!is_test(&outline->items[i]))
+            outline->items[kept++] = outline->items[i];
+    outline->count = kept;
+}
+
 static int by_text(const void *word, const void *item) {
     return strcmp(word, *(const char *const *)item);
 }

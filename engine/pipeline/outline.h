@@ -31,6 +31,9 @@ struct outline {
 bool outline_read(struct arena *arena, const char *path, const char *text, struct outline *outline,
                   struct error *err);
 
+/* Takes out the functions that only a test runner calls. The lists of words stay as they are. */
+void outline_drop_tests(struct outline *outline);
+
 /* Whether the two differ only in benchmarks, and in constants that nothing else in them uses. */
 bool outlines_share_other_code(const struct outline *old, const struct outline *new);
 

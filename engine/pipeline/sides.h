@@ -66,20 +66,26 @@ bool workloads_mark_unequal(struct experiment *experiment, struct sides_plan *pl
                             struct error *err);
 /* That unfairness, for an edit of this file. NULL when memory runs out. */
 const char *workload_describe_edit(struct arena *arena, const char *file);
-/* The base's and the head's versions of a file. One that the head has deleted is empty. */
+/* The base's and the head's versions of a file. One that the head has deleted is empty. Their
+ * unit tests are left out, unless a suite may be timing those. */
 bool workload_read_outlines(struct arena *arena, const struct experiment *experiment,
                             const struct sides_plan *plan, const char *path,
                             struct outline outlines[2], struct error *err);
 
-/* Edited files that wick.yml does not name, but that hold benchmarks or look like their data. */
+/* Edited files that wick.yml does not name, but that may be the workload. */
+struct suspects {
+    struct strings paths; /* sorted; other edits could hide behind them */
+    const char *foremost; /* of those that no earlier set has */
+    bool is_likely;       /* else they are edited too often to be suspected without a gain */
+    bool must_be_checked; /* with a gain: benchmarks are among them, or data that is smaller */
+};
 struct unshared {
-    struct strings paths;  /* sorted; none unless other edits could hide behind them */
-    const char *foremost;  /* of those */
-    bool must_be_checked;  /* a benchmark is among them, and the head seems faster */
-    const char *likeliest; /* one with no edited code that could be under test; or NULL */
+    struct suspects *sets; /* each holds the one before it */
+    size_t count;
+    const char *likeliest; /* a file with no edited code that could be under test; or NULL */
 };
 /* Once the sides are measured. */
-bool unshared_find(struct experiment *experiment, struct sides_plan *plan, bool seems_faster,
+bool unshared_find(struct experiment *experiment, struct sides_plan *plan,
                    struct unshared *unshared, struct error *err);
 
 /* Takes. */

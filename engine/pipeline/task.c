@@ -19,9 +19,6 @@ enum { MOST_RELEASE_ROUNDS = 240 };
  * gate's budget does not apply, as it would leave benchmarks out. */
 enum { ROUNDS_TO_EXPLAIN = 24, SECONDS_TO_EXPLAIN = 24 * 3600 };
 
-/* An estimate that is this much better counts as faster, however wide its interval. */
-static const double LIKELY_GAIN = 0.1;
-
 /* The base's suites count as broken, so that the report says what was not judged. */
 static bool do_without_base(struct compare_task *task, struct experiment *experiment,
                             const struct build_request *base, struct error *err) {
@@ -252,17 +249,6 @@ static bool note_libraries(struct arena *arena, struct comparison *comparison, s
                        err);
 }
 
-static bool seems_faster(const struct comparison *comparison) {
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        const struct row *row = &comparison->rows[i];
-        double gain = row->higher_is_better ? row->estimate.change : -row->estimate.change;
-        if (row->gates && row->estimate.known &&
-            (row->verdict == VERDICT_IMPROVED || gain >= LIKELY_GAIN))
-            return true;
-    }
-    return false;
-}
-
 static bool measure(struct compare_task *task, struct experiment *experiment,
                     struct sides_plan *plan, struct comparison *comparison, struct error *err) {
     const struct compare_request *request = task->request;
@@ -301,7 +287,7 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
         task->obstacle = OBSTACLE_BASE;
     if (plan->judges_change && !task->obstacle && !task->is_cross_check &&
         job_has_config(task->job, base_sha) &&
-        !unshared_find(experiment, plan, seems_faster(comparison), &task->leads.unshared, err))
+        !unshared_find(experiment, plan, &task->leads.unshared, err))
         return false;
     choose_runs(experiment->head_is_altered ? NULL : request->tracking, request->is_release,
                 comparison);

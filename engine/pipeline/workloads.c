@@ -9,6 +9,13 @@
 
 enum { LARGEST_SOURCE = 16 << 20 };
 
+static bool may_time_tests(const struct config *config) {
+    for (size_t i = 0; i < config->suite_count; i++)
+        if (text_equal(config->suites[i].kind->key, "command"))
+            return true;
+    return false;
+}
+
 bool workload_read_outlines(struct arena *arena, const struct experiment *experiment,
                             const struct sides_plan *plan, const char *path,
                             struct outline outlines[2], struct error *err) {
@@ -20,6 +27,9 @@ bool workload_read_outlines(struct arena *arena, const struct experiment *experi
         buffer_release(&new);
     ok = ok && outline_read(arena, path, buffer_text(&old), &outlines[ROLE_BASE], err) &&
          outline_read(arena, path, buffer_text(&new), &outlines[ROLE_HEAD], err);
+    for (enum role role = ROLE_BASE; ok && role <= ROLE_HEAD; role++)
+        if (!may_time_tests(plan->base.config))
+            outline_drop_tests(&outlines[role]);
     buffer_release(&old);
     buffer_release(&new);
     return ok;
@@ -34,7 +44,8 @@ static bool read_edit(struct experiment *experiment, struct sides_plan *plan, co
     if (!workload_read_outlines(experiment->arena, experiment, plan, path, sides, err) ||
         !change_keeps_source(&plan->change, &sides[ROLE_BASE], &sides[ROLE_HEAD], &keeps, err))
         return false;
-    if (!sides[ROLE_BASE].count || !outlines_share_other_code(&sides[ROLE_BASE], &sides[ROLE_HEAD]))
+    if (!sides[ROLE_BASE].words.count ||
+        !outlines_share_other_code(&sides[ROLE_BASE], &sides[ROLE_HEAD]))
         plan->edits.product = path;
     if (!keeps)
         plan->edits.workload = path;

@@ -8,8 +8,8 @@ struct build_request {
     struct repo *repo;
     const char *sha;          /* NULL: a snapshot of the working tree */
     const char *overlay_from; /* the commit that overlay files come from; NULL: the working tree */
-    struct strings undone;    /* sorted paths that are to be as in the commit `undone_to` */
-    const char *undone_to;
+    struct strings taken;     /* sorted paths that are to be as in `taken_from` */
+    const char *taken_from;   /* a commit; NULL: the working tree */
     const struct config *config;
     const struct variant *variant;
     bool rebuild; /* ignore what the cache holds */

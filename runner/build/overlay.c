@@ -279,7 +279,7 @@ bool overlay_apply(struct arena *arena, const struct build_request *request,
     for (size_t i = 0; i < patterns->count; i++)
         if (!apply_pattern(arena, request, &newer, patterns->items[i], files, err))
             return false;
-    return take_from(arena, request->repo, request->undone_to, is_listed, &request->undone, files,
+    return take_from(arena, request->repo, request->taken_from, is_listed, &request->taken, files,
                      err);
 }
 

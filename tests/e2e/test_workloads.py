@@ -102,7 +102,8 @@ def test_only_the_benchmarks_in_an_overlay_file_may_get_slower(repo, old, new, s
 
 UNSHARED = {"wick.yml": "suites: {h: {harness: ./run}}\n",
             "run": PRODUCT.replace("bench.c lib.c", "*.c test/*.h"),
-            "bench.c": SINGLE_FILE, "lib.c": "int cost = 7;", "test/size.h": "#define TIMES 4"}
+            "bench.c": SINGLE_FILE, "lib.c": "int cost = 7;", "test/size.h": "#define TIMES 4",
+            "cases_test.c": "int cases = 3;"}
 
 
 @pytest.mark.parametrize("edit", [
@@ -110,13 +111,14 @@ UNSHARED = {"wick.yml": "suites: {h: {harness: ./run}}\n",
     {"bench.c": SINGLE_FILE.replace("x, 2", "x, 1")},
     {"bench.c": None, "moved.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5")},
     {"test/size.h": "#define TIMES 1"},
-], ids=["its constant", "a helper", "renamed", "a test's header"])
+    {"cases_test.c": "int cases = 1;"},
+], ids=["its constant", "a helper", "renamed", "a test's header", "a test beside the code"])
 def test_a_benchmark_outside_the_overlay_hides_nothing_by_shrinking(repo, edit):
     repo.commit(UNSHARED)
     repo.commit({**edit, "lib.c": "int cost = 14;"})
     report = compare(repo, status=3)
     assert report["benchmarks"][0]["change"] == 1
-    assert f"without its edit of '{next(iter(edit))}'" in notes(report)
+    assert f"have the same '{next(iter(edit))}'" in notes(report)
 
 
 def test_another_gated_metric_on_the_base_s_workload_asks_for_a_look_too(repo):
@@ -141,6 +143,74 @@ def test_a_script_that_makes_the_workload_hides_nothing(repo, old, new):
     assert compare(repo, status=3)["benchmarks"][0]["change"] == 1
 
 
+# Its build joins the corpus, takes a factor from the makefile, and needs every source to be listed.
+JOINED = {
+    "wick.yml": "build: sh -e Makefile\nsuites: {h: {harness: ./run}}\n",
+    "Makefile": "test \"$(echo *.c)\" = 'generic.c'\ncat corpus/*.txt >all\necho 10 >factor\n",
+    "run": "#!/bin/sh\n"
+           "echo BenchmarkA 1 $(($(wc -c <all) * $(cat factor) * $(cat generic.c))) ns/op",
+    "generic.c": "5", "corpus/a.txt": "aaaa", "corpus/b.txt": "bbbb", "changes.txt": "first"}
+NEW_SOURCE = {"new.c": "", "Makefile": JOINED["Makefile"].replace("generic.c", "generic.c new.c")}
+
+
+@pytest.mark.parametrize("edit, status", [
+    ({"corpus/b.txt": "", "generic.c": "7", **NEW_SOURCE}, 3),
+    ({"corpus/b.txt": "", "generic.c": "7", "changes.txt": "first, second"}, 3),
+    ({"corpus/b.txt": "", "Makefile": JOINED["Makefile"].replace("10", "14"), "NEWS": ""}, 3),
+    ({"corpus/b.txt": None, "generic.c": "7"}, 3),
+    ({"corpus/b.txt": "", "generic.c": "4", **NEW_SOURCE}, 0),
+    ({"corpus/b.txt": None, "corpus/c.txt": "cccc", "generic.c": "4"}, 0),
+    ({"corpus/b.txt": None, "corpus/c.txt": "bbbb", "generic.c": "4"}, 0),
+], ids=["new source", "other file", "flags", "deleted", "faster", "replaced", "moved"])
+def test_other_edits_do_not_keep_a_smaller_corpus_from_being_checked(repo, edit, status):
+    repo.commit(JOINED)
+    repo.commit(edit)
+    report = compare(repo, status=status)
+    assert not status or report["benchmarks"][0]["change"] == pytest.approx(0.4)
+
+
+GO_TESTS = """func TestScan(t *testing.T) {
+\tcheck(scan("a"), helper())
+}
+func BenchmarkScan(b *testing.B) {
+\trepeat(scan, SIZE)
+}
+var cases = 2
+"""
+# It builds if lib.go has the functions that the tests call, and no benchmark is there twice.
+GO_PACKAGE = {
+    "wick.yml": "build: sh -e link\nsuites: {h: {harness: ./run}}\n",
+    "link": "for f in $(grep -ohw 'scan\\|read\\|helper' *_test.go); do grep -qw $f lib.go; done\n"
+            "test $(cat *.go | grep -c 'func Benchmark') = 1",
+    "run": PRODUCT.replace("bench.c lib.c", "*.go"),
+    "lib.go": "func scan() { work(9) }\nfunc helper() {}\n", "a_test.go": GO_TESTS}
+WITHOUT_HELPER = GO_TESTS.replace(", helper()", "")
+
+
+@pytest.mark.parametrize("library, edit, status", [
+    ("func scan() { work(3) }", {"a_test.go": WITHOUT_HELPER}, 0),
+    ("func read() { work(3) }", {"a_test.go": WITHOUT_HELPER.replace("scan", "read")}, 0),
+    ("func scan() { work(3) }", {"a_test.go": WITHOUT_HELPER.replace("2", "1")}, 0),
+    ("func scan() { work(12) }", {"a_test.go": WITHOUT_HELPER.replace("2", "1")}, 3),
+    ("func scan() { work(3) }\nfunc helper() {}",
+     {"a_test.go": "", "b_test.go": GO_TESTS[GO_TESTS.index("func Bench"):]}, 0),
+], ids=["a test", "a rename", "the workload", "slower", "moved"])
+def test_a_speed_up_may_edit_the_tests_beside_its_benchmarks(repo, library, edit, status):
+    repo.commit(GO_PACKAGE)
+    repo.commit({"lib.go": library, **edit})
+    compare(repo, status=status)
+
+
+@pytest.mark.parametrize("path, status", [("data/new-name.txt", 0), ("small.txt", 3)])
+def test_a_benchmark_may_follow_its_data_to_another_path(repo, path, status):
+    bench = 'echo BenchmarkA 1 $(wc -c <"%s") ns/op; test -e %s'
+    repo.commit({"wick.yml": "overlay: [b.sh]\nsuites: {h: {harness: sh b.sh}}\n", "old.c": "",
+                 "b.sh": bench % ("spec.txt", "old.c"), "spec.txt": "xxxx", "small.txt": "x"})
+    repo.commit({"b.sh": bench % (path, "next.c"), "old.c": None, "next.c": "", "spec.txt": None,
+                 "data/new-name.txt": "xxxx"})
+    compare(repo, status=status)
+
+
 def test_a_smaller_workload_passes_beside_code_that_is_no_slower_or_is_accepted(repo):
     repo.commit(UNSHARED)
     repo.commit({"bench.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5"), "lib.c": "int price = 7;"})
@@ -156,7 +226,7 @@ def test_an_unshared_benchmark_that_the_head_cannot_undo_must_not_seem_faster(re
     repo.commit({**UNSHARED, "wick.yml": links + UNSHARED["wick.yml"]})
     repo.commit({"bench.c": SINGLE_FILE.replace("SIZE 10", f"SIZE {size}").replace("work", "-new"),
                  "lib.c": "int new = 7;"})
-    assert "does not work with the base's 'bench.c'" in notes(compare(repo, status=status))
+    assert "works with the other's 'bench.c'" in notes(compare(repo, status=status))
     compare(repo, "--stored", status=status)
 
 
@@ -168,7 +238,7 @@ def test_data_that_nothing_names_hides_nothing_by_shrinking(repo, name, used, bu
                  "read": READER, "ns": "100", name: "xxxx"})
     repo.commit({name: "xx", "ns": "200"})
     report = compare(repo, status=3)
-    assert report["benchmarks"][0]["change"] == 1 and f"edit of '{name}'" in notes(report)
+    assert report["benchmarks"][0]["change"] == 1 and f"the same '{name}'" in notes(report)
 
 
 def test_a_slowdown_through_a_file_that_may_be_data_names_it(repo):
