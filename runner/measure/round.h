@@ -74,6 +74,8 @@ struct sampling sampling_plan(const struct round *round, const struct trial *tri
 /* Reads the round that was just absorbed, and moves the trial on through its stages. Returns
  * whether the round counts; its samples are then the ones to keep. */
 bool sampling_learn(const struct round *round, struct trial *trial);
+/* Leaves out the rounds that would only find out how to sample, so that the next one counts. */
+void sampling_hurry(struct trial *trial);
 
 /* Adds the round that was just absorbed to the trial's extremes. */
 bool trial_keep_extremes(struct arena *arena, struct trial *trial, bool is_cold, struct error *err);

@@ -324,3 +324,10 @@ bool sampling_learn(const struct round *round, struct trial *trial) {
         benchmark_drop_lead_ins(lineup.benchmarks[i], turn, trial->lead_in);
     return true;
 }
+
+void sampling_hurry(struct trial *trial) {
+    if (trial->stage == SEEKING_SLOW_CALLS)
+        begin_pilot(trial, trial_lineup(trial));
+    if (trial->stage == CHOOSING_TURN)
+        trial->turn = 1;
+}

@@ -61,6 +61,7 @@ struct scheduler {
     /* What the first rounds so far have cost. */
     struct forecast {
         double count, seconds, logarithms;
+        bool is_short; /* of time for every verdict */
         bool was_told;
     } forecast;
 };
@@ -183,25 +184,31 @@ static bool begin_stint(struct scheduler *scheduler, struct error *err) {
     return ok;
 }
 
-/* The rest are taken to cost the geometric mean, which one slow benchmark hardly moves. */
-static void warn_of_budget(struct scheduler *scheduler, const struct trial *trial) {
+/* After a trial's first timed round, be it one that counts or not. The rest are taken to cost the
+ * geometric mean, which one slow benchmark hardly moves. */
+static void update_forecast(struct scheduler *scheduler, struct trial *trial) {
     struct forecast *forecast = &scheduler->forecast;
     const struct schedule *schedule = scheduler->schedule;
-    if (forecast->was_told || schedule->false_block_rate == 0 || !trial_is_paired(trial, ROLE_BASE))
+    if (trial->is_forecast || schedule->false_block_rate == 0 || !trial_is_paired(trial, ROLE_BASE))
         return;
+    trial->is_forecast = true;
     double seconds = cost_of(trial) * (trial->is_untouched ? CYCLE : ROUNDS_OF_A_VERDICT) /
                      (trial_is_sociable(trial) ? scheduler->cpu_count : 1);
     forecast->count++;
     forecast->seconds += seconds;
     forecast->logarithms += log(seconds);
-    double rest = forecast->count < CYCLE ? 0 : (double)scheduler->trials->count - forecast->count;
-    double needed = forecast->seconds + rest * exp(forecast->logarithms / forecast->count);
-    forecast->was_told = needed > schedule->seconds;
-    if (forecast->was_told)
+    double rest = (double)scheduler->trials->count - forecast->count;
+    if (forecast->count < fmin(CYCLE, rest))
+        rest = 0;
+    double needed =
+        elapsed(scheduler) + forecast->seconds + rest * exp(forecast->logarithms / forecast->count);
+    forecast->is_short = needed > schedule->seconds;
+    if (forecast->is_short && !forecast->was_told)
         log_warning("a verdict on every benchmark needs %s or more, and the budget is %s: the "
                     "likeliest slowdowns are measured first. Raise gate.budget, or use shards",
                     units_format_duration(needed).text,
                     units_format_duration(schedule->seconds).text);
+    forecast->was_told |= forecast->is_short;
 }
 
 static bool review(struct scheduler *scheduler, struct trial *trial, struct error *err) {
@@ -217,13 +224,16 @@ static bool review(struct scheduler *scheduler, struct trial *trial, struct erro
 
 static bool end_stint(struct scheduler *scheduler, struct stint *stint, bool has_inspected,
                       struct error *err) {
+    for (size_t i = 0; !has_inspected && scheduler->gives_first_rounds && i < stint->count; i++)
+        update_forecast(scheduler, stint->trials[i]);
     for (size_t i = 0; i < stint->count; i++) {
         struct trial *trial = stint->trials[i];
         if (trial->rounds == 0) {
+            if (scheduler->forecast.is_short)
+                sampling_hurry(trial);
             enqueue(scheduler, trial, !has_inspected || trial->stage == INSPECTING);
         } else if (scheduler->gives_first_rounds) {
             scheduler->open_count--;
-            warn_of_budget(scheduler, trial);
         } else if (review(scheduler, trial, err)) {
             /* Beside neighbours, one parallel suspect could take the whole budget. */
             enqueue(scheduler, trial,

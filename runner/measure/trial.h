@@ -39,6 +39,7 @@ struct trial {
     struct blend blend; /* as of the last review */
     struct crowding crowding;
 
+    bool is_forecast; /* its cost is in the scheduler's reckoning */
     bool lacks_verdict;
     bool is_suspect;    /* it lacks one, and looks grossly slower */
     bool looks_slower;  /* than its threshold allows */

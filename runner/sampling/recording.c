@@ -138,6 +138,9 @@ static bool keep(struct arena *arena, struct recording *recording, const struct 
 bool recording_add(struct arena *arena, struct recording *recording, char *text,
                    enum run_length length, struct error *err) {
     struct sample sample = {0};
+    /* Such a file has no start-up to take off, and its run may have been anything but brief. */
+    if (text_starts_with(text, "timed\n") && text_next_line(&text) && length == RUN_BRIEF)
+        return true;
     for (char *line; (line = text_next_line(&text));) {
         if (*line == '\t' && sample.count > 0) {
             if (!add_frame(arena, recording, line, &sample, err))

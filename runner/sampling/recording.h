@@ -2,7 +2,8 @@
  *
  * The sampler and its hooks write them as text. A line "COUNT NS" stands for COUNT samples of NS
  * nanoseconds each. Their frames follow, innermost first, each on a line with a tab before each of
- * FUNCTION, OBJECT, FILE and LINE. What is not known is empty, or line 0. */
+ * FUNCTION, OBJECT, FILE and LINE. What is not known is empty, or line 0. A file that begins
+ * with a line "timed" holds only a benchmark's timed calls. */
 #pragma once
 
 #include "runner/instructions/profile.h"

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import shutil
 import subprocess
 import sys
@@ -190,6 +191,13 @@ def test_the_sampler_passes_on_signals_output_and_failure(tmp_path, script, stat
     assert (result.returncode, result.stdout) == (status, "once\n")
 
 
+def sample_python(folder, script, **variables):
+    shutil.copy(ROOT / "runner/sampling/hooks/sitecustomize.py", folder)
+    subprocess.run([BUILD / "runner/programs/sampler", folder, "0", sys.executable, "-c", script],
+                   check=True, timeout=60, env={**os.environ, **variables})
+    return "".join(file.read_text() for file in folder.glob("[0-9]*.samples"))
+
+
 @pytest.mark.parametrize("script", [
     "import subprocess; subprocess.run(['sleep', '0.05'], preexec_fn=lambda: None, check=True)",
     "import signal, time; signal.signal(signal.SIGALRM, signal.SIG_DFL); time.sleep(0.05)",
@@ -198,7 +206,35 @@ def test_the_sampler_passes_on_signals_output_and_failure(tmp_path, script, stat
     "assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)",
 ], ids=["child", "own-handler", "exec", "own-timer"])
 def test_python_is_sampled_whatever_becomes_of_its_handlers(tmp_path, script):
-    shutil.copy(ROOT / "runner/sampling/hooks/sitecustomize.py", tmp_path)
-    subprocess.run([BUILD / "runner/programs/sampler", tmp_path, "0", sys.executable, "-c", script],
-                   check=True, timeout=60)
-    assert any("\t<module>\t" in file.read_text() for file in tmp_path.glob("[0-9]*.samples"))
+    assert "\t<module>\t" in sample_python(tmp_path, script)
+
+
+SPIN = """
+import os, signal, threading, time
+def spin():
+    end = time.process_time() + 0.15
+    while time.process_time() < end: pass
+def doze(): time.sleep(100)
+def nest(depth): return nest(depth - 1) if depth else signal.raise_signal(signal.SIGURG)
+"""
+
+
+def test_python_is_still_sampled_after_an_exception_in_the_hook(tmp_path):
+    script = SPIN + """
+for depth in range(980, 1000):
+    try: nest(depth)
+    except RecursionError: pass
+spin()"""
+    assert "\tspin\t" in sample_python(tmp_path, script)
+
+
+def test_a_python_thread_that_sleeps_beside_a_busy_one_is_not_charged(tmp_path):
+    script = SPIN + "threading.Thread(target=doze, daemon=True).start(); spin()"
+    text = sample_python(tmp_path, script)
+    assert text.count("\tdoze\t") < 0.7 * text.count("\tspin\t")
+
+
+def test_under_the_adapter_only_timed_calls_and_forks_are_sampled(tmp_path):
+    text = sample_python(tmp_path, SPIN + "os.fork() and (os.wait(), nest(0), exit()); spin()",
+                         WICK_RELAY="")
+    assert "\tspin\t" in text and "\tnest\t" not in text

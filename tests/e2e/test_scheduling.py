@@ -144,3 +144,16 @@ def test_a_suspect_is_measured_first_and_a_short_budget_is_told_at_once(repo, tm
     assert "a verdict on every benchmark needs" in result.stderr
     order = (tmp_path / "order").read_text().split()
     assert [name for name, _ in itertools.groupby(order)][:13] == [*times, "b09"]
+
+
+@pytest.mark.parametrize("pause, budget, is_short", [(0.15, "2s", True), (0, "10m", False)])
+def test_a_budget_too_short_for_a_verdict_goes_to_rounds_that_count(repo, tmp_path, pause, budget,
+                                                                    is_short):
+    repo.commit_times({"a": 100000})
+    worker = (repo.path / "worker.sh").read_text().replace(
+        '    look_up "$2"\n', f'    look_up "$2"; echo "$1" >>"{tmp_path}/asked"; sleep {pause}\n')
+    repo.commit({"worker.sh": worker})
+    repo.commit_times({"a": 100001})
+    result = repo.wick("compare", "HEAD~1", "HEAD", "--budget", budget)
+    has_searched = max(map(int, (tmp_path / "asked").read_text().split())) > 100
+    assert ("a verdict on every benchmark needs" in result.stderr) == is_short != has_searched

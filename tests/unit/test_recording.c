@@ -38,6 +38,17 @@ static const struct cause *only_cause(struct profile base, struct profile head) 
     return count ? causes : NULL;
 }
 
+static void timed_calls_lose_nothing_to_a_brief_run_that_lasted_long(void **state) {
+    (void)state;
+    const struct cause *cause =
+        only_cause(profile_of("timed\n" OWN(500, "hash") OWN(500, "parse"),
+                              "timed\n" OWN(450, "hash") OWN(200, "parse"), 100),
+                   profile_of("timed\n" OWN(500, "hash") OWN(1000, "parse"),
+                              "timed\n" OWN(50, "hash") OWN(100, "parse"), 150));
+    assert_string_equal(cause->function, "parse");
+    assert_true(fabs(cause->base - 50) < 1e-6 && fabs(cause->head - 100) < 1e-6);
+}
+
 static void a_long_set_up_is_left_out_and_a_library_goes_to_its_caller(void **state) {
     (void)state;
     const struct cause *cause = only_cause(
@@ -83,6 +94,7 @@ static void damaged_samples_are_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(timed_calls_lose_nothing_to_a_brief_run_that_lasted_long),
         cmocka_unit_test(a_long_set_up_is_left_out_and_a_library_goes_to_its_caller),
         cmocka_unit_test(a_change_needs_enough_samples_and_a_narrow_enough_interval),
         cmocka_unit_test(in_a_whole_process_start_up_is_not_scaled_into_a_cause),

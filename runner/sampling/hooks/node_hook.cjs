@@ -105,8 +105,12 @@ function save({ nodes, timeDeltas = [] }) {
   // What follows an `await` has no caller, so only synchronous calls can be picked out.
   const loops = named('timeBatch');
   const timed = [...loops, ...named('(garbage collector)')].map(({ id }) => id);
-  if (!isAdapted || named('timeAsyncBatch').length > 0) visit(nodes[0].children, []);
-  else if (loops.length > 0) visit(timed, []);
+  if (!isAdapted || named('timeAsyncBatch').length > 0) {
+    visit(nodes[0].children, []);
+  } else if (loops.length > 0) {
+    samples.push('timed\n');
+    visit(timed, []);
+  }
   fs.appendFileSync(`${__dirname}/${process.pid}-${threadId}.samples`, samples.join(''));
 }
 

@@ -15,14 +15,13 @@ DEEPEST_STACK = 128
 BLANKS = str.maketrans("\t\n", "  ")
 # A thread with one of these on top has nothing to do.
 IDLE_IN = ("/threading.py", "/selectors.py", "/concurrent/futures/thread.py")
-# A tool that wick drives through an adapter spends far longer on starting than in the timed calls.
-IS_ADAPTED = "WICK_RELAY" in os.environ
+# Nor has one that got less CPU time than a signal takes, while another got more.
+LEAST_RUNNING_SECONDS = 1e-4
 
 # Importing these for real would slow the start of every process.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
-    from typing import Sequence
 
 
 def is_timed(frame: "FrameType | None") -> bool:
@@ -32,19 +31,39 @@ def is_timed(frame: "FrameType | None") -> bool:
     return frame is not None
 
 
+def read_cpu_clocks() -> "dict[int, float]":
+    """By the threads' identifiers. Unlike pthread_getcpuclockid, this is safe if one has ended."""
+    clocks = {}
+    threading = sys.modules.get("threading")
+    for ident, thread in list(getattr(threading, "_active", {}).items()):
+        try:
+            clocks[ident] = time.clock_gettime(~thread.native_id << 3 | 6)
+        except (AttributeError, OSError, TypeError):
+            continue
+    return clocks
+
+
 class Sampler:
     def __init__(self) -> None:
         self.prefixes: "dict[CodeType, str]" = {}
-        self.since: "float | None" = None  # None while a sample is being taken
+        self.clocks: "dict[int, float]" = {}
         signal.signal(signal.SIGURG, self.sample)
-        self.write("")
+        # A tool that wick drives through an adapter spends far longer on starting than in the
+        # timed calls. Its forks cannot tell when those are made.
+        self.begin(only_timed="WICK_RELAY" in os.environ)
+        os.register_at_fork(after_in_child=lambda: self.begin(only_timed=False))
+
+    def begin(self, only_timed: bool) -> None:
+        self.only_timed = only_timed
+        self.since = time.perf_counter()
+        self.is_sampling = False
+        self.write("timed\n" if only_timed else "")
 
     def write(self, text: str) -> None:
         # Opened each time, as the program may close descriptors, fork, or leave by os._exit.
         file = os.open(f"{FOLDER}/{os.getpid()}.samples", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         os.write(file, text.encode(errors="replace"))
         os.close(file)
-        self.since = time.perf_counter()
 
     def describe(self, frame: "FrameType | None") -> str:
         lines: "list[str]" = []
@@ -57,20 +76,31 @@ class Sampler:
             frame = frame.f_back
         return "".join(lines)
 
+    def find_busy(self, tops: "dict[int, FrameType]") -> "list[FrameType]":
+        busy = {ident: top for ident, top in tops.items()
+                if not top.f_code.co_filename.endswith(IDLE_IN)}
+        clocks = read_cpu_clocks()
+        running = [top for ident, top in busy.items()
+                   if clocks.get(ident, 0) - self.clocks.get(ident, 0) > LEAST_RUNNING_SECONDS]
+        return running or list(busy.values())
+
     def sample(self, _signal: int, main: "FrameType | None") -> None:
-        since, self.since = self.since, None
-        if since is None:
+        if self.is_sampling:
             return
-        elapsed = time.perf_counter() - since
-        if IS_ADAPTED and not is_timed(main):
+        self.is_sampling = True
+        try:
+            elapsed = time.perf_counter() - self.since
+            if main and (is_timed(main) or not self.only_timed):
+                here, tops = sys._getframe(), sys._current_frames().items()
+                charged = self.find_busy({ident: main if top is here else top
+                                          for ident, top in tops}) or [main]
+                self.write("".join(f"1 {elapsed * 1e9 / len(charged):.0f}\n{self.describe(top)}"
+                                   for top in charged))
+                self.clocks = read_cpu_clocks()
             self.since = time.perf_counter()
-            return
-        here = sys._getframe()
-        frames = [main if top is here else top for top in sys._current_frames().values()]
-        busy = [top for top in frames if top and not top.f_code.co_filename.endswith(IDLE_IN)]
-        charged: "Sequence[FrameType | None]" = busy if busy else (main,)
-        self.write("".join(f"1 {elapsed * 1e9 / len(charged):.0f}\n{self.describe(top)}"
-                           for top in charged))
+        finally:
+            # The program's own handlers may raise in here, and so may its depth of recursion.
+            self.is_sampling = False
 
 
 def load_next_sitecustomize() -> None:
@@ -84,5 +114,4 @@ def load_next_sitecustomize() -> None:
 
 
 load_next_sitecustomize()
-sampler = Sampler()
-os.register_at_fork(after_in_child=lambda: sampler.write(""))
+Sampler()
