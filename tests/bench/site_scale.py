@@ -53,7 +53,7 @@ def visit(site, page, **settings):
         files = {Path(unquote(urlsplit(url).path))
                  for url in browser.requests() if url.startswith("file:")}
     finally:
-        browser.driver.quit()
+        browser.quit()
     return seconds, sum(path.stat().st_size for path in files)
 
 

@@ -1,11 +1,13 @@
 """Chromium's headless shell: its engine without the desktop browser, which costs as much again."""
 
+import contextlib
 import json
 import os
 import shutil
 
 from page import DESKTOP, WAIT_UNTIL_DRAWN, Page
 from selenium import webdriver
+from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
@@ -28,6 +30,12 @@ class Browser(Page):
         self.driver.get("about:blank")
         self.emulate()
         self.requests()
+
+    def quit(self):
+        """Debian starts it from a script, and the driver would end only that."""
+        with contextlib.suppress(WebDriverException):
+            self.driver.execute_cdp_cmd("Browser.close", {})
+        self.driver.quit()
 
     def emulate(self, size=DESKTOP, theme="light"):
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {

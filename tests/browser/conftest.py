@@ -28,7 +28,7 @@ def site(project):
 def chromium():
     browser = Browser()
     yield browser
-    browser.driver.quit()
+    browser.quit()
 
 
 @pytest.fixture(scope="session")
