@@ -14,6 +14,8 @@
 #include "runner/survey/ingredients.h"
 #include "runner/survey/inventory.h"
 
+#include <glob.h>
+#include <math.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <unistd.h>
@@ -24,6 +26,7 @@
 #define HAS_FIXED_LIBRARIES "has-fixed-libraries"
 #define ASKED_GIT "asked-git" /* holds the digest of the history that it saw */
 #define VARIABLES "variables" /* the digest of the passing ones that its scripts mention */
+#define STARTED "started" /* by its date, and that of the next file, the build's time is known */
 #define INGREDIENTS "ingredients"
 #define REPORT "report" /* the tracer's, until the build has been checked */
 #define TOOLS "tools"
@@ -201,7 +204,7 @@ static bool fill_build(void *context, const char *directory, bool *reusable, str
 
     progress_end();
     log_info("building %s", plan->title);
-    return directory_create(layouts, err) &&
+    return directory_create(layouts, err) && record_fact(arena, directory, STARTED, true, err) &&
            run_and_check(plan, directory, checkout.root, layouts, err) &&
            record_variables(plan, directory, err) &&
            place_layouts(arena, directory, layouts, &checkout, err);
@@ -401,4 +404,30 @@ const char *build_path_within(const char *path, const char *checkout) {
     bool matches = strncmp(path, checkout, home) == 0 &&
                    (!is_in_cache || text_starts_with(path + length - tail, "/" CHECKOUT));
     return matches ? path + length + 1 : NULL;
+}
+
+/* NAN if there is no such file. */
+static double changed_at(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0
+               ? (double)status.st_ctim.tv_sec + 1e-9 * (double)status.st_ctim.tv_nsec
+               : NAN;
+}
+
+bool build_was_overwritten(const char *checkout, const char *path) {
+    struct path own = path_above(checkout), all = path_above(own.text);
+    double written = changed_at(path);
+    if (!(written > changed_at(path_format("%s/" INGREDIENTS, own.text).text)) ||
+        path_within(path_above(all.text).text, path))
+        return false;
+    glob_t starts;
+    bool is_by_build = false;
+    if (glob(path_format("%s/*/" STARTED, all.text).text, GLOB_NOSORT, NULL, &starts) != 0)
+        return false;
+    for (size_t i = 0; i < starts.gl_pathc; i++) {
+        struct path end = path_format("%s/" INGREDIENTS, path_above(starts.gl_pathv[i]).text);
+        is_by_build |= changed_at(starts.gl_pathv[i]) <= written && written <= changed_at(end.text);
+    }
+    globfree(&starts);
+    return is_by_build;
 }

@@ -56,6 +56,10 @@ bool build_list_changed(struct arena *arena, const struct build *build, struct s
  * rest of a path that lies in `checkout` or in another build's; else NULL. */
 const char *build_path_within(const char *path, const char *checkout);
 
+/* Whether a file outside the cache was last written during a build that came after this checkout's.
+ */
+bool build_was_overwritten(const char *checkout, const char *path);
+
 /* `overlay`: files that every commit is built with, whatever it holds itself.
  * Lays the config's overlay over a sorted list of files, and leaves it sorted. */
 bool overlay_apply(struct arena *arena, const struct build_request *request,

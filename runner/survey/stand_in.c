@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/survey/elf_file.h"
 #include "runner/survey/likeness.h"
 
 #include <stdlib.h>
@@ -68,10 +69,15 @@ static bool is_in_working_tree(const struct inquiry *inquiry, struct stand_in *f
     const char *name = path_name(relative);
     struct strings files = inventory_find(inventory, name, strlen(name) + 1);
     /* Built by hand, most likely. Beside code of the checkout's, it may well be a tool. */
-    if (!strings_contain(&files, relative))
+    if (!strings_contain(&files, relative)) {
+        found->origin = "from the working tree";
+        found->advice =
+            "make it under 'build', and name it by a path inside the checkout, which is "
+            "the current folder";
         return !ran_own_code(inquiry->trace) &&
                !is_in_environment(inventory->working_tree, use->path) &&
                use->kind == RECORD_EXECUTED && !files.count;
+    }
 
     const struct language *language = language_of(inquiry->trace, use);
     found->own = relative;
@@ -95,11 +101,33 @@ static bool is_in_other_checkout(const struct inquiry *inquiry, struct stand_in 
     return true;
 }
 
+/* Apart from scripts that only start other programs. */
+static bool ran_own_work(const struct trace *trace) {
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
+        if (use->own && use_is_code(trace, use) &&
+            (use->kind == RECORD_EXECUTED
+                 ? elf_path_is_linked(use->path)
+                 : !language_of(trace, use) || !name_matches("*/sh */bash */dash", use->program)))
+            return true;
+    return false;
+}
+
+/* As `go install` leaves it. Beside code of the checkout's, it may be a tool that each build
+ * installs afresh. */
+static bool is_from_other_build(const struct inquiry *inquiry, struct stand_in *found) {
+    const struct use *use = inquiry->use;
+    found->origin = "as the last build left it";
+    found->advice = "have 'build' put it inside the checkout, and name it by that path";
+    return !use->own && use->kind == RECORD_EXECUTED &&
+           build_was_overwritten(inquiry->inventory->root, use->path) &&
+           !ran_own_work(inquiry->trace);
+}
+
 bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                    struct stand_in *found) {
     static bool (*const kinds[])(const struct inquiry *, struct stand_in *) = {
         is_in_other_checkout, is_in_working_tree,       stand_in_is_library, stand_in_is_program,
-        stand_in_is_module,   stand_in_is_node_package, stand_in_is_jar};
+        stand_in_is_module,   stand_in_is_node_package, stand_in_is_jar,     is_from_other_build};
     /* Compiled files go first: the folder with a package's compiled part has the rest of it too. */
     for (int is_compiled = 1; is_compiled >= 0; is_compiled--) {
         for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {

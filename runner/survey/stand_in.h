@@ -6,7 +6,8 @@
 
 struct stand_in {
     const struct use *use;
-    const char *own; /* from the checkout's root; NULL if the checkout lacks the file */
+    const char *own;    /* from the checkout's root; NULL if the checkout lacks the file */
+    const char *origin; /* where that one is from instead */
     /* The search path that may mend it, or NULL. Its new entry is `folder`, or one above that. */
     const char *variable;
     struct path folder;

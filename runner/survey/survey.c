@@ -117,10 +117,8 @@ static bool mend(struct site *site, const struct errand *errand, const struct st
     end_servers(stand_in);
     visit->has_stand_in = true;
     if (!stand_in->own)
-        return fail(err,
-                    "it runs '%s' from the working tree, whatever the commit: make it under "
-                    "'build', and %s",
-                    path, stand_in->advice);
+        return fail(err, "it runs '%s' %s, whatever the commit: %s", path, stand_in->origin,
+                    stand_in->advice);
     return fail(err, "it loads '%s' in place of the checkout's '%s', whatever the commit: %s%s",
                 path, stand_in->own, stand_in->advice, setback.message);
 }

@@ -336,3 +336,21 @@ def test_a_file_of_another_checkout_is_refused(repo, tmp_path):
     assert measure(repo) == [100]
     repo.commit({"data": result(900)})
     assert "in place of the checkout's 'data'" in refusal(repo)
+
+
+@pytest.mark.parametrize("line, status", [("{tool}", 2), ("sh run.sh", 2), ("./own {tool}", 0)],
+                         ids=["named", "behind a script", "a tool of the checkout's program"])
+def test_a_program_that_each_build_writes_to_one_place_outside_is_refused(repo, tmp_path, line,
+                                                                          status):
+    tool = tmp_path / "tool"
+    source = '#include <stdio.h>\nint main(void) { puts("%s"); }\n'
+    repo.commit({"wick.yml": harness(line.format(tool=tool),
+                                     f"cc tool.c -o {tool} && cc own.c -o own"),
+                 "run.sh": str(tool), "tool.c": source % result(100),
+                 "own.c": "#include <unistd.h>\nint main(int c, char **v) { execv(v[1], v + 1); }"})
+    assert measure(repo) == [100]
+    repo.commit({"tool.c": source % result(900)})
+    for _ in "the base is cached", "both are":
+        done = repo.wick("compare", "HEAD~1", "HEAD", status=None)
+        assert (f"'{tool}' as the last build left it" in done.stdout + done.stderr) == bool(status)
+    repo.wick("compare", "HEAD~1", "HEAD", "--rebuild", status=status)
