@@ -74,7 +74,7 @@ struct sampling sampling_plan(const struct round *round, const struct trial *tri
 /* Reads the round that was just absorbed, and moves the trial on through its stages. Returns
  * whether the round counts; its samples are then the ones to keep. */
 bool sampling_learn(const struct round *round, struct trial *trial);
-/* Leaves out the rounds that would only find out how to sample, so that the next one counts. */
+/* Makes the next round count, be it the search for slow calls, and leaves out the pilots. */
 void sampling_hurry(struct trial *trial);
 
 /* Adds the round that was just absorbed to the trial's extremes. */

@@ -172,7 +172,7 @@ static void begin_pilot(struct trial *trial, struct lineup lineup) {
     for (size_t i = 0; i < lineup.count; i++) {
         if (lineup.benchmarks[i]->site->suite->kind != lineup.benchmarks[0]->site->suite->kind)
             return;
-        if (lineup.benchmarks[i]->subject.sharing == SHARING_SLICES)
+        if (lineup.benchmarks[i]->subject.sharing == SHARING_SLICES || trial->is_hurried)
             fitting = 0;
     }
     trial->stage = CHOOSING_TURN;
@@ -216,7 +216,7 @@ static void read_search(const struct round *round, struct trial *trial, struct l
     bool was_second = trial->span > 0;
     trial->span =
         (was_second ? has_shown_twice : has_shown) ? (unsigned)search_samples(round, pace) : 0;
-    if (was_second || !has_shown)
+    if (was_second || !has_shown || trial->is_hurried)
         begin_pilot(trial, lineup);
 }
 
@@ -312,7 +312,7 @@ bool sampling_learn(const struct round *round, struct trial *trial) {
     }
     if (trial->stage == SEEKING_SLOW_CALLS) {
         read_search(round, trial, lineup);
-        return false;
+        return trial->is_hurried;
     }
     trial->is_even |= turn == 1 && is_even(lineup);
     if (trial->stage == CHOOSING_TURN) {
@@ -326,8 +326,7 @@ bool sampling_learn(const struct round *round, struct trial *trial) {
 }
 
 void sampling_hurry(struct trial *trial) {
-    if (trial->stage == SEEKING_SLOW_CALLS)
-        begin_pilot(trial, trial_lineup(trial));
+    trial->is_hurried = true;
     if (trial->stage == CHOOSING_TURN)
         trial->turn = 1;
 }

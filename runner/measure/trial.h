@@ -29,6 +29,7 @@ struct trial {
     bool is_parallel;      /* on any side, so that all get every CPU */
     bool has_clashed;      /* it failed beside other processes, and now runs alone */
     unsigned turn;         /* batches in one turn; 0: one process follows the other */
+    bool is_hurried;       /* the budget has no room for rounds that do not count */
     bool repeats_pilot;    /* with more turns, before it settles on long ones */
     unsigned lead_in;      /* the first of those, which are not sampled */
     unsigned span;         /* the samples that hold its rare slow calls; 0: it has none */

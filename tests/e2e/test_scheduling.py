@@ -1,6 +1,7 @@
 """Which CPUs a benchmark gets, what bounds it, and where the time goes."""
 
 import itertools
+import json
 import os
 import subprocess
 import sys
@@ -147,13 +148,15 @@ def test_a_suspect_is_measured_first_and_a_short_budget_is_told_at_once(repo, tm
 
 
 @pytest.mark.parametrize("pause, budget, is_short", [(0.15, "2s", True), (0, "10m", False)])
-def test_a_budget_too_short_for_a_verdict_goes_to_rounds_that_count(repo, tmp_path, pause, budget,
-                                                                    is_short):
+def test_a_budget_too_short_for_a_verdict_goes_to_rounds_that_count(repo, pause, budget, is_short):
+    """Only the search for slow calls asks for over 100 samples, and only the head's are slow."""
     repo.commit_times({"a": 100000})
     worker = (repo.path / "worker.sh").read_text().replace(
-        '    look_up "$2"\n', f'    look_up "$2"; echo "$1" >>"{tmp_path}/asked"; sleep {pause}\n')
+        '    look_up "$2"\n',
+        f'    look_up "$2"; sleep {pause}; [ -e slow ] && [ "$1" -gt 100 ] && value=900000\n')
     repo.commit({"worker.sh": worker})
-    repo.commit_times({"a": 100001})
-    result = repo.wick("compare", "HEAD~1", "HEAD", "--budget", budget)
-    has_searched = max(map(int, (tmp_path / "asked").read_text().split())) > 100
-    assert ("a verdict on every benchmark needs" in result.stderr) == is_short != has_searched
+    repo.commit({"slow": ""})
+    result = repo.wick("compare", "HEAD~1", "HEAD", f"--budget={budget}", "--format=json",
+                       status=None)
+    assert ("a verdict on every benchmark needs" in result.stderr) == is_short
+    assert (rows(json.loads(result.stdout))["s/a"]["head"]["high"] == 900000) == is_short
