@@ -53,13 +53,15 @@ static bool align_stack(struct arena *arena, struct process_options *options, st
     return padding ? site_set_variable(arena, options, padding, err) : fail_memory(err);
 }
 
-/* Callgrind now and then dies of the signals with which Go preempts a goroutine. */
+/* Callgrind now and then dies of the signals with which Go preempts a goroutine. It runs one thread
+ * at a time, so Go's would spin for billions of instructions while they wait for each other. */
 static bool quieten_go(struct arena *arena, const struct site *site,
                        struct process_options *options, struct error *err) {
     const char *others = site_variable(site, "GODEBUG");
-    return site_set_variable(
-        arena, options, arena_format(arena, "GODEBUG=%s,asyncpreemptoff=1", others ? others : ""),
-        err);
+    return site_set_variable(arena, options, "GOMAXPROCS=1", err) &&
+           site_set_variable(
+               arena, options,
+               arena_format(arena, "GODEBUG=%s,asyncpreemptoff=1", others ? others : ""), err);
 }
 
 /* Call it before each run. */

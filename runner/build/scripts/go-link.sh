@@ -21,6 +21,8 @@ is_measured() {
     mapfile -td '' words <"/proc/$PPID/cmdline"
     name=$(value_of -o "${words[@]}")
     [[ $name && $name != */ && ! -d $name ]] || name=${TOOLEXEC_IMPORTPATH%/v[0-9]}
+    [ "$name" != command-line-arguments ] ||
+        name=$(printf '%s\n' "${words[@]}" | sed -n '/\.go$/{s///p;q}')
     [[ ${WICK_MEASURED-} = *"/${name##*/}/"* ]]
 }
 
