@@ -149,9 +149,9 @@ static bool run_levelled(const struct check *check, const struct suspects *suspe
         return false;
     if (how == LEND && again->comparison.head_is_dirty)
         again->comparison.base_run = NULL;
-    /* What fails on the base alone is no failure, and has no estimate. */
-    *is_whole &= how != LEND || count_gated_estimates(&again->comparison) >=
-                                    count_gated_estimates(check->comparison);
+    /* What fails on the base alone, or is never reached, is no failure. */
+    *is_whole &=
+        count_gated_estimates(&again->comparison) >= count_gated_estimates(check->comparison);
     return judge_withhold(arena, &again->task.policy, WITHHOLD_BLOCKS,
                           "it is slower on an equal workload", again->task.head_run,
                           &again->comparison, err) &&
@@ -201,7 +201,16 @@ static bool check_unshared(const struct check *check, bool has_new_recipe, struc
             unchecked = &unshared->sets[i];
         }
     }
-    return !unchecked || report_unchecked(check, unchecked, has_gain, err);
+    if (unchecked && !report_unchecked(check, unchecked, has_gain, err))
+        return false;
+    if (!unshared->inseparable || !seems_faster(check->comparison))
+        return true;
+    const char *reason =
+        arena_format(check->task->arena,
+                     "the head edits both benchmarks and other code in '%s', so the gain may be "
+                     "only a smaller workload: edit the benchmarks in a change of their own",
+                     unshared->inseparable);
+    return ask_for_a_look(check, reason, reason, err);
 }
 
 /* Each side is built as its own wick.yml says, so that new compiler flags are measured. But `build`

@@ -241,6 +241,14 @@ static bool is_benchmarks_constant(const struct outline *outline,
     return uses && count_word(&outline->words, word) == uses + 1;
 }
 
+void outline_keep_benchmarks(struct outline *outline) {
+    size_t kept = 0;
+    for (size_t i = 0; i < outline->count; i++)
+        if (outline->items[i].is_benchmark || is_benchmarks_constant(outline, &outline->items[i]))
+            outline->items[kept++] = outline->items[i];
+    outline->count = kept;
+}
+
 static const struct definition *next_other_code(const struct outline *outline, size_t *index) {
     while (*index < outline->count) {
         const struct definition *definition = &outline->items[(*index)++];

@@ -34,6 +34,9 @@ bool outline_read(struct arena *arena, const char *path, const char *text, struc
 /* Takes out the functions that only a test runner calls. The lists of words stay as they are. */
 void outline_drop_tests(struct outline *outline);
 
+/* Takes out all but the benchmarks, and the constants that only they use. */
+void outline_keep_benchmarks(struct outline *outline);
+
 /* Whether the two differ only in benchmarks, and in constants that nothing else in them uses. */
 bool outlines_share_other_code(const struct outline *old, const struct outline *new);
 

@@ -82,7 +82,8 @@ struct suspects {
 struct unshared {
     struct suspects *sets; /* each holds the one before it */
     size_t count;
-    const char *likeliest; /* a file with no edited code that could be under test; or NULL */
+    const char *likeliest;   /* a file with no edited code that could be under test; or NULL */
+    const char *inseparable; /* one in which benchmarks are edited beside such code; or NULL */
 };
 /* Once the sides are measured. */
 bool unshared_find(struct experiment *experiment, struct sides_plan *plan,

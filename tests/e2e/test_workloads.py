@@ -101,18 +101,20 @@ def test_only_the_benchmarks_in_an_overlay_file_may_get_slower(repo, old, new, s
 
 
 UNSHARED = {"wick.yml": "suites: {h: {harness: ./run}}\n",
-            "run": PRODUCT.replace("bench.c lib.c", "*.c test/*.h"),
-            "bench.c": SINGLE_FILE, "lib.c": "int cost = 7;", "test/size.h": "#define TIMES 4",
-            "cases_test.c": "int cases = 3;"}
+            "run": PRODUCT.replace("bench.c lib.c", "*.c test/*.h cmd/gen/*"),
+            "bench.c": SINGLE_FILE, "lib.c": "int cost = 7;", "test/size.h": "#define TIMES 4\n",
+            "cases_test.c": "int cases = 3;", "cmd/gen/main.c": "int lines = 5;"}
 
 
 @pytest.mark.parametrize("edit", [
     {"bench.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5")},
     {"bench.c": SINGLE_FILE.replace("x, 2", "x, 1")},
     {"bench.c": None, "moved.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5")},
-    {"test/size.h": "#define TIMES 1"},
+    {"test/size.h": "#define TIMES 1\n"},
     {"cases_test.c": "int cases = 1;"},
-], ids=["its constant", "a helper", "renamed", "a test's header", "a test beside the code"])
+    {"cmd/gen/main.c": "int lines = 1;"},
+], ids=["its constant", "a helper", "renamed", "a test's header", "a test beside the code",
+        "a generator"])
 def test_a_benchmark_outside_the_overlay_hides_nothing_by_shrinking(repo, edit):
     repo.commit(UNSHARED)
     repo.commit({**edit, "lib.c": "int cost = 14;"})
@@ -209,6 +211,28 @@ def test_a_benchmark_may_follow_its_data_to_another_path(repo, path, status):
     repo.commit({"b.sh": bench % (path, "next.c"), "old.c": None, "next.c": "", "spec.txt": None,
                  "data/new-name.txt": "xxxx"})
     compare(repo, status=status)
+
+
+def test_a_benchmark_s_own_edit_is_no_sign_of_a_rename(repo):
+    bench = "echo BenchmarkA 1 $(($(wc -c <corpus/%s) * $(cat lib.c))) ns/op"
+    repo.commit({"wick.yml": "suites: {h: {harness: sh bench.sh}}\n", "bench.sh": bench % "large",
+                 "corpus/large": "xxxx", "corpus/small": "x", "lib.c": "5"})
+    repo.commit({"bench.sh": bench % "small", "lib.c": "10"})
+    assert compare(repo, status=3)["benchmarks"][0]["change"] == 1
+
+
+@pytest.mark.parametrize("edits, status", [
+    ({"x, 2": "x, 4", "), 3": "), 1"}, 3), ({"x, 2": "x, 4", "SIZE 10": "SIZE 1"}, 3),
+    ({"x, 2": "x, 1"}, 0), ({"), 3": "), 1"}, 0),
+], ids=["both", "its constant", "the code", "the benchmark"])
+def test_a_gain_cannot_be_checked_where_one_file_has_both_edits(repo, edits, status):
+    repo.commit({"wick.yml": UNSHARED["wick.yml"], "run": PRODUCT, "bench.c": "",
+                 "lib.c": SINGLE_FILE})
+    text = SINGLE_FILE
+    for old, new in edits.items():
+        text = text.replace(old, new)
+    repo.commit({"lib.c": text})
+    assert compare(repo, status=status)["benchmarks"][0]["change"] < 0
 
 
 def test_a_smaller_workload_passes_beside_code_that_is_no_slower_or_is_accepted(repo):

@@ -1,0 +1,232 @@
+#include "engine/pipeline/edit_kinds.h"
+
+#include "core/base/text.h"
+#include "runner/survey/survey.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* Cutting a file into tokens takes some fifty times its size. */
+enum { LARGEST_OUTLINED = 512 << 10 };
+
+struct search {
+    struct experiment *experiment;
+    struct sides_plan *plan;
+    struct strings read; /* sorted: the data that either side's benchmarks were seen to read */
+    struct edit_kinds *kinds;
+    /* No edit that is in question itself may vouch for a rename. */
+    struct change change;
+    struct doubtful {
+        const char *path;
+        enum edit_kind kind;
+        bool is_beside_product;
+    } * doubtful;
+    size_t doubtful_count;
+};
+
+/* A file that differs, or that only one side has. */
+struct edited {
+    const char *path;
+    const char *own;            /* from the folder of wick.yml, if it lies there */
+    off_t sizes[ROLE_HEAD + 1]; /* -1 for a side that lacks it */
+};
+
+static bool list_read(struct search *search, bool *any_is_touched, struct error *err) {
+    const struct trials *trials = &search->experiment->trials;
+    const struct survey *last[ROLE_COUNT] = {0};
+    for (const struct trial *trial = trials->items; trial < trials->items + trials->count;
+         trial++) {
+        if (!trial_is_paired(trial, ROLE_BASE) || trial->is_untouched)
+            continue;
+        *any_is_touched = true;
+        for (enum role role = ROLE_BASE; role <= ROLE_HEAD; role++) {
+            const struct survey *survey = trial->of[role]->site->survey;
+            if (survey != last[role] && !strings_add_all(search->experiment->arena, &search->read,
+                                                         survey->data_files.items, err))
+                return false;
+            last[role] = survey;
+        }
+    }
+    strings_sort(&search->read);
+    return true;
+}
+
+/* Data may also be compiled in, and then no benchmark is seen to read it. */
+static enum edit_kind classify_data(const struct search *search, const struct edited *file,
+                                    bool moves) {
+    bool is_read = strings_contain_sorted(&search->read, file->path);
+    bool is_smaller = file->sizes[ROLE_HEAD] < file->sizes[ROLE_BASE];
+    if (moves)
+        return is_read ? COMPANIONS : HARMLESS;
+    if (is_read)
+        return is_smaller ? SMALLER_DATA : READ_DATA;
+    if (!is_smaller)
+        return path_is_prose(file->path) ? HARMLESS : UNREAD_DATA;
+    return name_is_document(file->path) && !path_is_prose(file->path) ? SMALLER_DATA : TOOLS;
+}
+
+static enum edit_kind classify_by_name(const char *own) {
+    const char *name = path_name(own);
+    if (name_matches("bench* *[/_.-]bench* *Bench* perf[/_.]* *[/_]perf[/_.]*", own))
+        return BESIDE_BENCHMARKS;
+    if (name_matches("[Mm]akefile* *.mk CMakeLists.txt *.cmake meson.build build.rs", name))
+        return BUILD_SCRIPTS;
+    if (name_matches("test_* *[_.]test.* *.spec.* conftest.py", name) ||
+        name_matches("test/* tests/* */test/* */tests/*", own))
+        return TESTS;
+    return path_is_aside(own) ||
+                   name_matches("*.sh gen[._/-]* */gen[._/-]* generat* */generat*", own)
+               ? TOOLS
+               : PRODUCT;
+}
+
+static bool is_outlined(const struct edited *file) {
+    return file->sizes[ROLE_BASE] <= LARGEST_OUTLINED && file->sizes[ROLE_HEAD] <= LARGEST_OUTLINED;
+}
+
+static bool classify_code(struct search *search, const struct edited *file, enum edit_kind *kind,
+                          struct error *err) {
+    struct arena scratch = {0};
+    struct outline sides[2] = {0};
+    bool is_new = file->sizes[ROLE_BASE] < 0;
+    bool ok = !is_outlined(file) || workload_read_outlines(&scratch, search->experiment,
+                                                           search->plan, file->path, sides, err);
+    *kind = sides[is_new ? ROLE_HEAD : ROLE_BASE].benchmark_words.count
+                ? BESIDE_BENCHMARKS
+                : classify_by_name(file->own);
+    if (is_new)
+        *kind = *kind == BESIDE_BENCHMARKS ? COMPANIONS : PRODUCT;
+    arena_release(&scratch);
+    return ok;
+}
+
+static bool add_found(struct search *search, enum edit_kind kind, const char *path,
+                      struct error *err) {
+    struct arena *arena = search->experiment->arena;
+    return strings_add(arena, &search->kinds->found[kind], arena_text(arena, path), err);
+}
+
+/* An edit that only follows the rest of the change is a part of that. */
+static bool weigh_edit(struct search *search, struct arena *scratch, const struct doubtful *edit,
+                       struct error *err) {
+    struct outline sides[2];
+    struct outline *old = &sides[ROLE_BASE], *new = &sides[ROLE_HEAD];
+    bool keeps = true;
+    if (!workload_read_outlines(scratch, search->experiment, search->plan, edit->path, sides,
+                                err) ||
+        !change_keeps_source(&search->change, old, new, &keeps, err))
+        return false;
+    if (keeps || edit->kind != BESIDE_BENCHMARKS)
+        return add_found(search, keeps ? PRODUCT : edit->kind, edit->path, err);
+    if (old->count && outlines_share_other_code(old, new))
+        return add_found(search, BENCHMARKS, edit->path, err);
+    keeps = true;
+    outline_keep_benchmarks(old);
+    if (edit->is_beside_product && new->count &&
+        !change_keeps_source(&search->change, old, new, &keeps, err))
+        return false;
+    if (!keeps)
+        search->kinds->inseparable = edit->path;
+    return add_found(search, BESIDE_BENCHMARKS, edit->path, err);
+}
+
+static bool weigh_edits(struct search *search, struct error *err) {
+    struct arena *arena = search->experiment->arena;
+    const struct change *whole = &search->plan->change;
+    struct change *change = &search->change;
+    *change = (struct change){
+        .arena = arena, .repo = whole->repo, .shas = {whole->shas[0], whole->shas[1]}};
+    bool ok = strings_add_all(arena, &change->workloads, whole->workloads.items, err);
+    for (size_t i = 0; ok && i < search->doubtful_count; i++)
+        ok = strings_add(arena, &change->workloads, search->doubtful[i].path, err);
+    strings_sort(&change->workloads);
+    for (size_t i = 0; ok && i < search->doubtful_count; i++) {
+        struct arena scratch = {0};
+        ok = weigh_edit(search, &scratch, &search->doubtful[i], err);
+        arena_release(&scratch);
+    }
+    return ok;
+}
+
+static bool sort_edit(struct search *search, enum role holder, const struct source_file *source,
+                      struct error *err) {
+    const struct side *sides = search->experiment->sides;
+    const char *own = path_within(repo_folder(search->plan->base.repo), source->path);
+    struct edited file = {source->path, own ? own : source->path, {0}};
+    for (enum role role = ROLE_BASE; role <= ROLE_HEAD; role++) {
+        struct stat status;
+        struct path path = path_format("%s/%s", sides[role].builds->directory, source->path);
+        file.sizes[role] = stat(path.text, &status) == 0 ? status.st_size : -1;
+    }
+    if (source->kind == FILE_SUBMODULE)
+        return add_found(search, PRODUCT, file.path, err);
+    bool moves;
+    if (!file_may_be_code(source))
+        return change_moves_data(&search->plan->change, holder, source, &moves, err) &&
+               add_found(search, classify_data(search, &file, moves), file.path, err);
+    enum edit_kind kind;
+    if (!classify_code(search, &file, &kind, err))
+        return false;
+    if (kind >= PRODUCT || !is_outlined(&file))
+        return add_found(search, kind, file.path, err);
+    struct arena *arena = search->experiment->arena;
+    struct doubtful *added = ARENA_APPEND(arena, search->doubtful, search->doubtful_count);
+    if (!added || !(added->path = arena_text(arena, file.path)))
+        return fail_memory(err);
+    added->kind = kind;
+    added->is_beside_product = classify_by_name(file.own) == PRODUCT;
+    return true;
+}
+
+static bool sort_edits(struct search *search, struct error *err) {
+    const struct side *sides = search->experiment->sides;
+    struct strings *refused = &search->plan->refused.paths;
+    strings_sort(refused);
+    for (enum role role = ROLE_BASE; role <= ROLE_HEAD; role++) {
+        const struct source_files *own = &sides[role].builds->files;
+        const struct source_files *other = &sides[ROLE_HEAD - role].builds->files;
+        for (const struct source_file *file = own->items; file < own->items + own->count; file++) {
+            const struct source_file *twin =
+                source_files_find(other, file->path, strlen(file->path));
+            bool is_edit = !twin || (role == ROLE_HEAD && !text_equal(twin->id, file->id));
+            if (is_edit && !strings_contain_sorted(refused, file->path) &&
+                !sort_edit(search, role, file, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Its folder and its extension. */
+static struct path shelf_of(const char *path) {
+    const char *name = path_name(path), *dot = strrchr(name, '.');
+    return path_format("%.*s%s", (int)(name - path), path, dot ? dot : "");
+}
+
+/* What one file of a corpus has lost, another may have gained. */
+static bool join_siblings(struct search *search, struct error *err) {
+    struct arena *arena = search->experiment->arena;
+    struct strings *smaller = &search->kinds->found[SMALLER_DATA],
+                   *unread = &search->kinds->found[UNREAD_DATA];
+    struct strings shelves = {0}, rest = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < smaller->count; i++)
+        ok = strings_add(arena, &shelves, arena_text(arena, shelf_of(smaller->items[i]).text), err);
+    strings_sort(&shelves);
+    for (size_t i = 0; ok && i < unread->count; i++) {
+        bool joins = strings_contain_sorted(&shelves, shelf_of(unread->items[i]).text);
+        ok = strings_add(arena, joins ? smaller : &rest, unread->items[i], err);
+    }
+    *unread = rest;
+    return ok;
+}
+
+bool edit_kinds_find(struct experiment *experiment, struct sides_plan *plan,
+                     struct edit_kinds *kinds, struct error *err) {
+    struct search search = {.experiment = experiment, .plan = plan, .kinds = kinds};
+    bool any_is_touched = false;
+    *kinds = (struct edit_kinds){0};
+    return list_read(&search, &any_is_touched, err) &&
+           (!any_is_touched ||
+            (sort_edits(&search, err) && weigh_edits(&search, err) && join_siblings(&search, err)));
+}
