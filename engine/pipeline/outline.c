@@ -36,7 +36,7 @@ bool definition_has(const struct definition *definition, size_t index, const cha
 static bool add_token(struct arena *arena, struct definition *to, struct token token,
                       struct error *err) {
     /* A formatter adds and drops the comma before a closing bracket. */
-    if (!token.is_quoted && token.text && strchr(")]}", *token.text) &&
+    if (to->count && !token.is_quoted && token.text && strchr(")]}", *token.text) &&
         definition_has(to, to->count - 1, ",")) {
         to->tokens[to->count - 1] = token;
         return true;
