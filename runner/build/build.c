@@ -414,19 +414,20 @@ static double changed_at(const char *path) {
                : NAN;
 }
 
-bool build_was_overwritten(const char *checkout, const char *path) {
+bool build_find_writer(const char *checkout, const char *path, char writer[PATH_MAX]) {
     struct path own = path_above(checkout), all = path_above(own.text);
     double written = changed_at(path);
-    if (!(written > changed_at(path_format("%s/" INGREDIENTS, own.text).text)) ||
-        path_within(path_above(all.text).text, path))
-        return false;
     glob_t starts;
-    bool is_by_build = false;
-    if (glob(path_format("%s/*/" STARTED, all.text).text, GLOB_NOSORT, NULL, &starts) != 0)
+    if (!(written >= changed_at(path_format("%s/" STARTED, own.text).text)) ||
+        path_within(path_above(all.text).text, path) ||
+        glob(path_format("%s/*/" STARTED, all.text).text, GLOB_NOSORT, NULL, &starts) != 0)
         return false;
-    for (size_t i = 0; i < starts.gl_pathc; i++) {
-        struct path end = path_format("%s/" INGREDIENTS, path_above(starts.gl_pathv[i]).text);
-        is_by_build |= changed_at(starts.gl_pathv[i]) <= written && written <= changed_at(end.text);
+    bool is_by_build = false;
+    for (size_t i = 0; i < starts.gl_pathc && !is_by_build; i++) {
+        struct path folder = path_above(starts.gl_pathv[i]);
+        is_by_build = changed_at(starts.gl_pathv[i]) <= written &&
+                      written <= changed_at(path_format("%s/" INGREDIENTS, folder.text).text);
+        memcpy(writer, path_format("%s/" CHECKOUT, folder.text).text, PATH_MAX);
     }
     globfree(&starts);
     return is_by_build;

@@ -219,7 +219,8 @@ void cache_close(struct cache_lease *lease) {
     /* The last to leave tidies up. If that fails, the next to come finds out. */
     struct error ignored;
     if (set_lock(lease->locks, lease->directory, LOCK_GATE, F_WRLCK) &&
-        set_lock(lease->locks, lease->directory, LOCK_USE, F_WRLCK) && !is_intact(lease, true))
+        set_lock(lease->locks, lease->directory, LOCK_USE, F_WRLCK) &&
+        (lease->is_spent || !is_intact(lease, true)))
         remove_folder(lease->directory, &ignored);
     close(lease->locks);
     lease->locks = -1;

@@ -32,6 +32,7 @@ enum { CACHE_NAME_LENGTH = sizeof(struct digest) - 1 + sizeof "-00" - 1 };
 struct cache_lease {
     const char *directory; /* of the same length for every key */
     bool was_cached;
+    bool is_spent; /* the holder sets it if the folder must serve no later lease */
 
     struct arena arena;
     struct cache_home home;

@@ -101,33 +101,11 @@ static bool is_in_other_checkout(const struct inquiry *inquiry, struct stand_in 
     return true;
 }
 
-/* Apart from scripts that only start other programs. */
-static bool ran_own_work(const struct trace *trace) {
-    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
-        if (use->own && use_is_code(trace, use) &&
-            (use->kind == RECORD_EXECUTED
-                 ? elf_path_is_linked(use->path)
-                 : !language_of(trace, use) || !name_matches("*/sh */bash */dash", use->program)))
-            return true;
-    return false;
-}
-
-/* As `go install` leaves it. Beside code of the checkout's, it may be a tool that each build
- * installs afresh. */
-static bool is_from_other_build(const struct inquiry *inquiry, struct stand_in *found) {
-    const struct use *use = inquiry->use;
-    found->origin = "as the last build left it";
-    found->advice = "have 'build' put it inside the checkout, and name it by that path";
-    return !use->own && use->kind == RECORD_EXECUTED &&
-           build_was_overwritten(inquiry->inventory->root, use->path) &&
-           !ran_own_work(inquiry->trace);
-}
-
 bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                    struct stand_in *found) {
     static bool (*const kinds[])(const struct inquiry *, struct stand_in *) = {
         is_in_other_checkout, is_in_working_tree,       stand_in_is_library, stand_in_is_program,
-        stand_in_is_module,   stand_in_is_node_package, stand_in_is_jar,     is_from_other_build};
+        stand_in_is_module,   stand_in_is_node_package, stand_in_is_jar,     stand_in_is_product};
     /* Compiled files go first: the folder with a package's compiled part has the rest of it too. */
     for (int is_compiled = 1; is_compiled >= 0; is_compiled--) {
         for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {

@@ -18,6 +18,9 @@ struct stand_in {
 bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                    struct stand_in *found);
 
+/* Whether it ran the project's code from a file that a build has put outside the checkout. */
+bool trace_has_outside_product(const struct inventory *inventory, const struct trace *trace);
+
 /* Whether other benchmarks of the traced program could load code of the checkout's that these did
  * not: it imports modules as it goes, or the checkout has libraries that it has not opened, or
  * programs of which a namesake is installed. */
@@ -33,6 +36,7 @@ struct inquiry {
 
 bool stand_in_is_library(const struct inquiry *inquiry, struct stand_in *found);
 bool stand_in_is_program(const struct inquiry *inquiry, struct stand_in *found);
+bool stand_in_is_product(const struct inquiry *inquiry, struct stand_in *found);
 bool stand_in_is_jar(const struct inquiry *inquiry, struct stand_in *found);
 bool stand_in_is_module(const struct inquiry *inquiry, struct stand_in *found);
 bool stand_in_is_node_package(const struct inquiry *inquiry, struct stand_in *found);

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/guard.h"
 #include "core/base/text.h"
+#include "runner/build/cache.h"
 #include "runner/survey/containers.h"
 #include "runner/survey/operands.h"
 #include "runner/survey/servers.h"
@@ -242,6 +243,8 @@ static bool pay_visit(struct site *site, const struct errand *errand, struct vis
             stand_in.variable = NULL;
         ok = mend(site, errand, &stand_in, visit, err);
     }
+    /* Served from the cache, it would not put its own file back, and so pass for a broken base. */
+    site->build->lease->is_spent |= trace_has_outside_product(&survey->inventory, &visit->trace);
     if (ok && !containers_check(site, &visit->trace, err)) {
         ok = false;
         visit->has_stand_in = true;

@@ -338,19 +338,57 @@ def test_a_file_of_another_checkout_is_refused(repo, tmp_path):
     assert "in place of the checkout's 'data'" in refusal(repo)
 
 
-@pytest.mark.parametrize("line, status", [("{tool}", 2), ("sh run.sh", 2), ("./own {tool}", 0)],
-                         ids=["named", "behind a script", "a tool of the checkout's program"])
-def test_a_program_that_each_build_writes_to_one_place_outside_is_refused(repo, tmp_path, line,
-                                                                          status):
-    tool = tmp_path / "tool"
-    source = '#include <stdio.h>\nint main(void) { puts("%s"); }\n'
-    repo.commit({"wick.yml": harness(line.format(tool=tool),
-                                     f"cc tool.c -o {tool} && cc own.c -o own"),
-                 "run.sh": str(tool), "tool.c": source % result(100),
-                 "own.c": "#include <unistd.h>\nint main(int c, char **v) { execv(v[1], v + 1); }"})
+OUTSIDE = [("src", "src", 2), ("src", "nothing", 2), ("vendor", "vendor", 2),
+           ("vendor", "nothing", 0)]
+
+
+def compare_with_product_outside(repo, product, files, edited, status):
+    """The base is measured first, so that the cache could serve its build."""
+    repo.commit(files)
     assert measure(repo) == [100]
-    repo.commit({"tool.c": source % result(900)})
-    for _ in "the base is cached", "both are":
-        done = repo.wick("compare", "HEAD~1", "HEAD", status=None)
-        assert (f"'{tool}' as the last build left it" in done.stdout + done.stderr) == bool(status)
-    repo.wick("compare", "HEAD~1", "HEAD", "--rebuild", status=status)
+    repo.commit({"NEWS": "", **{path: text.replace(result(100), result(900))
+                                for path, text in files.items() if path.startswith(edited)}})
+    for _ in "the base was built before", "both were":
+        done = repo.wick("compare", "HEAD~1", "HEAD", status=status)
+        said = done.stdout + done.stderr
+        assert (f"'{product}' as the last build left it" in said) == bool(status)
+
+
+@pytest.mark.parametrize("line, folder, edited, status", [
+    ("{tool}", "vendor", "nothing", 2), ("sh run.sh", "vendor", "nothing", 2),
+    *[("./own {tool}", *case) for case in OUTSIDE]])
+def test_a_program_that_each_build_writes_to_one_place_outside(repo, tmp_path, line, folder,
+                                                               edited, status):
+    tool = tmp_path / "tool"
+    compare_with_product_outside(repo, tool, {
+        "wick.yml": harness(line.format(tool=tool),
+                            f"cc {folder}/tool.c -o {tool} && cc own.c -o own"),
+        "run.sh": str(tool),
+        f"{folder}/tool.c": f'#include <stdio.h>\nint main(void) {{ puts("{result(100)}"); }}\n',
+        "own.c": "#include <unistd.h>\nint main(int c, char **v) { execv(v[1], v + 1); }",
+    }, edited, status)
+
+
+@pytest.mark.parametrize("folder, edited, status", OUTSIDE)
+def test_a_library_that_each_build_writes_to_one_place_outside(repo, tmp_path, folder, edited,
+                                                               status):
+    library = tmp_path / "libanswer.so"
+    compare_with_product_outside(repo, library, {
+        "wick.yml": harness("./own", f"cc -shared -fPIC {folder}/answer.c -o {library} && "
+                                     f"cc own.c {library} -o own"),
+        f"{folder}/answer.c": f'const char *answer(void) {{ return "{result(100)}"; }}\n',
+        "own.c": "#include <stdio.h>\nconst char *answer(void);\n"
+                 "int main(void) { puts(answer()); }\n",
+    }, edited, status)
+
+
+def test_a_go_program_that_each_build_installs_for_a_script(repo, tmp_path):
+    needs("go")
+    tool = tmp_path / "bin" / "tool"
+    compare_with_product_outside(repo, tool, {
+        "wick.yml": harness(f"{sys.executable} bench.py", f"GOBIN={tool.parent} go install ."),
+        "bench.py": f"import subprocess\nsubprocess.run(['{tool}'], check=True)\n",
+        "go.mod": "module example.org/tool\ngo 1.19\n",
+        "main.go": f'package main\nimport "os"\n'
+                   f'func main() {{ os.Stdout.WriteString("{result(100)}\\n") }}\n',
+    }, "main.go", 2)

@@ -1,0 +1,90 @@
+/* Programs and libraries that every build puts in one place outside its checkout, as `go install`
+ * and `make install` do. Only the last build's is there. */
+#include "core/base/text.h"
+#include "runner/survey/elf_file.h"
+#include "runner/survey/likeness.h"
+#include "runner/survey/stand_in.h"
+
+#include <string.h>
+
+/* Apart from scripts that only start other programs. */
+static bool ran_own_work(const struct trace *trace) {
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
+        if (use->own && use_is_code(trace, use) &&
+            (use->kind == RECORD_EXECUTED
+                 ? elf_path_is_linked(use->path)
+                 : !language_of(trace, use) || !name_matches("*/sh */bash */dash", use->program)))
+            return true;
+    return false;
+}
+
+/* A tool or a dependency does no harm while the `writer`, if one is given, has the same sources. */
+static bool may_differ(const struct inquiry *inquiry, const char *own, const char *writer) {
+    return !writer || !path_is_aside(own) ||
+           !files_are_equal(inquiry_path(inquiry, own).text,
+                            path_format("%s/%s", writer, own).text);
+}
+
+/* A symbol table has a source's bare name, debug information its path, and Go its module too. */
+static bool names_source(const struct inquiry *inquiry, const char *text, const char *own) {
+    const char *within = build_path_within(text, inquiry->inventory->root);
+    if (within || !strchr(text, '/'))
+        return !within || text_equal(within, own);
+    int module = (int)strlen(text) - (int)strlen(own) - 1;
+    return module > 0 && text_ends_with(text, own) &&
+           file_mentions(inquiry_path(inquiry, "go.mod").text,
+                         path_format("module %.*s", module, text).text);
+}
+
+static bool is_own_source(const struct inquiry *inquiry, const char *text, const char *writer) {
+    const char *name = path_name(text);
+    if (!strchr(name, '.') || !name_matches("*.c *.cc *.cpp *.cxx *.go", name))
+        return false;
+    struct strings files = inventory_find(inquiry->inventory, name, strlen(name) + 1);
+    for (size_t i = 0; i < files.count; i++)
+        if (names_source(inquiry, text, files.items[i]) &&
+            may_differ(inquiry, files.items[i], writer))
+            return true;
+    return false;
+}
+
+static bool has_own_source(const struct inquiry *inquiry, const char *writer) {
+    struct mapped_file file;
+    if (!mapped_file_open(inquiry->use->path, &file))
+        return false;
+    bool has = false;
+    const char *text = (const char *)file.bytes, *end = text + file.size;
+    for (const char *nul; !has && (nul = memchr(text, 0, (size_t)(end - text))); text = nul + 1)
+        has = is_own_source(inquiry, text, writer);
+    mapped_file_close(&file);
+    return has;
+}
+
+static bool find_writer(const struct inquiry *inquiry, char writer[PATH_MAX]) {
+    const struct use *use = inquiry->use;
+    return !use->own &&
+           (use->kind == RECORD_EXECUTED ||
+            (use->kind == RECORD_READ && is_library_name(use->name))) &&
+           build_find_writer(inquiry->inventory->root, use->path, writer);
+}
+
+static bool is_product(const struct inquiry *inquiry, const char *writer) {
+    return !ran_own_work(inquiry->trace) || has_own_source(inquiry, writer);
+}
+
+bool stand_in_is_product(const struct inquiry *inquiry, struct stand_in *found) {
+    char writer[PATH_MAX];
+    found->origin = "as the last build left it";
+    found->advice = "have 'build' put it inside the checkout, and name it by that path";
+    return find_writer(inquiry, writer) && !text_equal(writer, inquiry->inventory->root) &&
+           is_product(inquiry, writer);
+}
+
+bool trace_has_outside_product(const struct inventory *inventory, const struct trace *trace) {
+    char writer[PATH_MAX];
+    struct inquiry inquiry = {inventory, trace, trace->uses};
+    for (; inquiry.use < trace->uses + trace->count; inquiry.use++)
+        if (find_writer(&inquiry, writer) && is_product(&inquiry, NULL))
+            return true;
+    return false;
+}
