@@ -202,14 +202,14 @@ static bool could_be_overhead(const struct function *function,
     return fmax(in_share, in_time) < BEYOND_OVERHEAD;
 }
 
-/* Judged at the end of the measured interval that is least in its favour. */
+/* The rounds and the samples err independently, so their margins add as squares. */
 static bool stands_out(const struct function *function, const struct profile *const profiles[2]) {
     const struct profile *base = profiles[BASE], *head = profiles[HEAD];
     double change = change_of(function), scale = change > 0 ? head->least : head->most;
-    double surely = copysign(1, change) * (scale * function->own[HEAD] - function->own[BASE]);
-    double error =
-        sqrt(variance_of(function, base, BASE) + scale * scale * variance_of(function, head, HEAD));
-    return surely > STANDARD_ERRORS * error &&
+    double of_rounds = (scale - 1) * function->own[HEAD];
+    double of_samples = STANDARD_ERRORS *
+                        sqrt(variance_of(function, base, BASE) + variance_of(function, head, HEAD));
+    return fabs(change) > hypot(of_rounds, of_samples) &&
            fabs(change) >= LEAST_SAMPLED_SHARE * fabs(head->total - base->total) &&
            !could_be_overhead(function, profiles);
 }

@@ -13,8 +13,8 @@
 
 /* For each side. A gross slowdown shows in the first pass. */
 static const double PASS_SECONDS[] = {0.2, 0.8};
-/* No pass starts after this. */
-static const double MOST_SECONDS = 4;
+/* No pass starts after this. The first one starts the suite four times, and vitest takes 1.5 s. */
+static const double MOST_SECONDS = 10;
 /* A brief run of anything slower would not be brief. */
 static const double SLOWEST_OPERATION_NS = 0.5e9;
 /* Less than this is no basis for a profile. */
