@@ -55,8 +55,8 @@ def run_trial(repo, tool, case, number):
 
 
 def summarise(results):
-    print("| Tool | Edit | Neighbour | Right | Exit 1 or 3 | Median s | Longest s |")
-    print("|---|---|---|--:|--:|--:|--:|")
+    print("| Tool | Edit | Neighbour | Right | Exit 1 or 3 | With a cause | Median s | Longest s |")
+    print("|---|---|---|--:|--:|--:|--:|--:|")
     groups = {}
     for result in results:
         groups.setdefault((result["tool"], result["case"], result["neighbour"]), []).append(result)
@@ -65,6 +65,7 @@ def summarise(results):
         print(f"| {tool} | {case} | {'yes' if is_busy else 'no'} "
               f"| {sum(result['is_right'] for result in group)} of {len(group)} "
               f"| {sum(result['status'] != 0 for result in group)} "
+              f"| {sum(bool(result['causes']) for result in group)} "
               f"| {statistics.median(seconds):.0f} | {max(seconds):.0f} |")
 
 
