@@ -7,15 +7,28 @@
 
 #include <string.h>
 
-/* Apart from scripts that only start other programs. */
-static bool ran_own_work(const struct trace *trace) {
-    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
-        if (use->own && use_is_code(trace, use) &&
-            (use->kind == RECORD_EXECUTED
-                 ? elf_path_is_linked(use->path)
-                 : !language_of(trace, use) || !name_matches("*/sh */bash */dash", use->program)))
+static const char SOURCES[] = "*.c *.cc *.cpp *.cxx *.go *.rs *.zig";
+
+static bool has_compiled_language(const struct inventory *inventory) {
+    for (size_t i = 0; i < inventory->files.count; i++)
+        if (name_matches(SOURCES, inventory->files.items[i]) &&
+            !path_is_aside(inventory->files.items[i]))
             return true;
     return false;
+}
+
+/* A shell script only starts other programs, and so does any script of a compiled project. */
+static bool ran_own_work(const struct inquiry *inquiry) {
+    const struct trace *trace = inquiry->trace;
+    bool ran_script = false;
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
+        if (!use->own || !use_is_code(trace, use))
+            continue;
+        if (elf_path_is_linked(use->path))
+            return true;
+        ran_script |= use->kind == RECORD_READ && !name_matches("*/sh */bash */dash", use->program);
+    }
+    return ran_script && !has_compiled_language(inquiry->inventory);
 }
 
 /* A tool or a dependency does no harm while the `writer`, if one is given, has the same sources. */
@@ -25,27 +38,22 @@ static bool may_differ(const struct inquiry *inquiry, const char *own, const cha
                             path_format("%s/%s", writer, own).text);
 }
 
-/* A symbol table has a source's bare name, debug information its path, and Go its module too. */
-static bool names_source(const struct inquiry *inquiry, const char *text, const char *own) {
-    const char *within = build_path_within(text, inquiry->inventory->root);
-    if (within || !strchr(text, '/'))
-        return !within || text_equal(within, own);
-    int module = (int)strlen(text) - (int)strlen(own) - 1;
-    return module > 0 && text_ends_with(text, own) &&
-           file_mentions(inquiry_path(inquiry, "go.mod").text,
-                         path_format("module %.*s", module, text).text);
-}
-
+/* Debug information has a source's path. A symbol table has its bare name, which any namesake may
+ * account for. */
 static bool is_own_source(const struct inquiry *inquiry, const char *text, const char *writer) {
-    const char *name = path_name(text);
-    if (!strchr(name, '.') || !name_matches("*.c *.cc *.cpp *.cxx *.go", name))
+    const char *name = path_name(text), *own = build_path_within(text, inquiry->inventory->root);
+    if (!strchr(name, '.') || !name_matches(SOURCES, name) || (!own && name != text))
         return false;
+    bool is_own = false;
     struct strings files = inventory_find(inquiry->inventory, name, strlen(name) + 1);
-    for (size_t i = 0; i < files.count; i++)
-        if (names_source(inquiry, text, files.items[i]) &&
-            may_differ(inquiry, files.items[i], writer))
-            return true;
-    return false;
+    for (size_t i = 0; i < files.count; i++) {
+        if (own && !text_equal(own, files.items[i]))
+            continue;
+        if (!may_differ(inquiry, files.items[i], writer))
+            return false;
+        is_own = true;
+    }
+    return is_own;
 }
 
 static bool has_own_source(const struct inquiry *inquiry, const char *writer) {
@@ -69,7 +77,7 @@ static bool find_writer(const struct inquiry *inquiry, char writer[PATH_MAX]) {
 }
 
 static bool is_product(const struct inquiry *inquiry, const char *writer) {
-    return !ran_own_work(inquiry->trace) || has_own_source(inquiry, writer);
+    return !ran_own_work(inquiry) || has_own_source(inquiry, writer);
 }
 
 bool stand_in_is_product(const struct inquiry *inquiry, struct stand_in *found) {

@@ -382,13 +382,23 @@ def test_a_library_that_each_build_writes_to_one_place_outside(repo, tmp_path, f
     }, edited, status)
 
 
-def test_a_go_program_that_each_build_installs_for_a_script(repo, tmp_path):
-    needs("go")
-    tool = tmp_path / "bin" / "tool"
+def test_a_dependency_outside_may_have_a_source_of_the_same_name(repo, tmp_path):
+    library = tmp_path / "libanswer.so"
+    compare_with_product_outside(repo, library, {
+        "wick.yml": harness("./own", f"cc -shared -fPIC vendor/util.c -o {library} && "
+                                     f"cc util.c {library} -o own"),
+        "vendor/util.c": f'const char *answer(void) {{ return "{result(100)}"; }}\n',
+        "util.c": "#include <stdio.h>\nconst char *answer(void);\n"
+                  "int main(void) { puts(answer()); }\n",
+    }, "nothing", 0)
+
+
+@pytest.mark.parametrize("folder, edited, status", [("src", "src", 2), ("tools", "nothing", 0)])
+def test_a_stripped_program_that_each_build_installs_for_a_script(repo, tmp_path, folder, edited,
+                                                                  status):
+    tool = tmp_path / "tool"
     compare_with_product_outside(repo, tool, {
-        "wick.yml": harness(f"{sys.executable} bench.py", f"GOBIN={tool.parent} go install ."),
+        "wick.yml": harness(f"{sys.executable} bench.py", f"cc -s {folder}/main.c -o {tool}"),
         "bench.py": f"import subprocess\nsubprocess.run(['{tool}'], check=True)\n",
-        "go.mod": "module example.org/tool\ngo 1.19\n",
-        "main.go": f'package main\nimport "os"\n'
-                   f'func main() {{ os.Stdout.WriteString("{result(100)}\\n") }}\n',
-    }, "main.go", 2)
+        f"{folder}/main.c": f'#include <stdio.h>\nint main(void) {{ puts("{result(100)}"); }}\n',
+    }, edited, status)
