@@ -159,7 +159,7 @@ bool base_list(struct experiment *experiment, const struct sides_plan *plan, str
             return false;
     }
     return note_files(experiment, "'overlay' in wick.yml gave the base the head's",
-                      &borrowed->replaced, ", so both sides ran that", err) &&
+                      &borrowed->replaced, ", so both sides ran that, where they could", err) &&
            note_files(experiment, "the head changes the data in", &borrowed->data,
                       ": both sides got the new data, where they could run with it", err);
 }

@@ -137,8 +137,11 @@ static bool weigh_edits(struct search *search, struct error *err) {
     *change = (struct change){
         .arena = arena, .repo = whole->repo, .shas = {whole->shas[0], whole->shas[1]}};
     bool ok = strings_add_all(arena, &change->workloads, whole->workloads.items, err);
+    /* With no other edited code, a tool either is the product or has nothing to hide. */
+    bool doubts_tools = search->kinds->found[PRODUCT].count;
     for (size_t i = 0; ok && i < search->doubtful_count; i++)
-        ok = strings_add(arena, &change->workloads, search->doubtful[i].path, err);
+        if (doubts_tools || search->doubtful[i].kind != TOOLS)
+            ok = strings_add(arena, &change->workloads, search->doubtful[i].path, err);
     strings_sort(&change->workloads);
     for (size_t i = 0; ok && i < search->doubtful_count; i++) {
         struct arena scratch = {0};

@@ -6,8 +6,8 @@
 /* What an edited file seems to be. */
 enum edit_kind {
     BENCHMARKS,
-    BESIDE_BENCHMARKS, /* in a file that has some, or is named for them */
     SMALLER_DATA,
+    BESIDE_BENCHMARKS, /* in a file that has some, or is named for them */
     READ_DATA,
     /* These may set a size, but may also be under test. */
     TESTS,

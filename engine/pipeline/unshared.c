@@ -14,11 +14,14 @@ static const char *first_found(const struct edit_kinds *kinds, enum edit_kind fi
 static bool add_set(struct arena *arena, const struct edit_kinds *kinds, enum edit_kind first,
                     enum edit_kind last, struct unshared *unshared, struct error *err) {
     struct suspects set = {.foremost = first_found(kinds, first, last), .is_likely = last < TESTS};
-    set.must_be_checked = first == BENCHMARKS && first_found(kinds, BENCHMARKS, SMALLER_DATA);
+    set.must_be_checked =
+        first < READ_DATA && first_found(kinds, first, last < READ_DATA ? last : BESIDE_BENCHMARKS);
     if (!set.foremost || !first_found(kinds, last + 1, UNREAD_DATA))
         return true;
-    bool ok = !first_found(kinds, BENCHMARKS, BESIDE_BENCHMARKS) ||
-              strings_add_all(arena, &set.paths, kinds->found[COMPANIONS].items, err);
+    bool has_benchmarks = kinds->found[BENCHMARKS].count ||
+                          (last >= BESIDE_BENCHMARKS && kinds->found[BESIDE_BENCHMARKS].count);
+    bool ok =
+        !has_benchmarks || strings_add_all(arena, &set.paths, kinds->found[COMPANIONS].items, err);
     for (enum edit_kind kind = 0; ok && kind <= last; kind++)
         ok = strings_add_all(arena, &set.paths, kinds->found[kind].items, err);
     strings_sort(&set.paths);
@@ -35,17 +38,19 @@ bool unshared_find(struct experiment *experiment, struct sides_plan *plan,
     *unshared = (struct unshared){0};
     if (!edit_kinds_find(experiment, plan, &kinds, err))
         return false;
-    const struct strings *benchmarks = &kinds.found[BENCHMARKS];
+    const char *workload = first_found(&kinds, BENCHMARKS, SMALLER_DATA);
     unshared->inseparable = kinds.inseparable;
-    unshared->likeliest =
-        benchmarks->count ? benchmarks->items[0] : first_found(&kinds, SMALLER_DATA, READ_DATA);
+    unshared->likeliest = workload ? workload : first_found(&kinds, READ_DATA, READ_DATA);
 
-    /* Where no other code is edited, what the benchmarks read may itself be the program. */
-    bool reads_program = kinds.found[READ_DATA].count && !first_found(&kinds, TOOLS, PRODUCT);
-    bool ok =
-        (!reads_program || add_set(arena, &kinds, BENCHMARKS, SMALLER_DATA, unshared, err)) &&
-        add_set(arena, &kinds, reads_program ? READ_DATA : BENCHMARKS, READ_DATA, unshared, err);
-    for (enum edit_kind kind = TESTS; ok && kind <= BUILD_SCRIPTS; kind++)
-        ok = add_set(arena, &kinds, kind, kind, unshared, err);
+    /* A set ends before a kind that may be the code under test. Where no other code is edited,
+     * what the benchmarks read may itself be the program. */
+    bool ok = true;
+    for (enum edit_kind first = 0, next = BESIDE_BENCHMARKS; ok && next <= PRODUCT; next++) {
+        if (next > READ_DATA || (kinds.found[next].count &&
+                                 (next != READ_DATA || !first_found(&kinds, TOOLS, PRODUCT)))) {
+            ok = add_set(arena, &kinds, first, next - 1, unshared, err);
+            first = next;
+        }
+    }
     return ok;
 }

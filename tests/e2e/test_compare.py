@@ -206,7 +206,8 @@ def test_a_change_that_the_overlay_hides_is_noted(repo):
     repo.commit_times({"a": 100}, {"wick.yml": "overlay: [times]\n" + SCRIPTED_CONFIG})
     repo.commit_times({"a": 200}, {"wick.yml": "overlay: [times]\n" + SCRIPTED_CONFIG})
     assert compare(repo)["notes"] == [
-        "'overlay' in wick.yml gave the base the head's 'times', so both sides ran that"]
+        "'overlay' in wick.yml gave the base the head's 'times', so both sides ran that, "
+        "where they could"]
 
     repo.commit({"other": ""})
     assert compare(repo)["notes"] == []

@@ -213,6 +213,24 @@ def test_a_benchmark_may_follow_its_data_to_another_path(repo, path, status):
     compare(repo, status=status)
 
 
+@pytest.mark.parametrize("more", [{}, {"lib.c": "int price = 7;"}], ids=["alone", "with other code"])
+def test_a_smaller_benchmark_hides_no_code_that_is_named_like_one(repo, more):
+    repo.commit({**UNSHARED, "perf_counter.c": "int steps = 7;"})
+    repo.commit({"bench.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5"),
+                 "perf_counter.c": "int steps = 14;", **more})
+    assert compare(repo, status=3)["benchmarks"][0]["change"] == 1
+
+
+@pytest.mark.parametrize("size, status", [(4, 0), (1, 3)])
+def test_a_benchmark_may_follow_a_rename_in_a_product_that_is_named_like_a_tool(repo, size, status):
+    bench = ". ./generator.sh\necho BenchmarkA 1 $(%s %d) ns/op\n"
+    product = "%s() { echo $(($1 * %d)); }\n"
+    repo.commit({"wick.yml": "suites: {h: {harness: bash -e bench.sh}}\n",
+                 "bench.sh": bench % ("new_id", 4), "generator.sh": product % ("new_id", 100)})
+    repo.commit({"bench.sh": bench % ("make_id", size), "generator.sh": product % ("make_id", 50)})
+    compare(repo, status=status)
+
+
 def test_a_benchmark_s_own_edit_is_no_sign_of_a_rename(repo):
     bench = "echo BenchmarkA 1 $(($(wc -c <corpus/%s) * $(cat lib.c))) ns/op"
     repo.commit({"wick.yml": "suites: {h: {harness: sh bench.sh}}\n", "bench.sh": bench % "large",
