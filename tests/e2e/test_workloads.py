@@ -213,7 +213,7 @@ def test_a_benchmark_may_follow_its_data_to_another_path(repo, path, status):
     compare(repo, status=status)
 
 
-@pytest.mark.parametrize("more", [{}, {"lib.c": "int price = 7;"}], ids=["alone", "with other code"])
+@pytest.mark.parametrize("more", [{}, {"lib.c": "int price = 7;"}], ids=["alone", "beside more"])
 def test_a_smaller_benchmark_hides_no_code_that_is_named_like_one(repo, more):
     repo.commit({**UNSHARED, "perf_counter.c": "int steps = 7;"})
     repo.commit({"bench.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5"),

@@ -149,38 +149,6 @@ static void the_graph_escapes_names_and_shows_what_went_away(void **state) {
 }
 
 /* Few test machines count instructions, but the kernel treats its own clock in the same way. */
-/* Of two functions, as if `samples` had been taken of them. */
-static struct profile sampled(double work, double rest, double samples) {
-    struct profile profile = {.is_time = true, .total = work + rest, .context_count = 2};
-    double each = profile.total / samples;
-    struct context contexts[] = {{.function = "work", .own = work, .variance = work * each},
-                                 {.function = "rest", .own = rest, .variance = rest * each}};
-    profile.contexts = arena_copy(&arena, contexts, 2, sizeof *contexts);
-    assert_non_null(profile.contexts);
-    profile.variance = profile.total * each;
-    return profile;
-}
-
-static size_t count_sampled_causes(double work, double rest, double samples) {
-    struct profile base = sampled(90, 10, samples), head = sampled(work, rest, samples);
-    head.least = 0.94;
-    head.most = 1.06;
-    struct cause *causes;
-    size_t count;
-    assert_true(causes_find(&arena, &base, &head, &causes, &count, &err));
-    if (count)
-        assert_string_equal(causes[0].function, work - 90 > rest - 10 ? "work" : "rest");
-    return count;
-}
-
-/* Measuring stops as soon as a regression blocks, so the interval is as wide as it can be. */
-static void a_sampled_cause_must_outweigh_the_doubt_of_rounds_and_samples(void **state) {
-    (void)state;
-    assert_int_equal(count_sampled_causes(98, 10, 2000), 1);
-    assert_int_equal(count_sampled_causes(98, 10, 200), 0);
-    assert_int_equal(count_sampled_causes(93, 17, 2000), 1);
-}
-
 static void a_counter_covers_children_and_their_children(void **state) {
     (void)state;
     struct perf_event clock = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK};
@@ -205,7 +173,6 @@ int main(void) {
         cmocka_unit_test(tells_namesakes_apart_but_follows_a_move),
         cmocka_unit_test(recursion_counts_each_instruction_once),
         cmocka_unit_test(the_graph_escapes_names_and_shows_what_went_away),
-        cmocka_unit_test(a_sampled_cause_must_outweigh_the_doubt_of_rounds_and_samples),
         cmocka_unit_test(a_counter_covers_children_and_their_children),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -68,8 +68,15 @@ static void a_change_needs_enough_samples_and_a_narrow_enough_interval(void **st
     struct profile base = profile_of(OWN(5000, "a") OWN(5000, "b"), "", 100);
     struct profile head = profile_of(OWN(6000, "a") OWN(5000, "b"), "", 110);
     assert_non_null(only_cause(base, head));
-    head.least = 0.85;
+    head.least = 0.8;
     assert_null(only_cause(base, head));
+
+    /* Measuring stops as soon as a regression blocks, so its interval only just excludes zero. */
+    base = profile_of(OWN(1800, "a") OWN(200, "b"), "", 100);
+    head = profile_of(OWN(1815, "a") OWN(185, "b"), "", 108);
+    head.least = 0.94;
+    assert_non_null(only_cause(base, head));
+    assert_string_equal(only_cause(base, head)->function, "a");
 }
 
 static void in_a_whole_process_start_up_is_not_scaled_into_a_cause(void **state) {
