@@ -76,7 +76,10 @@ static void *poll_disk(void *unused) {
 }
 int main(void) {
     pthread_t thread;
-    return pthread_create(&thread, 0, poll_disk, 0) || pthread_join(thread, 0);
+    if (pthread_create(&thread, 0, poll_disk, 0)) return 1;
+    /* So that this thread is the last to run before all wait. */
+    for (volatile int i = 0; i < 2000000; i++);
+    return pthread_join(thread, 0);
 }
 """
 

@@ -20,6 +20,9 @@ enum { FIRST_PERIOD_NS = 250000, SAMPLES_OF_A_PERIOD = 3000 };
 /* A hook's sample is the program's work, and shows among the native ones. */
 enum { TICKS_OF_A_HOOK = 2 };
 
+/* What a sleeping thread waits for. An end is that of a child or of another thread. */
+enum wait { FOR_THE_SYSTEM, FOR_A_LOCK, FOR_AN_END };
+
 struct thread {
     struct thread *older;
     pid_t id, process;
@@ -31,6 +34,7 @@ struct thread {
     int64_t slices;    /* how often it had been given a CPU by then */
     int64_t owed_ns;   /* to be charged to its stack when it stops; 0: it was not asked to */
     bool was_running;  /* when it was asked */
+    enum wait wait;    /* as of the last tick at which it could have been the awaited one */
 };
 
 static struct thread *youngest;
@@ -78,16 +82,25 @@ static char read_state(const struct thread *thread) {
     return (char)(name_end ? name_end[2] : 'X');
 }
 
-static bool waits_for_another(const struct thread *thread) {
-    long call = strtol(read_proc(thread->id, "syscall").text, NULL, 10);
-    return call == SYS_futex || call == SYS_wait4 || call == SYS_waitid;
-}
-
 static struct thread **find(pid_t id) {
     struct thread **link = &youngest;
     while (*link && (*link)->id != id)
         link = &(*link)->older;
     return link;
+}
+
+/* pthread_join sleeps on a word that holds the other thread's id. */
+static enum wait read_wait(const struct thread *thread) {
+    struct proc_file file = read_proc(thread->id, "syscall");
+    char *rest;
+    long call = strtol(file.text, &rest, 10);
+    if (call != SYS_futex)
+        return call == SYS_wait4 || call == SYS_waitid ? FOR_AN_END : FOR_THE_SYSTEM;
+    unsigned long value = 0;
+    for (int argument = 0; argument < 3; argument++)
+        value = strtoul(rest, &rest, 16);
+    const struct thread *other = *find((pid_t)value);
+    return other && other->process == thread->process ? FOR_AN_END : FOR_A_LOCK;
 }
 
 static struct thread *find_or_add(pid_t id) {
@@ -118,10 +131,12 @@ static void charge(struct thread *thread, int64_t elapsed, bool is_running) {
     thread->was_running = is_running;
 }
 
+/* On a busy machine a parent may run last, and only then begin to wait for its sleeping child. */
 static bool is_likelier_awaited(const struct thread *thread, const struct thread *other) {
-    if (thread->active_at != other->active_at)
-        return thread->active_at > other->active_at;
-    return waits_for_another(other) && !waits_for_another(thread);
+    if (thread->active_at == other->active_at ||
+        (thread->wait == FOR_AN_END) != (other->wait == FOR_AN_END))
+        return thread->wait < other->wait;
+    return thread->active_at > other->active_at;
 }
 
 static void tick(int64_t now, int64_t elapsed) {
@@ -138,7 +153,10 @@ static void tick(int64_t now, int64_t elapsed) {
         bool has_run = !times.slices || times.slices != thread->slices;
         if (state == 'R' && has_run && !thread->owed_ns)
             charge(thread, elapsed, true);
-        if (is_idle && strchr("SD", state) && (!awaited || is_likelier_awaited(thread, awaited)))
+        if (!is_idle || !strchr("SD", state))
+            continue;
+        thread->wait = read_wait(thread);
+        if (!awaited || is_likelier_awaited(thread, awaited))
             awaited = thread;
     }
     if (is_idle && awaited)
