@@ -31,6 +31,16 @@ static bool add_set(struct arena *arena, const struct edit_kinds *kinds, enum ed
     return ok && (added || fail_memory(err));
 }
 
+/* A set ends before a kind that may be the code under test. */
+static bool ends_before(const struct edit_kinds *kinds, enum edit_kind next) {
+    if (next == BESIDE_BENCHMARKS)
+        return kinds->found[next].count;
+    /* Where no other code is edited, what the benchmarks read may itself be the program. */
+    if (next == READ_DATA)
+        return kinds->found[next].count && !first_found(kinds, TOOLS, PRODUCT);
+    return next > READ_DATA;
+}
+
 bool unshared_find(struct experiment *experiment, struct sides_plan *plan,
                    struct unshared *unshared, struct error *err) {
     struct arena *arena = experiment->arena;
@@ -42,12 +52,9 @@ bool unshared_find(struct experiment *experiment, struct sides_plan *plan,
     unshared->inseparable = kinds.inseparable;
     unshared->likeliest = workload ? workload : first_found(&kinds, READ_DATA, READ_DATA);
 
-    /* A set ends before a kind that may be the code under test. Where no other code is edited,
-     * what the benchmarks read may itself be the program. */
     bool ok = true;
-    for (enum edit_kind first = 0, next = BESIDE_BENCHMARKS; ok && next <= PRODUCT; next++) {
-        if (next > READ_DATA || (kinds.found[next].count &&
-                                 (next != READ_DATA || !first_found(&kinds, TOOLS, PRODUCT)))) {
+    for (enum edit_kind first = 0, next = 1; ok && next <= PRODUCT; next++) {
+        if (ends_before(&kinds, next)) {
             ok = add_set(arena, &kinds, first, next - 1, unshared, err);
             first = next;
         }

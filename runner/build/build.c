@@ -427,7 +427,8 @@ bool build_find_writer(const char *checkout, const char *path, char writer[PATH_
         struct path folder = path_above(starts.gl_pathv[i]);
         is_by_build = changed_at(starts.gl_pathv[i]) <= written &&
                       written <= changed_at(path_format("%s/" INGREDIENTS, folder.text).text);
-        memcpy(writer, path_format("%s/" CHECKOUT, folder.text).text, PATH_MAX);
+        if (is_by_build)
+            memcpy(writer, path_format("%s/" CHECKOUT, folder.text).text, PATH_MAX);
     }
     globfree(&starts);
     return is_by_build;

@@ -352,6 +352,7 @@ def compare_with_product_outside(repo, product, files, edited, status):
         done = repo.wick("compare", "HEAD~1", "HEAD", status=status)
         said = done.stdout + done.stderr
         assert (f"'{product}' as the last build left it" in said) == bool(status)
+    repo.wick("compare", "HEAD~1", "HEAD", "--rebuild", status=status)
 
 
 @pytest.mark.parametrize("line, folder, edited, status", [

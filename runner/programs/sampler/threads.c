@@ -34,7 +34,7 @@ struct thread {
     int64_t slices;    /* how often it had been given a CPU by then */
     int64_t owed_ns;   /* to be charged to its stack when it stops; 0: it was not asked to */
     bool was_running;  /* when it was asked */
-    enum wait wait;    /* as of the last tick at which it could have been the awaited one */
+    bool is_asleep;    /* as of the last tick */
 };
 
 static struct thread *youngest;
@@ -131,16 +131,26 @@ static void charge(struct thread *thread, int64_t elapsed, bool is_running) {
     thread->was_running = is_running;
 }
 
-/* On a busy machine a parent may run last, and only then begin to wait for its sleeping child. */
-static bool is_likelier_awaited(const struct thread *thread, const struct thread *other) {
-    if (thread->active_at == other->active_at ||
-        (thread->wait == FOR_AN_END) != (other->wait == FOR_AN_END))
-        return thread->wait < other->wait;
-    return thread->active_at > other->active_at;
+/* The sleeper that ran last, or NULL. But on a busy machine a parent may run last, and only then
+ * begin to wait for its sleeping child. */
+static struct thread *find_awaited(void) {
+    struct thread *awaited = NULL;
+    enum wait its_wait = FOR_AN_END;
+    for (struct thread *thread = youngest; thread; thread = thread->older) {
+        if (!thread->is_asleep)
+            continue;
+        enum wait wait = read_wait(thread);
+        bool is_by_time = awaited && thread->active_at != awaited->active_at &&
+                          (wait == FOR_AN_END) == (its_wait == FOR_AN_END);
+        if (!awaited || (is_by_time ? thread->active_at > awaited->active_at : wait < its_wait)) {
+            awaited = thread;
+            its_wait = wait;
+        }
+    }
+    return awaited;
 }
 
 static void tick(int64_t now, int64_t elapsed) {
-    struct thread *awaited = NULL;
     bool is_idle = true;
     for (struct thread *thread = youngest; thread; thread = thread->older) {
         char state = read_state(thread);
@@ -153,13 +163,10 @@ static void tick(int64_t now, int64_t elapsed) {
         bool has_run = !times.slices || times.slices != thread->slices;
         if (state == 'R' && has_run && !thread->owed_ns)
             charge(thread, elapsed, true);
-        if (!is_idle || !strchr("SD", state))
-            continue;
-        thread->wait = read_wait(thread);
-        if (!awaited || is_likelier_awaited(thread, awaited))
-            awaited = thread;
+        thread->is_asleep = strchr("SD", state);
     }
-    if (is_idle && awaited)
+    struct thread *awaited = is_idle ? find_awaited() : NULL;
+    if (awaited)
         charge(awaited, elapsed, false);
 }
 
