@@ -14,6 +14,9 @@ enum { SHORTEST_BATCH_NS = 100000, CLOCK_READINGS_PER_BATCH = 200 };
 enum { LONGEST_STALL_NS = 8000000 };
 /* When it has left, the kernel can take this long to spread the threads over the CPUs again. */
 enum { SPREADING_NS = 25000000 };
+/* A tick of the kernel's timer can come this late. No reading of the clock is quicker than the
+ * other. */
+enum { TICK_DELAY_NS = 20000, QUICKEST_READING_NS = 10 };
 #define LARGEST_BATCH ((size_t)1 << 30)
 
 enum phase { STARTING, COLD, CHOOSING, WARMING, SAMPLING };
@@ -23,6 +26,7 @@ struct progress {
     enum phase phase;
     size_t batches; /* done in this phase */
     uint64_t wanted_ns;
+    uint64_t tick_ns; /* the period of the kernel's timer; 0 if its ticks are not avoided */
 
     long waits;
     bool sleeps;     /* a batch has chosen to wait */
@@ -58,6 +62,22 @@ struct wick_cpu_use wick_cpu_use(void) {
 static long count_waits(void) {
     struct rusage usage;
     return getrusage(RUSAGE_SELF, &usage) == 0 ? usage.ru_nvcsw : -1;
+}
+
+/* The timer ticks at each multiple of its period, and in a virtual machine that can cost as much as
+ * a batch. So one that would probably meet a tick starts after it. That is settled before it runs,
+ * so slow calls count in full. Longer batches are spared less, down to nothing at half a period: at
+ * a sharp limit, only the slower side would pay for ticks. */
+static void avoid_tick(uint64_t period, uint64_t last_batch) {
+    if (2 * last_batch >= period)
+        return;
+    uint64_t expected = last_batch + last_batch / 4, most = period / 2 - last_batch;
+    uint64_t now = now_ns(), left = period - (now - TICK_DELAY_NS) % period;
+    if (left > (expected < most ? expected : most) + 2 * (uint64_t)TICK_DELAY_NS)
+        return;
+    /* A program may have replaced the clock with one that stands still. */
+    for (uint64_t readings = left / QUICKEST_READING_NS; readings && now_ns() < now + left;)
+        readings--;
 }
 
 static void start_batch(struct progress *progress) {
@@ -187,6 +207,8 @@ static size_t step(struct wick_session *session) {
             wick_pass_turn();
         return 0;
     }
+    if (progress->phase == SAMPLING)
+        avoid_tick(progress->tick_ns, elapsed);
     start_batch(progress);
     return progress->phase == COLD ? 1 : timing->batch;
 }
@@ -195,6 +217,10 @@ void wick_time(struct wick_session *session, struct wick_timing *timing) {
     struct progress progress = {.timing = timing, .wanted_ns = shortest_batch_ns()};
     const char *retake_ms = timing->turn ? NULL : getenv("WICK_RETAKE_MS");
     progress.retake_ns = retake_ms ? 1000000 * strtoull(retake_ms, NULL, 10) : 0;
+    /* Without turns there may be threads, which would go to sleep meanwhile. */
+    struct timespec tick;
+    if (timing->turn && clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0)
+        progress.tick_ns = (uint64_t)tick.tv_nsec;
     session->step = step;
     session->state = &progress;
     wick_run_session(session);

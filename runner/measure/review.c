@@ -97,6 +97,7 @@ static bool review_verdict(struct arena *arena, const struct schedule *schedule,
         bool is_gross = judge_suspects(&limit, finding.estimate, pairing.higher_is_better);
         trial->lacks_verdict |= !finding.is_settled || (!blocks && has_seen_little(trial, head));
         trial->looks_slower |= excess > 0;
+        trial->leans_slower |= limit.gates && excess > -limit.threshold / 2;
         trial->looks_changed |= limit.gates && fabs(change) > limit.threshold;
         trial->is_suspect |= is_gross && !finding.is_settled;
         *blocks_grossly |= is_gross && blocks;
@@ -128,7 +129,8 @@ static bool lacks_ratio(const struct schedule *schedule, const struct trial *tri
 
 bool trial_review(struct arena *arena, const struct schedule *schedule, struct trial *trial,
                   double seconds, bool *blocks_grossly, struct error *err) {
-    trial->lacks_verdict = trial->looks_slower = trial->looks_changed = trial->is_suspect = false;
+    trial->lacks_verdict = trial->is_suspect = false;
+    trial->looks_slower = trial->leans_slower = trial->looks_changed = false;
     trial->blend.wants_cold_rounds = false;
     if (trial->is_alone)
         return true;

@@ -98,11 +98,16 @@ static unsigned warmup_of(struct pace pace, double seconds) {
 }
 
 /* A process's first milliseconds are not its average: they hold the same few calls in every round,
- * and can show 2% of a change of 3%. Longer windows also spend less on starting. So they double
- * whenever the number of rounds has. Not for threads: where those run is each process's luck. */
+ * and can show 2% of a change of 3%. So the window of what leans slower doubles whenever the number
+ * of rounds has. For the rest, most noise is each process's luck, which only more processes average
+ * out: their window grows only to what a process costs anyway. Where threads run is all luck. */
 static double stretch_of(const struct trial *trial, unsigned rounds) {
+    double process = trial->quickest_round / (double)trial_lineup(trial).count;
+    double longest = trial->is_parallel    ? 1
+                     : trial->leans_slower ? LONGEST_STRETCH
+                                           : fmin(LONGEST_STRETCH, process / SAMPLING_SECONDS);
     unsigned stretch = 1;
-    while (!trial->is_parallel && stretch < LONGEST_STRETCH && rounds >= stretch * BRIEF_ROUNDS)
+    while (2 * stretch <= longest && rounds >= stretch * BRIEF_ROUNDS)
         stretch *= 2;
     return stretch;
 }

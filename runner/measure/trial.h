@@ -45,6 +45,7 @@ struct trial {
     bool is_suspect;    /* it lacks one, and looks grossly slower */
     bool looks_slower;  /* than its threshold allows */
     bool looks_changed; /* by more than that, either way */
+    bool leans_slower;  /* by more than half of that */
     bool is_alone;      /* only the head needs more rounds */
     bool awaits_heat;   /* which will fill its candle */
     struct trial *next_due;

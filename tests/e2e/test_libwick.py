@@ -232,6 +232,46 @@ def test_noise_in_a_few_processes_does_not_lengthen_the_warm_up(repo, tmp_path):
     assert len(calls) > 9 and max(calls[8:]) <= calls[5]
 
 
+TICKING_CLOCK = """
+#include <time.h>
+static unsigned long long now = 1;
+static void spend(unsigned long long ns) { now += ns + 90000 * (now % 4000000 + ns >= 4000000); }
+int clock_getres(clockid_t clock, struct timespec *period) {
+    *period = (struct timespec){0, 4000000};
+    return 0;
+}
+int clock_gettime(clockid_t clock, struct timespec *time) {
+    spend(20);
+    *time = (struct timespec){now / 1000000000, now % 1000000000};
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize("slow, change", [(1, 0), (3, 0.2)])
+def test_no_sample_pays_for_the_timer_and_slow_calls_count_in_full(repo, slow, change):
+    for factor in 1, slow:
+        body = f"for (int n = 1; wick_loop(t); n++) spend(n % 10 ? 150000 : {factor} * 150000);"
+        repo.commit(without_counts(program({"a": body}, clock=TICKING_CLOCK)))
+    row = rows(repo.json("compare", "HEAD~1", "HEAD", status=int(change > 0)))["c/a"]
+    assert row["base"]["high"] == pytest.approx(150000, rel=0.01)
+    assert row["change"] == pytest.approx(change, abs=change / 5 + 0.001)
+
+
+def test_rounds_lengthen_while_a_benchmark_leans_slower(repo, tmp_path):
+    """A process is lucky or not by its layout, which its program's name ends with."""
+    log = tmp_path / "calls"
+    for ns, luck in (100000, 0), (101500, 3000):
+        repo.commit(without_counts(program({"a": f"""
+            char path[4096];
+            int n = 0, is_lucky = path[readlink("/proc/self/exe", path, sizeof path) - 1] % 2;
+            for (; wick_loop(t); n++) spend({ns} + (is_lucky ? -{luck} : {luck}));
+            if (!wick_verifying(t)) fprintf(fopen("{log}", "a"), "%d\\n", n), fflush(NULL);"""})))
+    assert rows(repo.json("compare", "HEAD~1", "HEAD"))["c/a"]["rounds"] > 32
+    calls = [int(line) for line in log.read_text().splitlines()]
+    assert calls[20] < 50 and sum(120 < count < 150 for count in calls) >= 16
+
+
 def overlapping(repo, tmp_path, set_up):
     """Compares a benchmark with itself. Gives whether a timed process ever saw another."""
     alive, seen = tmp_path / "alive", tmp_path / "seen"
