@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "runner/build/kit.h"
 #include "runner/build/variables.h"
+#include "runner/survey/inventory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,42 +15,33 @@
 
 enum { SHARE_OF_LIMIT = 4 };
 
-static const char *const c_endings[] = {".c",  ".cc",  ".cpp", ".cxx", ".c++", ".C", ".h",
-                                        ".hh", ".hpp", ".hxx", ".inl", ".ipp", NULL};
-static const char *const rust_endings[] = {".rs", NULL};
-static const char *const go_endings[] = {"go.mod", NULL};
-
-static bool ends_with_any(const char *path, const char *const *endings) {
-    for (; *endings; endings++)
-        if (text_ends_with(path, *endings))
-            return true;
-    return false;
-}
+static const char C_FILES[] = C_SOURCES " " C_HEADERS, RUST_FILES[] = "*.rs",
+                  GO_FILES[] = "*go.mod";
 
 /* A submodule may hold anything. */
-static bool has_sources(const struct source_files *files, const char *const *endings) {
+static bool has_sources(const struct source_files *files, const char *patterns) {
     for (size_t i = 0; i < files->count; i++)
-        if (files->items[i].kind == FILE_SUBMODULE || ends_with_any(files->items[i].path, endings))
+        if (files->items[i].kind == FILE_SUBMODULE || name_matches(patterns, files->items[i].path))
             return true;
     return false;
 }
 
 bool has_c_sources(const struct source_files *files) {
-    return has_sources(files, c_endings);
+    return has_sources(files, C_FILES);
 }
 
 /* What can change a compiler's work without being among the inputs that it reports: the build
  * command, which files there are, and those in other languages. A procedural macro can also read
  * `variables`, which may be NULL. */
-static struct digest digest_surroundings(const struct objects_order *order,
-                                         const char *const *endings, const char *variables) {
+static struct digest digest_surroundings(const struct objects_order *order, const char *patterns,
+                                         const char *variables) {
     struct hash hash;
     hash_begin(&hash);
     hash_add_text(&hash, order->command);
     hash_add_text(&hash, variables);
     for (size_t i = 0; i < order->files->count; i++) {
         const struct source_file *file = &order->files->items[i];
-        bool is_source = ends_with_any(file->path, endings) || text_ends_with(file->path, ".md");
+        bool is_source = name_matches(patterns, file->path) || text_ends_with(file->path, ".md");
         hash_add_text(&hash, file->path);
         hash_add_text(&hash, is_source ? NULL : file->id);
     }
@@ -95,11 +87,11 @@ bool objects_add_variables(struct arena *arena, const struct cache_home *home,
     const char *variables[] = {
         arena_format(arena, "WICK_OBJECTS=%s", store),
         arena_format(arena, "WICK_SCOPE=%s", scope.hex),
-        arena_format(arena, "WICK_AROUND_C=%s", digest_surroundings(order, c_endings, NULL).hex),
+        arena_format(arena, "WICK_AROUND_C=%s", digest_surroundings(order, C_FILES, NULL).hex),
         arena_format(arena, "WICK_AROUND_RUST=%s",
-                     digest_surroundings(order, rust_endings, variables_digest_lasting().hex).hex),
-        arena_format(arena, "WICK_LANGUAGES=%s%s", has_sources(files, rust_endings) ? "rust " : "",
-                     has_sources(files, go_endings) ? "go" : ""),
+                     digest_surroundings(order, RUST_FILES, variables_digest_lasting().hex).hex),
+        arena_format(arena, "WICK_LANGUAGES=%s%s", has_sources(files, RUST_FILES) ? "rust " : "",
+                     has_sources(files, GO_FILES) ? "go" : ""),
     };
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         if (!strings_add(arena, environment, variables[i], err))

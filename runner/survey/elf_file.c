@@ -99,6 +99,14 @@ bool elf_is_export(const Elf64_Sym *symbol) {
            ELF64_ST_BIND(symbol->st_info) != STB_LOCAL;
 }
 
+bool elf_path_has_section(const char *path, const char *name) {
+    struct mapped_file file;
+    struct elf elf;
+    bool has = mapped_file_open(path, &file) && elf_read(file, &elf) && elf_section(&elf, name);
+    mapped_file_close(&file);
+    return has;
+}
+
 bool elf_needs(const char *path, const char *library) {
     struct mapped_file file;
     struct elf elf;

@@ -51,6 +51,10 @@ struct elf_table elf_table(const struct elf *elf, const Elf64_Shdr *section, siz
 
 /* Whether other programs can bind to this entry of .dynsym. */
 bool elf_is_export(const Elf64_Sym *symbol);
+/* Whether the file at `path` has a section of that name. */
+bool elf_path_has_section(const char *path, const char *name);
+/* Go's linker leaves this one in every program. */
+#define GO_SECTION ".go.buildinfo"
 /* Whether the file at `path` was linked with the shared library of that name. */
 bool elf_needs(const char *path, const char *library);
 /* Whether it binds any of those names, which are sorted, unless it `is_owner` of them; or could

@@ -1,16 +1,18 @@
-/* A list is a digest of the state of its items, and the items: paths, or NETWORK. Each ends with a
+/* A list is a digest of the state of its items, and the items: paths, or UNSEEN. Each ends with a
  * NUL. */
 #include "runner/survey/ingredients.h"
 
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/survey/elf_file.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
-enum { LIST_LIMIT = 1 << 28, DOWNLOAD_SECONDS = 3600 };
-static const char NETWORK[] = "network";
+enum { LIST_LIMIT = 1 << 28, UNSEEN_SECONDS = 3600 };
+/* What the build has downloaded, or read where no witness could look. */
+static const char UNSEEN[] = "unseen";
 
 bool ingredient_is_foreign(const struct ingredients *ingredients, const char *path) {
     struct timespec start = ingredients->report.started;
@@ -21,10 +23,10 @@ bool ingredient_is_foreign(const struct ingredients *ingredients, const char *pa
                                                   : status.st_ctim.tv_sec < start.tv_sec);
 }
 
-static const char *network_state(void) {
+static const char *unseen_state(void) {
     static struct digest state;
     static double since;
-    if (!state.hex[0] || clock_seconds() - since > DOWNLOAD_SECONDS) {
+    if (!state.hex[0] || clock_seconds() - since > UNSEEN_SECONDS) {
         state = hash_random();
         since = clock_seconds();
     }
@@ -38,8 +40,8 @@ static struct digest digest_states(const struct buffer *list) {
     for (const char *item = list->data + sizeof(struct digest); item < end;
          item += strlen(item) + 1) {
         struct stat status = {0};
-        if (text_equal(item, NETWORK))
-            hash_add_text(&hash, network_state());
+        if (text_equal(item, UNSEEN))
+            hash_add_text(&hash, unseen_state());
         else
             stat(item, &status);
         int64_t state[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
@@ -55,17 +57,34 @@ static bool is_in_store(const struct trace_entry *entry) {
             !strchr(path_name(entry->path), '.') && !strstr(entry->path, "/include/"));
 }
 
+/* A static program loads no witness, and one in Go passes it by. */
+static bool is_unwitnessed(const char *program) {
+    return elf_path_is_linked(program) &&
+           (!elf_path_has_section(program, ".interp") || elf_path_has_section(program, GO_SECTION));
+}
+
+static bool add_unseen(struct arena *arena, const struct trace_log *report, struct strings *items,
+                       struct error *err) {
+    struct strings programs = {0};
+    for (const struct trace_entry *entry = report->entries; entry < report->entries + report->count;
+         entry++) {
+        bool is_new = entry->kind == RECORD_EXECUTED && !strings_contain(&programs, entry->path);
+        if (entry->kind == RECORD_CONNECTED || (is_new && is_unwitnessed(entry->path)))
+            return strings_add(arena, items, UNSEEN, err);
+        if (is_new && !strings_add(arena, &programs, entry->path, err))
+            return false;
+    }
+    return true;
+}
+
 bool ingredients_list(const struct ingredients *ingredients, const char *list, struct error *err) {
     const struct trace_log *report = &ingredients->report;
     struct arena arena = {0};
     struct strings items = {0};
-    bool ok = true;
+    bool ok = add_unseen(&arena, report, &items, err);
     for (size_t i = 0; ok && i < report->count; i++) {
         const struct trace_entry *entry = &report->entries[i];
-        if (entry->kind == RECORD_CONNECTED)
-            ok = strings_add(&arena, &items, NETWORK, err);
-        else if ((entry->kind == RECORD_READ || entry->kind == RECORD_EXECUTED) &&
-                 !is_in_store(entry))
+        if ((entry->kind == RECORD_READ || entry->kind == RECORD_EXECUTED) && !is_in_store(entry))
             ok = strings_add(&arena, &items, entry->path, err);
     }
     strings_sort(&items);
@@ -74,7 +93,7 @@ bool ingredients_list(const struct ingredients *ingredients, const char *list, s
     for (size_t i = 0; i < items.count; i++) {
         const char *item = items.items[i];
         if ((!i || !text_equal(item, items.items[i - 1])) &&
-            (item == NETWORK || ingredient_is_foreign(ingredients, item)))
+            (item == UNSEEN || ingredient_is_foreign(ingredients, item)))
             buffer_add(&text, item, strlen(item) + 1);
     }
     ok = ok && buffer_check(&text, err);

@@ -13,10 +13,11 @@ struct ingredients {
  * the project's own headers or static libraries. */
 bool ingredients_check(const struct ingredients *ingredients, struct error *err);
 
-/* Writes to `list` which files it read there, and whether it used the network. */
+/* Writes to `list` which files it read there, and whether it used the network or ran a
+ * program that cannot be watched. */
 bool ingredients_list(const struct ingredients *ingredients, const char *list, struct error *err);
-/* Whether a build would find those as they were. What it downloaded is taken to stay so for an
- * hour at most, and only within one wick process. */
+/* Whether a build would find those as they were. What those two brought in is taken to stay so for
+ * an hour at most, and only within one wick process. */
 bool ingredients_are_current(const char *list);
 
 /* For this module: whether it is a regular file that was there before the build, outside the

@@ -34,6 +34,10 @@ bool path_is_aside(const char *path);
 /* Whether the name matches any of the patterns, which have blanks between them. */
 bool name_matches(const char *patterns, const char *name);
 
+/* Patterns for it. */
+#define C_SOURCES "*.c *.cc *.cpp *.cxx *.c++ *.C"
+#define C_HEADERS "*.h *.hh *.hpp *.hxx *.inl *.ipp"
+
 /* A path that needs no allocation. It is empty if it would be too long. */
 struct path {
     char text[PATH_MAX];

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char SOURCES[] = "*.c *.cc *.cpp *.cxx *.c++ *.C";
-static const char HEADERS[] = "*.h *.hh *.hpp *.hxx *.inl *.ipp";
 static const char BENCHMARKS[] = "*[Bb]ench* *perf*";
 
 /* A run of a compiler or a linker. */
@@ -41,7 +39,7 @@ static void describe_step(const struct audit *audit, struct step *step) {
         /* A linker may write under another name first. */
         if (own && (step->links || !step->subject) &&
             (step->links ? entry->kind == RECORD_EMPTIED
-                         : entry->kind == RECORD_READ && name_matches(SOURCES, name)))
+                         : entry->kind == RECORD_READ && name_matches(C_SOURCES, name)))
             step->subject = own;
         step->is_benchmark |= text_equal(name, "wick.h") || text_equal(name, "libwick.a") ||
                               text_equal(name, "benchmark.h") ||
@@ -86,8 +84,8 @@ static bool find_other_code(const struct audit *audit) {
         for (const struct trace_entry *entry = step->first; entry < step->end; entry++) {
             const char *own = own_path(audit, entry);
             if (own && !text_equal(own, step->subject) &&
-                (name_matches(HEADERS, own) || name_matches(SOURCES, own)) && !path_is_aside(own) &&
-                !name_matches(BENCHMARKS, own))
+                (name_matches(C_HEADERS, own) || name_matches(C_SOURCES, own)) &&
+                !path_is_aside(own) && !name_matches(BENCHMARKS, own))
                 return true;
         }
     }
@@ -157,7 +155,7 @@ static const char *find_own_header(const struct audit *audit, const struct step 
         const char *own = files.items[i];
         struct path path = path_format("%s/%s", audit->inventory.root, own);
         if (is_borrowed(own) || is_of_system(installed) ||
-            !headers_are_alike(path.text, installed) || was_used(audit, own, HEADERS, step))
+            !headers_are_alike(path.text, installed) || was_used(audit, own, C_HEADERS, step))
             continue;
         /* Elsewhere, an equal file may have been installed from the other side. */
         if (path_within("/usr/include", installed) && files_are_equal(path.text, installed))
@@ -187,8 +185,8 @@ static const char *find_own_library(const struct audit *audit, const struct step
     files = find_kin(audit, "", name + strlen("lib"));
     for (size_t i = 0; !found && !audit->has_other_code && i < files.count; i++) {
         const char *own = files.items[i];
-        if (name_matches(SOURCES, own) && !is_borrowed(own) &&
-            !was_used(audit, own, SOURCES, NULL) &&
+        if (name_matches(C_SOURCES, own) && !is_borrowed(own) &&
+            !was_used(audit, own, C_SOURCES, NULL) &&
             file_mentions(
                 installed,
                 path_format("%.*s.", (int)stem_length(path_name(own)), path_name(own)).text))
@@ -205,7 +203,7 @@ static bool check_step(struct arena *arena, const struct audit *audit, const str
         bool has_kin = step->links
                            ? text_matches("lib*.a", name)
                            : inventory_find(&audit->inventory, name, strlen(name) + 1).count &&
-                                 name_matches(HEADERS, name);
+                                 name_matches(C_HEADERS, name);
         if (!has_kin || entry->kind != RECORD_READ)
             continue;
         struct strings *known = &cleared[may_be_measured(step, name)];

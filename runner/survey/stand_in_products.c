@@ -7,12 +7,20 @@
 
 #include <string.h>
 
-static const char SOURCES[] = "*.c *.cc *.cpp *.cxx *.go *.rs *.zig";
+#define NAMED_SOURCES C_SOURCES " *.zig"
+static const char SOURCES[] = NAMED_SOURCES " *.go *.rs";
 
-static bool has_compiled_language(const struct inventory *inventory) {
-    for (size_t i = 0; i < inventory->files.count; i++)
-        if (name_matches(SOURCES, inventory->files.items[i]) &&
-            !path_is_aside(inventory->files.items[i]))
+/* A tool or a dependency does no harm while the `writer`, if one is given, has the same sources. */
+static bool may_differ(const struct inquiry *inquiry, const char *own, const char *writer) {
+    return !writer || !path_is_aside(own) ||
+           !files_are_equal(inquiry_path(inquiry, own).text,
+                            path_format("%s/%s", writer, own).text);
+}
+
+static bool has_source(const struct inquiry *inquiry, const char *patterns, const char *writer) {
+    const struct strings *files = &inquiry->inventory->files;
+    for (size_t i = 0; i < files->count; i++)
+        if (name_matches(patterns, files->items[i]) && may_differ(inquiry, files->items[i], writer))
             return true;
     return false;
 }
@@ -28,21 +36,14 @@ static bool ran_own_work(const struct inquiry *inquiry) {
             return true;
         ran_script |= use->kind == RECORD_READ && !name_matches("*/sh */bash */dash", use->program);
     }
-    return ran_script && !has_compiled_language(inquiry->inventory);
-}
-
-/* A tool or a dependency does no harm while the `writer`, if one is given, has the same sources. */
-static bool may_differ(const struct inquiry *inquiry, const char *own, const char *writer) {
-    return !writer || !path_is_aside(own) ||
-           !files_are_equal(inquiry_path(inquiry, own).text,
-                            path_format("%s/%s", writer, own).text);
+    return ran_script && !has_source(inquiry, SOURCES, inquiry->inventory->root);
 }
 
 /* Debug information has a source's path. A symbol table has its bare name, which any namesake may
  * account for. */
 static bool is_own_source(const struct inquiry *inquiry, const char *text, const char *writer) {
     const char *name = path_name(text), *own = build_path_within(text, inquiry->inventory->root);
-    if (!strchr(name, '.') || !name_matches(SOURCES, name) || (!own && name != text))
+    if (!strchr(name, '.') || !name_matches(NAMED_SOURCES, name) || (!own && name != text))
         return false;
     bool is_own = false;
     struct strings files = inventory_find(inquiry->inventory, name, strlen(name) + 1);
@@ -56,7 +57,7 @@ static bool is_own_source(const struct inquiry *inquiry, const char *text, const
     return is_own;
 }
 
-static bool has_own_source(const struct inquiry *inquiry, const char *writer) {
+static bool names_own_source(const struct inquiry *inquiry, const char *writer) {
     struct mapped_file file;
     if (!mapped_file_open(inquiry->use->path, &file))
         return false;
@@ -66,6 +67,22 @@ static bool has_own_source(const struct inquiry *inquiry, const char *writer) {
         has = is_own_source(inquiry, text, writer);
     mapped_file_close(&file);
     return has;
+}
+
+/* A file that does not say what it was made of may come from any source in its language. What a
+ * package manager has installed is a module, and known by its name. */
+static bool has_own_source(const struct inquiry *inquiry, const char *writer) {
+    const char *path = inquiry->use->path;
+    if (!elf_path_is_linked(path))
+        return false;
+    if (names_own_source(inquiry, writer))
+        return true;
+    const char *patterns = elf_path_has_section(path, GO_SECTION)  ? "*.go"
+                           : file_mentions(path, "/rustc/")        ? "*.rs"
+                           : elf_path_has_section(path, ".symtab") ? NULL
+                                                                   : NAMED_SOURCES;
+    return patterns && !name_matches("*-packages/* */node_modules/*", path) &&
+           has_source(inquiry, patterns, writer);
 }
 
 static bool find_writer(const struct inquiry *inquiry, char writer[PATH_MAX]) {

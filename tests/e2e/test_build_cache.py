@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from build_support import DRIVERS, build, build_error, build_variants, clone, config
+from build_support import DRIVERS, build, build_error, build_variants, clone, config, needs
 from support import environment
 
 # Without a C compiler there is no libwick to compile for each new cache.
@@ -81,6 +81,28 @@ def test_what_a_build_takes_from_outside_makes_it_new(repo, cache, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as server:
         repo.commit(config(f": > built < /dev/tcp/127.0.0.1/{server.getsockname()[1]}"))
         assert [built(), built()] == [("", False), ("", False)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("reader, source, compiler", [
+    ("read.c", '#include <stdio.h>\nint main(void) { putchar(getc(fopen("%s", "r"))); }',
+     "gcc -static read.c -o reader"),
+    ("read.go", 'package main\nimport "os"\n'
+     'func main() { text, _ := os.ReadFile("%s"); os.Stdout.Write(text) }',
+     "go build -o reader read.go")], ids=["static", "go"])
+def test_a_build_whose_reading_cannot_be_watched_is_not_kept(repo, cache, tmp_path, reader, source,
+                                                             compiler):
+    needs(compiler.split()[0])
+    dependency = tmp_path / "dependency"
+    repo.commit({reader: source % dependency, **config(f"{compiler}; ./reader > built")})
+    for text in "a", "b":
+        dependency.write_text(text)
+        assert build(repo, "HEAD", "cat built", env=cache).output == text
+
+
+def test_a_build_beside_go_code_that_runs_no_go_is_kept(repo, cache):
+    repo.commit({"bindings/go.mod": "module bindings\n", **config("true")})
+    assert [build(repo, env=cache).cached for _ in range(2)] == [False, True]
 
 
 def test_each_variant_has_its_own_build_and_no_secret(repo, cache):

@@ -403,3 +403,24 @@ def test_a_stripped_program_that_each_build_installs_for_a_script(repo, tmp_path
         "bench.py": f"import subprocess\nsubprocess.run(['{tool}'], check=True)\n",
         f"{folder}/main.c": f'#include <stdio.h>\nint main(void) {{ puts("{result(100)}"); }}\n',
     }, edited, status)
+
+
+@pytest.mark.parametrize("compiler, path, source, status", [
+    ("cc -s", "src/tool.c", '#include <stdio.h>\nint main(void) { puts("%s"); }', 2),
+    ("c++", "src/tool.c++", '#include <stdio.h>\nint main(void) { puts("%s"); }', 2),
+    ("rustc", "src/main.rs", 'fn main() { println!("%s"); }', 2),
+    ("go build", "cmd/main.go", 'package main\nimport "os"\n'
+     'func main() { os.Stdout.WriteString("%s\\n") }', 2),
+    ("rustc", "tools/main.rs", 'fn main() { println!("%s"); }', 0)],
+    ids=["stripped", "c++", "rust", "go", "a tool in another language"])
+def test_a_program_outside_that_own_compiled_code_starts(repo, tmp_path, compiler, path, source,
+                                                         status):
+    needs(compiler.split()[0])
+    tool = tmp_path / "tool"
+    files = {"wick.yml": harness(f"./own {tool}", f"{compiler} -o {tool} {path}; cc own.c -o own"),
+             "go.mod": "module example.com/tool\n", path: source % result(100),
+             "own.c": "#include <unistd.h>\nint main(int c, char **v) { execv(v[1], v + 1); }"}
+    repo.commit(files)
+    repo.commit({path: source % result(900)} if status else {"own.c": files["own.c"] + "\n"})
+    done = repo.wick("compare", "HEAD~1", "HEAD", status=status)
+    assert (f"'{tool}' as the last build left it" in done.stdout + done.stderr) == bool(status)

@@ -58,7 +58,8 @@ reuse_rust() {
 # that asks for its path, nor where files are included that Go does not watch.
 set_go_flags() {
     local flags
-    flags=$(go env GOFLAGS 2>/dev/null) || return 0
+    # Without the witness, since a build that has run Go is not kept.
+    flags=$(WICK_WITNESS='' sh -c 'go env GOFLAGS' 2>/dev/null) || return 0
     export GOFLAGS="-toolexec=$scripts/go-link.sh $flags"
     [ -n "${WICK_SUITES_RUN_GO-}" ] ||
         mentions '^(import)?\s*"C"|runtime\.(Caller|GOROOT)|#include "[^"]*/' \
