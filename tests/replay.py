@@ -13,7 +13,7 @@ INNOCENT, VARIED, FIXED, UNTOUCHED = range(4)
 Pool = namedtuple("Pool", "base head placement higher_is_better accepted",
                   defaults=[INNOCENT, False, 0])
 # The plain interval is 95% at both ends, as for reference ratios. The gate's is wider at one.
-Row = namedtuple("Row", "verdict low high rounds plain_verdict plain_low plain_high")
+Row = namedtuple("Row", "verdict low high rounds plain_verdict plain_low plain_high fails")
 
 
 def read_row(text):

@@ -6,6 +6,8 @@ threads.c has five benchmarks on two threads and two that only allocate. A harml
 instructions that do nothing to the code of all seven, and should pass. The lock edit puts the two
 threads behind one mutex, and no threaded benchmark should pass. Seconds include the builds.
 
+A trial takes minutes, so the rate of false blocks comes from replays of the harmless ones.
+
 Each result is appended to --results as it comes, and trials that are there are not run again.
 """
 
@@ -21,8 +23,11 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy
+
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from calibration.neighbour import neighbour  # noqa: E402
+from replay import CYCLE, Pool, replay  # noqa: E402
 from support import Repo, rows  # noqa: E402
 
 CONFIG = """build: cc -O2 $WICK_CFLAGS threads.c $WICK_LIBS -pthread -o bench
@@ -31,6 +36,7 @@ suites:
 """
 MACHINES = ["idle", "neighbour", "held"]
 EDITS = ["harmless", "lock"]
+DEFAULT_BUDGET_SECONDS, MOST_ROUNDS, REPLAYS = 600, 2000, 1000
 
 
 def files(nops, is_locked):
@@ -63,8 +69,11 @@ def run_trial(repo, folder, key):
         seconds = time.monotonic() - start
     if result.returncode == 2:
         sys.exit(result.stdout + result.stderr)
+    runs = {run["commit"]["sha"]: run["measurements"] for run in repo.json("export")["runs"]}
+    rounds = [{found["name"]: found["rounds"] for found in runs[sha] if "rounds" in found}
+              for sha in (base, head)]
     fields = ["verdict", "doubt", "change", "interval", "rounds"]
-    return {"status": result.returncode, "seconds": round(seconds, 1),
+    return {"status": result.returncode, "seconds": round(seconds, 1), "rounds": rounds,
             "benchmarks": {name: {field: row.get(field) for field in fields}
                            for name, row in rows(json.loads(result.stdout)).items()}}
 
@@ -105,6 +114,34 @@ def summarise(results):
         print(f"| {' | '.join(cells)} |")
 
 
+def pool_of(trials, name):
+    """The edit costs nothing, so each cycle also counts with its sides exchanged. Otherwise every
+    replay would take the recording's own error for a change."""
+    base, head = [], []
+    for old, new in (trial["rounds"] for trial in trials):
+        whole = min(len(old[name]), len(new[name])) // CYCLE * CYCLE
+        base += old[name][:whole]
+        head += new[name][:whole]
+    return Pool(numpy.array(base + head), numpy.array(head + base))
+
+
+def summarise_replays(results):
+    """Each benchmark gets the rounds that the default budget has room for, at the pace of the
+    slowest trial's least measured open benchmark."""
+    print("\n| Machine | Recorded rounds | Rounds in a replay | Exit 1 or 3 |\n|---|--:|--:|--:|")
+    for machine in "idle", "neighbour":
+        trials = [result for result in results
+                  if (result["machine"], result["edit"]) == (machine, "harmless")]
+        if not trials:
+            continue
+        pools = [pool_of(trials, name) for name in trials[0]["benchmarks"]]
+        most = int(min([MOST_ROUNDS] + [
+            DEFAULT_BUDGET_SECONDS * row["rounds"] / trial["seconds"] for trial in trials
+            for row in trial["benchmarks"].values() if row["verdict"] == "inconclusive"]))
+        failed = share(replay(pools, REPLAYS, most), lambda found: any(row.fails for row in found))
+        print(f"| {machine} | {sum(len(pool.base) for pool in pools) // 2} | {most} | {failed} |")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--machines", nargs="+", choices=MACHINES, default=MACHINES)
@@ -131,7 +168,9 @@ def main():
             results.append({**key, **run_trial(repo, folder, key)})
             with options.results.open("a") as file:
                 print(json.dumps(results[-1]), file=file)
-    summarise([result for result in results if result["filter"] == options.filter])
+    results = [result for result in results if result["filter"] == options.filter]
+    summarise(results)
+    summarise_replays(results)
 
 
 if __name__ == "__main__":

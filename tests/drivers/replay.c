@@ -4,8 +4,9 @@
  * stdin has doubles, for each benchmark: its placement, whether higher is better, the slowdown that
  * was accepted, its number of rounds, then the base's average and the head's in each round.
  *
- * Each comparison prints one line, with "verdict low high rounds verdict low high," for each
- * benchmark. The second verdict and interval are those of judge_change on the same rounds. */
+ * Each comparison prints one line, with "verdict low high rounds verdict low high fails," for each
+ * benchmark. The second verdict and interval are those of judge_change on the same rounds. The last
+ * is 1 if it blocks or needs a look. */
 #include "core/base/random.h"
 #include "judge/judge.h"
 
@@ -40,10 +41,13 @@ static void replay(const struct pool *pool, struct pairing pairing, size_t most_
         }
     }
     struct estimate plain = judge_change(pairing.base, pairing.head);
-    printf("%s %.9g %.9g %u %s %.9g %.9g,", verdict_name(finding.verdict), finding.estimate.low,
+    bool fails = finding.verdict == VERDICT_REGRESSED ||
+                 (finding.verdict == VERDICT_INCONCLUSIVE &&
+                  judge_suspects(&pairing.limit, finding.estimate, pairing.higher_is_better));
+    printf("%s %.9g %.9g %u %s %.9g %.9g %d,", verdict_name(finding.verdict), finding.estimate.low,
            finding.estimate.high, finding.rounds,
            verdict_name(judge_estimate(&pairing.limit, plain, pairing.higher_is_better)), plain.low,
-           plain.high);
+           plain.high, fails);
 }
 
 /* That code has moved is found out only once it seems to regress. */
