@@ -95,7 +95,7 @@ static bool classify_code(struct search *search, const struct edited *file, enum
                 ? BESIDE_BENCHMARKS
                 : classify_by_name(file->own);
     if (is_new)
-        *kind = *kind == BESIDE_BENCHMARKS ? COMPANIONS : PRODUCT;
+        *kind = *kind == BESIDE_BENCHMARKS || *kind == TESTS ? COMPANIONS : PRODUCT;
     arena_release(&scratch);
     return ok;
 }

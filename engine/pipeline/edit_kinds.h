@@ -15,7 +15,7 @@ enum edit_kind {
     BUILD_SCRIPTS,
     PRODUCT,
     UNREAD_DATA, /* it may be compiled in */
-    /* These go along with edited benchmarks, which may have moved or may name them. */
+    /* These go along with edited benchmarks, which may have moved there, or may use them. */
     COMPANIONS,
     HARMLESS,
     KIND_COUNT

@@ -180,28 +180,6 @@ bool outline_read(struct arena *arena, const char *path, const char *text, struc
     return true;
 }
 
-static bool is_test(const struct definition *definition) {
-    if (definition->is_benchmark || definition->count < 2)
-        return false;
-    for (size_t i = 0; i < definition->count; i++)
-        if (name_matches("*[Bb]ench* TestMain", definition->tokens[i].text))
-            return false;
-    const char *first = definition->tokens[0].text, *second = definition->tokens[1].text;
-    if (text_equal(second, "("))
-        return name_matches("it test TEST TEST_*", first);
-    return text_equal(first, "def")
-               ? text_starts_with(second, "test_")
-               : text_equal(first, "func") && name_matches("Test[A-Z_]* Example* Fuzz*", second);
-}
-
-void outline_drop_tests(struct outline *outline) {
-    size_t kept = 0;
-    for (size_t i = 0; i < outline->count; i++)
-        if (!is_test(&outline->items[i]))
-            outline->items[kept++] = outline->items[i];
-    outline->count = kept;
-}
-
 static int by_text(const void *word, const void *item) {
     return strcmp(word, *(const char *const *)item);
 }
@@ -216,6 +194,43 @@ static size_t count_word(const struct strings *sorted, const char *word) {
     while (first && text_equal(first[count], word))
         count++;
     return count;
+}
+
+/* A function is no test if something calls it, whatever its name. */
+static bool is_test(const struct outline *outline, const struct definition *definition) {
+    if (definition->is_benchmark || definition->count < 2)
+        return false;
+    for (size_t i = 0; i < definition->count; i++)
+        if (name_matches("*[Bb]ench* TestMain", definition->tokens[i].text))
+            return false;
+    const char *first = definition->tokens[0].text, *second = definition->tokens[1].text;
+    if (text_equal(second, "("))
+        return name_matches("it test TEST TEST_*", first);
+    if (count_word(&outline->words, second) > 1)
+        return false;
+    return text_equal(first, "def")
+               ? text_starts_with(second, "test_")
+               : text_equal(first, "func") && name_matches("Test[A-Z_]* Example* Fuzz*", second);
+}
+
+static bool marks_fixture(const struct definition *decorator) {
+    for (size_t i = 0; i < decorator->count; i++)
+        if (definition_has(decorator, i, "fixture"))
+            return true;
+    return false;
+}
+
+void outline_drop_tests(struct outline *outline) {
+    size_t kept = 0;
+    bool is_fixture = false;
+    for (size_t i = 0; i < outline->count; i++) {
+        struct definition definition = outline->items[i];
+        if (is_fixture || !is_test(outline, &definition))
+            outline->items[kept++] = definition;
+        is_fixture =
+            definition_has(&definition, 0, "@") && (is_fixture || marks_fixture(&definition));
+    }
+    outline->count = kept;
 }
 
 /* A name for a literal, as in `#define N 100`, `int data[100];` or `const N: usize = 100;`. */

@@ -341,12 +341,23 @@ struct comparison comparison_sequel(const struct comparison *comparison, struct 
                                .measured_at = comparison->measured_at};
 }
 
+/* With fewer rounds there is no interval, and noise would ask for a look. */
+static double share_of_one_cycle(const struct comparison *comparison) {
+    double cycles = 0, timed = 0;
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        cycles += comparison->rows[i].rounds / (double)CYCLE;
+        timed += comparison->rows[i].rounds > 0;
+    }
+    return timed ? fmin(1, timed / cycles) : 0;
+}
+
 struct compare_task task_follow_up(const struct compare_task *task,
                                    const struct comparison *comparison) {
     struct compare_task next = *task;
     next.head.rebuild = false;
     next.needs_base = true;
-    next.budget = fmax(task->budget - comparison->seconds, task->budget / 4);
+    next.budget = fmax(task->budget - comparison->seconds,
+                       task->budget * fmax(0.25, share_of_one_cycle(comparison)));
     return next;
 }
 

@@ -45,7 +45,8 @@ bool task_run(struct compare_task *task, struct build_request base, struct compa
 
 /* The same head against that base, with nothing measured yet. */
 struct comparison comparison_sequel(const struct comparison *comparison, struct commit base);
-/* The same task, with what the comparison has left of its budget, or a quarter of that. */
+/* The same task, with what the comparison has left of its budget. It gets at least a quarter, and
+ * room for a cycle of rounds of each benchmark. */
 struct compare_task task_follow_up(const struct compare_task *task,
                                    const struct comparison *comparison);
 /* Puts `other` in the comparison's place, with `note` and the first `kept` of its notes. */

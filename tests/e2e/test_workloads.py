@@ -203,6 +203,26 @@ def test_a_speed_up_may_edit_the_tests_beside_its_benchmarks(repo, library, edit
     compare(repo, status=status)
 
 
+@pytest.mark.parametrize("cases, cost, status", [(2, 3, 0), (1, 12, 3)])
+def test_a_benchmark_s_helper_may_move_to_a_new_test_file(repo, cases, cost, status):
+    link = GO_PACKAGE["link"] + "\ntest $(cat *.go | grep -c 'var cases') = 1"
+    repo.commit({**GO_PACKAGE, "link": link})
+    repo.commit({"lib.go": GO_PACKAGE["lib.go"].replace("9", str(cost)),
+                 "a_test.go": GO_TESTS.replace("var cases = 2\n", ""),
+                 "cases_test.go": f"var cases = {cases}\n"})
+    assert "neither side" not in notes(compare(repo, status=status))
+
+
+@pytest.mark.parametrize("source", [
+    "@pytest.fixture(scope='module')\n@cache\ndef test_data():\n    return %d\n",
+    "def test_data():\n    return %d\nDATA = test_data()\n"], ids=["fixture", "helper"])
+def test_what_is_only_named_like_a_test_hides_nothing_by_shrinking(repo, source):
+    repo.commit({"wick.yml": UNSHARED["wick.yml"], "run": PRODUCT.replace("bench.c", "conftest.py"),
+                 "conftest.py": source % 100, "lib.c": "int cost = 7;"})
+    repo.commit({"conftest.py": source % 10, "lib.c": "int cost = 14;"})
+    assert compare(repo, status=3)["benchmarks"][0]["change"] == 1
+
+
 @pytest.mark.parametrize("path, status", [("data/new-name.txt", 0), ("small.txt", 3)])
 def test_a_benchmark_may_follow_its_data_to_another_path(repo, path, status):
     bench = 'echo BenchmarkA 1 $(wc -c <"%s") ns/op; test -e %s'
