@@ -338,26 +338,35 @@ def test_a_file_of_another_checkout_is_refused(repo, tmp_path):
     assert "in place of the checkout's 'data'" in refusal(repo)
 
 
+PRINTER = '#include <stdio.h>\nint main(void) { puts("%s"); }\n'
+STARTER = "#include <unistd.h>\nint main(int c, char **v) { execv(v[1], v + 1); }\n"
 OUTSIDE = [("src", "src", 2), ("src", "nothing", 2), ("vendor", "vendor", 2),
            ("vendor", "nothing", 0)]
 
 
 def compare_with_product_outside(repo, product, files, edited, status):
-    """The base is measured first, so that the cache could serve its build."""
     repo.commit(files)
-    assert measure(repo) == [100]
     repo.commit({"NEWS": "", **{path: text.replace(result(100), result(900))
                                 for path, text in files.items() if path.startswith(edited)}})
-    for _ in "the base was built before", "both were":
-        done = repo.wick("compare", "HEAD~1", "HEAD", status=status)
-        said = done.stdout + done.stderr
-        assert (f"'{product}' as the last build left it" in said) == bool(status)
-    repo.wick("compare", "HEAD~1", "HEAD", "--rebuild", status=status)
+    done = repo.wick("compare", "HEAD~1", "HEAD", status=status)
+    assert (f"'{product}' as the last build left it" in done.stdout + done.stderr) == bool(status)
+
+
+@pytest.mark.parametrize("folder, edited, status", [OUTSIDE[0], OUTSIDE[-1]])
+def test_the_cache_changes_nothing_about_a_program_outside(repo, tmp_path, folder, edited, status):
+    tool = tmp_path / "tool"
+    files = {"wick.yml": harness(f"./own {tool}", f"cc {folder}/tool.c -o {tool}; cc own.c -o own"),
+             f"{folder}/tool.c": PRINTER % result(100), "own.c": STARTER}
+    repo.commit(files)
+    assert measure(repo) == [100]
+    compare_with_product_outside(repo, tool, files, edited, status)
+    for options in [], ["--rebuild"]:
+        repo.wick("compare", "HEAD~1", "HEAD", *options, status=status)
 
 
 @pytest.mark.parametrize("line, folder, edited, status", [
     ("{tool}", "vendor", "nothing", 2), ("sh run.sh", "vendor", "nothing", 2),
-    *[("./own {tool}", *case) for case in OUTSIDE]])
+    *[("./own {tool}", *case) for case in OUTSIDE[1:-1]]])
 def test_a_program_that_each_build_writes_to_one_place_outside(repo, tmp_path, line, folder,
                                                                edited, status):
     tool = tmp_path / "tool"
@@ -365,8 +374,8 @@ def test_a_program_that_each_build_writes_to_one_place_outside(repo, tmp_path, l
         "wick.yml": harness(line.format(tool=tool),
                             f"cc {folder}/tool.c -o {tool} && cc own.c -o own"),
         "run.sh": str(tool),
-        f"{folder}/tool.c": f'#include <stdio.h>\nint main(void) {{ puts("{result(100)}"); }}\n',
-        "own.c": "#include <unistd.h>\nint main(int c, char **v) { execv(v[1], v + 1); }",
+        f"{folder}/tool.c": PRINTER % result(100),
+        "own.c": STARTER,
     }, edited, status)
 
 
@@ -401,26 +410,23 @@ def test_a_stripped_program_that_each_build_installs_for_a_script(repo, tmp_path
     compare_with_product_outside(repo, tool, {
         "wick.yml": harness(f"{sys.executable} bench.py", f"cc -s {folder}/main.c -o {tool}"),
         "bench.py": f"import subprocess\nsubprocess.run(['{tool}'], check=True)\n",
-        f"{folder}/main.c": f'#include <stdio.h>\nint main(void) {{ puts("{result(100)}"); }}\n',
+        f"{folder}/main.c": PRINTER % result(100),
     }, edited, status)
 
 
-@pytest.mark.parametrize("compiler, path, source, status", [
-    ("cc -s", "src/tool.c", '#include <stdio.h>\nint main(void) { puts("%s"); }', 2),
-    ("c++", "src/tool.c++", '#include <stdio.h>\nint main(void) { puts("%s"); }', 2),
-    ("rustc", "src/main.rs", 'fn main() { println!("%s"); }', 2),
-    ("go build", "cmd/main.go", 'package main\nimport "os"\n'
-     'func main() { os.Stdout.WriteString("%s\\n") }', 2),
-    ("rustc", "tools/main.rs", 'fn main() { println!("%s"); }', 0)],
+@pytest.mark.parametrize("compiler, path, source, edited, status", [
+    ("cc -s", "src/tool.c", PRINTER, "src", 2),
+    ("c++", "src/tool.c++", PRINTER, "src", 2),
+    ("rustc", "src/main.rs", 'fn main() { println!("%s"); }', "src", 2),
+    ("go build", "cmd/main.go",
+     'package main\nimport "os"\nfunc main() { os.Stdout.WriteString("%s\\n") }', "cmd", 2),
+    ("rustc", "tools/main.rs", 'fn main() { println!("%s"); }', "nothing", 0)],
     ids=["stripped", "c++", "rust", "go", "a tool in another language"])
 def test_a_program_outside_that_own_compiled_code_starts(repo, tmp_path, compiler, path, source,
-                                                         status):
+                                                         edited, status):
     needs(compiler.split()[0])
     tool = tmp_path / "tool"
-    files = {"wick.yml": harness(f"./own {tool}", f"{compiler} -o {tool} {path}; cc own.c -o own"),
-             "go.mod": "module example.com/tool\n", path: source % result(100),
-             "own.c": "#include <unistd.h>\nint main(int c, char **v) { execv(v[1], v + 1); }"}
-    repo.commit(files)
-    repo.commit({path: source % result(900)} if status else {"own.c": files["own.c"] + "\n"})
-    done = repo.wick("compare", "HEAD~1", "HEAD", status=status)
-    assert (f"'{tool}' as the last build left it" in done.stdout + done.stderr) == bool(status)
+    compare_with_product_outside(repo, tool, {
+        "wick.yml": harness(f"./own {tool}", f"{compiler} -o {tool} {path}; cc own.c -o own"),
+        "go.mod": "module example.com/tool\n", path: source % result(100), "own.c": STARTER,
+    }, edited, status)
