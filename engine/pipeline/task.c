@@ -341,14 +341,16 @@ struct comparison comparison_sequel(const struct comparison *comparison, struct 
                                .measured_at = comparison->measured_at};
 }
 
-/* With fewer rounds there is no interval, and noise would ask for a look. */
+/* With fewer rounds there is no interval, and noise would ask for a look. Each benchmark is taken
+ * to have had an equal part of the time. */
 static double share_of_one_cycle(const struct comparison *comparison) {
-    double cycles = 0, timed = 0;
+    double shares = 0, timed = 0;
     for (size_t i = 0; i < comparison->row_count; i++) {
-        cycles += comparison->rows[i].rounds / (double)CYCLE;
-        timed += comparison->rows[i].rounds > 0;
+        unsigned rounds = comparison->rows[i].rounds;
+        shares += rounds ? fmin(1, (double)CYCLE / rounds) : 0;
+        timed += rounds > 0;
     }
-    return timed ? fmin(1, timed / cycles) : 0;
+    return timed ? shares / timed : 0;
 }
 
 struct compare_task task_follow_up(const struct compare_task *task,

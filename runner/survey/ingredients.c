@@ -57,10 +57,13 @@ static bool is_in_store(const struct trace_entry *entry) {
             !strchr(path_name(entry->path), '.') && !strstr(entry->path, "/include/"));
 }
 
-/* A static program loads no witness, and one in Go passes it by. */
+/* A static program loads no witness, nor does one such as sudo. One in Go passes it by. */
 static bool is_unwitnessed(const char *program) {
+    struct stat status;
     return elf_path_is_linked(program) &&
-           (!elf_path_has_section(program, ".interp") || elf_path_has_section(program, GO_SECTION));
+           (!elf_path_has_section(program, ".interp") ||
+            elf_path_has_section(program, GO_SECTION) ||
+            (stat(program, &status) == 0 && status.st_mode & S_ISUID));
 }
 
 static bool add_unseen(struct arena *arena, const struct trace_log *report, struct strings *items,
@@ -69,7 +72,7 @@ static bool add_unseen(struct arena *arena, const struct trace_log *report, stru
     for (const struct trace_entry *entry = report->entries; entry < report->entries + report->count;
          entry++) {
         bool is_new = entry->kind == RECORD_EXECUTED && !strings_contain(&programs, entry->path);
-        if (entry->kind == RECORD_CONNECTED || (is_new && is_unwitnessed(entry->path)))
+        if (entry->kind == RECORD_UNSEEN || (is_new && is_unwitnessed(entry->path)))
             return strings_add(arena, items, UNSEEN, err);
         if (is_new && !strings_add(arena, &programs, entry->path, err))
             return false;

@@ -7,8 +7,7 @@
 
 #include <string.h>
 
-#define NAMED_SOURCES C_SOURCES " *.zig"
-static const char SOURCES[] = NAMED_SOURCES " *.go *.rs";
+static const char SOURCES[] = C_SOURCES " *.go *.rs *.zig";
 
 /* A tool or a dependency does no harm while the `writer`, if one is given, has the same sources. */
 static bool may_differ(const struct inquiry *inquiry, const char *own, const char *writer) {
@@ -39,16 +38,34 @@ static bool ran_own_work(const struct inquiry *inquiry) {
     return ran_script && !has_source(inquiry, SOURCES, inquiry->inventory->root);
 }
 
+/* With -trimpath, Go names a source by its module, a version if that is replaced, and the path from
+ * its go.mod. */
+static bool is_go_name_of(const struct inquiry *inquiry, const char *text, const char *own) {
+    size_t length = strlen(text);
+    for (const char *rest = own; rest; rest = strchr(rest, '/'), rest += rest != NULL) {
+        size_t module = length - strlen(rest) - 1, plain = strcspn(text, "@");
+        if (module >= length || text[module] != '/' || !text_ends_with(text, rest))
+            continue;
+        struct path manifest =
+            inquiry_path(inquiry, path_format("%.*sgo.mod", (int)(rest - own), own).text);
+        struct path line = path_format("module %.*s", (int)(plain < module ? plain : module), text);
+        if (file_mentions(manifest.text, line.text))
+            return true;
+    }
+    return false;
+}
+
 /* Debug information has a source's path. A symbol table has its bare name, which any namesake may
  * account for. */
 static bool is_own_source(const struct inquiry *inquiry, const char *text, const char *writer) {
     const char *name = path_name(text), *own = build_path_within(text, inquiry->inventory->root);
-    if (!strchr(name, '.') || !name_matches(NAMED_SOURCES, name) || (!own && name != text))
+    if (!strchr(name, '.') || !name_matches(SOURCES, name))
         return false;
     bool is_own = false;
     struct strings files = inventory_find(inquiry->inventory, name, strlen(name) + 1);
     for (size_t i = 0; i < files.count; i++) {
-        if (own && !text_equal(own, files.items[i]))
+        if (own ? !text_equal(own, files.items[i])
+                : name != text && !is_go_name_of(inquiry, text, files.items[i]))
             continue;
         if (!may_differ(inquiry, files.items[i], writer))
             return false;
@@ -69,20 +86,43 @@ static bool names_own_source(const struct inquiry *inquiry, const char *writer) 
     return has;
 }
 
-/* A file that does not say what it was made of may come from any source in its language. What a
- * package manager has installed is a module, and known by its name. */
+/* A stripped file has no symbols for its sources, but for the C runtime's. Link-time optimisation
+ * leaves some without a name, of which the linker makes one itself. */
+static bool names_all_sources(const char *path) {
+    struct mapped_file file;
+    struct elf elf;
+    struct elf_table table = {0};
+    if (mapped_file_open(path, &file) && elf_read(file, &elf))
+        table = elf_table(&elf, elf_section(&elf, ".symtab"), sizeof(Elf64_Sym));
+    size_t named = 0, unnamed = 0;
+    bool is_merged = false;
+    for (size_t i = 0; i < table.count; i++) {
+        const Elf64_Sym *symbol = (const Elf64_Sym *)table.items + i;
+        if (ELF64_ST_TYPE(symbol->st_info) != STT_FILE)
+            continue;
+        const char *name = elf_text(&elf, table.link, symbol->st_name);
+        named += name_matches(SOURCES, name) && !name_matches("crt* init.c abi-note.c", name);
+        unnamed += !*name;
+        is_merged |= name_matches("<artificial> ld-temp.o", name);
+    }
+    mapped_file_close(&file);
+    return named && unnamed <= 1 && !is_merged;
+}
+
+/* A file that does not say what it was made of may come from any source in its language. Go's
+ * always do. What a package manager has installed is a module, and known by its name. */
 static bool has_own_source(const struct inquiry *inquiry, const char *writer) {
     const char *path = inquiry->use->path;
     if (!elf_path_is_linked(path))
         return false;
     if (names_own_source(inquiry, writer))
         return true;
-    const char *patterns = elf_path_has_section(path, GO_SECTION)  ? "*.go"
-                           : file_mentions(path, "/rustc/")        ? "*.rs"
-                           : elf_path_has_section(path, ".symtab") ? NULL
-                                                                   : NAMED_SOURCES;
-    return patterns && !name_matches("*-packages/* */node_modules/*", path) &&
-           has_source(inquiry, patterns, writer);
+    if (elf_path_has_section(path, GO_SECTION) ||
+        name_matches("*-packages/* */node_modules/*", path))
+        return false;
+    return file_mentions(path, "/rustc/")
+               ? has_source(inquiry, "*.rs", writer)
+               : !names_all_sources(path) && has_source(inquiry, C_SOURCES " *.zig", writer);
 }
 
 static bool find_writer(const struct inquiry *inquiry, char writer[PATH_MAX]) {

@@ -7,11 +7,13 @@ storing and rendering, without the builds and benchmarks that it waits for.
 
 import argparse
 import fcntl
+import itertools
 import json
 import os
 import re
 import select
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -70,22 +72,45 @@ def matrix_project(folder, edit, gate):
     return repo
 
 
-def matrix(folder, older, pattern):
+def summarise_matrix(results):
+    """A ratio is to the older wick in the same repeat, since the host's load comes and goes."""
+    def spread(values, form):
+        return (f"{statistics.median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
+                if values else "")
+
+    older = {result["repeat"]: result["seconds"] for result in results if result["wick"] == "older"}
+    print("| wick | Edit | Gate | Passed | Rounds | Seconds | Of the older's | Own work | MB |")
+    for key in dict.fromkeys((run["wick"], run["edit"], run["gate"]) for run in results):
+        runs = [run for run in results if (run["wick"], run["edit"], run["gate"]) == key]
+        ratios = [run["seconds"] / older[run["repeat"]] for run in runs if run["repeat"] in older]
+        cells = [*key, f"{sum(run['verdict'] == 'pass' for run in runs)} of {len(runs)}",
+                 spread([run["rounds"] for run in runs], ",.0f"),
+                 spread([run["seconds"] for run in runs], ".0f"), spread(ratios, ".2f"),
+                 spread([run["own"] / run["seconds"] for run in runs], ".1%"),
+                 f"{max(run['megabytes'] for run in runs):.0f}"]
+        print(f"| {' | '.join(cells)} |")
+
+
+def matrix(folder, options):
     """An older wick, which measures every benchmark alike, is run once for both edits."""
-    runs = [(WICK, edit, gate) for gate in GATES for edit in EDITS]
-    runs += [(older, "every codec", "default")] * bool(older)
-    seconds = []
-    print("| wick | Edit | Gate | Benchmarks | Rounds | Verdict | Seconds | Own work | MB |")
-    for number, (wick, edit, gate) in enumerate(runs):
-        repo = matrix_project(folder / str(number), edit, gate)
-        report, own, megabytes = compare(repo, wick, pattern)
-        rounds = [row["rounds"] for row in report["benchmarks"] if row["metric"] == "time"]
-        seconds.append(report["seconds"])
-        print(f"| {'this' if wick == WICK else 'older'} | {edit} | {gate} | {len(rounds)} | "
-              f"{sum(rounds)} | {report['verdict']} | {seconds[-1]:.0f} | "
-              f"{own / seconds[-1]:.1%} | {megabytes:.0f} |", flush=True)
-    for (_, edit, gate), own in zip(runs[:-1], seconds) if older else []:
-        print(f"{edit}, {gate}: {own / seconds[-1]:.2f} of the older wick's time")
+    runs = [("older", "every codec", "default")] * bool(options.older)
+    runs += [("this", edit, gate) for gate in GATES for edit in EDITS]
+    options.results.touch()
+    results = [json.loads(line) for line in options.results.read_text().splitlines()]
+    for number, (repeat, run) in enumerate(itertools.product(range(options.repeats), runs)):
+        key = {"repeat": repeat, "filter": options.filter,
+               **dict(zip(["wick", "edit", "gate"], run))}
+        if any(key.items() <= old.items() for old in results):
+            continue
+        repo = matrix_project(folder / str(number), key["edit"], key["gate"])
+        report, own, megabytes = compare(repo, WICK if key["wick"] == "this" else options.older,
+                                         options.filter)
+        rounds = sum(row["rounds"] for row in report["benchmarks"] if row["metric"] == "time")
+        results.append({**key, "verdict": report["verdict"], "seconds": report["seconds"],
+                        "rounds": rounds, "own": own, "megabytes": megabytes})
+        with options.results.open("a") as file:
+            print(json.dumps(results[-1]), file=file)
+    summarise_matrix([result for result in results if result["filter"] == options.filter])
 
 
 def project(folder, benchmarks, files, commits):
@@ -116,10 +141,13 @@ def main():
     parser.add_argument("part", choices=["matrix", "growth"])
     parser.add_argument("--older", type=Path, metavar="WICK", help="another build, for the matrix")
     parser.add_argument("--filter", default="*", help="a part of the matrix")
+    parser.add_argument("--repeats", type=int, default=3, help="of the matrix")
+    parser.add_argument("--results", type=Path, default=Path("own_work.jsonl"),
+                        help="each run of the matrix is appended there, and not made again")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if options.part == "matrix":
-            matrix(Path(folder), options.older, options.filter)
+            matrix(Path(folder), options)
         else:
             growth(Path(folder))
 

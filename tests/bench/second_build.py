@@ -3,12 +3,17 @@
 
 The projects are generated. A time covers all that wick does for a side: the checkout, the build
 and the code layouts. libwick is compiled beforehand, so that it does not swell the first side.
+
+"Floor" is a CMake project's own build line in a fresh folder, without wick and with every object in
+ccache.
+
 Needs a build of wick with WICK_TESTS.
 """
 
 import argparse
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,10 +21,11 @@ import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from support import BUILD, Repo, environment  # noqa: E402
+from support import BUILD, ROOT, Repo, environment  # noqa: E402
 
 FILES = 120
 GROUPS = 20  # crates or packages
+CMAKE = "cmake -B out -DCMAKE_BUILD_TYPE=Release && cmake --build out --parallel $(nproc)"
 
 CXX = """#include <algorithm>
 #include <vector>
@@ -61,8 +67,7 @@ def native(ending, source, command, more):
 
 
 def cmake(language, ending, source):
-    command = "cmake -B out -DCMAKE_BUILD_TYPE=Release && cmake --build out --parallel $(nproc)"
-    return native(ending, source, command, {"CMakeLists.txt": f"""
+    return native(ending, source, CMAKE, {"CMakeLists.txt": f"""
 cmake_minimum_required(VERSION 3.13)
 project(example {language})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${{CMAKE_SOURCE_DIR}})
@@ -118,6 +123,18 @@ def build(repo, files):
     return [after - start for after, start in zip(clocks(), before)]
 
 
+def floor(repo):
+    env = environment({"CMAKE_C_COMPILER_LAUNCHER": "ccache",
+                       "CMAKE_CXX_COMPILER_LAUNCHER": "ccache", "CCACHE_DIR": f"{repo.path}.ccache",
+                       "WICK_CFLAGS": f"-I{ROOT}/libwick", "WICK_LIBS": BUILD / "libwick.a"})
+    for _ in "fills the cache", "is timed":
+        start = time.monotonic()
+        subprocess.run(CMAKE, shell=True, cwd=repo.path, env=env, check=True, capture_output=True)
+        seconds = time.monotonic() - start
+        shutil.rmtree(repo.path / "out")
+    return seconds
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("projects", nargs="*", default=list(PROJECTS), help=", ".join(PROJECTS))
@@ -128,14 +145,16 @@ def main():
         nothing = {"wick.yml": "build: ':'\nsuites:\n  s: {worker: ./bench}\n"}
         libwick, fixed = build(empty, nothing)[0], build(empty, {"file": ""})[0]
         print(f"An empty build: {fixed:.2f} s, and {libwick:.2f} s with libwick to compile.\n")
-        print("| Project | First | Second | Share | Share of CPU time |\n|---|--:|--:|--:|--:|")
+        print("| Project | First | Second | Share | Share of CPU time | Floor |")
+        print("|---|--:|--:|--:|--:|--:|")
         for name in names:
             repo = Repo(Path(folder, name))
             files, edited = PROJECTS[name]()
             first = build(repo, files)
             second = build(repo, {edited: files[edited].replace("+ 1000", "+ 1001")})
+            least = f"{floor(repo) / first[0]:.2f}" if "CMakeLists.txt" in files else ""
             print(f"| {name} | {first[0]:.1f} s | {second[0]:.1f} s | {second[0] / first[0]:.2f} | "
-                  f"{second[1] / first[1]:.2f} |", flush=True)
+                  f"{second[1] / first[1]:.2f} | {least} |", flush=True)
 
 
 if __name__ == "__main__":

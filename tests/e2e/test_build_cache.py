@@ -84,17 +84,18 @@ def test_what_a_build_takes_from_outside_makes_it_new(repo, cache, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("reader, source, compiler", [
+@pytest.mark.parametrize("reader, source, command", [
     ("read.c", '#include <stdio.h>\nint main(void) { putchar(getc(fopen("%s", "r"))); }',
-     "gcc -static read.c -o reader"),
+     "gcc -static read.c -o reader; ./reader"),
     ("read.go", 'package main\nimport "os"\n'
      'func main() { text, _ := os.ReadFile("%s"); os.Stdout.Write(text) }',
-     "go build -o reader read.go")], ids=["static", "go"])
+     "go build -o reader read.go; ./reader"),
+    ("read.sh", "cat '%s'", "env -i sh read.sh")], ids=["static", "go", "no environment"])
 def test_a_build_whose_reading_cannot_be_watched_is_not_kept(repo, cache, tmp_path, reader, source,
-                                                             compiler):
-    needs(compiler.split()[0])
+                                                             command):
+    needs(command.split()[0])
     dependency = tmp_path / "dependency"
-    repo.commit({reader: source % dependency, **config(f"{compiler}; ./reader > built")})
+    repo.commit({reader: source % dependency, **config(f"{command} > built")})
     for text in "a", "b":
         dependency.write_text(text)
         assert build(repo, "HEAD", "cat built", env=cache).output == text

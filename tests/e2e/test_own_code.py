@@ -414,19 +414,25 @@ def test_a_stripped_program_that_each_build_installs_for_a_script(repo, tmp_path
     }, edited, status)
 
 
+GO_PRINTER = 'package main\nimport "os"\nfunc main() { os.Stdout.WriteString("%s\\n") }'
+RUST_PRINTER = 'fn main() { println!("%s"); }'
+
+
 @pytest.mark.parametrize("compiler, path, source, edited, status", [
     ("cc -s", "src/tool.c", PRINTER, "src", 2),
+    ("cc -O2 -flto", "src/tool.c", PRINTER, "src", 2),
     ("c++", "src/tool.c++", PRINTER, "src", 2),
-    ("rustc", "src/main.rs", 'fn main() { println!("%s"); }', "src", 2),
-    ("go build", "cmd/main.go",
-     'package main\nimport "os"\nfunc main() { os.Stdout.WriteString("%s\\n") }', "cmd", 2),
-    ("rustc", "tools/main.rs", 'fn main() { println!("%s"); }', "nothing", 0)],
-    ids=["stripped", "c++", "rust", "go", "a tool in another language"])
+    ("rustc", "src/main.rs", RUST_PRINTER, "src", 2),
+    ("rustc", "tools/main.rs", RUST_PRINTER, "nothing", 0),
+    ("go build -ldflags=-s", "cmd/main.go", GO_PRINTER, "cmd", 2),
+    ("go build", "tools/gen/main.go", GO_PRINTER, "nothing", 0)],
+    ids=["stripped", "lto", "c++", "rust", "a tool in rust", "go", "a tool in go"])
 def test_a_program_outside_that_own_compiled_code_starts(repo, tmp_path, compiler, path, source,
                                                          edited, status):
     needs(compiler.split()[0])
     tool = tmp_path / "tool"
+    line = f"{compiler} -o {tool} ./{path.removesuffix('/main.go')}; cc own.c -o own"
     compare_with_product_outside(repo, tool, {
-        "wick.yml": harness(f"./own {tool}", f"{compiler} -o {tool} {path}; cc own.c -o own"),
-        "go.mod": "module example.com/tool\n", path: source % result(100), "own.c": STARTER,
+        "wick.yml": harness(f"./own {tool}", line), path: source % result(100), "own.c": STARTER,
+        "go.mod": "module example.com/tool\n", "file.go": "package tool\n",
     }, edited, status)

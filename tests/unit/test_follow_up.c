@@ -17,13 +17,14 @@ static void it_gets_what_is_left(void **state) {
 
 static void noisy_benchmarks_leave_it_a_quarter(void **state) {
     (void)state;
-    assert_float_equal(budget_after(600, 16, 2000), 150, 1e-6);
+    assert_float_equal(budget_after(600, 64, 2000), 150, 1e-6);
 }
 
 static void a_large_suite_gets_room_for_an_interval(void **state) {
     (void)state;
     assert_float_equal(budget_after(600, 16, 16), 300, 1e-6);
     assert_float_equal(budget_after(600, 3, 8), 600, 1e-6);
+    assert_float_equal(budget_after(600, 8, 800), 303, 1e-6);
 }
 
 int main(void) {

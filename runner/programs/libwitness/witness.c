@@ -170,8 +170,15 @@ static void note_open(int descriptor, const char *name, bool empties, bool reads
     errno = before;
 }
 
+static bool keeps_witness(char *const *variables) {
+    for (; variables && *variables; variables++)
+        if (strncmp(*variables, WITNESS_VARIABLE "=", sizeof WITNESS_VARIABLE) == 0)
+            return true;
+    return false;
+}
+
 /* The program may be a static one, which has no witness of its own. */
-static void note_start(const char *name, bool searches) {
+static void note_start(const char *name, bool searches, char *const *variables) {
     char path[PATH_MAX];
     const char *folders = searches && !strchr(name, '/') ? getenv("PATH") : NULL;
     while (folders && *folders) {
@@ -187,6 +194,8 @@ static void note_start(const char *name, bool searches) {
         record_file(RECORD_EXECUTED, AT_FDCWD, name);
         record_process(name);
     }
+    if (!keeps_witness(variables))
+        record(RECORD_UNSEEN, "", "", program);
     flush();
 }
 
@@ -257,7 +266,7 @@ STAND_IN(int, rename, (const char *old, const char *name)) {
 
 STAND_IN(int, execve, (const char *name, char *const *words, char *const *variables)) {
     FIND_NEXT(execve);
-    note_start(name, false);
+    note_start(name, false, variables);
     return next(name, words, variables);
 }
 
@@ -267,7 +276,7 @@ STAND_IN(int, execv, (const char *name, char *const *words)) {
 
 STAND_IN(int, execvpe, (const char *name, char *const *words, char *const *variables)) {
     FIND_NEXT(execvpe);
-    note_start(name, true);
+    note_start(name, true, variables);
     return next(name, words, variables);
 }
 
@@ -280,7 +289,7 @@ STAND_IN(int, execvp, (const char *name, char *const *words)) {
              (pid_t * pid, const char *name, const posix_spawn_file_actions_t *actions,           \
               const posix_spawnattr_t *attributes, char *const *words, char *const *variables)) { \
         FIND_NEXT(function);                                                                      \
-        note_start(name, searches);                                                               \
+        note_start(name, searches, variables);                                                    \
         return next(pid, name, actions, attributes, words, variables);                            \
     }
 
@@ -291,7 +300,7 @@ STAND_IN(int, connect, (int socket, __CONST_SOCKADDR_ARG to, socklen_t size)) {
     FIND_NEXT(connect);
     const struct sockaddr *address = to.__sockaddr__;
     if (address && (address->sa_family == AF_INET || address->sa_family == AF_INET6))
-        record(RECORD_CONNECTED, "", "", program);
+        record(RECORD_UNSEEN, "", "", program);
     return next(socket, to, size);
 }
 

@@ -18,8 +18,9 @@ enum record {
     RECORD_WATCHED = 'w',  /* breakpoints were planted in this file */
 
     /* Only with --preload. */
-    RECORD_RUNNING = 'P',   /* in place of a path, the id of a process that runs the program */
-    RECORD_CONNECTED = 'N', /* to an IP address; the path is empty */
+    RECORD_RUNNING = 'P', /* in place of a path, the id of a process that runs the program */
+    /* It connected to an IP address, or started a program without the witness. No path. */
+    RECORD_UNSEEN = 'N',
 
     /* These have empty texts. */
     RECORD_BEGAN = 'B',
