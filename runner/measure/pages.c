@@ -5,6 +5,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/lanes.h"
+#include "core/base/text.h"
 #include "runner/site_layouts.h"
 #include "runner/survey/elf_file.h"
 
@@ -19,10 +20,37 @@ enum { BUFFER_PAGES = 32 };
 /* After rereading, this many times as long passes without, so slow disks cost a fifth at most. */
 static const double RESTING_FACTOR = 4;
 
+/* Whole pages of a file. */
+struct gap {
+    size_t start, end;
+};
+
+/* Debug information is often most of a file, and no timed process reads it. The rest is all needed,
+ * since a program may have its data at its end. False unless it is a linked file. */
+static bool find_debug_information(const char *path, struct gap *gap) {
+    struct mapped_file file;
+    struct elf elf;
+    bool is_linked = mapped_file_open(path, &file) && elf_is_linked(file);
+    size_t page = (size_t)getpagesize(), start = SIZE_MAX, end = 0;
+    size_t count = is_linked && elf_read(file, &elf) ? elf.section_count : 0;
+    for (size_t i = 0; i < count; i++) {
+        const Elf64_Shdr *section = &elf.sections[i];
+        if (text_starts_with(elf_section_name(&elf, section), ".debug_")) {
+            start = end ? start : section->sh_offset;
+            end = section->sh_offset + section->sh_size;
+        } else if (end) {
+            break;
+        }
+    }
+    mapped_file_close(&file);
+    *gap = start < end ? (struct gap){(start + page - 1) / page * page, end / page * page}
+                       : (struct gap){0};
+    return is_linked;
+}
+
 /* The kernel would hand the same pages back, unless it is asked for single ones, and some have gone
- * to the buffer meanwhile. All of the file is read, since a program may have its data at its end.
- */
-static void read_into_other_pages(int file) {
+ * to the buffer meanwhile. */
+static void read_into_other_pages(int file, struct gap gap) {
     size_t room = (size_t)getpagesize() * (BUFFER_PAGES + randombytes_uniform(BUFFER_PAGES));
     if (posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED) ||
         posix_fadvise(file, 0, 0, POSIX_FADV_RANDOM))
@@ -31,22 +59,29 @@ static void read_into_other_pages(int file) {
         mmap(NULL, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (buffer == MAP_FAILED)
         return;
-    while (read(file, buffer, room) > 0)
-        continue;
+    for (size_t at = 0;;) {
+        size_t wanted = at < gap.start && gap.start - at < room ? gap.start - at : room;
+        ssize_t size = pread(file, buffer, wanted, (off_t)at);
+        if (size <= 0)
+            break;
+        at += (size_t)size;
+        at = at == gap.start && gap.end > at ? gap.end : at;
+    }
     munmap(buffer, room);
 }
 
 /* Gives the seconds that it took, but for writing the file out, which is needed once. A failure
  * leaves the pages as they are, and so does a process that has them mapped. */
 static double reread(const char *path) {
-    int file = elf_path_is_linked(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    struct gap gap;
+    int file = find_debug_information(path, &gap) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (file < 0)
         return 0;
     lane_step_aside();
     bool is_written = fdatasync(file) == 0;
     double start = clock_seconds();
     if (is_written)
-        read_into_other_pages(file);
+        read_into_other_pages(file, gap);
     double seconds = clock_seconds() - start;
     close(file);
     lane_resume();

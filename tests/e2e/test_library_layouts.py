@@ -152,7 +152,7 @@ def test_a_criterion_program_gets_layouts(repo):
 
 
 # It logs where in memory the page of its code lies. The head is slower, which keeps it in doubt.
-# It fails if the end of its file would have to come from the disk.
+# It fails if what follows its debug information would have to come from the disk.
 PAGE_REPORTER = r"""
 #include <fcntl.h>
 #include <stdio.h>
@@ -177,7 +177,7 @@ def test_no_regression_rests_on_one_place_in_memory(repo, tmp_path):
     if subprocess.check_output(["stat", "-f", "-c", "%T", BUILD]).strip() == b"tmpfs":
         pytest.skip("the build is on no disk")
     log = tmp_path / "log"
-    config = ("build: cc tool.c -o tool; head -c 1M /dev/urandom >>tool\n"
+    config = ("build: cc -g3 tool.c -o tool; head -c 1M /dev/urandom >>tool\n"
               "measure: {instructions: false}\n"
               "suites:\n  s: {harness: ./tool; sleep 0.02}\n")
     for time in 100, 200:
