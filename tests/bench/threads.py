@@ -126,8 +126,8 @@ def pool_of(trials, name):
 
 
 def summarise_replays(results):
-    """Each benchmark gets the rounds that the default budget has room for, at the pace of the
-    slowest trial's least measured open benchmark."""
+    """The last of each machine has the rounds that the default budget has room for, at the pace of
+    the least measured benchmark that stayed open."""
     print("\n| Machine | Recorded rounds | Rounds in a replay | Exit 1 or 3 |\n|---|--:|--:|--:|")
     for machine in "idle", "neighbour":
         trials = [result for result in results
@@ -138,8 +138,11 @@ def summarise_replays(results):
         most = int(min([MOST_ROUNDS] + [
             DEFAULT_BUDGET_SECONDS * row["rounds"] / trial["seconds"] for trial in trials
             for row in trial["benchmarks"].values() if row["verdict"] == "inconclusive"]))
-        failed = share(replay(pools, REPLAYS, most), lambda found: any(row.fails for row in found))
-        print(f"| {machine} | {sum(len(pool.base) for pool in pools) // 2} | {most} | {failed} |")
+        recorded = sum(len(pool.base) for pool in pools) // 2
+        for rounds in 8, 16, 32, 64, 128, most:
+            failed = share(replay(pools, REPLAYS, rounds),
+                           lambda found: any(row.fails for row in found))
+            print(f"| {machine} | {recorded} | {rounds} | {failed} |")
 
 
 def main():
