@@ -13,6 +13,7 @@
 #include "runner/suite.h"
 #include "runner/survey/ingredients.h"
 #include "runner/survey/inventory.h"
+#include "runner/survey/likeness.h"
 
 #include <glob.h>
 #include <math.h>
@@ -432,4 +433,9 @@ bool build_find_writer(const char *checkout, const char *path, char writer[PATH_
     }
     globfree(&starts);
     return is_by_build;
+}
+
+bool build_has_run(const char *checkout, const char *program) {
+    return file_mentions(path_format("%s/" INGREDIENTS, path_above(checkout).text).text,
+                         path_format("/%s", program).text);
 }

@@ -1,5 +1,6 @@
 /* Programs and libraries that every build puts in one place outside its checkout, as `go install`
  * and `make install` do. Only the last build's is there. */
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/survey/elf_file.h"
 #include "runner/survey/likeness.h"
@@ -7,6 +8,7 @@
 
 #include <string.h>
 
+enum { LARGEST_MANIFEST = 1 << 20 };
 static const char SOURCES[] = C_SOURCES " *.go *.rs *.zig";
 
 /* A tool or a dependency does no harm while the `writer`, if one is given, has the same sources. */
@@ -38,9 +40,24 @@ static bool ran_own_work(const struct inquiry *inquiry) {
     return ran_script && !has_source(inquiry, SOURCES, inquiry->inventory->root);
 }
 
+static bool declares_module(const char *manifest, const char *name, size_t length) {
+    struct buffer text = {0};
+    buffer_add_char(&text, '\n');
+    const char *line = file_read(manifest, LARGEST_MANIFEST, &text, &(struct error){0})
+                           ? strstr(buffer_text(&text), "\nmodule")
+                           : NULL;
+    const char *word = line ? line + strlen("\nmodule") : "";
+    word += strspn(word, " \t\"");
+    bool does = line && strcspn(word, " \t\"\r\n") == length && strncmp(word, name, length) == 0;
+    buffer_release(&text);
+    return does;
+}
+
 /* With -trimpath, Go names a source by its module, a version if that is replaced, and the path from
- * its go.mod. */
+ * its go.mod. One that was named on its command line could lie anywhere. */
 static bool is_go_name_of(const struct inquiry *inquiry, const char *text, const char *own) {
+    if (name_matches("./*.go command-line-arguments/*.go", text))
+        return true;
     size_t length = strlen(text);
     for (const char *rest = own; rest; rest = strchr(rest, '/'), rest += rest != NULL) {
         size_t module = length - strlen(rest) - 1, plain = strcspn(text, "@");
@@ -48,8 +65,7 @@ static bool is_go_name_of(const struct inquiry *inquiry, const char *text, const
             continue;
         struct path manifest =
             inquiry_path(inquiry, path_format("%.*sgo.mod", (int)(rest - own), own).text);
-        struct path line = path_format("module %.*s", (int)(plain < module ? plain : module), text);
-        if (file_mentions(manifest.text, line.text))
+        if (declares_module(manifest.text, text, plain < module ? plain : module))
             return true;
     }
     return false;
@@ -61,15 +77,16 @@ static bool is_own_source(const struct inquiry *inquiry, const char *text, const
     const char *name = path_name(text), *own = build_path_within(text, inquiry->inventory->root);
     if (!strchr(name, '.') || !name_matches(SOURCES, name))
         return false;
-    bool is_own = false;
+    bool is_own = false, is_bare = name == text;
     struct strings files = inventory_find(inquiry->inventory, name, strlen(name) + 1);
     for (size_t i = 0; i < files.count; i++) {
         if (own ? !text_equal(own, files.items[i])
-                : name != text && !is_go_name_of(inquiry, text, files.items[i]))
+                : !is_bare && !is_go_name_of(inquiry, text, files.items[i]))
             continue;
-        if (!may_differ(inquiry, files.items[i], writer))
+        if (may_differ(inquiry, files.items[i], writer))
+            is_own = true;
+        else if (is_bare)
             return false;
-        is_own = true;
     }
     return is_own;
 }
@@ -87,26 +104,25 @@ static bool names_own_source(const struct inquiry *inquiry, const char *writer) 
 }
 
 /* A stripped file has no symbols for its sources, but for the C runtime's. Link-time optimisation
- * leaves some without a name, of which the linker makes one itself. */
-static bool names_all_sources(const char *path) {
+ * loses some: clang's leaves one name in their place, and gcc's may leave no sign. */
+static bool names_all_sources(const struct inquiry *inquiry) {
+    const char *path = inquiry->use->path;
     struct mapped_file file;
     struct elf elf;
     struct elf_table table = {0};
     if (mapped_file_open(path, &file) && elf_read(file, &elf))
         table = elf_table(&elf, elf_section(&elf, ".symtab"), sizeof(Elf64_Sym));
-    size_t named = 0, unnamed = 0;
-    bool is_merged = false;
+    bool has_name = false, is_merged = build_has_run(inquiry->inventory->root, "lto1");
     for (size_t i = 0; i < table.count; i++) {
         const Elf64_Sym *symbol = (const Elf64_Sym *)table.items + i;
         if (ELF64_ST_TYPE(symbol->st_info) != STT_FILE)
             continue;
         const char *name = elf_text(&elf, table.link, symbol->st_name);
-        named += name_matches(SOURCES, name) && !name_matches("crt* init.c abi-note.c", name);
-        unnamed += !*name;
-        is_merged |= name_matches("<artificial> ld-temp.o", name);
+        has_name |= name_matches(SOURCES, name) && !name_matches("crt* init.c abi-note.c", name);
+        is_merged |= text_equal(name, "ld-temp.o");
     }
     mapped_file_close(&file);
-    return named && unnamed <= 1 && !is_merged;
+    return has_name && !is_merged;
 }
 
 /* A file that does not say what it was made of may come from any source in its language. Go's
@@ -122,7 +138,7 @@ static bool has_own_source(const struct inquiry *inquiry, const char *writer) {
         return false;
     return file_mentions(path, "/rustc/")
                ? has_source(inquiry, "*.rs", writer)
-               : !names_all_sources(path) && has_source(inquiry, C_SOURCES " *.zig", writer);
+               : !names_all_sources(inquiry) && has_source(inquiry, C_SOURCES " *.zig", writer);
 }
 
 static bool find_writer(const struct inquiry *inquiry, char writer[PATH_MAX]) {

@@ -90,7 +90,9 @@ def test_what_a_build_takes_from_outside_makes_it_new(repo, cache, tmp_path):
     ("read.go", 'package main\nimport "os"\n'
      'func main() { text, _ := os.ReadFile("%s"); os.Stdout.Write(text) }',
      "go build -o reader read.go; ./reader"),
-    ("read.sh", "cat '%s'", "env -i sh read.sh")], ids=["static", "go", "no environment"])
+    ("read.sh", "cat '%s'", "env -i sh read.sh"),
+    ("read.sh", "cat '%s'", "env LD_PRELOAD= sh read.sh")],
+    ids=["static", "go", "no environment", "another preload"])
 def test_a_build_whose_reading_cannot_be_watched_is_not_kept(repo, cache, tmp_path, reader, source,
                                                              command):
     needs(command.split()[0])

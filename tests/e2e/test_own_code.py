@@ -420,13 +420,14 @@ RUST_PRINTER = 'fn main() { println!("%s"); }'
 
 @pytest.mark.parametrize("compiler, path, source, edited, status", [
     ("cc -s", "src/tool.c", PRINTER, "src", 2),
-    ("cc -O2 -flto", "src/tool.c", PRINTER, "src", 2),
+    ("cc -c -o dep.o deps/dep.c; cc -O2 -flto dep.o", "src/tool.c", PRINTER, "src", 2),
     ("c++", "src/tool.c++", PRINTER, "src", 2),
     ("rustc", "src/main.rs", RUST_PRINTER, "src", 2),
     ("rustc", "tools/main.rs", RUST_PRINTER, "nothing", 0),
     ("go build -ldflags=-s", "cmd/main.go", GO_PRINTER, "cmd", 2),
+    ("go build", "cmd/tool.go", GO_PRINTER, "cmd", 2),
     ("go build", "tools/gen/main.go", GO_PRINTER, "nothing", 0)],
-    ids=["stripped", "lto", "c++", "rust", "a tool in rust", "go", "a tool in go"])
+    ids=["stripped", "lto", "c++", "rust", "a tool in rust", "go", "go, by file", "a tool in go"])
 def test_a_program_outside_that_own_compiled_code_starts(repo, tmp_path, compiler, path, source,
                                                          edited, status):
     needs(compiler.split()[0])
@@ -434,5 +435,6 @@ def test_a_program_outside_that_own_compiled_code_starts(repo, tmp_path, compile
     line = f"{compiler} -o {tool} ./{path.removesuffix('/main.go')}; cc own.c -o own"
     compare_with_product_outside(repo, tool, {
         "wick.yml": harness(f"./own {tool}", line), path: source % result(100), "own.c": STARTER,
-        "go.mod": "module example.com/tool\n", "file.go": "package tool\n",
+        "go.mod": 'module\t"example.com/tool"\n', "file.go": "package tool\n",
+        "deps/dep.c": "static int count; int dep(void) { return count++; }",
     }, edited, status)

@@ -171,10 +171,13 @@ static void note_open(int descriptor, const char *name, bool empties, bool reads
 }
 
 static bool keeps_witness(char *const *variables) {
-    for (; variables && *variables; variables++)
-        if (strncmp(*variables, WITNESS_VARIABLE "=", sizeof WITNESS_VARIABLE) == 0)
-            return true;
-    return false;
+    bool has_report = false, has_library = false;
+    for (; variables && *variables; variables++) {
+        has_report |= strncmp(*variables, WITNESS_VARIABLE "=", sizeof WITNESS_VARIABLE) == 0;
+        has_library |= strncmp(*variables, "LD_PRELOAD=", strlen("LD_PRELOAD=")) == 0 &&
+                       strstr(*variables, "libwitness");
+    }
+    return has_report && has_library;
 }
 
 /* The program may be a static one, which has no witness of its own. */
