@@ -191,7 +191,7 @@ def test_a_program_without_its_markers_gives_no_counts(repo, strip):
 def test_dwarf_5_from_clang_works_or_says_how_to_mend_it(repo):
     grow(repo, project("-gdwarf-5", compiler="clang"))
     result = repo.wick("explain", "HEAD~", "HEAD", "--filter", "s/work", status=None)
-    assert ("scan" if result.returncode == 0 else "-gdwarf-4") in result.stdout
+    assert ("-gdwarf-4" if "valgrind cannot read" in result.stdout else "scan") in result.stdout
 
 
 def test_a_worker_that_marks_nothing_is_not_counted(repo):
