@@ -3,6 +3,8 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/build/build.h"
+#include "runner/survey/inventory.h"
+#include "runner/survey/trace.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -62,19 +64,8 @@ static bool simplify(char *path) {
 
 /* Under -trimpath, Go names a file by its module. NULL unless that is the checkout's. */
 static const char *below_go_module(const char *path, const char *checkout) {
-    enum { LARGEST_MANIFEST = 1 << 20 };
-    char manifest[PATH_MAX], module[256];
-    struct buffer text = {0};
-    struct error ignored;
-    const char *inside = NULL;
-    snprintf(manifest, sizeof manifest, "%s/go.mod", checkout);
-    char *cursor = file_read(manifest, LARGEST_MANIFEST, &text, &ignored) ? text.data : NULL;
-    for (char *line; !inside && cursor && (line = text_next_line(&cursor));)
-        if (sscanf(line, " module%*[ \t\"]%255[^ \t\"]", module) == 1 &&
-            text_starts_with(path, module) && path[strlen(module)] == '/')
-            inside = path + strlen(module) + 1;
-    buffer_release(&text);
-    return inside;
+    struct path module = folder_go_module(checkout);
+    return *module.text ? path_within(module.text, path) : NULL;
 }
 
 const char *name_of_file(char *path, const char *checkout) {

@@ -1,5 +1,6 @@
 #include "runner/survey/inventory.h"
 
+#include "core/base/files.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "runner/build/kit.h"
@@ -129,4 +130,19 @@ struct strings inventory_find(const struct inventory *inventory, const char *nam
     while (end < files->count && strncmp(path_name(files->items[end]), name, length) == 0)
         end++;
     return (struct strings){first < end ? files->items + first : NULL, end - first};
+}
+
+struct path folder_go_module(const char *folder) {
+    enum { LARGEST_GO_MOD = 1 << 20 };
+    struct path module = {""};
+    struct buffer text = {0};
+    struct error ignored;
+    bool is_read =
+        file_read(path_format("%s/go.mod", folder).text, LARGEST_GO_MOD, &text, &ignored);
+    char *cursor = is_read ? text.data : NULL;
+    for (char *line; cursor && (line = text_next_line(&cursor));)
+        if (sscanf(line, " module%*[ \t\"]%4095[^ \t\"]", module.text) == 1)
+            break;
+    buffer_release(&text);
+    return module;
 }

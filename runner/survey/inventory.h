@@ -47,3 +47,5 @@ struct path path_format(const char *format, ...) PRINTF_LIKE(1, 2);
 struct path path_above(const char *path);
 /* Whether `folder`/`name` exists. */
 bool folder_has(const char *folder, const char *name);
+/* The module that the folder's go.mod declares; empty if there is none. */
+struct path folder_go_module(const char *folder);

@@ -1,6 +1,5 @@
 /* Programs and libraries that every build puts in one place outside its checkout, as `go install`
  * and `make install` do. Only the last build's is there. */
-#include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/survey/elf_file.h"
 #include "runner/survey/likeness.h"
@@ -8,14 +7,14 @@
 
 #include <string.h>
 
-enum { LARGEST_MANIFEST = 1 << 20 };
 static const char SOURCES[] = C_SOURCES " *.go *.rs *.zig";
 
 /* A tool or a dependency does no harm while the `writer`, if one is given, has the same sources. */
 static bool may_differ(const struct inquiry *inquiry, const char *own, const char *writer) {
     return !writer || !path_is_aside(own) ||
-           !files_are_equal(inquiry_path(inquiry, own).text,
-                            path_format("%s/%s", writer, own).text);
+           (!text_equal(writer, inquiry->inventory->root) &&
+            !files_are_equal(inquiry_path(inquiry, own).text,
+                             path_format("%s/%s", writer, own).text));
 }
 
 static bool has_source(const struct inquiry *inquiry, const char *patterns, const char *writer) {
@@ -40,19 +39,6 @@ static bool ran_own_work(const struct inquiry *inquiry) {
     return ran_script && !has_source(inquiry, SOURCES, inquiry->inventory->root);
 }
 
-static bool declares_module(const char *manifest, const char *name, size_t length) {
-    struct buffer text = {0};
-    buffer_add_char(&text, '\n');
-    const char *line = file_read(manifest, LARGEST_MANIFEST, &text, &(struct error){0})
-                           ? strstr(buffer_text(&text), "\nmodule")
-                           : NULL;
-    const char *word = line ? line + strlen("\nmodule") : "";
-    word += strspn(word, " \t\"");
-    bool does = line && strcspn(word, " \t\"\r\n") == length && strncmp(word, name, length) == 0;
-    buffer_release(&text);
-    return does;
-}
-
 /* With -trimpath, Go names a source by its module, a version if that is replaced, and the path from
  * its go.mod. One that was named on its command line could lie anywhere. */
 static bool is_go_name_of(const struct inquiry *inquiry, const char *text, const char *own) {
@@ -63,9 +49,10 @@ static bool is_go_name_of(const struct inquiry *inquiry, const char *text, const
         size_t module = length - strlen(rest) - 1, plain = strcspn(text, "@");
         if (module >= length || text[module] != '/' || !text_ends_with(text, rest))
             continue;
-        struct path manifest =
-            inquiry_path(inquiry, path_format("%.*sgo.mod", (int)(rest - own), own).text);
-        if (declares_module(manifest.text, text, plain < module ? plain : module))
+        struct path folder =
+            inquiry_path(inquiry, path_format("%.*s", (int)(rest - own), own).text);
+        struct path name = path_format("%.*s", (int)(plain < module ? plain : module), text);
+        if (*name.text && text_equal(folder_go_module(folder.text).text, name.text))
             return true;
     }
     return false;

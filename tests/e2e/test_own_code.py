@@ -361,7 +361,8 @@ def test_the_cache_changes_nothing_about_a_program_outside(repo, tmp_path, folde
     assert measure(repo) == [100]
     compare_with_product_outside(repo, tool, files, edited, status)
     for options in [], ["--rebuild"]:
-        repo.wick("compare", "HEAD~1", "HEAD", *options, status=status)
+        done = repo.wick("compare", "HEAD~1", "HEAD", *options, status=status)
+        assert ("as the last build left it" in done.stdout + done.stderr) == bool(status)
 
 
 @pytest.mark.parametrize("line, folder, edited, status", [
