@@ -48,10 +48,11 @@ struct config {
     const char *build; /* NULL: nothing to build */
     double build_timeout;
     struct strings overlay;
-    /* These two are set only on the copy that builds the older side of a comparison. */
+    /* These three are set only on the copy that builds the older side of a comparison. */
     enum borrowing borrowing;
-    const char *data_from;    /* a SHA; NULL: the working tree */
-    struct variant *variants; /* at least one */
+    const char *data_from;     /* a SHA; NULL: the working tree */
+    struct strings found_data; /* sorted paths from the root: data, although nothing names it */
+    struct variant *variants;  /* at least one */
     size_t variant_count;
     struct suite *suites;
     size_t suite_count;

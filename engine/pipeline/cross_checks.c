@@ -1,4 +1,4 @@
-/* A comparison that passes is made again wherever the change itself has set its terms. */
+/* A comparison is made again wherever the change itself has set its terms. */
 #include "engine/pipeline/task.h"
 
 #include "judge/judge.h"
@@ -8,7 +8,7 @@ static const double LIKELY_GAIN = 0.1;
 
 /* The first comparison, and how it came about. */
 struct check {
-    const struct compare_task *task;
+    struct compare_task *task;
     struct build_request base;
     struct comparison *comparison;
     size_t kept_notes;
@@ -89,20 +89,21 @@ static bool settle(const struct check *check, const struct retrial *again, const
                err);
 }
 
+/* Such results are no point of a trend. */
+static bool withhold(const struct check *check, enum withholding which, const char *reason,
+                     struct error *err) {
+    const struct compare_task *task = check->task;
+    task->head_run->source = SOURCE_COMPARE;
+    task->head_run->line = LINE_UNKNOWN;
+    return (reason || fail_memory(err)) && judge_withhold(task->arena, &task->policy, which, reason,
+                                                          task->head_run, check->comparison, err);
+}
+
 /* For when nothing could show that the head is no slower. */
 static bool ask_for_a_look(const struct check *check, const char *unfairness, const char *note,
                            struct error *err) {
-    const struct compare_task *task = check->task;
-    if (!strings_add(task->arena, &check->comparison->notes, note, err))
-        return false;
-    if (!task->request->judges_change)
-        return true;
-    /* Such results are no point of a trend. */
-    task->head_run->source = SOURCE_COMPARE;
-    task->head_run->line = LINE_UNKNOWN;
-    return (unfairness || fail_memory(err)) &&
-           judge_withhold(task->arena, &task->policy, WITHHOLD_ALL, unfairness, task->head_run,
-                          check->comparison, err);
+    return strings_add(check->task->arena, &check->comparison->notes, note, err) &&
+           (!check->task->request->judges_change || withhold(check, WITHHOLD_ALL, unfairness, err));
 }
 
 /* What is slower in a file of `overlay` is slower on both sides. Code that is no benchmark may be
@@ -275,10 +276,51 @@ static bool check_first_runs(const struct check *check, struct error *err) {
     return ask_for_a_look(check, unfairness, unfairness, err);
 }
 
-bool task_cross_check(const struct compare_task *task, struct build_request base,
-                      bool has_new_recipe, size_t kept_notes, struct comparison *comparison,
-                      struct error *err) {
-    const struct check check = {task, base, comparison, kept_notes};
+/* A larger input is no slowdown. The retrial stands, unless it passes only because the base was
+ * given what may be a part of the product. */
+static bool check_new_data(struct check *check, struct error *err) {
+    struct compare_task *task = check->task;
+    struct arena *arena = task->arena;
+    const struct new_data data = task->leads.unshared.data;
+    const char *name = data.doubtful ? data.doubtful : data.paths.items[0];
+    struct retrial again;
+    bool is_whole;
+    plan_retrial(check, &again);
+    struct config *config = arena_copy(arena, again.base.config, 1, sizeof *config);
+    if (!config)
+        return fail_memory(err);
+    config->found_data = data.paths;
+    again.base.config = config;
+    again.task.is_cross_check = false;
+    if (!run_retrial(&again, &is_whole, err))
+        return false;
+    if (is_whole && !again.task.obstacle && (!data.doubtful || is_slower(&again.comparison))) {
+        check->base = again.base;
+        task->head_run = again.task.head_run;
+        task->leads = again.task.leads;
+        return comparison_supersede(
+            arena, check->comparison, again.comparison, check->kept_notes,
+            arena_format(arena,
+                         "the head was slower on its own '%s', so it was compared again: name "
+                         "that in 'inputs' to save the time",
+                         name),
+            err);
+    }
+    const char *reason = arena_format(
+        arena,
+        "it is slower with its own '%s'. If that is a larger input, name it in 'inputs', so that "
+        "both sides share it",
+        name);
+    check->comparison->seconds += again.comparison.seconds;
+    return withhold(check, WITHHOLD_BLOCKS, reason, err);
+}
+
+bool task_cross_check(struct compare_task *task, struct build_request base, bool has_new_recipe,
+                      size_t kept_notes, struct comparison *comparison, struct error *err) {
+    struct check check = {task, base, comparison, kept_notes};
+    if (is_slower(comparison) && task->leads.unshared.data.paths.count &&
+        !check_new_data(&check, err))
+        return false;
     if (is_slower(comparison) && task->leads.unshared.likeliest)
         return strings_add(task->arena, &comparison->notes,
                            arena_format(task->arena,

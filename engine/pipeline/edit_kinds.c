@@ -8,6 +8,8 @@
 
 /* Cutting a file into tokens takes some fifty times its size. */
 enum { LARGEST_OUTLINED = 512 << 10 };
+/* A setting or a table of the product is mostly edited in place. An input grows by more bytes. */
+enum { TELLING_GROWTH = 256 };
 
 struct search {
     struct experiment *experiment;
@@ -63,6 +65,27 @@ static enum edit_kind classify_data(const struct search *search, const struct ed
     if (!is_smaller)
         return path_is_prose(file->path) ? HARMLESS : UNREAD_DATA;
     return name_is_document(file->path) && !path_is_prose(file->path) ? SMALLER_DATA : TOOLS;
+}
+
+/* What lies with the tests is no part of the product, even where it is compiled in. */
+static bool note_new_data(struct search *search, const struct edited *file, struct error *err) {
+    struct new_data *data = &search->kinds->data;
+    bool is_read = strings_contain_sorted(&search->read, file->path);
+    bool grows = file->sizes[ROLE_HEAD] >= file->sizes[ROLE_BASE] + TELLING_GROWTH;
+    bool is_for_tests = path_lies_in("test tests __tests__ testdata test[-_]data", file->own) ||
+                        name_matches("fixtures/* example/* examples/*", file->own);
+    bool counts =
+        is_for_tests
+            ? is_read || (grows && file->sizes[ROLE_BASE] >= 0)
+            : is_read && (grows || path_lies_in("corpus corpora inputs samples", file->own));
+    if (!counts)
+        return true;
+    if (!strings_add(search->experiment->arena, &data->paths,
+                     arena_text(search->experiment->arena, file->path), err))
+        return false;
+    if (!is_for_tests)
+        data->doubtful = data->paths.items[data->paths.count - 1];
+    return true;
 }
 
 static enum edit_kind classify_by_name(const char *own) {
@@ -166,7 +189,8 @@ static bool sort_edit(struct search *search, enum role holder, const struct sour
     bool moves;
     if (!file_may_be_code(source))
         return change_moves_data(&search->plan->change, holder, source, &moves, err) &&
-               add_found(search, classify_data(search, &file, moves), file.path, err);
+               add_found(search, classify_data(search, &file, moves), file.path, err) &&
+               (moves || note_new_data(search, &file, err));
     enum edit_kind kind;
     if (!classify_code(search, &file, &kind, err))
         return false;

@@ -23,7 +23,8 @@ enum edit_kind {
 
 struct edit_kinds {
     struct strings found[KIND_COUNT];
-    const char *inseparable; /* as in struct unshared */
+    struct new_data data; /* these two as in struct unshared */
+    const char *inseparable;
 };
 
 /* Once the sides are measured. Finds nothing if the change touches no benchmark. */

@@ -79,7 +79,13 @@ struct suspects {
     bool is_likely;       /* else they are edited too often to be suspected without a gain */
     bool must_be_checked; /* with a gain: benchmarks are among them, or data that is smaller */
 };
+/* Edited data that may by itself make the head's work larger. */
+struct new_data {
+    struct strings paths; /* sorted */
+    const char *doubtful; /* one that may be a part of the product instead; or NULL */
+};
 struct unshared {
+    struct new_data data;
     struct suspects *sets; /* each holds the one before it */
     size_t count;
     const char *likeliest;   /* a file with no edited code that could be under test; or NULL */

@@ -54,8 +54,8 @@ bool comparison_supersede(struct arena *arena, struct comparison *comparison,
                           struct comparison other, size_t kept, const char *note,
                           struct error *err);
 
-/* Compares again in each way in which the change could have hidden a slowdown, and lets the first
- * that shows one supersede the comparison. */
-bool task_cross_check(const struct compare_task *task, struct build_request base,
-                      bool has_new_recipe, size_t kept_notes, struct comparison *comparison,
-                      struct error *err);
+/* Compares again on the same data, where new data could have made a slowdown. Then does so in each
+ * way in which the change could have hidden one, and lets the first that shows one supersede the
+ * comparison. */
+bool task_cross_check(struct compare_task *task, struct build_request base, bool has_new_recipe,
+                      size_t kept_notes, struct comparison *comparison, struct error *err);

@@ -49,6 +49,8 @@ bool unshared_find(struct experiment *experiment, struct sides_plan *plan,
     if (!edit_kinds_find(experiment, plan, &kinds, err))
         return false;
     const char *workload = first_found(&kinds, BENCHMARKS, SMALLER_DATA);
+    unshared->data = kinds.data;
+    strings_sort(&unshared->data.paths);
     unshared->inseparable = kinds.inseparable;
     unshared->likeliest = workload ? workload : first_found(&kinds, READ_DATA, READ_DATA);
 

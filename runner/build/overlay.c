@@ -212,11 +212,15 @@ static bool add_named_data(struct arena *arena, const struct repo *repo, const s
     return true;
 }
 
+static bool borrows_data(const struct config *config) {
+    return config->borrowing == BORROW_ALL || config->borrowing == BORROW_DATA;
+}
+
 static bool list_data_patterns(struct arena *arena, const struct build_request *request,
                                const struct source_files *files, struct strings *patterns,
                                struct error *err) {
     const struct config *config = request->config;
-    if (request->config->borrowing != BORROW_ALL && request->config->borrowing != BORROW_DATA)
+    if (!borrows_data(config))
         return true;
     if (!strings_add_all(arena, patterns, BENCHMARK_FOLDERS, err))
         return false;
@@ -256,16 +260,19 @@ static bool take_from(struct arena *arena, struct repo *repo, const char *sha,
     return lay_over(arena, &taken, NULL, files, err);
 }
 
-static bool apply_data(struct arena *arena, const struct build_request *request,
-                       struct source_files *files, struct error *err) {
-    struct strings patterns = {0};
-    return list_data_patterns(arena, request, files, &patterns, err) &&
-           take_from(arena, request->repo, request->config->data_from, is_data, &patterns, files,
-                     err);
-}
-
 static bool is_listed(const struct strings *sorted, const struct source_file *file) {
     return strings_contain_sorted(sorted, file->path);
+}
+
+static bool apply_data(struct arena *arena, const struct build_request *request,
+                       struct source_files *files, struct error *err) {
+    const struct config *config = request->config;
+    struct strings patterns = {0};
+    return !borrows_data(config) ||
+           (list_data_patterns(arena, request, files, &patterns, err) &&
+            take_from(arena, request->repo, config->data_from, is_data, &patterns, files, err) &&
+            take_from(arena, request->repo, config->data_from, is_listed, &config->found_data,
+                      files, err));
 }
 
 bool overlay_apply(struct arena *arena, const struct build_request *request,
@@ -299,12 +306,13 @@ static const struct source_file *find_twin(const struct source_files *files,
     return source_files_find(files, file->path, strlen(file->path));
 }
 
-static bool add_borrowed(struct arena *arena, const struct strings *data_patterns,
-                         const struct source_file *file, bool is_own, struct borrowed *borrowed,
-                         struct error *err) {
-    struct strings *kind = is_data(data_patterns, file) ? &borrowed->data
-                           : is_own                     ? &borrowed->replaced
-                                                        : NULL;
+static bool add_borrowed(struct arena *arena, const struct config *config,
+                         const struct strings *data_patterns, const struct source_file *file,
+                         bool is_own, struct borrowed *borrowed, struct error *err) {
+    struct strings *kind = is_data(data_patterns, file) || is_listed(&config->found_data, file)
+                               ? &borrowed->data
+                           : is_own ? &borrowed->replaced
+                                    : NULL;
     return strings_add(arena, &borrowed->paths, file->path, err) &&
            (!kind || strings_add(arena, kind, file->path, err)) &&
            (kind != &borrowed->replaced || !file_may_be_code(file) ||
@@ -329,12 +337,12 @@ bool overlay_list_borrowed(struct arena *arena, const struct build_request *requ
     for (size_t i = 0; i < own.count; i++) {
         const struct source_file *used = find_twin(&built, &own.items[i]);
         if (!(used && text_equal(used->id, own.items[i].id)) &&
-            !add_borrowed(arena, &patterns, &own.items[i], true, borrowed, err))
+            !add_borrowed(arena, request->config, &patterns, &own.items[i], true, borrowed, err))
             return false;
     }
     for (size_t i = 0; i < built.count; i++)
         if (!find_twin(&own, &built.items[i]) &&
-            !add_borrowed(arena, &patterns, &built.items[i], false, borrowed, err))
+            !add_borrowed(arena, request->config, &patterns, &built.items[i], false, borrowed, err))
             return false;
     return true;
 }

@@ -44,15 +44,19 @@ bool name_matches(const char *patterns, const char *name) {
     return false;
 }
 
+bool path_lies_in(const char *folders, const char *path) {
+    for (const char *slash; (slash = strchr(path, '/')); path = slash + 1)
+        if (name_matches(folders, path_format("%.*s", (int)(slash - path), path).text))
+            return true;
+    return false;
+}
+
 bool path_is_aside(const char *path) {
     static const char folders[] =
         "test tests testdata __tests__ *fixtures example examples samples doc docs bench benches "
         "benchmark benchmarks scripts tools vendor _vendor third[-_]party 3rdparty extern external "
         "deps _deps";
-    for (const char *slash; (slash = strchr(path, '/')); path = slash + 1)
-        if (name_matches(folders, path_format("%.*s", (int)(slash - path), path).text))
-            return true;
-    return false;
+    return path_lies_in(folders, path);
 }
 
 static bool is_wanted(const char *name, const void *root) {

@@ -30,6 +30,8 @@ struct strings inventory_find(const struct inventory *inventory, const char *nam
 /* Whether one of the folders in that path is named as those of tests, examples, tools or other
  * people's code are. */
 bool path_is_aside(const char *path);
+/* Whether the name of a folder on the path matches, as for name_matches. */
+bool path_lies_in(const char *folders, const char *path);
 
 /* Whether the name matches any of the patterns, which have blanks between them. */
 bool name_matches(const char *patterns, const char *name);

@@ -303,10 +303,25 @@ def test_data_that_nothing_names_hides_nothing_by_shrinking(repo, name, used, bu
     assert report["benchmarks"][0]["change"] == 1 and f"the same '{name}'" in notes(report)
 
 
-def test_a_slowdown_through_a_file_that_may_be_data_names_it(repo):
-    repo.commit({**reader("./read corpus/a"), "read": READER, "ns": "100", "corpus/a": "x"})
-    repo.commit({"corpus/a": "xx"})
-    assert "each side ran its own 'corpus/a'" in notes(compare(repo, status=1))
+@pytest.mark.parametrize("name, size, ns, status, change", [
+    ("tests/data/a", 2, 100, 0, 0), ("tests/data/a", 2, 300, 1, 2), ("corpus/a", 2, 100, 3, 1),
+    ("a.json", 400, 100, 3, 399), ("a.json", 400, 300, 1, 2), ("a.json", 2, 100, 1, 1),
+], ids=["of tests", "and slower", "a corpus", "it may be the product", "slower too", "a setting"])
+def test_a_larger_input_that_nothing_names_is_no_regression(repo, name, size, ns, status, change):
+    repo.commit({**reader(f"./read {name}"), "read": READER, "ns": "100", name: "x"})
+    repo.commit({name: "x" * size, "ns": str(ns)})
+    report = compare(repo, status=status)
+    assert report["benchmarks"][0]["change"] == change and f"its own '{name}'" in notes(report)
+    compare(repo, "--stored", status=status)
+
+
+def test_a_larger_input_may_be_compiled_in_and_hides_no_smaller_benchmark(repo):
+    config = "build: wc -c <test/a.txt >made.c\n" + UNSHARED["wick.yml"]
+    repo.commit({**UNSHARED, "wick.yml": config, "test/a.txt": "x" * 100})
+    repo.commit({"test/a.txt": "x" * 800})
+    compare(repo, "--strict")
+    repo.commit({"bench.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5"), "lib.c": "int cost = 14;"})
+    assert repo.json("compare", "HEAD~2", "HEAD", status=3)["benchmarks"][0]["change"] == 1
 
 
 CALLER = """#include "lib.h"
