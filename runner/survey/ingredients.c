@@ -6,9 +6,12 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/survey/elf_file.h"
+#include "runner/survey/inventory.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
 enum { LIST_LIMIT = 1 << 28, UNSEEN_SECONDS = 3600 };
 /* What the build has downloaded, or read where no witness could look. */
@@ -57,13 +60,26 @@ static bool is_in_store(const struct trace_entry *entry) {
             !strchr(path_name(entry->path), '.') && !strstr(entry->path, "/include/"));
 }
 
-/* A static program loads no witness, nor does one such as sudo. One in Go passes it by. */
-static bool is_unwitnessed(const char *program) {
+/* The program that a script's first line names; any other file is its own. */
+static struct path find_interpreter(const char *path) {
+    struct path program;
+    FILE *file = fopen(path, "re");
+    bool is_script = file && fscanf(file, "#! %4095s", program.text) == 1;
+    if (file)
+        fclose(file);
+    return is_script ? program : path_format("%s", path);
+}
+
+/* A static program loads no witness, nor does one that gains privileges, such as sudo. One in Go
+ * passes it by. */
+static bool is_unwitnessed(const char *path) {
+    struct path program = find_interpreter(path);
     struct stat status;
-    return elf_path_is_linked(program) &&
-           (!elf_path_has_section(program, ".interp") ||
-            elf_path_has_section(program, GO_SECTION) ||
-            (stat(program, &status) == 0 && status.st_mode & S_ISUID));
+    return stat(program.text, &status) == 0 && S_ISREG(status.st_mode) &&
+           (status.st_mode & (S_ISUID | S_ISGID) ||
+            getxattr(program.text, "security.capability", NULL, 0) > 0 ||
+            (elf_path_is_linked(program.text) && (!elf_path_has_section(program.text, ".interp") ||
+                                                  elf_path_has_section(program.text, GO_SECTION))));
 }
 
 static bool add_unseen(struct arena *arena, const struct trace_log *report, struct strings *items,

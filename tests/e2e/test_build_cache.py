@@ -103,6 +103,37 @@ def test_a_build_whose_reading_cannot_be_watched_is_not_kept(repo, cache, tmp_pa
         assert build(repo, "HEAD", "cat built", env=cache).output == text
 
 
+STARTER = """#define _GNU_SOURCE
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+int main(int count, char **words) {
+    if (count > 2) clearenv();
+    switch (*words[1]) {
+    case 'l': return execl("/bin/sh", "sh", "-c", "echo $0", "ran", NULL);
+    case 'p': return execlp("sh", "sh", "-c", "echo $0", "ran", NULL);
+    case 'e': return execle("/bin/sh", "sh", "-c", "echo $0", "ran", NULL, environ);
+    case 'f': return fexecve(open("/bin/echo", 0), (char *[]){"echo", "ran", NULL}, words + count);
+    case 's': return system("echo ran");
+    default: return pclose(popen("echo ran", "w"));
+    }
+}
+"""
+
+
+@pytest.mark.slow
+def test_every_way_to_start_a_program_without_the_witness_is_noticed(repo, cache, tmp_path):
+    start = tmp_path / "start"
+    subprocess.run(["cc", "-xc", "-", "-o", start], input=STARTER, text=True, check=True)
+    watched = f"for way in l p e s o; do {start} $way; done | uniq"
+    for line in watched, *[f"{start} {way} cleared" for way in "lpefso"]:
+        repo.commit(config(f"{line} > built"))
+        build(repo, env=cache)
+        again = build(repo, "HEAD", "cat built", env=cache)
+        assert (again.output, again.cached) == ("ran\n", line == watched), line
+
+
 def test_a_build_beside_go_code_that_runs_no_go_is_kept(repo, cache):
     repo.commit({"bindings/go.mod": "module bindings\n", **config("true")})
     assert [build(repo, env=cache).cached for _ in range(2)] == [False, True]

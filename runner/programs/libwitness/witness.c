@@ -6,12 +6,14 @@
 #undef _FORTIFY_SOURCE
 #include "../tracer/records.h"
 
+#include <alloca.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <spawn.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -22,6 +24,7 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
+#include <wordexp.h>
 
 /* A server may open new files for ever. */
 enum { MOST_RECORDS = 1 << 17 };
@@ -285,6 +288,59 @@ STAND_IN(int, execvpe, (const char *name, char *const *words, char *const *varia
 
 STAND_IN(int, execvp, (const char *name, char *const *words)) {
     return witness_execvpe(name, words, environ);
+}
+
+/* The C library's own calls of execve come to no stand-in. So each of its ways there needs one. */
+#define STAND_IN_TO_EXECUTE_LIST(function, with_array, variables)   \
+    STAND_IN(int, function, (const char *name, char *first, ...)) { \
+        va_list rest;                                               \
+        size_t count = 1;                                           \
+        va_start(rest, first);                                      \
+        for (char *word = first; word; word = va_arg(rest, char *)) \
+            count++;                                                \
+        char *const *environment = variables;                       \
+        va_end(rest);                                               \
+        char **words = alloca(count * sizeof *words);               \
+        va_start(rest, first);                                      \
+        for (size_t i = 0; i < count; i++)                          \
+            words[i] = i ? va_arg(rest, char *) : first;            \
+        va_end(rest);                                               \
+        return witness_##with_array(name, words, environment);      \
+    }
+
+STAND_IN_TO_EXECUTE_LIST(execl, execve, environ)
+STAND_IN_TO_EXECUTE_LIST(execlp, execvpe, environ)
+STAND_IN_TO_EXECUTE_LIST(execle, execve, va_arg(rest, char *const *))
+
+STAND_IN(int, system, (const char *line)) {
+    FIND_NEXT(system);
+    note_start("/bin/sh", false, environ);
+    return next(line);
+}
+
+STAND_IN(FILE *, popen, (const char *line, const char *mode)) {
+    FIND_NEXT(popen);
+    note_start("/bin/sh", false, environ);
+    return next(line, mode);
+}
+
+STAND_IN(int, wordexp, (const char *line, wordexp_t *words, int flags)) {
+    FIND_NEXT(wordexp);
+    note_start("/bin/sh", false, environ);
+    return next(line, words, flags);
+}
+
+/* What is started by a descriptor may have no path to be examined by. */
+STAND_IN(int, fexecve, (int file, char *const *words, char *const *variables)) {
+    FIND_NEXT(fexecve);
+    note_start("", false, NULL);
+    return next(file, words, variables);
+}
+
+STAND_IN(int, execveat,
+         (int folder, const char *name, char *const *words, char *const *variables, int flags)) {
+    note_start("", false, NULL);
+    return (int)syscall(SYS_execveat, folder, name, words, variables, flags);
 }
 
 #define STAND_IN_TO_SPAWN(function, searches)                                                     \
