@@ -25,6 +25,7 @@ struct suite {
     double memory;         /* bytes for one process; 0: a share of what is free */
     enum pinning pinning;
     const struct setting *settings; /* the suite's own map, for its kind's options */
+    const struct strays *strays; /* NULL unless a comparison has found some: see site_folders.h */
 };
 
 /* When to count instructions. By default: where a threshold, a regression or a doubt calls for it,

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "runner/build/recipe.h"
 #include "runner/measure/machine.h"
+#include "runner/site_folders.h"
 
 #include <math.h>
 #include <string.h>
@@ -62,7 +63,8 @@ bool site_prepare_steady(struct site *site, struct arena *arena, const char *lin
         strings_add(arena, &environment, arena_format(arena, "PWD=%s", site->build->project), err);
     for (size_t i = 0; ok && i < variables->count; i++)
         ok = strings_add(arena, &environment, variables->items[i], err);
-    ok = ok && strings_add_all(arena, &environment, site->search_paths.items, err);
+    ok = ok && strings_add_all(arena, &environment, site->search_paths.items, err) &&
+         site_add_own_folders(site, arena, &environment, err);
     double memory = site->suite->memory;
     *options = (struct process_options){
         .argv = argv.items,

@@ -249,8 +249,8 @@ static bool check_first_runs(const struct check *check, struct error *err) {
     again.request.tracking = NULL;
     again.task.false_block_rate /= 2;
     if (!(lead || fail_memory(err)) ||
-        !leftovers_remove_first(arena, leftovers, &again.base.config, err) ||
-        !leftovers_remove_first(arena, leftovers, &again.task.head.config, err) ||
+        !leftovers_apply(arena, leftovers, true, &again.base.config, err) ||
+        !leftovers_apply(arena, leftovers, true, &again.task.head.config, err) ||
         !run_retrial(&again, &is_whole, err))
         return false;
     /* These are not the times that the history follows. */
@@ -274,6 +274,47 @@ static bool check_first_runs(const struct check *check, struct error *err) {
     const char *unfairness = arena_format(
         arena, "%s, and fail once it is removed: undo all of a run in 'prepare'", lead);
     return ask_for_a_look(check, unfairness, unfairness, err);
+}
+
+/* Each side may have read what the other left outside the checkout. The retrial stands, unless a
+ * slowdown is gone in it: the file that it lacks may be the workload. Further ones keep the sides
+ * apart too. */
+static bool check_strays(struct check *check, struct error *err) {
+    struct compare_task *task = check->task;
+    struct arena *arena = task->arena;
+    const struct leftovers *leftovers = &task->leads.leftovers;
+    const char *stray = NULL;
+    for (size_t i = 0; !stray && i < leftovers->count; i++)
+        stray = *leftovers->items[i].path == '/' ? leftovers->items[i].path : NULL;
+    if (!stray)
+        return true;
+    if (!leftovers_apply(arena, leftovers, false, &check->base.config, err) ||
+        !leftovers_apply(arena, leftovers, false, &task->head.config, err))
+        return false;
+    struct retrial again;
+    plan_retrial(check, &again);
+    again.task.is_cross_check = false;
+    if (!task_run(&again.task, again.base, &again.comparison, err))
+        return false;
+    if (is_slower(check->comparison) && !is_slower(&again.comparison)) {
+        check->comparison->seconds += again.comparison.seconds;
+        return withhold(check, WITHHOLD_BLOCKS,
+                        arena_format(arena,
+                                     "it is slower only while the sides share '%s': keep that in "
+                                     "the checkout",
+                                     stray),
+                        err);
+    }
+    task->obstacle = again.task.obstacle;
+    task->head_run = again.task.head_run;
+    task->leads = again.task.leads;
+    return comparison_supersede(
+        arena, check->comparison, again.comparison, check->kept_notes,
+        arena_format(arena,
+                     "the sides shared '%s', so they were compared again, each with a folder of "
+                     "its own in that place: keep it in the checkout to save the time",
+                     stray),
+        err);
 }
 
 /* A larger input is no slowdown. The retrial stands, unless it passes only because the base was
@@ -318,6 +359,10 @@ static bool check_new_data(struct check *check, struct error *err) {
 bool task_cross_check(struct compare_task *task, struct build_request base, bool has_new_recipe,
                       size_t kept_notes, struct comparison *comparison, struct error *err) {
     struct check check = {task, base, comparison, kept_notes};
+    if (!check_strays(&check, err))
+        return false;
+    if (task->obstacle || comparison->errors.count)
+        return true;
     if (is_slower(comparison) && task->leads.unshared.data.paths.count &&
         !check_new_data(&check, err))
         return false;

@@ -6,13 +6,14 @@
 #include "runner/build/overlay.h"
 #include "runner/measure/trial.h"
 
-/* Files and folders that a run of a suite adds to its checkout, and that later runs use. */
+/* Files and folders that a run of a suite leaves behind, and that later runs use. */
 struct leftovers {
     struct leftover {
         const char *suite;
-        const char *path; /* from the folder of wick.yml */
+        const char *path; /* from the folder of wick.yml; absolute for a stray, which must stay */
     } * items;
     size_t count;
+    double since; /* as in struct strays */
 };
 
 struct experiment {
@@ -58,7 +59,8 @@ bool experiment_match(struct experiment *experiment, struct selection selection,
 bool experiment_measure(struct experiment *experiment, struct error *err);
 
 /* For that: gives an `unfairness` to each trial that reads a file of its checkout which has been
- * rewritten meanwhile, or one that it has left elsewhere. Lists the leftovers. */
+ * rewritten meanwhile, or one that it has left elsewhere and that the sides cannot help sharing.
+ * Lists the leftovers. */
 bool experiment_find_rewrites(struct experiment *experiment, struct error *err);
 
 /* A time in seconds. Files that are changed after this returns are dated later, others earlier. */

@@ -3,9 +3,12 @@
  * not timed. */
 #include "engine/pipeline/experiment.h"
 
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/build/cache.h"
+#include "runner/site_folders.h"
 #include "runner/suites/command.h"
+#include "runner/survey/likeness.h"
 #include "runner/survey/survey.h"
 
 #include <string.h>
@@ -17,7 +20,7 @@ static const double GLIMPSE_SECONDS = 0.001;
 /* The kernel dates files by a clock that may lag by this much. */
 static const struct timespec TICK = {.tv_nsec = 11000000};
 
-/* What these keep is no work of the code under test. */
+/* What these keep is no work of the code under test, and not worth further comparisons. */
 static const char BUILD_TOOLS[] =
     "make gmake ninja cmake cargo rustc rustup go ccache sccache cc1* "
     "ld ld.* *-ld.* javac git uv";
@@ -154,20 +157,8 @@ static bool is_left_over(const struct inquiry *inquiry, const struct use *use) {
         strings_contain_sorted(&inquiry->tools_files, use->path))
         return false;
     return changed < inquiry->began ||
-           (use->kind == RECORD_READ && use->own && !trace_reads_back(&inquiry->trace, use) &&
+           (use->kind == RECORD_READ && !trace_reads_back(&inquiry->trace, use) &&
             !setting_get(inquiry->site.suite->settings, "prepare"));
-}
-
-/* Both sides share such a file, and it is not wick's to remove. */
-static const char *find_left_elsewhere(const struct inquiry *inquiry) {
-    const struct trace *trace = &inquiry->trace;
-    struct path cache = path_above(inquiry->site.build->kit);
-    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
-        if (!use->own && !path_within(cache.text, use->path) &&
-            !name_matches("/etc/* /usr/* /lib* /run/* /var/lib/*", use->path) &&
-            is_left_over(inquiry, use))
-            return use->path;
-    return NULL;
 }
 
 /* A path from the checkout's root, as one from the folder of wick.yml. NULL when memory runs out.
@@ -186,7 +177,8 @@ static const char *from_project(struct arena *arena, const struct build *build, 
 static bool add_leftover(struct experiment *experiment, const struct site *site, const char *added,
                          struct error *err) {
     struct leftovers *all = &experiment->leftovers;
-    const char *path = from_project(experiment->arena, site->build, added);
+    const char *path = *added == '/' ? arena_text(experiment->arena, added)
+                                     : from_project(experiment->arena, site->build, added);
     if (!path)
         return fail_memory(err);
     for (size_t i = 0; i < all->count; i++)
@@ -204,7 +196,7 @@ static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
     const struct trace *trace = &inquiry->trace;
     struct strings built = {0};
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
-        if (!use->own || strings_contain_sorted(inquiry->products, use->own) ||
+        if (!use->own || strings_contain_sorted(inquiry->products, use->path) ||
             !is_left_over(inquiry, use))
             continue;
         if (!built.count &&
@@ -225,38 +217,119 @@ static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
     return true;
 }
 
+/* Files outside the checkout. */
+
+/* What some traced runs have used of those that earlier runs left. */
+struct haul {
+    struct strings paths;
+    /* One of them that is taken for a cache. A `prepare` may well have made the others, once and
+     * for all; or each run writes them again, as it would a log. */
+    const char *cache;
+};
+
+/* A cache outlasts the comparison, and the next would take it for the user's own data. So the build
+ * cache has a list of them, with their dates. */
+static bool list_strays(const struct inquiry *inquiry, struct haul *haul, struct error *err) {
+    const struct trace *trace = &inquiry->trace;
+    struct arena *arena = inquiry->experiment->arena;
+    const char *builds = inquiry->site.build->lease->home.directory;
+    struct path list = path_format("%s/strays", builds);
+    bool prepares = setting_get(inquiry->site.suite->settings, "prepare");
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
+        if (use->own || trace->has_servers || path_within(builds, use->path) ||
+            name_matches("/etc/* /usr/* /lib* /run/* /var/lib/*", use->path))
+            continue;
+        double changed = changed_at(use->path, &(bool){0});
+        struct path line = path_format("%f %s\n", changed, use->path);
+        bool is_listed = file_mentions(list.text, line.text);
+        if (!is_listed && !is_left_over(inquiry, use))
+            continue;
+        bool is_cache = !prepares && changed < inquiry->began;
+        const char *path = arena_text(arena, use->path);
+        if (!(path || fail_memory(err)) || !strings_add_once(arena, &haul->paths, path, err) ||
+            (is_cache && !is_listed && !file_append(list.text, line.text, strlen(line.text), err)))
+            return false;
+        if (is_cache && !haul->cache)
+            haul->cache = path;
+    }
+    return true;
+}
+
+/* Whether the sides work with folders of their own, and keep their strays there. A program may
+ * have the path written into it. */
+static bool try_own_folders(struct experiment *experiment, struct trial *const *trials,
+                            size_t count, const struct haul *haul, bool *is_of_use,
+                            struct error *err) {
+    const struct strays strays = {haul->paths, .since = experiment->built_at};
+    const enum role roles[] = {ROLE_HEAD, ROLE_BASE};
+    struct haul left = {0};
+    bool ok = *is_of_use = true;
+    for (size_t i = 0; ok && *is_of_use && i < COUNT_OF(roles); i++) {
+        struct inquiry probe = {experiment, .site = *trials[0]->of[roles[i]]->site};
+        struct suite suite = *probe.site.suite;
+        suite.strays = &strays;
+        probe.site.suite = &suite;
+        ok = trace_group(&probe, trials, count, roles[i], err) && list_strays(&probe, &left, err) &&
+             site_remove_own_folders(&probe.site, err);
+        *is_of_use = probe.trace.succeeded && !left.cache && left.paths.count < haul->paths.count;
+        arena_release(&probe.scratch);
+    }
+    return ok;
+}
+
+/* Adds the leftovers of a whole program. `*shared` gets a cache that the sides cannot keep apart.
+ */
+static bool check_leftovers(struct inquiry *head, struct trial *const *trials, size_t count,
+                            const char **shared, struct error *err) {
+    struct experiment *experiment = head->experiment;
+    const struct strays *known = head->site.suite->strays;
+    size_t before = experiment->leftovers.count;
+    struct haul haul = {0};
+    if (!list_leftovers(head, err) || !list_strays(head, &haul, err) ||
+        (known && !add_leftover(experiment, &head->site, known->paths.items[0], err)))
+        return false;
+
+    /* The base may keep its cache under another name. */
+    struct inquiry base = {experiment, .site = *trials[0]->of[ROLE_BASE]->site,
+                           .products = head->products};
+    bool ok = !(experiment->leftovers.count > before || haul.paths.count) ||
+              !runs_whole_program(&base.site) ||
+              (trace_group(&base, trials, count, ROLE_BASE, err) && list_leftovers(&base, err) &&
+               list_strays(&base, &haul, err));
+    arena_release(&base.scratch);
+
+    bool can_part = false;
+    ok = ok && (known || !haul.paths.count ||
+                try_own_folders(experiment, trials, count, &haul, &can_part, err));
+    for (size_t i = 0; ok && can_part && i < haul.paths.count; i++)
+        ok = add_leftover(experiment, &head->site, haul.paths.items[i], err);
+    *shared = can_part ? NULL : haul.cache;
+    return ok;
+}
+
 static bool check_trials(struct experiment *experiment, struct trial *const *trials, size_t count,
                          const struct strings *changed, const struct strings *products,
                          struct error *err) {
     struct inquiry head = {experiment, .site = *trials[0]->of[ROLE_HEAD]->site,
                            .products = products};
-    struct inquiry base = {experiment, .site = *trials[0]->of[ROLE_BASE]->site,
-                           .products = products};
     bool is_whole = runs_whole_program(&head.site);
-    size_t known = experiment->leftovers.count;
     struct strings spoilt;
+    const char *shared = NULL;
     bool ok = list_spoilt(&head, changed, &spoilt, err) &&
               (!(is_whole || spoilt.count) || trace_group(&head, trials, count, ROLE_HEAD, err)) &&
-              (!is_whole || list_leftovers(&head, err));
-    /* The base may keep its cache under another name. */
-    if (ok && experiment->leftovers.count > known && runs_whole_program(&base.site))
-        ok = trace_group(&base, trials, count, ROLE_BASE, err) && list_leftovers(&base, err);
+              (!is_whole || check_leftovers(&head, trials, count, &shared, err));
 
     const char *file = ok ? find_rewritten(&head, &spoilt) : NULL;
-    const char *fault = "was rewritten while it was measured: have it work on a copy";
-    /* A `prepare` may well have made it, once and for all. */
-    if (ok && !file && is_whole && !setting_get(head.site.suite->settings, "prepare")) {
-        file = find_left_elsewhere(&head);
-        fault =
-            "an earlier run left outside the checkout, perhaps one of the base: keep it inside, "
-            "or remove it in 'prepare'";
-    }
+    const char *fault = file ? "was rewritten while it was measured: have it work on a copy"
+                             : "an earlier run left outside the checkout, perhaps one of the other "
+                               "side: keep it inside, or let $XDG_CACHE_HOME, $HOME or $TMPDIR say "
+                               "where it is";
+    file = file ? file : shared;
     const char *reason =
         file ? arena_format(experiment->arena, "it reads '%s', which %s", file, fault) : NULL;
     for (size_t i = 0; reason && i < count; i++)
         trials[i]->unfairness = reason;
     arena_release(&head.scratch);
-    arena_release(&base.scratch);
     return ok && (!file || reason || fail_memory(err));
 }
 
@@ -297,7 +370,7 @@ static bool check_all(struct experiment *experiment, const struct strings *produ
 
 static bool has_used_before(const struct trace *trace, const struct output *output) {
     for (size_t i = 0; i < output->uses_before; i++)
-        if (trace->uses[i].kind == RECORD_READ && text_equal(trace->uses[i].own, output->own))
+        if (trace->uses[i].kind == RECORD_READ && text_equal(trace->uses[i].path, output->path))
             return true;
     return false;
 }
@@ -318,10 +391,11 @@ static bool list_products(struct experiment *experiment, struct strings *product
         traced = site;
         struct inquiry maker = {experiment, .site = *site};
         ok = trace_group(&maker, &trial, 1, ROLE_HEAD, err);
-        for (size_t i = 0; ok && i < maker.trace.output_count; i++)
-            if (!has_used_before(&maker.trace, &maker.trace.outputs[i]))
-                ok = strings_add(arena, products, arena_text(arena, maker.trace.outputs[i].own),
-                                 err);
+        for (size_t i = 0; ok && i < maker.trace.output_count; i++) {
+            const struct output *output = &maker.trace.outputs[i];
+            if (!has_used_before(&maker.trace, output))
+                ok = strings_add(arena, products, arena_text(arena, output->path), err);
+        }
         arena_release(&maker.scratch);
     }
     strings_sort(products);
@@ -330,6 +404,7 @@ static bool list_products(struct experiment *experiment, struct strings *product
 
 bool experiment_find_rewrites(struct experiment *experiment, struct error *err) {
     struct strings products = {0};
+    experiment->leftovers.since = experiment->built_at;
     if (!check_all(experiment, &products, err) ||
         (experiment->leftovers.count && !list_products(experiment, &products, err)))
         return false;

@@ -45,9 +45,10 @@ void base_mark_partners(struct experiment *experiment);
 
 /* Lists the head's benchmarks, after base_list, and settles which definition each one runs by. */
 bool suites_agree(struct experiment *experiment, const struct sides_plan *plan, struct error *err);
-/* Replaces the config with a copy whose suites remove their leftovers before each run. */
-bool leftovers_remove_first(struct arena *arena, const struct leftovers *leftovers,
-                            const struct config **config, struct error *err);
+/* Replaces the config with a copy whose suites get folders of their own in place of those with
+ * their strays. With `forgets`, they also start each run without any leftover. */
+bool leftovers_apply(struct arena *arena, const struct leftovers *leftovers, bool forgets,
+                     const struct config **config, struct error *err);
 /* NULL when there is none of that name. */
 const struct variant *config_find_variant(const struct config *config, const char *name);
 /* Whether the configs have a variant in common that they build or run differently. */

@@ -3,6 +3,7 @@
 
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
+#include "runner/site_folders.h"
 
 static bool is_same_suite(const struct suite *one, const struct suite *other) {
     return setting_equal(one->settings, other->settings) && one->timeout == other->timeout &&
@@ -50,28 +51,43 @@ static bool remove_first(struct arena *arena, const char *paths, struct suite *s
            set_option(arena, suite, "adapter", NULL, err);
 }
 
-bool leftovers_remove_first(struct arena *arena, const struct leftovers *leftovers,
-                            const struct config **config, struct error *err) {
+static bool apply_to_suite(struct arena *arena, const struct leftovers *leftovers, bool forgets,
+                           struct suite *suite, struct error *err) {
+    struct strays strays = {.since = leftovers->since};
+    struct buffer words = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < leftovers->count; i++) {
+        const char *path = leftovers->items[i].path;
+        if (!text_equal(leftovers->items[i].suite, suite->name))
+            continue;
+        buffer_add_char(&words, ' ');
+        if (*path == '/')
+            ok = strings_add(arena, &strays.paths, path, err);
+        else
+            text_add_shell_word(&words, path);
+    }
+    if (suite->strays)
+        strays = *suite->strays;
+    strays.are_forgotten = forgets;
+    if (ok && strays.paths.count)
+        ok = (suite->strays = arena_copy(arena, &strays, 1, sizeof strays)) || fail_memory(err);
+    ok = ok && buffer_check(&words, err) &&
+         (!forgets || !words.size || remove_first(arena, buffer_text(&words), suite, err));
+    buffer_release(&words);
+    return ok;
+}
+
+bool leftovers_apply(struct arena *arena, const struct leftovers *leftovers, bool forgets,
+                     const struct config **config, struct error *err) {
     struct config *copy = arena_copy(arena, *config, 1, sizeof *copy);
     if (!copy ||
         !(copy->suites = arena_copy(arena, copy->suites, copy->suite_count, sizeof *copy->suites)))
         return fail_memory(err);
     *config = copy;
-    bool ok = true;
-    for (struct suite *suite = copy->suites; ok && suite < copy->suites + copy->suite_count;
-         suite++) {
-        struct buffer words = {0};
-        for (size_t i = 0; i < leftovers->count; i++) {
-            if (!text_equal(leftovers->items[i].suite, suite->name))
-                continue;
-            buffer_add_char(&words, ' ');
-            text_add_shell_word(&words, leftovers->items[i].path);
-        }
-        ok = buffer_check(&words, err) &&
-             (!words.size || remove_first(arena, buffer_text(&words), suite, err));
-        buffer_release(&words);
-    }
-    return ok;
+    for (size_t i = 0; i < copy->suite_count; i++)
+        if (!apply_to_suite(arena, leftovers, forgets, &copy->suites[i], err))
+            return false;
+    return true;
 }
 
 /* Lists and rehearses a suite in the builds of `host`. NULL on an error. */

@@ -3,6 +3,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/site_folders.h"
 #include "runner/survey/servers.h"
 
 #include <math.h>
@@ -46,7 +47,9 @@ bool command_suite_prepare(struct site *site, struct arena *arena, struct error 
 
 bool command_suite_set_up(struct site *site, struct arena *arena, const char *line,
                           struct process_options *options, struct error *err) {
-    return command_suite_prepare(site, arena, err) && site_prepare(site, arena, line, options, err);
+    const struct strays *strays = site->suite->strays;
+    return (!strays || !strays->are_forgotten || site_remove_own_folders(site, err)) &&
+           command_suite_prepare(site, arena, err) && site_prepare(site, arena, line, options, err);
 }
 
 /* Adds one line of the launcher's. A run that failed is judged with the log in `result`. */

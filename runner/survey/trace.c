@@ -100,23 +100,22 @@ static bool add_use(struct arena *arena, const char *checkout, struct trace_entr
     return true;
 }
 
-static bool add_output(struct arena *arena, const char *checkout, const char *path,
-                       struct trace *trace, struct error *err) {
+static bool add_output(struct arena *arena, const char *path, struct trace *trace,
+                       struct error *err) {
     char real[PATH_MAX];
-    const char *own = realpath(path, real) ? path_within(checkout, real) : NULL;
-    if (!own)
+    if (!realpath(path, real))
         return true;
     struct output *output = ARENA_APPEND(arena, trace->outputs, trace->output_count);
     if (!output)
         return fail_memory(err);
     output->uses_before = trace->count;
-    return arena_keep_text(arena, own, &output->own, err);
+    return arena_keep_text(arena, real, &output->path, err);
 }
 
 bool trace_reads_back(const struct trace *trace, const struct use *use) {
     size_t place = (size_t)(use - trace->uses);
     for (size_t i = 0; i < trace->output_count && trace->outputs[i].uses_before <= place; i++)
-        if (text_equal(trace->outputs[i].own, use->own))
+        if (text_equal(trace->outputs[i].path, use->path))
             return true;
     return false;
 }
@@ -135,7 +134,7 @@ static bool read_run(struct arena *arena, const char *checkout, const char *file
         trace->has_threads |= kind == RECORD_THREAD;
         was_slowed |= kind == RECORD_SLOWED;
         if (kind == RECORD_EMPTIED)
-            ok = add_output(arena, checkout, entry.path, trace, err);
+            ok = add_output(arena, entry.path, trace, err);
         else if (*entry.path == '/')
             ok = add_use(arena, checkout, entry, false, trace, err);
     }

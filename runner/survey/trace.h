@@ -33,9 +33,9 @@ struct use {
     bool is_of_server;   /* one that `prepare` has left running, now or in an earlier trace */
 };
 
-/* A file of the checkout that was emptied or replaced, and so written anew. */
+/* A file that was emptied or replaced, and so written anew. */
 struct output {
-    const char *own;
+    const char *path; /* absolute, with no link */
     size_t uses_before;
 };
 
@@ -70,7 +70,7 @@ struct errand {
 bool trace_run(struct arena *arena, struct site *copy, const struct errand *errand,
                struct trace *trace, struct error *err);
 
-/* Whether the run had itself written that file of the checkout afresh by then. */
+/* Whether the run had itself written that file afresh by then. */
 bool trace_reads_back(const struct trace *trace, const struct use *use);
 
 /* What follows `folder` and a slash in `path`; "" for the folder itself; else NULL. */

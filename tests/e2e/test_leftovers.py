@@ -52,6 +52,31 @@ def test_a_program_that_keeps_a_cache_is_also_judged_without_it(repo, tmp_path):
     assert "outside the checkout" in compare(repo, status=3)["benchmarks"][0]["note"]
 
 
+def test_each_side_gets_its_own_cache_in_the_home_folder(repo, tmp_path):
+    home = tmp_path / "user"
+    (home / ".cache/tool").mkdir(parents=True)
+    (home / ".cache/tool/setting").write_text("\n")
+    script = "read -r _ <~/.cache/tool/setting || exit\n" + CACHING
+    repo.commit({"wick.yml": "suites: {h: {harness: sh run.sh}}\n",
+                 "run.sh": script % (100, "~/.cache/tool/made")})
+    # The second comparison finds the cache of the first.
+    for first_run, status, change in (101, 0, 0), (303, 1, 2):
+        repo.commit({"run.sh": script % (first_run, "~/.cache/tool/made")})
+        report = repo.json("compare", "HEAD~", "HEAD", status=status, env={"HOME": home})
+        assert report["benchmarks"][0]["change"] == change and "made/index" in notes(report)
+    assert sorted(path.name for path in home.rglob("*")) \
+        == [".cache", "index", "made", "setting", "tool"]
+
+
+def test_a_cache_that_each_run_writes_again_is_kept_apart_too(repo, tmp_path):
+    script = """ns=%d; [ ! -e $TMPDIR/time ] || read -r ns <$TMPDIR/time; echo $ns >$TMPDIR/time
+        echo BenchmarkA 1 $ns ns/op"""
+    repo.commit({"wick.yml": "suites: {h: {harness: sh run.sh}}\n", "run.sh": script % 100})
+    repo.commit({"run.sh": script % 200})
+    report = repo.json("compare", "HEAD~", "HEAD", status=1, env={"TMPDIR": tmp_path})
+    assert report["benchmarks"][0]["change"] == 1
+
+
 def test_another_suites_output_and_a_transpilers_cache_are_no_leftovers(repo, tmp_path):
     result = "read -r ns <ns; echo BenchmarkA 1 $ns ns/op"
     cache = tmp_path / "tsx-1000"

@@ -1,0 +1,85 @@
+#include "runner/site_folders.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "runner/survey/inventory.h"
+#include "runner/survey/trace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const VARIABLES[] = {"TMPDIR",         "HOME",           "XDG_CACHE_HOME",
+                                        "XDG_DATA_HOME",  "XDG_STATE_HOME", "XDG_CONFIG_HOME",
+                                        "XDG_RUNTIME_DIR"};
+
+/* Short, since the path of a socket in it may have only 107 bytes. */
+static struct path root_of(const struct site *site) {
+    const char *name = site->suite->name;
+    return path_format("%s/%.8s", path_above(site->build->directory).text,
+                       hash_bytes(name, strlen(name)).hex);
+}
+
+static bool holds_stray(const struct strays *strays, const char *folder) {
+    for (size_t i = 0; i < strays->paths.count; i++)
+        if (path_within(folder, strays->paths.items[i]))
+            return true;
+    return false;
+}
+
+static bool is_left_out(const struct strays *strays, const char *path) {
+    struct statx status;
+    if (strings_contain(&strays->paths, path) ||
+        statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BTIME | STATX_CTIME, &status) != 0)
+        return true;
+    struct statx_timestamp born =
+        status.stx_mask & STATX_BTIME ? status.stx_btime : status.stx_ctime;
+    return (double)born.tv_sec + 1e-9 * born.tv_nsec >= strays->since;
+}
+
+/* Only the folders on the way to a stray are real. Another wick may be making the same ones. */
+static bool mirror(struct arena *arena, const struct strays *strays, const char *folder,
+                   const char *copy, struct error *err) {
+    struct strings names = {0};
+    if (mkdir(copy, S_IRWXU) != 0)
+        return errno == EEXIST || fail_errno(err, "cannot create '%s'", copy);
+    bool ok = directory_list(arena, folder, &names, err);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        const char *from = path_join(arena, folder, names.items[i]);
+        const char *to = path_join(arena, copy, names.items[i]);
+        if (!from || !to)
+            return fail_memory(err);
+        if (is_left_out(strays, from))
+            continue;
+        ok = holds_stray(strays, from)
+                 ? mirror(arena, strays, from, to, err)
+                 : symlink(from, to) == 0 || fail_errno(err, "cannot create '%s'", to);
+    }
+    return ok;
+}
+
+bool site_add_own_folders(const struct site *site, struct arena *arena, struct strings *environment,
+                          struct error *err) {
+    const struct strays *strays = site->suite->strays;
+    for (size_t i = 0; strays && i < COUNT_OF(VARIABLES); i++) {
+        const char *name = VARIABLES[i], *value = site_variable(site, name);
+        if (text_equal(name, "TMPDIR") && !(value && *value))
+            value = P_tmpdir;
+        struct path folder, root = root_of(site), copy = path_format("%s/%zu", root.text, i);
+        if (!value || !realpath(value, folder.text) || !holds_stray(strays, folder.text))
+            continue;
+        if (!directory_create(root.text, err) ||
+            !mirror(arena, strays, folder.text, copy.text, err) ||
+            !strings_add(arena, environment, arena_format(arena, "%s=%s", name, copy.text), err))
+            return false;
+    }
+    return true;
+}
+
+bool site_remove_own_folders(const struct site *site, struct error *err) {
+    return path_remove(root_of(site).text, err);
+}

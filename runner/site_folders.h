@@ -1,0 +1,20 @@
+/* A home and a temporary folder of a site's own, for a suite that keeps files in the user's.
+ *
+ * Each mirrors the user's folder through symbolic links, without the strays. They lie beside the
+ * checkout, so they go when the build is closed. Nothing of the user's is changed. */
+#pragma once
+
+#include "runner/suite.h"
+
+/* Files outside the checkout that a suite's runs have written, and that its later runs use. */
+struct strays {
+    struct strings paths; /* absolute, with no link */
+    double since;         /* what was created beside them from this time on is left out too */
+    bool are_forgotten;   /* each run gets new folders */
+};
+
+/* Adds NAME=FOLDER for each variable, such as HOME, whose folder holds one of the suite's strays.
+ * Creates those that the site does not have yet. */
+bool site_add_own_folders(const struct site *site, struct arena *arena, struct strings *environment,
+                          struct error *err);
+bool site_remove_own_folders(const struct site *site, struct error *err);
