@@ -13,10 +13,8 @@
 #include "runner/suite.h"
 #include "runner/survey/ingredients.h"
 #include "runner/survey/inventory.h"
-#include "runner/survey/likeness.h"
+#include "runner/survey/products.h"
 
-#include <glob.h>
-#include <math.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <unistd.h>
@@ -27,7 +25,6 @@
 #define HAS_FIXED_LIBRARIES "has-fixed-libraries"
 #define ASKED_GIT "asked-git" /* holds the digest of the history that it saw */
 #define VARIABLES "variables" /* the digest of the passing ones that its scripts mention */
-#define STARTED "started" /* by its date, and that of the next file, the build's time is known */
 #define INGREDIENTS "ingredients"
 #define REPORT "report" /* the tracer's, until the build has been checked */
 #define TOOLS "tools"
@@ -143,17 +140,19 @@ static bool run_and_check(struct plan *plan, const char *directory, const char *
                           const char *layouts, struct error *err) {
     struct ingredients ingredients = {checkout, .cache = plan->kit.lease->home.directory};
     struct path report = path_format("%s/" REPORT, directory);
-    if (!trace_log_create(report.text, &ingredients.report, err) ||
-        !run_with_history(plan, directory, checkout, layouts, err) ||
-        !trace_log_read(&plan->arena, report.text, &ingredients.report, err))
+    if (!trace_log_create(report.text, &ingredients.report, err))
         return false;
-    trace_log_sort(&ingredients.report);
-    return path_remove(report.text, err) && ingredients_check(&ingredients, err) &&
-           ingredients_list(&ingredients, path_format("%s/" INGREDIENTS, directory).text, err);
+    bool ok = run_with_history(plan, directory, checkout, layouts, err);
+    products_note_build(&ingredients);
+    return ok && ingredients_read(&plan->arena, report.text, &ingredients, err) &&
+           path_remove(report.text, err) && ingredients_check(&ingredients, err) &&
+           ingredients_list(&ingredients, path_format("%s/" INGREDIENTS, directory).text, err) &&
+           products_list(&ingredients, err);
 }
 
-static bool has_current_ingredients(const char *directory) {
-    return ingredients_are_current(path_format("%s/" INGREDIENTS, directory).text);
+static bool is_current(const char *directory) {
+    return products_are_none(path_format("%s/" CHECKOUT, directory).text) &&
+           ingredients_are_current(path_format("%s/" INGREDIENTS, directory).text);
 }
 
 static bool record_fact(struct arena *arena, const char *directory, const char *name, bool holds,
@@ -205,7 +204,7 @@ static bool fill_build(void *context, const char *directory, bool *reusable, str
 
     progress_end();
     log_info("building %s", plan->title);
-    return directory_create(layouts, err) && record_fact(arena, directory, STARTED, true, err) &&
+    return directory_create(layouts, err) &&
            run_and_check(plan, directory, checkout.root, layouts, err) &&
            record_variables(plan, directory, err) &&
            place_layouts(arena, directory, layouts, &checkout, err);
@@ -236,8 +235,7 @@ static struct digest make_key(const struct plan *plan, const char *circumstances
 static bool lease_build(struct plan *plan, const char *circumstances, struct cache_lease **lease,
                         struct error *err) {
     struct cache_order order = {make_key(plan, circumstances), plan->request->rebuild, fill_build,
-                                plan,
-                                plan->request->config->build ? has_current_ingredients : NULL};
+                                plan, plan->request->config->build ? is_current : NULL};
     return cache_open(&order, lease, err);
 }
 
@@ -405,37 +403,4 @@ const char *build_path_within(const char *path, const char *checkout) {
     bool matches = strncmp(path, checkout, home) == 0 &&
                    (!is_in_cache || text_starts_with(path + length - tail, "/" CHECKOUT));
     return matches ? path + length + 1 : NULL;
-}
-
-/* NAN if there is no such file. */
-static double changed_at(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0
-               ? (double)status.st_ctim.tv_sec + 1e-9 * (double)status.st_ctim.tv_nsec
-               : NAN;
-}
-
-bool build_find_writer(const char *checkout, const char *path, char writer[PATH_MAX]) {
-    struct path own = path_above(checkout), all = path_above(own.text);
-    double written = changed_at(path);
-    glob_t starts;
-    if (!(written >= changed_at(path_format("%s/" STARTED, own.text).text)) ||
-        path_within(path_above(all.text).text, path) ||
-        glob(path_format("%s/*/" STARTED, all.text).text, GLOB_NOSORT, NULL, &starts) != 0)
-        return false;
-    bool is_by_build = false;
-    for (size_t i = 0; i < starts.gl_pathc && !is_by_build; i++) {
-        struct path folder = path_above(starts.gl_pathv[i]);
-        is_by_build = changed_at(starts.gl_pathv[i]) <= written &&
-                      written <= changed_at(path_format("%s/" INGREDIENTS, folder.text).text);
-        if (is_by_build)
-            memcpy(writer, path_format("%s/" CHECKOUT, folder.text).text, PATH_MAX);
-    }
-    globfree(&starts);
-    return is_by_build;
-}
-
-bool build_has_run(const char *checkout, const char *program) {
-    return file_mentions(path_format("%s/" INGREDIENTS, path_above(checkout).text).text,
-                         path_format("/%s", program).text);
 }

@@ -56,13 +56,6 @@ bool build_list_changed(struct arena *arena, const struct build *build, struct s
  * rest of a path that lies in `checkout` or in another build's; else NULL. */
 const char *build_path_within(const char *path, const char *checkout);
 
-/* Whether a file outside the cache was last written during this checkout's build or a later one.
- * `writer` gets that build's checkout. */
-bool build_find_writer(const char *checkout, const char *path, char writer[PATH_MAX]);
-
-/* Whether the build of this checkout ran a program of that name from outside it. */
-bool build_has_run(const char *checkout, const char *program);
-
 /* `overlay`: files that every commit is built with, whatever it holds itself.
  * Lays the config's overlay over a sorted list of files, and leaves it sorted. */
 bool overlay_apply(struct arena *arena, const struct build_request *request,

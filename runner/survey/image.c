@@ -5,8 +5,10 @@
 
 #include "core/base/buffer.h"
 #include "core/base/text.h"
+#include "runner/build/cache.h"
 #include "runner/survey/changes.h"
 #include "runner/survey/flow.h"
+#include "runner/survey/inventory.h"
 #include "runner/survey/x86.h"
 
 #include <stdlib.h>
@@ -273,4 +275,47 @@ bool image_compare(struct arena *arena, struct image_source base, struct image_s
     mapped_file_close(&old.file);
     mapped_file_close(&new.file);
     return ok;
+}
+
+static void hash_without_checkouts(struct hash *hash, const unsigned char *bytes, size_t size,
+                                   const char *cache) {
+    const unsigned char *end = bytes + size, *found;
+    size_t length = strlen(cache), whole = length + strlen("/") + CACHE_NAME_LENGTH;
+    while ((found = memmem(bytes, (size_t)(end - bytes), cache, length))) {
+        bool is_checkout = (size_t)(end - found) >= whole && found[length] == '/';
+        hash_add(hash, bytes, (size_t)(found - bytes) + length);
+        bytes = found + (is_checkout ? whole : length);
+    }
+    hash_add(hash, bytes, (size_t)(end - bytes));
+}
+
+struct digest image_digest(const char *path, const char *cache) {
+    static const char idle[] = ".debug_* .zdebug_* .gdb_index .gnu_debug* .symtab .strtab "
+                               ".shstrtab .note.gnu.build-id .note.go.buildid";
+    struct hash hash;
+    struct mapped_file file;
+    struct elf elf;
+    hash_begin(&hash);
+    if (!mapped_file_open(path, &file))
+        return hash_end(&hash);
+    /* A packer may append a whole program. */
+    size_t rest = 0;
+    if (elf_read(file, &elf)) {
+        rest = elf.header->e_shoff + elf.section_count * sizeof *elf.sections;
+        hash_add(&hash, &elf.header->e_entry, sizeof elf.header->e_entry);
+        for (size_t i = 0; i < elf.section_count; i++) {
+            const Elf64_Shdr *section = &elf.sections[i];
+            size_t size = section->sh_type == SHT_NOBITS ? 0 : section->sh_size;
+            if (size && rest < section->sh_offset + size)
+                rest = section->sh_offset + size;
+            if (name_matches(idle, elf_section_name(&elf, section)))
+                continue;
+            hash_add(&hash, &section->sh_size, sizeof section->sh_size);
+            if (size)
+                hash_without_checkouts(&hash, elf.bytes + section->sh_offset, size, cache);
+        }
+    }
+    hash_without_checkouts(&hash, file.bytes + rest, file.size - rest, cache);
+    mapped_file_close(&file);
+    return hash_end(&hash);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/arena.h"
+#include "core/base/hash.h"
 
 enum difference {
     DIFFERENCE_NONE,      /* in what is loaded; debugging information may differ */
@@ -27,3 +28,7 @@ struct image_changes {
 /* Changes are told apart only in position-independent x86-64 files that have their symbols. */
 bool image_compare(struct arena *arena, struct image_source base, struct image_source head,
                    struct image_changes *changes, struct error *err);
+
+/* Of a file's code and data: without symbols, debugging information and build ids, and alike for
+ * the path of every checkout in the `cache`. Of all the bytes of a file that is no 64-bit ELF. */
+struct digest image_digest(const char *path, const char *cache);

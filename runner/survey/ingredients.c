@@ -82,14 +82,18 @@ static bool is_unwitnessed(const char *path) {
                                                   elf_path_has_section(program.text, GO_SECTION))));
 }
 
-static bool add_unseen(struct arena *arena, const struct trace_log *report, struct strings *items,
-                       struct error *err) {
+bool ingredients_read(struct arena *arena, const char *report, struct ingredients *ingredients,
+                      struct error *err) {
+    struct trace_log *log = &ingredients->report;
     struct strings programs = {0};
-    for (const struct trace_entry *entry = report->entries; entry < report->entries + report->count;
-         entry++) {
+    if (!trace_log_read(arena, report, log, err))
+        return false;
+    trace_log_sort(log);
+    for (size_t i = 0; i < log->count && !ingredients->has_unseen; i++) {
+        const struct trace_entry *entry = &log->entries[i];
         bool is_new = entry->kind == RECORD_EXECUTED && !strings_contain(&programs, entry->path);
-        if (entry->kind == RECORD_UNSEEN || (is_new && is_unwitnessed(entry->path)))
-            return strings_add(arena, items, UNSEEN, err);
+        ingredients->has_unseen =
+            entry->kind == RECORD_UNSEEN || (is_new && is_unwitnessed(entry->path));
         if (is_new && !strings_add(arena, &programs, entry->path, err))
             return false;
     }
@@ -100,7 +104,7 @@ bool ingredients_list(const struct ingredients *ingredients, const char *list, s
     const struct trace_log *report = &ingredients->report;
     struct arena arena = {0};
     struct strings items = {0};
-    bool ok = add_unseen(&arena, report, &items, err);
+    bool ok = !ingredients->has_unseen || strings_add(&arena, &items, UNSEEN, err);
     for (size_t i = 0; ok && i < report->count; i++) {
         const struct trace_entry *entry = &report->entries[i];
         if ((entry->kind == RECORD_READ || entry->kind == RECORD_EXECUTED) && !is_in_store(entry))

@@ -7,16 +7,20 @@ struct ingredients {
     const char *checkout;
     const char *cache;       /* which holds the checkout, and what wick lends to builds */
     struct trace_log report; /* sorted */
+    bool has_unseen;         /* it used the network, or ran a program that cannot be watched */
 };
+
+/* Fills in the last two, once the build has ended. */
+bool ingredients_read(struct arena *arena, const char *report, struct ingredients *ingredients,
+                      struct error *err);
 
 /* Fails, and names the file, if the build compiled in an installed or working-tree copy of one of
  * the project's own headers or static libraries. */
 bool ingredients_check(const struct ingredients *ingredients, struct error *err);
 
-/* Writes to `list` which files it read there, and whether it used the network or ran a
- * program that cannot be watched. */
+/* Writes to `list` which files it read there, and whether anything went unseen. */
 bool ingredients_list(const struct ingredients *ingredients, const char *list, struct error *err);
-/* Whether a build would find those as they were. What those two brought in is taken to stay so for
+/* Whether a build would find those as they were. What went unseen is taken to stay so for
  * an hour at most, and only within one wick process. */
 bool ingredients_are_current(const char *list);
 

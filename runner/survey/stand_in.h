@@ -18,9 +18,6 @@ struct stand_in {
 bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                    struct stand_in *found);
 
-/* Whether it ran the project's code from a file that a build has put outside the checkout. */
-bool trace_has_outside_product(const struct inventory *inventory, const struct trace *trace);
-
 /* Whether other benchmarks of the traced program could load code of the checkout's that these did
  * not: it imports modules as it goes, or the checkout has libraries that it has not opened, or
  * programs of which a namesake is installed. */
@@ -55,6 +52,8 @@ struct path language_root(const char *path);
 bool trace_has_own_module(const struct trace *trace);
 
 bool is_library_name(const char *name);
+/* That, or one that an interpreter would load. */
+bool is_code_name(const char *name);
 bool use_is_code(const struct trace *trace, const struct use *use);
 /* The absolute path of one of the inventory's files. */
 struct path inquiry_path(const struct inquiry *inquiry, const char *own);

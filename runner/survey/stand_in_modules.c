@@ -35,6 +35,13 @@ const struct language *language_of(const struct trace *trace, const struct use *
     return NULL;
 }
 
+bool is_code_name(const char *name) {
+    for (size_t i = 0; i < LANGUAGE_COUNT; i++)
+        if (name_matches(languages[i].files, name))
+            return true;
+    return is_library_name(name);
+}
+
 struct path language_root(const char *path) {
     struct path folder = path_above(path);
     while (name_matches(languages[PYTHON].files, path) && *folder.text &&

@@ -6,6 +6,7 @@
 #include "runner/build/cache.h"
 #include "runner/survey/containers.h"
 #include "runner/survey/operands.h"
+#include "runner/survey/products.h"
 #include "runner/survey/servers.h"
 #include "runner/survey/stand_in.h"
 
@@ -244,7 +245,7 @@ static bool pay_visit(struct site *site, const struct errand *errand, struct vis
         ok = mend(site, errand, &stand_in, visit, err);
     }
     /* Served from the cache, it would not put its own file back, and so pass for a broken base. */
-    site->build->lease->is_spent |= trace_has_outside_product(&survey->inventory, &visit->trace);
+    site->build->lease->is_spent |= trace_has_product(site->build->directory, &visit->trace);
     if (ok && !containers_check(site, &visit->trace, err)) {
         ok = false;
         visit->has_stand_in = true;

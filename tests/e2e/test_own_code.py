@@ -340,102 +340,57 @@ def test_a_file_of_another_checkout_is_refused(repo, tmp_path):
 
 PRINTER = '#include <stdio.h>\nint main(void) { puts("%s"); }\n'
 STARTER = "#include <unistd.h>\nint main(int c, char **v) { execv(v[1], v + 1); }\n"
-OUTSIDE = [("src", "src", 2), ("src", "nothing", 2), ("vendor", "vendor", 2),
-           ("vendor", "nothing", 0)]
-
-
-def compare_with_product_outside(repo, product, files, edited, status):
-    repo.commit(files)
-    repo.commit({"NEWS": "", **{path: text.replace(result(100), result(900))
-                                for path, text in files.items() if path.startswith(edited)}})
-    done = repo.wick("compare", "HEAD~1", "HEAD", status=status)
-    assert (f"'{product}' as the last build left it" in done.stdout + done.stderr) == bool(status)
-
-
-@pytest.mark.parametrize("folder, edited, status", [OUTSIDE[0], OUTSIDE[-1]])
-def test_the_cache_changes_nothing_about_a_program_outside(repo, tmp_path, folder, edited, status):
-    tool = tmp_path / "tool"
-    files = {"wick.yml": harness(f"./own {tool}", f"cc {folder}/tool.c -o {tool}; cc own.c -o own"),
-             f"{folder}/tool.c": PRINTER % result(100), "own.c": STARTER}
-    repo.commit(files)
-    assert measure(repo) == [100]
-    compare_with_product_outside(repo, tool, files, edited, status)
-    for options in [], ["--rebuild"]:
-        done = repo.wick("compare", "HEAD~1", "HEAD", *options, status=status)
-        assert ("as the last build left it" in done.stdout + done.stderr) == bool(status)
-
-
-@pytest.mark.parametrize("line, folder, edited, status", [
-    ("{tool}", "vendor", "nothing", 2), ("sh run.sh", "vendor", "nothing", 2),
-    *[("./own {tool}", *case) for case in OUTSIDE[1:-1]]])
-def test_a_program_that_each_build_writes_to_one_place_outside(repo, tmp_path, line, folder,
-                                                               edited, status):
-    tool = tmp_path / "tool"
-    compare_with_product_outside(repo, tool, {
-        "wick.yml": harness(line.format(tool=tool),
-                            f"cc {folder}/tool.c -o {tool} && cc own.c -o own"),
-        "run.sh": str(tool),
-        f"{folder}/tool.c": PRINTER % result(100),
-        "own.c": STARTER,
-    }, edited, status)
-
-
-@pytest.mark.parametrize("folder, edited, status", OUTSIDE)
-def test_a_library_that_each_build_writes_to_one_place_outside(repo, tmp_path, folder, edited,
-                                                               status):
-    library = tmp_path / "libanswer.so"
-    compare_with_product_outside(repo, library, {
-        "wick.yml": harness("./own", f"cc -shared -fPIC {folder}/answer.c -o {library} && "
-                                     f"cc own.c {library} -o own"),
-        f"{folder}/answer.c": f'const char *answer(void) {{ return "{result(100)}"; }}\n',
-        "own.c": "#include <stdio.h>\nconst char *answer(void);\n"
-                 "int main(void) { puts(answer()); }\n",
-    }, edited, status)
-
-
-def test_a_dependency_outside_may_have_a_source_of_the_same_name(repo, tmp_path):
-    library = tmp_path / "libanswer.so"
-    compare_with_product_outside(repo, library, {
-        "wick.yml": harness("./own", f"cc -shared -fPIC vendor/util.c -o {library} && "
-                                     f"cc util.c {library} -o own"),
-        "vendor/util.c": f'const char *answer(void) {{ return "{result(100)}"; }}\n',
-        "util.c": "#include <stdio.h>\nconst char *answer(void);\n"
-                  "int main(void) { puts(answer()); }\n",
-    }, "nothing", 0)
-
-
-@pytest.mark.parametrize("folder, edited, status", [("src", "src", 2), ("tools", "nothing", 0)])
-def test_a_stripped_program_that_each_build_installs_for_a_script(repo, tmp_path, folder, edited,
-                                                                  status):
-    tool = tmp_path / "tool"
-    compare_with_product_outside(repo, tool, {
-        "wick.yml": harness(f"{sys.executable} bench.py", f"cc -s {folder}/main.c -o {tool}"),
-        "bench.py": f"import subprocess\nsubprocess.run(['{tool}'], check=True)\n",
-        f"{folder}/main.c": PRINTER % result(100),
-    }, edited, status)
-
-
 GO_PRINTER = 'package main\nimport "os"\nfunc main() { os.Stdout.WriteString("%s\\n") }'
 RUST_PRINTER = 'fn main() { println!("%s"); }'
+ANSWER = 'const char *place = __FILE__, *answer = "%s";'
+ASKER = "#include <stdio.h>\nextern const char *answer;\nint main(void) { puts(answer); }\n"
+LEFT = "as the last build left it"
 
 
-@pytest.mark.parametrize("compiler, path, source, edited, status", [
-    ("cc -s", "src/tool.c", PRINTER, "src", 2),
-    ("cc -c -o dep.o deps/dep.c; cc -O2 -flto dep.o", "src/tool.c", PRINTER, "src", 2),
-    ("c++", "src/tool.c++", PRINTER, "src", 2),
-    ("rustc", "src/main.rs", RUST_PRINTER, "src", 2),
-    ("rustc", "tools/main.rs", RUST_PRINTER, "nothing", 0),
-    ("go build -ldflags=-s", "cmd/main.go", GO_PRINTER, "cmd", 2),
-    ("go build", "cmd/tool.go", GO_PRINTER, "cmd", 2),
-    ("go build", "tools/gen/main.go", GO_PRINTER, "nothing", 0)],
-    ids=["stripped", "lto", "c++", "rust", "a tool in rust", "go", "go, by file", "a tool in go"])
-def test_a_program_outside_that_own_compiled_code_starts(repo, tmp_path, compiler, path, source,
-                                                         edited, status):
-    needs(compiler.split()[0])
+def compare(repo, *arguments, status, **options):
+    done = repo.wick("compare", *arguments, status=status, **options)
+    return done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("line, path, source, run", [
+    ("cc -s -O2 -flto dep/main.c -o {out}/dep", "main.c", PRINTER, "./own {out}/dep"),
+    ("cc -g -shared -fPIC $PWD/dep/a.c -o {out}/liba.so; cc ask.c {out}/liba.so -o own", "a.c",
+     ANSWER, "./own"),
+    ("cp /bin/tail {out}/dep; cat dep/text >>{out}/dep", "text", "\n%s\n",
+     "{out}/dep -n1 {out}/dep"),
+    ("rustc dep/main.rs -o {out}/dep", "main.rs", RUST_PRINTER, "./own {out}/dep"),
+    ("GOBIN={out} go install ./dep", "main.go", GO_PRINTER, "./own {out}/dep"),
+], ids=["stripped", "library", "appended", "rust", "go"])
+def test_what_each_build_installs_outside_must_be_the_same(repo, tmp_path, line, path, source, run):
+    needs({"main.rs": "rustc", "main.go": "go"}.get(path, "cc"))
+    out = tmp_path / "out"
+    repo.commit({"wick.yml": harness(run, f"mkdir -p {out}; cc own.c -o own; {line}").replace(
+        "{out}", str(out)), "own.c": STARTER, "ask.c": ASKER, "go.mod": "module example.com/tool\n",
+        f"dep/{path}": source % result(100)})
+    repo.write({"own.c": STARTER + "int added;\n"})
+    compare(repo, "HEAD", status=0)
+    repo.write({f"dep/{path}": source % result(900)})
+    assert LEFT in compare(repo, "HEAD", status=2)
+
+
+@pytest.mark.parametrize("line, message", [
+    ("install -T make.sh {tool}", LEFT), ("ln -sf $PWD/make.sh {tool}", "in place of"),
+    ("echo {tool} | env -i xargs cp make.sh", LEFT)], ids=["copied", "linked", "unseen"])
+def test_no_earlier_build_lets_a_changed_program_outside_pass(repo, tmp_path, line, message):
     tool = tmp_path / "tool"
-    line = f"{compiler} -o {tool} ./{path.removesuffix('/main.go')}; cc own.c -o own"
-    compare_with_product_outside(repo, tool, {
-        "wick.yml": harness(f"./own {tool}", line), path: source % result(100), "own.c": STARTER,
-        "go.mod": 'module\t"example.com/tool"\n', "file.go": "package tool\n",
-        "deps/dep.c": "static int count; int dep(void) { return count++; }",
-    }, edited, status)
+    line = line.format(tool=tool)
+    repo.commit({"wick.yml": harness(tool, line), "make.sh": f"#!/bin/sh\necho {result(100)}\n"})
+    assert measure(repo) == [100]
+    repo.commit({"make.sh": f"#!/bin/sh\necho {result(900)}\n"})
+    for options in [], [], ["--rebuild"]:
+        assert message in compare(repo, "HEAD~", "HEAD", *options, status=2)
+    assert message in refusal(repo)
+
+
+def test_variants_must_install_the_same_too(repo, tmp_path):
+    script = tmp_path / "print.sh"
+    for times, status in ((100, 100), 0), ((100, 900), 2):
+        repo.commit({"wick.yml": harness(f"sh {script}", f"echo echo {result('$T')} >{script}")
+                     + "matrix: {a: {T: %d, V: a}, b: {T: %d, V: b}}\n" % times})
+        done = repo.wick("run", status=status)
+        assert (LEFT in done.stdout + done.stderr) == bool(status)

@@ -58,8 +58,10 @@ reuse_rust() {
 # that asks for its path, nor where files are included that Go does not watch.
 set_go_flags() {
     local flags
-    # Without the witness, since a build that has run Go is not kept.
-    flags=$(WICK_WITNESS='' sh -c 'go env GOFLAGS' 2>/dev/null) || return 0
+    # Without the witness, since a build that has run Go is not kept. Stamped with the commit, as it
+    # is from Go 1.18 on, no program would be the same on two sides.
+    flags=$(WICK_WITNESS='' sh -c 'go help build | grep -q buildvcs && printf %s "-buildvcs=false "
+        go env GOFLAGS' 2>/dev/null) || return 0
     export GOFLAGS="-toolexec=$scripts/go-link.sh $flags"
     [ -n "${WICK_SUITES_RUN_GO-}" ] ||
         mentions '^(import)?\s*"C"|runtime\.(Caller|GOROOT)|#include "[^"]*/' \

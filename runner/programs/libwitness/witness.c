@@ -183,9 +183,24 @@ static bool keeps_witness(char *const *variables) {
     return has_report && has_library;
 }
 
-/* The program may be a static one, which has no witness of its own. */
-static void note_start(const char *name, bool searches, char *const *variables) {
+/* A word that is an absolute path, or sets something to one. */
+static void note_named(const char *word) {
+    const char *path = *word == '/' ? word : strstr(word, "=/");
+    if (path && strlen(path) < PATH_MAX)
+        record_file(RECORD_LOOKED, AT_FDCWD, path + (*path == '='));
+}
+
+/* The program may be a static one, which has no witness of its own. Then only its words tell where
+ * it may write. */
+static void note_start(const char *name, bool searches, char *const *words,
+                       char *const *variables) {
     char path[PATH_MAX];
+    for (size_t i = 1; words && *words && words[i]; i++)
+        note_named(words[i]);
+    for (char *const *variable = variables; variable && *variable; variable++)
+        if (!strncmp(*variable, "GOBIN=", strlen("GOBIN=")) ||
+            !strncmp(*variable, "GOPATH=", strlen("GOPATH=")))
+            note_named(*variable);
     const char *folders = searches && !strchr(name, '/') ? getenv("PATH") : NULL;
     while (folders && *folders) {
         int length = (int)strcspn(folders, ":");
@@ -249,30 +264,30 @@ static FILE *open_stream(const char *name, const char *mode) {
 STAND_IN_TO_OPEN()
 STAND_IN_TO_OPEN(64)
 
-STAND_IN(int, renameat2,
-         (int old_folder, const char *old, int folder, const char *name, unsigned flags)) {
-    FIND_NEXT(renameat2);
-    int result = next(old_folder, old, folder, name, flags);
-    if (result == 0)
-        note_open(folder, name, true, false);
-    return result;
-}
+/* For a call that gives a file the new `name` in `folder`. */
+#define STAND_IN_TO_NAME(function, folder, parameters, arguments) \
+    STAND_IN(int, function, parameters) {                         \
+        FIND_NEXT(function);                                      \
+        int result = next arguments;                              \
+        if (result == 0)                                          \
+            note_open(folder, name, true, false);                 \
+        return result;                                            \
+    }
 
-STAND_IN(int, renameat, (int old_folder, const char *old, int folder, const char *name)) {
-    FIND_NEXT(renameat);
-    int result = next(old_folder, old, folder, name);
-    if (result == 0)
-        note_open(folder, name, true, false);
-    return result;
-}
-
-STAND_IN(int, rename, (const char *old, const char *name)) {
-    return witness_renameat(AT_FDCWD, old, AT_FDCWD, name);
-}
+STAND_IN_TO_NAME(rename, AT_FDCWD, (const char *old, const char *name), (old, name))
+STAND_IN_TO_NAME(link, AT_FDCWD, (const char *old, const char *name), (old, name))
+STAND_IN_TO_NAME(symlink, AT_FDCWD, (const char *old, const char *name), (old, name))
+STAND_IN_TO_NAME(symlinkat, to, (const char *old, int to, const char *name), (old, to, name))
+STAND_IN_TO_NAME(renameat, to, (int from, const char *old, int to, const char *name),
+                 (from, old, to, name))
+STAND_IN_TO_NAME(renameat2, to, (int from, const char *old, int to, const char *name, unsigned how),
+                 (from, old, to, name, how))
+STAND_IN_TO_NAME(linkat, to, (int from, const char *old, int to, const char *name, int how),
+                 (from, old, to, name, how))
 
 STAND_IN(int, execve, (const char *name, char *const *words, char *const *variables)) {
     FIND_NEXT(execve);
-    note_start(name, false, variables);
+    note_start(name, false, words, variables);
     return next(name, words, variables);
 }
 
@@ -282,7 +297,7 @@ STAND_IN(int, execv, (const char *name, char *const *words)) {
 
 STAND_IN(int, execvpe, (const char *name, char *const *words, char *const *variables)) {
     FIND_NEXT(execvpe);
-    note_start(name, true, variables);
+    note_start(name, true, words, variables);
     return next(name, words, variables);
 }
 
@@ -314,32 +329,32 @@ STAND_IN_TO_EXECUTE_LIST(execle, execve, va_arg(rest, char *const *))
 
 STAND_IN(int, system, (const char *line)) {
     FIND_NEXT(system);
-    note_start("/bin/sh", false, environ);
+    note_start("/bin/sh", false, NULL, environ);
     return next(line);
 }
 
 STAND_IN(FILE *, popen, (const char *line, const char *mode)) {
     FIND_NEXT(popen);
-    note_start("/bin/sh", false, environ);
+    note_start("/bin/sh", false, NULL, environ);
     return next(line, mode);
 }
 
 STAND_IN(int, wordexp, (const char *line, wordexp_t *words, int flags)) {
     FIND_NEXT(wordexp);
-    note_start("/bin/sh", false, environ);
+    note_start("/bin/sh", false, NULL, environ);
     return next(line, words, flags);
 }
 
 /* What is started by a descriptor may have no path to be examined by. */
 STAND_IN(int, fexecve, (int file, char *const *words, char *const *variables)) {
     FIND_NEXT(fexecve);
-    note_start("", false, NULL);
+    note_start("", false, words, NULL);
     return next(file, words, variables);
 }
 
 STAND_IN(int, execveat,
          (int folder, const char *name, char *const *words, char *const *variables, int flags)) {
-    note_start("", false, NULL);
+    note_start("", false, words, NULL);
     return (int)syscall(SYS_execveat, folder, name, words, variables, flags);
 }
 
@@ -348,7 +363,7 @@ STAND_IN(int, execveat,
              (pid_t * pid, const char *name, const posix_spawn_file_actions_t *actions,           \
               const posix_spawnattr_t *attributes, char *const *words, char *const *variables)) { \
         FIND_NEXT(function);                                                                      \
-        note_start(name, searches, variables);                                                    \
+        note_start(name, searches, words, variables);                                             \
         return next(pid, name, actions, attributes, words, variables);                            \
     }
 

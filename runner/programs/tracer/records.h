@@ -13,9 +13,11 @@
 enum record {
     RECORD_READ = 'r',     /* a file or a folder was opened for reading */
     RECORD_EXECUTED = 'x', /* a program or a script */
-    RECORD_LOOKED = 'l',   /* stat, access or readlink, or any call about a missing file */
-    RECORD_EMPTIED = 'e',  /* a file was truncated, created or replaced by another */
-    RECORD_WATCHED = 'w',  /* breakpoints were planted in this file */
+    /* stat, access or readlink, or any call about a missing file. With --preload, a path that a
+     * program was started with. */
+    RECORD_LOOKED = 'l',
+    RECORD_EMPTIED = 'e', /* a file was truncated, created or replaced by another */
+    RECORD_WATCHED = 'w', /* breakpoints were planted in this file */
 
     /* Only with --preload. */
     RECORD_RUNNING = 'P', /* in place of a path, the id of a process that runs the program */
