@@ -1,82 +1,191 @@
 #include "runner/survey/containers.h"
 
-#include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/build/overlay.h"
+#include "runner/survey/elf_file.h"
+#include "runner/survey/likeness.h"
+#include "runner/survey/stand_in.h"
 #include "runner/survey/survey.h"
 
-#include <stdlib.h>
+#include <ctype.h>
 #include <string.h>
+#include <sys/stat.h>
 
-enum { LARGEST_SCRIPT = 1 << 20 };
+/* A file that names an image is no longer than this. */
+enum { LONGEST_NAME = 256 };
 
-static bool holds_code(const struct inventory *inventory, const char *folder) {
-    for (size_t i = 0; i < inventory->files.count; i++) {
-        const char *file = inventory->files.items[i];
-        if ((text_equal(folder, file) || path_within(folder, file)) && !name_is_document(file))
+static const char *find_engine(const struct trace *trace) {
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
+        if (use->kind == RECORD_EXECUTED &&
+            name_matches("docker docker-compose podman podman-compose nerdctl", use->name))
+            return use->name;
+    return NULL;
+}
+
+bool suite_may_delegate(const struct suite *suite) {
+    return setting_get(suite->settings, "prepare") ||
+           name_matches("*docker* *podman* *nerdctl*", suite->command);
+}
+
+const char *trace_find_delegator(const struct trace *trace) {
+    return find_engine(trace) ? find_engine(trace) : trace->caller;
+}
+
+static struct path path_at(const struct site *site, const char *own) {
+    return path_format("%s/%s", site->build->directory, own);
+}
+
+/* Benchmarks, tests and the files that start or describe them. */
+static bool is_scaffolding(const char *own) {
+    return name_matches("*/bench/* */benches/* */benchmark/* */benchmarks/* */perf/* */test/* "
+                        "*/tests/*",
+                        path_format("/%s", own).text) ||
+           name_matches("*[Bb]ench* test_* *_test.* *.test.* conftest.py setup.py *.config.* *.sh "
+                        "*.bash [Mm]akefile* *.toml *.json *.txt go.mod go.sum",
+                        path_name(own));
+}
+
+/* What the build has made may be the code under test, or the id or archive of its image. An image
+ * that is made now holds the checkout's files, even if the engine knows them and opens none. */
+static bool is_under_test(const struct site *site, const char *own) {
+    const char *name = path_name(own);
+    const struct source_file *file = source_files_find(&site->build->files, own, strlen(own));
+    struct path path = path_at(site, own);
+    struct stat status;
+    if (name_matches("*Dockerfile* *Containerfile* *.sql", name) || elf_path_is_linked(path.text))
+        return true;
+    if (file)
+        return file_may_be_code(file) && !is_scaffolding(own);
+    if (file_may_be_code(&(struct source_file){.path = own}))
+        return !is_scaffolding(own);
+    return !name_is_document(name) || name_matches("*.tar *.tar.*", name) ||
+           (stat(path.text, &status) == 0 && status.st_size <= LONGEST_NAME);
+}
+
+/* The inventory's file for one that was opened: itself, the source of a compiled Python module, or
+ * the original of an installed copy. NULL for a dependency, and for what a run has made. */
+static const char *find_original(const struct site *site, const char *opened) {
+    const char *cache = strstr(opened, "__pycache__/"), *name = path_name(opened);
+    struct path own = cache ? path_format("%.*s%.*s.py", (int)(cache - opened), opened,
+                                          (int)strcspn(name, "."), name)
+                            : path_format("%s", opened);
+    name = path_name(own.text);
+    struct strings files = inventory_find(&site->survey->inventory, name, strlen(name) + 1);
+    bool is_installed = name_matches("*site-packages/* *node_modules/*", opened);
+    for (size_t i = 0; i < files.count; i++) {
+        struct path path = path_at(site, files.items[i]);
+        if (is_installed ? file_mentions(path.text, "\n") &&
+                               files_are_equal(path.text, path_at(site, own.text).text)
+                         : text_equal(files.items[i], own.text))
+            return files.items[i];
+    }
+    return NULL;
+}
+
+/* The first part of the name by which a file is imported. */
+static struct path module_of(const struct site *site, const char *own) {
+    struct path path = path_at(site, own);
+    const char *name = path_within(language_root(path.text).text, path.text);
+    return path_format("%.*s", name ? (int)strcspn(name, "/.") : 0, name ? name : "");
+}
+
+static bool imports(const char *path, const char *module) {
+    struct mapped_file file;
+    if (!*module || !mapped_file_open(path, &file))
+        return false;
+    const char *text = (const char *)file.bytes, *end = text + file.size, *at = text;
+    bool does = false;
+    while (!does && (at = memmem(at, (size_t)(end - at), module, strlen(module)))) {
+        const char *last = at, *first;
+        while (last > text && strchr(" ('\"", last[-1]))
+            last--;
+        for (first = last; first > text && isalpha((unsigned char)first[-1]);)
+            first--;
+        bool is_apart = last < at;
+        at += strlen(module);
+        does = is_apart && (at == end || !(isalnum((unsigned char)*at) || strchr("_-", *at))) &&
+               name_matches("import from require use",
+                            path_format("%.*s", (int)(last - first), first).text);
+    }
+    mapped_file_close(&file);
+    return does;
+}
+
+/* Whether it runs the engine, or needs a library or module of the checkout's that is not among the
+ * `modules` opened, and so came from elsewhere. */
+static bool only_starts(const struct site *site, const struct trace *trace, const char *own,
+                        const struct strings *modules) {
+    const struct inventory *inventory = &site->survey->inventory;
+    const char *engine = find_engine(trace), *ending = strrchr(path_name(own), '.');
+    struct path path = path_at(site, own);
+    bool is_compiled = elf_path_is_linked(path.text);
+    bool is_script = !is_compiled && (is_code_name(own) || file_mentions(path.text, "#!/"));
+    if (is_script && engine && file_mentions(path.text, engine))
+        return true;
+    for (size_t i = 0; is_script && i < inventory->package_count; i++)
+        if (imports(path.text, inventory->packages[i].name))
+            return true;
+    for (size_t i = 0; (is_compiled || is_script) && i < inventory->files.count; i++) {
+        const char *other = inventory->files.items[i], *name = path_name(other);
+        if (path_is_aside(other) ||
+            !(is_compiled ? is_library_name(name) : ending && text_ends_with(name, ending)))
+            continue;
+        struct path module = module_of(site, other);
+        if (!strings_contain_sorted(modules, module.text) &&
+            (is_compiled ? elf_needs(path.text, name) : imports(path.text, module.text)))
             return true;
     }
     return false;
 }
 
-/* `word` follows -v or --mount. Only a part of the checkout that is named plainly can be known to
- * have no code. */
-static bool may_mount_code(const struct site *site, const char *word) {
-    static const char *const roots[] = {"$PWD/", "${PWD}/", "$(pwd)/", "./"};
-    word += strspn(word, " =\"'");
-    for (size_t i = 0; i < COUNT_OF(roots); i++) {
-        if (!text_starts_with(word, roots[i]))
-            continue;
-        const char *part = word + strlen(roots[i]);
-        struct path asked =
-                        path_format("%s/%.*s", site->build->project, (int)strcspn(part, ":"), part),
-                    real;
-        const char *own =
-            realpath(asked.text, real.text) ? path_within(site->build->directory, real.text) : NULL;
-        return !own || !*own || holds_code(&site->survey->inventory, own);
-    }
-    return strcspn(word, ":=$") < strcspn(word, " \t\n");
-}
-
-static bool may_hand_over_files(const struct site *site, const char *lines) {
-    static const char *const mounts[] = {" -v", " --volume", " --mount"};
-    for (size_t i = 0; lines && i < COUNT_OF(mounts); i++)
-        for (const char *at = lines; (at = strstr(at, mounts[i])); at++)
-            if (may_mount_code(site, at + strlen(mounts[i])))
-                return true;
-    return lines && (strstr(lines, " build") || strstr(lines, " cp ") || strstr(lines, "compose"));
-}
-
-/* What the build has made may be the code under test, or the id of its image. */
-static bool may_bring_in_code(const struct site *site, const struct use *use) {
-    if (!use->own || use->kind == RECORD_LOOKED || directory_exists(use->path))
-        return false;
-    const struct source_file *file =
-        source_files_find(&site->build->files, use->own, strlen(use->own));
-    if (!file || !name_matches("*.sh *.bash [Mm]akefile", use->name))
-        return !file || file_may_be_code(file);
-    struct buffer text = {0};
-    bool may = !file_read(use->path, LARGEST_SCRIPT, &text, &(struct error){0}) ||
-               may_hand_over_files(site, buffer_text(&text));
-    buffer_release(&text);
-    return may;
-}
-
-bool containers_check(const struct site *site, const struct trace *trace, struct error *err) {
-    const struct setting *prepare = setting_get(site->suite->settings, "prepare");
-    const struct use *client = NULL, *end = trace->uses + trace->count;
-    for (const struct use *use = trace->uses; use < end; use++)
-        if (use->kind == RECORD_EXECUTED && name_matches("docker podman nerdctl", use->name))
-            client = use;
-    if (!client || may_hand_over_files(site, site->suite->command) ||
-        (prepare && may_hand_over_files(site, prepare->text)))
-        return true;
-    for (const struct use *use = trace->uses; use < end; use++)
-        if (may_bring_in_code(site, use))
+static bool has_code_under_test(const struct site *site) {
+    const struct source_files *files = &site->build->files;
+    for (const struct source_file *file = files->items; file < files->items + files->count; file++)
+        if (file_may_be_code(file) && !is_scaffolding(file->path) && !path_is_aside(file->path))
             return true;
-    return fail(err,
-                "it runs '%s' with no code of the checkout, so every commit would get the same "
-                "image: mount the checkout with -v \"$PWD:/src\", or make the image under 'build' "
-                "with --iidfile image.id, and run \"$(cat image.id)\"",
-                client->path);
+    return false;
+}
+
+bool containers_find_own_code(struct arena *arena, const struct site *site,
+                              const struct trace *trace, struct strings *opened, bool *is_found,
+                              struct error *err) {
+    struct strings files = {0}, modules = {0};
+    bool ok = true;
+    for (const struct use *use = trace->uses; ok && use < trace->uses + trace->count; use++)
+        if (use->own && use->kind != RECORD_LOOKED)
+            ok = strings_add(arena, opened, use->own, err);
+    strings_sort(opened);
+    for (size_t i = 0; ok && i < opened->count; i++) {
+        bool is_repeat = i && text_equal(opened->items[i], opened->items[i - 1]);
+        const char *own = is_repeat ? NULL : find_original(site, opened->items[i]);
+        if (own)
+            ok = strings_add(arena, &files, own, err) &&
+                 strings_add(arena, &modules, arena_text(arena, module_of(site, own).text), err);
+    }
+    strings_sort(&modules);
+    /* A project may consist of shell scripts or settings, or keep its code in its benchmark. */
+    bool takes_any = !has_code_under_test(site);
+    *is_found = false;
+    for (size_t i = 0; ok && !*is_found && i < files.count; i++) {
+        const char *own = files.items[i];
+        *is_found = (is_under_test(site, own) || (takes_any && !name_is_document(own))) &&
+                    !only_starts(site, trace, own, &modules);
+    }
+    return ok;
+}
+
+bool containers_refuse(const struct trace *trace, struct error *err) {
+    if (!find_engine(trace))
+        return fail(err,
+                    "'%s' calls a server that wick did not start, and none of the checkout's code "
+                    "under test is opened, so every commit would get the same answer: start the "
+                    "checkout's server in 'prepare', or mount the checkout in its container",
+                    trace->caller);
+    return fail(
+        err,
+        "it runs '%s', and none of the checkout's code under test is opened, so every "
+        "commit would get the image's: mount the checkout with -v \"$PWD:/src\" and put that "
+        "first on the search path, as with -e PYTHONPATH=/src, or make the image under "
+        "'build' with --iidfile image.id, and run \"$(cat image.id)\"",
+        find_engine(trace));
 }

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "runner/build/cache.h"
 #include "runner/survey/containers.h"
+#include "runner/survey/openings.h"
 #include "runner/survey/operands.h"
 #include "runner/survey/products.h"
 #include "runner/survey/servers.h"
@@ -65,7 +66,9 @@ struct visit {
     struct arena arena;
     struct site copy;
     struct trace trace;
-    bool has_stand_in; /* the failure is that one could not be mended */
+    bool has_stand_in;      /* the failure is that one could not be mended */
+    struct error blindness; /* why the checkout could not be watched */
+    bool only_lists;        /* so the code under test may not be needed yet */
 };
 
 /* Starts afresh, with a new copy. */
@@ -232,12 +235,49 @@ static bool part_servers(struct site *site, const struct errand *errand, struct 
                                  err)));
 }
 
+/* For a suite that delegates, also watches which files of the checkout are opened by anybody. */
+static bool trace_watched(struct site *site, const struct errand *errand, struct visit *visit,
+                          struct error *err) {
+    struct survey *survey = site->survey;
+    struct arena *arena = &visit->arena;
+    struct openings openings;
+    struct strings opened = {0};
+    bool is_wanted = survey->delegates && !survey->opens_own_code;
+    bool is_watched =
+        is_wanted && openings_begin(arena, site->build->directory, &openings, &visit->blindness);
+    bool ok = trace_somehow(site, errand, visit, err);
+    if (is_watched)
+        ok &= openings_end(arena, &openings, &opened, err);
+    return ok && (!is_wanted || containers_find_own_code(arena, site, &visit->trace, &opened,
+                                                         &survey->opens_own_code, err));
+}
+
+static bool check_delegation(struct site *site, const struct errand *errand, struct visit *visit,
+                             struct error *err) {
+    struct survey *survey = site->survey;
+    const struct trace *trace = &visit->trace;
+    if (survey->opens_own_code || !trace->succeeded || !trace_find_delegator(trace))
+        return true;
+    bool was_watched = survey->delegates;
+    survey->delegates = true;
+    if (!containers_find_own_code(&visit->arena, site, trace, &(struct strings){0},
+                                  &survey->opens_own_code, err) ||
+        (!survey->opens_own_code && !was_watched && !trace_watched(site, errand, visit, err)))
+        return false;
+    if (survey->opens_own_code || visit->only_lists || !trace->succeeded ||
+        !trace_find_delegator(trace))
+        return true;
+    visit->has_stand_in = true;
+    return *visit->blindness.message ? fail(err, "%s", visit->blindness.message)
+                                     : containers_refuse(trace, err);
+}
+
 /* The errand's own failure is left in the trace. The caller releases the visit's arena. */
 static bool pay_visit(struct site *site, const struct errand *errand, struct visit *visit,
                       struct error *err) {
     struct survey *survey = site->survey;
     visit->copy = *site;
-    bool ok = trace_somehow(site, errand, visit, err) && part_servers(site, errand, visit, err);
+    bool ok = trace_watched(site, errand, visit, err) && part_servers(site, errand, visit, err);
     struct stand_in stand_in;
     for (int mendings = 0; ok && stand_in_find(&survey->inventory, &visit->trace, &stand_in);) {
         if (++mendings > MOST_MENDINGS)
@@ -246,10 +286,7 @@ static bool pay_visit(struct site *site, const struct errand *errand, struct vis
     }
     /* Served from the cache, it would not put its own file back, and so pass for a broken base. */
     site->build->lease->is_spent |= trace_has_product(site->build->directory, &visit->trace);
-    if (ok && !containers_check(site, &visit->trace, err)) {
-        ok = false;
-        visit->has_stand_in = true;
-    }
+    ok = ok && check_delegation(site, errand, visit, err);
     site->tally = visit->copy.tally;
     return ok && remember_files(site, &visit->trace, err) &&
            servers_remember(site, &visit->trace, err);
@@ -269,7 +306,9 @@ bool survey_list(struct site *site, const char *working_tree, struct strings *no
     site->survey->cannot_trace = !site->build->kit;
     if (site->survey->cannot_trace)
         return run_list(site, names, err);
-    struct visit visit = {0};
+    struct visit visit = {.only_lists = true};
+    /* What the first run starts may never open its files again. */
+    site->survey->delegates = suite_may_delegate(site->suite);
     site->survey->server_report =
         arena_format(site->arena, "%s/trace-%s", site->build->kit, hash_random().hex);
     bool ok = (site->survey->server_report || fail_memory(err)) &&

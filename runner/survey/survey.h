@@ -13,6 +13,8 @@ struct survey {
     bool cannot_trace;
     bool avoids_ptrace;  /* so its traces show what is loaded, but not that nothing else is used */
     bool keeps_programs; /* as they were linked, since they do not work as their layouts */
+    bool delegates;      /* to a container or a daemon, as far as is known or likely */
+    bool opens_own_code; /* some run has, also if it was through those */
     const char *server_report; /* which servers go on writing after the trace that started them */
 
     bool has_run_benchmark; /* for kinds with no untimed pass */

@@ -123,7 +123,7 @@ bool trace_reads_back(const struct trace *trace, const struct use *use) {
 static bool read_run(struct arena *arena, const char *checkout, const char *file,
                      struct trace *trace, struct error *err) {
     struct trace_log report = {0};
-    bool ok = trace_log_read(arena, file, &report, err), was_slowed = false;
+    bool ok = trace_log_read(arena, file, &report, err), was_slowed = false, has_listened = false;
     int unfinished = 0;
     for (size_t i = 0; ok && i < report.count; i++) {
         struct trace_entry entry = report.entries[i];
@@ -133,11 +133,16 @@ static bool read_run(struct arena *arena, const char *checkout, const char *file
         trace->was_hit |= kind == RECORD_HIT;
         trace->has_threads |= kind == RECORD_THREAD;
         was_slowed |= kind == RECORD_SLOWED;
+        has_listened |= kind == RECORD_LISTENED;
+        if (kind == RECORD_CONNECTED)
+            trace->caller = entry.program;
         if (kind == RECORD_EMPTIED)
             ok = add_output(arena, entry.path, trace, err);
         else if (*entry.path == '/')
             ok = add_use(arena, checkout, entry, false, trace, err);
     }
+    if (has_listened)
+        trace->caller = NULL;
     trace->ended = unfinished == 0;
     trace->hung = unfinished && !was_slowed;
     return ok;
@@ -170,6 +175,7 @@ static bool read_servers(struct arena *arena, const char *checkout, const char *
             if (!still_runs(&entries[i]))
                 continue;
             trace->has_servers = true;
+            trace->caller = NULL;
             server = entries[i].program;
             /* The start of a static program is all that is known of it. */
             if (i > first && entries[i - 1].kind == RECORD_EXECUTED)

@@ -54,6 +54,8 @@ struct trace {
     bool has_threads;
     bool has_prepared; /* `prepare` has run at the site */
     bool has_servers;
+    /* A program that connected to a server, while none was started here; else NULL. */
+    const char *caller;
 
     bool succeeded;
     struct error reason; /* why not */

@@ -234,7 +234,8 @@ static bool delegates(const struct use *use) {
 
 static bool read_trace(struct arena *arena, struct contrast *contrast, const struct trace *trace,
                        bool minds_threads, bool *is_untouched, struct error *err) {
-    *is_untouched = trace->succeeded && trace->ended && trace->count && !trace->was_hit;
+    *is_untouched =
+        trace->succeeded && trace->ended && trace->count && !trace->was_hit && !trace->caller;
     for (const struct use *use = trace->uses; *is_untouched && use < trace->uses + trace->count;
          use++) {
         const char *file = use->asked ? use->asked : use->own;

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import socketserver
 import subprocess
 import sys
+import threading
 import zipfile
 
 import pytest
@@ -150,19 +152,59 @@ def test_a_program_that_was_built_by_hand_in_the_working_tree_is_refused(repo):
     assert f"'{repo.path}/out/tool' from the working tree" in refusal(repo)
 
 
-@pytest.mark.parametrize("line, is_refused", [
-    ("docker run image <in.json", True), ("sh run.sh", True),
-    ('docker run -v "$PWD/data:/data" image | grep -v x', True),
-    ('docker run -v "$PWD:/src" image', False), ('docker run "$(cat image.id)"', False)])
-def test_a_container_must_get_something_of_the_checkout(repo, tmp_path, line, is_refused):
-    install(tmp_path / "bin", {"docker": f"#!/bin/sh\necho {result(5)}\n"})
-    path = f"{tmp_path}/bin:{os.environ['PATH']}"
-    repo.commit({"wick.yml": harness(line, "echo 1 >image.id"), "in.json": "{}", "data/a.txt": "",
-                 "run.sh": "docker run image"})
-    if is_refused:
-        assert "would get the same image" in refusal(repo, PATH=path)
-    else:
-        assert measure(repo, PATH=path) == [5]
+CLIENT = """#!/bin/bash
+exec 3<>/dev/tcp/127.0.0.1/%d; shift 2; echo "cd '$PWD'; $*" >&3; cat <&3
+"""
+
+
+class Engine(socketserver.StreamRequestHandler):
+    """Runs a line where wick cannot trace it, as Docker's daemon does."""
+
+    def handle(self):
+        subprocess.run(self.rfile.readline(), shell=True, stdout=self.connection,
+                       env={"PYTHONPATH": self.server.image})
+
+
+@pytest.fixture
+def engine(tmp_path):
+    """The environment for `docker run image LINE`, and for `ask` with the same words."""
+    with socketserver.TCPServer(("127.0.0.1", 0), Engine) as server:
+        server.image = install(tmp_path / "image", {"codec/__init__.py": "TIME = 5\n"})
+        install(tmp_path / "bin", dict.fromkeys(["docker", "ask"],
+                                                CLIENT % server.server_address[1]))
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+        server.shutdown()
+
+
+def test_a_container_or_daemon_must_open_the_code_under_test(repo, engine):
+    script = PYTHON_BENCH.replace("import json\n", "")
+    own, installed = f"PYTHONPATH=src {PYTHON}", PYTHON
+    suites = {"image": f"docker run image {installed} bench.py",
+              "image-by-script": "sh run.sh",
+              "image-by-any-name": f"docker run image {installed} main.py",
+              "daemon": f"ask the daemon {installed} bench.py",
+              "mounted": f"docker run image {own} bench.py",
+              "compiled-by-now": f"ask the daemon {own} main.py",
+              "one-file": f"docker run image {PYTHON} tool.py",
+              "built": f'docker run "$(cat image.id)" echo {result(100)}'}
+    repo.commit({"src/codec/__init__.py": "TIME = 100\n", "bench.py": script, "main.py": script,
+                 "tool.py": f"print('{result(100)}')", "run.sh": suites["image"],
+                 "wick.yml": "build: echo 1 >image.id\nmeasure: {processes: 1}\nsuites:\n"
+                 + "".join(f"  {name}: {{harness: {line}}}\n" for name, line in suites.items())})
+    found = {name.split("/")[0]: row.get("failure") or row["value"]
+             for name, row in rows(repo.json("run", status=2, env=engine)).items()}
+    assert "start the checkout's server in 'prepare'" in found.pop("daemon")
+    for name in "image", "image-by-script", "image-by-any-name":
+        assert "every commit would get the image's" in found.pop(name)
+    assert found == dict.fromkeys(["mounted", "compiled-by-now", "one-file", "built"], 100)
+
+
+def test_a_change_that_only_a_daemon_runs_is_judged(repo, engine):
+    repo.commit({"codec.py": "TIME = 100\n", "bench.py": PYTHON_BENCH,
+                 "wick.yml": harness(f"ask the daemon {PYTHON} bench.py")})
+    repo.commit({"codec.py": "TIME = 900\n"})
+    repo.wick("compare", "HEAD~", "HEAD", status=1, env=engine)
 
 
 def test_a_command_that_rewrites_its_input_is_refused(repo):

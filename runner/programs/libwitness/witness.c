@@ -375,6 +375,8 @@ STAND_IN(int, connect, (int socket, __CONST_SOCKADDR_ARG to, socklen_t size)) {
     const struct sockaddr *address = to.__sockaddr__;
     if (address && (address->sa_family == AF_INET || address->sa_family == AF_INET6))
         record(RECORD_UNSEEN, "", "", program);
+    if (address && record_is_service(address, size))
+        record(RECORD_CONNECTED, "", "", program);
     return next(socket, to, size);
 }
 
@@ -388,5 +390,6 @@ STAND_IN(const char *, __asan_default_options, (void)) {
 STAND_IN(int, listen, (int socket, int backlog)) {
     FIND_NEXT(listen);
     record_libraries();
+    record(RECORD_LISTENED, "", "", program);
     return next(socket, backlog);
 }

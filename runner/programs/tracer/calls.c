@@ -31,6 +31,8 @@ static const struct call calls[] = {
     {NATIVE, SYS_renameat, REPLACES, 2, 3, NONE},
     {NATIVE, SYS_renameat2, REPLACES, 2, 3, NONE},
     {NATIVE, SYS_mmap, MAPS, 4, NONE, 2},
+    {NATIVE, SYS_connect, CONNECTS, NONE, NONE, NONE},
+    {NATIVE, SYS_listen, LISTENS, NONE, NONE, NONE},
 #endif
 #ifdef __x86_64__
     {NATIVE, SYS_open, OPENS, NONE, 0, 1},

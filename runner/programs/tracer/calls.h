@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-enum purpose { OPENS, EXECUTES, LOOKS, REPLACES, MAPS };
+enum purpose { OPENS, EXECUTES, LOOKS, REPLACES, MAPS, CONNECTS, LISTENS };
 
 enum { NO_ARGUMENT = -1 };
 

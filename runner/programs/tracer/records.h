@@ -3,6 +3,7 @@
  * Paths are absolute, as the program spelled them. A record may be repeated. */
 #pragma once
 
+#include <netinet/in.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -24,7 +25,9 @@ enum record {
     /* It connected to an IP address, or started a program without the witness. No path. */
     RECORD_UNSEEN = 'N',
 
-    /* These have empty texts. */
+    /* These have no path. */
+    RECORD_CONNECTED = 'C', /* it tried to, at an address that record_is_service */
+    RECORD_LISTENED = 'L',
     RECORD_BEGAN = 'B',
     RECORD_HIT = 'H',    /* watched code was entered */
     RECORD_THREAD = 'T', /* one was started */
@@ -36,4 +39,17 @@ enum record {
 static inline bool record_is_of_interest(const char *path) {
     return strncmp(path, "/proc/", 6) != 0 && strncmp(path, "/sys/", 5) != 0 &&
            (strncmp(path, "/dev/", 5) != 0 || strncmp(path, "/dev/shm/", 9) == 0);
+}
+
+/* Not the name servers and loggers that any program may ask. The bytes are a socket's address. */
+static inline bool record_is_service(const void *address, size_t size) {
+    static const char *const usual[] = {"nscd", "/systemd/", "/sss/", "/dev/log", "dbus"};
+    struct sockaddr_in start = {0}; /* IPv6 has its port in the same place */
+    memcpy(&start, address, size < sizeof start ? size : sizeof start);
+    if (start.sin_family == AF_INET || start.sin_family == AF_INET6)
+        return start.sin_port && ntohs(start.sin_port) != 53;
+    for (size_t i = 0; i < sizeof usual / sizeof *usual; i++)
+        if (memmem(address, size, usual[i], strlen(usual[i])))
+            return false;
+    return start.sin_family == AF_UNIX;
 }

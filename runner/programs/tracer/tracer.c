@@ -90,6 +90,16 @@ static bool find_path(pid_t pid, const struct call *call, const uint64_t *argume
            *path == '/';
 }
 
+static bool connects_to_service(pid_t pid, const uint64_t *arguments) {
+    struct sockaddr_storage address;
+    size_t size = (socklen_t)arguments[2];
+    struct iovec ours = {&address, size < sizeof address ? size : sizeof address};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    struct iovec theirs = {(void *)(uintptr_t)arguments[1], ours.iov_len};
+    ssize_t length = process_vm_readv(pid, &ours, 1, &theirs, 1, 0);
+    return length > 0 && record_is_service(&address, (size_t)length);
+}
+
 /* Whether the process has to stop again after the call, to have breakpoints planted. */
 static bool enter_call(pid_t pid) {
     static const enum record kinds[] = {
@@ -101,8 +111,13 @@ static bool enter_call(pid_t pid) {
     if (ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof info, &info) <= 0)
         return false;
     const struct call *call = calls_find(info.seccomp.ret_data);
+    if (call && call->purpose == LISTENS)
+        record_file(RECORD_LISTENED, pid, "");
+    if (call && call->purpose == CONNECTS && connects_to_service(pid, info.seccomp.args))
+        record_file(RECORD_CONNECTED, pid, "");
     char path[PATH_MAX];
-    if (!call || !find_path(pid, call, info.seccomp.args, path))
+    if (!call || call->purpose == LISTENS || call->purpose == CONNECTS ||
+        !find_path(pid, call, info.seccomp.args, path))
         return false;
     if (call->purpose == MAPS)
         return !was_hit && breakpoints_concern(path);
