@@ -22,6 +22,7 @@ static bool measure(struct experiment *experiment, const struct tracking *tracki
                                              .ratio_to = ROLE_HEAD,
                                              .seconds = request.config->policy.budget};
     if (!experiment_track(experiment, tracking, &request, NULL, err) ||
+        !side_check_headers(&experiment->sides[ROLE_REFERENCE], side, true, err) ||
         !machine_probe(experiment->arena, &experiment->testbed, err) ||
         !side_list(experiment->arena, side, &experiment->testbed, job->filter, err) ||
         !experiment_match(experiment, (struct selection){.filter = job->filter}, err))

@@ -39,6 +39,9 @@ static bool build_sides(struct compare_task *task, struct experiment *experiment
         task->obstacle = OBSTACLE_HEAD_BUILD;
     else if (!base_build(experiment, plan, err))
         task->obstacle = OBSTACLE_BASE;
+    else if (!side_check_headers(&experiment->sides[ROLE_BASE], &experiment->sides[ROLE_HEAD],
+                                 false, err))
+        task->obstacle = OBSTACLE_HEAD_BUILD;
     else
         return workloads_read_edits(experiment, plan, err);
     const char *message = arena_text(arena, err->message);

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
+#include "runner/survey/spare_headers.h"
 #include "runner/survey/survey.h"
 
 #include <string.h>
@@ -29,6 +30,19 @@ bool side_build(struct arena *arena, struct build_request request, struct side *
 void side_close(struct side *side) {
     while (side->build_count)
         build_close(&side->builds[--side->build_count]);
+}
+
+bool side_check_headers(const struct side *older, const struct side *head, bool stands_alone,
+                        struct error *err) {
+    for (size_t i = 0; i < head->build_count; i++) {
+        const char *partner = NULL;
+        for (size_t k = 0; k < older->build_count; k++)
+            if (!k || text_equal(older->config->variants[k].name, head->config->variants[i].name))
+                partner = older->builds[k].directory;
+        if (!spare_headers_check(partner, head->builds[i].directory, stands_alone, err))
+            return false;
+    }
+    return true;
 }
 
 static bool check_names(struct arena *arena, const struct strings *names, struct error *err) {

@@ -30,6 +30,10 @@ struct side {
 bool side_build(struct arena *arena, struct build_request request, struct side *side,
                 struct error *err);
 void side_close(struct side *side);
+/* Fails where the head's builds have passed over a header in which it differs from the `older`
+ * side, which may be zeroed. See spare_headers_check. */
+bool side_check_headers(const struct side *older, const struct side *head, bool stands_alone,
+                        struct error *err);
 
 /* Adds a suite's benchmarks in every variant, or notes why there are none. */
 bool side_list_suite(struct arena *arena, struct side *side, const struct suite *suite,

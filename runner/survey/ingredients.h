@@ -15,7 +15,7 @@ bool ingredients_read(struct arena *arena, const char *report, struct ingredient
                       struct error *err);
 
 /* Fails, and names the file, if the build compiled in an installed or working-tree copy of one of
- * the project's own headers or static libraries. */
+ * the project's own headers or static libraries. Lists its spare headers: see spare_headers.h. */
 bool ingredients_check(const struct ingredients *ingredients, struct error *err);
 
 /* Writes to `list` which files it read there, and whether anything went unseen. */

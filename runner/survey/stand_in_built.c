@@ -3,6 +3,7 @@
 #include "runner/survey/ingredients.h"
 #include "runner/survey/inventory.h"
 #include "runner/survey/likeness.h"
+#include "runner/survey/spare_headers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,7 @@ struct audit {
     struct step *steps;
     size_t step_count;
     bool has_other_code; /* of the checkout's, besides the benchmarks and what they would test */
+    struct spare_headers spares;
 };
 
 static const char *own_path(const struct audit *audit, const struct trace_entry *entry) {
@@ -145,26 +147,57 @@ static bool is_of_system(const char *header) {
            file_mentions(header, "part of the GNU C Library");
 }
 
-/* A header that the checkout has and does not need may be somebody else's. It is the project's if
- * the project uses or implements it, or has no other code. */
-static const char *find_own_header(const struct audit *audit, const struct step *step,
-                                   const char *installed) {
+/* Whether the build makes a library of that header's name, or compiles a source of its name that
+ * includes it. */
+static bool is_implemented(const struct audit *audit, const char *own) {
+    const char *name = path_name(own);
+    struct strings libraries = find_kin(audit, "lib", name);
+    for (size_t i = 0; i < libraries.count; i++)
+        if (name_matches("*.a *.so *.so.*", libraries.items[i]) && !is_borrowed(libraries.items[i]))
+            return true;
+    for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++)
+        if (strncmp(path_name(step->subject), name, stem_length(name) + 1) == 0)
+            for (const struct trace_entry *entry = step->first; entry < step->end; entry++)
+                if (text_equal(own_path(audit, entry), own))
+                    return true;
+    return false;
+}
+
+static bool compiles_only_benchmarks(const struct audit *audit) {
+    for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++)
+        if (!step->links && !step->is_benchmark)
+            return false;
+    return !audit->has_other_code;
+}
+
+/* Sets `*found` if the header is plainly the project's. Any other that the checkout has and does
+ * not need may be somebody else's, and goes among the spare ones. */
+static bool find_own_header(struct arena *arena, struct audit *audit, const struct step *step,
+                            const char *installed, const char **found, struct error *err) {
     const char *name = path_name(installed);
     struct strings files = inventory_find(&audit->inventory, name, strlen(name) + 1);
+    bool is_spare = false;
     for (size_t i = 0; i < files.count; i++) {
         const char *own = files.items[i];
         struct path path = path_format("%s/%s", audit->inventory.root, own);
         if (is_borrowed(own) || is_of_system(installed) ||
             !headers_are_alike(path.text, installed) || was_used(audit, own, C_HEADERS, step))
             continue;
+        is_spare = true;
         /* Elsewhere, an equal file may have been installed from the other side. */
         if (path_within("/usr/include", installed) && files_are_equal(path.text, installed))
-            return NULL;
-        if (!audit->has_other_code || was_used(audit, own, "*", NULL) ||
-            find_kin(audit, "lib", name).count)
-            return own;
+            break;
+        audit->spares.are_all_code |= compiles_only_benchmarks(audit);
+        if (!*found && is_implemented(audit, own))
+            *found = own;
     }
-    return NULL;
+    /* With its namesakes, from which a single header may be made. */
+    for (size_t i = 0; is_spare && i < files.count; i++)
+        if (!is_borrowed(files.items[i]) &&
+            !spare_headers_add(arena, &audit->spares,
+                               (struct spare_header){files.items[i], installed}, err))
+            return false;
+    return true;
 }
 
 static const char *find_own_library(const struct audit *audit, const struct step *step,
@@ -196,7 +229,7 @@ static const char *find_own_library(const struct audit *audit, const struct step
 }
 
 /* `cleared` spares the same question for each step that reads a file. */
-static bool check_step(struct arena *arena, const struct audit *audit, const struct step *step,
+static bool check_step(struct arena *arena, struct audit *audit, const struct step *step,
                        struct strings *cleared, struct error *err) {
     for (const struct trace_entry *entry = step->first; entry < step->end; entry++) {
         const char *name = path_name(entry->path);
@@ -210,8 +243,9 @@ static bool check_step(struct arena *arena, const struct audit *audit, const str
         if (strings_contain(known, entry->path) ||
             !ingredient_is_foreign(audit->ingredients, entry->path))
             continue;
-        const char *own = step->links ? find_own_library(audit, step, entry->path)
-                                      : find_own_header(audit, step, entry->path);
+        const char *own = step->links ? find_own_library(audit, step, entry->path) : NULL;
+        if (!step->links && !find_own_header(arena, audit, step, entry->path, &own, err))
+            return false;
         if (own)
             return fail(err,
                         "'%s' gets '%s' in place of the checkout's '%s', whatever the commit: %s, "
@@ -225,6 +259,27 @@ static bool check_step(struct arena *arena, const struct audit *audit, const str
     return true;
 }
 
+static bool list_spares(struct arena *arena, struct audit *audit, struct error *err) {
+    struct strings used = {0};
+    for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++)
+        for (const struct trace_entry *entry = step->first; entry < step->end; entry++)
+            if (own_path(audit, entry) && !strings_add(arena, &used, own_path(audit, entry), err))
+                return false;
+    strings_sort(&used);
+    /* The installed library may be taken too, in place of sources that are never compiled. */
+    const struct strings *files = &audit->inventory.files;
+    for (size_t i = 0; !audit->has_other_code && i < files->count; i++) {
+        struct spare_header source = {files->items[i], audit->spares.items->installed};
+        if (name_matches(C_SOURCES, source.own) && !is_borrowed(source.own) &&
+            !name_matches("*test* *example* *[Bb]ench*", source.own) &&
+            !strings_contain_sorted(&used, source.own) &&
+            !spare_headers_add(arena, &audit->spares, source, err))
+            return false;
+    }
+    return spare_headers_list(arena, &audit->spares, &audit->inventory, &used,
+                              audit->ingredients->cache, err);
+}
+
 bool ingredients_check(const struct ingredients *ingredients, struct error *err) {
     struct arena arena = {0};
     struct audit audit = {.ingredients = ingredients};
@@ -235,6 +290,7 @@ bool ingredients_check(const struct ingredients *ingredients, struct error *err)
     audit.has_other_code = ok && audit.step_count && find_other_code(&audit);
     for (size_t i = 0; ok && i < audit.step_count; i++)
         ok = check_step(&arena, &audit, &audit.steps[i], cleared, err);
+    ok = ok && (!audit.spares.count || list_spares(&arena, &audit, err));
     arena_release(&arena);
     return ok;
 }

@@ -337,18 +337,14 @@ LIBRARY = "cc -c work.c; ar rcs libwork.a work.o; "
 
 
 @pytest.mark.parametrize("command, files, stand_in", [
-    ("cc bench.c", {"include/work.h": HEADER % 1}, "work.h"),
     ("cc -Iinclude -c work.c; cc -c bench.c",
      {"include/work.h": HEADER % 1, "work.c": "#include <work.h>\n"}, "work.h"),
     (LIBRARY + "cc bench.c -lwork", {"work.c": "int job(void) { return 1; }"}, "libwork.a"),
     ("cc bench.c -lwork", {"work.c": "int job(void) { return 1; }"}, "libwork.a"),
     (LIBRARY + "cc -Iinclude bench.c libwork.a -o bench; cc bench.c -lwork -o bench-release",
      {"include/work.h": HEADER % 1, "work.c": "int job(void) { return 1; }"}, None),
-    ("cc bench.c", {"compat/work.h": HEADER % 1}, None),
-    ("cc bench.c other.c", {"work.h": HEADER % 1, "other.c": "int other;"}, None),
-    ("cc bench.c", {"work.h": "int unrelated(void);"}, None),
-], ids=["header", "header for the benchmark alone", "archive", "archive that was not built",
-        "beside the release", "vendored", "vendored at the root", "namesake"])
+], ids=["header for the benchmark alone", "archive", "archive that was not built",
+        "beside the release"])
 def test_a_build_must_not_compile_in_an_installed_copy(repo, tmp_path, command, files, stand_in):
     installed = install(tmp_path / "installed", {"work.h": HEADER % 9})
     compile_c("int job(void) { return 9; }", installed / "work.o", "-c")
@@ -360,6 +356,32 @@ def test_a_build_must_not_compile_in_an_installed_copy(repo, tmp_path, command, 
     # The second time, the objects come from ccache.
     for _ in range(2 if stand_in and "-c bench" in command else bool(stand_in)):
         assert f"{stand_in}' in place of the checkout's" in build_error(repo, env=env)
+
+
+TELLER = ("#include <work.h>\n#include <stdio.h>\n"
+          f'int main(void) {{ printf("{result("%d")}", work()); }}')
+SPARE = '#include "detail.h"\n' + HEADER % 1
+
+
+@pytest.mark.parametrize("sources, files, edited, statuses", [
+    ("bench.c", {"include/work.h": SPARE, "src/job.c": ""}, "src/job.c", (2, 2)),
+    ("tool.c", {"include/work.h": SPARE, "include/detail.h": ""}, "include/detail.h", (0, 2)),
+    ("bench.c src/work.c", {"work.h": SPARE, "src/work.c": "#include <work.h>"}, "work.h", (0, 2)),
+    ("bench.c", {"compat/work.h": SPARE}, "compat/work.h", (0, 0)),
+    ("bench.c", {"work.h": "int unrelated(void);"}, "work.h", (0, 0)),
+], ids=["all the code", "one source", "a wrapper", "vendored", "namesake"])
+def test_a_header_that_may_be_a_fallback_is_refused_where_it_is_edited(repo, tmp_path, sources,
+                                                                       files, edited, statuses):
+    env = {"CPATH": install(tmp_path / "installed", {"work.h": HEADER % 9})}
+    repo.commit({sources.split()[0]: TELLER, **files,
+                 "wick.yml": harness("./a.out", f"cc {sources}")})
+    repo.wick("run", status=statuses[0], env=env)
+    repo.write({"NEWS": ""})
+    compare(repo, "HEAD", status=0, env=env)
+    repo.commit({edited: files[edited] + "\nint more;"})
+    message = compare(repo, "HEAD~", "HEAD", status=statuses[1], env=env)
+    assert (f"work.h' in place of the checkout's '{edited}'" in message) == bool(statuses[1])
+    repo.wick("run", status=statuses[1], env=env)
 
 
 @pytest.mark.parametrize("compiler", ["musl-gcc", "gcc -fsanitize=address"])
