@@ -341,10 +341,14 @@ LIBRARY = "cc -c work.c; ar rcs libwork.a work.o; "
      {"include/work.h": HEADER % 1, "work.c": "#include <work.h>\n"}, "work.h"),
     (LIBRARY + "cc bench.c -lwork", {"work.c": "int job(void) { return 1; }"}, "libwork.a"),
     ("cc bench.c -lwork", {"work.c": "int job(void) { return 1; }"}, "libwork.a"),
+    ("env -i PATH=/usr/bin cc -I$CPATH -L$CPATH bench.c -lwork",
+     {"work.c": "int job(void) { return 1; }"}, "libwork.a"),
+    ("LD_PRELOAD=libm.so.6 cc bench.c -lwork",
+     {"work.c": "int job(void) { return 1; }"}, "libwork.a"),
     (LIBRARY + "cc -Iinclude bench.c libwork.a -o bench; cc bench.c -lwork -o bench-release",
      {"include/work.h": HEADER % 1, "work.c": "int job(void) { return 1; }"}, None),
 ], ids=["header for the benchmark alone", "archive", "archive that was not built",
-        "beside the release"])
+        "no environment", "another preload", "beside the release"])
 def test_a_build_must_not_compile_in_an_installed_copy(repo, tmp_path, command, files, stand_in):
     installed = install(tmp_path / "installed", {"work.h": HEADER % 9})
     compile_c("int job(void) { return 9; }", installed / "work.o", "-c")
@@ -439,7 +443,7 @@ def test_what_each_build_installs_outside_must_be_the_same(repo, tmp_path, line,
 
 @pytest.mark.parametrize("line, message", [
     ("install -T make.sh {tool}", LEFT), ("ln -sf $PWD/make.sh {tool}", "in place of"),
-    ("echo {tool} | env -i xargs cp make.sh", LEFT)], ids=["copied", "linked", "unseen"])
+    ("echo {tool} | LD_PRELOAD= xargs cp make.sh", LEFT)], ids=["copied", "linked", "unseen"])
 def test_no_earlier_build_lets_a_changed_program_outside_pass(repo, tmp_path, line, message):
     tool = tmp_path / "tool"
     line = line.format(tool=tool)

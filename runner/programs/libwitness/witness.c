@@ -30,6 +30,7 @@
 enum { MOST_RECORDS = 1 << 17 };
 
 static char report[PATH_MAX], program[PATH_MAX], process[16];
+static const char *own_file; /* of this library */
 static bool has_forked;
 
 /* While the process has one thread and will end in order, records are written in bulk. */
@@ -143,6 +144,8 @@ __attribute__((constructor)) static void begin(void) {
     if (path && readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
         snprintf(report, sizeof report, "%s", path);
         snprintf(process, sizeof process, "%d", (int)getpid());
+        Dl_info library;
+        own_file = dladdr(report, &library) ? library.dli_fname : NULL;
         is_holding = true;
         record_process(program);
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
@@ -173,19 +176,53 @@ static void note_open(int descriptor, const char *name, bool empties, bool reads
     errno = before;
 }
 
-static bool keeps_witness(char *const *variables) {
-    bool has_report = false, has_library = false;
-    for (; variables && *variables; variables++) {
-        has_report |= strncmp(*variables, WITNESS_VARIABLE "=", sizeof WITNESS_VARIABLE) == 0;
-        has_library |= strncmp(*variables, "LD_PRELOAD=", strlen("LD_PRELOAD=")) == 0 &&
-                       strstr(*variables, "libwitness");
-    }
-    return has_report && has_library;
+/* NULL if none of the variables starts so. */
+static const char *find_value(char *const *variables, const char *start) {
+    for (; variables && *variables; variables++)
+        if (strncmp(*variables, start, strlen(start)) == 0)
+            return *variables + strlen(start);
+    return NULL;
 }
 
-/* A word that is an absolute path, or sets something to one. */
+static bool keeps_witness(char *const *variables) {
+    const char *libraries = find_value(variables, "LD_PRELOAD=");
+    return find_value(variables, WITNESS_VARIABLE "=") && libraries &&
+           strstr(libraries, "libwitness");
+}
+
+/* Room for an environment. It is on the stack, as the process may be a child of vfork. */
+struct environment {
+    char *variables[1024];
+    char text[2 * PATH_MAX];
+};
+
+/* Puts the witness back where the environment was cleared, as SCons and `env -i` do, or has another
+ * library to preload. An empty LD_PRELOAD is taken at its word. */
+static char *const *with_witness(char *const *variables, struct environment *room) {
+    const char *others = find_value(variables, "LD_PRELOAD=");
+    if (!*report || !own_file || keeps_witness(variables) || (others && !*others))
+        return variables;
+    int first = snprintf(room->text, sizeof room->text, WITNESS_VARIABLE "=%s", report) + 1;
+    size_t left = sizeof room->text - (size_t)first, count = 0;
+    if ((size_t)snprintf(room->text + first, left, "LD_PRELOAD=%s %s", others ? others : "",
+                         own_file) >= left)
+        return variables;
+    room->variables[count++] = room->text + first;
+    if (!find_value(variables, WITNESS_VARIABLE "="))
+        room->variables[count++] = room->text;
+    for (char *const *variable = variables; variable && *variable; variable++) {
+        if (count + 1 == sizeof room->variables / sizeof *room->variables)
+            return variables;
+        if (strncmp(*variable, "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0)
+            room->variables[count++] = *variable;
+    }
+    room->variables[count] = NULL;
+    return room->variables;
+}
+
+/* A word that is an absolute path, or sets something to one. It may be NULL. */
 static void note_named(const char *word) {
-    const char *path = *word == '/' ? word : strstr(word, "=/");
+    const char *path = !word || *word == '/' ? word : strstr(word, "=/");
     if (path && strlen(path) < PATH_MAX)
         record_file(RECORD_LOOKED, AT_FDCWD, path + (*path == '='));
 }
@@ -195,12 +232,11 @@ static void note_named(const char *word) {
 static void note_start(const char *name, bool searches, char *const *words,
                        char *const *variables) {
     char path[PATH_MAX];
-    for (size_t i = 1; words && *words && words[i]; i++)
-        note_named(words[i]);
-    for (char *const *variable = variables; variable && *variable; variable++)
-        if (!strncmp(*variable, "GOBIN=", strlen("GOBIN=")) ||
-            !strncmp(*variable, "GOPATH=", strlen("GOPATH=")))
-            note_named(*variable);
+    for (char *const *word = words; word && *word; word++)
+        if (word != words)
+            note_named(*word);
+    note_named(find_value(variables, "GOBIN="));
+    note_named(find_value(variables, "GOPATH="));
     const char *folders = searches && !strchr(name, '/') ? getenv("PATH") : NULL;
     while (folders && *folders) {
         int length = (int)strcspn(folders, ":");
@@ -215,6 +251,7 @@ static void note_start(const char *name, bool searches, char *const *words,
         record_file(RECORD_EXECUTED, AT_FDCWD, name);
         record_process(name);
     }
+    /* Even with the witness put back: it may be bound for a sandbox, which has no report. */
     if (!keeps_witness(variables))
         record(RECORD_UNSEEN, "", "", program);
     flush();
@@ -288,7 +325,8 @@ STAND_IN_TO_NAME(linkat, to, (int from, const char *old, int to, const char *nam
 STAND_IN(int, execve, (const char *name, char *const *words, char *const *variables)) {
     FIND_NEXT(execve);
     note_start(name, false, words, variables);
-    return next(name, words, variables);
+    struct environment room;
+    return next(name, words, with_witness(variables, &room));
 }
 
 STAND_IN(int, execv, (const char *name, char *const *words)) {
@@ -298,7 +336,8 @@ STAND_IN(int, execv, (const char *name, char *const *words)) {
 STAND_IN(int, execvpe, (const char *name, char *const *words, char *const *variables)) {
     FIND_NEXT(execvpe);
     note_start(name, true, words, variables);
-    return next(name, words, variables);
+    struct environment room;
+    return next(name, words, with_witness(variables, &room));
 }
 
 STAND_IN(int, execvp, (const char *name, char *const *words)) {
@@ -317,8 +356,9 @@ STAND_IN(int, execvp, (const char *name, char *const *words)) {
         va_end(rest);                                               \
         char **words = alloca(count * sizeof *words);               \
         va_start(rest, first);                                      \
-        for (size_t i = 0; i < count; i++)                          \
-            words[i] = i ? va_arg(rest, char *) : first;            \
+        words[0] = first;                                           \
+        for (size_t i = 0; words[i]; i++)                           \
+            words[i + 1] = va_arg(rest, char *);                    \
         va_end(rest);                                               \
         return witness_##with_array(name, words, environment);      \
     }
@@ -364,7 +404,8 @@ STAND_IN(int, execveat,
               const posix_spawnattr_t *attributes, char *const *words, char *const *variables)) { \
         FIND_NEXT(function);                                                                      \
         note_start(name, searches, words, variables);                                             \
-        return next(pid, name, actions, attributes, words, variables);                            \
+        struct environment room;                                                                  \
+        return next(pid, name, actions, attributes, words, with_witness(variables, &room));       \
     }
 
 STAND_IN_TO_SPAWN(posix_spawn, false)
