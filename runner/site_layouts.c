@@ -1,6 +1,7 @@
 /* How a site's processes come to run the code layout of their round. A worker or a harness that a
  * line starts with is named by it. Any other program is exchanged as it is started, by
- * programs/liblayouts, and a shared library as it is loaded, by libwick/layout_loader.c. */
+ * programs/liblayouts, and a shared library as it is loaded, by libwick/layout_loader.c. Go is told
+ * to link it. */
 #include "runner/site_layouts.h"
 
 #include "core/base/files.h"
@@ -26,6 +27,26 @@ static size_t find_laid_out_program(const struct build *build, const char *line)
     bool found = build->layout_count && memchr(word, '/', length) &&
                  file_exists(path_format("%s/%.*s.wick-0", build->project, (int)length, word).text);
     return found ? (size_t)(word - line) + length : 0;
+}
+
+/* The length of the line up to the end of its `go run` or `go test`, if that can take our flag;
+ * else 0. Go wants -C to come first, and has room for one -toolexec. */
+static size_t find_go_verb(const struct site *site, const char *line) {
+    const char *flags = site_variable(site, "GOFLAGS");
+    if (site->tracer || !site->build->kit || strstr(line, "toolexec") ||
+        (flags && strstr(flags, "toolexec")))
+        return 0;
+    for (const char *word = line; (word = strstr(word, "go ")); word++)
+        if ((word == line || strchr(" \t\n/(;&|", word[-1])) &&
+            (text_starts_with(word, "go run ") || text_starts_with(word, "go test "))) {
+            const char *end = strchr(word + strlen("go "), ' ');
+            return text_starts_with(end, " -C") ? 0 : (size_t)(end - line);
+        }
+    return 0;
+}
+
+bool site_links_go(const struct site *site) {
+    return find_go_verb(site, site->suite->command);
 }
 
 /* The checkout's files that traced runs have used, from its root; NULL after the last. */
@@ -128,7 +149,11 @@ bool site_differs_only_opaquely(const struct site *base, const struct site *head
 
 /* A command's program may act on its own name, so it is exchanged by its launcher. */
 const char *site_name_layout(const struct site *site, struct arena *arena, const char *line) {
-    size_t end = find_laid_out_program(site->build, line);
+    size_t end = find_go_verb(site, line);
+    if (end)
+        return arena_format(arena, "%.*s " GO_LAYOUT_FLAG "%s", (int)end, line, site->build->kit,
+                            line + end);
+    end = find_laid_out_program(site->build, line);
     if (!end || site_keeps_programs(site) || text_equal(site->suite->kind->key, "command"))
         return line;
     return arena_format(arena, "%.*s.wick-%u%s", (int)end, line,
@@ -152,6 +177,11 @@ static const char *preload_exchanger(const struct site *site, struct arena *aren
 bool site_choose_layout(const struct site *site, struct arena *arena,
                         struct process_options *options, struct error *err) {
     const struct build *build = site->build;
+    if (site_links_go(site) &&
+        !site_set_variable(arena, options,
+                           arena_format(arena, GO_LAYOUT_VARIABLE "=%u", site->layout % GO_LAYOUTS),
+                           err))
+        return false;
     if (!build->layout_count)
         return true;
     unsigned layout = site->layout % build->layout_count;

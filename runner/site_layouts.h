@@ -17,3 +17,6 @@ bool site_differs_only_opaquely(const struct site *base, const struct site *head
 
 /* Whether its programs are run as they were linked, since they do not work as their layouts. */
 bool site_keeps_programs(const struct site *site);
+
+/* Whether its line has Go link the round's layout as it runs. */
+bool site_links_go(const struct site *site);

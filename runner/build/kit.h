@@ -65,6 +65,10 @@ bool kit_add_variables(struct arena *arena, const struct kit *kit, struct string
  * named by their digits. */
 
 enum { LAYOUT_COUNT = CYCLE };
+/* Go's different ones. `go test` and `go run` link the one that the variable names. */
+enum { GO_LAYOUTS = 4 };
+#define GO_LAYOUT_VARIABLE "WICK_GO_LAYOUT"
+#define GO_LAYOUT_FLAG "-toolexec=%s/scripts/go-link.sh" /* of the kit */
 
 /* Puts the layouts beside each file of the checkout that is an original, wherever the build has
  * moved, copied or installed it, stripped or not. `*placed` says whether there was any. */

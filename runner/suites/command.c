@@ -3,7 +3,9 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/build/kit.h"
 #include "runner/site_folders.h"
+#include "runner/site_layouts.h"
 #include "runner/survey/servers.h"
 
 #include <math.h>
@@ -108,10 +110,18 @@ static bool launch(struct site *site, struct arena *arena, unsigned runs,
                   fail(err, "the launcher did not report every run of the command"));
 }
 
-/* The first run at a site fills the caches, and is no sample. Its time is the site's state. */
+/* The first run at a site fills the caches, and is no sample. Its time is the site's state. Go
+ * keeps each layout that it has linked, and may have one side's from an earlier comparison. */
 static bool run_cold(struct site *site, struct arena *arena, struct error *err) {
     struct measurement cold[METRIC_COUNT] = {0};
-    if (!launch(site, arena, 1, cold, err))
+    unsigned layout = site->layout;
+    bool ok = true;
+    for (unsigned i = 0; ok && i < (site_links_go(site) ? GO_LAYOUTS : 1); i++) {
+        site->layout = layout + i;
+        ok = launch(site, arena, 1, cold, err);
+    }
+    site->layout = layout;
+    if (!ok)
         return false;
     site->state = arena_copy(site->arena, cold[TIME].samples, 1, sizeof(double));
     return site->state || fail_memory(err);

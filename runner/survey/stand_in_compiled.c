@@ -97,7 +97,9 @@ static bool is_version_of(const struct inquiry *inquiry, const char *own, const 
 
 bool stand_in_is_program(const struct inquiry *inquiry, struct stand_in *found) {
     const struct use *use = inquiry->use;
-    if (use->own || use->kind != RECORD_EXECUTED)
+    /* From Go 1.24, `go run` keeps what it has built from the checkout in its cache. */
+    if (use->own || use->kind != RECORD_EXECUTED ||
+        text_matches("*/[0-9a-f][0-9a-f]/*[0-9a-f]-d/*", use->path))
         return false;
     struct strings files = inventory_find(inquiry->inventory, use->name, strlen(use->name) + 1);
     for (size_t i = 0; i < files.count; i++) {

@@ -192,10 +192,18 @@ def test_no_regression_rests_on_one_place_in_memory(repo, tmp_path):
 GO_TOOL = """package main
 import ("fmt"; "os"; "reflect")
 func work() {}
+var cWork uintptr
 func main() {
     log, _ := os.OpenFile(LOG, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
-    fmt.Fprintln(log, os.Args[0], reflect.ValueOf(work).Pointer())
+    fmt.Fprintln(log, os.Args[0], reflect.ValueOf(work).Pointer(), cWork)
+    fmt.Println("BenchmarkWork 1 5 ns/op")
 }
+"""
+CGO_PART = """//go:build withc
+package main
+// void work(void) {}
+import "C"
+func init() { cWork = uintptr(C.work) }
 """
 
 
@@ -204,14 +212,16 @@ def test_a_go_command_goes_through_its_places_in_a_cache_line(repo, tmp_path):
     needs("go")
     log = tmp_path / "log"
     repo.commit({"go.mod": "module example/tool/v2\ngo 1.18\n",
-                 "main.go": GO_TOOL.replace("LOG", f'"{log}"'), "wick.yml": """
-build: go build && go build -ldflags='-s -w' -o bin/small . && go build -o unused
-measure: {processes: 8, instructions: false}
-suites: {plain: {command: ./tool}, stripped: {command: bin/small | cat}}
+                 "main.go": GO_TOOL.replace("LOG", f'"{log}"'), "c.go": CGO_PART, "wick.yml": """
+build: go build; go build -tags withc -ldflags='-s -w' -o bin/small .; go build -tags b -o unused
+measure: {processes: 4, instructions: false}
+suites: {plain: {command: ./tool}, cgo: {command: bin/small | cat}, run: {harness: go run .}}
 """})
     repo.wick("run")
     runs = [line.split() for line in log.read_text().splitlines()]
-    for name in "./tool", "bin/small":
-        addresses = {int(address) for program, address in runs if program == name}
+    for start in "./tool", "bin/small", "/":
+        addresses = {int(address) for program, address, _ in runs if program.startswith(start)}
         assert len(addresses) >= 4 and {address % 64 // 32 for address in addresses} == {0, 1}
+    in_c = {int(address) % 64 // 16 for program, _, address in runs if program == "bin/small"}
+    assert in_c == {0, 1, 2, 3}
     assert not (build(repo).path / "unused.wick-0").exists()

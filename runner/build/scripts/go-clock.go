@@ -24,16 +24,6 @@ var wick = struct {
 	hasWaited bool // since the timer was reset
 }{isOn: os.Getenv("WICK_GO_CLOCK") != ""}
 
-// A layout has some empty functions here, which move the code of all the packages that follow.
-var wickPads = []func(){}
-
-// The linker drops what nothing uses.
-func init() {
-	for _, pad := range wickPads {
-		pad()
-	}
-}
-
 // Raw calls, during which the runtime does not hand the goroutine to another thread.
 func wickRead() wickReading {
 	const processClock, thisThread = 2, 1

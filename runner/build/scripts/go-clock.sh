@@ -1,20 +1,17 @@
 #!/bin/bash
-# go-clock.sh FOLDER GO LAYOUT: prints the flag with which that go compiles go-clock.go into its
-# package testing, from files that it writes into FOLDER. Prints nothing if that does not compile,
-# which is tried for layout 0.
+# go-clock.sh FOLDER GO: prints the flag with which that go compiles go-clock.go into its package
+# testing, from files that it writes into FOLDER. Prints nothing if that does not compile.
 set -eu
-folder=$1 go=$2 layout=$3
+folder=$1 go=$2
 original=$("$go" list -f '{{.Dir}}' testing 2>/dev/null)/benchmark.go || exit 0
 [[ $("$go" env GOFLAGS) != *overlay* ]] || exit 0
 
-pads=
-for ((i = 0; i < layout; i++)); do pads+="func() {}, "; done
 {
     sed -E -e 's/^package testing$/&; import (wickSyscall "syscall"; wickUnsafe "unsafe")/' \
         -e 's/^(func \(b \*B\) )((Start|Stop|Reset)Timer|doBench)\(/\1plain\u\2(/' "$original"
-    sed -e '/^package /,/^)/d' -e "/^var wickPads/s/{}/{$pads}/" "${0%.sh}.go"
+    sed -e '/^package /,/^)/d' "${0%.sh}.go"
 } >"$folder/benchmark.go"
 printf '{"Replace": {"%s": "%s"}}\n' "$original" "$folder/benchmark.go" >"$folder/overlay.json"
-if ((layout)) || "$go" build "-overlay=$folder/overlay.json" testing 2>/dev/null; then
+if "$go" build "-overlay=$folder/overlay.json" testing 2>/dev/null; then
     echo "-overlay=$folder/overlay.json"
 fi

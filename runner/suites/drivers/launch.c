@@ -3,15 +3,13 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/build/kit.h"
 
 #include <string.h>
 
 #define CARGO_FLAG "--config=target.'cfg(all())'.runner=['bash', '--norc', '-c', " RECORD ", '-']"
 
 enum { FILE_LIMIT = 1 << 30 };
-/* Each costs a compilation and a link. These put a function at every place that it can have in two
- * cache lines. */
-enum { GO_LAYOUTS = 4 };
 
 struct launch {
     struct site *site;
@@ -22,7 +20,7 @@ struct launch {
 
     /* For Go. */
     unsigned layout;
-    bool has_clock;          /* without which it has one layout */
+    bool has_layouts;
     struct strings packages; /* the folders of those with benchmarks, after the first layout */
 };
 
@@ -40,23 +38,26 @@ static bool add_go_flags(struct launch *launch, struct process_options options, 
                          struct strings *argv, struct error *err) {
     struct arena *arena = launch->arena;
     const char *script = path_join(arena, launch->site->build->kit, "scripts/go-clock.sh");
-    const char *layout = arena_format(arena, "%u", launch->layout);
-    if (!script || !layout)
+    const char *mover = arena_format(arena, GO_LAYOUT_FLAG, launch->site->build->kit);
+    if (!script || !mover)
         return fail_memory(err);
-    options.argv = (const char *[]){script, scratch, launch->launcher->argv.items[0], layout, NULL};
+    options.argv = (const char *[]){script, scratch, launch->launcher->argv.items[0], NULL};
     options.measured = false;
     options.tally = NULL;
     options.output = OUTPUT_CAPTURE;
     char *overlay;
     if (!process_capture(arena, &options, "go-clock.sh", &overlay, err))
         return false;
-    launch->has_clock = *overlay && !program_flag(launch->launcher, "overlay");
+    bool has_clock = *overlay && !program_flag(launch->launcher, "overlay");
     const char *users = program_variable(launch->site, launch->launcher, "GOFLAGS");
+    launch->has_layouts =
+        !program_flag(launch->launcher, "toolexec") && !(users && strstr(users, "toolexec"));
     /* Symbols and DWARF are for naming causes. */
     const char *symbols = users && strstr(users, "ldflags") ? NULL : "-ldflags=-s=false -w=false";
     const char *flags[] = {"-exec=" RECORDER, "-work", symbols, NULL};
     return strings_add_all(arena, argv, flags, err) &&
-           (!launch->has_clock || strings_add(arena, argv, text_trim(overlay), err)) &&
+           (!launch->has_layouts || strings_add(arena, argv, mover, err)) &&
+           (!has_clock || strings_add(arena, argv, text_trim(overlay), err)) &&
            (!launch->layout || strings_add(arena, argv, "-vet=off", err));
 }
 
@@ -67,7 +68,10 @@ static bool record(struct launch *launch, const char *scratch, struct programs *
     const struct program *launcher = launch->launcher;
     struct process_options options;
     if (!site_prepare_steady(launch->site, arena, "true", &options, err) ||
-        !site_set_variable(arena, &options, arena_format(arena, "GOTMPDIR=%s", scratch), err))
+        !site_set_variable(arena, &options, arena_format(arena, "GOTMPDIR=%s", scratch), err) ||
+        (launch->is_go &&
+         !site_set_variable(arena, &options,
+                            arena_format(arena, GO_LAYOUT_VARIABLE "=%u", launch->layout), err)))
         return false;
     options.directory = launcher->directory;
     for (size_t i = 0; i < launcher->environment.count; i++)
@@ -149,7 +153,7 @@ bool programs_skip_launcher(struct site *site, struct arena *arena, struct progr
     if (!launch.verb)
         return true;
     bool ok = run(&launch, programs, err);
-    for (size_t i = 0; ok && launch.has_clock && i < programs->count; i++)
+    for (size_t i = 0; ok && launch.has_layouts && i < programs->count; i++)
         ok = note_package(&launch, programs->items[i].directory, err);
     while (ok && launch.packages.count && ++launch.layout < GO_LAYOUTS)
         ok = run(&launch, &(struct programs){0}, err);
