@@ -243,6 +243,7 @@ static bool reap(const struct child *child, struct process_tally *tally,
         tally->saw_parallel |=
             tally->watches_threads && (child->overlap.is_parallel || cpus > 1.25);
         tally->largest_bytes = fmax(tally->largest_bytes, 1024 * (double)usage.ru_maxrss);
+        tally->page_faults += (double)usage.ru_minflt;
         tally->timeouts += result->timed_out;
         tally->timeouts_in_a_row = result->timed_out ? tally->timeouts_in_a_row + 1 : 0;
         if (!result->timed_out)

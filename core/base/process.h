@@ -28,6 +28,7 @@ struct process_tally {
     unsigned timeouts_in_a_row;
     double longest_seconds; /* of those that ended in time */
     double largest_bytes;   /* of memory */
+    double page_faults;     /* in all */
 };
 
 struct process_options {

@@ -33,12 +33,19 @@ static const double GROSS_CHANGE = 1;
 /* A driven harness's usual process is timed for 8 ms. Where it lasts longer than this, the rest may
  * be untimed work in every call. */
 static const double PLAIN_HARNESS_SECONDS = 0.1;
+/* A head that touches this many more pages than the base, and this share of the base's, is piling
+ * something up. It then lives this many times as long, within these bounds. */
+static const double TELLING_PAGES = 48, TELLING_SHARE = 0.25, LENGTHENING = 4;
+static const double LONGEST_GROWING_LIFE = 16, MOST_PAGES = 1 << 17;
 
 struct candidate {
     struct trial *trial;
     struct pairing pairing; /* with the long rounds */
     double weight;
     struct subject subjects[SIDES];
+    double life;
+    double extra_pages;  /* that the head touched in the last long round, if they are telling */
+    bool ran_alone;      /* in that round; else they are those of its whole group */
     double least_change; /* of any long round */
     double seconds;      /* that the last one took; a share, in a group */
     bool has_ended;
@@ -75,6 +82,7 @@ static double weight_of(const struct trial *trial) {
 static bool plan_life(struct candidate *candidate, double life) {
     const struct trial *trial = candidate->trial;
     struct pairing *pairing = &candidate->pairing;
+    candidate->life = life;
     double call = 1e-9 * fmax(stats_mean(pairing->base.averages, pairing->base.count),
                               stats_mean(pairing->head.averages, pairing->head.count));
     double usual = trial->span * trial->of[ROLE_HEAD]->sample_seconds;
@@ -153,6 +161,7 @@ static bool run_round(struct arena *arena, struct candidate *group, size_t count
         sites[i] = *leader->of[role]->site;
         sites[i].layout = number;
         sites[i].cpu = cpu;
+        sites[i].tally.page_faults = 0;
         for (size_t k = 0; k < count; k++)
             subjects[i * count + k] = &group[k].subjects[role];
     }
@@ -165,8 +174,13 @@ static bool run_round(struct arena *arena, struct candidate *group, size_t count
         kind->observe(&sites[i], subjects + i * count, count, &scratch, &reported[i], &reason);
 
     struct measurements by_role[SIDES] = {reported[number & 1], reported[~number & 1]};
+    double base_pages = sites[number & 1].tally.page_faults;
+    double extra_pages = sites[~number & 1].tally.page_faults - base_pages;
     bool ok = interrupt_check(err);
     for (size_t i = 0; ok && i < count; i++) {
+        group[i].extra_pages =
+            extra_pages >= fmax(TELLING_PAGES, TELLING_SHARE * base_pages) ? extra_pages : 0;
+        group[i].ran_alone = count == 1;
         group[i].seconds = (clock_seconds() - started) / (double)count;
         ok = conclude(arena, &group[i], by_role, err);
     }
@@ -275,9 +289,25 @@ static bool is_slower_late(const struct candidate *candidate) {
             judge_suspects(&pairing->limit, finding.estimate, false));
 }
 
+/* What piles up may cost only once it is full. So the life is lengthened until the growth has
+ * ended, which shows when the pages do not even double. `*pages` are those of the life before. */
+static bool plan_longer_life(struct candidate *candidate, double *pages, double deadline) {
+    double factor = candidate->ran_alone ? LENGTHENING : 1, life = factor * candidate->life;
+    double timeout = candidate->trial->of[ROLE_HEAD]->site->suite->timeout;
+    if (candidate->failures || !candidate->pairing.head.count ||
+        candidate->extra_pages <= 2 * *pages || candidate->extra_pages > MOST_PAGES ||
+        life > LONGEST_GROWING_LIFE ||
+        factor * candidate->seconds > fmin(timeout / 2, deadline - clock_seconds()))
+        return false;
+    *pages = candidate->ran_alone ? candidate->extra_pages : 0;
+    return plan_life(candidate, life);
+}
+
 static bool follow(struct arena *arena, struct candidate *candidate, double deadline,
                    bool *has_replaced, struct error *err) {
-    while (gets_another_round(candidate, deadline))
+    double pages = 0;
+    while (gets_another_round(candidate, deadline) ||
+           (!is_slower_late(candidate) && plan_longer_life(candidate, &pages, deadline)))
         if (!run_round(arena, candidate, 1, own_cpu(candidate->trial), err))
             return false;
     if (candidate->failures > 1) {

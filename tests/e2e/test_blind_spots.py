@@ -29,6 +29,24 @@ def test_so_does_a_late_cost_of_five_percent(repo):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("slots, when_full, status, longest", [
+    (6000, 3000000, 1, 12000), (1000, 1000000, 0, 3000), (1, 1000000, 0, 750),
+], ids=["costs when full", "costs nothing", "does not grow"])
+def test_a_head_whose_memory_grows_lives_until_that_ends(repo, tmp_path, slots, when_full, status,
+                                                         longest):
+    """A call takes 1 ms by the scripted clock, so the first long round has 750."""
+    body = ("int n = 0; for (; wick_loop(t); n++) {"
+            " if (n < %d) { char *entry = malloc(4000); *entry = 1; wick_keep(entry); }"
+            " spend(n < %d ? 1000000 : %d); }"
+            f' FILE *log = fopen("{tmp_path}/lives", "a"); fprintf(log, "%%d\\n", n); fclose(log);')
+    for values in (0, 0, 1000000), (slots, slots, when_full):
+        repo.commit(without_counts(program({"a": body % values})))
+    repo.json("compare", "HEAD~1", "HEAD", status=status)
+    lives = map(int, (tmp_path / "lives").read_text().split())
+    assert max(lives) == pytest.approx(longest, rel=0.1)
+
+
+@pytest.mark.slow
 def test_a_late_cost_that_the_budget_cannot_confirm_asks_for_a_look(repo):
     """The long rounds really take 2.6 s, so a third would pass the budget and its grace."""
     body = ("for (int n = 0; wick_loop(t); n++) {"
