@@ -97,7 +97,7 @@ static void answer_inspect(FILE *reply, struct wick_session *session, const char
     if (session->takes_turns)
         fputs("turns\n", reply);
     if (session->is_parallel)
-        fputs("parallel\n", reply);
+        fputs(wick_has_children() ? "parallel\n" : "parallel\nretakes\n", reply);
     if (session->bytes)
         fprintf(reply, "bytes %zu\n", session->bytes);
     if (*session->label)

@@ -48,10 +48,14 @@ static long count_own_runnable(void) {
     return count;
 }
 
-bool wick_has_neighbours(void) {
+bool wick_has_children(void) {
     siginfo_t child;
+    return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+bool wick_has_neighbours(void) {
     long runnable = count_runnable();
-    if (runnable <= 1 || waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0)
+    if (runnable <= 1 || wick_has_children())
         return false;
     /* Asked again, since its own threads may have gone to sleep before they were counted. */
     long own = count_own_runnable();

@@ -74,6 +74,7 @@ void wick_await_turn(void);
 void wick_pass_turn(void);
 /* How long this thread has stood in the queue for a CPU; 0 where Linux does not say. */
 uint64_t wick_queued_ns(void);
+bool wick_has_children(void);
 /* Whether another process wants a CPU. Never with children, which could be taken for one. */
 bool wick_has_neighbours(void);
 /* The start of a file of the kernel's, or "". It does not allocate. */

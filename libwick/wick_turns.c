@@ -12,7 +12,6 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { TURN_IN = 5, TURN_OUT = 6 };
@@ -72,11 +71,9 @@ __attribute__((constructor(101))) static void note_descriptors(void) {
  * be one that both sides want. The one write that every worker has made is its greeting. */
 bool wick_keeps_to_itself(void) {
     struct rusage own, children;
-    siginfo_t child;
     return getrusage(RUSAGE_SELF, &own) == 0 && own.ru_maxrss < LARGEST_SHARER_KIB &&
            getrusage(RUSAGE_CHILDREN, &children) == 0 && children.ru_maxrss == 0 &&
-           waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) != 0 &&
-           read_number("/proc/self/status", "Threads:") == 1 &&
+           !wick_has_children() && read_number("/proc/self/status", "Threads:") == 1 &&
            read_number("/proc/self/io", "syscw:") <= 1 &&
            count_descriptors() == inherited_descriptors;
 }

@@ -55,7 +55,7 @@ struct subject {
     const char *name;     /* without the suite and the variant */
     enum sharing sharing; /* set by inspect, or by the first observe */
     bool is_parallel;     /* the same, where the kind knows; otherwise wick looks */
-    bool looks_parallel;  /* when wick did */
+    bool retakes;         /* it heeds sampling.retake_ms; set by inspect */
     uint64_t batch;       /* calls in one sample; 0 until the kind has chosen */
     struct sampling sampling;
 };

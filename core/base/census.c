@@ -63,13 +63,18 @@ double census_take(pid_t pid, enum census census) {
     return count_family(pid, census, 0);
 }
 
-/* A quarter of the time, or a stretch, as when a long set-up comes first. */
 void overlap_note(struct overlap *overlap, double runnable) {
-    enum { FEWEST_SIGHTINGS = 4, TELLING_STRETCH = 24 };
-    overlap->busy += runnable >= 1;
-    overlap->together += runnable >= 2;
+    enum { TELLING_STRETCH = 24 };
+    overlap->sightings.busy += runnable >= 1;
+    overlap->sightings.together += runnable >= 2;
     overlap->stretch = runnable >= 2 ? overlap->stretch + 1 : overlap->stretch * 3 / 4;
     overlap->had_stretch |= overlap->stretch >= TELLING_STRETCH;
-    overlap->is_parallel = overlap->had_stretch || (overlap->together >= FEWEST_SIGHTINGS &&
-                                                    4 * overlap->together >= overlap->busy);
+}
+
+/* A long set-up may come before a stretch, and a child that fills every CPU leaves wick few chances
+ * to look. */
+void overlap_conclude(const struct overlap *overlap, double cpus, struct sightings *all) {
+    bool is_plain = overlap->had_stretch || cpus > 1.25;
+    all->busy += is_plain ? TELLING_SIGHTINGS : overlap->sightings.busy;
+    all->together += is_plain ? TELLING_SIGHTINGS : overlap->sightings.together;
 }

@@ -237,12 +237,13 @@ static bool reap(const struct child *child, struct process_tally *tally,
     result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     result->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     if (tally) {
-        /* A child that fills every CPU leaves wick few chances to look. */
-        double cpus =
-            (seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime)) / result->wall_seconds;
-        tally->saw_parallel |=
-            tally->watches_threads && (child->overlap.is_parallel || cpus > 1.25);
+        double cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+        if (tally->watches_threads)
+            overlap_conclude(&child->overlap, cpu_seconds / result->wall_seconds,
+                             &tally->sightings);
         tally->largest_bytes = fmax(tally->largest_bytes, 1024 * (double)usage.ru_maxrss);
+        tally->cpu_seconds += cpu_seconds;
+        tally->wall_seconds += result->wall_seconds;
         tally->page_faults += (double)usage.ru_minflt;
         tally->timeouts += result->timed_out;
         tally->timeouts_in_a_row = result->timed_out ? tally->timeouts_in_a_row + 1 : 0;

@@ -20,15 +20,26 @@ enum process_daemons {
     DAEMONS_STAY,
 };
 
+/* Looks at how many of a child's threads and descendants want a CPU. Those that queue for one count
+ * too, so a busy machine hides nothing. */
+struct sightings {
+    unsigned busy;     /* one or more did */
+    unsigned together; /* two or more */
+};
+/* This many of the second kind are no chance. */
+enum { TELLING_SIGHTINGS = 16 };
+
 /* What has been seen of several children. */
 struct process_tally {
     bool watches_threads; /* set by its owner; looking takes some CPU time beside the child */
-    bool saw_parallel;
+    struct sightings sightings;
     unsigned timeouts; /* in all */
     unsigned timeouts_in_a_row;
     double longest_seconds; /* of those that ended in time */
     double largest_bytes;   /* of memory */
-    double page_faults;     /* in all */
+    double page_faults;     /* these three in all */
+    double cpu_seconds;
+    double wall_seconds;
 };
 
 struct process_options {

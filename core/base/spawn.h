@@ -36,13 +36,12 @@ void orphans_end(struct orphans *orphans);
 enum census { CENSUS_RUNNABLE, CENSUS_MEMORY_AT_MOST, CENSUS_MEMORY };
 double census_take(pid_t pid, enum census census);
 
-/* Whether many such looks show work in parallel. Threads that queue for a CPU count too, so a busy
- * machine hides nothing. */
+/* Many such looks at one child. */
 struct overlap {
-    unsigned busy;
-    unsigned together;
+    struct sightings sightings;
     unsigned stretch;
     bool had_stretch;
-    bool is_parallel;
 };
 void overlap_note(struct overlap *overlap, double runnable);
+/* Adds them to `all`, once the child has ended. It kept `cpus` busy on average. */
+void overlap_conclude(const struct overlap *overlap, double cpus, struct sightings *all);

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+enum { FEWEST_SIGHTINGS = 4 };
 /* A paired round that only had every CPU in case it wanted them is run again, unless it takes this
  * long.
  */
@@ -118,8 +119,9 @@ static struct subject **prepare_parts(struct round *round) {
         part->site.cpu = reach_of(first) == ONE_CPU ? round->cpu : -1;
         part->site.layout = number;
         part->site.tally.watches_threads = round->was_watched || round->room.is_watched;
-        part->site.tally.saw_parallel = false;
+        part->site.tally.sightings = (struct sightings){0};
         part->site.tally.timeouts = 0;
+        part->site.tally.cpu_seconds = part->site.tally.wall_seconds = 0;
         for (size_t k = 0; k < round->count; k++) {
             part->subjects[k] = copies++;
             *part->subjects[k] = round->trials[k]->of[part->role]->subject;
@@ -169,7 +171,7 @@ bool round_observe(struct round *round, struct error *err) {
     bool ok = takes_turns(round->trials[0]) ? observe_in_turns(round, subjects, err)
                                             : observe_one_by_one(round, err);
     round->seconds = clock_seconds() - start;
-    return ok && interrupt_check(err);
+    return ok && interrupt_check(err) && round_check_room(round, err);
 }
 
 /* A first failure beside other processes may come from them. Later ones are the benchmark's own,
@@ -198,10 +200,10 @@ static void forgive(struct trial *trial, struct lineup lineup) {
 }
 
 static void note_parallel(struct trial *trial, struct lineup lineup) {
+    bool is_parallel = trial_looks_parallel(trial, FEWEST_SIGHTINGS);
     for (size_t i = 0; i < lineup.count; i++)
-        trial->is_parallel |= (lineup.benchmarks[i]->subject.is_parallel ||
-                               lineup.benchmarks[i]->subject.looks_parallel) &&
-                              main_site(trial)->suite->pinning != PIN_ALWAYS;
+        is_parallel |= lineup.benchmarks[i]->subject.is_parallel;
+    trial->is_parallel |= is_parallel && main_site(trial)->suite->pinning != PIN_ALWAYS;
 }
 
 static bool absorb(struct arena *arena, struct round *round, size_t index, struct error *err) {
@@ -209,7 +211,6 @@ static bool absorb(struct arena *arena, struct round *round, size_t index, struc
     for (struct round_part *part = round->parts; part < round->parts + round->part_count; part++) {
         struct benchmark *benchmark = trial->of[part->role];
         benchmark->subject = *part->subjects[index];
-        benchmark->subject.looks_parallel |= part->site.tally.saw_parallel;
         if (part->failure
                 ? !benchmark_fail(arena, benchmark, part->failure, err)
                 : !benchmark_absorb(arena, &round->scratch, benchmark, &part->reported, err))
@@ -229,18 +230,22 @@ static bool conclude_trial(struct arena *arena, const struct round *round, struc
         *is_regular = false;
         return true;
     }
+    trial_note_sightings(trial, round);
     if (trial->rounds == 0 && trial->stage == CHOOSING_BATCH)
         note_parallel(trial, started);
-    trial->was_watched |= round->was_watched;
+    struct lineup lineup = trial_lineup(trial);
+    if (reach_of(trial) == ALL_CPUS_WATCHED && lineup.count > 1) {
+        *is_regular = false;
+        return true;
+    }
 
     /* Once one has dropped out, the others no longer took turns. */
-    struct lineup lineup = trial_lineup(trial);
     if (trial_runs_cold(trial)) {
         *is_regular &= lineup.count == started.count;
         return lineup.count < started.count || trial_keep_extremes(arena, trial, true, err);
     }
     bool counts = !(took_turns && lineup.count < started.count && lineup.count > 1) &&
-                  sampling_learn(round, trial) &&
+                  !(round->room.is_spoilt && trial->rounds) && sampling_learn(round, trial) &&
                   !(round->was_watched && !trial->is_parallel && lineup.count > 1 &&
                     share < DEAR_ROUND_SECONDS);
     *is_regular &= counts && lineup.count == started.count;

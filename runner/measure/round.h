@@ -40,6 +40,8 @@ struct round {
     struct room {
         bool is_lacking; /* other processes left it fewer than two CPUs */
         bool is_watched; /* for whether it really wants more */
+        bool needs_gap;  /* it retakes no batches, so room has to last through it */
+        bool is_spoilt;  /* that did not last, and it is worth another try */
         unsigned retake_ms;
     } room;
     struct round_part {
@@ -59,8 +61,15 @@ bool round_observe(struct round *round, struct error *err);
 bool round_conclude(struct arena *arena, struct round *round, bool *is_regular, struct error *err);
 /* For round_conclude: sets `is_untouched`, for trials whose first round was just absorbed. */
 bool round_rehearse(struct round *round, struct error *err);
+/* Whether some side has been seen to want two CPUs for a quarter of its time, and so often. */
+bool trial_looks_parallel(const struct trial *trial, unsigned least);
+/* For round_conclude: adds the round's sightings to a trial's. If it was watched in order to choose
+ * the CPUs, sets `was_watched` once enough has been seen. */
+void trial_note_sightings(struct trial *trial, const struct round *round);
 /* For round_observe: sets `room`. A comparison's parallel round may wait for neighbours to rest. */
 bool round_await_room(struct round *round, struct error *err);
+/* For round_observe, once the processes have ended: finds out whether the room has lasted. */
+bool round_check_room(struct round *round, struct error *err);
 /* For round_observe: while a verdict is in doubt, moves the code that the round runs to other pages
  * of memory. */
 void round_renew_pages(const struct round *round);

@@ -13,10 +13,10 @@ enum stage { INSPECTING, CHOOSING_BATCH, SEEKING_SLOW_CALLS, CHOOSING_TURN, RECO
 
 /* How a parallel trial's rounds have fared beside other processes. */
 struct crowding {
-    unsigned cramped;    /* kept rounds that lacked room */
-    unsigned watched;    /* rounds that were watched for threads */
-    unsigned overlapped; /* of those, the ones in which several wanted a CPU */
-    unsigned overruns;   /* the latest rounds in a row that retook batches as long as they could */
+    unsigned cramped;   /* kept rounds that lacked room */
+    unsigned overruns;  /* the latest rounds in a row that retook batches as long as they could */
+    double cpu_seconds; /* these two of the base, in the cramped rounds */
+    double wall_seconds;
 };
 
 struct trial {
@@ -25,7 +25,9 @@ struct trial {
     bool is_untouched;                /* all that it runs and reads is the same in base and head */
 
     enum stage stage;
-    bool was_watched;      /* for threads */
+    bool was_watched; /* for threads, for long enough */
+    unsigned watches; /* the rounds that this took */
+    struct sightings sightings[ROLE_COUNT];
     bool is_parallel;      /* on any side, so that all get every CPU */
     bool has_clashed;      /* it failed beside other processes, and now runs alone */
     unsigned turn;         /* batches in one turn; 0: one process follows the other */

@@ -186,6 +186,7 @@ static bool read_facts(struct arena *arena, const struct worker_reply *reply,
                        struct subject *subject, struct measurements *out, struct error *err) {
     subject->sharing = strings_contain(&reply->lines, "turns") ? SHARING_TURNS : SHARING_NONE;
     subject->is_parallel = strings_contain(&reply->lines, "parallel");
+    subject->retakes = strings_contain(&reply->lines, "retakes");
     size_t first = out->count;
     struct error reason;
     bool is_read = worker_read_facts(arena, &reply->lines, subject->name, out, &reason);

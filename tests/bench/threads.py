@@ -5,6 +5,7 @@ all CPUs but one held.
 threads.c has five benchmarks on two threads and two that only allocate. A harmless edit adds
 instructions that do nothing to the code of all seven, and should pass. The lock edit puts the two
 threads behind one mutex, and no threaded benchmark should pass. Seconds include the builds.
+With `--suites others`, the benchmarks are a command and one of Google Benchmark's instead.
 
 A trial takes minutes, so the rate of false blocks comes from replays of the harmless ones.
 
@@ -30,19 +31,26 @@ from calibration.neighbour import neighbour  # noqa: E402
 from replay import CYCLE, Pool, replay  # noqa: E402
 from support import Repo, rows  # noqa: E402
 
-CONFIG = """build: cc -O2 $WICK_CFLAGS threads.c $WICK_LIBS -pthread -o bench
+PROJECTS = {
+    "libwick": ("threads.c", """build: cc -O2 $WICK_CFLAGS threads.c $WICK_LIBS -pthread -o bench
 suites:
   s: {worker: ./bench}
-"""
+"""),
+    "others": ("threads_others.cc", """\
+build: c++ -O2 $WICK_CFLAGS *.cc -lbenchmark -pthread -o bench
+suites:
+  s: {harness: ./bench --benchmark_format=json}
+  threads: {command: ./bench once}
+""")}
 MACHINES = ["idle", "neighbour", "held"]
 EDITS = ["harmless", "lock"]
 DEFAULT_BUDGET_SECONDS, MOST_ROUNDS, REPLAYS = 600, 2000, 1000
 
 
-def files(nops, is_locked):
-    source = Path(__file__).with_suffix(".c").read_text().replace(".rept 0", f".rept {nops}")
-    return {"wick.yml": CONFIG,
-            "threads.c": source.replace("IS_LOCKED 0", f"IS_LOCKED {int(is_locked)}")}
+def files(suites, nops, is_locked):
+    name, config = PROJECTS[suites]
+    source = Path(__file__).with_name(name).read_text().replace(".rept 0", f".rept {nops}")
+    return {"wick.yml": config, name: source.replace("IS_LOCKED 0", f"IS_LOCKED {int(is_locked)}")}
 
 
 @contextlib.contextmanager
@@ -60,8 +68,8 @@ def held_cpus(wanted):
 
 
 def run_trial(repo, folder, key):
-    base = repo.commit(files(0, False))
-    head = repo.commit(files(1 + key["trial"] * 7 % 60, key["edit"] == "lock"))
+    base = repo.commit(files(key["suites"], 0, False))
+    head = repo.commit(files(key["suites"], 1 + key["trial"] * 7 % 60, key["edit"] == "lock"))
     with neighbour(folder, key["machine"] == "neighbour"), held_cpus(key["machine"] == "held"):
         start = time.monotonic()
         result = repo.wick("compare", base, head, "--budget", key["budget"], "--filter",
@@ -70,7 +78,8 @@ def run_trial(repo, folder, key):
     if result.returncode == 2:
         sys.exit(result.stdout + result.stderr)
     runs = {run["commit"]["sha"]: run["measurements"] for run in repo.json("export")["runs"]}
-    rounds = [{found["name"]: found["rounds"] for found in runs[sha] if "rounds" in found}
+    rounds = [{found["name"]: found["rounds"] for found in runs[sha]
+               if "rounds" in found and found["metric"] == "time"}
               for sha in (base, head)]
     fields = ["verdict", "doubt", "change", "interval", "rounds"]
     return {"status": result.returncode, "seconds": round(seconds, 1), "rounds": rounds,
@@ -92,7 +101,7 @@ def summarise(results):
 
     def rows_of(trials, kind):
         return [row for trial in trials for name, row in trial["benchmarks"].items()
-                if name.startswith(f"s/{kind}/")]
+                if f"{kind}/" in name]
 
     def seconds(trials):
         return f"{statistics.median(trial['seconds'] for trial in trials):.0f}" if trials else ""
@@ -147,6 +156,7 @@ def summarise_replays(results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--suites", choices=PROJECTS, default="libwick")
     parser.add_argument("--machines", nargs="+", choices=MACHINES, default=MACHINES)
     parser.add_argument("--edits", nargs="+", choices=EDITS, default=EDITS)
     parser.add_argument("--trials", type=int, default=10)
@@ -165,13 +175,14 @@ def main():
         for number, machine, edit in itertools.product(range(options.trials), options.machines,
                                                        options.edits):
             key = {"machine": machine, "edit": edit, "trial": number, "budget": options.budget,
-                   "filter": options.filter}
+                   "filter": options.filter, "suites": options.suites}
             if time.monotonic() > deadline or any(key.items() <= old.items() for old in results):
                 continue
             results.append({**key, **run_trial(repo, folder, key)})
             with options.results.open("a") as file:
                 print(json.dumps(results[-1]), file=file)
-    results = [result for result in results if result["filter"] == options.filter]
+    results = [result for result in results
+               if (result["filter"], result["suites"]) == (options.filter, options.suites)]
     summarise(results)
     summarise_replays(results)
 

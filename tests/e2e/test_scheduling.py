@@ -70,6 +70,32 @@ if is_parent:
 
 
 @needs_two_cpus
+@pytest.mark.slow
+def test_a_harness_s_threads_are_noticed_behind_a_long_set_up(repo):
+    """Each reports its number of CPUs as its time, in milliseconds."""
+    source = THREADS.replace("int sched_getaffinity(int, size_t, void *);\n", "").replace(
+        "sizeof set, set", "sizeof set, (cpu_set_t *)set") + """#include <benchmark/benchmark.h>
+static void work(benchmark::State &state) {
+    for (int i = 0; i < 100; i++)
+        for (clock_t end = clock() + 100; clock() < end;) {}
+    for (auto _ : state) {
+        for (int i = 0; i < state.range(0); i++)
+            in_a_thread();
+        state.SetIterationTime(1e-3 * cpu_count());
+    }
+}
+BENCHMARK(work)->Arg(0)->Arg(8)->UseManualTime();
+BENCHMARK_MAIN();
+"""
+    repo.commit({"bench.cc": source,
+                 "wick.yml": "build: c++ bench.cc -lbenchmark -pthread -o program\n"
+                             "suites: {s: {harness: ./program --benchmark_format=json}}\n"
+                             "measure: {processes: 3, instructions: false}\n"})
+    assert [row["value"] > 1.5e6 for _, row in sorted(rows(repo.json("run")).items())] \
+        == [False, True]
+
+
+@needs_two_cpus
 def test_two_wicks_take_different_cpus(repo, tmp_path):
     """Other tests' wicks hold CPUs too, so these two get a network namespace of their own."""
     if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:

@@ -10,6 +10,8 @@
 
 /* Beyond this, regular expression engines begin to refuse a filter. */
 enum { LONGEST_FILTER = 8000 };
+/* Of the time that a benchmark is timed for. */
+static const double PARALLEL_SHARE = 0.1;
 
 /* What one site does in a round. */
 struct part {
@@ -122,6 +124,13 @@ static void note_wait(struct entry *entry, bool has_waited) {
     }
 }
 
+/* These tools do no work on other threads while they time a benchmark, so that work is its own. A
+ * look from outside could miss it in so short a run. */
+static bool has_used_threads(const struct errand *errand) {
+    return !errand->target->tool->tells_parallel && errand->ownership != TIME_IS_OWN &&
+           errand->usage.other_threads > PARALLEL_SHARE * errand->seconds;
+}
+
 static bool attempt(struct errand *errands, size_t count, struct error *err) {
     for (size_t i = 0; i < count; i++)
         if (!errands[i].target->tool->ask(&errands[i], err))
@@ -135,6 +144,7 @@ static bool attempt(struct errand *errands, size_t count, struct error *err) {
             return false;
         for (size_t i = 0; i < errand->count; i++) {
             note_wait(errand->entries[i], errand->ownership == TIME_WAS_AWAITED);
+            errand->entries[i]->is_parallel |= has_used_threads(errand);
             errand->entries[i]->is_shared =
                 errand->ownership == TIME_IS_SHARED && errand->site->cpu >= 0;
         }
