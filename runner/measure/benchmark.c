@@ -255,3 +255,11 @@ bool benchmark_report(struct arena *arena, const struct benchmark *benchmark, si
     }
     return true;
 }
+
+bool benchmark_times_vary(const struct benchmark *benchmark) {
+    const struct measurement *time = benchmark_find(benchmark, METRIC_TIME);
+    for (size_t i = 1; time && i < time->sample_count; i++)
+        if (time->samples[i] != time->samples[0])
+            return true;
+    return false;
+}

@@ -68,3 +68,6 @@ bool benchmark_add_exact(struct arena *arena, struct benchmark *benchmark, const
  * at most `most_samples` samples of each metric. */
 bool benchmark_report(struct arena *arena, const struct benchmark *benchmark, size_t most_samples,
                       struct measurements *out, struct error *err);
+
+/* What never varies was not read from a clock. */
+bool benchmark_times_vary(const struct benchmark *benchmark);

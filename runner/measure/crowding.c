@@ -59,20 +59,11 @@ static bool says_parallel(const struct trial *trial) {
     return trial->of[ROLE_BASE]->subject.is_parallel || trial->of[ROLE_HEAD]->subject.is_parallel;
 }
 
-/* What never varies was not read from a clock. */
-static bool times_vary(const struct benchmark *benchmark) {
-    const struct measurement *time = benchmark_find(benchmark, METRIC_TIME);
-    for (size_t i = 1; time && i < time->sample_count; i++)
-        if (time->samples[i] != time->samples[0])
-            return true;
-    return false;
-}
-
 /* On a crowded machine, any script that starts a child looks parallel now and then. */
 static bool needs_room(const struct trial *trial) {
     return says_parallel(trial) ||
            ((trial_looks_parallel(trial, TELLING_SIGHTINGS) || is_unpinned(trial)) &&
-            times_vary(trial->of[ROLE_BASE]));
+            benchmark_times_vary(trial->of[ROLE_BASE]));
 }
 
 static bool await_quiet(double deadline, bool *is_quiet, struct error *err) {

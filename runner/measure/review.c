@@ -10,7 +10,13 @@ enum {
     MOST_UNGATED_ROUNDS = 96, /* what cannot block gets less patience */
     /* More than there are code layouts, and few enough that starting them costs little. */
     DEFAULT_PROCESSES = 10,
+    /* One process in ten, if slow, has then turned up twice, which no stall of the machine would.
+     */
+    THOROUGH_ROUNDS = 9 * CYCLE,
 };
+/* What the touched benchmarks share for rounds beyond those of a verdict, and its most of the
+ * budget. */
+static const double SPARE_SECONDS = 2, SPARE_SHARE = 0.1;
 /* Only rounds quicker than this wait for CALLS_BEFORE_CLEARING. */
 static const double QUICK_ROUND_SECONDS = 0.5;
 
@@ -70,6 +76,13 @@ static bool has_seen_little(const struct trial *trial, const struct measurement 
            trial->quickest_round < QUICK_ROUND_SECONDS && !trial->is_untouched;
 }
 
+/* No interval allows for a kind of process that has not turned up. */
+static bool can_afford_cycle(const struct schedule *schedule, const struct trial *trial) {
+    return !trial->is_untouched && trial->rounds < THOROUGH_ROUNDS &&
+           benchmark_times_vary(trial->of[ROLE_HEAD]) &&
+           trial->quickest_round * ((double)trial->rounds - CYCLE) < schedule->spare_seconds;
+}
+
 static bool review_verdict(struct arena *arena, const struct schedule *schedule,
                            struct trial *trial, bool *blocks_grossly, struct error *err) {
     const struct measurements *results = &trial->of[ROLE_HEAD]->sampled;
@@ -95,7 +108,9 @@ static bool review_verdict(struct arena *arena, const struct schedule *schedule,
         double excess =
             limit.gates ? (pairing.higher_is_better ? -change : change) - limit.ceiling : 0;
         bool is_gross = judge_suspects(&limit, finding.estimate, pairing.higher_is_better);
-        trial->lacks_verdict |= !finding.is_settled || (!blocks && has_seen_little(trial, head));
+        trial->lacks_verdict |= !finding.is_settled ||
+                                (!blocks && (has_seen_little(trial, head) ||
+                                             (limit.gates && can_afford_cycle(schedule, trial))));
         trial->looks_slower |= excess > 0;
         trial->leans_slower |= limit.gates && excess > -limit.threshold / 2;
         trial->looks_changed |= limit.gates && fabs(change) > limit.threshold;
@@ -173,4 +188,11 @@ double trials_block_rate(const struct schedule *schedule, const struct trials *t
             tests += limit_of(schedule, trial, &results->items[k]).gates;
     }
     return schedule->false_block_rate / fmax(tests, 1);
+}
+
+double trials_spare_seconds(const struct schedule *schedule, const struct trials *trials) {
+    double touched = 0;
+    for (size_t i = 0; i < trials->count; i++)
+        touched += trial_is_paired(&trials->items[i], ROLE_BASE) && !trials->items[i].is_untouched;
+    return fmin(SPARE_SECONDS, SPARE_SHARE * schedule->seconds) / fmax(touched, 1);
 }

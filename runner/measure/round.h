@@ -102,6 +102,8 @@ bool trial_review(struct arena *arena, const struct schedule *schedule, struct t
 unsigned trial_samples_due(const struct schedule *schedule, const struct trial *trial);
 /* Each test's share of the chance of a false block. */
 double trials_block_rate(const struct schedule *schedule, const struct trials *trials);
+/* Each touched trial's share of the time in which rare slow processes are sought. */
+double trials_spare_seconds(const struct schedule *schedule, const struct trials *trials);
 
 /* One run in ten, if slow, has then turned up 99 times in 100. */
 enum { CALLS_BEFORE_CLEARING = 48 };

@@ -363,6 +363,7 @@ bool schedule_run(struct arena *arena, struct schedule *schedule, struct trials 
     /* The first rounds show which metrics there are, and so how many tests. */
     bool ok = heats_draw(arena, schedule, trials, &heats, err) && run_queue(&scheduler, err);
     schedule->block_rate = trials_block_rate(schedule, trials);
+    schedule->spare_seconds = trials_spare_seconds(schedule, trials);
     scheduler.gives_first_rounds = false;
     for (size_t i = 0; ok && i < trials->count; i++)
         ok = review(&scheduler, &trials->items[i], err);

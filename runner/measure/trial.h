@@ -133,9 +133,10 @@ struct schedule {
     double seconds;       /* for pairing; candles are finished regardless */
     unsigned most_rounds; /* 0: MOST_ROUNDS */
 
-    double block_rate;  /* set to each test's share of `false_block_rate` */
-    bool ran_out;       /* set when the time left verdicts open */
-    bool stopped_early; /* the same, when a gross regression had cut that time short */
+    double block_rate;    /* set to each test's share of `false_block_rate` */
+    double spare_seconds; /* set to what a trial may take once it could be cleared */
+    bool ran_out;         /* set when the time left verdicts open */
+    bool stopped_early;   /* the same, when a gross regression had cut that time short */
 };
 
 /* The seconds by which what looks grossly slower may overrun `seconds`. */

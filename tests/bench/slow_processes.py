@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""How often a head blocks that is five times slower in a random quarter of its processes.
+"""How often a head blocks that is five times slower in a random share of its processes.
 
 The same C function is measured as a worker, through Google Benchmark, and as a command.
 """
@@ -18,7 +18,7 @@ static unsigned long work(long steps) {
     static int factor;
     unsigned char dice = 255;
     if (!factor)
-        factor = IS_SLOW && getrandom(&dice, 1, 0) == 1 && dice < 64 ? 5 : 1;
+        factor = getrandom(&dice, 1, 0) == 1 && dice < SLOW_SIDES ? 5 : 1;
     unsigned long x = 1;
     for (long i = 0; i < steps * factor; i++) {
         x = x * 6364136223846793005u + 1;
@@ -46,20 +46,23 @@ SUITES = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=10)
-    trials = parser.parse_args().trials
+    parser.add_argument("--one-in", type=int, default=4)
+    options = parser.parse_args()
+    trials = options.trials
     with tempfile.TemporaryDirectory() as folder:
         os.environ["WICK_CACHE"] = str(Path(folder, "cache"))
         for kind, (build, line, source) in SUITES.items():
             repo = Repo(Path(folder, kind))
             config = (f"build: {build}\nsuites:\n  s: {{{kind}: {line}}}\n"
                       "measure: {instructions: false}\n")
-            for is_slow in 0, 1:
+            for sides in 0, round(256 / options.one_in):
                 repo.commit({"wick.yml": config,
-                             "main": f"#define IS_SLOW {is_slow}\n{WORK}{source}"})
-            verdicts = [repo.json("compare", "HEAD~1", "HEAD", status=None)["verdict"]
+                             "main": f"#define SLOW_SIDES {sides}\n{WORK}{source}"})
+            statuses = [repo.wick("compare", "HEAD~1", "HEAD", status=None).returncode
                         for _ in range(trials)]
-            assert "error" not in verdicts
-            print(f"| {kind} | {verdicts.count('regression')} of {trials} |", flush=True)
+            assert 2 not in statuses
+            print(f"| {kind} | {statuses.count(1)} of {trials} blocked "
+                  f"| {statuses.count(3)} need a look |", flush=True)
 
 
 if __name__ == "__main__":

@@ -57,6 +57,20 @@ def test_a_late_cost_that_the_budget_cannot_confirm_asks_for_a_look(repo):
     assert (row["doubt"], row["rounds"]) == ("slow", 2)
 
 
+def test_a_quick_benchmark_is_not_cleared_before_a_rare_slow_process_can_show(repo, tmp_path):
+    """Its first slow process is the 22nd. Like a clock's, its times are not all the same."""
+    run = f"""#!/bin/sh
+read -r slow <slow; read -r count <"{tmp_path}/$slow"; echo $((count + 1)) >"{tmp_path}/$slow"
+ns=$((count > 20 && count % 3 == 0 ? slow : 1000))
+for last in 0 1 2; do echo BenchmarkA 1 $ns.$last ns/op; done
+"""
+    for ns in "1000", "3000":
+        (tmp_path / ns).write_text("0\n")
+        repo.commit({"wick.yml": "suites: {h: {harness: ./run, pin: true}}\n", "run": run,
+                     "slow": ns + "\n"})
+    repo.wick("compare", "HEAD~1", "HEAD", status=1)
+
+
 # On one CPU, its threads take the same time with a lock or without.
 SERIALISED = """#!/bin/sh
 read -r edit <edit
