@@ -44,10 +44,9 @@ static void read_benchmark(struct reader *reader, const cJSON *benchmark) {
         results_fail(reader, "BenchmarkDotNet has no statistics for it");
         return;
     }
-    const cJSON *median = json_get(statistics, "Median");
-    results_add_list(reader, (struct metric){.unit = UNIT_NS},
-                     json_get(statistics, "OriginalValues"),
-                     median ? median : json_get(statistics, "Mean"));
+    results_add_list(
+        reader, (struct metric){.unit = UNIT_NS}, json_get(statistics, "OriginalValues"),
+        json_choose_average(reader, json_get(statistics, "Median"), json_get(statistics, "Mean")));
     const cJSON *allocated = json_get(json_get(benchmark, "Memory"), "BytesAllocatedPerOperation");
     if (!isnan(json_value(allocated)))
         results_add(reader, (struct metric){METRIC_ALLOCATED_BYTES, UNIT_BYTES, DIRECTION_LOWER},

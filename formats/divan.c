@@ -1,4 +1,5 @@
-/* What Divan prints: a tree, whose root is the program. The value is the median.
+/* What Divan prints: a tree, whose root is the program. The value is the median, but a suite's
+ * times and rates are means.
  *
  *     example       fastest  │ slowest  │ median   │ mean     │ samples │ iters
  *     ╰─ fibonacci           │          │          │          │         │
@@ -74,7 +75,9 @@ static void add_rate(struct state *state, const char *unit, double value) {
 
 static void read_cells(struct state *state, char **cells) {
     struct reader *reader = state->reader;
-    const char *number = next_word(&cells[MEDIAN]), *unit = next_word(&cells[MEDIAN]);
+    bool is_timed = *cells[SAMPLES] || strstr(cells[MEAN], "/s");
+    char **cell = &cells[is_timed && reader->options->reads_suite ? MEAN : MEDIAN];
+    const char *number = next_word(cell), *unit = next_word(cell);
     double value;
     if (!number || !text_to_number(number, &value)) {
         state->is_pending = false;

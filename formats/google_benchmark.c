@@ -1,5 +1,6 @@
 /* Google Benchmark's JSON or CSV. Each repetition is a sample. Aggregates are used only where the
- * file has no repetitions, and then only the median, or failing that the mean. */
+ * file has no repetitions, and then only the median, or failing that the mean; for a suite, the
+ * mean first. */
 #include "formats/google_benchmark.h"
 
 #include "core/model/clocks.h"
@@ -137,7 +138,8 @@ static void read_row(struct reader *reader, const cJSON *row, struct benchmark_n
 /* The rows are of one benchmark, or of all where the file does not number them. */
 static void read_instance(struct reader *reader, const struct listed *first,
                           const struct listed *end, struct benchmark_name name) {
-    static const char *const kinds[] = {NULL, "median", "mean"};
+    const char *const kinds[] = {NULL, reader->options->reads_suite ? "mean" : "median", "median",
+                                 "mean"};
     struct name_index taken = {0}; /* by name, to the kind of row that speaks for it */
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         for (const struct listed *listed = first; listed < end && reader->ok; listed++) {

@@ -96,9 +96,9 @@ static void read_json(struct reader *reader, const cJSON *document) {
         select_command(reader, json_require_text(reader, result, "command"),
                        json_get(result, "parameters"));
         check_exit_codes(reader, json_get(result, "exit_codes"));
-        const cJSON *median = json_get(result, "median");
-        results_add_list(reader, (struct metric){.unit = "s"}, json_get(result, "times"),
-                         median ? median : json_get(result, "mean"));
+        results_add_list(
+            reader, (struct metric){.unit = "s"}, json_get(result, "times"),
+            json_choose_average(reader, json_get(result, "median"), json_get(result, "mean")));
         add_cpu_time(reader,
                      json_value(json_get(result, "user")) + json_value(json_get(result, "system")));
         read_memory(reader, json_get(result, "memory_usage_byte"), &most_memory);
@@ -151,8 +151,9 @@ static void read_row(struct tool_table *table) {
     cJSON *parameters = table_parameters(table, "parameter_", is_in_command);
     select_command(reader, table_text(table, "command"), parameters);
     cJSON_Delete(parameters);
+    bool by_median = *table_text(table, "median") && !reader->options->reads_suite;
     results_add(reader, (struct metric){.unit = "s"},
-                number_in(table, *table_text(table, "median") ? "median" : "mean"));
+                number_in(table, by_median ? "median" : "mean"));
     add_cpu_time(reader, number_in(table, "user") + number_in(table, "system"));
 }
 

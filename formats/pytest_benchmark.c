@@ -28,12 +28,12 @@ static void read_json(struct reader *reader, const cJSON *document) {
             name = json_require_text(reader, benchmark, "name");
         results_select_new(reader, (struct benchmark_name){.name = name});
         const cJSON *stats = json_get(benchmark, "stats");
-        const cJSON *median = json_get(stats, "median");
-        /* People shorten the list of rounds by hand, and then only the median is right. */
+        /* People shorten the list of rounds by hand, and then only the statistics are right. */
         const cJSON *data = json_get(stats, "data");
         bool is_abridged = cJSON_GetArraySize(data) < json_value(json_get(stats, "rounds"));
-        results_add_list(reader, (struct metric){.unit = "s"}, is_abridged ? NULL : data,
-                         median ? median : json_get(stats, "mean"));
+        results_add_list(
+            reader, (struct metric){.unit = "s"}, is_abridged ? NULL : data,
+            json_choose_average(reader, json_get(stats, "median"), json_get(stats, "mean")));
     }
 }
 

@@ -69,3 +69,8 @@ const char *json_add_parameters(struct reader *reader, const char *name, const c
     }
     return reader_text_or_empty(reader, buffer_finish(&out, reader->arena));
 }
+
+const cJSON *json_choose_average(const struct reader *reader, const cJSON *median,
+                                 const cJSON *mean) {
+    return !median || (mean && reader->options->reads_suite) ? mean : median;
+}

@@ -15,3 +15,7 @@ const char *json_require_text(struct reader *reader, const cJSON *entry, const c
 bool json_entries_have(const cJSON *list, const char *key);
 /* "NAME/key=value/key=value", in the order of the keys. `parameters` may be NULL. */
 const char *json_add_parameters(struct reader *reader, const char *name, const cJSON *parameters);
+/* What stands for samples that are not given. A verdict on a suite is about the average cost, which
+ * a median would hide; an import is one run, which a neighbour may have disturbed. */
+const cJSON *json_choose_average(const struct reader *reader, const cJSON *median,
+                                 const cJSON *mean);

@@ -2,6 +2,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "core/stats/summary.h"
 #include "runner/suites/adapter.h"
 #include "runner/suites/command.h"
 #include "runner/suites/drivers/driver.h"
@@ -186,8 +187,9 @@ static bool run_wanted(struct site *site, struct arena *arena, const struct stri
     return true;
 }
 
-/* Samples are thinned at random, since a stride could fall in step with a periodic slow call. */
-static bool add_result(struct site *site, struct arena *arena, const struct measurement *result,
+/* Too many samples become the means of runs of them, since a selection could miss a rare slow call.
+ */
+static bool add_result(struct arena *arena, const struct measurement *result,
                        struct measurements *out, struct error *err) {
     if (result->failure)
         return harness_add_failure(arena, out, result->name, result, err);
@@ -200,10 +202,11 @@ static bool add_result(struct site *site, struct arena *arena, const struct meas
     added->items = result->items;
     if (!arena_keep_text(arena, result->label, &added->label, err))
         return false;
-    for (size_t i = 0; i < result->sample_count; i++) {
-        size_t room = MOST_SAMPLES - added->sample_count;
-        if (random_below(site->random, result->sample_count - i) < room &&
-            !measurement_add_sample(arena, added, result->samples[i], err))
+    size_t count = result->sample_count, kept = count < MOST_SAMPLES ? count : MOST_SAMPLES;
+    for (size_t i = 0; i < kept; i++) {
+        size_t first = i * count / kept, end = (i + 1) * count / kept;
+        if (!measurement_add_sample(arena, added, stats_mean(result->samples + first, end - first),
+                                    err))
             return false;
     }
     return true;
@@ -219,7 +222,7 @@ static bool measure_wanted(struct site *site, struct arena *scratch,
     const struct measurements *results = &run.import.runs->run.measurements;
     for (size_t i = 0; i < results->count; i++) {
         const struct entry *entry = find(catalogue, results->items[i].name);
-        if (entry && entry->wanted && !add_result(site, arena, &results->items[i], out, err))
+        if (entry && entry->wanted && !add_result(arena, &results->items[i], out, err))
             return false;
     }
     const struct measurement missing = {.failure = "the harness reported it once, but not again"};

@@ -297,6 +297,14 @@ extern crate test;
     let (mut calls, nap) = (0, std::time::Duration::from_millis(10));
     b.iter(|| { calls += 1; if calls % 50 == 0 { std::thread::sleep(nap) } })
 }
+#[bench] fn clocked(b: &mut test::Bencher) {
+    let (mut calls, nap) = (0, std::time::Duration::from_millis(100));
+    b.iter(|| {
+        calls += 1;
+        if calls % 250 == 0 { std::thread::sleep(nap) } else if calls == 1 { spin(1000) }
+        std::time::Instant::now()
+    })
+}
 #[bench] fn not_selected(_: &mut test::Bencher) { panic!() }
 #[bench] #[ignore] fn ignored(_: &mut test::Bencher) { panic!() }
 """,
@@ -304,12 +312,12 @@ extern crate test;
 
 
 def test_libtest_is_timed_by_the_mean_in_several_layouts(repo):
-    """The median of its short samples would be 100 µs, and for `naps` some ns."""
+    """The median of its short samples would be 100 µs, and for `naps` and `clocked` some ns."""
     skip_unless("cargo --version")
     repo.commit(LIBTEST)
     report = repo.json("run")
     values = {name: row["value"] for name, row in rows(report).items()}
-    assert values.pop("s/naps") > STEADY_NS / 20
+    assert values.pop("s/naps") > STEADY_NS / 20 and values.pop("s/clocked") > STEADY_NS / 20
     assert values == {"s/rare": pytest.approx(STEADY_NS, rel=0.25)}
     assert rows(report, "throughput")["s/rare"]["value"] == pytest.approx(1e8, rel=0.25)
 

@@ -110,3 +110,28 @@ echo "test sums::one ... bench: 100 ns/iter (+/- 1)"
 """})
     assert rows(repo.json("run", "--filter", "h/sums::one"))["h/sums::one"]["value"] == 100
     assert calls.read_text().splitlines()[-1] == "bench --lib -- sums::one --exact"
+
+
+def outputs_with_mean(mean):
+    """The median is 1 s in each."""
+    aggregates = [{"name": f"a_{kind}", "run_name": "a", "run_type": "aggregate", "real_time": time,
+                   "cpu_time": time, "time_unit": "s", "aggregate_name": kind, "iterations": 9}
+                  for kind, time in (("mean", mean), ("median", 1))]
+    calls = [1] * 1999 + [1 + 2000 * (mean - 1)]
+    return {
+        "google": json.dumps({"context": {}, "benchmarks": aggregates}),
+        "calls": json.dumps({"results": [{"command": "a", "times": calls}]}),
+        "dotnet": json.dumps({"Benchmarks": [
+            {"FullName": "a", "Statistics": {"Median": 1e9, "Mean": mean * 1e9}}]}),
+        "hyperfine": f"command,mean,stddev,median,user,system,min,max\na,{mean},0,1,1,0,1,9\n",
+        "divan": "x     fastest │ slowest │ median │ mean │ samples │ iters\n"
+                 f"╰─ a  1 s     │ 9 s     │ 1 s    │ {mean} s  │ 100     │ 100\n"}
+
+
+def test_a_rare_slow_call_that_leaves_the_median_alone_regresses(repo):
+    suites = "".join(f"  {name}: {{harness: cat {name}.out}}\n" for name in outputs_with_mean(1))
+    for mean in 1, 2:
+        repo.commit({"wick.yml": "suites:\n" + suites,
+                     **{f"{name}.out": text for name, text in outputs_with_mean(mean).items()}})
+    found = rows(compare(repo, status=1)).values()
+    assert [(row["verdict"], row["change"]) for row in found] == [("regressed", 1)] * 5

@@ -75,7 +75,8 @@ static bool ask(struct errand *errand, struct error *err) {
              strings_add(arena, &errand->environment, CLOCK_WALL "=1", err)));
 }
 
-/* libtest gives the median of its samples, and that would hide a rare slow call. */
+/* Outside the layouts of scripts/link.sh, libtest gives the median of its samples, and that would
+ * hide a rare slow call. */
 static bool settle(struct errand *errand, struct error *err) {
     struct entry *entry = errand->entries[0];
     if (!errand->wants_own_time && strstr(errand->log, CLOCK_SAYS_WAITED)) {
