@@ -213,7 +213,9 @@ def test_a_go_command_goes_through_its_places_in_a_cache_line(repo, tmp_path):
     log = tmp_path / "log"
     repo.commit({"go.mod": "module example/tool/v2\ngo 1.18\n",
                  "main.go": GO_TOOL.replace("LOG", f'"{log}"'), "c.go": CGO_PART, "wick.yml": """
-build: go build; go build -tags withc -ldflags='-s -w' -o bin/small .; go build -tags b -o unused
+build: |
+  go build; go build -tags withc -ldflags='-s -w' -o bin/small .
+  go build -gcflags=-N -o unused
 measure: {processes: 4, instructions: false}
 suites: {plain: {command: ./tool}, cgo: {command: bin/small | cat}, run: {harness: go run .}}
 """})
