@@ -104,8 +104,9 @@ static bool is_in_other_checkout(const struct inquiry *inquiry, struct stand_in 
 bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                    struct stand_in *found) {
     static bool (*const kinds[])(const struct inquiry *, struct stand_in *) = {
-        is_in_other_checkout, is_in_working_tree,       stand_in_is_library, stand_in_is_program,
-        stand_in_is_module,   stand_in_is_node_package, stand_in_is_jar,     stand_in_is_product};
+        is_in_other_checkout, is_in_working_tree,  stand_in_is_library,
+        stand_in_is_program,  stand_in_is_module,  stand_in_is_node_package,
+        stand_in_is_jar,      stand_in_is_product, stand_in_is_published};
     /* Compiled files go first: the folder with a package's compiled part has the rest of it too. */
     for (int is_compiled = 1; is_compiled >= 0; is_compiled--) {
         for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
@@ -114,7 +115,7 @@ bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                 continue;
             for (size_t i = 0; i < COUNT_OF(kinds); i++) {
                 found->use = use;
-                found->own = found->variable = NULL;
+                found->own = found->asker = found->variable = NULL;
                 if (kinds[i](&(struct inquiry){inventory, trace, use}, found))
                     return true;
             }

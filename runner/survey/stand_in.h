@@ -8,6 +8,7 @@ struct stand_in {
     const struct use *use;
     const char *own;    /* from the checkout's root; NULL if the checkout lacks the file */
     const char *origin; /* where that one is from instead */
+    const char *asker;  /* the manifest that asks for a release of `own`; NULL for other kinds */
     /* The search path that may mend it, or NULL. Its new entry is `folder`, or one above that. */
     const char *variable;
     struct path folder;
@@ -34,6 +35,7 @@ struct inquiry {
 bool stand_in_is_library(const struct inquiry *inquiry, struct stand_in *found);
 bool stand_in_is_program(const struct inquiry *inquiry, struct stand_in *found);
 bool stand_in_is_product(const struct inquiry *inquiry, struct stand_in *found);
+bool stand_in_is_published(const struct inquiry *inquiry, struct stand_in *found);
 bool stand_in_is_jar(const struct inquiry *inquiry, struct stand_in *found);
 bool stand_in_is_module(const struct inquiry *inquiry, struct stand_in *found);
 bool stand_in_is_node_package(const struct inquiry *inquiry, struct stand_in *found);

@@ -462,3 +462,36 @@ def test_variants_must_install_the_same_too(repo, tmp_path):
                      + "matrix: {a: {T: %d, V: a}, b: {T: %d, V: b}}\n" % times})
         done = repo.wick("run", status=status)
         assert (LEFT in done.stdout + done.stderr) == bool(status)
+
+
+GO_BENCH = {
+    "go.mod": "module example.com/lib\n", "lib.go": "package lib\nconst Cost = 5\n",
+    "bench/go.mod": "module bench\nrequire (\n\texample.com/lib v1.0.0\n)\n",
+    "bench/vendor/modules.txt": "# example.com/lib v1.0.0\n## explicit\nexample.com/lib\n",
+    "bench/vendor/example.com/lib/lib.go": "package lib\nconst Cost = 1\n",
+    "bench/main.go": 'package main\nimport ("example.com/lib"; "fmt")\n'
+                     'func main() { fmt.Println("BenchmarkA 1", lib.Cost, "ns/op") }\n'}
+
+
+@pytest.mark.slow
+def test_a_go_module_of_benchmarks_must_not_take_the_published_release(repo):
+    needs("go")
+    repo.commit({**GO_BENCH, "wick.yml": harness("cd bench && go run -mod=vendor .")})
+    assert "'bench/go.mod' takes a published release" in refusal(repo)
+    repo.commit({"bench/go.mod": GO_BENCH["bench/go.mod"] + "replace example.com/lib => ../\n",
+                 "wick.yml": harness("cd bench && go run -mod=mod .")})
+    assert measure(repo) == [5]
+
+
+@pytest.mark.parametrize("dependency, is_refused", [
+    ('[dependencies]\nlib = "1"', True), ('[dev-dependencies.lib]\nversion = "1"', True),
+    ('[dependencies]\nlib = { path = ".." }', False), ('[dependencies]\nlibc = "1"', False)])
+def test_nor_must_a_crate_of_benchmarks(repo, dependency, is_refused):
+    """Only the manifests are Cargo's, as a registry would take long to set up."""
+    repo.commit({"Cargo.toml": '[package]\nname="lib"\n[[bin]]\nname = "libc"\n',
+                 "bench/Cargo.toml": f'[package]\nname = "bench"\n{dependency}\n',
+                 "wick.yml": harness(f"bench/run {result(5)}", "cp /bin/echo bench/run")})
+    if is_refused:
+        assert "in place of the checkout's 'Cargo.toml'" in refusal(repo)
+    else:
+        assert measure(repo) == [5]
