@@ -276,6 +276,18 @@ static bool check_first_runs(const struct check *check, struct error *err) {
     return ask_for_a_look(check, unfairness, unfairness, err);
 }
 
+/* The retrial takes the first comparison's place, and further ones follow its leads. */
+static bool adopt(struct check *check, const struct retrial *again, const char *note,
+                  struct error *err) {
+    struct compare_task *task = check->task;
+    check->base = again->base;
+    task->obstacle = again->task.obstacle;
+    task->head_run = again->task.head_run;
+    task->leads = again->task.leads;
+    return comparison_supersede(task->arena, check->comparison, again->comparison,
+                                check->kept_notes, note, err);
+}
+
 /* Each side may have read what the other left outside the checkout. The retrial stands, unless a
  * slowdown is gone in it: the file that it lacks may be the workload. Further ones keep the sides
  * apart too. */
@@ -305,11 +317,8 @@ static bool check_strays(struct check *check, struct error *err) {
                                      stray),
                         err);
     }
-    task->obstacle = again.task.obstacle;
-    task->head_run = again.task.head_run;
-    task->leads = again.task.leads;
-    return comparison_supersede(
-        arena, check->comparison, again.comparison, check->kept_notes,
+    return adopt(
+        check, &again,
         arena_format(arena,
                      "the sides shared '%s', so they were compared again, each with a folder of "
                      "its own in that place: keep it in the checkout to save the time",
@@ -336,11 +345,8 @@ static bool check_new_data(struct check *check, struct error *err) {
     if (!run_retrial(&again, &is_whole, err))
         return false;
     if (is_whole && !again.task.obstacle && (!data.doubtful || is_slower(&again.comparison))) {
-        check->base = again.base;
-        task->head_run = again.task.head_run;
-        task->leads = again.task.leads;
-        return comparison_supersede(
-            arena, check->comparison, again.comparison, check->kept_notes,
+        return adopt(
+            check, &again,
             arena_format(arena,
                          "the head was slower on its own '%s', so it was compared again: name "
                          "that in 'inputs' to save the time",
