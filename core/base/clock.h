@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <time.h>
 
 /* Seconds on the monotonic clock. */
 double clock_seconds(void);
@@ -13,3 +14,7 @@ struct date_text {
 };
 /* "2026-01-31T12:00:00Z" */
 struct date_text clock_format(int64_t unix_seconds);
+
+static inline double in_seconds(struct timespec time) {
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}

@@ -3,6 +3,7 @@
  * not timed. */
 #include "engine/pipeline/experiment.h"
 
+#include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/build/cache.h"
@@ -28,10 +29,6 @@ static const char TOOL_CACHES[] =
     "*.pyc *.class *.o */node_modules/* */.git/* */.pytest_cache/* */fontconfig/* */matplotlib/* "
     "*compile-cache* */.npm/* */.venv/* */site-packages/* */tsx-*/[0-9]*-* */jiti/* "
     "*/jest-transform-cache-* */.cache/deno/* */.bun/* */.julia/* */.gradle/* */.m2/*";
-
-static double in_seconds(struct timespec time) {
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 double file_clock_mark(void) {
     struct timespec now;

@@ -8,6 +8,7 @@
 #include "runner/survey/elf_file.h"
 #include "runner/survey/inventory.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,6 +17,9 @@
 enum { LIST_LIMIT = 1 << 28, UNSEEN_SECONDS = 3600 };
 /* What the build has downloaded, or read where no witness could look. */
 static const char UNSEEN[] = "unseen";
+/* When the newest ingredient of any build that this process uses came to be. An earlier build may
+ * have looked for it in vain, which no list shows. */
+static double newest_ingredient;
 
 bool ingredient_is_foreign(const struct ingredients *ingredients, const char *path) {
     struct timespec start = ingredients->report.started;
@@ -36,7 +40,7 @@ static const char *unseen_state(void) {
     return state.hex;
 }
 
-static struct digest digest_states(const struct buffer *list) {
+static struct digest digest_states(const struct buffer *list, double *newest) {
     struct hash hash;
     hash_begin(&hash);
     const char *end = list->data + list->size;
@@ -47,6 +51,7 @@ static struct digest digest_states(const struct buffer *list) {
             hash_add_text(&hash, unseen_state());
         else
             stat(item, &status);
+        *newest = fmax(*newest, in_seconds(status.st_ctim));
         int64_t state[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
         hash_add(&hash, state, sizeof state);
     }
@@ -121,7 +126,7 @@ bool ingredients_list(const struct ingredients *ingredients, const char *list, s
     }
     ok = ok && buffer_check(&text, err);
     if (ok)
-        *(struct digest *)text.data = digest_states(&text);
+        *(struct digest *)text.data = digest_states(&text, &newest_ingredient);
     ok = ok && file_write(list, text.data, text.size, err);
     buffer_release(&text);
     arena_release(&arena);
@@ -130,9 +135,14 @@ bool ingredients_list(const struct ingredients *ingredients, const char *list, s
 
 bool ingredients_are_current(const char *list) {
     struct buffer text = {0};
-    struct error absent;
-    bool are = file_read(list, LIST_LIMIT, &text, &absent) && text.size >= sizeof(struct digest) &&
-               text_equal(text.data, digest_states(&text).hex);
+    struct stat status;
+    double newest = newest_ingredient;
+    bool are = stat(list, &status) == 0 && in_seconds(status.st_mtim) >= newest &&
+               file_read(list, LIST_LIMIT, &text, &(struct error){0}) &&
+               text.size >= sizeof(struct digest) &&
+               text_equal(text.data, digest_states(&text, &newest).hex);
+    if (are)
+        newest_ingredient = newest;
     buffer_release(&text);
     return are;
 }

@@ -20,7 +20,8 @@ bool ingredients_check(const struct ingredients *ingredients, struct error *err)
 
 /* Writes to `list` which files it read there, and whether anything went unseen. */
 bool ingredients_list(const struct ingredients *ingredients, const char *list, struct error *err);
-/* Whether a build would find those as they were. What went unseen is taken to stay so for
+/* Whether a build would find those as they were, and no other build of this process has read a file
+ * that is newer than the list. What went unseen is taken to stay so for
  * an hour at most, and only within one wick process. */
 bool ingredients_are_current(const char *list);
 

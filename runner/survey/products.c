@@ -1,6 +1,7 @@
 /* A list has a line "DIGEST PATH" for each file. */
 #include "runner/survey/products.h"
 
+#include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/survey/image.h"
@@ -14,10 +15,6 @@
 
 /* When the last builds of this process ran. What changed at other times is the work of a suite. */
 static struct span { double start, end; } builds[256];
-
-static double in_seconds(struct timespec time) {
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 void products_note_build(const struct ingredients *ingredients) {
     static size_t count;

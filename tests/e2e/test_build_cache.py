@@ -83,6 +83,16 @@ def test_what_a_build_takes_from_outside_makes_it_new(repo, cache, tmp_path):
         assert [built(), built()] == [("", False), ("", False)]
 
 
+def test_a_kept_base_does_not_lack_what_the_head_has_found(repo, tmp_path):
+    optional = tmp_path / "optional"
+    repo.commit({"wick.yml": f"build: cat {optional} >ns || echo 100 >ns\n"
+                             "suites: {h: {harness: echo BenchmarkA 1 $(cat ns) ns/op}}\n"})
+    repo.wick("run")
+    optional.write_text("300")
+    repo.commit({"edit.c": ""})
+    assert repo.json("compare", "HEAD~1", "HEAD")["benchmarks"][0]["base"]["value"] == 300
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("reader, source, command", [
     ("read.c", '#include <stdio.h>\nint main(void) { putchar(getc(fopen("%s", "r"))); }',
