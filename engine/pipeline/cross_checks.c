@@ -1,35 +1,8 @@
 /* A comparison is made again wherever the change itself has set its terms. */
-#include "engine/pipeline/task.h"
-
-#include "judge/judge.h"
+#include "engine/pipeline/retrial.h"
 
 /* An estimate that is this much better counts as faster, however wide its interval. */
 static const double LIKELY_GAIN = 0.1;
-
-/* The first comparison, and how it came about. */
-struct check {
-    struct compare_task *task;
-    struct build_request base;
-    struct comparison *comparison;
-    size_t kept_notes;
-};
-
-/* A further one. */
-struct retrial {
-    struct compare_request request;
-    struct compare_task task;
-    struct build_request base;
-    struct comparison comparison;
-};
-
-static bool is_slower(const struct comparison *comparison) {
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        const struct row *row = &comparison->rows[i];
-        if (row_blocks(row) || (row_needs_look(row) && row->estimate.known))
-            return true;
-    }
-    return false;
-}
 
 static bool seems_faster(const struct comparison *comparison) {
     for (size_t i = 0; i < comparison->row_count; i++) {
@@ -49,72 +22,15 @@ static size_t count_gated_estimates(const struct comparison *comparison) {
     return count;
 }
 
-static void plan_retrial(const struct check *check, struct retrial *again) {
-    *again = (struct retrial){.request = *check->task->request,
-                              .task = task_follow_up(check->task, check->comparison),
-                              .base = check->base,
-                              .comparison =
-                                  comparison_sequel(check->comparison, check->comparison->base)};
-    again->task.request = &again->request;
-    again->task.is_cross_check = true;
-    again->base.rebuild = false;
-    again->comparison.broken_base = check->comparison->broken_base;
-}
-
-/* What fails only on other terms than the head's own is no error. Clears `*is_whole` for that. */
-static bool run_retrial(struct retrial *again, bool *is_whole, struct error *err) {
-    struct comparison *other = &again->comparison;
-    if (!task_run(&again->task, again->base, other, err))
-        return false;
-    *is_whole = !other->errors.count && !comparison_count(other, VERDICT_FAILED);
-    other->errors = (struct strings){0};
-    return true;
-}
-
-/* The retrial stands, with `note`, if the head is slower in it. */
-static bool settle(const struct check *check, const struct retrial *again, const char *note,
-                   struct error *err) {
-    struct arena *arena = check->task->arena;
-    struct comparison *first = check->comparison;
-    if (!note)
-        return fail_memory(err);
-    if (is_slower(&again->comparison))
-        return comparison_supersede(arena, first, again->comparison, check->kept_notes, note, err);
-    first->seconds += again->comparison.seconds;
-    return comparison_count(&again->comparison, VERDICT_ACCEPTED) <=
-               comparison_count(first, VERDICT_ACCEPTED) ||
-           strings_add(
-               arena, &first->notes,
-               arena_format(arena, "a further comparison shows an accepted slowdown: %s", note),
-               err);
-}
-
-/* Such results are no point of a trend. */
-static bool withhold(const struct check *check, enum withholding which, const char *reason,
-                     struct error *err) {
-    const struct compare_task *task = check->task;
-    task->head_run->source = SOURCE_COMPARE;
-    task->head_run->line = LINE_UNKNOWN;
-    return (reason || fail_memory(err)) && judge_withhold(task->arena, &task->policy, which, reason,
-                                                          task->head_run, check->comparison, err);
-}
-
-/* For when nothing could show that the head is no slower. */
-static bool ask_for_a_look(const struct check *check, const char *unfairness, const char *note,
-                           struct error *err) {
-    return strings_add(check->task->arena, &check->comparison->notes, note, err) &&
-           (!check->task->request->judges_change || withhold(check, WITHHOLD_ALL, unfairness, err));
-}
-
 /* What is slower in a file of `overlay` is slower on both sides. Code that is no benchmark may be
  * under test or a part of the workload, and only a person can tell which. */
 static bool check_shared_code(const struct check *check, struct error *err) {
     struct retrial again;
-    plan_retrial(check, &again);
+    retrial_plan(check, &again);
     again.task.keeps_own_overlay = true;
     again.task.false_block_rate /= 2;
-    return run_retrial(&again, &(bool){0}, err) &&
-           settle(
+    return retrial_run(&again, &(bool){0}, err) &&
+           retrial_settle(
                check, &again,
                arena_format(check->task->arena,
                             "the base kept its own '%s': the head's is slower, which 'overlay' "
@@ -139,14 +55,14 @@ static bool run_levelled(const struct check *check, const struct suspects *suspe
                          enum levelling how, struct retrial *again, bool *is_whole,
                          struct error *err) {
     struct arena *arena = check->task->arena;
-    plan_retrial(check, again);
+    retrial_plan(check, again);
     again->request.tracking = NULL;
     again->task.false_block_rate /= 2 * (double)check->task->leads.unshared.count;
     struct build_request *side = how == LEND ? &again->base : &again->task.head;
     side->taken = suspects->paths;
     side->taken_from = how == LEND ? check->task->head.sha : check->base.sha;
     if ((how == UNDO_WITH_OLD_RECIPE && !take_old_recipe(check, again, err)) ||
-        !run_retrial(again, is_whole, err))
+        !retrial_run(again, is_whole, err))
         return false;
     if (how == LEND && again->comparison.head_is_dirty)
         again->comparison.base_run = NULL;
@@ -156,13 +72,14 @@ static bool run_levelled(const struct check *check, const struct suspects *suspe
     return judge_withhold(arena, &again->task.policy, WITHHOLD_BLOCKS,
                           "it is slower on an equal workload", again->task.head_run,
                           &again->comparison, err) &&
-           settle(check, again,
-                  arena_format(arena,
-                               "the head is slower where both sides have the same '%s'. If that "
-                               "file is the workload, its edit hides a slowdown; if work has "
-                               "moved out of it, accept this",
-                               suspects->foremost),
-                  err);
+           retrial_settle(
+               check, again,
+               arena_format(arena,
+                            "the head is slower where both sides have the same '%s'. If that "
+                            "file is the workload, its edit hides a slowdown; if work has "
+                            "moved out of it, accept this",
+                            suspects->foremost),
+               err);
 }
 
 static bool report_unchecked(const struct check *check, const struct suspects *suspects,
@@ -174,7 +91,8 @@ static bool report_unchecked(const struct check *check, const struct suspects *s
                      "the change takes no work away from the benchmarks",
                      suspects->foremost);
     return suspects->must_be_checked && has_gain
-               ? ask_for_a_look(check, workload_describe_edit(arena, suspects->foremost), note, err)
+               ? check_ask_for_a_look(check, workload_describe_edit(arena, suspects->foremost),
+                                      note, err)
                : strings_add(arena, &check->comparison->notes, note, err);
 }
 
@@ -192,7 +110,7 @@ static bool check_unshared(const struct check *check, bool has_new_recipe, struc
             if ((how != UNDO_WITH_OLD_RECIPE || has_new_recipe) &&
                 !run_levelled(check, &unshared->sets[i], how, &again, &is_whole, err))
                 return false;
-            if (is_slower(check->comparison))
+            if (comparison_is_slower(check->comparison))
                 return true;
         }
         if (is_whole) {
@@ -211,7 +129,7 @@ static bool check_unshared(const struct check *check, bool has_new_recipe, struc
                      "the head edits both benchmarks and other code in '%s', so the gain may be "
                      "only a smaller workload: edit the benchmarks in a change of their own",
                      unshared->inseparable);
-    return ask_for_a_look(check, reason, reason, err);
+    return check_ask_for_a_look(check, reason, reason, err);
 }
 
 /* Each side is built as its own wick.yml says, so that new compiler flags are measured. But `build`
@@ -223,17 +141,18 @@ static bool check_old_recipe(const struct check *check, struct error *err) {
     struct arena *arena = check->task->arena;
     struct retrial again;
     bool is_whole;
-    plan_retrial(check, &again);
-    if (!take_old_recipe(check, &again, err) || !run_retrial(&again, &is_whole, err) ||
-        !settle(check, &again,
-                "both sides were built with the base's 'build' and 'matrix': the head's change to "
-                "those hides that its code is slower",
-                err))
+    retrial_plan(check, &again);
+    if (!take_old_recipe(check, &again, err) || !retrial_run(&again, &is_whole, err) ||
+        !retrial_settle(
+            check, &again,
+            "both sides were built with the base's 'build' and 'matrix': the head's change to "
+            "those hides that its code is slower",
+            err))
         return false;
-    if (is_whole || is_slower(check->comparison))
+    if (is_whole || comparison_is_slower(check->comparison))
         return true;
     return check->task->leads.may_resize_recipe
-               ? ask_for_a_look(check, workload_describe_edit(arena, "wick.yml"), NOTE, err)
+               ? check_ask_for_a_look(check, workload_describe_edit(arena, "wick.yml"), NOTE, err)
                : strings_add(arena, &check->comparison->notes, NOTE, err);
 }
 
@@ -245,24 +164,25 @@ static bool check_first_runs(const struct check *check, struct error *err) {
                                     leftovers->items->path);
     struct retrial again;
     bool is_whole;
-    plan_retrial(check, &again);
+    retrial_plan(check, &again);
     again.request.tracking = NULL;
     again.task.false_block_rate /= 2;
     if (!(lead || fail_memory(err)) ||
         !leftovers_apply(arena, leftovers, true, &again.base.config, err) ||
         !leftovers_apply(arena, leftovers, true, &again.task.head.config, err) ||
-        !run_retrial(&again, &is_whole, err))
+        !retrial_run(&again, &is_whole, err))
         return false;
     /* These are not the times that the history follows. */
     again.comparison.base_run = again.comparison.head_run = NULL;
-    if (!settle(check, &again,
-                arena_format(arena,
-                             "%s. Without it the head is slower, so these are the times of first "
-                             "runs",
-                             lead),
-                err))
+    if (!retrial_settle(
+            check, &again,
+            arena_format(arena,
+                         "%s. Without it the head is slower, so these are the times of first "
+                         "runs",
+                         lead),
+            err))
         return false;
-    if (is_slower(check->comparison))
+    if (comparison_is_slower(check->comparison))
         return true;
     if (is_whole)
         return strings_add(arena, &check->comparison->notes,
@@ -273,19 +193,7 @@ static bool check_first_runs(const struct check *check, struct error *err) {
                            err);
     const char *unfairness = arena_format(
         arena, "%s, and fail once it is removed: undo all of a run in 'prepare'", lead);
-    return ask_for_a_look(check, unfairness, unfairness, err);
-}
-
-/* The retrial takes the first comparison's place, and further ones follow its leads. */
-static bool adopt(struct check *check, const struct retrial *again, const char *note,
-                  struct error *err) {
-    struct compare_task *task = check->task;
-    check->base = again->base;
-    task->obstacle = again->task.obstacle;
-    task->head_run = again->task.head_run;
-    task->leads = again->task.leads;
-    return comparison_supersede(task->arena, check->comparison, again->comparison,
-                                check->kept_notes, note, err);
+    return check_ask_for_a_look(check, unfairness, unfairness, err);
 }
 
 /* Each side may have read what the other left outside the checkout. The retrial stands, unless a
@@ -304,20 +212,21 @@ static bool check_strays(struct check *check, struct error *err) {
         !leftovers_apply(arena, leftovers, false, &task->head.config, err))
         return false;
     struct retrial again;
-    plan_retrial(check, &again);
+    retrial_plan(check, &again);
     again.task.is_cross_check = false;
     if (!task_run(&again.task, again.base, &again.comparison, err))
         return false;
-    if (is_slower(check->comparison) && !is_slower(&again.comparison)) {
+    if (comparison_is_slower(check->comparison) && !comparison_is_slower(&again.comparison)) {
         check->comparison->seconds += again.comparison.seconds;
-        return withhold(check, WITHHOLD_BLOCKS,
-                        arena_format(arena,
-                                     "it is slower only while the sides share '%s': keep that in "
-                                     "the checkout",
-                                     stray),
-                        err);
+        return check_withhold(
+            check, WITHHOLD_BLOCKS,
+            arena_format(arena,
+                         "it is slower only while the sides share '%s': keep that in "
+                         "the checkout",
+                         stray),
+            err);
     }
-    return adopt(
+    return retrial_adopt(
         check, &again,
         arena_format(arena,
                      "the sides shared '%s', so they were compared again, each with a folder of "
@@ -335,17 +244,18 @@ static bool check_new_data(struct check *check, struct error *err) {
     const char *name = data.doubtful ? data.doubtful : data.paths.items[0];
     struct retrial again;
     bool is_whole;
-    plan_retrial(check, &again);
+    retrial_plan(check, &again);
     struct config *config = arena_copy(arena, again.base.config, 1, sizeof *config);
     if (!config)
         return fail_memory(err);
     config->found_data = data.paths;
     again.base.config = config;
     again.task.is_cross_check = false;
-    if (!run_retrial(&again, &is_whole, err))
+    if (!retrial_run(&again, &is_whole, err))
         return false;
-    if (is_whole && !again.task.obstacle && (!data.doubtful || is_slower(&again.comparison))) {
-        return adopt(
+    if (is_whole && !again.task.obstacle &&
+        (!data.doubtful || comparison_is_slower(&again.comparison))) {
+        return retrial_adopt(
             check, &again,
             arena_format(arena,
                          "the head was slower on its own '%s', so it was compared again: name "
@@ -359,7 +269,7 @@ static bool check_new_data(struct check *check, struct error *err) {
         "both sides share it",
         name);
     check->comparison->seconds += again.comparison.seconds;
-    return withhold(check, WITHHOLD_BLOCKS, reason, err);
+    return check_withhold(check, WITHHOLD_BLOCKS, reason, err);
 }
 
 bool task_cross_check(struct compare_task *task, struct build_request base, bool has_new_recipe,
@@ -369,18 +279,20 @@ bool task_cross_check(struct compare_task *task, struct build_request base, bool
         return false;
     if (task->obstacle || comparison->errors.count)
         return true;
-    if (is_slower(comparison) && task->leads.unshared.data.paths.count &&
+    if (comparison_is_slower(comparison) && task->leads.unshared.data.paths.count &&
         !check_new_data(&check, err))
         return false;
-    if (is_slower(comparison) && task->leads.unshared.likeliest)
+    if (comparison_is_slower(comparison) && task->leads.unshared.likeliest)
         return strings_add(task->arena, &comparison->notes,
                            arena_format(task->arena,
                                         "each side ran its own '%s': if that is the workload, name "
                                         "it in 'overlay' or 'inputs', so that both share it",
                                         task->leads.unshared.likeliest),
                            err);
-    return (!task->leads.shared_code || is_slower(comparison) || check_shared_code(&check, err)) &&
-           (!has_new_recipe || is_slower(comparison) || check_old_recipe(&check, err)) &&
-           (is_slower(comparison) || check_unshared(&check, has_new_recipe, err)) &&
-           (!task->leads.leftovers.count || is_slower(comparison) || check_first_runs(&check, err));
+    return (!task->leads.shared_code || comparison_is_slower(comparison) ||
+            check_shared_code(&check, err)) &&
+           (!has_new_recipe || comparison_is_slower(comparison) || check_old_recipe(&check, err)) &&
+           (comparison_is_slower(comparison) || check_unshared(&check, has_new_recipe, err)) &&
+           (!task->leads.leftovers.count || comparison_is_slower(comparison) ||
+            check_first_runs(&check, err));
 }
