@@ -29,6 +29,15 @@ static size_t find_laid_out_program(const struct build *build, const char *line)
     return found ? (size_t)(word - line) + length : 0;
 }
 
+/* Such a part is another tool's to run, and hyperfine names its benchmarks by it. */
+static bool is_quoted(const char *line, const char *place) {
+    char quote = 0;
+    for (; line < place; line++)
+        if (quote ? *line == quote : *line == '\'' || *line == '"')
+            quote = (char)(quote ? 0 : *line);
+    return quote;
+}
+
 /* The length of the line up to the end of its `go run` or `go test`, if that can take our flag;
  * else 0. Go wants -C to come first, and has room for one -toolexec. */
 static size_t find_go_verb(const struct site *site, const char *line) {
@@ -37,7 +46,7 @@ static size_t find_go_verb(const struct site *site, const char *line) {
         (flags && strstr(flags, "toolexec")))
         return 0;
     for (const char *word = line; (word = strstr(word, "go ")); word++)
-        if ((word == line || strchr(" \t\n/(;&|", word[-1])) &&
+        if ((word == line || strchr(" \t\n/(;&|", word[-1])) && !is_quoted(line, word) &&
             (text_starts_with(word, "go run ") || text_starts_with(word, "go test "))) {
             const char *end = strchr(word + strlen("go "), ' ');
             return text_starts_with(end, " -C") ? 0 : (size_t)(end - line);

@@ -1,85 +1,15 @@
 /* What one run of a benchmark leaves for the next. One that rewrites a file which it reads, as by
  * sorting it in place, or that keeps a cache, has its real work only in its first run, and that is
  * not timed. */
-#include "engine/pipeline/experiment.h"
+#include "engine/pipeline/inquiry.h"
 
-#include "core/base/clock.h"
-#include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/build/cache.h"
 #include "runner/site_folders.h"
 #include "runner/suites/command.h"
-#include "runner/survey/likeness.h"
 #include "runner/survey/survey.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
-
-static const double GLIMPSE_SECONDS = 0.001;
-
-/* The kernel dates files by a clock that may lag by this much. */
-static const struct timespec TICK = {.tv_nsec = 11000000};
-
-/* What these keep is no work of the code under test, and not worth further comparisons. */
-static const char BUILD_TOOLS[] =
-    "make gmake ninja cmake cargo rustc rustup go ccache sccache cc1* "
-    "ld ld.* *-ld.* javac git uv";
-static const char TOOL_CACHES[] =
-    "*.pyc *.class *.o */node_modules/* */.git/* */.pytest_cache/* */fontconfig/* */matplotlib/* "
-    "*compile-cache* */.npm/* */.venv/* */site-packages/* */tsx-*/[0-9]*-* */jiti/* "
-    "*/jest-transform-cache-* */.cache/deno/* */.bun/* */.julia/* */.gradle/* */.m2/*";
-
-double file_clock_mark(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    nanosleep(&TICK, NULL);
-    return in_seconds(now);
-}
-
-/* 0 for what is gone, and for what is neither a file nor a folder. */
-static double changed_at(const char *path, bool *is_folder) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
-        return 0;
-    *is_folder = S_ISDIR(status.st_mode);
-    return in_seconds(status.st_ctim);
-}
-
-/* One traced process, for all of a group of trials on one side. */
-struct inquiry {
-    struct experiment *experiment;
-    struct arena scratch;
-    struct site site;
-    struct trace trace;
-    double began;
-    struct strings tools_files;     /* sorted */
-    const struct strings *products; /* sorted: see list_products */
-};
-
-static bool trace_group(struct inquiry *inquiry, struct trial *const *trials, size_t count,
-                        enum role role, struct error *err) {
-    struct arena *scratch = &inquiry->scratch;
-    struct rehearsal rehearsal = {arena_alloc(scratch, count, sizeof(struct subject)), count};
-    if (!rehearsal.subjects)
-        return fail_memory(err);
-    for (size_t i = 0; i < count; i++)
-        rehearsal.subjects[i] =
-            (struct subject){.name = trials[i]->of[role]->subject.name,
-                             .batch = 1,
-                             .sampling = {.samples = 1, .seconds = GLIMPSE_SECONDS}};
-    inquiry->began = file_clock_mark();
-    const struct trace *trace = &inquiry->trace;
-    bool ok = trace_run(scratch, &inquiry->site, &(struct errand){rehearsal_run, &rehearsal, NULL},
-                        &inquiry->trace, err);
-    for (const struct use *use = trace->uses; ok && use < trace->uses + trace->count; use++)
-        if (use->kind == RECORD_EXECUTED || name_matches(TOOL_CACHES, use->path) ||
-            (name_matches(BUILD_TOOLS, path_name(use->program)) &&
-             !path_within(inquiry->site.build->directory, use->program)))
-            ok = strings_add(scratch, &inquiry->tools_files, use->path, err);
-    strings_sort(&inquiry->tools_files);
-    return ok;
-}
 
 /* Rewritten files. */
 
@@ -122,7 +52,7 @@ static bool list_spoilt(struct inquiry *inquiry, const struct strings *changed,
     (void)command_suite_prepare(site, &inquiry->scratch, &(struct error){0});
     for (size_t i = 0; ok && i < changed->count; i++) {
         struct path path = path_format("%s/%s", site->build->directory, changed->items[i]);
-        if (changed_at(path.text, &(bool){0}) < began)
+        if (file_changed_at(path.text, &(bool){0}) < began)
             ok = strings_add(&inquiry->scratch, spoilt, changed->items[i], err);
     }
     return ok;
@@ -143,19 +73,6 @@ static const char *find_rewritten(const struct inquiry *inquiry, const struct st
 static bool runs_whole_program(const struct site *site) {
     const struct suite_kind *kind = site->suite->kind;
     return !kind->observe_in_turns && name_matches("command harness", kind->key);
-}
-
-/* Whether an earlier run wrote that file, and this one depends on it. To look at one and then write
- * it is what programs do with their output. */
-static bool is_left_over(const struct inquiry *inquiry, const struct use *use) {
-    bool is_folder = false;
-    double changed = changed_at(use->path, &is_folder);
-    if (is_folder || changed < inquiry->experiment->built_at ||
-        strings_contain_sorted(&inquiry->tools_files, use->path))
-        return false;
-    return changed < inquiry->began ||
-           (use->kind == RECORD_READ && !trace_reads_back(&inquiry->trace, use) &&
-            !setting_get(inquiry->site.suite->settings, "prepare"));
 }
 
 /* A path from the checkout's root, as one from the folder of wick.yml. NULL when memory runs out.
@@ -194,7 +111,7 @@ static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
     struct strings built = {0};
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
         if (!use->own || strings_contain_sorted(inquiry->products, use->path) ||
-            !is_left_over(inquiry, use))
+            !inquiry_is_left_over(inquiry, use))
             continue;
         if (!built.count &&
             !seal_list_names(&inquiry->scratch, path_above(inquiry->site.build->directory).text,
@@ -214,66 +131,6 @@ static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
     return true;
 }
 
-/* Files outside the checkout. */
-
-/* What some traced runs have used of those that earlier runs left. */
-struct haul {
-    struct strings paths;
-    /* One of them that is taken for a cache. A `prepare` may well have made the others, once and
-     * for all; or each run writes them again, as it would a log. */
-    const char *cache;
-};
-
-/* A cache outlasts the comparison, and the next would take it for the user's own data. So the build
- * cache has a list of them, with their dates. */
-static bool list_strays(const struct inquiry *inquiry, struct haul *haul, struct error *err) {
-    const struct trace *trace = &inquiry->trace;
-    struct arena *arena = inquiry->experiment->arena;
-    const char *builds = inquiry->site.build->lease->home.directory;
-    struct path list = path_format("%s/strays", builds);
-    bool prepares = setting_get(inquiry->site.suite->settings, "prepare");
-    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
-        if (use->own || trace->has_servers || path_within(builds, use->path) ||
-            name_matches("/etc/* /usr/* /lib* /run/* /var/lib/*", use->path))
-            continue;
-        double changed = changed_at(use->path, &(bool){0});
-        struct path line = path_format("%f %s\n", changed, use->path);
-        bool is_listed = file_mentions(list.text, line.text);
-        if (!is_listed && !is_left_over(inquiry, use))
-            continue;
-        bool is_cache = !prepares && changed < inquiry->began;
-        const char *path = arena_text(arena, use->path);
-        if (!(path || fail_memory(err)) || !strings_add_once(arena, &haul->paths, path, err) ||
-            (is_cache && !is_listed && !file_append(list.text, line.text, strlen(line.text), err)))
-            return false;
-        if (is_cache && !haul->cache)
-            haul->cache = path;
-    }
-    return true;
-}
-
-/* Whether the sides work with folders of their own, and keep their strays there. A program may
- * have the path written into it. */
-static bool try_own_folders(struct experiment *experiment, struct trial *const *trials,
-                            size_t count, const struct haul *haul, bool *is_of_use,
-                            struct error *err) {
-    const struct strays strays = {haul->paths, .since = experiment->built_at};
-    const enum role roles[] = {ROLE_HEAD, ROLE_BASE};
-    struct haul left = {0};
-    bool ok = *is_of_use = true;
-    for (size_t i = 0; ok && *is_of_use && i < COUNT_OF(roles); i++) {
-        struct inquiry probe = {experiment, .site = *trials[0]->of[roles[i]]->site};
-        struct suite suite = *probe.site.suite;
-        suite.strays = &strays;
-        probe.site.suite = &suite;
-        ok = trace_group(&probe, trials, count, roles[i], err) && list_strays(&probe, &left, err) &&
-             site_remove_own_folders(&probe.site, err);
-        *is_of_use = probe.trace.succeeded && !left.cache && left.paths.count < haul->paths.count;
-        arena_release(&probe.scratch);
-    }
-    return ok;
-}
-
 /* Adds the leftovers of a whole program. `*shared` gets a cache that the sides cannot keep apart.
  */
 static bool check_leftovers(struct inquiry *head, struct trial *const *trials, size_t count,
@@ -282,7 +139,7 @@ static bool check_leftovers(struct inquiry *head, struct trial *const *trials, s
     const struct strays *known = head->site.suite->strays;
     size_t before = experiment->leftovers.count;
     struct haul haul = {0};
-    if (!list_leftovers(head, err) || !list_strays(head, &haul, err) ||
+    if (!list_leftovers(head, err) || !strays_list(head, &haul, err) ||
         (known && !add_leftover(experiment, &head->site, known->paths.items[0], err)))
         return false;
 
@@ -291,13 +148,12 @@ static bool check_leftovers(struct inquiry *head, struct trial *const *trials, s
                            .products = head->products};
     bool ok = !(experiment->leftovers.count > before || haul.paths.count) ||
               !runs_whole_program(&base.site) ||
-              (trace_group(&base, trials, count, ROLE_BASE, err) && list_leftovers(&base, err) &&
-               list_strays(&base, &haul, err));
+              (inquiry_trace(&base, trials, count, ROLE_BASE, err) && list_leftovers(&base, err) &&
+               strays_list(&base, &haul, err));
     arena_release(&base.scratch);
 
     bool can_part = false;
-    ok = ok && (known || !haul.paths.count ||
-                try_own_folders(experiment, trials, count, &haul, &can_part, err));
+    ok = ok && (known || strays_try_parting(experiment, trials, count, &haul, &can_part, err));
     for (size_t i = 0; ok && can_part && i < haul.paths.count; i++)
         ok = add_leftover(experiment, &head->site, haul.paths.items[i], err);
     *shared = can_part ? NULL : haul.cache;
@@ -312,9 +168,10 @@ static bool check_trials(struct experiment *experiment, struct trial *const *tri
     bool is_whole = runs_whole_program(&head.site);
     struct strings spoilt;
     const char *shared = NULL;
-    bool ok = list_spoilt(&head, changed, &spoilt, err) &&
-              (!(is_whole || spoilt.count) || trace_group(&head, trials, count, ROLE_HEAD, err)) &&
-              (!is_whole || check_leftovers(&head, trials, count, &shared, err));
+    bool ok =
+        list_spoilt(&head, changed, &spoilt, err) &&
+        (!(is_whole || spoilt.count) || inquiry_trace(&head, trials, count, ROLE_HEAD, err)) &&
+        (!is_whole || check_leftovers(&head, trials, count, &shared, err));
 
     const char *file = ok ? find_rewritten(&head, &spoilt) : NULL;
     const char *fault = file ? "was rewritten while it was measured: have it work on a copy"
@@ -324,15 +181,24 @@ static bool check_trials(struct experiment *experiment, struct trial *const *tri
     file = file ? file : shared;
     const char *reason =
         file ? arena_format(experiment->arena, "it reads '%s', which %s", file, fault) : NULL;
-    for (size_t i = 0; reason && i < count; i++)
+    for (size_t i = 0; reason && i < count; i++) {
         trials[i]->unfairness = reason;
+        trials[i]->is_untouched = false;
+    }
     arena_release(&head.scratch);
     return ok && (!file || reason || fail_memory(err));
 }
 
+/* What a run leaves behind may spare the later ones just the code that has changed. It may also be
+ * what makes the other side fail. */
 static bool is_to_check(const struct trial *trial) {
-    return trial_is_paired(trial, ROLE_BASE) && !trial->is_untouched &&
-           !trial->of[ROLE_HEAD]->site->survey->cannot_trace;
+    const struct benchmark *base = trial->of[ROLE_BASE], *head = trial->of[ROLE_HEAD];
+    if (!base || !head || head->site->survey->cannot_trace)
+        return false;
+    if (trial_is_paired(trial, ROLE_BASE))
+        return !trial->is_untouched || survey_found_new_code(head->site);
+    return runs_whole_program(head->site) && !base->failure && !head->was_skipped &&
+           !head->site->tally.timeouts;
 }
 
 static bool check_all(struct experiment *experiment, const struct strings *products,
@@ -387,7 +253,7 @@ static bool list_products(struct experiment *experiment, struct strings *product
             continue;
         traced = site;
         struct inquiry maker = {experiment, .site = *site};
-        ok = trace_group(&maker, &trial, 1, ROLE_HEAD, err);
+        ok = inquiry_trace(&maker, &trial, 1, ROLE_HEAD, err);
         for (size_t i = 0; ok && i < maker.trace.output_count; i++) {
             const struct output *output = &maker.trace.outputs[i];
             if (!has_used_before(&maker.trace, output))

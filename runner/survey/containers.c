@@ -89,6 +89,13 @@ static struct path module_of(const struct site *site, const char *own) {
     return path_format("%.*s", name ? (int)strcspn(name, "/.") : 0, name ? name : "");
 }
 
+static bool is_in_comment(const char *text, const char *at) {
+    const char *line = memrchr(text, '\n', (size_t)(at - text));
+    for (line = line ? line + 1 : text; line < at && isblank((unsigned char)*line);)
+        line++;
+    return strchr("#/*", *line);
+}
+
 static bool imports(const char *path, const char *module) {
     struct mapped_file file;
     if (!*module || !mapped_file_open(path, &file))
@@ -101,7 +108,7 @@ static bool imports(const char *path, const char *module) {
             last--;
         for (first = last; first > text && isalpha((unsigned char)first[-1]);)
             first--;
-        bool is_apart = last < at;
+        bool is_apart = last < at && !is_in_comment(text, at);
         at += strlen(module);
         does = is_apart && (at == end || !(isalnum((unsigned char)*at) || strchr("_-", *at))) &&
                name_matches("import from require use",

@@ -4,6 +4,8 @@
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/build/overlay.h"
+#include "runner/survey/elf_file.h"
 #include "runner/survey/image.h"
 #include "runner/survey/likeness.h"
 #include "runner/survey/stand_in.h"
@@ -32,6 +34,11 @@ static struct path cache_of(const char *checkout) {
     return path_above(path_above(checkout).text);
 }
 
+static bool holds_code(const char *path, const struct stat *status) {
+    return status->st_mode & S_IXUSR || is_code_name(path_name(path)) ||
+           file_may_be_code(&(struct source_file){.path = path}) || elf_path_is_linked(path);
+}
+
 /* A folder in which nothing has come or gone is searched only if it `is_named`, or is a usual one
  * to install into. */
 static bool visit(struct arena *arena, const struct ingredients *ingredients, const char *path,
@@ -43,10 +50,9 @@ static bool visit(struct arena *arena, const struct ingredients *ingredients, co
         return true;
     bool is_new = in_seconds(status.st_ctim) >= in_seconds(ingredients->report.started);
     if (!S_ISDIR(status.st_mode)) {
-        bool is_code =
-            S_ISLNK(status.st_mode)
-                ? realpath(path, target.text) && path_within(cache, target.text)
-                : S_ISREG(status.st_mode) && (status.st_mode & S_IXUSR || is_code_name(name));
+        bool is_code = S_ISLNK(status.st_mode)
+                           ? realpath(path, target.text) && path_within(cache, target.text)
+                           : S_ISREG(status.st_mode) && is_new && holds_code(path, &status);
         if (is_new && is_code)
             buffer_format(list, "%s %s\n", image_digest(path, cache).hex, path);
         return buffer_check(list, err);
@@ -111,8 +117,7 @@ static double changed_at(const char *path) {
     return stat(path, &status) == 0 ? in_seconds(status.st_ctim) : NAN;
 }
 
-/* Whether it lies outside the cache, and was last written by a build. */
-static bool was_installed(const char *checkout, const char *path) {
+bool path_was_installed(const char *checkout, const char *path) {
     double written = path_within(cache_of(checkout).text, path) ? NAN : changed_at(path);
     for (const struct span *build = builds; build < builds + COUNT_OF(builds); build++)
         if (build->start <= written && written <= build->end)
@@ -129,7 +134,7 @@ bool stand_in_is_product(const struct inquiry *inquiry, struct stand_in *found) 
     const char *checkout = inquiry->inventory->root;
     struct path list = list_of(checkout);
     if (use->own || !(changed_at(use->path) > changed_at(list.text)) ||
-        !was_installed(checkout, use->path) || !use_is_code(inquiry->trace, use))
+        !path_was_installed(checkout, use->path))
         return false;
     found->origin = "as the last build left it";
     found->advice = "have 'build' put it inside the checkout, and name it by that path";
@@ -141,7 +146,7 @@ bool stand_in_is_product(const struct inquiry *inquiry, struct stand_in *found) 
 
 bool trace_has_product(const char *checkout, const struct trace *trace) {
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
-        if (is_program_or_library(use) && was_installed(checkout, use->path))
+        if (is_program_or_library(use) && path_was_installed(checkout, use->path))
             return true;
     return false;
 }

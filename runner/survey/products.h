@@ -11,6 +11,8 @@ bool products_list(const struct ingredients *ingredients, struct error *err);
 /* Whether that is nothing. Any other build has to run again, to put its own files back. */
 bool products_are_none(const char *checkout);
 
+/* Whether it lies outside the cache, and was last written by a build of this process. */
+bool path_was_installed(const char *checkout, const char *path);
 /* Whether the trace has a program or library from outside that a build wrote. This finds
  * also those that the list lacks. */
 bool trace_has_product(const char *checkout, const struct trace *trace);

@@ -36,68 +36,106 @@ static const struct ecosystem {
     {"go.mod",
      folder_go_module,
      {"require %4095s", "%4095s"},
-     "*=>*./* *=>*..",
+     "*=>*./* *=>*..*",
      "go.work",
      '@',
      "add a 'replace' to its go.mod, with the path of that module"},
     {"Cargo.toml",
      folder_crate,
      {"[%*[a-z-].%4095[^]]", "%4095[^ =.]"},
-     "*path*=*[\"']..* *workspace*=*true*",
+     "*path*=*[\"']..*",
      NULL,
      '-',
      "give that dependency a 'path' in its Cargo.toml"},
 };
 
-static bool takes_only_published(const struct ecosystem *ecosystem, const char *manifest,
-                                 const char *package) {
-    struct buffer text = {0};
-    bool needs_it = false, has_local = false;
-    char *cursor =
-        file_read(manifest, LARGEST_MANIFEST, &text, &(struct error){0}) ? text.data : NULL;
-    for (char *line; cursor && (line = text_next_line(&cursor));) {
-        struct path name;
-        line = text_trim(line);
-        has_local |= !strchr("#/", *line) && name_matches(ecosystem->local_use, line);
-        for (size_t i = 0; i < COUNT_OF(ecosystem->requirements); i++)
-            needs_it |= sscanf(line, ecosystem->requirements[i], name.text) == 1 &&
-                        text_equal(name.text, package);
-    }
-    buffer_release(&text);
-    return needs_it && !has_local;
-}
-
 static struct strings files_named(const struct inventory *inventory, const char *name) {
     return inventory_find(inventory, name, strlen(name) + 1);
 }
 
-/* Cargo reads every manifest of a workspace, but Go only those that it builds with. */
+static bool names_package(const struct ecosystem *ecosystem, const char *line,
+                          const char *package) {
+    struct path name;
+    for (size_t i = 0; i < COUNT_OF(ecosystem->requirements); i++)
+        if (sscanf(line, ecosystem->requirements[i], name.text) == 1 &&
+            text_equal(name.text, package))
+            return true;
+    return false;
+}
+
+/* Whether the manifest needs that package. Sets `*has_local` if it takes anything by a path, or
+ * that package from its workspace. */
+static bool needs(const struct ecosystem *ecosystem, const char *manifest, const char *package,
+                  bool *has_local) {
+    struct buffer text = {0};
+    bool does = false, is_in_its_table = false;
+    char *cursor =
+        file_read(manifest, LARGEST_MANIFEST, &text, &(struct error){0}) ? text.data : NULL;
+    for (char *line; cursor && (line = text_next_line(&cursor));) {
+        line = text_trim(line);
+        bool names_it = names_package(ecosystem, line, package);
+        does |= names_it;
+        is_in_its_table = *line == '[' ? names_it : is_in_its_table;
+        *has_local |= !strchr("#/", *line) &&
+                      (name_matches(ecosystem->local_use, line) ||
+                       ((names_it || is_in_its_table) && text_matches("*workspace*=*", line)));
+    }
+    buffer_release(&text);
+    return does;
+}
+
+static bool is_in_workspace(const struct inquiry *inquiry, const struct ecosystem *ecosystem,
+                            const char *manifest) {
+    for (struct path folder = path_above(manifest);
+         ecosystem->workspace && path_within(inquiry->inventory->root, folder.text);
+         folder = path_above(folder.text))
+        if (folder_has(folder.text, ecosystem->workspace))
+            return true;
+    return false;
+}
+
+/* Cargo reads every manifest of a workspace, but Go only those that it builds with. Beside each
+ * program, Cargo lists its sources. */
 static bool comes_from(const struct inquiry *inquiry, const struct ecosystem *ecosystem,
-                       const char *manifest, const char *package) {
+                       const char *own, const char *package) {
     const struct use *use = inquiry->use;
     if (use->kind == RECORD_READ)
-        return text_equal(use->path, manifest);
-    return path_within(path_above(manifest).text, use->path) ||
+        return text_equal(use->own, own);
+    const char *layout = strstr(use->path, ".wick-");
+    int length = (int)(layout ? (size_t)(layout - use->path) : strlen(use->path));
+    struct path folder = path_format("%.*s", (int)(path_name(own) - own), own);
+    return text_starts_with(use->own, folder.text) ||
+           file_mentions(path_format("%.*s.d", length, use->path).text, folder.text) ||
            file_mentions(use->path, path_format("%s%c", package, ecosystem->before_version).text);
+}
+
+/* The manifest of one of the project's packages that `asker` takes as published, if it takes none
+ * from the checkout; else NULL. */
+static const char *find_published(const struct inquiry *inquiry, const struct ecosystem *ecosystem,
+                                  struct strings all, const char *asker) {
+    const char *published = NULL;
+    bool has_local = false;
+    for (size_t i = 0; !has_local && i < all.count; i++) {
+        struct path manifest = inquiry_path(inquiry, all.items[i]);
+        struct path package = ecosystem->package_in(path_above(manifest.text).text);
+        has_local = file_mentions(manifest.text, "[patch");
+        if (*package.text && !path_is_aside(all.items[i]) &&
+            needs(ecosystem, inquiry_path(inquiry, asker).text, package.text, &has_local) &&
+            comes_from(inquiry, ecosystem, asker, package.text))
+            published = all.items[i];
+    }
+    return has_local ? NULL : published;
 }
 
 static bool find_in(const struct inquiry *inquiry, const struct ecosystem *ecosystem,
                     struct stand_in *found) {
     struct strings all = files_named(inquiry->inventory, ecosystem->manifest);
-    if (ecosystem->workspace && files_named(inquiry->inventory, ecosystem->workspace).count)
-        return false;
     for (size_t i = 0; i < all.count; i++) {
-        struct path manifest = inquiry_path(inquiry, all.items[i]);
-        for (size_t k = 0; path_lies_in("*bench* perf", all.items[i]) && k < all.count; k++) {
-            struct path other = inquiry_path(inquiry, all.items[k]);
-            struct path package = ecosystem->package_in(path_above(other.text).text);
-            if (path_is_aside(all.items[k]) || !*package.text ||
-                file_mentions(other.text, "[patch") ||
-                !takes_only_published(ecosystem, manifest.text, package.text) ||
-                !comes_from(inquiry, ecosystem, manifest.text, package.text))
-                continue;
-            found->own = all.items[k];
-            found->asker = all.items[i];
+        const char *asker = all.items[i];
+        if (path_lies_in("*bench* perf*", asker) &&
+            !is_in_workspace(inquiry, ecosystem, inquiry_path(inquiry, asker).text) &&
+            (found->own = find_published(inquiry, ecosystem, all, asker))) {
+            found->asker = asker;
             found->advice = ecosystem->advice;
             return true;
         }

@@ -68,6 +68,26 @@ void trace_log_sort(struct trace_log *report) {
         qsort(report->entries, report->count, sizeof *report->entries, by_process);
 }
 
+static bool note_link(struct arena *arena, const char *checkout, const char *path,
+                      struct trace *trace, struct error *err) {
+    char target[PATH_MAX];
+    struct stat status;
+    return !path_within(path_above(checkout).text, path) || lstat(path, &status) != 0 ||
+           !S_ISLNK(status.st_mode) || !directory_exists(path) || !realpath(path, target) ||
+           strings_add(arena, &trace->linked_folders, arena_text(arena, target), err);
+}
+
+bool trace_stops_at_link(const struct trace *trace) {
+    for (size_t i = 0; i < trace->linked_folders.count; i++) {
+        const struct use *use = trace->uses, *end = use + trace->count;
+        while (use < end && !path_within(trace->linked_folders.items[i], use->path))
+            use++;
+        if (use == end)
+            return true;
+    }
+    return false;
+}
+
 static bool add_use(struct arena *arena, const char *checkout, struct trace_entry entry,
                     bool is_of_server, struct trace *trace, struct error *err) {
     enum record kind = entry.kind;
@@ -83,8 +103,10 @@ static bool add_use(struct arena *arena, const char *checkout, struct trace_entr
     }
     if (kind == RECORD_LOOKED && text_ends_with(path, ".py") && file_exists(path))
         kind = RECORD_READ;
-    if (strstr(path, "/__pycache__") || (kind == RECORD_LOOKED && !path_within(checkout, path)))
+    if (strstr(path, "/__pycache__"))
         return true;
+    if (kind == RECORD_LOOKED && !path_within(checkout, path))
+        return note_link(arena, checkout, path, trace, err);
     char real[PATH_MAX];
     struct use *use = ARENA_APPEND(arena, trace->uses, trace->count);
     const char *kept = arena_text(arena, realpath(path, real) ? real : path);

@@ -46,11 +46,12 @@ struct trace {
     size_t count;
     struct output *outputs;
     size_t output_count;
-    bool began;     /* a process was started */
-    bool ended;     /* each of them, by itself */
-    bool hung;      /* one had to be ended, and the tracer is not to blame */
-    bool was_hit;   /* it entered watched code */
-    bool was_blind; /* it could not be traced */
+    struct strings linked_folders; /* where the links of site_folders.h lead that it looked at */
+    bool began;                    /* a process was started */
+    bool ended;                    /* each of them, by itself */
+    bool hung;                     /* one had to be ended, and the tracer is not to blame */
+    bool was_hit;                  /* it entered watched code */
+    bool was_blind;                /* it could not be traced */
     bool has_threads;
     bool has_prepared; /* `prepare` has run at the site */
     bool has_servers;
@@ -74,6 +75,8 @@ bool trace_run(struct arena *arena, struct site *copy, const struct errand *erra
 
 /* Whether the run had itself written that file afresh by then. */
 bool trace_reads_back(const struct trace *trace, const struct use *use);
+/* Whether it opened nothing in one of its `linked_folders`, as `find` does not. */
+bool trace_stops_at_link(const struct trace *trace);
 
 /* What follows `folder` and a slash in `path`; "" for the folder itself; else NULL. */
 const char *path_within(const char *folder, const char *path);

@@ -135,3 +135,9 @@ def test_a_rare_slow_call_that_leaves_the_median_alone_regresses(repo):
                      **{f"{name}.out": text for name, text in outputs_with_mean(mean).items()}})
     found = rows(compare(repo, status=1)).values()
     assert [(row["verdict"], row["change"]) for row in found] == [("regressed", 1)] * 5
+
+
+def test_a_go_line_that_names_a_benchmark_stays_as_it_is(repo):
+    repo.commit({"wick.yml": "suites: {h: {harness: sh name.sh 'cd . && go run .'}}\n",
+                 "name.sh": """echo '[{"name": "'"$1"'", "unit": "ns", "value": 5}]'"""})
+    assert list(rows(repo.json("run"))) == ["h/cd . && go run ."]

@@ -189,7 +189,8 @@ def test_a_container_or_daemon_must_open_the_code_under_test(repo, engine):
               "one-file": f"docker run image {PYTHON} tool.py",
               "built": f'docker run "$(cat image.id)" echo {result(100)}'}
     repo.commit({"src/codec/__init__.py": "TIME = 100\n", "bench.py": script, "main.py": script,
-                 "tool.py": f"print('{result(100)}')", "run.sh": suites["image"],
+                 "tool.py": f"# import codec\nprint('{result(100)}')",
+                 "run.sh": suites["image"],
                  "wick.yml": "build: echo 1 >image.id\nmeasure: {processes: 1}\nsuites:\n"
                  + "".join(f"  {name}: {{harness: {line}}}\n" for name, line in suites.items())})
     found = {name.split("/")[0]: row.get("failure") or row["value"]
@@ -428,7 +429,8 @@ def compare(repo, *arguments, status, **options):
      "{out}/dep -n1 {out}/dep"),
     ("rustc dep/main.rs -o {out}/dep", "main.rs", RUST_PRINTER, "./own {out}/dep"),
     ("GOBIN={out} go install ./dep", "main.go", GO_PRINTER, "./own {out}/dep"),
-], ids=["stripped", "library", "appended", "rust", "go"])
+    ("install -m644 dep/a.awk {out}", "a.awk", 'BEGIN { print "%s" }', "awk -f {out}/a.awk"),
+], ids=["stripped", "library", "appended", "rust", "go", "awk"])
 def test_what_each_build_installs_outside_must_be_the_same(repo, tmp_path, line, path, source, run):
     needs({"main.rs": "rustc", "main.go": "go"}.get(path, "cc"))
     out = tmp_path / "out"
@@ -485,12 +487,15 @@ def test_a_go_module_of_benchmarks_must_not_take_the_published_release(repo):
 
 @pytest.mark.parametrize("dependency, is_refused", [
     ('[dependencies]\nlib = "1"', True), ('[dev-dependencies.lib]\nversion = "1"', True),
+    ('edition.workspace = true\n[dependencies]\nlib = "1"', True),
+    ('[dependencies]\nlib.workspace = true', False),
     ('[dependencies]\nlib = { path = ".." }', False), ('[dependencies]\nlibc = "1"', False)])
 def test_nor_must_a_crate_of_benchmarks(repo, dependency, is_refused):
     """Only the manifests are Cargo's, as a registry would take long to set up."""
     repo.commit({"Cargo.toml": '[package]\nname="lib"\n[[bin]]\nname = "libc"\n',
                  "bench/Cargo.toml": f'[package]\nname = "bench"\n{dependency}\n',
-                 "wick.yml": harness(f"bench/run {result(5)}", "cp /bin/echo bench/run")})
+                 "run.d": "run: bench/src/main.rs\n",
+                 "wick.yml": harness(f"./run {result(5)}", "cp /bin/echo run")})
     if is_refused:
         assert "in place of the checkout's 'Cargo.toml'" in refusal(repo)
     else:
