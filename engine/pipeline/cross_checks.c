@@ -1,6 +1,8 @@
 /* A comparison is made again wherever the change itself has set its terms. */
 #include "engine/pipeline/retrial.h"
 
+#include <math.h>
+
 /* An estimate that is this much better counts as faster, however wide its interval. */
 static const double LIKELY_GAIN = 0.1;
 
@@ -57,7 +59,7 @@ static bool run_levelled(const struct check *check, const struct suspects *suspe
     struct arena *arena = check->task->arena;
     retrial_plan(check, again);
     again->request.tracking = NULL;
-    again->task.false_block_rate /= 2 * (double)check->task->leads.unshared.count;
+    again->task.false_block_rate /= 2 * fmax((double)check->task->leads.unshared.count, 1);
     struct build_request *side = how == LEND ? &again->base : &again->task.head;
     side->taken = suspects->paths;
     side->taken_from = how == LEND ? check->task->head.sha : check->base.sha;
@@ -255,13 +257,19 @@ static bool check_new_data(struct check *check, struct error *err) {
         return false;
     if (is_whole && !again.task.obstacle &&
         (!data.doubtful || comparison_is_slower(&again.comparison))) {
+        const struct check before = *check;
+        const struct suspects old_data = {.paths = data.paths, .foremost = name};
+        /* The new data may also leave out just what has become slower. */
         return retrial_adopt(
-            check, &again,
-            arena_format(arena,
-                         "the head was slower on its own '%s', so it was compared again: name "
-                         "that in 'inputs' to save the time",
-                         name),
-            err);
+                   check, &again,
+                   arena_format(
+                       arena,
+                       "the head was slower on its own '%s', so it was compared again: name "
+                       "that in 'inputs' to save the time",
+                       name),
+                   err) &&
+               (comparison_is_slower(check->comparison) ||
+                run_levelled(&before, &old_data, UNDO, &again, &is_whole, err));
     }
     const char *reason = arena_format(
         arena,

@@ -67,13 +67,15 @@ static enum edit_kind classify_data(const struct search *search, const struct ed
     return name_is_document(file->path) && !path_is_prose(file->path) ? SMALLER_DATA : TOOLS;
 }
 
-/* What lies with the tests is no part of the product, even where it is compiled in. */
+/* What lies with the tests is no part of the product, even where it is compiled in. Deep in the
+ * sources, `test` may be the name of a command. */
 static bool note_new_data(struct search *search, const struct edited *file, struct error *err) {
     struct new_data *data = &search->kinds->data;
     bool is_read = strings_contain_sorted(&search->read, file->path);
     bool grows = file->sizes[ROLE_HEAD] >= file->sizes[ROLE_BASE] + TELLING_GROWTH;
-    bool is_for_tests = path_lies_in("test tests __tests__ testdata test[-_]data", file->own) ||
-                        name_matches("fixtures/* example/* examples/*", file->own);
+    bool is_for_tests =
+        path_lies_in("tests __tests__ testdata test[-_]data", file->own) ||
+        name_matches("test/* *src/test/* fixtures/* example/* examples/*", file->own);
     bool counts =
         is_for_tests
             ? is_read || (grows && file->sizes[ROLE_BASE] >= 0)

@@ -4,6 +4,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "core/base/units.h"
 #include "engine/acceptances.h"
 
 #include <math.h>
@@ -223,6 +224,21 @@ static bool note_open_results(struct arena *arena, const struct schedule *schedu
     return !note || strings_add(arena, notes, note, err);
 }
 
+static bool note_late_costs(struct arena *arena, const struct trials *trials, struct strings *notes,
+                            struct error *err) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < trials->count; i++)
+        if (trials->items[i].late_life > 0)
+            ok = strings_add(arena, notes,
+                             arena_format(arena,
+                                          "'%s' gets slower as its process goes on: the change is "
+                                          "that of its first %s, and the times are of early calls",
+                                          trials->items[i].name,
+                                          units_format_duration(trials->items[i].late_life).text),
+                             err);
+    return ok;
+}
+
 /* Those that the run's benchmarks loaded, with their versions; NULL if they name none. */
 static bool list_libraries(struct arena *arena, const struct run *run, const char **list,
                            struct error *err) {
@@ -295,6 +311,7 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
     choose_runs(experiment->head_is_altered ? NULL : request->tracking, request->is_release,
                 comparison);
     return drop_uncommitted_base(task, &experiment->borrowed.paths, comparison, err) &&
+           note_late_costs(task->arena, &experiment->trials, &comparison->notes, err) &&
            note_open_results(task->arena, &experiment->schedule, &comparison->notes, err);
 }
 

@@ -61,9 +61,8 @@ static bool says_parallel(const struct trial *trial) {
 
 /* On a crowded machine, any script that starts a child looks parallel now and then. */
 static bool needs_room(const struct trial *trial) {
-    return says_parallel(trial) ||
-           ((trial_looks_parallel(trial, TELLING_SIGHTINGS) || is_unpinned(trial)) &&
-            benchmark_times_vary(trial->of[ROLE_BASE]));
+    return says_parallel(trial) || ((trial->has_shown_threads || is_unpinned(trial)) &&
+                                    benchmark_times_vary(trial->of[ROLE_BASE]));
 }
 
 static bool await_quiet(double deadline, bool *is_quiet, struct error *err) {

@@ -12,6 +12,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     SIDES = 2,
@@ -34,9 +35,10 @@ static const double GROSS_CHANGE = 1;
  * be untimed work in every call. */
 static const double PLAIN_HARNESS_SECONDS = 0.1;
 /* A head that touches this many more pages than the base, and this share of the base's, is piling
- * something up. It then lives this many times as long, within these bounds. */
+ * something up. It then lives up to this many times as long, within these bounds; the last is of
+ * the budget, for all of them. */
 static const double TELLING_PAGES = 48, TELLING_SHARE = 0.25, LENGTHENING = 4;
-static const double LONGEST_GROWING_LIFE = 16, MOST_PAGES = 1 << 17;
+static const double LONGEST_GROWING_LIFE = 16, MOST_BYTES = 1 << 29, GROWING_SHARE = 0.2;
 
 struct candidate {
     struct trial *trial;
@@ -44,7 +46,8 @@ struct candidate {
     double weight;
     struct subject subjects[SIDES];
     double life;
-    double extra_pages;  /* that the head touched in the last long round, if they are telling */
+    double pages;        /* that the head touched in the last long round */
+    double extra_pages;  /* those beyond the base's, if they are telling */
     bool ran_alone;      /* in that round; else they are those of its whole group */
     double least_change; /* of any long round */
     double seconds;      /* that the last one took; a share, in a group */
@@ -180,6 +183,7 @@ static bool run_round(struct arena *arena, struct candidate *group, size_t count
     for (size_t i = 0; ok && i < count; i++) {
         group[i].extra_pages =
             extra_pages >= fmax(TELLING_PAGES, TELLING_SHARE * base_pages) ? extra_pages : 0;
+        group[i].pages = base_pages + extra_pages;
         group[i].ran_alone = count == 1;
         group[i].seconds = (clock_seconds() - started) / (double)count;
         ok = conclude(arena, &group[i], by_role, err);
@@ -258,6 +262,7 @@ static void replace_rounds(struct candidate *candidate) {
         if (benchmark->rounds < rounds[role].count)
             benchmark->rounds = (unsigned)rounds[role].count;
     }
+    trial->late_life = candidate->life;
     trial->of[ROLE_REFERENCE] = NULL;
     trial->is_untouched = false;
     trial->placement = PLACEMENT_INNOCENT;
@@ -289,25 +294,37 @@ static bool is_slower_late(const struct candidate *candidate) {
             judge_suspects(&pairing->limit, finding.estimate, false));
 }
 
-/* What piles up may cost only once it is full. So the life is lengthened until the growth has
- * ended, which shows when the pages do not even double. `*pages` are those of the life before. */
-static bool plan_longer_life(struct candidate *candidate, double *pages, double deadline) {
-    double factor = candidate->ran_alone ? LENGTHENING : 1, life = factor * candidate->life;
-    double timeout = candidate->trial->of[ROLE_HEAD]->site->suite->timeout;
-    if (candidate->failures || !candidate->pairing.head.count ||
-        candidate->extra_pages <= 2 * *pages || candidate->extra_pages > MOST_PAGES ||
-        life > LONGEST_GROWING_LIFE ||
-        factor * candidate->seconds > fmin(timeout / 2, deadline - clock_seconds()))
-        return false;
-    *pages = candidate->ran_alone ? candidate->extra_pages : 0;
-    return plan_life(candidate, life);
+/* How many times as long the next life can be. The time has to do for the rounds that would confirm
+ * a cost, and no side may fail for the length alone. */
+static double room_to_grow(const struct candidate *candidate, double deadline) {
+    const struct suite *suite = candidate->trial->of[ROLE_HEAD]->site->suite;
+    double seconds = fmin(suite->timeout / 2, (deadline - clock_seconds()) / (TELLING_ROUNDS + 1));
+    double bytes = suite->memory ? fmin(MOST_BYTES, suite->memory / 2) : MOST_BYTES;
+    return fmin(fmin(seconds / candidate->seconds, LONGEST_GROWING_LIFE / candidate->life),
+                bytes / (candidate->pages * (double)sysconf(_SC_PAGESIZE)));
 }
 
+/* What piles up may cost only once it is full. So the life is lengthened until the growth has
+ * ended, which shows when the extra pages fall to under half of what it would give. `*expected` are
+ * those. */
+static bool plan_longer_life(struct candidate *candidate, double *expected, double deadline) {
+    if (candidate->failures || !candidate->pairing.head.count ||
+        candidate->extra_pages <= *expected / 2)
+        return false;
+    if (!candidate->ran_alone)
+        return plan_life(candidate, candidate->life);
+    double factor = fmin(LENGTHENING, room_to_grow(candidate, deadline));
+    *expected = factor * candidate->extra_pages;
+    return factor >= 2 && plan_life(candidate, factor * candidate->life);
+}
+
+/* No life is lengthened after `last_growth`. */
 static bool follow(struct arena *arena, struct candidate *candidate, double deadline,
-                   bool *has_replaced, struct error *err) {
-    double pages = 0;
+                   double last_growth, bool *has_replaced, struct error *err) {
+    double expected = 0;
     while (gets_another_round(candidate, deadline) ||
-           (!is_slower_late(candidate) && plan_longer_life(candidate, &pages, deadline)))
+           (!is_slower_late(candidate) && clock_seconds() < last_growth &&
+            plan_longer_life(candidate, &expected, deadline)))
         if (!run_round(arena, candidate, 1, own_cpu(candidate->trial), err))
             return false;
     if (candidate->failures > 1) {
@@ -351,9 +368,10 @@ bool trials_seek_late_costs(struct arena *arena, const struct schedule *schedule
     if (!run_first_rounds(arena, all, count, deadline, err))
         return false;
     qsort(all, count, sizeof *all, by_falling_change);
+    double last_growth = clock_seconds() + GROWING_SHARE * schedule->seconds;
     /* Past the budget, one result that fails the gate is enough. */
     for (size_t i = 0; i < count && !(*has_replaced && clock_seconds() > deadline); i++)
-        if (!follow(arena, &all[i], deadline, has_replaced, err))
+        if (!follow(arena, &all[i], deadline, last_growth, has_replaced, err))
             return false;
     progress_end();
     return true;

@@ -5,7 +5,6 @@
 
 #include <math.h>
 
-enum { FEWEST_SIGHTINGS = 4 };
 /* A paired round that only had every CPU in case it wanted them is run again, unless it takes this
  * long.
  */
@@ -200,7 +199,7 @@ static void forgive(struct trial *trial, struct lineup lineup) {
 }
 
 static void note_parallel(struct trial *trial, struct lineup lineup) {
-    bool is_parallel = trial_looks_parallel(trial, FEWEST_SIGHTINGS);
+    bool is_parallel = trial_looks_parallel(trial);
     for (size_t i = 0; i < lineup.count; i++)
         is_parallel |= lineup.benchmarks[i]->subject.is_parallel;
     trial->is_parallel |= is_parallel && main_site(trial)->suite->pinning != PIN_ALWAYS;

@@ -61,8 +61,8 @@ bool round_observe(struct round *round, struct error *err);
 bool round_conclude(struct arena *arena, struct round *round, bool *is_regular, struct error *err);
 /* For round_conclude: sets `is_untouched`, for trials whose first round was just absorbed. */
 bool round_rehearse(struct round *round, struct error *err);
-/* Whether some side has been seen to want two CPUs for a quarter of its time, and so often. */
-bool trial_looks_parallel(const struct trial *trial, unsigned least);
+/* Whether some side has been seen to want two CPUs for a quarter of its time. */
+bool trial_looks_parallel(const struct trial *trial);
 /* For round_conclude: adds the round's sightings to a trial's. If it was watched in order to choose
  * the CPUs, sets `was_watched` once enough has been seen. */
 void trial_note_sightings(struct trial *trial, const struct round *round);

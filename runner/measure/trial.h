@@ -28,15 +28,16 @@ struct trial {
     bool was_watched; /* for threads, for long enough */
     unsigned watches; /* the rounds that this took */
     struct sightings sightings[ROLE_COUNT];
-    bool is_parallel;      /* on any side, so that all get every CPU */
-    bool has_clashed;      /* it failed beside other processes, and now runs alone */
-    unsigned turn;         /* batches in one turn; 0: one process follows the other */
-    bool is_hurried;       /* the budget has no room for rounds that do not count */
-    bool repeats_pilot;    /* with more turns, before it settles on long ones */
-    unsigned lead_in;      /* the first of those, which are not sampled */
-    unsigned span;         /* the samples that hold its rare slow calls; 0: it has none */
-    unsigned rounds;       /* that were kept */
-    double quickest_round; /* in seconds, with all that prepares it; a share, in a group */
+    bool has_shown_threads; /* those were once too many to be chance */
+    bool is_parallel;       /* on any side, so that all get every CPU */
+    bool has_clashed;       /* it failed beside other processes, and now runs alone */
+    unsigned turn;          /* batches in one turn; 0: one process follows the other */
+    bool is_hurried;        /* the budget has no room for rounds that do not count */
+    bool repeats_pilot;     /* with more turns, before it settles on long ones */
+    unsigned lead_in;       /* the first of those, which are not sampled */
+    unsigned span;          /* the samples that hold its rare slow calls; 0: it has none */
+    unsigned rounds;        /* that were kept */
+    double quickest_round;  /* in seconds, with all that prepares it; a share, in a group */
     bool is_even; /* a round has shown that its first batches cost what the later ones do */
     struct extremes extremes[ROLE_COUNT];
     struct blend blend; /* as of the last review */
@@ -52,6 +53,7 @@ struct trial {
     bool awaits_heat;   /* which will fill its candle */
     struct trial *next_due;
 
+    double late_life;       /* in seconds, of the long rounds that have replaced its own; or 0 */
     const char *unfairness; /* why the times may not tell whether the code is slower; or NULL */
 
     enum placement placement;

@@ -29,19 +29,23 @@ def test_so_does_a_late_cost_of_five_percent(repo):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("slots, when_full, status, longest", [
-    (6000, 3000000, 1, 12000), (1000, 1000000, 0, 3000), (1, 1000000, 0, 750),
-], ids=["costs when full", "costs nothing", "does not grow"])
-def test_a_head_whose_memory_grows_lives_until_that_ends(repo, tmp_path, slots, when_full, status,
-                                                         longest):
+@pytest.mark.parametrize("slots, when_full, memory, status, longest", [
+    (6000, 3000000, "1G", 1, 12000), (1000, 1000000, "1G", 0, 3000), (1, 1000000, "1G", 0, 750),
+    (6000, 1000000, "12M", 0, 750),
+], ids=["costs when full", "costs nothing", "does not grow", "has no room"])
+def test_a_head_whose_memory_grows_lives_until_that_ends(repo, tmp_path, slots, when_full, memory,
+                                                         status, longest):
     """A call takes 1 ms by the scripted clock, so the first long round has 750."""
     body = ("int n = 0; for (; wick_loop(t); n++) {"
             " if (n < %d) { char *entry = malloc(4000); *entry = 1; wick_keep(entry); }"
             " spend(n < %d ? 1000000 : %d); }"
             f' FILE *log = fopen("{tmp_path}/lives", "a"); fprintf(log, "%%d\\n", n); fclose(log);')
     for values in (0, 0, 1000000), (slots, slots, when_full):
-        repo.commit(without_counts(program({"a": body % values})))
-    repo.json("compare", "HEAD~1", "HEAD", status=status)
+        files = without_counts(program({"a": body % values}))
+        repo.commit({**files, "wick.yml": files["wick.yml"].replace(
+            "./bench}", f"./bench, memory: {memory}}}")})
+    report = repo.json("compare", "HEAD~1", "HEAD", status=status)
+    assert ("as its process goes on" in str(report["notes"])) == bool(status)
     lives = map(int, (tmp_path / "lives").read_text().split())
     assert max(lives) == pytest.approx(longest, rel=0.1)
 

@@ -306,13 +306,22 @@ def test_data_that_nothing_names_hides_nothing_by_shrinking(repo, name, used, bu
 @pytest.mark.parametrize("name, size, ns, status, change", [
     ("tests/data/a", 2, 100, 0, 0), ("tests/data/a", 2, 300, 1, 2), ("corpus/a", 2, 100, 3, 1),
     ("a.json", 400, 100, 3, 399), ("a.json", 400, 300, 1, 2), ("a.json", 2, 100, 1, 1),
-], ids=["of tests", "and slower", "a corpus", "it may be the product", "slower too", "a setting"])
+    ("src/commands/test/a", 2, 100, 1, 1),
+], ids=["of tests", "and slower", "a corpus", "it may be the product", "slower too", "a setting",
+        "of a command"])
 def test_a_larger_input_that_nothing_names_is_no_regression(repo, name, size, ns, status, change):
     repo.commit({**reader(f"./read {name}"), "read": READER, "ns": "100", name: "x"})
     repo.commit({name: "x" * size, "ns": str(ns)})
     report = compare(repo, status=status)
     assert report["benchmarks"][0]["change"] == change and f"its own '{name}'" in notes(report)
     compare(repo, "--stored", status=status)
+
+
+def test_a_larger_input_hides_nothing_by_leaving_out_what_is_slower(repo):
+    run = "grep -q 1 test/a && . ./digits.sh || ns=$(wc -c <test/a)\necho BenchmarkA 1 $ns ns/op"
+    repo.commit({**reader("sh run.sh"), "run.sh": run, "digits.sh": "ns=10", "test/a": "1"})
+    repo.commit({"digits.sh": "ns=50", "test/a": "x" * 20})
+    assert compare(repo, status=3)["benchmarks"][0]["change"] == 4
 
 
 def test_a_larger_input_may_be_compiled_in_and_hides_no_smaller_benchmark(repo):
