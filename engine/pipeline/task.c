@@ -36,12 +36,11 @@ static bool do_without_base(struct compare_task *task, struct experiment *experi
 static bool build_sides(struct compare_task *task, struct experiment *experiment,
                         struct sides_plan *plan, struct comparison *comparison, struct error *err) {
     struct arena *arena = task->arena;
-    if (!side_build(arena, task->head, &experiment->sides[ROLE_HEAD], err))
-        task->obstacle = OBSTACLE_HEAD_BUILD;
-    else if (!base_build(experiment, plan, err))
+    struct side *head = &experiment->sides[ROLE_HEAD];
+    bool has_head = side_build(arena, task->head, head, err);
+    if (has_head && !base_build(experiment, plan, err))
         task->obstacle = OBSTACLE_BASE;
-    else if (!side_check_headers(&experiment->sides[ROLE_BASE], &experiment->sides[ROLE_HEAD],
-                                 false, err))
+    else if (!has_head || !side_check_headers(&experiment->sides[ROLE_BASE], head, false, err))
         task->obstacle = OBSTACLE_HEAD_BUILD;
     else
         return workloads_read_edits(experiment, plan, err);

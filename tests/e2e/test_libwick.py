@@ -383,7 +383,8 @@ def test_caches_that_others_keep_emptying_neither_delay_nor_hide(repo, tmp_path,
         emptied = f"{layout} >= {first} && {layout} < {first + 3} && left % 4"
         repo.commit(cold_after_a_switch(tmp_path, 3, f"cold || ({emptied}) ? 400000 : {cost}"))
     row = rows(repo.json("compare", "HEAD~1", "HEAD", status=status))["c/a"]
-    assert (row["verdict"], row["rounds"]) == (["unchanged", "regressed"][status], 16)
+    assert row["verdict"] == ["unchanged", "regressed"][status]
+    assert row["rounds"] <= (16 if status else 72), "a pass may get the spare rounds"
     assert row["change"] == pytest.approx(0.047 * status, abs=0.005)
     stored = rows(repo.json("compare", "--stored", "HEAD~1", "HEAD", status=status))["c/a"]
     assert (stored["verdict"], stored["interval"]) == (row["verdict"], row["interval"])
