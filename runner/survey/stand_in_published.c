@@ -18,7 +18,7 @@ static struct path folder_crate(const char *folder) {
     char *cursor =
         file_read(manifest.text, LARGEST_MANIFEST, &text, &(struct error){0}) ? text.data : NULL;
     for (char *line; cursor && (line = text_next_line(&cursor));)
-        if (sscanf(line, " name = \"%4095[^\"]", name.text) == 1)
+        if (sscanf(line, " name = %*[\"']%4095[^\"']", name.text) == 1)
             break;
     buffer_release(&text);
     return name;

@@ -492,7 +492,7 @@ def test_a_go_module_of_benchmarks_must_not_take_the_published_release(repo):
     ('[dependencies]\nlib = { path = ".." }', False), ('[dependencies]\nlibc = "1"', False)])
 def test_nor_must_a_crate_of_benchmarks(repo, dependency, is_refused):
     """Only the manifests are Cargo's, as a registry would take long to set up."""
-    repo.commit({"Cargo.toml": '[package]\nname="lib"\n[[bin]]\nname = "libc"\n',
+    repo.commit({"Cargo.toml": "[package]\r\nname='lib'\r\n[[bin]]\r\nname = 'libc'\r\n",
                  "bench/Cargo.toml": f'[package]\nname = "bench"\n{dependency}\n',
                  "run.d": "run: bench/src/main.rs\n",
                  "wick.yml": harness(f"./run {result(5)}", "cp /bin/echo run")})
