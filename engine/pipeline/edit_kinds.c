@@ -73,9 +73,9 @@ static bool note_new_data(struct search *search, const struct edited *file, stru
     struct new_data *data = &search->kinds->data;
     bool is_read = strings_contain_sorted(&search->read, file->path);
     bool grows = file->sizes[ROLE_HEAD] >= file->sizes[ROLE_BASE] + TELLING_GROWTH;
-    bool is_for_tests =
-        path_lies_in("tests __tests__ testdata test[-_]data", file->own) ||
-        name_matches("test/* *src/test/* fixtures/* example/* examples/*", file->own);
+    bool is_for_tests = name_matches("fixtures/* example/* examples/*", file->own) ||
+                        (path_lies_in("test tests __tests__ testdata test[-_]data", file->own) &&
+                         !name_matches("*src/*/test/* *cmd/test/* *commands/test/*", file->own));
     bool counts =
         is_for_tests
             ? is_read || (grows && file->sizes[ROLE_BASE] >= 0)

@@ -129,12 +129,19 @@ static bool is_program_or_library(const struct use *use) {
     return use->kind == RECORD_EXECUTED || (use->kind == RECORD_READ && is_library_name(use->name));
 }
 
+/* What is only named like code, and has no source here, may be a generated input. */
+static bool is_code(const struct inquiry *inquiry) {
+    const struct use *use = inquiry->use;
+    return use_is_code(inquiry->trace, use) || elf_path_is_linked(use->path) ||
+           inventory_find(inquiry->inventory, use->name, strlen(use->name) + 1).count;
+}
+
 bool stand_in_is_product(const struct inquiry *inquiry, struct stand_in *found) {
     const struct use *use = inquiry->use;
     const char *checkout = inquiry->inventory->root;
     struct path list = list_of(checkout);
     if (use->own || !(changed_at(use->path) > changed_at(list.text)) ||
-        !path_was_installed(checkout, use->path))
+        !path_was_installed(checkout, use->path) || !is_code(inquiry))
         return false;
     found->origin = "as the last build left it";
     found->advice = "have 'build' put it inside the checkout, and name it by that path";

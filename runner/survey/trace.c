@@ -72,8 +72,9 @@ static bool note_link(struct arena *arena, const char *checkout, const char *pat
                       struct trace *trace, struct error *err) {
     char target[PATH_MAX];
     struct stat status;
-    return !path_within(path_above(checkout).text, path) || lstat(path, &status) != 0 ||
-           !S_ISLNK(status.st_mode) || !directory_exists(path) || !realpath(path, target) ||
+    return !path_within(path_above(checkout).text, path) || path_within(checkout, path) ||
+           lstat(path, &status) != 0 || !S_ISLNK(status.st_mode) || !directory_exists(path) ||
+           !realpath(path, target) ||
            strings_add(arena, &trace->linked_folders, arena_text(arena, target), err);
 }
 
@@ -103,10 +104,8 @@ static bool add_use(struct arena *arena, const char *checkout, struct trace_entr
     }
     if (kind == RECORD_LOOKED && text_ends_with(path, ".py") && file_exists(path))
         kind = RECORD_READ;
-    if (strstr(path, "/__pycache__"))
+    if (strstr(path, "/__pycache__") || (kind == RECORD_LOOKED && !path_within(checkout, path)))
         return true;
-    if (kind == RECORD_LOOKED && !path_within(checkout, path))
-        return note_link(arena, checkout, path, trace, err);
     char real[PATH_MAX];
     struct use *use = ARENA_APPEND(arena, trace->uses, trace->count);
     const char *kept = arena_text(arena, realpath(path, real) ? real : path);
@@ -160,6 +159,8 @@ static bool read_run(struct arena *arena, const char *checkout, const char *file
             trace->caller = entry.program;
         if (kind == RECORD_EMPTIED)
             ok = add_output(arena, entry.path, trace, err);
+        else if (kind == RECORD_UNFOLLOWED)
+            ok = note_link(arena, checkout, entry.path, trace, err);
         else if (*entry.path == '/')
             ok = add_use(arena, checkout, entry, false, trace, err);
     }

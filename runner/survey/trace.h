@@ -46,12 +46,13 @@ struct trace {
     size_t count;
     struct output *outputs;
     size_t output_count;
-    struct strings linked_folders; /* where the links of site_folders.h lead that it looked at */
-    bool began;                    /* a process was started */
-    bool ended;                    /* each of them, by itself */
-    bool hung;                     /* one had to be ended, and the tracer is not to blame */
-    bool was_hit;                  /* it entered watched code */
-    bool was_blind;                /* it could not be traced */
+    struct strings
+        linked_folders; /* where the links of site_folders.h lead that it saw to be links */
+    bool began;         /* a process was started */
+    bool ended;         /* each of them, by itself */
+    bool hung;          /* one had to be ended, and the tracer is not to blame */
+    bool was_hit;       /* it entered watched code */
+    bool was_blind;     /* it could not be traced */
     bool has_threads;
     bool has_prepared; /* `prepare` has run at the site */
     bool has_servers;

@@ -58,7 +58,8 @@ def test_each_side_gets_its_own_cache_in_the_home_folder(repo, tmp_path):
     home = tmp_path / "user"
     (home / ".cache/tool").mkdir(parents=True)
     (home / ".cache/tool/setting").write_text("\n")
-    script = "read -r _ <~/.cache/tool/setting || exit\n" + CACHING
+    (home / ".config").mkdir()
+    script = "[ -d ~/.config ] && read -r _ <~/.cache/tool/setting || exit\n" + CACHING
     repo.commit({"wick.yml": "suites: {h: {harness: sh run.sh}}\n",
                  "run.sh": script % (100, "~/.cache/tool/made")})
     # The second comparison finds the cache of the first.
@@ -67,7 +68,7 @@ def test_each_side_gets_its_own_cache_in_the_home_folder(repo, tmp_path):
         report = repo.json("compare", "HEAD~", "HEAD", status=status, env={"HOME": home})
         assert report["benchmarks"][0]["change"] == change and "made/index" in notes(report)
     assert sorted(path.name for path in home.rglob("*")) \
-        == [".cache", "index", "made", "setting", "tool"]
+        == [".cache", ".config", "index", "made", "setting", "tool"]
 
 
 def test_a_cache_that_each_run_writes_again_is_kept_apart_too(repo, tmp_path):

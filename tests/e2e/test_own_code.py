@@ -457,6 +457,13 @@ def test_no_earlier_build_lets_a_changed_program_outside_pass(repo, tmp_path, li
     assert message in refusal(repo)
 
 
+def test_an_input_that_each_build_generates_outside_is_no_code(repo, tmp_path):
+    text = tmp_path / "input.js"
+    repo.commit({"wick.yml": harness(f"head -1 {text}", f"(echo {result(5)}; echo $$) >{text}")})
+    repo.write({"edit.c": ""})
+    compare(repo, "HEAD", status=0)
+
+
 def test_variants_must_install_the_same_too(repo, tmp_path):
     script = tmp_path / "print.sh"
     for times, status in ((100, 100), 0), ((100, 900), 2):

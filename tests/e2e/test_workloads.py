@@ -304,11 +304,11 @@ def test_data_that_nothing_names_hides_nothing_by_shrinking(repo, name, used, bu
 
 
 @pytest.mark.parametrize("name, size, ns, status, change", [
-    ("tests/data/a", 2, 100, 0, 0), ("tests/data/a", 2, 300, 1, 2), ("corpus/a", 2, 100, 3, 1),
-    ("a.json", 400, 100, 3, 399), ("a.json", 400, 300, 1, 2), ("a.json", 2, 100, 1, 1),
-    ("src/commands/test/a", 2, 100, 1, 1),
-], ids=["of tests", "and slower", "a corpus", "it may be the product", "slower too", "a setting",
-        "of a command"])
+    ("tests/data/a", 2, 100, 0, 0), ("packages/a/test/a", 2, 100, 0, 0),
+    ("tests/data/a", 2, 300, 1, 2), ("corpus/a", 2, 100, 3, 1), ("a.json", 400, 100, 3, 399),
+    ("a.json", 400, 300, 1, 2), ("a.json", 2, 100, 1, 1), ("src/commands/test/a", 2, 100, 1, 1),
+], ids=["of tests", "of a package's", "and slower", "a corpus", "it may be the product",
+        "slower too", "a setting", "of a command"])
 def test_a_larger_input_that_nothing_names_is_no_regression(repo, name, size, ns, status, change):
     repo.commit({**reader(f"./read {name}"), "read": READER, "ns": "100", name: "x"})
     repo.commit({name: "x" * size, "ns": str(ns)})

@@ -18,6 +18,8 @@ enum record {
      * program was started with. */
     RECORD_LOOKED = 'l',
     RECORD_EMPTIED = 'e', /* a file was truncated, created or replaced by another */
+    RECORD_UNFOLLOWED =
+        'u',              /* beside RECORD_LOOKED: it asked about the path itself, as lstat does */
     RECORD_WATCHED = 'w', /* breakpoints were planted in this file */
 
     /* Only with --preload. */

@@ -125,6 +125,9 @@ static bool enter_call(pid_t pid) {
         return false;
     uint64_t flags =
         call->purpose == OPENS && call->flags != NO_ARGUMENT ? info.seccomp.args[call->flags] : 0;
+    if (call->purpose == LOOKS && call->flags != NO_ARGUMENT &&
+        info.seccomp.args[call->flags] & AT_SYMLINK_NOFOLLOW)
+        record_file(RECORD_UNFOLLOWED, pid, path);
     bool exists = access(path, F_OK) == 0;
     if (call->purpose == REPLACES || (flags & O_TRUNC) || ((flags & O_EXCL) && !exists))
         record_file(RECORD_EMPTIED, pid, path);
