@@ -89,12 +89,15 @@ bool site_find_used_file(const struct site *site, size_t index, struct path *fil
     if (!name)
         return false;
     *file = path_at(site, name);
-    unsigned count = site->build->layout_count;
+    if (site_keeps_programs(site) && !is_library_name(path_name(name)))
+        return true;
+    /* Go's tests have layouts of their own, of which the first is the file itself. */
+    unsigned count =
+        text_matches(".wick-*.test*", path_name(name)) ? GO_LAYOUTS : site->build->layout_count;
     size_t length = strlen(file->text) - (is_layout(site, name) ? strlen(".wick-0") : 0);
     struct path layout =
         path_format("%.*s.wick-%u", (int)length, file->text, count ? site->layout % count : 0);
-    bool is_kept = site_keeps_programs(site) && !is_library_name(path_name(name));
-    if (!is_kept && file_exists(layout.text))
+    if (file_exists(layout.text))
         *file = layout;
     return true;
 }

@@ -236,6 +236,7 @@ static bool reap(const struct child *child, struct process_tally *tally,
             return fail_errno(err, "cannot wait for a child process");
     result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     result->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    result->awaited_pages = usage.ru_majflt > 0;
     if (tally) {
         double cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
         if (tally->watches_threads)

@@ -72,6 +72,7 @@ struct process_result {
     struct buffer reply;
     struct buffer log; /* only its end is kept */
     double wall_seconds;
+    bool awaited_pages; /* some of its memory had to be read from the disk */
 };
 
 /* Runs the child to its end. False means that it could not start or that wick was interrupted;

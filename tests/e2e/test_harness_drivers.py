@@ -187,6 +187,18 @@ func TestNothing(t *testing.T) { fmt.Println("chatter") }
 }
 
 
+REREAD_SPY = """#include <stdio.h>
+#include <stdlib.h>
+int posix_fadvise(int file, long start, long size, int advice) {
+    char link[40], path[4096];
+    FILE *log = fopen(getenv("REREAD"), "a");
+    sprintf(link, "/proc/self/fd/%d", file);
+    fprintf(log, "%s\\n", realpath(link, path));
+    return fclose(log);
+}
+"""
+
+
 def test_go(repo, tmp_path):
     skip_unless("go version")
     repo.commit(GO)
@@ -195,8 +207,13 @@ def test_go(repo, tmp_path):
     log = tmp_path / "loops"
     log.touch()
 
+    (tmp_path / "spy.c").write_text(REREAD_SPY)
+    subprocess.run(["cc", "-shared", "-fPIC", "spy.c", "-o", "spy.so"], cwd=tmp_path, check=True)
     report = repo.json("compare", "HEAD^", "HEAD", "--filter", name + "Spin/*", status=1,
-                       env={"LOOPS": log})
+                       env={"LOOPS": log, "REREAD": tmp_path / "reread",
+                            "LD_PRELOAD": tmp_path / "spy.so",
+                            "ASAN_OPTIONS": "verify_asan_link_order=0"})
+    assert ".test.wick-" in (tmp_path / "reread").read_text(), "a layout gets other pages too"
     found = {key.rpartition("/")[2]: row for key, row in rows(report).items()}
     assert {key: found[key]["verdict"] for key in ("grows(size)-8", "sleeps")} == {
         "grows(size)-8": "regressed", "sleeps": "regressed"}

@@ -10,6 +10,9 @@
 
 /* Beyond this, regular expression engines begin to refuse a filter. */
 enum { LONGEST_FILTER = 8000 };
+/* A program that is not in memory, as that of a kept build may be, is read in over a few runs.
+ * Those waits are not the benchmark's, unless they go on for this many. */
+enum { MOST_TRIES = 12 };
 /* Of the time that a benchmark is timed for. */
 static const double PARALLEL_SHARE = 0.1;
 
@@ -128,7 +131,8 @@ static void note_wait(struct entry *entry, bool has_waited) {
  * look from outside could miss it in so short a run. */
 static bool has_used_threads(const struct errand *errand) {
     return !errand->target->tool->tells_parallel && errand->ownership != TIME_IS_OWN &&
-           errand->usage.other_threads > PARALLEL_SHARE * errand->seconds;
+           errand->usage.other_threads >
+               PARALLEL_SHARE * fmax(errand->seconds, errand->entries[0]->span);
 }
 
 static bool attempt(struct errand *errands, size_t count, struct error *err) {
@@ -143,7 +147,8 @@ static bool attempt(struct errand *errands, size_t count, struct error *err) {
         if (!errand->target->tool->settle(errand, err))
             return false;
         for (size_t i = 0; i < errand->count; i++) {
-            note_wait(errand->entries[i], errand->ownership == TIME_WAS_AWAITED);
+            note_wait(errand->entries[i],
+                      errand->ownership == TIME_WAS_AWAITED && !errand->awaited_pages);
             errand->entries[i]->is_parallel |= has_used_threads(errand);
             errand->entries[i]->is_shared =
                 errand->ownership == TIME_IS_SHARED && errand->site->cpu >= 0;
@@ -155,11 +160,13 @@ static bool attempt(struct errand *errands, size_t count, struct error *err) {
 /* A run that is given up is repeated; in the end, and from then on, by the wall clock. */
 static bool run_alone(struct errand *errand, struct error *err) {
     const struct errand plan = *errand;
-    for (unsigned tries = 0; plan.wants_own_time && tries < MOST_WAITS; tries++) {
+    for (unsigned tries = 0, waits = 0;
+         plan.wants_own_time && waits < MOST_WAITS && tries < MOST_TRIES; tries++) {
         if (!attempt(errand, 1, err))
             return false;
         if (!errand->was_given_up)
             return true;
+        waits += !errand->awaited_pages;
         *errand = plan;
     }
     for (size_t i = 0; plan.wants_own_time && i < errand->count; i++)

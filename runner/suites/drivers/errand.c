@@ -171,8 +171,7 @@ static bool prepare(struct errand *errand, struct process_options *options, stru
     options->environment = environment.items;
     options->directory = program->directory;
     options->request = site->tracer ? NULL : "";
-    if (errand->target->tool->tells_parallel)
-        site->tally.watches_threads = false;
+    site->tally.watches_threads = false; /* the driver finds that out by itself */
     options->output_limit = IMPORT_SIZE_LIMIT;
     return true;
 }
@@ -211,6 +210,7 @@ static void read_usage(struct errand *errand, struct process_result *result) {
 static bool conclude(struct errand *errand, struct process_result *result, struct error *err) {
     struct arena *arena = errand->arena;
     read_usage(errand, result);
+    errand->awaited_pages = result->awaited_pages;
     errand->has_succeeded = process_succeeded(result);
     errand->output = arena_text(arena, buffer_text(&result->output));
     errand->log = arena_text(arena, buffer_text(&result->log));

@@ -90,6 +90,7 @@ struct errand {
     struct harness_run run;
     struct measurements results;
     const char *failure; /* it gave no results */
+    bool awaited_pages;  /* as in process_result */
     bool has_succeeded;  /* it exited with 0 */
 
     /* Set by the tool's `settle`. */
