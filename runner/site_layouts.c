@@ -80,25 +80,24 @@ static bool is_layout(const struct site *site, const char *file) {
     return text_matches("*.wick-?", file);
 }
 
-static struct path path_at(const struct site *site, const char *file) {
-    return path_format("%s/%s", site->build->directory, file);
-}
-
 bool site_find_used_file(const struct site *site, size_t index, struct path *file) {
     const char *name = used_file(site, index);
     if (!name)
         return false;
-    *file = path_at(site, name);
+    *file = site_path(site, name);
     if (site_keeps_programs(site) && !is_library_name(path_name(name)))
         return true;
-    /* Go's tests have layouts of their own, of which the first is the file itself. */
-    unsigned count =
-        text_matches(".wick-*.test*", path_name(name)) ? GO_LAYOUTS : site->build->layout_count;
-    size_t length = strlen(file->text) - (is_layout(site, name) ? strlen(".wick-0") : 0);
-    struct path layout =
-        path_format("%.*s.wick-%u", (int)length, file->text, count ? site->layout % count : 0);
-    if (file_exists(layout.text))
-        *file = layout;
+    if (is_layout(site, name))
+        file->text[strlen(file->text) - strlen(".wick-0")] = '\0';
+    /* A program of Go's has fewer layouts, of which the first is the file itself. */
+    const unsigned counts[] = {LAYOUT_COUNT, GO_LAYOUTS};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        struct path layout = path_format("%s.wick-%u", file->text, site->layout % counts[i]);
+        if (file_exists(layout.text)) {
+            *file = layout;
+            break;
+        }
+    }
     return true;
 }
 
@@ -108,13 +107,13 @@ static bool is_varied(const struct site *site, const char *file) {
         return true;
     struct path layout = path_format("%s.wick-0", file);
     if (is_library_name(path_name(file)))
-        return file_exists(path_at(site, layout.text).text);
+        return file_exists(site_path(site, layout.text).text);
     return strings_contain(&site->survey->common_files, layout.text) ||
            strings_contain(&site->survey->late_programs, layout.text);
 }
 
 static bool is_fixed(const struct site *site, const char *file) {
-    return elf_path_is_linked(path_at(site, file).text) && !is_varied(site, file);
+    return elf_path_is_linked(site_path(site, file).text) && !is_varied(site, file);
 }
 
 bool site_keeps_programs(const struct site *site) {
@@ -132,7 +131,7 @@ bool site_has_moved(const struct site *base, const struct site *head) {
     const char *file;
     for (size_t i = 0; (file = used_file(head, i)); i++)
         if (is_fixed(head, file) &&
-            code_has_moved(path_at(base, file).text, path_at(head, file).text))
+            code_has_moved(site_path(base, file).text, site_path(head, file).text))
             return true;
     return false;
 }
@@ -150,7 +149,7 @@ static bool is_opaque(const char *path) {
 bool site_differs_only_opaquely(const struct site *base, const struct site *head) {
     const char *file;
     for (size_t i = 0; (file = used_file(head, i)); i++) {
-        struct path old = path_at(base, file), new = path_at(head, file);
+        struct path old = site_path(base, file), new = site_path(head, file);
         bool is_absent = !file_exists(old.text) && !file_exists(new.text);
         if (!is_absent && !directory_exists(new.text) && !files_are_equal(old.text, new.text) &&
             !(is_opaque(old.text) && is_opaque(new.text)))

@@ -1,5 +1,6 @@
 #include "core/base/files.h"
 
+#include "core/base/clock.h"
 #include "core/base/hash.h"
 
 #include <dirent.h>
@@ -101,6 +102,13 @@ bool file_exists(const char *path) {
 bool directory_exists(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+double path_changed_at(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
+               ? in_seconds(status.st_ctim)
+               : 0;
 }
 
 bool directory_create(const char *path, struct error *err) {

@@ -16,6 +16,8 @@ bool file_write_all(int descriptor, const void *bytes, size_t size);
 
 bool file_exists(const char *path);
 bool directory_exists(const char *path);
+/* When a file or a folder last changed, in seconds since 1970. 0 for anything else, or nothing. */
+double path_changed_at(const char *path);
 /* Creates the folder and its parents. */
 bool directory_create(const char *path, struct error *err);
 /* Creates a new private folder under $TMPDIR. The caller removes it. */

@@ -1,10 +1,9 @@
 #include "engine/pipeline/inquiry.h"
 
 #include "core/base/clock.h"
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/survey/survey.h"
-
-#include <sys/stat.h>
 
 static const double GLIMPSE_SECONDS = 0.001;
 
@@ -25,14 +24,6 @@ double file_clock_mark(void) {
     clock_gettime(CLOCK_REALTIME, &now);
     nanosleep(&TICK, NULL);
     return in_seconds(now);
-}
-
-double file_changed_at(const char *path, bool *is_folder) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
-        return 0;
-    *is_folder = S_ISDIR(status.st_mode);
-    return in_seconds(status.st_ctim);
 }
 
 bool inquiry_trace(struct inquiry *inquiry, struct trial *const *trials, size_t count,
@@ -60,9 +51,8 @@ bool inquiry_trace(struct inquiry *inquiry, struct trial *const *trials, size_t 
 }
 
 bool inquiry_is_left_over(const struct inquiry *inquiry, const struct use *use) {
-    bool is_folder = false;
-    double changed = file_changed_at(use->path, &is_folder);
-    if (is_folder || changed < inquiry->experiment->built_at ||
+    double changed = path_changed_at(use->path);
+    if (changed < inquiry->experiment->built_at || directory_exists(use->path) ||
         strings_contain_sorted(&inquiry->tools_files, use->path))
         return false;
     return changed < inquiry->began ||

@@ -22,8 +22,6 @@ bool inquiry_trace(struct inquiry *inquiry, struct trial *const *trials, size_t 
 /* Whether an earlier run wrote that file, and this one depends on it. To look at one and then write
  * it is what programs do with their output. */
 bool inquiry_is_left_over(const struct inquiry *inquiry, const struct use *use);
-/* 0 for what is gone, and for what is neither a file nor a folder. */
-double file_changed_at(const char *path, bool *is_folder);
 
 /* strays.c: such files outside the checkout. */
 

@@ -3,6 +3,7 @@
  * not timed. */
 #include "engine/pipeline/inquiry.h"
 
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/build/cache.h"
 #include "runner/site_folders.h"
@@ -51,8 +52,7 @@ static bool list_spoilt(struct inquiry *inquiry, const struct strings *changed,
     /* Its failure would have shown in the rounds. */
     (void)command_suite_prepare(site, &inquiry->scratch, &(struct error){0});
     for (size_t i = 0; ok && i < changed->count; i++) {
-        struct path path = path_format("%s/%s", site->build->directory, changed->items[i]);
-        if (file_changed_at(path.text, &(bool){0}) < began)
+        if (path_changed_at(site_path(site, changed->items[i]).text) < began)
             ok = strings_add(&inquiry->scratch, spoilt, changed->items[i], err);
     }
     return ok;

@@ -18,7 +18,7 @@ static struct path list_of(const struct site *site) {
 }
 
 static struct path line_of(const char *path) {
-    return path_format("%f %s\n", file_changed_at(path, &(bool){0}), path);
+    return path_format("%f %s\n", path_changed_at(path), path);
 }
 
 static bool remember(const struct site *site, const char *path, struct error *err) {
@@ -43,7 +43,7 @@ bool strays_list(const struct inquiry *inquiry, struct haul *haul, struct error 
             continue;
         bool is_listed = file_mentions(list_of(site).text, line_of(use->path).text);
         if (is_listed || inquiry_is_left_over(inquiry, use)) {
-            bool is_cache = !prepares && file_changed_at(use->path, &(bool){0}) < inquiry->began;
+            bool is_cache = !prepares && path_changed_at(use->path) < inquiry->began;
             ok = add_path(arena, &haul->paths, use->path, err) &&
                  (!is_cache || is_listed || remember(site, use->path, err)) &&
                  (!is_cache || haul->cache || arena_keep_text(arena, use->path, &haul->cache, err));

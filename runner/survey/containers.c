@@ -28,11 +28,8 @@ bool suite_may_delegate(const struct suite *suite) {
 }
 
 const char *trace_find_delegator(const struct trace *trace) {
-    return find_engine(trace) ? find_engine(trace) : trace->caller;
-}
-
-static struct path path_at(const struct site *site, const char *own) {
-    return path_format("%s/%s", site->build->directory, own);
+    const char *engine = find_engine(trace);
+    return engine ? engine : trace->caller;
 }
 
 /* Benchmarks, tests and the files that start or describe them. */
@@ -50,7 +47,7 @@ static bool is_scaffolding(const char *own) {
 static bool is_under_test(const struct site *site, const char *own) {
     const char *name = path_name(own);
     const struct source_file *file = source_files_find(&site->build->files, own, strlen(own));
-    struct path path = path_at(site, own);
+    struct path path = site_path(site, own);
     struct stat status;
     if (name_matches("*Dockerfile* *Containerfile* *.sql", name) || elf_path_is_linked(path.text))
         return true;
@@ -70,12 +67,12 @@ static const char *find_original(const struct site *site, const char *opened) {
                                           (int)strcspn(name, "."), name)
                             : path_format("%s", opened);
     name = path_name(own.text);
-    struct strings files = inventory_find(&site->survey->inventory, name, strlen(name) + 1);
+    struct strings files = inventory_named(&site->survey->inventory, name);
     bool is_installed = name_matches("*site-packages/* *node_modules/*", opened);
     for (size_t i = 0; i < files.count; i++) {
-        struct path path = path_at(site, files.items[i]);
+        struct path path = site_path(site, files.items[i]);
         if (is_installed ? file_mentions(path.text, "\n") &&
-                               files_are_equal(path.text, path_at(site, own.text).text)
+                               files_are_equal(path.text, site_path(site, own.text).text)
                          : text_equal(files.items[i], own.text))
             return files.items[i];
     }
@@ -84,7 +81,7 @@ static const char *find_original(const struct site *site, const char *opened) {
 
 /* The first part of the name by which a file is imported. */
 static struct path module_of(const struct site *site, const char *own) {
-    struct path path = path_at(site, own);
+    struct path path = site_path(site, own);
     const char *name = path_within(language_root(path.text).text, path.text);
     return path_format("%.*s", name ? (int)strcspn(name, "/.") : 0, name ? name : "");
 }
@@ -124,7 +121,7 @@ static bool only_starts(const struct site *site, const struct trace *trace, cons
                         const struct strings *modules) {
     const struct inventory *inventory = &site->survey->inventory;
     const char *engine = find_engine(trace), *ending = strrchr(path_name(own), '.');
-    struct path path = path_at(site, own);
+    struct path path = site_path(site, own);
     bool is_compiled = elf_path_is_linked(path.text);
     bool is_script = !is_compiled && (is_code_name(own) || file_mentions(path.text, "#!/"));
     if (is_script && engine && file_mentions(path.text, engine))

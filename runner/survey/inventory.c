@@ -136,17 +136,28 @@ struct strings inventory_find(const struct inventory *inventory, const char *nam
     return (struct strings){first < end ? files->items + first : NULL, end - first};
 }
 
-struct path folder_go_module(const char *folder) {
-    enum { LARGEST_GO_MOD = 1 << 20 };
-    struct path module = {""};
+struct strings inventory_named(const struct inventory *inventory, const char *name) {
+    return inventory_find(inventory, name, strlen(name) + 1);
+}
+
+/* The one text that `format` scans from the first line that has it. */
+static struct path scan_manifest(const char *folder, const char *manifest, const char *format) {
+    struct path found = {""}, path = path_format("%s/%s", folder, manifest);
     struct buffer text = {0};
-    struct error ignored;
-    bool is_read =
-        file_read(path_format("%s/go.mod", folder).text, LARGEST_GO_MOD, &text, &ignored);
-    char *cursor = is_read ? text.data : NULL;
+    char *cursor =
+        file_read(path.text, MANIFEST_LIMIT, &text, &(struct error){0}) ? text.data : NULL;
     for (char *line; cursor && (line = text_next_line(&cursor));)
-        if (sscanf(line, " module%*[ \t\"]%4095[^ \t\"]", module.text) == 1)
+        if (sscanf(line, format, found.text) == 1)
             break;
     buffer_release(&text);
-    return module;
+    return found;
+}
+
+struct path folder_go_module(const char *folder) {
+    return scan_manifest(folder, "go.mod", " module%*[ \t\"]%4095[^ \t\"]");
+}
+
+/* Later names are those of targets. */
+struct path folder_crate(const char *folder) {
+    return scan_manifest(folder, "Cargo.toml", " name = %*[\"']%4095[^\"']");
 }

@@ -26,6 +26,8 @@ bool inventory_take(struct arena *arena, const char *root, const char *working_t
 /* Lends the files whose names start with the first `length` bytes of `name`. The list has no NULL
  * at its end. */
 struct strings inventory_find(const struct inventory *inventory, const char *name, size_t length);
+/* The same, for a whole name. */
+struct strings inventory_named(const struct inventory *inventory, const char *name);
 
 /* Whether one of the folders in that path is named as those of tests, examples, tools or other
  * people's code are. */
@@ -49,5 +51,6 @@ struct path path_format(const char *format, ...) PRINTF_LIKE(1, 2);
 struct path path_above(const char *path);
 /* Whether `folder`/`name` exists. */
 bool folder_has(const char *folder, const char *name);
-/* The module that the folder's go.mod declares; empty if there is none. */
+/* What the folder's go.mod or Cargo.toml declares; empty if there is none. */
 struct path folder_go_module(const char *folder);
+struct path folder_crate(const char *folder);

@@ -10,7 +10,6 @@
 #include "runner/survey/likeness.h"
 #include "runner/survey/stand_in.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -74,9 +73,9 @@ static bool list_places(struct arena *arena, const struct ingredients *ingredien
                         struct strings *places, struct error *err) {
     const struct trace_log *report = &ingredients->report;
     const char *home = getenv("HOME");
-    const char *usual[] = {"/usr", "/usr/local", home ? arena_format(arena, "%s/go", home) : NULL,
-                           NULL};
-    bool ok = !ingredients->has_unseen || strings_add_all(arena, places, usual, err);
+    bool ok = !ingredients->has_unseen ||
+              (strings_add_all(arena, places, (const char *[]){"/usr", "/usr/local", NULL}, err) &&
+               (!home || strings_add(arena, places, path_join(arena, home, "go"), err)));
     for (size_t i = 0; ok && i < report->count; i++) {
         const struct trace_entry *entry = &report->entries[i];
         bool is_named = entry->kind == RECORD_LOOKED && ingredients->has_unseen;
@@ -111,16 +110,10 @@ bool products_are_none(const char *checkout) {
     return stat(list_of(checkout).text, &status) == 0 && status.st_size == 0;
 }
 
-/* NAN if there is no such file. */
-static double changed_at(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 ? in_seconds(status.st_ctim) : NAN;
-}
-
 bool path_was_installed(const char *checkout, const char *path) {
-    double written = path_within(cache_of(checkout).text, path) ? NAN : changed_at(path);
+    double written = path_within(cache_of(checkout).text, path) ? 0 : path_changed_at(path);
     for (const struct span *build = builds; build < builds + COUNT_OF(builds); build++)
-        if (build->start <= written && written <= build->end)
+        if (build->start < written && written <= build->end)
             return true;
     return false;
 }
@@ -130,18 +123,19 @@ static bool is_program_or_library(const struct use *use) {
 }
 
 /* What is only named like code, and has no source here, may be a generated input. */
-static bool is_code(const struct inquiry *inquiry) {
-    const struct use *use = inquiry->use;
-    return use_is_code(inquiry->trace, use) || elf_path_is_linked(use->path) ||
-           inventory_find(inquiry->inventory, use->name, strlen(use->name) + 1).count;
+static bool is_code(const struct lookup *lookup) {
+    const struct use *use = lookup->use;
+    return use_is_code(lookup->trace, use) || elf_path_is_linked(use->path) ||
+           inventory_named(lookup->inventory, use->name).count;
 }
 
-bool stand_in_is_product(const struct inquiry *inquiry, struct stand_in *found) {
-    const struct use *use = inquiry->use;
-    const char *checkout = inquiry->inventory->root;
+bool stand_in_is_product(const struct lookup *lookup, struct stand_in *found) {
+    const struct use *use = lookup->use;
+    const char *checkout = lookup->inventory->root;
     struct path list = list_of(checkout);
-    if (use->own || !(changed_at(use->path) > changed_at(list.text)) ||
-        !path_was_installed(checkout, use->path) || !is_code(inquiry))
+    if (use->own || !file_exists(list.text) ||
+        path_changed_at(use->path) <= path_changed_at(list.text) ||
+        !path_was_installed(checkout, use->path) || !is_code(lookup))
         return false;
     found->origin = "as the last build left it";
     found->advice = "have 'build' put it inside the checkout, and name it by that path";

@@ -42,7 +42,7 @@ static bool add_included(struct arena *arena, struct spare_headers *headers,
         if (sscanf(line, " # include %*[<\"]%4095[^>\"]", included.text) != 1)
             continue;
         const char *name = path_name(included.text);
-        struct strings files = inventory_find(inventory, name, strlen(name) + 1);
+        struct strings files = inventory_named(inventory, name);
         for (size_t i = 0; ok && i < files.count; i++)
             if (!path_is_aside(files.items[i]) && !strings_contain_sorted(used, files.items[i]))
                 ok = spare_headers_add(

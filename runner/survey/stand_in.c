@@ -13,8 +13,8 @@ bool is_library_name(const char *name) {
     return text_ends_with(name, ".so") || strstr(name, ".so.");
 }
 
-struct path inquiry_path(const struct inquiry *inquiry, const char *own) {
-    return path_format("%s/%s", inquiry->inventory->root, own);
+struct path lookup_path(const struct lookup *lookup, const char *own) {
+    return path_format("%s/%s", lookup->inventory->root, own);
 }
 
 static bool is_file_or_layout(const char *path, const char *file) {
@@ -22,14 +22,14 @@ static bool is_file_or_layout(const char *path, const char *file) {
            (!path[strlen(file)] || text_starts_with(path + strlen(file), ".wick-"));
 }
 
-bool inquiry_loaded(const struct inquiry *inquiry, const char *own, const char *program) {
-    const struct trace *trace = inquiry->trace;
+bool lookup_loaded(const struct lookup *lookup, const char *own, const char *program) {
+    const struct trace *trace = lookup->trace;
     char real[PATH_MAX];
-    if (!realpath(inquiry_path(inquiry, own).text, real))
+    if (!realpath(lookup_path(lookup, own).text, real))
         return false;
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
         if (use->own && use->kind != RECORD_LOOKED && is_file_or_layout(use->path, real) &&
-            !(inquiry->use && inquiry->use->is_of_server && !use->is_of_server) &&
+            !(lookup->use && lookup->use->is_of_server && !use->is_of_server) &&
             (!program || text_equal(use->program, program)))
             return true;
     return false;
@@ -57,31 +57,31 @@ static bool ran_own_code(const struct trace *trace) {
     return false;
 }
 
-static bool is_in_working_tree(const struct inquiry *inquiry, struct stand_in *found) {
-    const struct inventory *inventory = inquiry->inventory;
-    const struct use *use = inquiry->use;
+static bool is_in_working_tree(const struct lookup *lookup, struct stand_in *found) {
+    const struct inventory *inventory = lookup->inventory;
+    const struct use *use = lookup->use;
     const char *relative = use->own || !inventory->working_tree
                                ? NULL
                                : path_within(inventory->working_tree, use->path);
-    if (!relative || !use_is_code(inquiry->trace, use))
+    if (!relative || !use_is_code(lookup->trace, use))
         return false;
     found->advice = "name it by a path inside the checkout, which is the current folder";
     const char *name = path_name(relative);
-    struct strings files = inventory_find(inventory, name, strlen(name) + 1);
+    struct strings files = inventory_named(inventory, name);
     /* Built by hand, most likely. Beside code of the checkout's, it may well be a tool. */
     if (!strings_contain(&files, relative)) {
         found->origin = "from the working tree";
         found->advice =
             "make it under 'build', and name it by a path inside the checkout, which is "
             "the current folder";
-        return !ran_own_code(inquiry->trace) &&
+        return !ran_own_code(lookup->trace) &&
                !is_in_environment(inventory->working_tree, use->path) &&
                use->kind == RECORD_EXECUTED && !files.count;
     }
 
-    const struct language *language = language_of(inquiry->trace, use);
+    const struct language *language = language_of(lookup->trace, use);
     found->own = relative;
-    found->folder = language_root(inquiry_path(inquiry, relative).text);
+    found->folder = language_root(lookup_path(lookup, relative).text);
     found->variable = use->kind == RECORD_EXECUTED ? "PATH"
                       : language                   ? language->variable
                                                    : "LD_LIBRARY_PATH";
@@ -89,11 +89,11 @@ static bool is_in_working_tree(const struct inquiry *inquiry, struct stand_in *f
 }
 
 /* Objects are shared between checkouts, and one may have compiled in the path of the first. */
-static bool is_in_other_checkout(const struct inquiry *inquiry, struct stand_in *found) {
-    const struct use *use = inquiry->use;
-    const char *own = use->own ? NULL : build_path_within(use->path, inquiry->inventory->root);
-    if (!own || !file_exists(inquiry_path(inquiry, own).text) || directory_exists(use->path) ||
-        files_are_equal(use->path, inquiry_path(inquiry, own).text))
+static bool is_in_other_checkout(const struct lookup *lookup, struct stand_in *found) {
+    const struct use *use = lookup->use;
+    const char *own = use->own ? NULL : build_path_within(use->path, lookup->inventory->root);
+    if (!own || !file_exists(lookup_path(lookup, own).text) || directory_exists(use->path) ||
+        files_are_equal(use->path, lookup_path(lookup, own).text))
         return false;
     found->own = own;
     found->advice = "set CCACHE_DISABLE=1 and an empty RUSTC_WRAPPER in 'build', so that no object "
@@ -103,7 +103,7 @@ static bool is_in_other_checkout(const struct inquiry *inquiry, struct stand_in 
 
 bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                    struct stand_in *found) {
-    static bool (*const kinds[])(const struct inquiry *, struct stand_in *) = {
+    static bool (*const kinds[])(const struct lookup *, struct stand_in *) = {
         is_in_other_checkout, is_in_working_tree,  stand_in_is_library,
         stand_in_is_program,  stand_in_is_module,  stand_in_is_node_package,
         stand_in_is_jar,      stand_in_is_product, stand_in_is_published};
@@ -116,7 +116,7 @@ bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
             for (size_t i = 0; i < COUNT_OF(kinds); i++) {
                 found->use = use;
                 found->own = found->asker = found->variable = NULL;
-                if (kinds[i](&(struct inquiry){inventory, trace, use}, found))
+                if (kinds[i](&(struct lookup){inventory, trace, use}, found))
                     return true;
             }
         }
@@ -133,9 +133,9 @@ bool trace_has_own_module(const struct trace *trace) {
     return false;
 }
 
-static bool has_installed_namesake(const struct inquiry *inquiry, const char *own) {
+static bool has_installed_namesake(const struct lookup *lookup, const char *own) {
     struct arena scratch = {0};
-    bool has = access(inquiry_path(inquiry, own).text, X_OK) == 0 &&
+    bool has = access(lookup_path(lookup, own).text, X_OK) == 0 &&
                path_find_program(&scratch, path_name(own));
     arena_release(&scratch);
     return has;
@@ -144,12 +144,12 @@ static bool has_installed_namesake(const struct inquiry *inquiry, const char *ow
 bool trace_may_load_more(const struct inventory *inventory, const struct trace *trace) {
     if (trace_has_own_module(trace))
         return true;
-    const struct inquiry inquiry = {.inventory = inventory, .trace = trace};
+    const struct lookup lookup = {.inventory = inventory, .trace = trace};
     for (size_t i = 0; i < inventory->files.count; i++) {
         const char *file = inventory->files.items[i];
         if (!path_is_aside(file) &&
-            (is_library_name(path_name(file)) || has_installed_namesake(&inquiry, file)) &&
-            !inquiry_loaded(&inquiry, file, NULL))
+            (is_library_name(path_name(file)) || has_installed_namesake(&lookup, file)) &&
+            !lookup_loaded(&lookup, file, NULL))
             return true;
     }
     return false;

@@ -26,19 +26,19 @@ bool trace_may_load_more(const struct inventory *inventory, const struct trace *
 
 /* For the files of this module: each says whether `use` is a stand-in of its kind. */
 
-struct inquiry {
+struct lookup {
     const struct inventory *inventory;
     const struct trace *trace;
     const struct use *use;
 };
 
-bool stand_in_is_library(const struct inquiry *inquiry, struct stand_in *found);
-bool stand_in_is_program(const struct inquiry *inquiry, struct stand_in *found);
-bool stand_in_is_product(const struct inquiry *inquiry, struct stand_in *found);
-bool stand_in_is_published(const struct inquiry *inquiry, struct stand_in *found);
-bool stand_in_is_jar(const struct inquiry *inquiry, struct stand_in *found);
-bool stand_in_is_module(const struct inquiry *inquiry, struct stand_in *found);
-bool stand_in_is_node_package(const struct inquiry *inquiry, struct stand_in *found);
+bool stand_in_is_library(const struct lookup *lookup, struct stand_in *found);
+bool stand_in_is_program(const struct lookup *lookup, struct stand_in *found);
+bool stand_in_is_product(const struct lookup *lookup, struct stand_in *found);
+bool stand_in_is_published(const struct lookup *lookup, struct stand_in *found);
+bool stand_in_is_jar(const struct lookup *lookup, struct stand_in *found);
+bool stand_in_is_module(const struct lookup *lookup, struct stand_in *found);
+bool stand_in_is_node_package(const struct lookup *lookup, struct stand_in *found);
 
 struct language {
     const char *files;    /* patterns of names */
@@ -58,7 +58,7 @@ bool is_library_name(const char *name);
 bool is_code_name(const char *name);
 bool use_is_code(const struct trace *trace, const struct use *use);
 /* The absolute path of one of the inventory's files. */
-struct path inquiry_path(const struct inquiry *inquiry, const char *own);
+struct path lookup_path(const struct lookup *lookup, const char *own);
 /* Whether that file was loaded too, by `program` or, if that is NULL, by any. What a client
  * loaded does not speak for a server. */
-bool inquiry_loaded(const struct inquiry *inquiry, const char *own, const char *program);
+bool lookup_loaded(const struct lookup *lookup, const char *own, const char *program);

@@ -175,7 +175,7 @@ static bool compiles_only_benchmarks(const struct audit *audit) {
 static bool find_own_header(struct arena *arena, struct audit *audit, const struct step *step,
                             const char *installed, const char **found, struct error *err) {
     const char *name = path_name(installed);
-    struct strings files = inventory_find(&audit->inventory, name, strlen(name) + 1);
+    struct strings files = inventory_named(&audit->inventory, name);
     bool is_spare = false;
     for (size_t i = 0; i < files.count; i++) {
         const char *own = files.items[i];
@@ -233,10 +233,9 @@ static bool check_step(struct arena *arena, struct audit *audit, const struct st
                        struct strings *cleared, struct error *err) {
     for (const struct trace_entry *entry = step->first; entry < step->end; entry++) {
         const char *name = path_name(entry->path);
-        bool has_kin = step->links
-                           ? text_matches("lib*.a", name)
-                           : inventory_find(&audit->inventory, name, strlen(name) + 1).count &&
-                                 name_matches(C_HEADERS, name);
+        bool has_kin = step->links ? text_matches("lib*.a", name)
+                                   : inventory_named(&audit->inventory, name).count &&
+                                         name_matches(C_HEADERS, name);
         if (!has_kin || entry->kind != RECORD_READ)
             continue;
         struct strings *known = &cleared[may_be_measured(step, name)];

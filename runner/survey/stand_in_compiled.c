@@ -7,24 +7,24 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool is_own_program(const struct inquiry *inquiry, const char *program) {
-    return path_within(inquiry->inventory->root, program);
+static bool is_own_program(const struct lookup *lookup, const char *program) {
+    return path_within(lookup->inventory->root, program);
 }
 
-static bool ran_own_program(const struct inquiry *inquiry) {
-    for (size_t i = 0; i < inquiry->trace->count; i++)
-        if (is_own_program(inquiry, inquiry->trace->uses[i].program))
+static bool ran_own_program(const struct lookup *lookup) {
+    for (size_t i = 0; i < lookup->trace->count; i++)
+        if (is_own_program(lookup, lookup->trace->uses[i].program))
             return true;
     return false;
 }
 
 /* By the checkout's own code, and not by way of another installed library. */
-static bool is_linked_directly(const struct inquiry *inquiry) {
-    const struct trace *trace = inquiry->trace;
+static bool is_linked_directly(const struct lookup *lookup) {
+    const struct trace *trace = lookup->trace;
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
         if (use->own && (use->kind == RECORD_EXECUTED || is_library_name(use->name)) &&
             !name_matches("*node_modules/* *site-packages/*", use->own) &&
-            elf_needs(use->path, inquiry->use->name))
+            elf_needs(use->path, lookup->use->name))
             return true;
     return false;
 }
@@ -38,28 +38,28 @@ static size_t common_length(const char *one, const char *other) {
 
 /* A library that has the name asked for can take the installed one's place. Of several, the one
  * nearest to the program does. With another version in its name, or a static one, it cannot. */
-bool stand_in_is_library(const struct inquiry *inquiry, struct stand_in *found) {
-    const struct use *use = inquiry->use;
-    if (use->own || !is_library_name(use->name) || language_of(inquiry->trace, use))
+bool stand_in_is_library(const struct lookup *lookup, struct stand_in *found) {
+    const struct use *use = lookup->use;
+    if (use->own || !is_library_name(use->name) || language_of(lookup->trace, use))
         return false;
     /* A tool that runs the benchmarks may use the installed library for ends of its own. */
-    bool is_tool = !is_own_program(inquiry, use->program);
-    if (is_tool && ran_own_program(inquiry))
+    bool is_tool = !is_own_program(lookup, use->program);
+    if (is_tool && ran_own_program(lookup))
         return false;
     size_t stem = (size_t)(strstr(use->name, ".so") - use->name) + 1, best = 0;
-    struct strings files = inventory_find(inquiry->inventory, use->name, stem);
+    struct strings files = inventory_find(lookup->inventory, use->name, stem);
     for (size_t i = 0; i < files.count; i++) {
         const char *own = files.items[i];
-        struct path path = inquiry_path(inquiry, own);
+        struct path path = lookup_path(lookup, own);
         bool fits = text_equal(path_name(own), use->name);
         if (!name_matches("so so.* a", path_name(own) + stem) ||
             name_matches("*fixtures/* *testdata/*", own) ||
             !libraries_are_alike(path.text, use->path))
             continue;
-        if (inquiry_loaded(inquiry, own, is_tool ? NULL : use->program))
+        if (lookup_loaded(lookup, own, is_tool ? NULL : use->program))
             return false;
         size_t rank = fits ? 2 + common_length(path.text, use->program)
-                           : !path_is_aside(own) && is_linked_directly(inquiry);
+                           : !path_is_aside(own) && is_linked_directly(lookup);
         if (rank > best) {
             best = rank;
             found->own = own;
@@ -78,8 +78,8 @@ static bool is_compiled(const char *path) {
     return compiled;
 }
 
-static bool is_version_of(const struct inquiry *inquiry, const char *own, const char *path) {
-    const struct use *use = inquiry->use;
+static bool is_version_of(const struct lookup *lookup, const char *own, const char *path) {
+    const struct use *use = lookup->use;
     bool compiled = is_compiled(path);
     if (compiled != is_compiled(use->path))
         return false;
@@ -92,22 +92,22 @@ static bool is_version_of(const struct inquiry *inquiry, const char *own, const 
     if (!compiled)
         return !is_of_system && !file_mentions(path, use->name);
     /* Beside other code of the checkout's, the system's `sort` is just that. */
-    return !is_of_system || !(ran_own_program(inquiry) || trace_has_own_module(inquiry->trace));
+    return !is_of_system || !(ran_own_program(lookup) || trace_has_own_module(lookup->trace));
 }
 
-bool stand_in_is_program(const struct inquiry *inquiry, struct stand_in *found) {
-    const struct use *use = inquiry->use;
+bool stand_in_is_program(const struct lookup *lookup, struct stand_in *found) {
+    const struct use *use = lookup->use;
     /* From Go 1.24, `go run` keeps what it has built from the checkout in its cache. */
     if (use->own || use->kind != RECORD_EXECUTED ||
         text_matches("*/[0-9a-f][0-9a-f]/*[0-9a-f]-d/*", use->path))
         return false;
-    struct strings files = inventory_find(inquiry->inventory, use->name, strlen(use->name) + 1);
+    struct strings files = inventory_named(lookup->inventory, use->name);
     for (size_t i = 0; i < files.count; i++) {
-        struct path path = inquiry_path(inquiry, files.items[i]);
-        if (inquiry_loaded(inquiry, files.items[i], NULL))
+        struct path path = lookup_path(lookup, files.items[i]);
+        if (lookup_loaded(lookup, files.items[i], NULL))
             return false;
         if (!found->own && access(path.text, X_OK) == 0 &&
-            is_version_of(inquiry, files.items[i], path.text)) {
+            is_version_of(lookup, files.items[i], path.text)) {
             found->own = files.items[i];
             found->folder = path_above(path.text);
         }
@@ -132,13 +132,13 @@ static const char *find_source(const struct inventory *inventory, const char *cl
 }
 
 /* The class path is searched in order, and a jar is opened when the search first gets to it. */
-static bool was_provided(const struct inquiry *inquiry, const char *class) {
-    const struct trace *trace = inquiry->trace;
+static bool was_provided(const struct lookup *lookup, const char *class) {
+    const struct trace *trace = lookup->trace;
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
         if (!use->own)
             continue;
         if (text_ends_with(use->own, class) ||
-            (use < inquiry->use && use->kind == RECORD_READ && text_ends_with(use->name, ".jar") &&
+            (use < lookup->use && use->kind == RECORD_READ && text_ends_with(use->name, ".jar") &&
              file_mentions(use->path, class)))
             return true;
     }
@@ -164,11 +164,11 @@ static size_t find_entries(struct mapped_file zip) {
     return zip.size;
 }
 
-bool stand_in_is_jar(const struct inquiry *inquiry, struct stand_in *found) {
+bool stand_in_is_jar(const struct lookup *lookup, struct stand_in *found) {
     enum { ENTRY_SIZE = 46, LENGTHS_AT = 28 };
-    const struct use *use = inquiry->use;
+    const struct use *use = lookup->use;
     struct mapped_file jar;
-    if (use->own || !text_ends_with(use->name, ".jar") || !language_of(inquiry->trace, use) ||
+    if (use->own || !text_ends_with(use->name, ".jar") || !language_of(lookup->trace, use) ||
         !mapped_file_open(use->path, &jar))
         return false;
     bool is_shadowed = false;
@@ -180,8 +180,8 @@ bool stand_in_is_jar(const struct inquiry *inquiry, struct stand_in *found) {
             break;
         struct path class = path_format("%.*s", (int)length, (const char *)entry + ENTRY_SIZE);
         bool is_class = text_ends_with(class.text, ".class") && !strstr(class.text, "-info.");
-        const char *source = is_class ? find_source(inquiry->inventory, class.text) : NULL;
-        is_shadowed = source && was_provided(inquiry, class.text);
+        const char *source = is_class ? find_source(lookup->inventory, class.text) : NULL;
+        is_shadowed = source && was_provided(lookup, class.text);
         found->own = found->own ? found->own : source;
     }
     mapped_file_close(&jar);

@@ -56,8 +56,8 @@ static bool has_python_manifest(const char *folder) {
 }
 
 /* Both have the same name in an import, and the checkout's is one that the project installs. */
-static bool is_same_python_module(const struct inquiry *inquiry, const char *path) {
-    const char *loaded = inquiry->use->path;
+static bool is_same_python_module(const struct lookup *lookup, const char *path) {
+    const char *loaded = lookup->use->path;
     struct path root = language_root(path), other_root = language_root(loaded);
     const char *module = path_within(root.text, path);
     if (!text_equal(module, path_within(other_root.text, loaded)))
@@ -70,34 +70,33 @@ static bool is_same_python_module(const struct inquiry *inquiry, const char *pat
                              has_python_manifest(path_above(root.text).text)));
 }
 
-static bool is_same_module(const struct inquiry *inquiry, const struct language *language,
+static bool is_same_module(const struct lookup *lookup, const struct language *language,
                            const char *path) {
-    const char *loaded = inquiry->use->path;
+    const char *loaded = lookup->use->path;
     bool has_same_folder =
         text_equal(path_name(path_above(path).text), path_name(path_above(loaded).text));
     if (language != &languages[PYTHON])
         return texts_are_alike(path, loaded, has_same_folder ? 1 : 3);
     return (has_same_folder || !text_equal(path_name(path), "__init__.py")) &&
-           is_same_python_module(inquiry, path);
+           is_same_python_module(lookup, path);
 }
 
-bool stand_in_is_module(const struct inquiry *inquiry, struct stand_in *found) {
-    const struct use *use = inquiry->use;
+bool stand_in_is_module(const struct lookup *lookup, struct stand_in *found) {
+    const struct use *use = lookup->use;
     /* The build's own environment holds a copy of the checkout, or else a published release. */
     if (use->own && (!strstr(use->own, "site-packages/") || strstr(use->name, "version") ||
                      !text_ends_with(use->name, ".py")))
         return false;
-    struct strings files = inventory_find(inquiry->inventory, use->name, strlen(use->name) + 1);
-    const struct language *language = files.count ? language_of(inquiry->trace, use) : NULL;
+    struct strings files = inventory_named(lookup->inventory, use->name);
+    const struct language *language = files.count ? language_of(lookup->trace, use) : NULL;
     if (!language || language == &languages[NODE] || language == &languages[JAVA])
         return false;
     for (size_t i = 0; i < files.count; i++) {
         const char *own = files.items[i];
-        struct path path = inquiry_path(inquiry, own);
-        if (!is_same_module(inquiry, language, path.text))
+        struct path path = lookup_path(lookup, own);
+        if (!is_same_module(lookup, language, path.text))
             continue;
-        if (inquiry_loaded(inquiry, own, NULL) ||
-            (use->own && files_are_equal(path.text, use->path)))
+        if (lookup_loaded(lookup, own, NULL) || (use->own && files_are_equal(path.text, use->path)))
             return false;
         struct path root = language_root(path.text);
         /* What counts is where the package lies, and what it is called, not its inner folders. */
@@ -117,8 +116,8 @@ bool stand_in_is_module(const struct inquiry *inquiry, struct stand_in *found) {
 
 /* Then the other copy is a tool's dependency, or a release to compare with. The first script is
  * the one that runs the benchmarks, whatever it is called. */
-static bool loaded_own_package(const struct inquiry *inquiry, const char *folder) {
-    const struct trace *trace = inquiry->trace;
+static bool loaded_own_package(const struct lookup *lookup, const char *folder) {
+    const struct trace *trace = lookup->trace;
     const char *first = NULL;
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
         if (!use->own || use->kind != RECORD_READ ||
@@ -146,19 +145,19 @@ static const char *within_package(const char *path, const char *name) {
     return inner && !strstr(inner, "node_modules/") ? inner : NULL;
 }
 
-bool stand_in_is_node_package(const struct inquiry *inquiry, struct stand_in *found) {
-    const struct inventory *inventory = inquiry->inventory;
-    const struct use *use = inquiry->use;
+bool stand_in_is_node_package(const struct lookup *lookup, struct stand_in *found) {
+    const struct inventory *inventory = lookup->inventory;
+    const struct use *use = lookup->use;
     if (use->own && !strstr(use->own, "node_modules/"))
         return false;
     for (size_t i = 0; i < inventory->package_count; i++) {
         const struct node_package *package = &inventory->packages[i];
         const char *inner = within_package(use->path, package->name);
-        if (!inner || language_of(inquiry->trace, use) != &languages[NODE])
+        if (!inner || language_of(lookup->trace, use) != &languages[NODE])
             continue;
-        struct path folder = path_above(inquiry_path(inquiry, package->manifest).text);
+        struct path folder = path_above(lookup_path(lookup, package->manifest).text);
         /* What the build installed is right if it copied it, and may be a tool's in a monorepo. */
-        if (loaded_own_package(inquiry, folder.text) ||
+        if (loaded_own_package(lookup, folder.text) ||
             (use->own &&
              (strchr(package->manifest, '/') ||
               files_are_equal(path_format("%s/%s", folder.text, inner).text, use->path))))

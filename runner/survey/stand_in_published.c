@@ -11,19 +11,6 @@
 
 enum { LARGEST_MANIFEST = 1 << 20 };
 
-/* Later names are those of targets. Empty if there is none. */
-static struct path folder_crate(const char *folder) {
-    struct path name = {""}, manifest = path_format("%s/Cargo.toml", folder);
-    struct buffer text = {0};
-    char *cursor =
-        file_read(manifest.text, LARGEST_MANIFEST, &text, &(struct error){0}) ? text.data : NULL;
-    for (char *line; cursor && (line = text_next_line(&cursor));)
-        if (sscanf(line, " name = %*[\"']%4095[^\"']", name.text) == 1)
-            break;
-    buffer_release(&text);
-    return name;
-}
-
 static const struct ecosystem {
     const char *manifest;
     struct path (*package_in)(const char *folder);
@@ -48,10 +35,6 @@ static const struct ecosystem {
      '-',
      "give that dependency a 'path' in its Cargo.toml"},
 };
-
-static struct strings files_named(const struct inventory *inventory, const char *name) {
-    return inventory_find(inventory, name, strlen(name) + 1);
-}
 
 static bool names_package(const struct ecosystem *ecosystem, const char *line,
                           const char *package) {
@@ -84,10 +67,10 @@ static bool needs(const struct ecosystem *ecosystem, const char *manifest, const
     return does;
 }
 
-static bool is_in_workspace(const struct inquiry *inquiry, const struct ecosystem *ecosystem,
+static bool is_in_workspace(const struct lookup *lookup, const struct ecosystem *ecosystem,
                             const char *manifest) {
     for (struct path folder = path_above(manifest);
-         ecosystem->workspace && path_within(inquiry->inventory->root, folder.text);
+         ecosystem->workspace && path_within(lookup->inventory->root, folder.text);
          folder = path_above(folder.text))
         if (folder_has(folder.text, ecosystem->workspace))
             return true;
@@ -96,9 +79,9 @@ static bool is_in_workspace(const struct inquiry *inquiry, const struct ecosyste
 
 /* Cargo reads every manifest of a workspace, but Go only those that it builds with. Beside each
  * program, Cargo lists its sources. */
-static bool comes_from(const struct inquiry *inquiry, const struct ecosystem *ecosystem,
+static bool comes_from(const struct lookup *lookup, const struct ecosystem *ecosystem,
                        const char *own, const char *package) {
-    const struct use *use = inquiry->use;
+    const struct use *use = lookup->use;
     if (use->kind == RECORD_READ)
         return text_equal(use->own, own);
     const char *layout = strstr(use->path, ".wick-");
@@ -111,30 +94,30 @@ static bool comes_from(const struct inquiry *inquiry, const struct ecosystem *ec
 
 /* The manifest of one of the project's packages that `asker` takes as published, if it takes none
  * from the checkout; else NULL. */
-static const char *find_published(const struct inquiry *inquiry, const struct ecosystem *ecosystem,
+static const char *find_published(const struct lookup *lookup, const struct ecosystem *ecosystem,
                                   struct strings all, const char *asker) {
     const char *published = NULL;
     bool has_local = false;
     for (size_t i = 0; !has_local && i < all.count; i++) {
-        struct path manifest = inquiry_path(inquiry, all.items[i]);
+        struct path manifest = lookup_path(lookup, all.items[i]);
         struct path package = ecosystem->package_in(path_above(manifest.text).text);
         has_local = file_mentions(manifest.text, "[patch");
         if (*package.text && !path_is_aside(all.items[i]) &&
-            needs(ecosystem, inquiry_path(inquiry, asker).text, package.text, &has_local) &&
-            comes_from(inquiry, ecosystem, asker, package.text))
+            needs(ecosystem, lookup_path(lookup, asker).text, package.text, &has_local) &&
+            comes_from(lookup, ecosystem, asker, package.text))
             published = all.items[i];
     }
     return has_local ? NULL : published;
 }
 
-static bool find_in(const struct inquiry *inquiry, const struct ecosystem *ecosystem,
+static bool find_in(const struct lookup *lookup, const struct ecosystem *ecosystem,
                     struct stand_in *found) {
-    struct strings all = files_named(inquiry->inventory, ecosystem->manifest);
+    struct strings all = inventory_named(lookup->inventory, ecosystem->manifest);
     for (size_t i = 0; i < all.count; i++) {
         const char *asker = all.items[i];
         if (path_lies_in("*bench* perf*", asker) &&
-            !is_in_workspace(inquiry, ecosystem, inquiry_path(inquiry, asker).text) &&
-            (found->own = find_published(inquiry, ecosystem, all, asker))) {
+            !is_in_workspace(lookup, ecosystem, lookup_path(lookup, asker).text) &&
+            (found->own = find_published(lookup, ecosystem, all, asker))) {
             found->asker = asker;
             found->advice = ecosystem->advice;
             return true;
@@ -143,13 +126,13 @@ static bool find_in(const struct inquiry *inquiry, const struct ecosystem *ecosy
     return false;
 }
 
-bool stand_in_is_published(const struct inquiry *inquiry, struct stand_in *found) {
-    const struct use *use = inquiry->use;
+bool stand_in_is_published(const struct lookup *lookup, struct stand_in *found) {
+    const struct use *use = lookup->use;
     bool is_program = use->own && use->kind == RECORD_EXECUTED && elf_path_is_linked(use->path);
     bool is_go_mod =
         use->own && text_equal(use->name, "go.mod") && text_equal(path_name(use->program), "go");
     for (size_t i = 0; (is_program || is_go_mod) && i < COUNT_OF(ecosystems); i++)
-        if (find_in(inquiry, &ecosystems[i], found))
+        if (find_in(lookup, &ecosystems[i], found))
             return true;
     return false;
 }

@@ -19,6 +19,10 @@
 enum { FOLDERS_TRIED = 3, MOST_MENDINGS = 64 };
 static const double GLIMPSE_SECONDS = 0.001;
 
+struct path site_path(const struct site *site, const char *own) {
+    return path_format("%s/%s", site->build->directory, own);
+}
+
 static const char *find_value(const struct strings *assignments, const char *name) {
     for (size_t i = assignments->count; i--;)
         if (text_starts_with(assignments->items[i], name) &&

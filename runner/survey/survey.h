@@ -55,6 +55,9 @@ bool survey_found_new_code(const struct site *head);
 /* The same, or any file of the commits but for prose: a longer life might get to it. */
 bool survey_may_differ_late(const struct site *head);
 
+/* The absolute path of a file, from the root of the site's checkout. */
+struct path site_path(const struct site *site, const char *own);
+
 /* Whether a file of a commit is one that only people read. */
 bool path_is_prose(const char *path);
 

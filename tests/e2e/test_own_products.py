@@ -1,0 +1,68 @@
+"""Programs and libraries that builds put outside their checkouts."""
+
+import pytest
+
+from build_support import needs
+from own_code_support import compare, harness, measure, refusal, result
+
+pytestmark = pytest.mark.slow
+
+PRINTER = '#include <stdio.h>\nint main(void) { puts("%s"); }\n'
+STARTER = "#include <unistd.h>\nint main(int c, char **v) { execv(v[1], v + 1); }\n"
+GO_PRINTER = 'package main\nimport "os"\nfunc main() { os.Stdout.WriteString("%s\\n") }'
+RUST_PRINTER = 'fn main() { println!("%s"); }'
+ANSWER = 'const char *place = __FILE__, *answer = "%s";'
+ASKER = "#include <stdio.h>\nextern const char *answer;\nint main(void) { puts(answer); }\n"
+LEFT = "as the last build left it"
+
+
+@pytest.mark.parametrize("line, path, source, run", [
+    ("cc -s -O2 -flto dep/main.c -o {out}/dep", "main.c", PRINTER, "./own {out}/dep"),
+    ("cc -g -shared -fPIC $PWD/dep/a.c -o {out}/liba.so; cc ask.c {out}/liba.so -o own", "a.c",
+     ANSWER, "./own"),
+    ("cp /bin/tail {out}/dep; cat dep/text >>{out}/dep", "text", "\n%s\n",
+     "{out}/dep -n1 {out}/dep"),
+    ("rustc dep/main.rs -o {out}/dep", "main.rs", RUST_PRINTER, "./own {out}/dep"),
+    ("GOBIN={out} go install ./dep", "main.go", GO_PRINTER, "./own {out}/dep"),
+    ("install -m644 dep/a.awk {out}", "a.awk", 'BEGIN { print "%s" }', "awk -f {out}/a.awk"),
+], ids=["stripped", "library", "appended", "rust", "go", "awk"])
+def test_what_each_build_installs_outside_must_be_the_same(repo, tmp_path, line, path, source, run):
+    needs({"main.rs": "rustc", "main.go": "go"}.get(path, "cc"))
+    out = tmp_path / "out"
+    repo.commit({"wick.yml": harness(run, f"mkdir -p {out}; cc own.c -o own; {line}").replace(
+        "{out}", str(out)), "own.c": STARTER, "ask.c": ASKER, "go.mod": "module example.com/tool\n",
+        f"dep/{path}": source % result(100)})
+    repo.write({"own.c": STARTER + "int added;\n"})
+    compare(repo, "HEAD", status=0)
+    repo.write({f"dep/{path}": source % result(900)})
+    assert LEFT in compare(repo, "HEAD", status=2)
+
+
+@pytest.mark.parametrize("line, message", [
+    ("install -T make.sh {tool}", LEFT), ("ln -sf $PWD/make.sh {tool}", "in place of"),
+    ("echo {tool} | LD_PRELOAD= xargs cp make.sh", LEFT)], ids=["copied", "linked", "unseen"])
+def test_no_earlier_build_lets_a_changed_program_outside_pass(repo, tmp_path, line, message):
+    tool = tmp_path / "tool"
+    line = line.format(tool=tool)
+    repo.commit({"wick.yml": harness(tool, line), "make.sh": f"#!/bin/sh\necho {result(100)}\n"})
+    assert measure(repo) == [100]
+    repo.commit({"make.sh": f"#!/bin/sh\necho {result(900)}\n"})
+    for options in [], [], ["--rebuild"]:
+        assert message in compare(repo, "HEAD~", "HEAD", *options, status=2)
+    assert message in refusal(repo)
+
+
+def test_an_input_that_each_build_generates_outside_is_no_code(repo, tmp_path):
+    text = tmp_path / "input.js"
+    repo.commit({"wick.yml": harness(f"head -1 {text}", f"(echo {result(5)}; echo $$) >{text}")})
+    repo.write({"edit.c": ""})
+    compare(repo, "HEAD", status=0)
+
+
+def test_variants_must_install_the_same_too(repo, tmp_path):
+    script = tmp_path / "print.sh"
+    for times, status in ((100, 100), 0), ((100, 900), 2):
+        repo.commit({"wick.yml": harness(f"sh {script}", f"echo echo {result('$T')} >{script}")
+                     + "matrix: {a: {T: %d, V: a}, b: {T: %d, V: b}}\n" % times})
+        done = repo.wick("run", status=status)
+        assert (LEFT in done.stdout + done.stderr) == bool(status)

@@ -1,0 +1,90 @@
+"""Containers, daemons and servers must run the checkout's code too."""
+
+import os
+import socketserver
+import subprocess
+import threading
+
+import pytest
+
+from own_code_support import PYTHON, PYTHON_BENCH, harness, install, result
+from support import rows
+
+pytestmark = pytest.mark.slow
+
+CLIENT = """#!/bin/bash
+exec 3<>/dev/tcp/127.0.0.1/%d; shift 2; echo "cd '$PWD'; $*" >&3; cat <&3
+"""
+
+
+class Engine(socketserver.StreamRequestHandler):
+    """Runs a line where wick cannot trace it, as Docker's daemon does."""
+
+    def handle(self):
+        subprocess.run(self.rfile.readline(), shell=True, stdout=self.connection,
+                       env={"PYTHONPATH": self.server.image})
+
+
+@pytest.fixture
+def engine(tmp_path):
+    """The environment for `docker run image LINE`, and for `ask` with the same words."""
+    with socketserver.TCPServer(("127.0.0.1", 0), Engine) as server:
+        server.image = install(tmp_path / "image", {"codec/__init__.py": "TIME = 5\n"})
+        install(tmp_path / "bin", dict.fromkeys(["docker", "ask"],
+                                                CLIENT % server.server_address[1]))
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+        server.shutdown()
+
+
+def test_a_container_or_daemon_must_open_the_code_under_test(repo, engine):
+    script = PYTHON_BENCH.replace("import json\n", "")
+    own, installed = f"PYTHONPATH=src {PYTHON}", PYTHON
+    suites = {"image": f"docker run image {installed} bench.py",
+              "image-by-script": "sh run.sh",
+              "image-by-any-name": f"docker run image {installed} main.py",
+              "daemon": f"ask the daemon {installed} bench.py",
+              "mounted": f"docker run image {own} bench.py",
+              "compiled-by-now": f"ask the daemon {own} main.py",
+              "one-file": f"docker run image {PYTHON} tool.py",
+              "built": f'docker run "$(cat image.id)" echo {result(100)}'}
+    repo.commit({"src/codec/__init__.py": "TIME = 100\n", "bench.py": script, "main.py": script,
+                 "tool.py": f"# import codec\nprint('{result(100)}')",
+                 "run.sh": suites["image"],
+                 "wick.yml": "build: echo 1 >image.id\nmeasure: {processes: 1}\nsuites:\n"
+                 + "".join(f"  {name}: {{harness: {line}}}\n" for name, line in suites.items())})
+    found = {name.split("/")[0]: row.get("failure") or row["value"]
+             for name, row in rows(repo.json("run", status=2, env=engine)).items()}
+    assert "start the checkout's server in 'prepare'" in found.pop("daemon")
+    for name in "image", "image-by-script", "image-by-any-name":
+        assert "every commit would get the image's" in found.pop(name)
+    assert found == dict.fromkeys(["mounted", "compiled-by-now", "one-file", "built"], 100)
+
+
+def test_a_change_that_only_a_daemon_runs_is_judged(repo, engine):
+    repo.commit({"codec.py": "TIME = 100\n", "bench.py": PYTHON_BENCH,
+                 "wick.yml": harness(f"ask the daemon {PYTHON} bench.py")})
+    repo.commit({"codec.py": "TIME = 900\n"})
+    repo.wick("compare", "HEAD~", "HEAD", status=1, env=engine)
+
+
+SERVER = f"""#!/bin/bash
+echo $$ >"$PLACE/pid"
+while :; do echo "{result('%d')}" 1<>"$PLACE/answer"; read -rt 60 <>"$PLACE/pipe"; done
+"""
+START = """#!/bin/sh
+[ -s "$PLACE/pid" ] && [ -e "/proc/$(cat "$PLACE/pid")/exe" ] && exit
+rm -f "$PLACE/answer"; setsid serve &
+until [ -s "$PLACE/answer" ]; do sleep 0.01; done
+"""
+
+
+def test_each_side_gets_its_own_server_and_not_the_installed_one(repo, tmp_path):
+    install(tmp_path, {"bin/serve": SERVER % 100})
+    os.mkfifo(tmp_path / "pipe")
+    repo.commit({"bin/serve": SERVER % 100, "start": START, "wick.yml":
+                 "suites:\n  h: {harness: cat $PLACE/answer, prepare: ./start}\n"})
+    repo.commit({"bin/serve": SERVER % 900})
+    report = repo.json("compare", "HEAD~", "HEAD", status=1,
+                       env={"PLACE": tmp_path, "PATH": f"{tmp_path}/bin:{os.environ['PATH']}"})
+    assert [row["change"] for row in rows(report).values()] == [pytest.approx(8)]
