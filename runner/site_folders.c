@@ -65,7 +65,7 @@ static bool mirror(struct arena *arena, const struct strays *strays, const char 
 bool site_add_own_folders(const struct site *site, struct arena *arena, struct strings *environment,
                           struct error *err) {
     const struct strays *strays = site->suite->strays;
-    for (size_t i = 0; strays && i < COUNT_OF(VARIABLES); i++) {
+    for (size_t i = 0; strays && !strays->are_fixed && i < COUNT_OF(VARIABLES); i++) {
         const char *name = VARIABLES[i], *value = site_variable(site, name);
         if (text_equal(name, "TMPDIR") && !(value && *value))
             value = P_tmpdir;
@@ -80,6 +80,10 @@ bool site_add_own_folders(const struct site *site, struct arena *arena, struct s
     return true;
 }
 
-bool site_remove_own_folders(const struct site *site, struct error *err) {
+bool site_forget_strays(const struct site *site, struct error *err) {
+    const struct strays *strays = site->suite->strays;
+    for (size_t i = 0; strays->are_fixed && i < strays->paths.count; i++)
+        if (!path_remove(strays->paths.items[i], err))
+            return false;
     return path_remove(root_of(site).text, err);
 }

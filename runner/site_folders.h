@@ -10,11 +10,15 @@
 struct strays {
     struct strings paths; /* absolute, with no link */
     double since;         /* what was created beside them from this time on is left out too */
-    bool are_forgotten;   /* each run gets new folders */
+    bool are_forgotten;   /* each run starts without them */
+    /* No variable moves them, so the user's are set aside, and each run is given its own in their
+     * place. */
+    bool are_fixed;
 };
 
 /* Adds NAME=FOLDER for each variable, such as HOME, whose folder holds one of the suite's strays.
  * Creates those that the site does not have yet. */
 bool site_add_own_folders(const struct site *site, struct arena *arena, struct strings *environment,
                           struct error *err);
-bool site_remove_own_folders(const struct site *site, struct error *err);
+/* Removes what runs have put into those folders, or in the place of fixed strays. */
+bool site_forget_strays(const struct site *site, struct error *err);

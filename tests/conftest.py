@@ -14,7 +14,7 @@ REPETITIVE_FILES = ["test_accept", "test_backfill", "test_bisect", "test_build_c
                     "test_github_action", "test_github_forks", "test_github_labels",
                     "test_github_pull_request", "test_github_push", "test_github_shards",
                     "test_leftovers", "test_libwick", "test_report_releases", "test_sides",
-                    "test_sync", "test_unjudged", "test_watch", "test_workloads"]
+                    "test_strays", "test_sync", "test_unjudged", "test_watch", "test_workloads"]
 
 
 @pytest.hookimpl(tryfirst=True)

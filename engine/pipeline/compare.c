@@ -2,7 +2,7 @@
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
 #include "core/model/masking.h"
-#include "engine/pipeline/task.h"
+#include "engine/pipeline/retrial.h"
 #include "judge/judge.h"
 
 #include <math.h>
@@ -125,6 +125,7 @@ static bool measure_anchored(const struct compare_task *main, struct comparison 
     if (!anchor_policy(main->arena, &main->policy, &task.policy, err) ||
         !plan_base(main->job, main->arena, anchored->base.sha, &main->head, &base, &anchored->notes,
                    err) ||
+        !leftovers_apply(main->arena, &main->leads.leftovers, false, &base.config, err) ||
         !task_run(&task, base, anchored, err))
         return false;
     /* Stored, they let --stored judge an anchor that can block. */
@@ -180,16 +181,18 @@ static bool compare(struct compare_task *task, struct comparison *comparison, st
     task->budget = request->budget > 0 ? request->budget : task->policy.budget;
     task->false_block_rate = FALSE_BLOCK_RATE / fmax(request->shard_count, 1) /
                              (1 + has_new_recipe + (has_anchor && task->policy.anchor_blocks));
-    size_t notes = comparison->notes.count;
-    if (!task_run(task, base, comparison, err) ||
+    struct check check = {task, base, comparison, comparison->notes.count};
+    /* A base may fail only by what the head has left. */
+    if (!task_run(task, base, comparison, err) || !check_strays(&check, err) ||
         (task->obstacle == OBSTACLE_BASE && !comparison->errors.count &&
-         !replace_base(task, &base, notes, comparison, err)))
+         !(replace_base(task, &check.base, check.kept_notes, comparison, err) &&
+           (task->obstacle || check_strays(&check, err)))))
         return false;
     if (task->obstacle == OBSTACLE_HEAD_BUILD)
         return true;
     bool is_sound = !task->obstacle && !comparison->errors.count;
     bool is_whole = !task->job->filter && !request->shard_count && !request->explain_all;
-    return (!is_sound || task_cross_check(task, base, has_new_recipe, notes, comparison, err)) &&
+    return (!is_sound || check_further(check, has_new_recipe, err)) &&
            (!is_sound || !is_whole ||
             judge_note_idle_rules(task->arena, &task->policy, comparison, err)) &&
            (!has_anchor || compare_with_anchor(task, comparison, err));
@@ -206,6 +209,7 @@ bool job_compare(struct job *job, struct arena *arena, const struct compare_requ
     bool ok = (request->skip_recording ||
                (job_repo(job, &job->repo, err) && job_store(job, &store, err))) &&
               compare(&task, comparison, err);
+    ok = strays_put_back(&task.set_aside, err) && ok;
     if (obstacle)
         *obstacle = task.obstacle;
     if (ok && task.obstacle == OBSTACLE_BASE) {

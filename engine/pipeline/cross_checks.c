@@ -198,16 +198,21 @@ static bool check_first_runs(const struct check *check, struct error *err) {
     return check_ask_for_a_look(check, unfairness, unfairness, err);
 }
 
-/* Each side may have read what the other left outside the checkout. The retrial stands, unless a
- * slowdown is gone in it: the file that it lacks may be the workload. Further ones keep the sides
- * apart too. */
-static bool check_strays(struct check *check, struct error *err) {
+/* The retrial stands, unless a slowdown is gone in it: the file that it lacks may be the workload.
+ */
+bool check_strays(struct check *check, struct error *err) {
     struct compare_task *task = check->task;
     struct arena *arena = task->arena;
     const struct leftovers *leftovers = &task->leads.leftovers;
     const char *stray = NULL;
-    for (size_t i = 0; !stray && i < leftovers->count; i++)
-        stray = *leftovers->items[i].path == '/' ? leftovers->items[i].path : NULL;
+    for (size_t i = 0; i < leftovers->count; i++) {
+        const struct leftover *leftover = &leftovers->items[i];
+        if (!stray && leftover->whereabouts != IN_CHECKOUT)
+            stray = leftover->path;
+        if (leftover->whereabouts == AT_FIXED_PATH &&
+            !stray_set_aside(arena, leftover->path, &task->set_aside, err))
+            return false;
+    }
     if (!stray)
         return true;
     if (!leftovers_apply(arena, leftovers, false, &check->base.config, err) ||
@@ -231,8 +236,8 @@ static bool check_strays(struct check *check, struct error *err) {
     return retrial_adopt(
         check, &again,
         arena_format(arena,
-                     "the sides shared '%s', so they were compared again, each with a folder of "
-                     "its own in that place: keep it in the checkout to save the time",
+                     "the sides shared '%s', so they were compared again, each with its own: "
+                     "keep it in the checkout to save the time",
                      stray),
         err);
 }
@@ -280,13 +285,9 @@ static bool check_new_data(struct check *check, struct error *err) {
     return check_withhold(check, WITHHOLD_BLOCKS, reason, err);
 }
 
-bool task_cross_check(struct compare_task *task, struct build_request base, bool has_new_recipe,
-                      size_t kept_notes, struct comparison *comparison, struct error *err) {
-    struct check check = {task, base, comparison, kept_notes};
-    if (!check_strays(&check, err))
-        return false;
-    if (task->obstacle || comparison->errors.count)
-        return true;
+bool check_further(struct check check, bool has_new_recipe, struct error *err) {
+    struct compare_task *task = check.task;
+    struct comparison *comparison = check.comparison;
     if (comparison_is_slower(comparison) && task->leads.unshared.data.paths.count &&
         !check_new_data(&check, err))
         return false;

@@ -10,7 +10,9 @@
 struct leftovers {
     struct leftover {
         const char *suite;
-        const char *path; /* from the folder of wick.yml; absolute for a stray, which must stay */
+        /* Outside the checkout it is a stray: see site_folders.h. */
+        enum whereabouts { IN_CHECKOUT, IN_OWN_FOLDER, AT_FIXED_PATH } whereabouts;
+        const char *path; /* from the folder of wick.yml; absolute for a stray */
     } * items;
     size_t count;
     double since; /* as in struct strays */
@@ -62,6 +64,13 @@ bool experiment_measure(struct experiment *experiment, struct error *err);
  * rewritten meanwhile, or one that it has left elsewhere and that the sides cannot help sharing.
  * Lists the leftovers. */
 bool experiment_find_rewrites(struct experiment *experiment, struct error *err);
+
+/* Moves a stray at a fixed path out of the runs' way, and adds it to the list, unless it is there.
+ */
+bool stray_set_aside(struct arena *arena, const char *path, struct strings *set_aside,
+                     struct error *err);
+/* Puts each in the place of whatever the runs have left there, and empties the list. */
+bool strays_put_back(struct strings *set_aside, struct error *err);
 
 /* A time in seconds. Files that are changed after this returns are dated later, others earlier. */
 double file_clock_mark(void);

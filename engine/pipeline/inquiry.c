@@ -17,7 +17,8 @@ static const char BUILD_TOOLS[] =
 static const char TOOL_CACHES[] =
     "*.pyc *.class *.o */node_modules/* */.git/* */.pytest_cache/* */fontconfig/* */matplotlib/* "
     "*compile-cache* */.npm/* */.venv/* */site-packages/* */tsx-*/[0-9]*-* */jiti/* "
-    "*/jest-transform-cache-* */.cache/deno/* */.bun/* */.julia/* */.gradle/* */.m2/*";
+    "*/jest-transform-cache-* */.cache/deno/* */.bun/* */.julia/* */.gradle/* */.m2/* "
+    "*/.dotnet/* */.nuget/* */NuGet*/* */hsperfdata_*";
 
 double file_clock_mark(void) {
     struct timespec now;
@@ -26,34 +27,53 @@ double file_clock_mark(void) {
     return in_seconds(now);
 }
 
-bool inquiry_trace(struct inquiry *inquiry, struct trial *const *trials, size_t count,
-                   enum role role, struct error *err) {
+struct inquiry inquiry_plan(const struct group *group, enum role role,
+                            const struct strings *products) {
+    return (struct inquiry){group, role, .site = *group->trials[0]->of[role]->site,
+                            .products = products};
+}
+
+static bool list_tools_files(struct inquiry *inquiry, const struct use *uses, size_t count,
+                             struct error *err) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        if (uses[i].kind == RECORD_EXECUTED || name_matches(TOOL_CACHES, uses[i].path) ||
+            (name_matches(BUILD_TOOLS, path_name(uses[i].program)) &&
+             !path_within(inquiry->site.build->directory, uses[i].program)))
+            ok = strings_add(&inquiry->scratch, &inquiry->tools_files, uses[i].path, err);
+    return ok;
+}
+
+bool inquiry_trace(struct inquiry *inquiry, const struct pretence *pretence, struct error *err) {
+    const struct group *group = inquiry->group;
     struct arena *scratch = &inquiry->scratch;
-    struct rehearsal rehearsal = {arena_alloc(scratch, count, sizeof(struct subject)), count};
+    struct rehearsal rehearsal = {arena_alloc(scratch, group->count, sizeof(struct subject)),
+                                  group->count};
     if (!rehearsal.subjects)
         return fail_memory(err);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < group->count; i++)
         rehearsal.subjects[i] =
-            (struct subject){.name = trials[i]->of[role]->subject.name,
+            (struct subject){.name = group->trials[i]->of[inquiry->role]->subject.name,
                              .batch = 1,
                              .sampling = {.samples = 1, .seconds = GLIMPSE_SECONDS}};
     inquiry->began = file_clock_mark();
-    const struct trace *trace = &inquiry->trace;
-    bool ok = trace_run(scratch, &inquiry->site, &(struct errand){rehearsal_run, &rehearsal, NULL},
-                        &inquiry->trace, err);
-    for (const struct use *use = trace->uses; ok && use < trace->uses + trace->count; use++)
-        if (use->kind == RECORD_EXECUTED || name_matches(TOOL_CACHES, use->path) ||
-            (name_matches(BUILD_TOOLS, path_name(use->program)) &&
-             !path_within(inquiry->site.build->directory, use->program)))
-            ok = strings_add(scratch, &inquiry->tools_files, use->path, err);
+    struct trace *trace = &inquiry->trace;
+    const struct errand errand = {rehearsal_run, &rehearsal, .pretence = pretence};
+    bool ok = trace_run(scratch, &inquiry->site, &errand, trace, err) &&
+              list_tools_files(inquiry, trace->uses, trace->count, err) &&
+              list_tools_files(inquiry, trace->glances, trace->glance_count, err);
     strings_sort(&inquiry->tools_files);
     return ok;
 }
 
+bool inquiry_rules_out(const struct inquiry *inquiry, const struct use *use) {
+    return strings_contain_sorted(&inquiry->tools_files, use->path) ||
+           strings_contain_sorted(inquiry->products, use->path) || directory_exists(use->path);
+}
+
 bool inquiry_is_left_over(const struct inquiry *inquiry, const struct use *use) {
     double changed = path_changed_at(use->path);
-    if (changed < inquiry->experiment->built_at || directory_exists(use->path) ||
-        strings_contain_sorted(&inquiry->tools_files, use->path))
+    if (changed < inquiry->group->experiment->built_at || inquiry_rules_out(inquiry, use))
         return false;
     return changed < inquiry->began ||
            (use->kind == RECORD_READ && !trace_reads_back(&inquiry->trace, use) &&

@@ -5,9 +5,17 @@
 #include "engine/pipeline/experiment.h"
 #include "runner/survey/trace.h"
 
-/* One traced process, for all of a group of trials on one side. */
-struct inquiry {
+/* Trials that one process runs. Either side may lack them. */
+struct group {
     struct experiment *experiment;
+    struct trial *const *trials;
+    size_t count;
+};
+
+/* One traced process, for a group on one side. */
+struct inquiry {
+    const struct group *group;
+    enum role role;
     struct arena scratch;
     struct site site;
     struct trace trace;
@@ -16,9 +24,13 @@ struct inquiry {
     const struct strings *products; /* sorted: see list_products */
 };
 
-/* Fills in the last ones but `products`. The caller releases `scratch`. */
-bool inquiry_trace(struct inquiry *inquiry, struct trial *const *trials, size_t count,
-                   enum role role, struct error *err);
+/* The side has the group's benchmarks. The caller releases `scratch`. */
+struct inquiry inquiry_plan(const struct group *group, enum role role,
+                            const struct strings *products);
+/* `pretence` may be NULL. */
+bool inquiry_trace(struct inquiry *inquiry, const struct pretence *pretence, struct error *err);
+/* Whether that file can be no work of the code under test that spares it later work. */
+bool inquiry_rules_out(const struct inquiry *inquiry, const struct use *use);
 /* Whether an earlier run wrote that file, and this one depends on it. To look at one and then write
  * it is what programs do with their output. */
 bool inquiry_is_left_over(const struct inquiry *inquiry, const struct use *use);
@@ -26,15 +38,25 @@ bool inquiry_is_left_over(const struct inquiry *inquiry, const struct use *use);
 /* strays.c: such files outside the checkout. */
 
 struct haul {
-    struct strings paths;
-    /* One of them that is taken for a cache. A `prepare` may well have made the others, once and
-     * for all; or each run writes them again, as it would a log. */
-    const char *cache;
-    struct strings built; /* others, which a build has written: data, or the cache of a trial run */
+    struct stray {
+        const char *path; /* of a file, or of a folder that holds only such */
+        bool is_new;      /* a build or a run has written it */
+        bool is_cache;    /* so the sides must not share it */
+        /* What a run does that seems to lack it. */
+        enum remaking { NOT_REMADE, PERHAPS_REMADE, REMADE } remaking;
+    } * items;
+    size_t count;
+    bool has_servers;
 };
-/* Adds those of a traced run. */
-bool strays_list(const struct inquiry *inquiry, struct haul *haul, struct error *err);
-/* Whether the sides work with folders of their own, and keep their strays there. Moves what turns
- * out to be a cache from `built` to `paths`. */
-bool strays_try_parting(struct experiment *experiment, struct trial *const *trials, size_t count,
-                        struct haul *haul, bool *can_part, struct error *err);
+bool name_is_of_cache(const char *path);
+/* Adds those of a traced run that are caches, or may be. That can take further runs. */
+bool strays_find(const struct inquiry *inquiry, struct haul *haul, struct error *err);
+
+/* parting.c: a way for each side to have its own. */
+
+struct parting {
+    enum whereabouts whereabouts;
+    struct strings paths; /* empty if there is no way */
+};
+bool parting_find(const struct group *group, const struct haul *haul, struct parting *parting,
+                  struct error *err);

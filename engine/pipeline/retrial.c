@@ -68,6 +68,7 @@ bool retrial_adopt(struct check *check, const struct retrial *again, const char 
     struct compare_task *task = check->task;
     check->base = again->base;
     task->obstacle = again->task.obstacle;
+    task->base_fault = again->task.base_fault;
     task->head_run = again->task.head_run;
     task->leads = again->task.leads;
     return comparison_supersede(task->arena, check->comparison, again->comparison,

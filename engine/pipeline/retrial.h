@@ -39,3 +39,13 @@ bool check_ask_for_a_look(const struct check *check, const char *unfairness, con
 /* The retrial takes the first comparison's place, and further ones follow its leads. */
 bool retrial_adopt(struct check *check, const struct retrial *again, const char *note,
                    struct error *err);
+
+/* cross_checks.c */
+
+/* Compares again if each side may have read what the other left outside the checkout. Further
+ * retrials keep the sides apart too. */
+bool check_strays(struct check *check, struct error *err);
+/* Compares again on the same data, where new data could have made a slowdown. Then does so in each
+ * way in which the change could have hidden one, and lets the first that shows one supersede the
+ * comparison. */
+bool check_further(struct check check, bool has_new_recipe, struct error *err);

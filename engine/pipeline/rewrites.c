@@ -88,11 +88,14 @@ static const char *from_project(struct arena *arena, const struct build *build, 
     return path;
 }
 
-static bool add_leftover(struct experiment *experiment, const struct site *site, const char *added,
-                         struct error *err) {
+static bool add_leftover(const struct inquiry *inquiry, enum whereabouts whereabouts,
+                         const char *added, struct error *err) {
+    struct experiment *experiment = inquiry->group->experiment;
+    const struct site *site = &inquiry->site;
     struct leftovers *all = &experiment->leftovers;
-    const char *path = *added == '/' ? arena_text(experiment->arena, added)
-                                     : from_project(experiment->arena, site->build, added);
+    const char *path = whereabouts == IN_CHECKOUT
+                           ? from_project(experiment->arena, site->build, added)
+                           : arena_text(experiment->arena, added);
     if (!path)
         return fail_memory(err);
     for (size_t i = 0; i < all->count; i++)
@@ -101,7 +104,7 @@ static bool add_leftover(struct experiment *experiment, const struct site *site,
             return true;
     struct leftover *slot = ARENA_APPEND(experiment->arena, all->items, all->count);
     if (slot)
-        *slot = (struct leftover){site->suite->name, path};
+        *slot = (struct leftover){site->suite->name, whereabouts, path};
     return slot || fail_memory(err);
 }
 
@@ -110,8 +113,7 @@ static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
     const struct trace *trace = &inquiry->trace;
     struct strings built = {0};
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
-        if (!use->own || strings_contain_sorted(inquiry->products, use->path) ||
-            !inquiry_is_left_over(inquiry, use))
+        if (!use->own || !inquiry_is_left_over(inquiry, use))
             continue;
         if (!built.count &&
             !seal_list_names(&inquiry->scratch, path_above(inquiry->site.build->directory).text,
@@ -124,108 +126,148 @@ static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
              !strings_contain_sorted(&built, path.text + (path_name(root) - root));
              path = path_above(path.text))
             added = path;
-        if (*added.text &&
-            !add_leftover(inquiry->experiment, &inquiry->site, path_within(root, added.text), err))
+        if (*added.text && !add_leftover(inquiry, IN_CHECKOUT, path_within(root, added.text), err))
             return false;
     }
     return true;
 }
 
+static const char *find_cache(const struct haul *haul) {
+    for (size_t i = 0; i < haul->count; i++)
+        if (haul->items[i].is_cache)
+            return haul->items[i].path;
+    return NULL;
+}
+
 /* Adds the leftovers of a whole program. `*shared` gets a cache that the sides cannot keep apart.
  */
-static bool check_leftovers(struct inquiry *head, struct trial *const *trials, size_t count,
-                            const char **shared, struct error *err) {
-    struct experiment *experiment = head->experiment;
-    const struct strays *known = head->site.suite->strays;
-    size_t before = experiment->leftovers.count;
+static bool check_leftovers(struct inquiry *first, const char **shared, struct error *err) {
+    const struct group *group = first->group;
+    const struct leftovers *all = &group->experiment->leftovers;
+    size_t before = all->count;
     struct haul haul = {0};
-    if (!list_leftovers(head, err) || !strays_list(head, &haul, err) ||
-        (known && !add_leftover(experiment, &head->site, known->paths.items[0], err)))
-        return false;
+    bool ok = list_leftovers(first, err) && strays_find(first, &haul, err);
 
-    /* The base may keep its cache under another name. */
-    struct inquiry base = {experiment, .site = *trials[0]->of[ROLE_BASE]->site,
-                           .products = head->products};
-    bool ok = !(experiment->leftovers.count > before || haul.paths.count) ||
-              !runs_whole_program(&base.site) ||
-              (inquiry_trace(&base, trials, count, ROLE_BASE, err) && list_leftovers(&base, err) &&
-               strays_list(&base, &haul, err));
-    arena_release(&base.scratch);
+    /* The other side may keep its cache under another name. */
+    enum role role = first->role == ROLE_HEAD ? ROLE_BASE : ROLE_HEAD;
+    const struct benchmark *other = group->trials[0]->of[role];
+    const struct strays *known = first->site.suite->strays;
+    if (ok && other && runs_whole_program(other->site) &&
+        (all->count > before || haul.count || known)) {
+        struct inquiry second = inquiry_plan(group, role, first->products);
+        ok = inquiry_trace(&second, NULL, err) && list_leftovers(&second, err) &&
+             strays_find(&second, &haul, err);
+        arena_release(&second.scratch);
+    }
 
-    bool can_part = false;
-    ok = ok && (known || strays_try_parting(experiment, trials, count, &haul, &can_part, err));
-    for (size_t i = 0; ok && can_part && i < haul.paths.count; i++)
-        ok = add_leftover(experiment, &head->site, haul.paths.items[i], err);
-    *shared = can_part ? NULL : haul.cache;
+    struct parting parting;
+    if (known)
+        parting = (struct parting){known->are_fixed ? AT_FIXED_PATH : IN_OWN_FOLDER, known->paths};
+    else
+        ok = ok && parting_find(group, &haul, &parting, err);
+    for (size_t i = 0; ok && i < parting.paths.count; i++)
+        ok = add_leftover(first, parting.whereabouts, parting.paths.items[i], err);
+    *shared = ok && (known || !parting.paths.count) ? find_cache(&haul) : NULL;
     return ok;
 }
 
-static bool check_trials(struct experiment *experiment, struct trial *const *trials, size_t count,
-                         const struct strings *changed, const struct strings *products,
-                         struct error *err) {
-    struct inquiry head = {experiment, .site = *trials[0]->of[ROLE_HEAD]->site,
-                           .products = products};
-    bool is_whole = runs_whole_program(&head.site);
+/* The side whose process shows more: the head, unless only the base works. */
+static enum role choose_role(const struct trial *trial) {
+    const struct benchmark *head = trial->of[ROLE_HEAD];
+    return head && !head->failure ? ROLE_HEAD : ROLE_BASE;
+}
+
+static bool check_group(const struct group *group, const struct strings *changed,
+                        const struct strings *products, struct error *err) {
+    struct inquiry first = inquiry_plan(group, choose_role(group->trials[0]), products);
+    bool is_whole = runs_whole_program(&first.site);
     struct strings spoilt;
     const char *shared = NULL;
-    bool ok =
-        list_spoilt(&head, changed, &spoilt, err) &&
-        (!(is_whole || spoilt.count) || inquiry_trace(&head, trials, count, ROLE_HEAD, err)) &&
-        (!is_whole || check_leftovers(&head, trials, count, &shared, err));
+    bool ok = list_spoilt(&first, changed, &spoilt, err) &&
+              (!(is_whole || spoilt.count) || inquiry_trace(&first, NULL, err)) &&
+              (!is_whole || check_leftovers(&first, &shared, err));
 
-    const char *file = ok ? find_rewritten(&head, &spoilt) : NULL;
-    const char *fault = file ? "was rewritten while it was measured: have it work on a copy"
-                             : "an earlier run left outside the checkout, perhaps one of the other "
-                               "side: keep it inside, or let $XDG_CACHE_HOME, $HOME or $TMPDIR say "
-                               "where it is";
+    const char *file = ok ? find_rewritten(&first, &spoilt) : NULL;
+    const char *fault =
+        file ? "was rewritten while it was measured: have it work on a copy"
+             : "an earlier run left outside the checkout, perhaps one of the other "
+               "side: keep it inside, or let $XDG_CACHE_HOME or $TMPDIR say where it is";
     file = file ? file : shared;
     const char *reason =
-        file ? arena_format(experiment->arena, "it reads '%s', which %s", file, fault) : NULL;
-    for (size_t i = 0; reason && i < count; i++) {
-        trials[i]->unfairness = reason;
-        trials[i]->is_untouched = false;
+        file ? arena_format(group->experiment->arena, "it reads '%s', which %s", file, fault)
+             : NULL;
+    for (size_t i = 0; reason && i < group->count; i++) {
+        group->trials[i]->unfairness = reason;
+        group->trials[i]->is_untouched = false;
     }
-    arena_release(&head.scratch);
+    arena_release(&first.scratch);
     return ok && (!file || reason || fail_memory(err));
 }
 
 /* What a run leaves behind may spare the later ones just the code that has changed. It may also be
  * what makes the other side fail. */
-static bool is_to_check(const struct trial *trial) {
-    const struct benchmark *base = trial->of[ROLE_BASE], *head = trial->of[ROLE_HEAD];
-    if (!base || !head || head->site->survey->cannot_trace)
+static bool is_to_check(const struct experiment *experiment, const struct trial *trial) {
+    enum role role = choose_role(trial), other_role = role == ROLE_HEAD ? ROLE_BASE : ROLE_HEAD;
+    const struct benchmark *one = trial->of[role], *other = trial->of[other_role];
+    const struct side *other_side = &experiment->sides[other_role];
+    if (!one || one->failure || one->site->survey->cannot_trace)
         return false;
     if (trial_is_paired(trial, ROLE_BASE))
-        return !trial->is_untouched || survey_found_new_code(head->site);
-    return runs_whole_program(head->site) && !base->failure && !head->was_skipped &&
-           !head->site->tally.timeouts;
+        return !trial->is_untouched || survey_found_new_code(one->site);
+    return runs_whole_program(one->site) &&
+           (other ? !other->was_skipped && !other->site->tally.timeouts
+                  : other_side->config && side_find_broken(other_side, one));
+}
+
+/* With the base's benchmarks of a suite that is broken on the head, which have no trials. */
+static bool list_trials(struct experiment *experiment, struct trial ***trials, size_t *count,
+                        struct error *err) {
+    struct arena *arena = experiment->arena;
+    const struct trials *all = &experiment->trials;
+    struct side *base = &experiment->sides[ROLE_BASE];
+    struct trial *orphans = arena_alloc(arena, base->benchmark_count + 1, sizeof *orphans);
+    *trials = arena_alloc(arena, all->count + base->benchmark_count + 1, sizeof **trials);
+    if (!orphans || !*trials)
+        return fail_memory(err);
+    for (size_t i = 0; i < all->count; i++)
+        if (is_to_check(experiment, &all->items[i]))
+            (*trials)[(*count)++] = &all->items[i];
+    for (size_t i = 0; i < base->benchmark_count; i++) {
+        orphans[i].of[ROLE_BASE] = &base->benchmarks[i];
+        if (is_to_check(experiment, &orphans[i]))
+            (*trials)[(*count)++] = &orphans[i];
+    }
+    return true;
+}
+
+static bool go_together(const struct trial *one, const struct trial *other) {
+    enum role role = choose_role(one);
+    const struct site *site = one->of[role]->site;
+    return site->measures_together && choose_role(other) == role && other->of[role]->site == site &&
+           !one->of[ROLE_BASE] == !other->of[ROLE_BASE] &&
+           !one->of[ROLE_HEAD] == !other->of[ROLE_HEAD];
 }
 
 static bool check_all(struct experiment *experiment, const struct strings *products,
                       struct error *err) {
-    struct arena *arena = experiment->arena;
-    const struct trials *all = &experiment->trials;
-    struct trial **trials = arena_alloc(arena, all->count + 1, sizeof *trials);
+    struct trial **trials;
     size_t count = 0;
-    if (!trials)
-        return fail_memory(err);
-    for (size_t i = 0; i < all->count; i++)
-        if (is_to_check(&all->items[i]))
-            trials[count++] = &all->items[i];
-
+    if (!list_trials(experiment, &trials, &count, err))
+        return false;
     const struct build *listed = NULL;
     struct strings changed = {0};
     for (size_t first = 0, end = 1; first < count; first = end++) {
-        const struct site *site = trials[first]->of[ROLE_HEAD]->site;
-        while (site->measures_together && end < count && trials[end]->of[ROLE_HEAD]->site == site)
+        const struct build *build = trials[first]->of[choose_role(trials[first])]->site->build;
+        while (end < count && go_together(trials[first], trials[end]))
             end++;
-        if (site->build != listed) {
-            listed = site->build;
+        if (build != listed) {
+            listed = build;
             changed = (struct strings){0};
-            if (!build_list_changed(arena, listed, &changed, err))
+            if (!build_list_changed(experiment->arena, listed, &changed, err))
                 return false;
         }
-        if (!check_trials(experiment, trials + first, end - first, &changed, products, err))
+        if (!check_group(&(struct group){experiment, trials + first, end - first}, &changed,
+                         products, err))
             return false;
     }
     return true;
@@ -252,8 +294,9 @@ static bool list_products(struct experiment *experiment, struct strings *product
         if (site == traced || !runs_whole_program(site) || site->survey->cannot_trace)
             continue;
         traced = site;
-        struct inquiry maker = {experiment, .site = *site};
-        ok = inquiry_trace(&maker, &trial, 1, ROLE_HEAD, err);
+        const struct group group = {experiment, &trial, 1};
+        struct inquiry maker = inquiry_plan(&group, ROLE_HEAD, NULL);
+        ok = inquiry_trace(&maker, NULL, err);
         for (size_t i = 0; ok && i < maker.trace.output_count; i++) {
             const struct output *output = &maker.trace.outputs[i];
             if (!has_used_before(&maker.trace, output))

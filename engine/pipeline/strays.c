@@ -1,18 +1,25 @@
-/* Files that runs leave outside the checkout, where each side would read the other's. */
+/* Files that runs leave outside the checkout, where each side would read the other's. A cache is
+ * told from the user's data by what a run does that seems to lack it: it makes a cache anew. */
 #include "engine/pipeline/inquiry.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/build/cache.h"
 #include "runner/site_folders.h"
-#include "runner/survey/inventory.h"
-#include "runner/survey/likeness.h"
 #include "runner/survey/products.h"
+#include "runner/survey/stand_in.h"
+#include "runner/survey/survey.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/* A cache outlasts the comparison, and the next would take it for the user's own data. So the build
- * cache has a list of them, with their dates. */
+/* Runs that seem to lack files, for one side of a group. */
+enum { MOST_PROBES = 12 };
+
+/* A cache outlasts the comparison, and without ptrace the next would take it for the user's own
+ * data. So the build cache has a list of them, with their dates. */
+enum { LIST_LIMIT = 1 << 28 };
+
 static struct path list_of(const struct site *site) {
     return path_format("%s/strays", site->build->lease->home.directory);
 }
@@ -21,88 +28,203 @@ static struct path line_of(const char *path) {
     return path_format("%f %s\n", path_changed_at(path), path);
 }
 
-static bool remember(const struct site *site, const char *path, struct error *err) {
-    struct path line = line_of(path);
-    return file_append(list_of(site).text, line.text, strlen(line.text), err);
+static struct stray *find_stray(const struct haul *haul, const char *path) {
+    for (size_t i = 0; i < haul->count; i++)
+        if (path_within(haul->items[i].path, path))
+            return &haul->items[i];
+    return NULL;
 }
 
-static bool add_path(struct arena *arena, struct strings *paths, const char *path,
-                     struct error *err) {
-    return strings_contain(paths, path) || strings_add(arena, paths, arena_text(arena, path), err);
+static bool add_stray(struct arena *arena, struct haul *haul, struct stray stray,
+                      struct error *err) {
+    struct stray *added = ARENA_APPEND(arena, haul->items, haul->count);
+    if (!added)
+        return fail_memory(err);
+    *added = stray;
+    return arena_keep_text(arena, stray.path, &added->path, err);
 }
 
-bool strays_list(const struct inquiry *inquiry, struct haul *haul, struct error *err) {
-    const struct trace *trace = &inquiry->trace;
+/* Which files are in question. */
+
+bool name_is_of_cache(const char *path) {
+    return strcasestr(path_name(path), "cache") || path_lies_in(".cache [Cc]ache *[-_]cache", path);
+}
+
+static bool is_parted(const struct strays *strays, const char *path) {
+    for (size_t i = 0; strays && i < strays->paths.count; i++)
+        if (path_within(strays->paths.items[i], path))
+            return true;
+    return false;
+}
+
+/* A server's first answer is one of many, so its own cache is like one in memory. */
+static bool is_outside(const struct site *site, const struct use *use) {
+    return !use->own && !use->is_of_server &&
+           !path_within(site->build->lease->home.directory, use->path) &&
+           !name_matches("/etc/* /usr/* /lib* /run/* /var/lib/*", use->path) &&
+           !is_parted(site->suite->strays, use->path);
+}
+
+/* Programs write their settings and records afresh too, and spare no work by them. A runtime's own
+ * files lie beside its folder `bin`. */
+static bool may_spare_work(const struct inquiry *inquiry, const struct use *use) {
+    const char *beside = path_within(path_above(path_above(use->program).text).text, use->path);
+    return !inquiry->site.suite->strays && !inquiry_rules_out(inquiry, use) &&
+           !is_code_name(use->name) && !strstr(inquiry->site.suite->command, use->path) &&
+           !(beside && name_matches("lib* conf/* etc/* ssl/* pyvenv.cfg", beside)) &&
+           !name_matches("*config* *.conf *.cfg *settings* *.ini *.toml *.y*ml .*rc *history* "
+                         "*.lock lock *.pid *.log package.json",
+                         use->name) &&
+           !trace_reads_back(&inquiry->trace, use);
+}
+
+static bool add_candidate(const struct inquiry *inquiry, const struct use *use, const char *list,
+                          struct arena *arena, struct haul *candidates, struct error *err) {
     const struct site *site = &inquiry->site;
-    struct arena *arena = inquiry->experiment->arena;
-    bool prepares = setting_get(site->suite->settings, "prepare"), ok = true;
-    for (const struct use *use = trace->uses; ok && use < trace->uses + trace->count; use++) {
-        if (use->own || trace->has_servers ||
-            path_within(site->build->lease->home.directory, use->path) ||
-            name_matches("/etc/* /usr/* /lib* /run/* /var/lib/*", use->path))
-            continue;
-        bool is_listed = file_mentions(list_of(site).text, line_of(use->path).text);
-        if (is_listed || inquiry_is_left_over(inquiry, use)) {
-            bool is_cache = !prepares && path_changed_at(use->path) < inquiry->began;
-            ok = add_path(arena, &haul->paths, use->path, err) &&
-                 (!is_cache || is_listed || remember(site, use->path, err)) &&
-                 (!is_cache || haul->cache || arena_keep_text(arena, use->path, &haul->cache, err));
-        } else if (path_was_installed(site->build->directory, use->path) &&
-                   !directory_exists(use->path) &&
-                   !strings_contain_sorted(&inquiry->tools_files, use->path)) {
-            ok = add_path(arena, &haul->built, use->path, err);
+    if (!is_outside(site, use) || find_stray(candidates, use->path))
+        return true;
+    double changed = path_changed_at(use->path);
+    bool is_untouched = changed < inquiry->began, is_read = use->kind == RECORD_READ;
+    struct path line = line_of(use->path);
+    bool is_listed = strstr(list, line.text);
+    bool is_left_over = is_listed || (is_read && inquiry_is_left_over(inquiry, use));
+    if (!is_left_over && !(changed && (is_read || is_untouched) && may_spare_work(inquiry, use)))
+        return true;
+    /* A `prepare` may well have made it, once and for all. */
+    struct stray stray = {use->path, is_left_over,
+                          .is_cache = is_left_over && is_untouched &&
+                                      !setting_get(site->suite->settings, "prepare")};
+    if (site->survey->avoids_ptrace &&
+        (name_is_of_cache(use->path) || path_was_installed(site->build->directory, use->path)))
+        stray.remaking = PERHAPS_REMADE;
+    return add_stray(arena, candidates, stray, err) &&
+           (!stray.is_cache || is_listed ||
+            file_append(list_of(site).text, line.text, strlen(line.text), err));
+}
+
+static bool list_candidates(const struct inquiry *inquiry, struct arena *arena,
+                            struct haul *candidates, struct error *err) {
+    const struct trace *trace = &inquiry->trace;
+    struct path file = list_of(&inquiry->site);
+    struct buffer list = {0};
+    bool ok = !file_exists(file.text) || file_read(file.text, LIST_LIMIT, &list, err);
+    for (size_t i = 0; ok && i < trace->count + trace->glance_count; i++)
+        ok = add_candidate(inquiry,
+                           i < trace->count ? &trace->uses[i] : &trace->glances[i - trace->count],
+                           buffer_text(&list), arena, candidates, err);
+    buffer_release(&list);
+    return ok;
+}
+
+/* What a run does without them. */
+
+struct search {
+    struct arena scratch;
+    struct haul open;  /* hidden from the next run */
+    struct haul *haul; /* gets those that are settled, unless they are data */
+    struct arena *arena;
+    struct strings folders_tried;
+    size_t probes_left;
+};
+
+static bool are_kin(const char *one, const char *other) {
+    return text_equal(strrchr(path_name(one), '.'), strrchr(path_name(other), '.')) &&
+           text_equal(path_above(path_above(one).text).text,
+                      path_above(path_above(other).text).text);
+}
+
+static bool keep(struct search *search, struct stray stray, struct error *err) {
+    stray.is_cache |= stray.remaking == REMADE;
+    struct stray *known = find_stray(search->haul, stray.path);
+    if (!known)
+        return !(stray.is_new || stray.remaking) ||
+               add_stray(search->arena, search->haul, stray, err);
+    known->is_new |= stray.is_new;
+    known->is_cache |= stray.is_cache;
+    known->remaking = stray.remaking > known->remaking ? stray.remaking : known->remaking;
+    return true;
+}
+
+/* A folder that is remade stands for what is in it. Where there are more files than runs, one
+ * speaks for those that are like it. */
+static bool settle(struct search *search, const char *path, enum remaking remaking,
+                   struct error *err) {
+    struct haul *open = &search->open;
+    bool is_crowded = open->count > search->probes_left && !directory_exists(path), ok = true;
+    size_t left = 0;
+    for (size_t i = 0; ok && i < open->count; i++) {
+        struct stray stray = open->items[i];
+        bool is_part =
+            remaking ? path_within(path, stray.path) != NULL : text_equal(path, stray.path);
+        if (is_part || (is_crowded && are_kin(stray.path, path))) {
+            stray.path = is_part ? path : stray.path;
+            stray.remaking = remaking;
+            ok = keep(search, stray, err);
+        } else {
+            open->items[left++] = stray;
         }
     }
+    open->count = left;
     return ok;
 }
 
-static bool makes_all(const struct trace *trace, const struct strings *paths) {
-    bool makes = true;
-    for (size_t i = 0; makes && i < paths->count; i++) {
-        makes = false;
-        for (size_t k = 0; k < trace->output_count; k++)
-            makes |= text_equal(path_name(trace->outputs[k].path), path_name(paths->items[i]));
-    }
-    return makes;
+/* A program may take a folder that is there to be complete. So the folder of what it cannot do
+ * without is hidden next, if nothing else is in it. */
+static bool widen_or_settle(struct search *search, const char *needed, struct error *err) {
+    struct arena *scratch = &search->scratch;
+    struct path above = path_above(needed);
+    struct strings names = {0};
+    size_t inside = 0;
+    for (size_t i = 0; i < search->open.count; i++)
+        inside += text_equal(path_above(search->open.items[i].path).text, above.text);
+    if (!*path_above(above.text).text || strings_contain(&search->folders_tried, above.text) ||
+        !directory_list(scratch, above.text, &names, &(struct error){0}) || names.count != inside)
+        return settle(search, needed, NOT_REMADE, err);
+    return strings_add(scratch, &search->folders_tried, arena_text(scratch, above.text), err) &&
+           add_stray(scratch, &search->open, (struct stray){.path = above.text}, err);
 }
 
-/* A program may have the path written into it. It has to make the `built` ones anew. */
-static bool probe_sides(struct experiment *experiment, struct trial *const *trials, size_t count,
-                        const struct strings *paths, const struct strings *built, bool *can_part,
-                        struct error *err) {
-    const struct strays strays = {*paths, .since = experiment->built_at};
-    const enum role roles[] = {ROLE_HEAD, ROLE_BASE};
-    struct haul left = {0};
-    bool ok = *can_part = true;
-    for (size_t i = 0; ok && *can_part && i < COUNT_OF(roles); i++) {
-        struct inquiry probe = {experiment, .site = *trials[0]->of[roles[i]]->site};
-        struct suite suite = *probe.site.suite;
-        suite.strays = &strays;
-        probe.site.suite = &suite;
-        ok = inquiry_trace(&probe, trials, count, roles[i], err) &&
-             strays_list(&probe, &left, err) && site_remove_own_folders(&probe.site, err);
-        *can_part = probe.trace.succeeded && !left.cache && left.paths.count < paths->count &&
-                    !trace_stops_at_link(&probe.trace) && makes_all(&probe.trace, built);
-        arena_release(&probe.scratch);
-    }
-    return ok;
-}
-
-bool strays_try_parting(struct experiment *experiment, struct trial *const *trials, size_t count,
-                        struct haul *haul, bool *can_part, struct error *err) {
-    struct strings all = {0};
-    *can_part = false;
-    if (haul->built.count &&
-        !(strings_merge(experiment->arena, &all, &haul->paths, err) &&
-          strings_merge(experiment->arena, &all, &haul->built, err) &&
-          probe_sides(experiment, trials, count, &all, &haul->built, can_part, err)))
-        return false;
-    if (!*can_part)
-        return !haul->paths.count || probe_sides(experiment, trials, count, &haul->paths,
-                                                 &(struct strings){0}, can_part, err);
-    haul->paths = all;
+/* Clears `*goes_on` if a further run would tell no more. */
+static bool learn(struct search *search, const struct trace *trace, bool *goes_on,
+                  struct error *err) {
+    const char *needed = NULL;
+    size_t before = search->open.count;
     bool ok = true;
-    for (size_t i = 0; ok && i < haul->built.count; i++)
-        ok = remember(trials[0]->of[ROLE_HEAD]->site, haul->built.items[i], err);
+    for (size_t i = 0; ok && i < trace->wish_count; i++) {
+        const struct trace_entry *wish = &trace->wishes[i];
+        if (wish->kind == RECORD_MISSES)
+            needed = wish->path;
+        else if (wish->kind != RECORD_SPARED)
+            ok = settle(search, wish->path, wish->kind == RECORD_REMAKES ? REMADE : PERHAPS_REMADE,
+                        err);
+    }
+    bool has_news = search->open.count < before;
+    *goes_on = !trace->succeeded && (has_news || needed);
+    return ok && (has_news || !*goes_on || widen_or_settle(search, needed, err));
+}
+
+static bool probe(const struct inquiry *inquiry, struct search *search, bool *goes_on,
+                  struct error *err) {
+    struct inquiry run = inquiry_plan(inquiry->group, inquiry->role, inquiry->products);
+    struct pretence pretence = {.since = inquiry->group->experiment->built_at};
+    bool ok = true;
+    for (size_t i = 0; ok && i < search->open.count; i++)
+        ok = strings_add(&run.scratch, &pretence.hidden, search->open.items[i].path, err);
+    ok = ok && inquiry_trace(&run, &pretence, err) && learn(search, &run.trace, goes_on, err);
+    arena_release(&run.scratch);
+    return ok;
+}
+
+bool strays_find(const struct inquiry *inquiry, struct haul *haul, struct error *err) {
+    struct search search = {
+        .haul = haul, .arena = inquiry->group->experiment->arena, .probes_left = MOST_PROBES};
+    bool ok = list_candidates(inquiry, &search.scratch, &search.open, err);
+    bool goes_on = !inquiry->site.survey->avoids_ptrace && !inquiry->site.suite->strays;
+    haul->has_servers |= inquiry->trace.has_servers;
+    for (; ok && goes_on && search.open.count && search.probes_left; search.probes_left--)
+        ok = probe(inquiry, &search, &goes_on, err);
+    for (size_t i = 0; ok && i < search.open.count; i++)
+        ok = keep(&search, search.open.items[i], err);
+    arena_release(&search.scratch);
     return ok;
 }

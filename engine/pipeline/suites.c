@@ -57,14 +57,17 @@ static bool apply_to_suite(struct arena *arena, const struct leftovers *leftover
     struct buffer words = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < leftovers->count; i++) {
-        const char *path = leftovers->items[i].path;
-        if (!text_equal(leftovers->items[i].suite, suite->name))
+        const struct leftover *leftover = &leftovers->items[i];
+        if (!text_equal(leftover->suite, suite->name))
             continue;
         buffer_add_char(&words, ' ');
-        if (*path == '/')
-            ok = strings_add(arena, &strays.paths, path, err);
-        else
-            text_add_shell_word(&words, path);
+        if (leftover->whereabouts == IN_CHECKOUT)
+            text_add_shell_word(&words, leftover->path);
+        else if (!strays.paths.count ||
+                 strays.are_fixed == (leftover->whereabouts == AT_FIXED_PATH))
+            ok = strings_add(arena, &strays.paths, leftover->path, err);
+        if (strays.paths.count == 1 && leftover->whereabouts != IN_CHECKOUT)
+            strays.are_fixed = leftover->whereabouts == AT_FIXED_PATH;
     }
     if (suite->strays)
         strays = *suite->strays;

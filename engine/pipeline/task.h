@@ -29,6 +29,8 @@ struct compare_task {
     bool keeps_own_overlay; /* the base does, and so counts as having other data */
     bool is_cross_check;    /* which leads to no other */
 
+    struct strings set_aside; /* strays, until the whole comparison ends */
+
     /* Set by task_run. */
     enum compare_obstacle obstacle;
     const char *base_fault; /* with OBSTACLE_BASE */
@@ -53,9 +55,3 @@ struct compare_task task_follow_up(const struct compare_task *task,
 bool comparison_supersede(struct arena *arena, struct comparison *comparison,
                           struct comparison other, size_t kept, const char *note,
                           struct error *err);
-
-/* Compares again on the same data, where new data could have made a slowdown. Then does so in each
- * way in which the change could have hidden one, and lets the first that shows one supersede the
- * comparison. */
-bool task_cross_check(struct compare_task *task, struct build_request base, bool has_new_recipe,
-                      size_t kept_notes, struct comparison *comparison, struct error *err);

@@ -323,7 +323,7 @@ bool survey_list(struct site *site, const char *working_tree, struct strings *no
     bool ok = (site->survey->server_report || fail_memory(err)) &&
               inventory_take(site->arena, site->build->directory, working_tree,
                              &site->survey->inventory, err) &&
-              pay_visit(site, &(struct errand){run_list, names, NULL}, &visit, err);
+              pay_visit(site, &(struct errand){run_list, .context = names}, &visit, err);
     if (ok) {
         *site = visit.copy;
         site->survey->may_load_more = trace_has_own_module(&visit.trace);
@@ -370,7 +370,7 @@ static bool glimpse(struct site *site, struct subject *const *subjects, size_t c
     const struct trace *trace = &visit.trace;
     struct operands operands;
     bool ok = operands_note(arena, site, &operands, err) &&
-              pay_visit(site, &(struct errand){rehearsal_run, &rehearsal, NULL}, &visit, err);
+              pay_visit(site, &(struct errand){rehearsal_run, .context = &rehearsal}, &visit, err);
     bool rewrites = ok && !operands_check(&operands, trace, err);
     ok &= !rewrites;
     if (visit.has_stand_in || rewrites)
@@ -420,7 +420,8 @@ bool survey_inspect(struct site *site, struct subject *const *subjects, size_t c
 
     struct inspection inspection = {subjects, count, arena, out, false};
     struct visit visit = {0};
-    bool ok = pay_visit(site, &(struct errand){run_inspection, &inspection, NULL}, &visit, err);
+    bool ok =
+        pay_visit(site, &(struct errand){run_inspection, .context = &inspection}, &visit, err);
     arena_release(&visit.arena);
     return ok && (inspection.was_answered || fail(err, "%s", visit.trace.reason.message));
 }

@@ -104,10 +104,13 @@ static bool add_use(struct arena *arena, const char *checkout, struct trace_entr
     }
     if (kind == RECORD_LOOKED && text_ends_with(path, ".py") && file_exists(path))
         kind = RECORD_READ;
-    if (strstr(path, "/__pycache__") || (kind == RECORD_LOOKED && !path_within(checkout, path)))
+    bool is_glance = kind == RECORD_LOOKED && !path_within(checkout, path);
+    if (strstr(path, "/__pycache__") ||
+        (is_glance && (!file_exists(path) || directory_exists(path))))
         return true;
     char real[PATH_MAX];
-    struct use *use = ARENA_APPEND(arena, trace->uses, trace->count);
+    struct use *use = is_glance ? ARENA_APPEND(arena, trace->glances, trace->glance_count)
+                                : ARENA_APPEND(arena, trace->uses, trace->count);
     const char *kept = arena_text(arena, realpath(path, real) ? real : path);
     if (!use || !kept)
         return fail_memory(err);
@@ -141,6 +144,14 @@ bool trace_reads_back(const struct trace *trace, const struct use *use) {
     return false;
 }
 
+static bool add_wish(struct arena *arena, struct trace_entry entry, struct trace *trace,
+                     struct error *err) {
+    struct trace_entry *wish = ARENA_APPEND(arena, trace->wishes, trace->wish_count);
+    if (wish)
+        *wish = entry;
+    return wish || fail_memory(err);
+}
+
 static bool read_run(struct arena *arena, const char *checkout, const char *file,
                      struct trace *trace, struct error *err) {
     struct trace_log report = {0};
@@ -161,6 +172,9 @@ static bool read_run(struct arena *arena, const char *checkout, const char *file
             ok = add_output(arena, entry.path, trace, err);
         else if (kind == RECORD_UNFOLLOWED)
             ok = note_link(arena, checkout, entry.path, trace, err);
+        else if (kind == RECORD_MISSES || kind == RECORD_REMAKES || kind == RECORD_MAY_REMAKE ||
+                 kind == RECORD_SPARED)
+            ok = add_wish(arena, entry, trace, err);
         else if (*entry.path == '/')
             ok = add_use(arena, checkout, entry, false, trace, err);
     }
@@ -211,17 +225,30 @@ static bool read_servers(struct arena *arena, const char *checkout, const char *
     return ok;
 }
 
+static bool write_pretence(const char *file, const struct pretence *pretence, struct error *err) {
+    struct buffer list = {0};
+    buffer_format(&list, "%f", pretence->since);
+    buffer_add_char(&list, '\0');
+    for (size_t i = 0; i < pretence->hidden.count; i++)
+        buffer_add(&list, pretence->hidden.items[i], strlen(pretence->hidden.items[i]) + 1);
+    bool ok = buffer_check(&list, err) && file_append(file, list.data, list.size, err);
+    buffer_release(&list);
+    return ok;
+}
+
 bool trace_run(struct arena *arena, struct site *copy, const struct errand *errand,
                struct trace *trace, struct error *err) {
     /* The cache tidies the kit if wick is killed. */
     const char *tracer = path_join(arena, copy->build->kit, "programs/tracer");
     const char *report = arena_format(arena, "%s/trace-%s", copy->build->kit, hash_random().hex);
     const char *watch = report ? arena_format(arena, "%s.watch", report) : NULL;
-    if (!tracer || !watch)
+    const char *pretend = report ? arena_format(arena, "%s.pretend", report) : NULL;
+    if (!tracer || !watch || !pretend)
         return fail_memory(err);
     *trace = (struct trace){0};
     bool ok = file_append(report, "", 0, err) &&
-              (!errand->watch || file_append(watch, errand->watch, strlen(errand->watch), err));
+              (!errand->watch || file_append(watch, errand->watch, strlen(errand->watch), err)) &&
+              (!errand->pretence || write_pretence(pretend, errand->pretence, err));
     const struct survey *survey = copy->survey;
     const char *traced[] = {tracer, report, NULL},
                *preloaded[] = {tracer, "--preload", report, NULL};
@@ -235,5 +262,6 @@ bool trace_run(struct arena *arena, struct site *copy, const struct errand *erra
     ok = ok && (!file_exists(servers) || read_servers(arena, checkout, servers, trace, err));
     unlink(report);
     unlink(watch);
+    unlink(pretend);
     return ok;
 }

@@ -44,6 +44,12 @@ struct trace {
      * paths that were merely looked at, only the checkout's are here. */
     struct use *uses;
     size_t count;
+    /* The files elsewhere that were merely looked at, and that exist. */
+    struct use *glances;
+    size_t glance_count;
+    /* Under a pretence: the records of what it was kept from doing, in order. */
+    struct trace_entry *wishes;
+    size_t wish_count;
     struct output *outputs;
     size_t output_count;
     struct strings
@@ -63,11 +69,18 @@ struct trace {
     struct error reason; /* why not */
 };
 
+/* As in the tracer's pretence.h. It takes ptrace. */
+struct pretence {
+    double since;
+    struct strings hidden;
+};
+
 /* Something that starts processes through site_prepare, or wraps them in site->tracer itself. */
 struct errand {
     bool (*run)(struct site *site, void *context, struct error *err);
     void *context;
     const char *watch; /* the code to watch, as in the tracer's breakpoints.h; may be NULL */
+    const struct pretence *pretence; /* may be NULL */
 };
 
 /* Runs the errand on `copy`, a copy of a site. The errand's own failure is only noted. */

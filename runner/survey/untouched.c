@@ -271,7 +271,8 @@ static bool trace_head(const struct site *base, struct site *head, int cpu,
     struct site copy = *head;
     copy.cpu = cpu;
     copy.layout = 0;
-    struct errand errand = {rehearsal_run, &(struct rehearsal){subjects, count}, contrast->watch};
+    struct errand errand = {rehearsal_run, &(struct rehearsal){subjects, count},
+                            .watch = contrast->watch};
     struct trace trace;
     bool ok = trace_run(&scratch, &copy, &errand, &trace, err) &&
               survey_remember_data(head, &trace, err) &&

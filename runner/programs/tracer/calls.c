@@ -33,6 +33,9 @@ static const struct call calls[] = {
     {NATIVE, SYS_mmap, MAPS, 4, NONE, 2},
     {NATIVE, SYS_connect, CONNECTS, NONE, NONE, NONE},
     {NATIVE, SYS_listen, LISTENS, NONE, NONE, NONE},
+    {NATIVE, SYS_unlinkat, REMOVES, 0, 1, NONE},
+    {NATIVE, SYS_truncate, SHORTENS, NONE, 0, NONE},
+    {NATIVE, SYS_mkdirat, MAKES_FOLDER, 0, 1, NONE},
 #endif
 #ifdef __x86_64__
     {NATIVE, SYS_open, OPENS, NONE, 0, 1},
@@ -41,6 +44,10 @@ static const struct call calls[] = {
     {NATIVE, SYS_access, LOOKS, NONE, 0, NONE},
     {NATIVE, SYS_readlink, LOOKS, NONE, 0, NONE},
     {NATIVE, SYS_rename, REPLACES, NONE, 1, NONE},
+    {NATIVE, SYS_creat, CREATES, NONE, 0, NONE},
+    {NATIVE, SYS_unlink, REMOVES, NONE, 0, NONE},
+    {NATIVE, SYS_rmdir, REMOVES, NONE, 0, NONE},
+    {NATIVE, SYS_mkdir, MAKES_FOLDER, NONE, 0, NONE},
 #endif
     /* open, openat and execve, for -m32. */
     {AUDIT_ARCH_I386, 5, OPENS, NONE, 0, 1},
@@ -55,11 +62,11 @@ enum { CALL_COUNT = sizeof calls / sizeof *calls, STEPS = 7, FIRST_DATUM = 0x770
     ((struct sock_filter)BPF_JUMP(BPF_JMP | (test) | BPF_K, value, yes, no))
 #define RETURN(action) ((struct sock_filter)BPF_STMT(BPF_RET | BPF_K, action))
 
-bool calls_filter(bool with_maps) {
+bool calls_filter(bool with_maps, bool with_changes) {
     struct sock_filter steps[STEPS * CALL_COUNT + 1], *step = steps;
     for (unsigned i = 0; i < CALL_COUNT; i++) {
         const struct call *call = &calls[i];
-        if (call->purpose == MAPS && !with_maps)
+        if ((call->purpose == MAPS && !with_maps) || (call->purpose >= REMOVES && !with_changes))
             continue;
         bool has_condition = call->purpose != OPENS && call->flags != NONE;
         unsigned char rest = has_condition ? 3 : 1;
@@ -83,4 +90,8 @@ bool calls_filter(bool with_maps) {
 
 const struct call *calls_find(unsigned datum) {
     return datum - FIRST_DATUM < CALL_COUNT ? &calls[datum - FIRST_DATUM] : NULL;
+}
+
+bool call_is_obscure(const struct call *call) {
+    return call->architecture == AUDIT_ARCH_I386 || (call->purpose == OPENS && call->flags == NONE);
 }

@@ -3,7 +3,20 @@
 
 #include <stdbool.h>
 
-enum purpose { OPENS, EXECUTES, LOOKS, REPLACES, MAPS, CONNECTS, LISTENS };
+enum purpose {
+    OPENS,
+    CREATES,
+    EXECUTES,
+    LOOKS,
+    REPLACES,
+    MAPS,
+    CONNECTS,
+    LISTENS,
+    /* These matter only to pretence.h. */
+    REMOVES,
+    SHORTENS,
+    MAKES_FOLDER
+};
 
 enum { NO_ARGUMENT = -1 };
 
@@ -16,6 +29,9 @@ struct call {
 };
 
 /* For this process and all that it starts. They fail at these calls unless they are traced. */
-bool calls_filter(bool with_maps);
+bool calls_filter(bool with_maps, bool with_changes);
 /* The call for which the filter gave this datum; NULL if another filter did. */
 const struct call *calls_find(unsigned datum);
+/* Whether it may destroy a file unseen: its flags are no argument, or few calls of its architecture
+ * stop at all. */
+bool call_is_obscure(const struct call *call);

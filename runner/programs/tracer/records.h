@@ -22,6 +22,12 @@ enum record {
         'u',              /* beside RECORD_LOOKED: it asked about the path itself, as lstat does */
     RECORD_WATCHED = 'w', /* breakpoints were planted in this file */
 
+    /* Only with a list of pretence.h. The first three have the path of its item. */
+    RECORD_MISSES = 'm',
+    RECORD_REMAKES = 'n',    /* it tried to write that anew */
+    RECORD_MAY_REMAKE = 'o', /* or only to make sure of it, as of a database or a folder */
+    RECORD_SPARED = 's',     /* an old file that it was kept from destroying */
+
     /* Only with --preload. */
     RECORD_RUNNING = 'P', /* in place of a path, the id of a process that runs the program */
     /* It connected to an IP address, or started a program without the witness. No path. */

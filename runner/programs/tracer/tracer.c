@@ -1,12 +1,14 @@
 /* tracer FILE PROGRAM [ARGUMENT...]: runs a program, and ends as it does. It appends to FILE which
  * files the program and its descendants used (records.h), and whether they entered the code that
- * FILE.watch lists, if that exists (breakpoints.h). Where tracing is not permitted, the program
- * runs all the same, and no file is reported.
+ * FILE.watch lists, if that exists (breakpoints.h). FILE.pretend may hide files from them
+ * (pretence.h). Where tracing is not permitted, the program runs all the same, unless there is that
+ * list, and no file is reported.
  *
  * tracer --preload FILE PROGRAM [ARGUMENT...] leaves the reporting to libwitness. That needs no
  * permission, costs less and follows daemons, but sees only what goes through the C library. */
 #include "breakpoints.h"
 #include "calls.h"
+#include "pretence.h"
 #include "records.h"
 
 #include <errno.h>
@@ -100,6 +102,17 @@ static bool connects_to_service(pid_t pid, const uint64_t *arguments) {
     return length > 0 && record_is_service(&address, (size_t)length);
 }
 
+static bool pretend(pid_t pid, const struct call *call, const uint64_t *arguments, uint64_t flags,
+                    const char *path) {
+    /* A rename has the old name first, in the same form as the new. */
+    bool has_folders = call->descriptor != NO_ARGUMENT;
+    const struct call first = {.descriptor = has_folders ? 0 : NO_ARGUMENT, .path = has_folders};
+    char source[PATH_MAX];
+    bool moves = call->purpose == REPLACES && find_path(pid, &first, arguments, source);
+    return pretence_answer(&(struct request){pid, call, flags, path, moves ? source : NULL},
+                           record_file);
+}
+
 /* Whether the process has to stop again after the call, to have breakpoints planted. */
 static bool enter_call(pid_t pid) {
     static const enum record kinds[] = {
@@ -125,13 +138,17 @@ static bool enter_call(pid_t pid) {
         return false;
     uint64_t flags =
         call->purpose == OPENS && call->flags != NO_ARGUMENT ? info.seccomp.args[call->flags] : 0;
+    if (pretence_is_wanted() && pretend(pid, call, info.seccomp.args, flags, path))
+        return false;
     if (call->purpose == LOOKS && call->flags != NO_ARGUMENT &&
         info.seccomp.args[call->flags] & AT_SYMLINK_NOFOLLOW)
         record_file(RECORD_UNFOLLOWED, pid, path);
     bool exists = access(path, F_OK) == 0;
-    if (call->purpose == REPLACES || (flags & O_TRUNC) || ((flags & O_EXCL) && !exists))
+    if (call->purpose == REPLACES || call->purpose == CREATES || (flags & O_TRUNC) ||
+        ((flags & O_CREAT) && !exists))
         record_file(RECORD_EMPTIED, pid, path);
-    else if (!(flags & O_WRONLY)) /* mv opens its target with O_PATH, to see if it is a folder */
+    /* mv opens its target with O_PATH, to see if it is a folder. */
+    else if (call->purpose < REMOVES && !(flags & O_WRONLY))
         record_file(exists && !(flags & O_PATH) ? kinds[call->purpose] : RECORD_LOOKED, pid, path);
     return false;
 }
@@ -163,11 +180,13 @@ static void resume(pid_t pid, int status) {
 /* A byte comes through `gate` once it is traced. */
 static _Noreturn void become_program(char **command, int gate) {
     char byte;
-    if (read(gate, &byte, 1) == 1) {
-        calls_filter(breakpoints_are_wanted());
-        /* LeakSanitizer traces its own process, which only one can do. */
+    bool is_traced = read(gate, &byte, 1) == 1;
+    bool is_filtered = is_traced && calls_filter(breakpoints_are_wanted(), pretence_is_wanted());
+    if (!is_filtered && pretence_is_wanted())
+        _exit(CANNOT_RUN);
+    /* LeakSanitizer traces its own process, which only one can do. */
+    if (is_traced)
         setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
-    }
     execvp(command[0], command);
     perror(command[0]);
     _exit(CANNOT_RUN);
@@ -207,13 +226,13 @@ static int run(char **command) {
     }
 }
 
-static bool read_watch_list(const char *report_path) {
+static bool read_list(const char *report_path, const char *ending, bool (*reader)(FILE *)) {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s.watch", report_path);
+    snprintf(path, sizeof path, "%s.%s", report_path, ending);
     FILE *list = fopen(path, "re");
     if (!list)
         return errno == ENOENT;
-    bool ok = breakpoints_read(list);
+    bool ok = reader(list);
     fclose(list);
     return ok;
 }
@@ -247,8 +266,8 @@ int main(int argc, char **argv) {
         become_program(argv + 2, -1);
     const char *path = argv[1 + preloads];
     int status = -1;
-    if (read_watch_list(path) && (!preloads || preload(argv[0], path)) &&
-        (report = fopen(path, "ae"))) {
+    if (read_list(path, "watch", breakpoints_read) && read_list(path, "pretend", pretence_read) &&
+        (!preloads || preload(argv[0], path)) && (report = fopen(path, "ae"))) {
         record_event(RECORD_BEGAN);
         /* By way of a second tracer, whose witness sees the program start even if it is static. */
         if (preloads) {

@@ -1,0 +1,184 @@
+/* How the sides of a comparison can each have strays of their own. */
+#include "engine/pipeline/inquiry.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "runner/site_folders.h"
+#include "runner/survey/survey.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The list has the names under which they are kept. Each ends with this, and as many digits. */
+static const char KEPT[] = ".wick-kept-";
+enum { KEPT_DIGITS = 8, ENDING_LENGTH = sizeof KEPT - 1 + KEPT_DIGITS };
+
+static struct path place_of(const char *kept) {
+    return path_format("%.*s", (int)strlen(kept) - ENDING_LENGTH, kept);
+}
+
+bool stray_set_aside(struct arena *arena, const char *path, struct strings *set_aside,
+                     struct error *err) {
+    for (size_t i = 0; i < set_aside->count; i++)
+        if (text_equal(place_of(set_aside->items[i]).text, path))
+            return true;
+    const char *kept = arena_format(arena, "%s%s%.*s", path, KEPT, KEPT_DIGITS, hash_random().hex);
+    if (!strings_add(arena, set_aside, kept, err))
+        return false;
+    if (!file_exists(path) || rename(path, kept) == 0)
+        return true;
+    set_aside->items[--set_aside->count] = NULL;
+    return fail_errno(err, "cannot move '%s' aside", path);
+}
+
+bool strays_put_back(struct strings *set_aside, struct error *err) {
+    bool ok = true;
+    while (set_aside->count) {
+        const char *kept = set_aside->items[--set_aside->count];
+        struct path place = place_of(kept);
+        ok &= path_remove(place.text, err) &&
+              (!file_exists(kept) || rename(kept, place.text) == 0 ||
+               fail_errno(err, "cannot move '%s' back to '%s'", kept, place.text));
+    }
+    return ok;
+}
+
+/* Only in the places from which the system may remove files at any time. */
+static bool may_be_set_aside(const char *path) {
+    struct stat status;
+    return name_matches("/tmp/* /var/tmp/* /dev/shm/* /var/cache/* */.cache/*", path) &&
+           strlen(path_name(path)) + ENDING_LENGTH <= NAME_MAX && lstat(path, &status) == 0 &&
+           status.st_uid == geteuid() && access(path_above(path).text, W_OK) == 0;
+}
+
+/* An attempt that `is_bold` also takes those that are perhaps remade. A server may be listening in
+ * the user's folders. */
+static bool is_chosen(const struct haul *haul, const struct stray *stray, enum whereabouts way,
+                      bool is_bold) {
+    bool is_likely = stray->remaking == REMADE || (is_bold && stray->remaking);
+    if (way == IN_OWN_FOLDER)
+        return !haul->has_servers && (stray->is_new || is_likely);
+    return is_likely && may_be_set_aside(stray->path) &&
+           (stray->is_cache || name_is_of_cache(stray->path));
+}
+
+struct attempt {
+    const struct group *group;
+    struct parting parting;
+    struct strings caches;  /* of its paths: no run may get to the user's */
+    struct strings to_make; /* of its paths: some run has yet to make them anew */
+};
+
+static bool has_used(const struct trace *trace, const char *stray) {
+    for (size_t i = 0; i < trace->count + trace->glance_count; i++)
+        if (path_within(stray, i < trace->count ? trace->uses[i].path
+                                                : trace->glances[i - trace->count].path))
+            return true;
+    for (size_t i = 0; i < trace->output_count; i++)
+        if (path_within(stray, trace->outputs[i].path))
+            return true;
+    return false;
+}
+
+/* A program may have the path written into it. */
+static bool keeps_to_own_folders(const struct attempt *attempt, const struct trace *trace) {
+    const struct strings *paths = &attempt->parting.paths;
+    size_t used = 0;
+    for (size_t i = 0; i < paths->count; i++) {
+        if (!has_used(trace, paths->items[i]))
+            continue;
+        if (strings_contain(&attempt->caches, paths->items[i]))
+            return false;
+        used++;
+    }
+    return used < paths->count && !trace_stops_at_link(trace);
+}
+
+static void strike_made(struct strings *to_make, const struct trace *trace) {
+    size_t left = 0;
+    for (size_t i = 0; i < to_make->count; i++) {
+        struct path name = path_format("/%s/", path_name(to_make->items[i]));
+        bool is_made = false;
+        for (size_t k = 0; !is_made && k < trace->output_count; k++)
+            is_made = strstr(path_format("%s/", trace->outputs[k].path).text, name.text);
+        if (!is_made)
+            to_make->items[left++] = to_make->items[i];
+    }
+    to_make->count = left;
+}
+
+/* A first run may rewrite the files that go with a stray, and those are still the user's. */
+static bool try_side(struct attempt *attempt, enum role role, bool *works, struct error *err) {
+    double since = attempt->group->experiment->built_at;
+    const struct strays strays = {attempt->parting.paths, since, true,
+                                  attempt->parting.whereabouts == AT_FIXED_PATH};
+    struct inquiry run = inquiry_plan(attempt->group, role, NULL);
+    struct suite suite = *run.site.suite;
+    suite.strays = &strays;
+    run.site.suite = &suite;
+    const struct pretence guard = {.since = since};
+    bool ok = inquiry_trace(&run, run.site.survey->avoids_ptrace ? NULL : &guard, err) &&
+              site_forget_strays(&run.site, err);
+    *works = run.trace.succeeded && !run.trace.wish_count &&
+             (strays.are_fixed || keeps_to_own_folders(attempt, &run.trace));
+    strike_made(&attempt->to_make, &run.trace);
+    arena_release(&run.scratch);
+    return ok;
+}
+
+static bool try_sides(struct attempt *attempt, bool *works, struct error *err) {
+    const struct group *group = attempt->group;
+    const struct parting *parting = &attempt->parting;
+    const enum role roles[] = {ROLE_HEAD, ROLE_BASE};
+    struct strings set_aside = {0};
+    bool ok = *works = true;
+    for (size_t i = 0; ok && parting->whereabouts == AT_FIXED_PATH && i < parting->paths.count; i++)
+        ok = stray_set_aside(group->experiment->arena, parting->paths.items[i], &set_aside, err);
+    for (size_t i = 0; ok && *works && i < COUNT_OF(roles); i++)
+        ok = !group->trials[0]->of[roles[i]] || try_side(attempt, roles[i], works, err);
+    *works &= !attempt->to_make.count;
+    return strays_put_back(&set_aside, err) && ok;
+}
+
+/* Leaves its paths empty if it would miss a cache, or be no bolder than the plain one. */
+static bool plan_attempt(const struct haul *haul, bool is_bold, struct attempt *attempt,
+                         struct error *err) {
+    struct arena *arena = attempt->group->experiment->arena;
+    enum whereabouts way = attempt->parting.whereabouts;
+    bool ok = true, is_whole = true, differs = !is_bold;
+    for (size_t i = 0; ok && i < haul->count; i++) {
+        const struct stray *stray = &haul->items[i];
+        bool is_certain = is_chosen(haul, stray, way, false);
+        if (!is_chosen(haul, stray, way, is_bold)) {
+            is_whole &= !stray->is_cache;
+            continue;
+        }
+        differs |= !is_certain;
+        ok = strings_add(arena, &attempt->parting.paths, stray->path, err) &&
+             ((is_certain && !stray->is_cache) ||
+              strings_add(arena, &attempt->caches, stray->path, err)) &&
+             (is_certain || strings_add(arena, &attempt->to_make, stray->path, err));
+    }
+    if (!is_whole || !differs)
+        attempt->parting.paths = (struct strings){0};
+    return ok;
+}
+
+bool parting_find(const struct group *group, const struct haul *haul, struct parting *parting,
+                  struct error *err) {
+    *parting = (struct parting){0};
+    bool works = false;
+    for (int is_bold = 1; is_bold >= 0 && !works; is_bold--) {
+        for (enum whereabouts way = IN_OWN_FOLDER; way <= AT_FIXED_PATH && !works; way++) {
+            struct attempt attempt = {group, .parting.whereabouts = way};
+            if (!plan_attempt(haul, is_bold, &attempt, err) ||
+                (attempt.parting.paths.count && !try_sides(&attempt, &works, err)))
+                return false;
+            if (works)
+                *parting = attempt.parting;
+        }
+    }
+    return true;
+}

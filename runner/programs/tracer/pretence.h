@@ -1,0 +1,29 @@
+/* A run as on a machine that lacks some files, which costs the user none of them.
+ *
+ * The list has a time in seconds since 1970, and then paths with no link. Each ends with a NUL.
+ * Those files and folders seem not to exist, and cannot be made. No other file that is older than
+ * the time can be emptied, replaced or removed. */
+#pragma once
+
+#include "calls.h"
+#include "records.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+bool pretence_read(FILE *list);
+bool pretence_is_wanted(void);
+
+/* A process that has stopped at a call. */
+struct request {
+    pid_t pid;
+    const struct call *call;
+    uint64_t flags;     /* of one that opens */
+    const char *path;   /* absolute */
+    const char *source; /* what a rename takes away; else NULL */
+};
+
+/* Whether it has answered the call in the kernel's place, and told `record` why. */
+bool pretence_answer(const struct request *request,
+                     void (*record)(enum record kind, pid_t pid, const char *path));

@@ -1,0 +1,168 @@
+"""Caches outside the checkout, which the sides of a comparison must not share."""
+
+import sqlite3
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support import BUILD
+from test_leftovers import CACHING
+from test_sides import notes
+
+
+def test_each_side_gets_its_own_cache_in_the_home_folder(repo, tmp_path):
+    home = tmp_path / "user"
+    (home / ".cache/tool").mkdir(parents=True)
+    (home / ".cache/tool/setting").write_text("\n")
+    (home / ".config").mkdir()
+    script = "[ -d ~/.config ] && read -r _ <~/.cache/tool/setting || exit\n" + CACHING
+    repo.commit({"wick.yml": "suites: {h: {harness: sh run.sh}}\n",
+                 "run.sh": script % (100, "~/.cache/tool/made")})
+    # The second comparison finds the cache of the first.
+    for first_run, status, change in (101, 0, 0), (303, 1, 2):
+        repo.commit({"run.sh": script % (first_run, "~/.cache/tool/made")})
+        report = repo.json("compare", "HEAD~", "HEAD", status=status, env={"HOME": home})
+        assert report["benchmarks"][0]["change"] == change and "made/index" in notes(report)
+    assert sorted(path.name for path in home.rglob("*")) \
+        == [".cache", ".config", "index", "made", "setting", "tool"]
+
+
+def test_a_cache_that_each_run_writes_again_is_kept_apart_too(repo, tmp_path):
+    script = """ns=%d; [ ! -e $TMPDIR/time ] || read -r ns <$TMPDIR/time; echo $ns >$TMPDIR/time
+        echo BenchmarkA 1 $ns ns/op"""
+    repo.commit({"wick.yml": "suites: {h: {harness: sh run.sh}}\n", "run.sh": script % 100})
+    repo.commit({"run.sh": script % 200})
+    report = repo.json("compare", "HEAD~", "HEAD", status=1, env={"TMPDIR": tmp_path})
+    assert report["benchmarks"][0]["change"] == 1
+
+
+CACHING_TOOL = """#include <stdio.h>
+#include <stdlib.h>
+__attribute__((noinline)) static int work(void) { return %d; }
+int main(void) {
+    char path[4096];
+    int ns = 5;
+    sprintf(path, "%%s/cache", getenv("HOME"));
+    if (!fopen(path, "r") && fopen(path, "w")) ns = work();
+    printf("BenchmarkA 1 %%d ns/op\\n", ns);
+}
+"""
+
+
+@pytest.mark.parametrize("more", ["", " && ./tool"], ids=["by a run", "by the build"])
+def test_a_cache_hides_no_code_that_only_a_first_run_reaches(repo, tmp_path, more):
+    (tmp_path / "user").mkdir()
+    for ns in 100, 300:
+        repo.commit({"wick.yml": f"build: cc tool.c -o tool{more}\n"
+                                 "suites: {h: {harness: ./tool}}\n", "tool.c": CACHING_TOOL % ns})
+    report = repo.json("compare", "HEAD~", "HEAD", status=1, env={"HOME": tmp_path / "user"})
+    assert report["benchmarks"][0]["change"] == 2
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes()
+            for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def scratch():
+    """A folder under /tmp, wherever pytest keeps its own."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        yield Path(folder)
+
+
+def change(repo, script, status, old=100, new=300, suite="", **env):
+    """The estimate, when NS in the script goes from `old` to `new`."""
+    for ns in old, new:
+        repo.commit({"wick.yml": "suites: {h: {harness: sh -e run.sh%s}}\n" % suite,
+                     "run.sh": f"NS={ns}; ns=5\n{script}\necho BenchmarkA 1 $ns ns/op\n"})
+    return repo.json("compare", "HEAD~", "HEAD", status=status, env=env)["benchmarks"][0]
+
+
+KINDS = {
+    "file": "cat $at/made || { ns=$NS; echo >$at/made; }",
+    "renamed": "cat $at/made || { ns=$NS; echo >$at/new; mv $at/new $at/made; }",
+    "stamp": "[ -e $at/made ] || { ns=$NS; touch $at/made; }",
+    "rewritten": "cat $at/made || ns=$NS; echo >$at/made",
+    "folder": "[ -d $at/cache ] || { ns=$NS; mkdir $at/cache; : >$at/cache/a; }; cat $at/cache/a",
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("is_fixed", [False, True], ids=["at home", "fixed"])
+def test_a_cache_that_was_there_before_hides_nothing_and_stays(repo, scratch, kind, is_fixed):
+    made = scratch / ("cache/a" if kind == "folder" else "made")
+    made.parent.mkdir(exist_ok=True)
+    made.write_text("\n")
+    (scratch / "input").write_text("the user's\n")
+    before = contents(scratch)
+    script = f"at={scratch if is_fixed else '~'}; cat $at/input\n{KINDS[kind]}"
+    home = {} if is_fixed else {"HOME": scratch}
+    assert change(repo, script, 1, **home)["change"] == 2
+    assert contents(scratch) == before
+
+
+def test_a_cache_at_a_fixed_path_lets_a_harmless_change_pass(repo, scratch):
+    script = f"at={scratch}/made; [ -e $at ] || echo $NS >$at; read -r ns <$at"
+    assert change(repo, script, 0, new=101)["change"] == pytest.approx(0.01)
+    assert change(repo, script, 1)["change"] == 2
+
+
+def test_a_cache_beside_a_server_is_kept_apart(repo, scratch):
+    server = f", prepare: 'cd {scratch}; [ -e up ] || {{ setsid sleep 600 & echo >up; }}'"
+    script = f"at={scratch}; cat $at/up\n{KINDS['file']}"
+    assert change(repo, script, 1, suite=server)["change"] == 2
+
+
+def test_the_users_data_and_databases_are_no_caches(repo, scratch):
+    with sqlite3.connect(scratch / "cache.db") as database:
+        database.execute("create table t as select 1")
+    (scratch / "corpus").mkdir()
+    for i in range(20):
+        (scratch / f"corpus/{i}.txt").write_text("")
+    before = contents(scratch)
+    query = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).execute('select * from t')"
+    script = f'''ns=$NS; {sys.executable} -S -c "{query}" ~/cache.db; cat ~/corpus/*'''
+    assert change(repo, script, 0, new=101, HOME=scratch)["verdict"] == "unchanged"
+    assert contents(scratch) == before
+
+
+@pytest.mark.parametrize("harm", ["echo >~/other", "rm ~/folder/other", "mv ~/folder ~/moved"])
+def test_no_run_without_a_file_costs_the_user_another(repo, scratch, harm):
+    (scratch / "folder").mkdir()
+    for name in "key", "other", "folder/other":
+        (scratch / name).write_text(name + "\n")
+    before = contents(scratch)
+    harm = harm.replace("~/folder ~", f"{scratch}/folder {scratch}")
+    row = change(repo, f"cat ~/key || {{ echo >~/key; {harm}; }}", 3, HOME=scratch)
+    assert "outside the checkout" in row["note"] and contents(scratch) == before
+
+
+def test_a_fixed_path_that_is_not_for_scratch_files_is_left_alone(repo):
+    if BUILD.is_relative_to("/tmp"):
+        pytest.skip("needs a folder outside /tmp")
+    with tempfile.TemporaryDirectory(dir=BUILD) as folder:
+        assert folder in change(repo, f"at={folder}\n{KINDS['file']}", 3)["note"]
+
+
+@pytest.mark.parametrize("kind", ["command", "harness"])
+@pytest.mark.parametrize("owner", ["old", "new"])
+def test_neither_side_fails_by_the_other_s_cache(repo, scratch, kind, owner):
+    for key in "old", "new":
+        repo.commit({"wick.yml": "suites: {t: {%s: sh -e run.sh}}\ngate: {threshold: off}\n" % kind,
+                     "run.sh": f"[ -e ~/made ] || echo {key} >~/made; grep -q {key} ~/made\n"
+                               "echo BenchmarkA 1 5 ns/op"})
+    (scratch / "made").write_text(owner)
+    report = repo.json("compare", "HEAD~", "HEAD", "--budget=1s", env={"HOME": scratch})
+    assert all("change" in row and row["rounds"] for row in report["benchmarks"])
+    assert "each with its own" in notes(report)
+
+
+def test_a_folder_that_a_link_would_hide_is_used_where_it_is(repo, scratch):
+    (scratch / "corpus").mkdir()
+    (scratch / "corpus/a").write_text("")
+    script = ("[ -e ~/index ] || { ns=$(($(find ~/corpus -type f | wc -l) * NS)); : >~/index; }\n"
+              "cat ~/index")
+    assert change(repo, script, 1, HOME=scratch)["change"] == 2
