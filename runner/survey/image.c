@@ -11,6 +11,7 @@
 #include "runner/survey/inventory.h"
 #include "runner/survey/x86.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -277,6 +278,19 @@ bool image_compare(struct arena *arena, struct image_source base, struct image_s
     return ok;
 }
 
+/* As __TIME__ and `date` compile them in. */
+static void blank_times_of_day(unsigned char *bytes, size_t size) {
+    static const char FORM[] = "00:00:00";
+    const size_t length = strlen(FORM);
+    for (size_t at = 0; at + length <= size; at++) {
+        size_t i = 0;
+        while (i < length && (FORM[i] == ':' ? bytes[at + i] == ':' : isdigit(bytes[at + i])))
+            i++;
+        if (i == length)
+            memcpy(bytes + at, FORM, length);
+    }
+}
+
 static void hash_without_checkouts(struct hash *hash, const unsigned char *bytes, size_t size,
                                    const char *cache) {
     const unsigned char *end = bytes + size, *found;
@@ -311,8 +325,10 @@ struct digest image_digest(const char *path, const char *cache) {
             if (name_matches(idle, elf_section_name(&elf, section)))
                 continue;
             hash_add(&hash, &section->sh_size, sizeof section->sh_size);
-            if (size)
-                hash_without_checkouts(&hash, elf.bytes + section->sh_offset, size, cache);
+            if (!size)
+                continue;
+            blank_times_of_day(elf.bytes + section->sh_offset, size);
+            hash_without_checkouts(&hash, elf.bytes + section->sh_offset, size, cache);
         }
     }
     hash_without_checkouts(&hash, file.bytes + rest, file.size - rest, cache);

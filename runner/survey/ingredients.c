@@ -1,5 +1,5 @@
 /* A list is a digest of the state of its items, and the items: paths, or UNSEEN. Each ends with a
- * NUL. */
+ * NUL. A folder whose names were not read has "/." at its end, and only its being there counts. */
 #include "runner/survey/ingredients.h"
 
 #include "core/base/clock.h"
@@ -18,7 +18,7 @@ enum { LIST_LIMIT = 1 << 28, UNSEEN_SECONDS = 3600 };
 /* What the build has downloaded, or read where no witness could look. */
 static const char UNSEEN[] = "unseen";
 /* When the newest ingredient of any build that this process uses came to be. An earlier build may
- * have looked for it in vain, which no list shows. */
+ * have looked for it in vain with a compiler, which no list shows. */
 static double newest_ingredient;
 
 bool ingredient_is_foreign(const struct ingredients *ingredients, const char *path) {
@@ -49,9 +49,10 @@ static struct digest digest_states(const struct buffer *list, double *newest) {
         struct stat status = {0};
         if (text_equal(item, UNSEEN))
             hash_add_text(&hash, unseen_state());
-        else
-            stat(item, &status);
-        *newest = fmax(*newest, in_seconds(status.st_ctim));
+        else if (stat(item, &status) == 0 && text_ends_with(item, "/."))
+            status = (struct stat){.st_size = 1};
+        if (S_ISREG(status.st_mode))
+            *newest = fmax(*newest, in_seconds(status.st_ctim));
         int64_t state[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
         hash_add(&hash, state, sizeof state);
     }
@@ -105,6 +106,12 @@ bool ingredients_read(struct arena *arena, const char *report, struct ingredient
     return true;
 }
 
+/* What the build has itself made, by its end, is no ingredient. */
+static bool is_item(const struct ingredients *ingredients, const char *path) {
+    double changed = path_changed_at(path);
+    return text_ends_with(path, "/.") || changed < in_seconds(ingredients->report.started);
+}
+
 bool ingredients_list(const struct ingredients *ingredients, const char *list, struct error *err) {
     const struct trace_log *report = &ingredients->report;
     struct arena arena = {0};
@@ -112,8 +119,16 @@ bool ingredients_list(const struct ingredients *ingredients, const char *list, s
     bool ok = !ingredients->has_unseen || strings_add(&arena, &items, UNSEEN, err);
     for (size_t i = 0; ok && i < report->count; i++) {
         const struct trace_entry *entry = &report->entries[i];
-        if ((entry->kind == RECORD_READ || entry->kind == RECORD_EXECUTED) && !is_in_store(entry))
-            ok = strings_add(&arena, &items, entry->path, err);
+        enum record kind = entry->kind;
+        bool is_asked = kind == RECORD_PROBED || kind == RECORD_LISTED;
+        if (!(is_asked || kind == RECORD_READ || kind == RECORD_EXECUTED) || is_in_store(entry) ||
+            path_within(ingredients->cache, entry->path))
+            continue;
+        bool is_folder = kind == RECORD_PROBED && directory_exists(entry->path);
+        if (is_asked || ingredient_is_foreign(ingredients, entry->path))
+            ok = strings_add(&arena, &items,
+                             is_folder ? arena_format(&arena, "%s/.", entry->path) : entry->path,
+                             err);
     }
     strings_sort(&items);
     struct buffer text = {0};
@@ -121,7 +136,7 @@ bool ingredients_list(const struct ingredients *ingredients, const char *list, s
     for (size_t i = 0; i < items.count; i++) {
         const char *item = items.items[i];
         if ((!i || !text_equal(item, items.items[i - 1])) &&
-            (item == UNSEEN || ingredient_is_foreign(ingredients, item)))
+            (item == UNSEEN || is_item(ingredients, item)))
             buffer_add(&text, item, strlen(item) + 1);
     }
     ok = ok && buffer_check(&text, err);

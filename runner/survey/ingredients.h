@@ -18,7 +18,7 @@ bool ingredients_read(struct arena *arena, const char *report, struct ingredient
  * the project's own headers or static libraries. Lists its spare headers: see spare_headers.h. */
 bool ingredients_check(const struct ingredients *ingredients, struct error *err);
 
-/* Writes to `list` which files it read there, and whether anything went unseen. */
+/* Writes to `list` which files it read or asked about there, and whether anything went unseen. */
 bool ingredients_list(const struct ingredients *ingredients, const char *list, struct error *err);
 /* Whether a build would find those as they were, and no other build of this process has read a file
  * that is newer than the list. What went unseen is taken to stay so for

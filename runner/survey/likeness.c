@@ -137,6 +137,32 @@ bool headers_are_alike(const char *one, const char *other) {
     return share(one, other, sketch_names, 1, 2, 4);
 }
 
+struct quotations program_find_quotations(const char *program, const char *source) {
+    enum { MOST_TEXTS = 48 };
+    struct mapped_file binary, text = {0};
+    struct quotations texts = {0};
+    bool are_open = mapped_file_open(program, &binary) && mapped_file_open(source, &text);
+    for (size_t at = 0, end; are_open && at < text.size && texts.sought < MOST_TEXTS;
+         at = end + 1) {
+        for (end = at; end < text.size && text.bytes[end] != '\n';)
+            end++;
+        const unsigned char *start = memchr(text.bytes + at, '"', end - at), *stop = start;
+        if (!start++)
+            continue;
+        /* Up to what a compiler would translate. With no blank, it may be an import or a key. */
+        while (++stop < text.bytes + end && !strchr("\"\\{%", *stop))
+            ;
+        size_t length = (size_t)(stop - start);
+        if (length >= SHORTEST_LINE && memchr(start, ' ', length)) {
+            texts.sought++;
+            texts.found += memmem(binary.bytes, binary.size, start, length) != NULL;
+        }
+    }
+    mapped_file_close(&binary);
+    mapped_file_close(&text);
+    return texts;
+}
+
 bool files_are_equal(const char *one, const char *other) {
     struct mapped_file left, right = {0};
     bool are_equal = mapped_file_open(one, &left) && mapped_file_open(other, &right) &&

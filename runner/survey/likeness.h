@@ -15,5 +15,11 @@ bool texts_are_alike(const char *one, const char *other, size_t least);
 /* They define, declare or call mostly the same names. */
 bool headers_are_alike(const char *one, const char *other);
 
+/* How many of the first phrases that the source has in quotes are in the program. */
+struct quotations {
+    size_t sought, found;
+};
+struct quotations program_find_quotations(const char *program, const char *source);
+
 bool files_are_equal(const char *one, const char *other);
 bool file_mentions(const char *path, const char *text);

@@ -113,7 +113,7 @@ bool products_are_none(const char *checkout) {
 bool path_was_installed(const char *checkout, const char *path) {
     double written = path_within(cache_of(checkout).text, path) ? 0 : path_changed_at(path);
     for (const struct span *build = builds; build < builds + COUNT_OF(builds); build++)
-        if (build->start < written && written <= build->end)
+        if (written && build->start <= written && written <= build->end)
             return true;
     return false;
 }

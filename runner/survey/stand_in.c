@@ -13,6 +13,10 @@ bool is_library_name(const char *name) {
     return text_ends_with(name, ".so") || strstr(name, ".so.");
 }
 
+bool path_is_of_system(const char *path) {
+    return name_matches("/usr/bin/* /usr/sbin/* /bin/* /sbin/*", path);
+}
+
 struct path lookup_path(const struct lookup *lookup, const char *own) {
     return path_format("%s/%s", lookup->inventory->root, own);
 }
@@ -104,9 +108,9 @@ static bool is_in_other_checkout(const struct lookup *lookup, struct stand_in *f
 bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                    struct stand_in *found) {
     static bool (*const kinds[])(const struct lookup *, struct stand_in *) = {
-        is_in_other_checkout, is_in_working_tree,  stand_in_is_library,
-        stand_in_is_program,  stand_in_is_module,  stand_in_is_node_package,
-        stand_in_is_jar,      stand_in_is_product, stand_in_is_published};
+        is_in_other_checkout, is_in_working_tree,       stand_in_is_library, stand_in_is_program,
+        stand_in_is_module,   stand_in_is_node_package, stand_in_is_jar,     stand_in_is_product,
+        stand_in_is_unbuilt,  stand_in_is_published};
     /* Compiled files go first: the folder with a package's compiled part has the rest of it too. */
     for (int is_compiled = 1; is_compiled >= 0; is_compiled--) {
         for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
@@ -116,8 +120,14 @@ bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
             for (size_t i = 0; i < COUNT_OF(kinds); i++) {
                 found->use = use;
                 found->own = found->asker = found->variable = NULL;
-                if (kinds[i](&(struct lookup){inventory, trace, use}, found))
-                    return true;
+                if (!kinds[i](&(struct lookup){inventory, trace, use}, found))
+                    continue;
+                if (use->is_of_server && trace->caller) {
+                    found->variable = NULL;
+                    found->advice = "that is in a server which was running already, so end it, and "
+                                    "start the checkout's in 'prepare'";
+                }
+                return true;
             }
         }
     }

@@ -34,6 +34,7 @@ struct lookup {
 
 bool stand_in_is_library(const struct lookup *lookup, struct stand_in *found);
 bool stand_in_is_program(const struct lookup *lookup, struct stand_in *found);
+bool stand_in_is_unbuilt(const struct lookup *lookup, struct stand_in *found);
 bool stand_in_is_product(const struct lookup *lookup, struct stand_in *found);
 bool stand_in_is_published(const struct lookup *lookup, struct stand_in *found);
 bool stand_in_is_jar(const struct lookup *lookup, struct stand_in *found);
@@ -52,6 +53,11 @@ struct path language_root(const char *path);
 
 /* Whether it loaded a file of the checkout's in a language that has a search path. */
 bool trace_has_own_module(const struct trace *trace);
+
+/* From Go 1.24, `go run` keeps what it has built from the checkout in its cache. */
+#define GO_CACHED_PROGRAMS "*/[0-9a-f][0-9a-f]/*[0-9a-f]-d/*"
+/* Whether a program lies among the system's own. */
+bool path_is_of_system(const char *path);
 
 bool is_library_name(const char *name);
 /* That, or one that an interpreter would load. */

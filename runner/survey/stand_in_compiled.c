@@ -87,7 +87,7 @@ static bool is_version_of(const struct lookup *lookup, const char *own, const ch
         return true;
     if (path_is_aside(own))
         return false;
-    bool is_of_system = name_matches("/usr/bin/* /usr/sbin/* /bin/* /sbin/*", use->path);
+    bool is_of_system = path_is_of_system(use->path);
     /* A wrapper names the program that it wraps. */
     if (!compiled)
         return !is_of_system && !file_mentions(path, use->name);
@@ -97,9 +97,7 @@ static bool is_version_of(const struct lookup *lookup, const char *own, const ch
 
 bool stand_in_is_program(const struct lookup *lookup, struct stand_in *found) {
     const struct use *use = lookup->use;
-    /* From Go 1.24, `go run` keeps what it has built from the checkout in its cache. */
-    if (use->own || use->kind != RECORD_EXECUTED ||
-        text_matches("*/[0-9a-f][0-9a-f]/*[0-9a-f]-d/*", use->path))
+    if (use->own || use->kind != RECORD_EXECUTED || text_matches(GO_CACHED_PROGRAMS, use->path))
         return false;
     struct strings files = inventory_named(lookup->inventory, use->name);
     for (size_t i = 0; i < files.count; i++) {

@@ -8,7 +8,8 @@
 enum { PYTHON, NODE, RUBY, PERL, LUA, PHP, JAVA, SHELL, LANGUAGE_COUNT };
 
 static const struct language languages[LANGUAGE_COUNT] = {
-    [PYTHON] = {"*.py *.cpython-*.so *.abi3.so *.pypy*.so", "*/encodings/*.py", "PYTHONPATH"},
+    [PYTHON] = {"*.py *.cpython-*.so *.abi3.so *.pypy*.so", "*/bin/python* */encodings/*.py",
+                "PYTHONPATH"},
     [NODE] = {"*.js *.[cm]js *.ts *.node *.wasm", "*/node */nodejs */bun */deno", "NODE_PATH"},
     [RUBY] = {"*.rb", "*/bin/ruby*", "RUBYLIB"},
     [PERL] = {"*.p[lm]", "*/bin/perl*", "PERL5LIB"},

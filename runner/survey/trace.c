@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
 #include "core/base/text.h"
+#include "runner/survey/listeners.h"
 #include "runner/survey/survey.h"
 
 #include <limits.h>
@@ -91,7 +92,9 @@ bool trace_stops_at_link(const struct trace *trace) {
 
 static bool add_use(struct arena *arena, const char *checkout, struct trace_entry entry,
                     bool is_of_server, struct trace *trace, struct error *err) {
-    enum record kind = entry.kind;
+    enum record kind = entry.kind == RECORD_PROBED   ? RECORD_LOOKED
+                       : entry.kind == RECORD_LISTED ? RECORD_READ
+                                                     : entry.kind;
     const char *path = entry.path, *cache = strstr(path, "/__pycache__");
     /* Python looks at a module's source, and then may read a cache in its place. */
     if (cache && kind == RECORD_READ && text_ends_with(path, ".pyc")) {
@@ -166,9 +169,10 @@ static bool read_run(struct arena *arena, const char *checkout, const char *file
         trace->has_threads |= kind == RECORD_THREAD;
         was_slowed |= kind == RECORD_SLOWED;
         has_listened |= kind == RECORD_LISTENED;
-        if (kind == RECORD_CONNECTED)
+        if (kind == RECORD_CONNECTED) {
             trace->caller = entry.program;
-        if (kind == RECORD_EMPTIED)
+            ok = !*entry.path || strings_add_once(arena, &trace->addresses, entry.path, err);
+        } else if (kind == RECORD_EMPTIED)
             ok = add_output(arena, entry.path, trace, err);
         else if (kind == RECORD_UNFOLLOWED)
             ok = note_link(arena, checkout, entry.path, trace, err);
@@ -225,6 +229,17 @@ static bool read_servers(struct arena *arena, const char *checkout, const char *
     return ok;
 }
 
+static bool read_listeners(struct arena *arena, const char *checkout, struct trace *trace,
+                           struct error *err) {
+    struct trace_log log = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < trace->addresses.count; i++)
+        ok = listener_describe(arena, trace->addresses.items[i], &log, err);
+    for (size_t i = 0; ok && i < log.count; i++)
+        ok = add_use(arena, checkout, log.entries[i], true, trace, err);
+    return ok;
+}
+
 static bool write_pretence(const char *file, const struct pretence *pretence, struct error *err) {
     struct buffer list = {0};
     buffer_format(&list, "%f", pretence->since);
@@ -260,6 +275,7 @@ bool trace_run(struct arena *arena, struct site *copy, const struct errand *erra
     ok = ok && interrupt_check(err) && read_run(arena, checkout, report, trace, err);
     trace->was_blind = trace->began && !trace->count;
     ok = ok && (!file_exists(servers) || read_servers(arena, checkout, servers, trace, err));
+    ok = ok && (!trace->caller || read_listeners(arena, checkout, trace, err));
     unlink(report);
     unlink(watch);
     unlink(pretend);

@@ -30,7 +30,9 @@ struct use {
     const char *own;     /* from the root of the checkout, if it lies there; else NULL */
     const char *asked;   /* the same, for the path that was asked for */
     const char *program; /* that used it */
-    bool is_of_server;   /* one that `prepare` has left running, now or in an earlier trace */
+    /* By one that `prepare` has left running, now or in an earlier trace. In a trace that has a
+     * `caller`, by one that was there before. */
+    bool is_of_server;
 };
 
 /* A file that was emptied or replaced, and so written anew. */
@@ -64,6 +66,7 @@ struct trace {
     bool has_servers;
     /* A program that connected to a server, while none was started here; else NULL. */
     const char *caller;
+    struct strings addresses; /* on this machine, to which any connected: see record_address */
 
     bool succeeded;
     struct error reason; /* why not */

@@ -1,6 +1,7 @@
 """When a build is reused, and when it must not be."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -81,6 +82,25 @@ def test_what_a_build_takes_from_outside_makes_it_new(repo, cache, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as server:
         repo.commit(config(f": > built < /dev/tcp/127.0.0.1/{server.getsockname()[1]}"))
         assert [built(), built()] == [("", False), ("", False)]
+
+
+@pytest.mark.parametrize("question", [
+    "[ -e {0}/new ]", "[ -x {0}/new ]", "/usr/bin/test -d {0}/new", "cat {0}/new/file",
+    "PATH={0}/new command -v file", "ls {0} | grep new"])
+def test_so_does_what_it_only_asks_about(repo, cache, tmp_path, question):
+    def built():
+        result = build(repo, "HEAD", "cat built", env=cache)
+        return result.output.strip(), result.cached
+
+    folder = tmp_path / "asked"
+    folder.mkdir()
+    repo.commit(config(f"echo no >built; ! {question.format(folder)} || echo yes >built"))
+    assert [built(), built()] == [("no", False), ("no", True)]
+    (folder / "new").mkdir()
+    (folder / "new/file").touch(0o755)
+    assert [built(), built()] == [("yes", False), ("yes", True)]
+    shutil.rmtree(folder / "new")
+    assert built()[0] == "no"
 
 
 def test_a_kept_base_does_not_lack_what_the_head_has_found(repo, tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from build_support import needs
-from own_code_support import compare, harness, measure, refusal, result
+from own_code_support import compare, compile_c, harness, measure, refusal, result
 
 pytestmark = pytest.mark.slow
 
@@ -66,3 +66,55 @@ def test_variants_must_install_the_same_too(repo, tmp_path):
                      + "matrix: {a: {T: %d, V: a}, b: {T: %d, V: b}}\n" % times})
         done = repo.wick("run", status=status)
         assert (LEFT in done.stdout + done.stderr) == bool(status)
+
+
+def test_a_time_of_day_that_is_compiled_into_a_dependency_is_no_difference(repo, tmp_path):
+    stamp = tmp_path / "stamp"
+    line = (f"echo >>{stamp}; cc -DT=\\\"12:00:0$(wc -l <{stamp})\\\" dep/a.c -o {tmp_path}/dep;"
+            " cc own.c -o own")
+    repo.commit({"wick.yml": harness(f"./own {tmp_path}/dep", line), "own.c": STARTER,
+                 "dep/a.c": PRINTER % result(100) + "const char *built = T;\n"})
+    repo.write({"own.c": STARTER + "int added;\n"})
+    compare(repo, "HEAD", status=0)
+
+
+@pytest.mark.parametrize("line", ["", "test -x {tool} || cc tool.c -o {tool}"],
+                         ids=["by an earlier step", "if it is missing"])
+def test_a_program_that_no_build_makes_again_is_refused(repo, tmp_path, line):
+    tool = tmp_path / "tool"
+    if not line:
+        compile_c(PRINTER % result(100), tool, "-s")
+    for time in 100, 900:
+        repo.commit({"wick.yml": harness(tool, line.format(tool=tool)),
+                     "tool.c": PRINTER % result(time)})
+    for _ in range(2):
+        assert "in place of the checkout's 'tool.c'" in compare(repo, "HEAD~", "HEAD", status=2)
+
+
+TALKER = """#include <stdio.h>
+int main(int count, char **words) {
+    if (count > 1) puts("usage: NAME FILE");
+    if (count > 2) puts("NAME takes one file");
+    if (count > 3) puts("NAME cannot read that");
+    puts("%s");
+}
+""" % result(100)
+
+
+@pytest.mark.parametrize("name, is_own", [("pack", True), ("other", False)])
+def test_such_a_program_is_known_by_its_texts(repo, tmp_path, name, is_own):
+    compile_c(TALKER.replace("NAME", name), tmp_path / "pack", "-s")
+    repo.commit({"wick.yml": harness(tmp_path / "pack"), "Makefile": "pack: src/main.o\n",
+                 "src/main.c": TALKER.replace("NAME", "pack")})
+    assert ("'src/main.c'" in refusal(repo)) if is_own else measure(repo) == [100]
+
+
+@pytest.mark.parametrize("run, line", [
+    ("cc tool.c -o {out}/tool && {out}/tool", ""),
+    ("$(cat place)/tool", "mktemp -dp {out} >place; cc tool.c -o $(cat place)/tool"),
+], ids=["by the suite", "in a place of its own"])
+def test_a_program_that_each_side_makes_outside_is_judged(repo, tmp_path, run, line):
+    for time in 100, 900:
+        repo.commit({"wick.yml": harness(run, line).replace("{out}", str(tmp_path)),
+                     "tool.c": PRINTER % result(time)})
+    compare(repo, "HEAD~", "HEAD", status=1)

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from own_code_support import PYTHON, PYTHON_BENCH, harness, install, result
+from own_code_support import PYTHON, PYTHON_BENCH, harness, install, measure, refusal, result
 from support import rows
 
 pytestmark = pytest.mark.slow
@@ -88,3 +88,35 @@ def test_each_side_gets_its_own_server_and_not_the_installed_one(repo, tmp_path)
     report = repo.json("compare", "HEAD~", "HEAD", status=1,
                        env={"PLACE": tmp_path, "PATH": f"{tmp_path}/bin:{os.environ['PATH']}"})
     assert [row["change"] for row in rows(report).values()] == [pytest.approx(8)]
+
+
+LISTENER = """import socket, sys
+server = socket.create_server(%s)
+print(server.getsockname()[1], flush=True)
+while True:
+    server.accept()[0].close()
+"""
+
+
+@pytest.mark.parametrize("words, is_own", [(["server.py"], True), (["-m", "server"], True),
+                                           (["server.py"], False)])
+@pytest.mark.parametrize("is_tcp", [True, False], ids=["tcp", "unix"])
+def test_your_client_must_not_call_a_copy_of_your_server(repo, tmp_path, words, is_own, is_tcp):
+    place = repr(f"\0wick-test-{os.getpid()}")
+    text = LISTENER % ("('127.0.0.1', 0)" if is_tcp else f"{place}, family=socket.AF_UNIX")
+    install(tmp_path / "elsewhere", {"server.py": text})
+    with subprocess.Popen([*PYTHON.split(), *words], cwd=tmp_path / "elsewhere", text=True,
+                          stdout=subprocess.PIPE) as server:
+        try:
+            port = server.stdout.readline().strip()
+            call = (f"socket().connect(('127.0.0.1', {port}))" if is_tcp
+                    else f"socket(socket.AF_UNIX).connect({place})")
+            repo.commit({"wick.yml": harness(f"{PYTHON} client.py"),
+                         "client.py": f"import socket\nsocket.{call}\nprint('{result(5)}')",
+                         "server.py": text if is_own else ""})
+            if is_own:
+                assert "in a server which was running already" in refusal(repo)
+            else:
+                assert measure(repo) == [5]
+        finally:
+            server.kill()

@@ -30,6 +30,7 @@
 enum { MOST_RECORDS = 1 << 17 };
 
 static char report[PATH_MAX], program[PATH_MAX], process[16];
+static size_t cache_length;  /* of the start of `report` that names wick's cache */
 static const char *own_file; /* of this library */
 static bool has_forked;
 
@@ -143,6 +144,9 @@ __attribute__((constructor)) static void begin(void) {
     int before = errno;
     if (path && readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
         snprintf(report, sizeof report, "%s", path);
+        const char *last = strrchr(report, '/');
+        const char *above = last ? memrchr(report, '/', (size_t)(last - report)) : NULL;
+        cache_length = above ? (size_t)(above - report) + 1 : 0;
         snprintf(process, sizeof process, "%d", (int)getpid());
         Dl_info library;
         own_file = dladdr(report, &library) ? library.dli_fname : NULL;
@@ -173,6 +177,15 @@ static void note_open(int descriptor, const char *name, bool empties, bool reads
     record_libraries();
     if (*report && (empties || reads))
         record_file(empties ? RECORD_EMPTIED : RECORD_READ, descriptor, name);
+    errno = before;
+}
+
+/* A compiler seeks each header in many places, and its finding a new one shows as a file read. */
+static void note_probe(enum record kind, const char *name) {
+    int before = errno;
+    if (!is_holding && name && *name == '/' && strncmp(name, report, cache_length) != 0 &&
+        strlen(name) < PATH_MAX)
+        record_file(kind, AT_FDCWD, name);
     errno = before;
 }
 
@@ -273,6 +286,8 @@ static int open_file(int descriptor, const char *name, int flags, mode_t mode) {
     int file = next(descriptor, name, flags, mode);
     if (file >= 0)
         note_open(descriptor, name, flags & (O_TRUNC | O_EXCL), !(flags & (O_WRONLY | O_PATH)));
+    else
+        note_probe(RECORD_PROBED, name);
     return file;
 }
 
@@ -281,6 +296,8 @@ static FILE *open_stream(const char *name, const char *mode) {
     FILE *file = next(name, mode);
     if (file)
         note_open(AT_FDCWD, name, *mode == 'w', *mode == 'r');
+    else
+        note_probe(RECORD_PROBED, name);
     return file;
 }
 
@@ -300,6 +317,37 @@ static FILE *open_stream(const char *name, const char *mode) {
 
 STAND_IN_TO_OPEN()
 STAND_IN_TO_OPEN(64)
+
+/* For a call that asks about `name`. The C library's types differ, but not in their size. */
+#define STAND_IN_TO_PROBE(type, function, kind, parameters, arguments) \
+    STAND_IN(type, function, parameters) {                             \
+        static type(*next) parameters;                                 \
+        if (!next)                                                     \
+            *(void **)&next = dlsym(RTLD_NEXT, #function);             \
+        note_probe(kind, name);                                        \
+        return next arguments;                                         \
+    }
+#define STAND_IN_TO_ASK(function, type) \
+    STAND_IN_TO_PROBE(int, function, RECORD_PROBED, (const char *name, type what), (name, what))
+#define STAND_IN_TO_ASK_AT(function, type)                                  \
+    STAND_IN_TO_PROBE(int, function, RECORD_PROBED,                         \
+                      (int folder, const char *name, type what, int flags), \
+                      (folder, name, what, flags))
+
+STAND_IN_TO_ASK(access, int)
+STAND_IN_TO_ASK(eaccess, int)
+STAND_IN_TO_ASK(euidaccess, int)
+STAND_IN_TO_ASK(stat, void *)
+STAND_IN_TO_ASK(stat64, void *)
+STAND_IN_TO_ASK(lstat, void *)
+STAND_IN_TO_ASK(lstat64, void *)
+STAND_IN_TO_ASK_AT(faccessat, int)
+STAND_IN_TO_ASK_AT(fstatat, void *)
+STAND_IN_TO_ASK_AT(fstatat64, void *)
+STAND_IN_TO_PROBE(int, statx, RECORD_PROBED,
+                  (int folder, const char *name, int flags, unsigned mask, void *status),
+                  (folder, name, flags, mask, status))
+STAND_IN_TO_PROBE(void *, opendir, RECORD_LISTED, (const char *name), (name))
 
 /* For a call that gives a file the new `name` in `folder`. */
 #define STAND_IN_TO_NAME(function, folder, parameters, arguments) \
@@ -417,7 +465,7 @@ STAND_IN(int, connect, (int socket, __CONST_SOCKADDR_ARG to, socklen_t size)) {
     if (address && (address->sa_family == AF_INET || address->sa_family == AF_INET6))
         record(RECORD_UNSEEN, "", "", program);
     if (address && record_is_service(address, size))
-        record(RECORD_CONNECTED, "", "", program);
+        record(RECORD_CONNECTED, "", record_address(address, size).text, program);
     return next(socket, to, size);
 }
 

@@ -5,7 +5,10 @@
 
 #include <netinet/in.h>
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/un.h>
 
 /* Tells libwitness where to report. scripts/rustc.sh knows it too. */
 #define WITNESS_VARIABLE "WICK_WITNESS"
@@ -30,11 +33,16 @@ enum record {
 
     /* Only with --preload. */
     RECORD_RUNNING = 'P', /* in place of a path, the id of a process that runs the program */
+    /* It asked whether that exists, failed to open it, or listed it. Only outside wick's cache. */
+    RECORD_PROBED = 'p',
+    RECORD_LISTED = 'd',
     /* It connected to an IP address, or started a program without the witness. No path. */
     RECORD_UNSEEN = 'N',
 
+    /* It tried to, at an address that record_is_service. For a path, it has that record_address. */
+    RECORD_CONNECTED = 'C',
+
     /* These have no path. */
-    RECORD_CONNECTED = 'C', /* it tried to, at an address that record_is_service */
     RECORD_LISTENED = 'L',
     RECORD_BEGAN = 'B',
     RECORD_HIT = 'H',    /* watched code was entered */
@@ -60,4 +68,31 @@ static inline bool record_is_service(const void *address, size_t size) {
         if (memmem(address, size, usual[i], strlen(usual[i])))
             return false;
     return start.sin_family == AF_UNIX;
+}
+
+struct record_address {
+    char text[sizeof(struct sockaddr_un) + 1];
+};
+
+/* As /proc/net has it: ":PORT" in hex, or a blank and a socket's name. Empty for another host. */
+static inline struct record_address record_address(const void *address, size_t size) {
+    union {
+        struct sockaddr_in old;
+        struct sockaddr_in6 new;
+        struct sockaddr_un local;
+    } any;
+    struct record_address found = {""};
+    memset(&any, 0, sizeof any);
+    memcpy(&any, address, size < sizeof any ? size : sizeof any);
+    const char *name = any.local.sun_path;
+    const unsigned char *bytes = any.new.sin6_addr.s6_addr;
+    bool is_loopback = any.old.sin_family == AF_INET
+                           ? !any.old.sin_addr.s_addr || ntohl(any.old.sin_addr.s_addr) >> 24 == 127
+                           : IN6_IS_ADDR_LOOPBACK(&any.new.sin6_addr) ||
+                                 (IN6_IS_ADDR_V4MAPPED(&any.new.sin6_addr) && bytes[12] == 127);
+    if (any.old.sin_family == AF_UNIX)
+        snprintf(found.text, sizeof found.text, " %c%.107s", *name ? *name : '@', name + 1);
+    else if (is_loopback)
+        snprintf(found.text, sizeof found.text, ":%04X", ntohs(any.old.sin_port));
+    return found;
 }

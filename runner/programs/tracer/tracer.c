@@ -92,14 +92,15 @@ static bool find_path(pid_t pid, const struct call *call, const uint64_t *argume
            *path == '/';
 }
 
-static bool connects_to_service(pid_t pid, const uint64_t *arguments) {
+static void record_connection(pid_t pid, const uint64_t *arguments) {
     struct sockaddr_storage address;
     size_t size = (socklen_t)arguments[2];
     struct iovec ours = {&address, size < sizeof address ? size : sizeof address};
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     struct iovec theirs = {(void *)(uintptr_t)arguments[1], ours.iov_len};
     ssize_t length = process_vm_readv(pid, &ours, 1, &theirs, 1, 0);
-    return length > 0 && record_is_service(&address, (size_t)length);
+    if (length > 0 && record_is_service(&address, (size_t)length))
+        record_file(RECORD_CONNECTED, pid, record_address(&address, (size_t)length).text);
 }
 
 static bool pretend(pid_t pid, const struct call *call, const uint64_t *arguments, uint64_t flags,
@@ -126,8 +127,8 @@ static bool enter_call(pid_t pid) {
     const struct call *call = calls_find(info.seccomp.ret_data);
     if (call && call->purpose == LISTENS)
         record_file(RECORD_LISTENED, pid, "");
-    if (call && call->purpose == CONNECTS && connects_to_service(pid, info.seccomp.args))
-        record_file(RECORD_CONNECTED, pid, "");
+    if (call && call->purpose == CONNECTS)
+        record_connection(pid, info.seccomp.args);
     char path[PATH_MAX];
     if (!call || call->purpose == LISTENS || call->purpose == CONNECTS ||
         !find_path(pid, call, info.seccomp.args, path))

@@ -78,15 +78,29 @@ static bool list(const struct errand *blank, struct catalogue *catalogue, bool *
     return true;
 }
 
+/* It goes by its first thread's CPU time. Where that is little, it ends only after five times as
+ * long on the wall clock, which it may overshoot tenfold. That matters in a long-lived round. */
+static double choose_seconds(const struct errand *errand) {
+    static const double LEAST_SHARE = 1.0 / 15;
+    double seconds = errand->seconds;
+    for (size_t i = 0; i < errand->count; i++) {
+        const struct entry *entry = errand->entries[i];
+        double share = fmax(1 - entry->idle_share, LEAST_SHARE);
+        seconds = fmin(seconds, fmax(share * errand->seconds, entry->seconds));
+    }
+    return seconds;
+}
+
 static bool ask(struct errand *errand, struct error *err) {
     struct arena *arena = errand->arena;
     const struct target *target = errand->target;
     const char *length = program_flag(&target->program, "benchmark_min_time");
     /* A number of iterations that the user has chosen may be all that the benchmark can take. */
     if (!length || !target->is_recent || !text_ends_with(length, "x"))
-        length = target->is_recent && errand->calls
-                     ? arena_format(arena, "%llux", (unsigned long long)errand->calls)
-                     : arena_format(arena, "%g%s", errand->seconds, target->is_recent ? "s" : "");
+        length =
+            target->is_recent && errand->calls
+                ? arena_format(arena, "%llux", (unsigned long long)errand->calls)
+                : arena_format(arena, "%g%s", choose_seconds(errand), target->is_recent ? "s" : "");
     const char *flags[] = {errand_filter(errand, "--benchmark_filter="),
                            length ? arena_format(arena, "--benchmark_min_time=%s", length) : NULL,
                            NULL};
@@ -120,7 +134,7 @@ static bool settle(struct errand *errand, struct error *err) {
     bool has_waited = usage->elsewhere > NEGLIGIBLE_SHARE * errand->seconds;
     double own_share = has_waited ? usage->elsewhere / (usage->elsewhere + usage->neighbours) : 0;
     for (size_t i = 0; i < errand->count; i++) {
-        const struct entry *entry = errand->entries[i];
+        struct entry *entry = errand->entries[i];
         struct measurement *time = errand_result(errand, entry, METRIC_TIME);
         const struct measurement *cpu = errand_result(errand, entry, METRIC_CPU_TIME);
         if (!time || !cpu || time->sample_count != cpu->sample_count ||
@@ -128,6 +142,8 @@ static bool settle(struct errand *errand, struct error *err) {
             continue;
         for (size_t k = 0; k < time->sample_count; k++)
             time->samples[k] -= (1 - own_share) * fmax(0, time->samples[k] - cpu->samples[k]);
+        if (!has_mark(entry, "/real_time") && time->samples[0] > 0)
+            entry->idle_share = 1 - cpu->samples[0] / time->samples[0];
     }
     errand->ownership = needs_wall_clock(errand) ? TIME_IS_SHARED
                         : has_waited             ? TIME_WAS_AWAITED

@@ -33,6 +33,7 @@ struct entry {
     double seconds;      /* how long it should be timed for; 0 until it has run */
     double call_seconds; /* roughly */
     double span;         /* Criterion: how long it times when left to itself; 0: not known */
+    double idle_share;   /* Google Benchmark: of a call, what its pacing does not count */
     unsigned waits;      /* runs in which it did not keep to its CPU; see MOST_WAITS */
     unsigned calm_runs;  /* the others, since one of those was last forgiven */
     bool reads_clock;    /* libtest: so its readings cannot be told from the benchmark's */

@@ -1,0 +1,9 @@
+/* What a server on this machine runs, as far as /proc shows it to this user. */
+#pragma once
+
+#include "runner/survey/trace.h"
+
+/* Appends an entry for the program that listens at a record_address, for its libraries, and for the
+ * scripts and Python modules that its arguments name. */
+bool listener_describe(struct arena *arena, const char *address, struct trace_log *log,
+                       struct error *err);

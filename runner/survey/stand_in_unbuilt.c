@@ -1,0 +1,103 @@
+/* Installed copies of a program of which the checkout has only the sources: an earlier step has
+ * installed it, or the build does so only if it is missing. */
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "runner/survey/elf_file.h"
+#include "runner/survey/likeness.h"
+#include "runner/survey/products.h"
+#include "runner/survey/stand_in.h"
+
+#include <string.h>
+
+enum { FEWEST_TEXTS = 3 };
+
+static bool ran_compiled_code(const struct lookup *lookup) {
+    const struct trace *trace = lookup->trace;
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
+        if (use->own && use->is_of_server == lookup->use->is_of_server &&
+            !name_matches("*node_modules/* *site-packages/*", use->own) &&
+            (use->kind == RECORD_EXECUTED || is_library_name(use->name)) &&
+            elf_path_is_linked(use->path))
+            return true;
+    return false;
+}
+
+/* Whether build tools would give the program of that source this name. */
+static bool is_called(const struct lookup *lookup, const char *own, const char *name) {
+    struct path folder = path_above(lookup_path(lookup, own).text);
+    if (text_matches(path_format("%s.*", name).text, path_name(own)))
+        return true;
+    if (text_ends_with(own, ".go"))
+        return text_equal(path_name(folder.text), name) ||
+               text_equal(path_name(folder_go_module(folder.text).text), name);
+    return text_equal(path_name(own), "main.rs") &&
+           text_equal(folder_crate(path_above(folder.text).text).text, name);
+}
+
+static bool is_in_build_script(const struct lookup *lookup, const char *name) {
+    static const char *const scripts[] = {"Makefile",    "makefile",   "CMakeLists.txt",
+                                          "meson.build", "Cargo.toml", "GNUmakefile"};
+    for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+        struct strings files = inventory_find(lookup->inventory, scripts[i], strlen(scripts[i]));
+        for (size_t k = 0; k < files.count; k++)
+            if (file_mentions(lookup_path(lookup, files.items[k]).text, name))
+                return true;
+    }
+    return false;
+}
+
+static bool has_main(const char *source) {
+    return file_mentions(source, " main(") || file_mentions(source, "\nmain(") ||
+           file_mentions(source, " main (") || file_mentions(source, "\nmain (");
+}
+
+static bool is_made_from(const struct lookup *lookup, const char *own, bool is_mentioned) {
+    const struct use *use = lookup->use;
+    struct path source = lookup_path(lookup, own);
+    bool has_name = is_called(lookup, own, use->name);
+    if (!(has_name || is_mentioned) || !has_main(source.text))
+        return false;
+    struct quotations texts = program_find_quotations(use->path, source.text);
+    if (has_name && !path_is_of_system(use->path))
+        return texts.found || texts.sought < FEWEST_TEXTS;
+    return texts.found >= FEWEST_TEXTS && 3 * texts.found >= texts.sought;
+}
+
+/* As `go run` and `cargo run` do, before they start what they have made of it. */
+static bool was_consulted(const struct trace *trace, const char *own) {
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
+        if (text_equal(use->own, own) &&
+            name_matches("go cargo rustc zig *make ninja cc1* clang* ccache",
+                         path_name(use->program)))
+            return true;
+    return false;
+}
+
+static bool was_built_since_checkout(const struct lookup *lookup) {
+    const char *path = lookup->use->path;
+    return path_was_installed(lookup->inventory->root, path) &&
+           path_changed_at(path) >= path_changed_at(lookup_path(lookup, ".git/HEAD").text);
+}
+
+bool stand_in_is_unbuilt(const struct lookup *lookup, struct stand_in *found) {
+    /* The head is built first and tried last. If its build alone has installed the program, the
+     * base would seem to be at fault. */
+    static struct path last_refused;
+    const struct use *use = lookup->use;
+    if (use->own || use->kind != RECORD_EXECUTED || text_matches(GO_CACHED_PROGRAMS, use->path) ||
+        !elf_path_is_linked(use->path) || ran_compiled_code(lookup) ||
+        (was_built_since_checkout(lookup) && !text_equal(last_refused.text, use->path)))
+        return false;
+    const struct strings *files = &lookup->inventory->files;
+    bool is_mentioned = is_in_build_script(lookup, use->name);
+    for (size_t i = 0; !found->own && i < files->count; i++) {
+        const char *own = files->items[i];
+        if (name_matches(C_SOURCES " *.go *.rs", path_name(own)) && !path_is_aside(own) &&
+            is_made_from(lookup, own, is_mentioned) && !was_consulted(lookup->trace, own))
+            found->own = own;
+    }
+    if (found->own)
+        last_refused = path_format("%s", use->path);
+    found->advice = "have 'build' make it inside the checkout, and run it by that path";
+    return found->own;
+}
