@@ -1,6 +1,8 @@
 /* BenchmarkDotNet's JSON exporters, brief or full. Times are always in ns. */
 #include "formats/common/importer.h"
 
+#include "core/stats/summary.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -35,6 +37,35 @@ static const char *add_job(struct reader *reader, const char *name, const cJSON 
     return reader_format(reader, "%s/%.*s", name, (int)(end - job), job);
 }
 
+struct iterations {
+    double *times; /* of one operation */
+    size_t count;
+};
+
+static struct iterations list_iterations(struct reader *reader, const cJSON *benchmark,
+                                         const char *mode) {
+    const cJSON *all = json_get(benchmark, "Measurements"), *one;
+    size_t room = (size_t)cJSON_GetArraySize(all) + 1;
+    struct iterations found = {
+        .times = reader_allocated(reader, arena_alloc(reader->arena, room, sizeof *found.times))};
+    cJSON_ArrayForEach (one, all)
+        if (found.times && text_equal(json_get_text(one, "IterationMode"), mode) &&
+            text_equal(json_get_text(one, "IterationStage"), "Actual"))
+            found.times[found.count++] =
+                json_value(json_get(one, "Nanoseconds")) / json_value(json_get(one, "Operations"));
+    return found;
+}
+
+/* The statistics leave out the slow outliers, and with them a rare slow call. */
+static bool add_all_iterations(struct reader *reader, const cJSON *benchmark) {
+    struct iterations work = list_iterations(reader, benchmark, "Workload");
+    struct iterations idle = list_iterations(reader, benchmark, "Overhead");
+    double overhead = stats_median(idle.times, idle.count);
+    for (size_t i = 0; i < work.count; i++)
+        results_add(reader, (struct metric){.unit = UNIT_NS}, fmax(work.times[i] - overhead, 0));
+    return work.count;
+}
+
 static void read_benchmark(struct reader *reader, const cJSON *benchmark) {
     const char *name = full_name(reader, benchmark);
     results_select_new(reader, (struct benchmark_name){.name = add_job(reader, name, benchmark),
@@ -44,9 +75,11 @@ static void read_benchmark(struct reader *reader, const cJSON *benchmark) {
         results_fail(reader, "BenchmarkDotNet has no statistics for it");
         return;
     }
-    results_add_list(
-        reader, (struct metric){.unit = UNIT_NS}, json_get(statistics, "OriginalValues"),
-        json_choose_average(reader, json_get(statistics, "Median"), json_get(statistics, "Mean")));
+    if (!reader->options->reads_suite || !add_all_iterations(reader, benchmark))
+        results_add_list(reader, (struct metric){.unit = UNIT_NS},
+                         json_get(statistics, "OriginalValues"),
+                         json_choose_average(reader, json_get(statistics, "Median"),
+                                             json_get(statistics, "Mean")));
     const cJSON *allocated = json_get(json_get(benchmark, "Memory"), "BytesAllocatedPerOperation");
     if (!isnan(json_value(allocated)))
         results_add(reader, (struct metric){METRIC_ALLOCATED_BYTES, UNIT_BYTES, DIRECTION_LOWER},

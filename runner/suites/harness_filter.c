@@ -122,10 +122,23 @@ static const struct {
     {IMPORT_CARGO_BENCH, filter_cargo},
 };
 
+/* By itself asv keeps only the median, which hides a rare slow call. */
+static bool ask_for_samples(struct arena *arena, const char **line, struct error *err) {
+    static const char verb[] = "asv run ";
+    const char *found = strstr(*line, verb);
+    if (!found)
+        return true;
+    const char *rest = found + strlen(verb);
+    *line = arena_format(arena, "%.*s--record-samples %s", (int)(rest - *line), *line, rest);
+    return *line || fail_memory(err);
+}
+
 bool harness_filter_make(struct arena *arena, const char *line, const char *format,
                          const struct strings *selectors, struct harness_filter *filter,
                          struct error *err) {
     *filter = (struct harness_filter){.line = line};
+    if (!ask_for_samples(arena, &filter->line, err))
+        return false;
     const char *slash = text_equal(format, IMPORT_GO) ? "$/^" : "/";
     const char *expression = selectors ? harness_expression(arena, selectors, slash) : ".";
     if (!expression)

@@ -118,11 +118,16 @@ def outputs_with_mean(mean):
                    "cpu_time": time, "time_unit": "s", "aggregate_name": kind, "iterations": 9}
                   for kind, time in (("mean", mean), ("median", 1))]
     calls = [1] * 1999 + [1 + 2000 * (mean - 1)]
+    iterations = [{"IterationMode": mode, "IterationStage": "Actual", "Operations": 2,
+                   "Nanoseconds": 2e9 * time} for mode, time in
+                  (("Overhead", 3), ("Workload", 4), ("Workload", 2 + 2 * mean))]
     return {
         "google": json.dumps({"context": {}, "benchmarks": aggregates}),
         "calls": json.dumps({"results": [{"command": "a", "times": calls}]}),
         "dotnet": json.dumps({"Benchmarks": [
             {"FullName": "a", "Statistics": {"Median": 1e9, "Mean": mean * 1e9}}]}),
+        "outliers": json.dumps({"Benchmarks": [
+            {"FullName": "a", "Statistics": {"Mean": 1e9}, "Measurements": iterations}]}),
         "hyperfine": f"command,mean,stddev,median,user,system,min,max\na,{mean},0,1,1,0,1,9\n",
         "divan": "x     fastest │ slowest │ median │ mean │ samples │ iters\n"
                  f"╰─ a  1 s     │ 9 s     │ 1 s    │ {mean} s  │ 100     │ 100\n"}
@@ -134,7 +139,16 @@ def test_a_rare_slow_call_that_leaves_the_median_alone_regresses(repo):
         repo.commit({"wick.yml": "suites:\n" + suites,
                      **{f"{name}.out": text for name, text in outputs_with_mean(mean).items()}})
     found = rows(compare(repo, status=1)).values()
-    assert [(row["verdict"], row["change"]) for row in found] == [("regressed", 1)] * 5
+    assert [(row["verdict"], row["change"]) for row in found] == [("regressed", 1)] * 6
+
+
+def test_asv_is_asked_for_its_samples(repo):
+    asv = """#!/bin/sh
+[ "$2" = --record-samples ] && samples='[[1, 1, 4]]' || samples=null
+echo '{"commit_hash": "0", "results": {"time_a": {"result": [1], "samples": '"$samples}}}"
+"""
+    repo.commit({"wick.yml": "suites: {h: {harness: ./asv run -E existing}}\n", "asv": asv})
+    assert rows(repo.json("run"))["h/time_a"]["high"] == 4e9
 
 
 def test_a_go_line_that_names_a_benchmark_stays_as_it_is(repo):
