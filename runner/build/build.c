@@ -200,7 +200,8 @@ static bool fill_build(void *context, const char *directory, bool *reusable, str
     if (!repo_checkout(plan->request->repo, &plan->files, checkout.root, reusable, err))
         return false;
     if (!plan->request->config->build)
-        return true;
+        return repo_lend_history(plan->request->repo, plan->request->sha, checkout.root,
+                                 &(struct digest){0}, err);
 
     progress_end();
     log_info("building %s", plan->title);

@@ -143,7 +143,8 @@ def test_a_rare_slow_call_that_leaves_the_median_alone_regresses(repo):
 
 
 def test_asv_is_asked_for_its_samples(repo):
-    asv = """#!/bin/sh
+    asv = """#!/bin/sh -e
+git rev-parse HEAD >&2
 [ "$2" = --record-samples ] && samples='[[1, 1, 4]]' || samples=null
 echo '{"commit_hash": "0", "results": {"time_a": {"result": [1], "samples": '"$samples}}}"
 """
