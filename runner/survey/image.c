@@ -281,7 +281,7 @@ bool image_compare(struct arena *arena, struct image_source base, struct image_s
 /* As __TIME__ and `date` compile them in. */
 static void blank_times_of_day(unsigned char *bytes, size_t size) {
     static const char FORM[] = "00:00:00";
-    const size_t length = strlen(FORM);
+    const size_t length = sizeof FORM - 1;
     for (size_t at = 0; at + length <= size; at++) {
         size_t i = 0;
         while (i < length && (FORM[i] == ':' ? bytes[at + i] == ':' : isdigit(bytes[at + i])))

@@ -321,7 +321,7 @@ STAND_IN_TO_OPEN(64)
 /* For a call that asks about `name`. The C library's types differ, but not in their size. */
 #define STAND_IN_TO_PROBE(type, function, kind, parameters, arguments) \
     STAND_IN(type, function, parameters) {                             \
-        static type(*next) parameters;                                 \
+        static __typeof__(witness_##function) *next;                   \
         if (!next)                                                     \
             *(void **)&next = dlsym(RTLD_NEXT, #function);             \
         note_probe(kind, name);                                        \
