@@ -87,3 +87,29 @@ bool site_forget_strays(const struct site *site, struct error *err) {
             return false;
     return path_remove(root_of(site).text, err);
 }
+
+/* The link `present` leads to where the one that is in place will wait. */
+static bool take_place(const char *place, const char *build, struct error *err) {
+    struct path folder = path_format("%s" WAITING_STRAYS, place);
+    struct path own = path_format("%s/%s", folder.text, build);
+    struct path link = path_format("%s/present", folder.text), other = path_read_link(link.text);
+    if (text_equal(other.text, own.text))
+        return true;
+    return directory_create(folder.text, err) &&
+           (*other.text ? path_move(place, other.text, err) : path_remove(place, err)) &&
+           path_move(own.text, place, err) && path_remove(link.text, err) &&
+           (symlink(own.text, link.text) == 0 || fail_errno(err, "cannot create '%s'", link.text));
+}
+
+bool site_arrange_strays(const struct site *site, struct error *err) {
+    const struct strays *strays = site->suite->strays;
+    if (!strays)
+        return true;
+    struct path build = path_above(site->build->directory);
+    for (size_t i = 0; strays->are_fixed && i < strays->paths.count; i++)
+        if (!take_place(strays->paths.items[i], path_name(build.text), err))
+            return false;
+    /* Before a site's first run, another commit's build may have written there. */
+    bool forgets = strays->are_forgotten || (strays->are_fixed && !site->state);
+    return !forgets || site_forget_strays(site, err);
+}

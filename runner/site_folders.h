@@ -11,14 +11,20 @@ struct strays {
     struct strings paths; /* absolute, with no link */
     double since;         /* what was created beside them from this time on is left out too */
     bool are_forgotten;   /* each run starts without them */
-    /* No variable moves them, so the user's are set aside, and each run is given its own in their
+    /* No variable moves them, so the user's are set aside, and the builds take turns in their
      * place. */
     bool are_fixed;
 };
+
+/* Added to the path of a fixed stray: the folder in which the other builds' wait. Whoever has set
+ * the user's aside removes it. */
+#define WAITING_STRAYS ".wick-sides"
 
 /* Adds NAME=FOLDER for each variable, such as HOME, whose folder holds one of the suite's strays.
  * Creates those that the site does not have yet. */
 bool site_add_own_folders(const struct site *site, struct arena *arena, struct strings *environment,
                           struct error *err);
+/* Before a run: puts the site's fixed strays in place, and forgets any that it is to lack. */
+bool site_arrange_strays(const struct site *site, struct error *err);
 /* Removes what runs have put into those folders, or in the place of fixed strays. */
 bool site_forget_strays(const struct site *site, struct error *err);

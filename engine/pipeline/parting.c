@@ -6,7 +6,6 @@
 #include "runner/site_folders.h"
 #include "runner/survey/survey.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,10 +26,10 @@ bool stray_set_aside(struct arena *arena, const char *path, struct strings *set_
     const char *kept = arena_format(arena, "%s%s%.*s", path, KEPT, KEPT_DIGITS, hash_random().hex);
     if (!strings_add(arena, set_aside, kept, err))
         return false;
-    if (!file_exists(path) || rename(path, kept) == 0)
+    if (path_remove(path_format("%s" WAITING_STRAYS, path).text, err) && path_move(path, kept, err))
         return true;
     set_aside->items[--set_aside->count] = NULL;
-    return fail_errno(err, "cannot move '%s' aside", path);
+    return false;
 }
 
 bool strays_put_back(struct strings *set_aside, struct error *err) {
@@ -38,9 +37,8 @@ bool strays_put_back(struct strings *set_aside, struct error *err) {
     while (set_aside->count) {
         const char *kept = set_aside->items[--set_aside->count];
         struct path place = place_of(kept);
-        ok &= path_remove(place.text, err) &&
-              (!file_exists(kept) || rename(kept, place.text) == 0 ||
-               fail_errno(err, "cannot move '%s' back to '%s'", kept, place.text));
+        ok &= path_remove(place.text, err) && path_move(kept, place.text, err) &&
+              path_remove(path_format("%s" WAITING_STRAYS, place.text).text, err);
     }
     return ok;
 }

@@ -29,50 +29,27 @@ bool command_suite_check(const struct suite *suite, struct error *err) {
     return setting_text(suite->settings, "prepare", &prepare, err);
 }
 
-/* `title` names the line in errors. */
-static bool run_untimed(struct site *site, struct arena *arena, const char *line, const char *title,
-                        const char *const *tracer, struct error *err) {
+bool command_suite_prepare(struct site *site, struct arena *arena, struct error *err) {
+    const char *line = NULL;
     struct process_options options;
+    if (!setting_text(site->suite->settings, "prepare", &line, err))
+        return false;
+    if (!line)
+        return true;
+    servers_make_way(site);
     if (!site_prepare_steady(site, arena, line, &options, err))
         return false;
     options.measured = false;
     options.tally = NULL;
     options.output = OUTPUT_LOG;
     options.daemons = DAEMONS_END_WITH_WICK; /* the command may need a server */
-    return (!tracer || site_wrap(arena, &options, tracer, err)) &&
-           process_capture(arena, &options, title, NULL, err);
-}
-
-bool command_suite_prepare(struct site *site, struct arena *arena, struct error *err) {
-    const char *line = NULL;
-    if (!setting_text(site->suite->settings, "prepare", &line, err))
-        return false;
-    if (!line)
-        return true;
-    servers_make_way(site);
-    return run_untimed(site, arena, line, "'prepare'", site->prepare_tracer, err);
-}
-
-/* What lies at a fixed path may be the other side's, so a first run makes it again. */
-static bool renew_strays(struct site *site, struct arena *arena, const char *line,
-                         struct error *err) {
-    const struct strays *strays = site->suite->strays;
-    if (!strays || !(strays->are_forgotten || strays->are_fixed))
-        return true;
-    if (!site_forget_strays(site, err))
-        return false;
-    if (strays->are_forgotten)
-        return true;
-    if (!command_suite_prepare(site, arena, err))
-        return false;
-    /* A failure shows in the run that follows. */
-    (void)run_untimed(site, arena, line, "a first run", NULL, &(struct error){0});
-    return true;
+    return (!site->prepare_tracer || site_wrap(arena, &options, site->prepare_tracer, err)) &&
+           process_capture(arena, &options, "'prepare'", NULL, err);
 }
 
 bool command_suite_set_up(struct site *site, struct arena *arena, const char *line,
                           struct process_options *options, struct error *err) {
-    return renew_strays(site, arena, line, err) && command_suite_prepare(site, arena, err) &&
+    return site_arrange_strays(site, err) && command_suite_prepare(site, arena, err) &&
            site_prepare(site, arena, line, options, err);
 }
 

@@ -28,6 +28,13 @@ struct path path_above(const char *path) {
     return path_format("%.*s", length ? length - 1 : 0, path);
 }
 
+struct path path_read_link(const char *path) {
+    struct path target;
+    ssize_t length = readlink(path, target.text, PATH_MAX - 1);
+    target.text[length > 0 ? length : 0] = '\0';
+    return target;
+}
+
 bool folder_has(const char *folder, const char *name) {
     return access(path_format("%s/%s", folder, name).text, F_OK) == 0;
 }

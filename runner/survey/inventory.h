@@ -49,6 +49,8 @@ struct path {
 struct path path_format(const char *format, ...) PRINTF_LIKE(1, 2);
 /* The folder that holds an absolute path. */
 struct path path_above(const char *path);
+/* What a symbolic link holds; empty for anything else. */
+struct path path_read_link(const char *path);
 /* Whether `folder`/`name` exists. */
 bool folder_has(const char *folder, const char *name);
 /* What the folder's go.mod or Cargo.toml declares; empty if there is none. */

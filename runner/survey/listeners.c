@@ -8,7 +8,6 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { PROC_LIMIT = 1 << 26 };
 
@@ -22,10 +21,7 @@ static struct buffer read_proc(const char *folder, const char *name) {
 }
 
 static struct path read_link(const char *process, const char *name) {
-    struct path target;
-    ssize_t length =
-        readlink(path_format("/proc/%s/%s", process, name).text, target.text, PATH_MAX - 1);
-    target.text[length > 0 ? length : 0] = '\0';
+    struct path target = path_read_link(path_format("/proc/%s/%s", process, name).text);
     char *mark = strstr(target.text, " (deleted)");
     if (mark)
         *mark = '\0';

@@ -110,6 +110,13 @@ def test_a_cache_at_a_fixed_path_lets_a_harmless_change_pass(repo, scratch):
     assert change(repo, script, 1)["change"] == 2
 
 
+def test_a_side_keeps_what_its_runs_pile_up_at_a_fixed_path(repo, scratch):
+    script = f"""at={scratch}/count; n=0; [ ! -e $at ] || read -r n <$at; echo $((n + 1)) >$at
+        [ $n -lt 3 ] || ns=$NS"""
+    assert change(repo, script, 1)["verdict"] == "regressed"
+    assert [path.name for path in scratch.iterdir()] == ["count"]
+
+
 def test_a_cache_beside_a_server_is_kept_apart(repo, scratch):
     server = f", prepare: 'cd {scratch}; [ -e up ] || {{ setsid sleep 600 & echo >up; }}'"
     script = f"at={scratch}; cat $at/up\n{KINDS['file']}"
