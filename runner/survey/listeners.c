@@ -7,9 +7,10 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { PROC_LIMIT = 1 << 26 };
+enum { PROC_LIMIT = 1 << 26, LAUNCHER_LIMIT = 1 << 12 };
 
 /* Empty where it cannot be read, as for a process that has ended. The caller releases it. */
 static struct buffer read_proc(const char *folder, const char *name) {
@@ -60,47 +61,79 @@ static bool holds(const char *process, const char *socket) {
     return does;
 }
 
-static bool add_entry(struct arena *arena, enum record kind, const char *path, const char *program,
-                      struct trace_log *log, struct error *err) {
-    struct trace_entry *entry = ARENA_APPEND(arena, log->entries, log->count);
+struct server {
+    struct arena *arena;
+    struct trace_log *log;
+    struct strings *imports;
+    const char *program;
+    struct path folder; /* the current one */
+};
+
+static bool add_entry(struct server *server, enum record kind, const char *path,
+                      struct error *err) {
+    struct trace_entry *entry =
+        ARENA_APPEND(server->arena, server->log->entries, server->log->count);
     if (!entry)
         return fail_memory(err);
-    *entry = (struct trace_entry){kind, .program = program};
-    return arena_keep_text(arena, path, &entry->path, err);
+    *entry = (struct trace_entry){kind, .program = server->program};
+    return arena_keep_text(server->arena, path, &entry->path, err);
 }
 
-/* "server.py", or "package.module:app". Empty unless it is a file of code. */
-static struct path find_script(const char *folder, const char *word) {
-    struct path path = path_format("%s/%s", *word == '/' ? "" : folder, word + (*word == '/'));
-    if (is_code_name(path_name(word)))
-        return file_exists(path.text) ? path : (struct path){""};
-    struct path module = path_format("%.*s", (int)strcspn(word, ":"), word);
+/* `text` starts with a Python module's name, as "package.module:app" does. */
+static bool add_module(struct server *server, const char *text, struct error *err) {
+    struct path module = path_format("%.*s", (int)strcspn(text, ": \n"), text);
     for (char *dot; (dot = strchr(module.text, '.'));)
         *dot = '/';
     static const char *const endings[] = {".py", "/__init__.py"};
-    for (size_t i = 0; isalpha((unsigned char)*word) && i < COUNT_OF(endings); i++) {
-        path = path_format("%s/%s%s", folder, module.text, endings[i]);
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        struct path path = path_format("%s/%s%s", server->folder.text, module.text, endings[i]);
         if (file_exists(path.text))
-            return path;
+            return add_entry(server, RECORD_READ, path.text, err);
     }
-    return (struct path){""};
+    return strings_add(server->arena, server->imports,
+                       arena_slice(server->arena, module.text, strcspn(module.text, "/")), err);
 }
 
-static bool describe(struct arena *arena, const char *process, struct trace_log *log,
-                     struct error *err) {
-    const char *program = arena_text(arena, read_link(process, "exe").text);
-    struct path folder = read_link(process, "cwd");
+/* What pip installs for a console script is a few lines that import the rest. */
+static bool add_launcher(struct server *server, const char *path, struct error *err) {
+    struct buffer text = {0};
+    bool ok = add_entry(server, RECORD_EXECUTED, path, err);
+    char *cursor = file_read(path, LAUNCHER_LIMIT, &text, &(struct error){0}) ? text.data : NULL;
+    for (char *line; ok && cursor && (line = text_next_line(&cursor));)
+        if (text_starts_with(line, "from "))
+            ok = add_module(server, line + strlen("from "), err);
+    buffer_release(&text);
+    return ok;
+}
+
+static bool add_argument(struct server *server, const char *before, const char *word,
+                         struct error *err) {
+    if (text_equal(before, "-m") || text_matches("[A-Za-z_]*:[A-Za-z_]*", word))
+        return add_module(server, word, err);
+    struct path real, path = *word == '/' ? path_format("%s", word)
+                                          : path_format("%s/%s", server->folder.text, word);
+    if (!realpath(path.text, real.text) || !path_changed_at(real.text) ||
+        directory_exists(real.text))
+        return true;
+    if (is_code_name(path_name(real.text)))
+        return add_entry(server, RECORD_READ, real.text, err);
+    return !path_lies_in("bin", real.text) || add_launcher(server, real.text, err);
+}
+
+static bool describe(struct server *server, const char *process, struct error *err) {
+    server->program = arena_text(server->arena, read_link(process, "exe").text);
+    server->folder = read_link(process, "cwd");
     struct buffer maps = read_proc(process, "maps"), words = read_proc(process, "cmdline");
-    bool ok = (program || fail_memory(err)) &&
-              (!*program || add_entry(arena, RECORD_EXECUTED, program, program, log, err));
+    bool ok = (server->program || fail_memory(err)) &&
+              (!*server->program || add_entry(server, RECORD_EXECUTED, server->program, err));
     char *cursor = maps.data;
     for (char *line, *path; ok && cursor && (line = text_next_line(&cursor));)
         if (strstr(line, " r-xp ") && (path = strchr(line, '/')) &&
             is_library_name(path_name(path)))
-            ok = add_entry(arena, RECORD_READ, path, program, log, err);
-    for (size_t at = 0; ok && at < words.size; at += strlen(words.data + at) + 1) {
-        struct path script = find_script(folder.text, words.data + at);
-        ok = !at || !*script.text || add_entry(arena, RECORD_READ, script.text, program, log, err);
+            ok = add_entry(server, RECORD_READ, path, err);
+    for (size_t at = 0, before = 0; ok && at < words.size; at += strlen(words.data + at) + 1) {
+        ok = !at || add_argument(server, words.data + before, words.data + at, err);
+        before = at;
     }
     buffer_release(&maps);
     buffer_release(&words);
@@ -108,13 +141,13 @@ static bool describe(struct arena *arena, const char *process, struct trace_log 
 }
 
 bool listener_describe(struct arena *arena, const char *address, struct trace_log *log,
-                       struct error *err) {
+                       struct strings *imports, struct error *err) {
     struct path socket = find_socket(address);
     struct strings names = {0};
     if (*socket.text && !directory_list(arena, "/proc", &names, err))
         return false;
     for (size_t i = 0; i < names.count; i++)
         if (isdigit((unsigned char)*names.items[i]) && holds(names.items[i], socket.text))
-            return describe(arena, names.items[i], log, err);
+            return describe(&(struct server){arena, log, .imports = imports}, names.items[i], err);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "runner/survey/trace.h"
 
 /* Appends an entry for the program that listens at a record_address, for its libraries, and for the
- * scripts and Python modules that its arguments name. */
+ * scripts and Python modules that its arguments name. `imports` gets the top-level names of the
+ * modules that do not lie in its current folder. */
 bool listener_describe(struct arena *arena, const char *address, struct trace_log *log,
-                       struct error *err);
+                       struct strings *imports, struct error *err);

@@ -108,9 +108,10 @@ static bool is_in_other_checkout(const struct lookup *lookup, struct stand_in *f
 bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                    struct stand_in *found) {
     static bool (*const kinds[])(const struct lookup *, struct stand_in *) = {
-        is_in_other_checkout, is_in_working_tree,       stand_in_is_library, stand_in_is_program,
-        stand_in_is_module,   stand_in_is_node_package, stand_in_is_jar,     stand_in_is_product,
-        stand_in_is_unbuilt,  stand_in_is_published};
+        is_in_other_checkout,  is_in_working_tree,       stand_in_is_library,
+        stand_in_is_program,   stand_in_is_module,       stand_in_is_node_package,
+        stand_in_is_jar,       stand_in_is_product,      stand_in_is_unbuilt,
+        stand_in_is_published, stand_in_is_served_module};
     /* Compiled files go first: the folder with a package's compiled part has the rest of it too. */
     for (int is_compiled = 1; is_compiled >= 0; is_compiled--) {
         for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {

@@ -39,6 +39,7 @@ bool stand_in_is_product(const struct lookup *lookup, struct stand_in *found);
 bool stand_in_is_published(const struct lookup *lookup, struct stand_in *found);
 bool stand_in_is_jar(const struct lookup *lookup, struct stand_in *found);
 bool stand_in_is_module(const struct lookup *lookup, struct stand_in *found);
+bool stand_in_is_served_module(const struct lookup *lookup, struct stand_in *found);
 bool stand_in_is_node_package(const struct lookup *lookup, struct stand_in *found);
 
 struct language {

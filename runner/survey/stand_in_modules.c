@@ -56,6 +56,11 @@ static bool has_python_manifest(const char *folder) {
            folder_has(folder, "setup.cfg");
 }
 
+static bool is_root_of_python_project(const char *folder) {
+    return has_python_manifest(folder) || (name_matches("src lib python", path_name(folder)) &&
+                                           has_python_manifest(path_above(folder).text));
+}
+
 /* Both have the same name in an import, and the checkout's is one that the project installs. */
 static bool is_same_python_module(const struct lookup *lookup, const char *path) {
     const char *loaded = lookup->use->path;
@@ -66,9 +71,7 @@ static bool is_same_python_module(const struct lookup *lookup, const char *path)
     if (is_library_name(path_name(path)) || texts_are_alike(path, loaded, 1))
         return true;
     bool is_standard = folder_has(other_root.text, "os.py");
-    return !is_standard && (has_python_manifest(root.text) ||
-                            (name_matches("src lib python", path_name(root.text)) &&
-                             has_python_manifest(path_above(root.text).text)));
+    return !is_standard && is_root_of_python_project(root.text);
 }
 
 static bool is_same_module(const struct lookup *lookup, const struct language *language,
@@ -113,6 +116,28 @@ bool stand_in_is_module(const struct lookup *lookup, struct stand_in *found) {
     found->advice = "put the checkout's first on the search path, and build any compiled parts in "
                     "place under 'build'";
     return found->own;
+}
+
+/* A server that was running already cannot have had it from the checkout, wherever it was found. */
+bool stand_in_is_served_module(const struct lookup *lookup, struct stand_in *found) {
+    const struct use *use = lookup->use;
+    const struct strings *imports = &lookup->trace->served_imports;
+    if (!use->is_of_server || !lookup->trace->caller ||
+        !name_matches(languages[PYTHON].runtimes, use->path))
+        return false;
+    for (size_t i = 0; i < 2 * imports->count; i++) {
+        struct path module = path_format(i % 2 ? "%s.py" : "%s/__init__.py", imports->items[i / 2]);
+        struct strings files = inventory_named(lookup->inventory, path_name(module.text));
+        for (size_t k = 0; k < files.count; k++) {
+            struct path path = lookup_path(lookup, files.items[k]), root = language_root(path.text);
+            if (text_equal(path_within(root.text, path.text), module.text) &&
+                is_root_of_python_project(root.text) && !path_is_aside(files.items[k])) {
+                found->own = files.items[k];
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 /* Then the other copy is a tool's dependency, or a release to compare with. The first script is

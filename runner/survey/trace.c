@@ -234,7 +234,7 @@ static bool read_listeners(struct arena *arena, const char *checkout, struct tra
     struct trace_log log = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < trace->addresses.count; i++)
-        ok = listener_describe(arena, trace->addresses.items[i], &log, err);
+        ok = listener_describe(arena, trace->addresses.items[i], &log, &trace->served_imports, err);
     for (size_t i = 0; ok && i < log.count; i++)
         ok = add_use(arena, checkout, log.entries[i], true, trace, err);
     return ok;

@@ -66,7 +66,8 @@ struct trace {
     bool has_servers;
     /* A program that connected to a server, while none was started here; else NULL. */
     const char *caller;
-    struct strings addresses; /* on this machine, to which any connected: see record_address */
+    struct strings addresses;      /* on this machine, to which any connected: see record_address */
+    struct strings served_imports; /* of those who listen there: see listener_describe */
 
     bool succeeded;
     struct error reason; /* why not */

@@ -183,7 +183,7 @@ static uint64_t recognise(struct cutter *cutter, uint64_t at, enum piece_kind *k
 static bool cut_gap(struct cutter *cutter, uint64_t at, struct error *err) {
     uint64_t open = at; /* what lies from here to `at` is yet to be added */
     while (at < cutter->end) {
-        enum piece_kind kind;
+        enum piece_kind kind = PIECE_UNNAMED;
         uint64_t size = recognise(cutter, at, &kind), next = next_cut(cutter, at);
         if (size) {
             if (kind == PIECE_CASES) {

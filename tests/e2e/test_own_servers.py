@@ -120,3 +120,25 @@ def test_your_client_must_not_call_a_copy_of_your_server(repo, tmp_path, words, 
                 assert measure(repo) == [5]
         finally:
             server.kill()
+
+
+@pytest.mark.parametrize("words, package", [("-m codec.serve", "codec"), ("bin/serve", "codec"),
+                                            ("host.py codec.serve:app", "codec"),
+                                            ("bin/serve", "other")])
+def test_nor_a_server_that_was_started_from_your_installed_package(repo, tmp_path, words, package):
+    text = LISTENER % "('127.0.0.1', 0)"
+    install(tmp_path, {"site/codec/__init__.py": "", "site/codec/serve.py": text, "host.py": text,
+                       "bin/serve": "from codec.serve import main\n"})
+    with subprocess.Popen([*PYTHON.split(), *words.split()], cwd=tmp_path, text=True,
+                          env={"PYTHONPATH": tmp_path / "site"}, stdout=subprocess.PIPE) as server:
+        try:
+            call = f"socket().connect(('127.0.0.1', {server.stdout.readline().strip()}))"
+            repo.commit({"wick.yml": harness(f"{PYTHON} client.py"), "pyproject.toml": "",
+                         "client.py": f"import socket\nsocket.{call}\nprint('{result(5)}')",
+                         f"src/{package}/__init__.py": ""})
+            if package == "codec":
+                assert "src/codec/__init__.py" in refusal(repo)
+            else:
+                assert measure(repo) == [5]
+        finally:
+            server.kill()
