@@ -59,12 +59,13 @@ def build_error(repo, revision="HEAD", **options):
 
 
 def contents(folder):
-    """{path: text} of every file but wick.yml; a link is "-> TARGET"."""
+    """{path: text} of every file but wick.yml and the history; a link is "-> TARGET"."""
     return {
         str(path.relative_to(folder)):
             f"-> {os.readlink(path)}" if path.is_symlink() else path.read_bytes().decode()
         for path in folder.rglob("*")
         if (path.is_symlink() or path.is_file()) and path.name != "wick.yml"
+        and path.relative_to(folder).parts[0] != ".git"
     }
 
 

@@ -92,7 +92,7 @@ def parent(repo, tmp_path):
 
 def library_version(built):
     assert (built.path / "third party/lib/deep/file").read_text().startswith("deep")
-    assert not list(built.path.rglob(".git"))
+    assert list(built.path.rglob(".git")) == [built.path / ".git"]
     return (built.path / "third party/lib/version").read_text()
 
 
