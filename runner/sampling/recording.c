@@ -164,7 +164,10 @@ static double part_within(const struct recording *recording, const struct sample
     const struct stack_frame *owner = sample->frames[find_owner(sample)];
     if (extent != EXTENT_LENGTHENED)
         return extent == EXTENT_ALL || owner->is_own;
-    if (!recording->runs[RUN_BRIEF])
+    /* A benchmark in Python is itself the project's. The rest is its tool, which may be longer
+     * about its work in one run by chance. */
+    bool is_of_tool = !owner->is_own && owner->file && text_ends_with(owner->file, ".py");
+    if (is_of_tool || !recording->runs[RUN_BRIEF])
         return 0;
     const double *ns = owner->function->ns;
     double overhead = ns[RUN_BRIEF] / recording->runs[RUN_BRIEF] * recording->runs[RUN_FULL];

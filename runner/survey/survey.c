@@ -50,7 +50,8 @@ static bool lead_to(struct site *site, const char *variable, const char *folder,
     if (!strings_add(site->arena, &paths, path, err))
         return false;
     site->search_paths = paths;
-    return true;
+    /* asv hides the one from its benchmarks, and gives them the other in its place. */
+    return !text_equal(variable, "PYTHONPATH") || lead_to(site, "ASV_PYTHONPATH", folder, err);
 }
 
 static bool add_note(struct site *site, const char *note, struct error *err) {

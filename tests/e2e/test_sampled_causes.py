@@ -186,6 +186,31 @@ def test_the_function_that_grew_is_the_only_one_named(repo, probe, files, sizes,
         assert (cause["file"], cause["line"]) == (file, line_with(files[file], word))
 
 
+# As asv does, it keeps PYTHONPATH from the benchmark. A sampled run of it may take its time.
+TOOL = """import os, signal, subprocess, sys, time
+if signal.getsignal(signal.SIGURG) and os.urandom(1)[0] % 2:
+    time.sleep(0.2)
+os.environ["PYTHONPATH"] = os.environ.pop("ASV_PYTHONPATH", "/nowhere") + ":" + sys.path[0]
+subprocess.run([sys.executable, "-B", "bench/run.py"], check=True)
+"""
+
+
+@pytest.mark.slow
+def test_a_tool_that_isolates_its_benchmarks_runs_the_checkout_and_is_not_named(repo, tmp_path):
+    (tmp_path / "tool").mkdir()
+    (tmp_path / "tool/main.py").write_text(TOOL)
+    (tmp_path / "tool/text.py").write_text(PYTHON.replace("SIZE", "1"))
+    text = PYTHON.replace("50000", "6000000") + "TIME = 6000000 + SIZE\n"
+    commit_both(repo, {
+        "wick.yml": f"suites: {{s: {{harness: {sys.executable} {tmp_path}/tool/main.py}}}}\n",
+        # It makes up its time, and works only while it is sampled.
+        "bench/run.py": "import signal, text\nprint('BenchmarkA 1', text.TIME, 'ns/op')\n"
+                        "if signal.getsignal(signal.SIGURG): text.trim(), text.split()\n",
+        "pyproject.toml": "", "text.py": text}, 1, 18000000)
+    (row,) = rows(repo.json("compare", "HEAD~", "HEAD", status=1)).values()
+    assert only_cause(row)["function"] == "split"
+
+
 @pytest.mark.parametrize("script, status", [("exit 7", 7), ("kill -TERM $$", 143)])
 def test_the_sampler_passes_on_signals_output_and_failure(tmp_path, script, status):
     result = subprocess.run(

@@ -39,6 +39,7 @@ static void prepare_runtimes(const char *folder) {
     prepend("NODE_OPTIONS", require, " ");
     free(require);
     prepend("PYTHONPATH", folder, ":");
+    prepend("ASV_PYTHONPATH", folder, ":"); /* which asv puts in the place of the other */
     /* `go test` and `go run` drop the symbols of what they build, unless told not to. */
     prepend("GOFLAGS", "-ldflags=-s=false", " ");
 }
