@@ -33,18 +33,23 @@ struct inquiry inquiry_plan(const struct group *group, enum role role,
                             .products = products};
 }
 
+bool inquiry_is_of_tool(const struct inquiry *inquiry, const char *program, const char *path) {
+    return name_matches(TOOL_CACHES, path) ||
+           (name_matches(BUILD_TOOLS, path_name(program)) &&
+            !path_within(inquiry->site.build->directory, program));
+}
+
 static bool list_tools_files(struct inquiry *inquiry, const struct use *uses, size_t count,
                              struct error *err) {
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        if (uses[i].kind == RECORD_EXECUTED || name_matches(TOOL_CACHES, uses[i].path) ||
-            (name_matches(BUILD_TOOLS, path_name(uses[i].program)) &&
-             !path_within(inquiry->site.build->directory, uses[i].program)))
+        if (uses[i].kind == RECORD_EXECUTED ||
+            inquiry_is_of_tool(inquiry, uses[i].program, uses[i].path))
             ok = strings_add(&inquiry->scratch, &inquiry->tools_files, uses[i].path, err);
     return ok;
 }
 
-bool inquiry_trace(struct inquiry *inquiry, const struct pretence *pretence, struct error *err) {
+bool inquiry_trace(struct inquiry *inquiry, struct pretence *pretence, struct error *err) {
     const struct group *group = inquiry->group;
     struct arena *scratch = &inquiry->scratch;
     struct rehearsal rehearsal = {arena_alloc(scratch, group->count, sizeof(struct subject)),
@@ -57,6 +62,8 @@ bool inquiry_trace(struct inquiry *inquiry, const struct pretence *pretence, str
                              .batch = 1,
                              .sampling = {.samples = 1, .seconds = GLIMPSE_SECONDS}};
     inquiry->began = file_clock_mark();
+    if (pretence)
+        pretence->since = inquiry->began;
     struct trace *trace = &inquiry->trace;
     const struct errand errand = {rehearsal_run, &rehearsal, .pretence = pretence};
     bool ok = trace_run(scratch, &inquiry->site, &errand, trace, err) &&

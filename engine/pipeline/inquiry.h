@@ -27,8 +27,10 @@ struct inquiry {
 /* The side has the group's benchmarks. The caller releases `scratch`. */
 struct inquiry inquiry_plan(const struct group *group, enum role role,
                             const struct strings *products);
-/* `pretence` may be NULL. */
-bool inquiry_trace(struct inquiry *inquiry, const struct pretence *pretence, struct error *err);
+/* `pretence` may be NULL. Its time is set. */
+bool inquiry_trace(struct inquiry *inquiry, struct pretence *pretence, struct error *err);
+/* Whether that use of a file is a runtime's or a build tool's own business. */
+bool inquiry_is_of_tool(const struct inquiry *inquiry, const char *program, const char *path);
 /* Whether that file can be no work of the code under test that spares it later work. */
 bool inquiry_rules_out(const struct inquiry *inquiry, const struct use *use);
 /* Whether an earlier run wrote that file, and this one depends on it. To look at one and then write
@@ -46,6 +48,7 @@ struct haul {
         enum remaking { NOT_REMADE, PERHAPS_REMADE, REMADE } remaking;
     } * items;
     size_t count;
+    struct strings expendable; /* wick's own files, and those that every run writes afresh */
     bool has_servers;
 };
 bool name_is_of_cache(const char *path);

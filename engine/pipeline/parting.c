@@ -64,6 +64,7 @@ static bool is_chosen(const struct haul *haul, const struct stray *stray, enum w
 
 struct attempt {
     const struct group *group;
+    const struct haul *haul;
     struct parting parting;
     struct strings caches;  /* of its paths: no run may get to the user's */
     struct strings to_make; /* of its paths: some run has yet to make them anew */
@@ -108,6 +109,13 @@ static void strike_made(struct strings *to_make, const struct trace *trace) {
 }
 
 /* A first run may rewrite the files that go with a stray, and those are still the user's. */
+static bool threatens_files(const struct inquiry *run) {
+    for (size_t i = 0; i < run->trace.wish_count; i++)
+        if (!inquiry_is_of_tool(run, run->trace.wishes[i].program, run->trace.wishes[i].path))
+            return true;
+    return false;
+}
+
 static bool try_side(struct attempt *attempt, enum role role, bool *works, struct error *err) {
     double since = attempt->group->experiment->built_at;
     const struct strays strays = {attempt->parting.paths, since, true,
@@ -116,10 +124,10 @@ static bool try_side(struct attempt *attempt, enum role role, bool *works, struc
     struct suite suite = *run.site.suite;
     suite.strays = &strays;
     run.site.suite = &suite;
-    const struct pretence guard = {.since = since};
+    struct pretence guard = {.expendable = attempt->haul->expendable};
     bool ok = inquiry_trace(&run, run.site.survey->avoids_ptrace ? NULL : &guard, err) &&
               site_forget_strays(&run.site, err);
-    *works = run.trace.succeeded && !run.trace.wish_count &&
+    *works = run.trace.succeeded && !threatens_files(&run) &&
              (strays.are_fixed || keeps_to_own_folders(attempt, &run.trace));
     strike_made(&attempt->to_make, &run.trace);
     arena_release(&run.scratch);
@@ -141,8 +149,8 @@ static bool try_sides(struct attempt *attempt, bool *works, struct error *err) {
 }
 
 /* Leaves its paths empty if it would miss a cache, or be no bolder than the plain one. */
-static bool plan_attempt(const struct haul *haul, bool is_bold, struct attempt *attempt,
-                         struct error *err) {
+static bool plan_attempt(struct attempt *attempt, bool is_bold, struct error *err) {
+    const struct haul *haul = attempt->haul;
     struct arena *arena = attempt->group->experiment->arena;
     enum whereabouts way = attempt->parting.whereabouts;
     bool ok = true, is_whole = true, differs = !is_bold;
@@ -170,8 +178,8 @@ bool parting_find(const struct group *group, const struct haul *haul, struct par
     bool works = false;
     for (int is_bold = 1; is_bold >= 0 && !works; is_bold--) {
         for (enum whereabouts way = IN_OWN_FOLDER; way <= AT_FIXED_PATH && !works; way++) {
-            struct attempt attempt = {group, .parting.whereabouts = way};
-            if (!plan_attempt(haul, is_bold, &attempt, err) ||
+            struct attempt attempt = {group, haul, .parting.whereabouts = way};
+            if (!plan_attempt(&attempt, is_bold, err) ||
                 (attempt.parting.paths.count && !try_sides(&attempt, &works, err)))
                 return false;
             if (works)

@@ -273,13 +273,6 @@ static bool check_all(struct experiment *experiment, const struct strings *produ
     return true;
 }
 
-static bool has_used_before(const struct trace *trace, const struct output *output) {
-    for (size_t i = 0; i < output->uses_before; i++)
-        if (trace->uses[i].kind == RECORD_READ && text_equal(trace->uses[i].path, output->path))
-            return true;
-    return false;
-}
-
 /* The files that a suite writes anew even when they are there. They are no cache to another that
  * reads them, as one that unpacks what this one packs: the making is measured. */
 static bool list_products(struct experiment *experiment, struct strings *products,
@@ -299,7 +292,7 @@ static bool list_products(struct experiment *experiment, struct strings *product
         ok = inquiry_trace(&maker, NULL, err);
         for (size_t i = 0; ok && i < maker.trace.output_count; i++) {
             const struct output *output = &maker.trace.outputs[i];
-            if (!has_used_before(&maker.trace, output))
+            if (!trace_has_read_before(&maker.trace, output))
                 ok = strings_add(arena, products, arena_text(arena, output->path), err);
         }
         arena_release(&maker.scratch);

@@ -69,12 +69,15 @@ static bool is_outside(const struct site *site, const struct use *use) {
  * files lie beside its folder `bin`. */
 static bool may_spare_work(const struct inquiry *inquiry, const struct use *use) {
     const char *beside = path_within(path_above(path_above(use->program).text).text, use->path);
+    bool seems_given =
+        is_code_name(use->name) || strstr(inquiry->site.suite->command, use->path) ||
+        name_matches("*config* *.conf *.cfg *settings* *.ini *.toml *.y*ml .*rc *history* "
+                     "package.json",
+                     use->name);
     return !inquiry->site.suite->strays && !inquiry_rules_out(inquiry, use) &&
-           !is_code_name(use->name) && !strstr(inquiry->site.suite->command, use->path) &&
+           (!seems_given || name_is_of_cache(use->path)) &&
            !(beside && name_matches("lib* conf/* etc/* ssl/* pyvenv.cfg", beside)) &&
-           !name_matches("*config* *.conf *.cfg *settings* *.ini *.toml *.y*ml .*rc *history* "
-                         "*.lock lock *.pid *.log package.json",
-                         use->name) &&
+           !name_matches("*.lock lock *.pid *.log", use->name) &&
            !trace_reads_back(&inquiry->trace, use);
 }
 
@@ -206,7 +209,7 @@ static bool learn(struct search *search, const struct trace *trace, bool *goes_o
 static bool probe(const struct inquiry *inquiry, struct search *search, bool *goes_on,
                   struct error *err) {
     struct inquiry run = inquiry_plan(inquiry->group, inquiry->role, inquiry->products);
-    struct pretence pretence = {.since = inquiry->group->experiment->built_at};
+    struct pretence pretence = {.expendable = search->haul->expendable};
     bool ok = true;
     for (size_t i = 0; ok && i < search->open.count; i++)
         ok = strings_add(&run.scratch, &pretence.hidden, search->open.items[i].path, err);
@@ -215,10 +218,23 @@ static bool probe(const struct inquiry *inquiry, struct search *search, bool *go
     return ok;
 }
 
+static bool list_expendable(const struct inquiry *inquiry, struct arena *arena,
+                            struct strings *paths, struct error *err) {
+    const struct trace *trace = &inquiry->trace;
+    bool ok = strings_add(arena, paths, inquiry->site.build->lease->home.directory, err);
+    for (size_t i = 0; ok && i < trace->output_count; i++)
+        if (!trace_has_read_before(trace, &trace->outputs[i]))
+            ok = strings_add(arena, paths, arena_text(arena, trace->outputs[i].path), err);
+    for (size_t i = 0; ok && i < trace->prepared.count; i++)
+        ok = strings_add(arena, paths, arena_text(arena, trace->prepared.items[i]), err);
+    return ok;
+}
+
 bool strays_find(const struct inquiry *inquiry, struct haul *haul, struct error *err) {
     struct search search = {
         .haul = haul, .arena = inquiry->group->experiment->arena, .probes_left = MOST_PROBES};
-    bool ok = list_candidates(inquiry, &search.scratch, &search.open, err);
+    bool ok = list_candidates(inquiry, &search.scratch, &search.open, err) &&
+              list_expendable(inquiry, search.arena, &haul->expendable, err);
     bool goes_on = !inquiry->site.survey->avoids_ptrace && !inquiry->site.suite->strays;
     haul->has_servers |= inquiry->trace.has_servers;
     for (; ok && goes_on && search.open.count && search.probes_left; search.probes_left--)

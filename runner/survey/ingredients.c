@@ -55,6 +55,9 @@ static struct digest digest_states(const struct buffer *list, double *newest) {
             *newest = fmax(*newest, in_seconds(status.st_ctim));
         int64_t state[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
         hash_add(&hash, state, sizeof state);
+        /* A link may lead to another folder by now. */
+        if (text_ends_with(item, "/."))
+            hash_add_text(&hash, path_read_link(path_above(item).text).text);
     }
     return hash_end(&hash);
 }

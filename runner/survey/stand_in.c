@@ -105,6 +105,12 @@ static bool is_in_other_checkout(const struct lookup *lookup, struct stand_in *f
     return true;
 }
 
+/* A server that is only there for the code under test to call may be the same for both sides. */
+static bool is_fixture(const char *own) {
+    return path_is_aside(own) ||
+           name_matches("*mock* *fake* *stub* *dummy* test* *_test* bench*", path_name(own));
+}
+
 bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                    struct stand_in *found) {
     static bool (*const kinds[])(const struct lookup *, struct stand_in *) = {
@@ -124,6 +130,8 @@ bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                 if (!kinds[i](&(struct lookup){inventory, trace, use}, found))
                     continue;
                 if (use->is_of_server && trace->caller) {
+                    if (found->own && is_fixture(found->own))
+                        break;
                     found->variable = NULL;
                     found->advice = "that is in a server which was running already, so end it, and "
                                     "start the checkout's in 'prepare'";

@@ -11,13 +11,21 @@
 
 enum { FEWEST_TEXTS = 3 };
 
-static bool ran_compiled_code(const struct lookup *lookup) {
+static bool is_own_compiled_code(const struct lookup *lookup, const struct use *use) {
+    return use->own && use->is_of_server == lookup->use->is_of_server &&
+           !name_matches("*node_modules/* *site-packages/*", use->own) &&
+           (use->kind == RECORD_EXECUTED || is_library_name(use->name)) &&
+           elf_path_is_linked(use->path);
+}
+
+/* Whether the checkout has a compiled part in the run: a library, or a program with the texts of
+ * `source`. For NULL, any program will do. */
+static bool ran_compiled_code(const struct lookup *lookup, const char *source) {
     const struct trace *trace = lookup->trace;
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
-        if (use->own && use->is_of_server == lookup->use->is_of_server &&
-            !name_matches("*node_modules/* *site-packages/*", use->own) &&
-            (use->kind == RECORD_EXECUTED || is_library_name(use->name)) &&
-            elf_path_is_linked(use->path))
+        if (is_own_compiled_code(lookup, use) &&
+            (!source || is_library_name(use->name) ||
+             program_find_quotations(use->path, source).found >= FEWEST_TEXTS))
             return true;
     return false;
 }
@@ -34,15 +42,28 @@ static bool is_called(const struct lookup *lookup, const char *own, const char *
            text_equal(folder_crate(path_above(folder.text).text).text, name);
 }
 
-static bool is_in_build_script(const struct lookup *lookup, const char *name) {
+static bool is_in_build_script(const struct lookup *lookup, const char *text) {
     static const char *const scripts[] = {"Makefile",    "makefile",   "CMakeLists.txt",
                                           "meson.build", "Cargo.toml", "GNUmakefile"};
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
         struct strings files = inventory_find(lookup->inventory, scripts[i], strlen(scripts[i]));
         for (size_t k = 0; k < files.count; k++)
-            if (file_mentions(lookup_path(lookup, files.items[k]).text, name))
+            if (file_mentions(lookup_path(lookup, files.items[k]).text, text))
                 return true;
     }
+    return false;
+}
+
+/* A makefile may also have a target that is named after the interpreter which it starts. */
+static bool is_target(const struct lookup *lookup, const char *name) {
+    static const char *const forms[][2] = {{"", ":"},
+                                           {"-o ", " "},
+                                           {"add_executable(", " "},
+                                           {"executable('", "'"},
+                                           {"name = \"", "\""}};
+    for (size_t i = 0; i < COUNT_OF(forms) && !trace_has_own_module(lookup->trace); i++)
+        if (is_in_build_script(lookup, path_format("%s%s%s", forms[i][0], name, forms[i][1]).text))
+            return true;
     return false;
 }
 
@@ -51,16 +72,23 @@ static bool has_main(const char *source) {
            file_mentions(source, " main (") || file_mentions(source, "\nmain (");
 }
 
-static bool is_made_from(const struct lookup *lookup, const char *own, bool is_mentioned) {
+/* What is known of the program before any source is looked at. */
+struct suspicion {
+    bool is_mentioned, is_target;
+    bool is_alone; /* none of the checkout's compiled code ran */
+};
+
+static bool is_made_from(const struct lookup *lookup, const char *own, struct suspicion suspicion) {
     const struct use *use = lookup->use;
     struct path source = lookup_path(lookup, own);
-    bool has_name = is_called(lookup, own, use->name);
-    if (!(has_name || is_mentioned) || !has_main(source.text))
+    bool has_name = suspicion.is_target || is_called(lookup, own, use->name);
+    if (!(has_name || suspicion.is_mentioned) || !has_main(source.text))
         return false;
     struct quotations texts = program_find_quotations(use->path, source.text);
-    if (has_name && !path_is_of_system(use->path))
+    if (has_name && suspicion.is_alone && !path_is_of_system(use->path))
         return texts.found || texts.sought < FEWEST_TEXTS;
-    return texts.found >= FEWEST_TEXTS && 3 * texts.found >= texts.sought;
+    return texts.found >= FEWEST_TEXTS && 3 * texts.found >= texts.sought &&
+           !ran_compiled_code(lookup, source.text);
 }
 
 /* As `go run` and `cargo run` do, before they start what they have made of it. */
@@ -85,15 +113,20 @@ bool stand_in_is_unbuilt(const struct lookup *lookup, struct stand_in *found) {
     static struct path last_refused;
     const struct use *use = lookup->use;
     if (use->own || use->kind != RECORD_EXECUTED || text_matches(GO_CACHED_PROGRAMS, use->path) ||
-        !elf_path_is_linked(use->path) || ran_compiled_code(lookup) ||
+        !elf_path_is_linked(use->path) ||
         (was_built_since_checkout(lookup) && !text_equal(last_refused.text, use->path)))
         return false;
+    struct suspicion suspicion = {.is_alone = !ran_compiled_code(lookup, NULL)};
+    /* Beside other code of the checkout's, the system's `zstd` just unpacks the input. */
+    if (!suspicion.is_alone && path_is_of_system(use->path))
+        return false;
+    suspicion.is_mentioned = is_in_build_script(lookup, use->name);
+    suspicion.is_target = suspicion.is_mentioned && is_target(lookup, use->name);
     const struct strings *files = &lookup->inventory->files;
-    bool is_mentioned = is_in_build_script(lookup, use->name);
     for (size_t i = 0; !found->own && i < files->count; i++) {
         const char *own = files->items[i];
         if (name_matches(C_SOURCES " *.go *.rs", path_name(own)) && !path_is_aside(own) &&
-            is_made_from(lookup, own, is_mentioned) && !was_consulted(lookup->trace, own))
+            is_made_from(lookup, own, suspicion) && !was_consulted(lookup->trace, own))
             found->own = own;
     }
     if (found->own)

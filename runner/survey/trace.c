@@ -139,6 +139,13 @@ static bool add_output(struct arena *arena, const char *path, struct trace *trac
     return arena_keep_text(arena, real, &output->path, err);
 }
 
+bool trace_has_read_before(const struct trace *trace, const struct output *output) {
+    for (size_t i = 0; i < output->uses_before; i++)
+        if (trace->uses[i].kind == RECORD_READ && text_equal(trace->uses[i].path, output->path))
+            return true;
+    return false;
+}
+
 bool trace_reads_back(const struct trace *trace, const struct use *use) {
     size_t place = (size_t)(use - trace->uses);
     for (size_t i = 0; i < trace->output_count && trace->outputs[i].uses_before <= place; i++)
@@ -206,6 +213,11 @@ static bool read_servers(struct arena *arena, const char *checkout, const char *
     struct trace_log report = {0};
     bool ok = trace_log_read(arena, file, &report, err);
     trace->has_prepared = report.count;
+    for (size_t i = 0; ok && i < report.count; i++) {
+        char real[PATH_MAX];
+        if (report.entries[i].kind == RECORD_EMPTIED && realpath(report.entries[i].path, real))
+            ok = strings_add(arena, &trace->prepared, arena_text(arena, real), err);
+    }
     trace_log_sort(&report);
     const struct trace_entry *entries = report.entries;
     for (size_t first = 0, end = 0; ok && first < report.count; first = end) {
@@ -240,12 +252,18 @@ static bool read_listeners(struct arena *arena, const char *checkout, struct tra
     return ok;
 }
 
+static void add_paths(struct buffer *list, const struct strings *paths) {
+    for (size_t i = 0; i < paths->count; i++)
+        buffer_add(list, paths->items[i], strlen(paths->items[i]) + 1);
+    buffer_add_char(list, '\0');
+}
+
 static bool write_pretence(const char *file, const struct pretence *pretence, struct error *err) {
     struct buffer list = {0};
     buffer_format(&list, "%f", pretence->since);
     buffer_add_char(&list, '\0');
-    for (size_t i = 0; i < pretence->hidden.count; i++)
-        buffer_add(&list, pretence->hidden.items[i], strlen(pretence->hidden.items[i]) + 1);
+    add_paths(&list, &pretence->hidden);
+    add_paths(&list, &pretence->expendable);
     bool ok = buffer_check(&list, err) && file_append(file, list.data, list.size, err);
     buffer_release(&list);
     return ok;

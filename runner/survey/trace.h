@@ -54,6 +54,7 @@ struct trace {
     size_t wish_count;
     struct output *outputs;
     size_t output_count;
+    struct strings prepared; /* the files that `prepare` has written anew, with no link */
     struct strings
         linked_folders; /* where the links of site_folders.h lead that it saw to be links */
     bool began;         /* a process was started */
@@ -76,7 +77,7 @@ struct trace {
 /* As in the tracer's pretence.h. It takes ptrace. */
 struct pretence {
     double since;
-    struct strings hidden;
+    struct strings hidden, expendable;
 };
 
 /* Something that starts processes through site_prepare, or wraps them in site->tracer itself. */
@@ -91,6 +92,7 @@ struct errand {
 bool trace_run(struct arena *arena, struct site *copy, const struct errand *errand,
                struct trace *trace, struct error *err);
 
+bool trace_has_read_before(const struct trace *trace, const struct output *output);
 /* Whether the run had itself written that file afresh by then. */
 bool trace_reads_back(const struct trace *trace, const struct use *use);
 /* Whether it opened nothing in one of its `linked_folders`, as `find` does not. */

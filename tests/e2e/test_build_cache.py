@@ -103,6 +103,16 @@ def test_so_does_what_it_only_asks_about(repo, cache, tmp_path, question):
     assert built()[0] == "no"
 
 
+def test_and_a_link_that_leads_to_another_folder(repo, cache, tmp_path):
+    link = tmp_path / "current"
+    repo.commit(config(f"readlink {link} >built"))
+    for version in "one", "two":
+        (tmp_path / version).mkdir()
+        link.unlink(missing_ok=True)
+        link.symlink_to(version)
+        assert build(repo, "HEAD", "cat built", env=cache).output.strip() == version
+
+
 def test_a_kept_base_does_not_lack_what_the_head_has_found(repo, tmp_path):
     optional = tmp_path / "optional"
     repo.commit({"wick.yml": f"build: cat {optional} >ns || echo 100 >ns\n"

@@ -104,9 +104,27 @@ int main(int count, char **words) {
 @pytest.mark.parametrize("name, is_own", [("pack", True), ("other", False)])
 def test_such_a_program_is_known_by_its_texts(repo, tmp_path, name, is_own):
     compile_c(TALKER.replace("NAME", name), tmp_path / "pack", "-s")
-    repo.commit({"wick.yml": harness(tmp_path / "pack"), "Makefile": "pack: src/main.o\n",
+    repo.commit({"wick.yml": harness(tmp_path / "pack"), "Makefile": "PROGRAM = pack\n",
                  "src/main.c": TALKER.replace("NAME", "pack")})
     assert ("'src/main.c'" in refusal(repo)) if is_own else measure(repo) == [100]
+
+
+@pytest.mark.parametrize("script", [{"Makefile": "pack: src/*.c\n"},
+                                    {"CMakeLists.txt": "add_executable(pack src/main.c)\n"}])
+def test_or_as_the_target_of_a_build_script(repo, tmp_path, script):
+    compile_c(PRINTER % result(100), tmp_path / "pack", "-s")
+    repo.commit({"wick.yml": harness(tmp_path / "pack"), **script,
+                 "src/main.c": "int run(void);\nint main(void) { return run(); }\n"})
+    assert "'src/main.c'" in refusal(repo)
+
+
+@pytest.mark.parametrize("source, is_refused", [("input.c", True), ("pack.c", False)])
+def test_beside_a_program_that_is_built_it_must_be_the_same(repo, tmp_path, source, is_refused):
+    text = TALKER.replace("NAME", "pack")
+    compile_c(text, tmp_path / "pack", "-s")
+    repo.commit({"wick.yml": harness(f"./own >/dev/null; {tmp_path}/pack", f"cc {source} -o own"),
+                 "pack.c": text, "input.c": "int main(void) {}\n"})
+    assert ("'pack.c'" in refusal(repo)) if is_refused else measure(repo) == [100]
 
 
 @pytest.mark.parametrize("run, line", [

@@ -142,3 +142,16 @@ def test_nor_a_server_that_was_started_from_your_installed_package(repo, tmp_pat
                 assert measure(repo) == [5]
         finally:
             server.kill()
+
+
+def test_a_mock_server_may_be_running_already(repo):
+    repo.write({"tests/server.py": LISTENER % "('127.0.0.1', 0)"})
+    with subprocess.Popen([*PYTHON.split(), "tests/server.py"], cwd=repo.path, text=True,
+                          stdout=subprocess.PIPE) as server:
+        try:
+            call = f"socket().connect(('127.0.0.1', {server.stdout.readline().strip()}))"
+            repo.commit({"wick.yml": harness(f"{PYTHON} client.py"),
+                         "client.py": f"import socket\nsocket.{call}\nprint('{result(5)}')"})
+            assert measure(repo) == [5]
+        finally:
+            server.kill()

@@ -1,5 +1,7 @@
 """Caches outside the checkout, which the sides of a comparison must not share."""
 
+import select
+import socket
 import sqlite3
 import sys
 import tempfile
@@ -145,6 +147,51 @@ def test_no_run_without_a_file_costs_the_user_another(repo, scratch, harm):
     harm = harm.replace("~/folder ~", f"{scratch}/folder {scratch}")
     row = change(repo, f"cat ~/key || {{ echo >~/key; {harm}; }}", 3, HOME=scratch)
     assert "outside the checkout" in row["note"] and contents(scratch) == before
+
+
+FIRST_RUN = """import os, socket, sqlite3, sys
+os.chdir(os.environ["HOME"])
+open("journal", "a").close()
+if not os.path.exists("set-up"):
+    %s
+    open("set-up", "w").close()
+"""
+
+
+@pytest.mark.parametrize("harm", [
+    "open('journal', 'a').write('more'); open('journal', 'w')",
+    "os.utime('journal'); os.chmod('journal', 0o600); open('journal', 'r+').write('new')",
+    "open('journal', 'a').truncate(0)",
+    "sqlite3.connect('notes').executescript('drop table notes')",
+    "server = socket.socket(socket.AF_UNIX); server.connect('server')"])
+def test_nor_what_a_first_run_would_set_up_afresh(repo, scratch, harm):
+    (scratch / "set-up").touch()
+    (scratch / "journal").write_text("the user's\n")
+    with sqlite3.connect(scratch / "notes") as database:
+        database.execute("create table notes as select 1")
+    before = contents(scratch)
+    with socket.create_server(str(scratch / "server"), family=socket.AF_UNIX) as server:
+        repo.write({"first.py": FIRST_RUN % harm})
+        change(repo, f"{sys.executable} -S first.py", 0, HOME=scratch)
+        assert not select.select([server], [], [], 0)[0]
+    assert {name: text.replace(b"more", b"") for name, text in contents(scratch).items()} == before
+
+
+def test_output_and_what_prepare_writes_hide_no_cache(repo, scratch):
+    for name in "made", "out", "work":
+        (scratch / name).write_text("\n")
+    script = f"at={scratch}; echo >$at/out; echo 1<>$at/work\n{KINDS['file']}"
+    assert change(repo, script, 1, suite=f", prepare: echo >{scratch}/work")["change"] == 2
+
+
+@pytest.mark.parametrize("name, words", [("index.cache", " {}"), ("config.cache", ""),
+                                         (".cache/table.py", "")])
+def test_a_cache_may_be_named_on_the_line_or_like_settings(repo, scratch, name, words):
+    made = scratch / name
+    made.parent.mkdir(exist_ok=True)
+    made.write_text("\n")
+    script = KINDS["file"].replace("$at/made", str(made))
+    assert change(repo, script, 1, suite=words.format(made))["change"] == 2
 
 
 def test_a_fixed_path_that_is_not_for_scratch_files_is_left_alone(repo):

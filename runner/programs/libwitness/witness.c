@@ -94,7 +94,8 @@ static void record_file(enum record kind, int descriptor, const char *name) {
     char folder[PATH_MAX], link[32] = "/proc/self/cwd";
     if (descriptor != AT_FDCWD)
         snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    ssize_t length = *name == '/' ? 0 : readlink(link, folder, sizeof folder - 1);
+    ssize_t length =
+        *name == '/' ? 0 : syscall(SYS_readlinkat, AT_FDCWD, link, folder, sizeof folder - 1);
     if (length < 0)
         return;
     folder[length] = '\0';
@@ -348,6 +349,12 @@ STAND_IN_TO_PROBE(int, statx, RECORD_PROBED,
                   (int folder, const char *name, int flags, unsigned mask, void *status),
                   (folder, name, flags, mask, status))
 STAND_IN_TO_PROBE(void *, opendir, RECORD_LISTED, (const char *name), (name))
+
+/* Not through dlsym, which may allocate: jemalloc asks this as it starts. */
+STAND_IN(ssize_t, readlink, (const char *name, char *target, size_t size)) {
+    note_probe(RECORD_PROBED, name);
+    return syscall(SYS_readlinkat, AT_FDCWD, name, target, size);
+}
 
 /* For a call that gives a file the new `name` in `folder`. */
 #define STAND_IN_TO_NAME(function, folder, parameters, arguments) \

@@ -35,6 +35,8 @@ static const struct call calls[] = {
     {NATIVE, SYS_listen, LISTENS, NONE, NONE, NONE},
     {NATIVE, SYS_unlinkat, REMOVES, 0, 1, NONE},
     {NATIVE, SYS_truncate, SHORTENS, NONE, 0, NONE},
+    {NATIVE, SYS_ftruncate, SHORTENS, 0, NONE, NONE},
+    {NATIVE, SYS_fallocate, SHORTENS, 0, NONE, NONE},
     {NATIVE, SYS_mkdirat, MAKES_FOLDER, 0, 1, NONE},
 #endif
 #ifdef __x86_64__

@@ -13,56 +13,74 @@
 #include <sys/user.h>
 #include <unistd.h>
 
+/* Sorted. */
+struct paths {
+    char **items;
+    size_t count;
+};
+
 static double since;
-static char **hidden; /* sorted */
-static size_t hidden_count;
+static struct paths hidden, expendable;
 
 static int by_text(const void *left, const void *right) {
     return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* Up to an empty item. */
+static bool read_paths(FILE *list, struct paths *paths) {
+    char *item = NULL;
+    size_t room = 0;
+    bool ok = true;
+    while (ok && (ok = getdelim(&item, &room, '\0', list) > 0) && *item) {
+        char **grown = reallocarray(paths->items, paths->count + 1, sizeof *grown);
+        paths->items = grown ? grown : paths->items;
+        ok = grown && (grown[paths->count++] = strdup(item));
+    }
+    free(item);
+    if (ok && paths->count)
+        qsort(paths->items, paths->count, sizeof *paths->items, by_text);
+    return ok;
 }
 
 bool pretence_read(FILE *list) {
     char *item = NULL;
     size_t room = 0;
     bool ok = getdelim(&item, &room, '\0', list) > 0 && (since = strtod(item, NULL)) > 0;
-    while (ok && getdelim(&item, &room, '\0', list) > 0) {
-        char **grown = reallocarray(hidden, hidden_count + 1, sizeof *hidden);
-        hidden = grown ? grown : hidden;
-        ok = grown && (hidden[hidden_count++] = strdup(item));
-    }
     free(item);
-    if (ok && hidden)
-        qsort(hidden, hidden_count, sizeof *hidden, by_text);
-    return ok && !ferror(list);
+    return ok && read_paths(list, &hidden) && read_paths(list, &expendable);
 }
 
 bool pretence_is_wanted(void) {
     return since > 0;
 }
 
-/* The topmost item of the list that is or holds the path; NULL if there is none. */
-static const char *find_hidden(const char *path) {
+/* The topmost item that is or holds the path; NULL if there is none. */
+static const char *find(const struct paths *paths, const char *path) {
     char part[PATH_MAX], real[PATH_MAX], *key = real;
     snprintf(part, sizeof part, "%s", path);
-    while (hidden && *part && !realpath(part, real))
+    while (paths->count && *part && !realpath(part, real))
         *strrchr(part, '/') = '\0';
     const char *top = NULL;
-    for (; hidden && *part && *real; *strrchr(real, '/') = '\0') {
-        char **found = bsearch(&key, hidden, hidden_count, sizeof *hidden, by_text);
+    for (; paths->count && *part && *real; *strrchr(real, '/') = '\0') {
+        char **found = bsearch(&key, paths->items, paths->count, sizeof key, by_text);
         top = found ? *found : top;
     }
     return top;
 }
 
-/* A folder changes with whatever is put into it, so it goes by its birth. */
-static bool is_old(const char *path, bool follows) {
+/* By its birth, since the run itself can change its other dates. An empty file, such as a lock, has
+ * nothing to lose by being written. */
+static bool is_old(const char *path, bool is_written) {
     struct statx status;
-    if (statx(AT_FDCWD, path, follows ? 0 : AT_SYMLINK_NOFOLLOW,
-              STATX_TYPE | STATX_CTIME | STATX_BTIME, &status) != 0 ||
-        !(S_ISREG(status.stx_mode) || S_ISDIR(status.stx_mode) || S_ISLNK(status.stx_mode)))
+    if (statx(AT_FDCWD, path, is_written ? 0 : AT_SYMLINK_NOFOLLOW,
+              STATX_TYPE | STATX_SIZE | STATX_BTIME, &status) != 0)
         return false;
-    struct statx_timestamp time = S_ISDIR(status.stx_mode) ? status.stx_btime : status.stx_ctime;
-    return (double)time.tv_sec + 1e-9 * time.tv_nsec < since;
+    unsigned mode = status.stx_mode;
+    bool has_contents = is_written ? S_ISREG(mode) && status.stx_size
+                                   : S_ISREG(mode) || S_ISDIR(mode) || S_ISLNK(mode);
+    struct statx_timestamp born = status.stx_btime; /* 0 where it is not kept */
+    return has_contents && (double)born.tv_sec + 1e-9 * born.tv_nsec < since &&
+           !find(&expendable, path);
 }
 
 /* A process whose call cannot be called off is not let go on. */
@@ -98,15 +116,22 @@ static enum record describe_wish(const struct request *request) {
     }
 }
 
-/* The old file that the call would destroy; NULL if there is none. */
+/* The old file that the call could destroy; NULL if there is none. */
 static const char *find_victim(const struct request *request) {
     enum purpose purpose = request->call->purpose;
-    bool empties = purpose == CREATES || purpose == SHORTENS || request->flags & O_TRUNC;
+    uint64_t flags = request->flags;
+    bool appends = (flags & (O_APPEND | O_TRUNC)) == O_APPEND;
+    bool writes =
+        purpose == CREATES || purpose == SHORTENS || (flags & (O_ACCMODE | O_TRUNC) && !appends);
     if (request->source && is_old(request->source, false))
         return request->source;
-    return (empties || purpose == REMOVES || purpose == REPLACES) && is_old(request->path, empties)
+    return (writes || purpose == REMOVES || purpose == REPLACES) && is_old(request->path, writes)
                ? request->path
                : NULL;
+}
+
+bool pretence_answer_connection(pid_t pid) {
+    return hidden.count && skip_call(pid, -ECONNREFUSED);
 }
 
 bool pretence_answer(const struct request *request,
@@ -114,16 +139,16 @@ bool pretence_answer(const struct request *request,
     pid_t pid = request->pid;
     if (call_is_obscure(request->call))
         return skip_call(pid, -ENOSYS);
-    const char *item = find_hidden(request->path), *source = request->source;
+    const char *item = find(&hidden, request->path), *source = request->source;
     if (item) {
         enum record wish = describe_wish(request);
         record(wish, pid, item);
         /* The file that was to take its place must not stay behind. */
-        if (source && !find_hidden(source) && !is_old(source, false) && unlink(source) == 0)
+        if (source && !find(&hidden, source) && !is_old(source, false) && unlink(source) == 0)
             return skip_call(pid, 0);
         return skip_call(pid, wish == RECORD_MISSES ? -ENOENT : -EROFS);
     }
-    if (source && find_hidden(source))
+    if (source && find(&hidden, source))
         return skip_call(pid, -ENOENT);
     const char *victim = find_victim(request);
     if (victim)
