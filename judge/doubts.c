@@ -73,25 +73,24 @@ void row_withhold(struct row *row, const struct limit *limit, const char *reason
     }
 }
 
+bool judge_withhold_row(struct arena *arena, const struct policy *policy, const char *reason,
+                        struct run *head, struct row *row, struct error *err) {
+    const struct measurement *time = measurements_find(&head->measurements, row->name, METRIC_TIME);
+    struct measurement *result = measurements_find(&head->measurements, row->name, row->metric);
+    if (!result || (time && time->placement == PLACEMENT_UNTOUCHED))
+        return true;
+    struct limit limit = policy_limit(policy, row->name, row->metric, time);
+    row_withhold(row, &limit, reason);
+    return (result->input = arena_format(arena, INPUT_UNFAIR "%s", reason)) || fail_memory(err);
+}
+
 bool judge_withhold(struct arena *arena, const struct policy *policy, enum withholding which,
                     const char *reason, struct run *head, struct comparison *comparison,
                     struct error *err) {
-    const char *mark = arena_format(arena, INPUT_UNFAIR "%s", reason);
-    if (!mark)
-        return fail_memory(err);
-    for (struct row *row = comparison->rows; row < comparison->rows + comparison->row_count;
-         row++) {
-        if (!(which == WITHHOLD_BLOCKS ? row_blocks(row) : row->gates && row->estimate.known))
-            continue;
-        const struct measurement *time =
-            measurements_find(&head->measurements, row->name, METRIC_TIME);
-        struct measurement *result = measurements_find(&head->measurements, row->name, row->metric);
-        if (!result || (time && time->placement == PLACEMENT_UNTOUCHED))
-            continue;
-        struct limit limit = policy_limit(policy, row->name, row->metric, time);
-        result->input = mark;
-        row_withhold(row, &limit, reason);
-    }
+    for (struct row *row = comparison->rows; row < comparison->rows + comparison->row_count; row++)
+        if ((which == WITHHOLD_BLOCKS ? row_blocks(row) : row->gates && row->estimate.known) &&
+            !judge_withhold_row(arena, policy, reason, head, row, err))
+            return false;
     comparison_sort(comparison);
     return true;
 }

@@ -101,6 +101,9 @@ enum withholding { WITHHOLD_ALL, WITHHOLD_BLOCKS };
 bool judge_withhold(struct arena *arena, const struct policy *policy, enum withholding which,
                     const char *reason, struct run *head, struct comparison *comparison,
                     struct error *err);
+/* The same for one row. The caller sorts the comparison. */
+bool judge_withhold_row(struct arena *arena, const struct policy *policy, const char *reason,
+                        struct run *head, struct row *row, struct error *err);
 
 /* Sorts the rows and sets the outcome from their verdicts, the errors and the anchor's rows. Having
  * no benchmark in common is an error. */

@@ -95,8 +95,7 @@ static bool take_place(const char *place, const char *build, struct error *err) 
     struct path link = path_format("%s/present", folder.text), other = path_read_link(link.text);
     if (text_equal(other.text, own.text))
         return true;
-    return directory_create(folder.text, err) &&
-           (*other.text ? path_move(place, other.text, err) : path_remove(place, err)) &&
+    return (*other.text ? path_move(place, other.text, err) : path_remove(place, err)) &&
            path_move(own.text, place, err) && path_remove(link.text, err) &&
            (symlink(own.text, link.text) == 0 || fail_errno(err, "cannot create '%s'", link.text));
 }

@@ -16,8 +16,8 @@ struct strays {
     bool are_fixed;
 };
 
-/* Added to the path of a fixed stray: the folder in which the other builds' wait. Whoever has set
- * the user's aside removes it. */
+/* Added to the path of a fixed stray: the folder in which the user's and the other builds' wait.
+ * Whoever has set the user's aside makes and removes it. */
 #define WAITING_STRAYS ".wick-sides"
 
 /* Adds NAME=FOLDER for each variable, such as HOME, whose folder holds one of the suite's strays.

@@ -94,6 +94,15 @@ struct estimate exact_estimate(double base, double head) {
     return (struct estimate){true, change, change, change};
 }
 
+const struct row *comparison_find_row(const struct comparison *comparison, const char *name,
+                                      const char *metric) {
+    for (size_t i = 0; i < comparison->row_count; i++)
+        if (text_equal(comparison->rows[i].name, name) &&
+            text_equal(comparison->rows[i].metric, metric))
+            return &comparison->rows[i];
+    return NULL;
+}
+
 bool row_blocks(const struct row *row) {
     return row->gates && row->verdict == VERDICT_REGRESSED;
 }

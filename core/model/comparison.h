@@ -169,6 +169,9 @@ bool comparison_add_row(struct arena *arena, struct comparison *comparison, stru
                         struct error *err);
 /* Worst first: failures, regressions that block, what needs a look, and so on. */
 void comparison_sort(struct comparison *comparison);
+/* NULL if there is none. */
+const struct row *comparison_find_row(const struct comparison *comparison, const char *name,
+                                      const char *metric);
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict);
 /* The rows that both sides have. */
 size_t comparison_count_shared(const struct comparison *comparison);

@@ -38,15 +38,6 @@ static bool judge(struct experiment *experiment, struct comparison *comparison, 
     return true;
 }
 
-static const struct row *find_row(const struct comparison *comparison, const char *name,
-                                  const char *metric) {
-    for (size_t i = 0; i < comparison->row_count; i++)
-        if (text_equal(comparison->rows[i].name, name) &&
-            text_equal(comparison->rows[i].metric, metric))
-            return &comparison->rows[i];
-    return NULL;
-}
-
 static bool is_of_kind(const struct trial *trial, const char *key) {
     return text_equal(trial->of[ROLE_HEAD]->site->suite->kind->key, key);
 }
@@ -104,7 +95,7 @@ static bool inquire_all(struct experiment *experiment, bool explain_all,
         if (diagnosis->is_made)
             continue;
         made++;
-        const struct row *time = find_row(comparison, row->name, METRIC_TIME);
+        const struct row *time = comparison_find_row(comparison, row->name, METRIC_TIME);
         if (time && !wants_causes(time, explain_all))
             time = NULL;
         if (!inquire(experiment, trial, time, explain_all, diagnosis, err))
@@ -156,7 +147,7 @@ static bool show_on_regression(struct arena *arena, const struct trial *trial,
 static bool show_in_explanation(struct arena *arena, const struct comparison *comparison,
                                 const struct trial *trial, const struct diagnosis *diagnosis,
                                 struct row *row, struct error *err) {
-    const struct row *time = find_row(comparison, row->name, METRIC_TIME);
+    const struct row *time = comparison_find_row(comparison, row->name, METRIC_TIME);
     bool shows_time =
         !trial->flame_graph || (diagnosis->sampled.count && !counts_explain(trial, time));
     if (row == time)
@@ -188,7 +179,7 @@ static bool show_causes(struct experiment *experiment, bool explain_all,
 static bool explain_missing_count(struct experiment *experiment, const struct trial *trial,
                                   const struct diagnosis *diagnosis, bool explain_all,
                                   struct comparison *comparison, struct error *err) {
-    const struct row *counts = find_row(comparison, trial->name, METRIC_INSTRUCTIONS);
+    const struct row *counts = comparison_find_row(comparison, trial->name, METRIC_INSTRUCTIONS);
     if (counts && (explain_all || !counts->estimate.known)) {
         comparison->rows[counts - comparison->rows].note = trial->count_note;
         return true;

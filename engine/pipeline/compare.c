@@ -209,7 +209,7 @@ bool job_compare(struct job *job, struct arena *arena, const struct compare_requ
     bool ok = (request->skip_recording ||
                (job_repo(job, &job->repo, err) && job_store(job, &store, err))) &&
               compare(&task, comparison, err);
-    ok = strays_put_back(&task.set_aside, err) && ok;
+    ok = set_aside_put_back(&task.set_aside, err) && ok;
     if (obstacle)
         *obstacle = task.obstacle;
     if (ok && task.obstacle == OBSTACLE_BASE) {

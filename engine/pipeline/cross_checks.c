@@ -198,6 +198,33 @@ static bool check_first_runs(const struct check *check, struct error *err) {
     return check_ask_for_a_look(check, unfairness, unfairness, err);
 }
 
+static bool is_slowdown(const struct row *row) {
+    return row_blocks(row) ||
+           (row_needs_look(row) && row->estimate.known && row->doubt != DOUBT_UNFAIR);
+}
+
+static bool has_slowdown(const struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->row_count; i++)
+        if (is_slowdown(&comparison->rows[i]))
+            return true;
+    return false;
+}
+
+/* Those that were slower at first, and that the retrial would clear. */
+static bool withhold_cleared(const struct check *check, struct retrial *again, const char *reason,
+                             struct error *err) {
+    struct comparison *later = &again->comparison;
+    for (struct row *row = later->rows; row < later->rows + later->row_count; row++) {
+        const struct row *first = comparison_find_row(check->comparison, row->name, row->metric);
+        if (first && is_slowdown(first) && !row_blocks(row) && !row_needs_look(row) &&
+            !judge_withhold_row(check->task->arena, &again->task.policy, reason,
+                                again->task.head_run, row, err))
+            return false;
+    }
+    comparison_sort(later);
+    return true;
+}
+
 /* The retrial stands, unless a slowdown is gone in it: the file that it lacks may be the workload.
  */
 bool check_strays(struct check *check, struct error *err) {
@@ -210,7 +237,7 @@ bool check_strays(struct check *check, struct error *err) {
         if (!stray && leftover->whereabouts != IN_CHECKOUT)
             stray = leftover->path;
         if (leftover->whereabouts == AT_FIXED_PATH &&
-            !stray_set_aside(arena, leftover->path, &task->set_aside, err))
+            !set_aside_add(arena, &task->set_aside, leftover->path, err))
             return false;
     }
     if (!stray)
@@ -223,16 +250,14 @@ bool check_strays(struct check *check, struct error *err) {
     again.task.is_cross_check = false;
     if (!task_run(&again.task, again.base, &again.comparison, err))
         return false;
-    if (comparison_is_slower(check->comparison) && !comparison_is_slower(&again.comparison)) {
+    const char *reason = arena_format(
+        arena, "it is slower only while the sides share '%s': keep that in the checkout", stray);
+    if (has_slowdown(check->comparison) && !comparison_is_slower(&again.comparison)) {
         check->comparison->seconds += again.comparison.seconds;
-        return check_withhold(
-            check, WITHHOLD_BLOCKS,
-            arena_format(arena,
-                         "it is slower only while the sides share '%s': keep that in "
-                         "the checkout",
-                         stray),
-            err);
+        return check_withhold(check, WITHHOLD_BLOCKS, reason, err);
     }
+    if (!(reason || fail_memory(err)) || !withhold_cleared(check, &again, reason, err))
+        return false;
     return retrial_adopt(
         check, &again,
         arena_format(arena,

@@ -65,13 +65,6 @@ bool experiment_measure(struct experiment *experiment, struct error *err);
  * Lists the leftovers. */
 bool experiment_find_rewrites(struct experiment *experiment, struct error *err);
 
-/* Moves a stray at a fixed path out of the runs' way, and adds it to the list, unless it is there.
- */
-bool stray_set_aside(struct arena *arena, const char *path, struct strings *set_aside,
-                     struct error *err);
-/* Puts each in the place of whatever the runs have left there, and empties the list. */
-bool strays_put_back(struct strings *set_aside, struct error *err);
-
 /* A time in seconds. Files that are changed after this returns are dated later, others earlier. */
 double file_clock_mark(void);
 

@@ -1,55 +1,11 @@
 /* How the sides of a comparison can each have strays of their own. */
 #include "engine/pipeline/inquiry.h"
 
-#include "core/base/files.h"
-#include "core/base/text.h"
+#include "engine/pipeline/set_aside.h"
 #include "runner/site_folders.h"
 #include "runner/survey/survey.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-/* The list has the names under which they are kept. Each ends with this, and as many digits. */
-static const char KEPT[] = ".wick-kept-";
-enum { KEPT_DIGITS = 8, ENDING_LENGTH = sizeof KEPT - 1 + KEPT_DIGITS };
-
-static struct path place_of(const char *kept) {
-    return path_format("%.*s", (int)strlen(kept) - ENDING_LENGTH, kept);
-}
-
-bool stray_set_aside(struct arena *arena, const char *path, struct strings *set_aside,
-                     struct error *err) {
-    for (size_t i = 0; i < set_aside->count; i++)
-        if (text_equal(place_of(set_aside->items[i]).text, path))
-            return true;
-    const char *kept = arena_format(arena, "%s%s%.*s", path, KEPT, KEPT_DIGITS, hash_random().hex);
-    if (!strings_add(arena, set_aside, kept, err))
-        return false;
-    if (path_remove(path_format("%s" WAITING_STRAYS, path).text, err) && path_move(path, kept, err))
-        return true;
-    set_aside->items[--set_aside->count] = NULL;
-    return false;
-}
-
-bool strays_put_back(struct strings *set_aside, struct error *err) {
-    bool ok = true;
-    while (set_aside->count) {
-        const char *kept = set_aside->items[--set_aside->count];
-        struct path place = place_of(kept);
-        ok &= path_remove(place.text, err) && path_move(kept, place.text, err) &&
-              path_remove(path_format("%s" WAITING_STRAYS, place.text).text, err);
-    }
-    return ok;
-}
-
-/* Only in the places from which the system may remove files at any time. */
-static bool may_be_set_aside(const char *path) {
-    struct stat status;
-    return name_matches("/tmp/* /var/tmp/* /dev/shm/* /var/cache/* */.cache/*", path) &&
-           strlen(path_name(path)) + ENDING_LENGTH <= NAME_MAX && lstat(path, &status) == 0 &&
-           status.st_uid == geteuid() && access(path_above(path).text, W_OK) == 0;
-}
 
 /* An attempt that `is_bold` also takes those that are perhaps remade. A server may be listening in
  * the user's folders. */
@@ -138,14 +94,14 @@ static bool try_sides(struct attempt *attempt, bool *works, struct error *err) {
     const struct group *group = attempt->group;
     const struct parting *parting = &attempt->parting;
     const enum role roles[] = {ROLE_HEAD, ROLE_BASE};
-    struct strings set_aside = {0};
+    struct set_aside set_aside = {0};
     bool ok = *works = true;
     for (size_t i = 0; ok && parting->whereabouts == AT_FIXED_PATH && i < parting->paths.count; i++)
-        ok = stray_set_aside(group->experiment->arena, parting->paths.items[i], &set_aside, err);
+        ok = set_aside_add(group->experiment->arena, &set_aside, parting->paths.items[i], err);
     for (size_t i = 0; ok && *works && i < COUNT_OF(roles); i++)
         ok = !group->trials[0]->of[roles[i]] || try_side(attempt, roles[i], works, err);
     *works &= !attempt->to_make.count;
-    return strays_put_back(&set_aside, err) && ok;
+    return set_aside_put_back(&set_aside, err) && ok;
 }
 
 /* Leaves its paths empty if it would miss a cache, or be no bolder than the plain one. */

@@ -57,6 +57,14 @@ static bool is_parted(const struct strays *strays, const char *path) {
     return false;
 }
 
+static bool is_parted_for_any_suite(const struct inquiry *inquiry, const char *path) {
+    const struct config *config = inquiry->group->experiment->sides[inquiry->role].config;
+    for (size_t i = 0; i < config->suite_count; i++)
+        if (is_parted(config->suites[i].strays, path))
+            return true;
+    return false;
+}
+
 /* A server's first answer is one of many, so its own cache is like one in memory. */
 static bool is_outside(const struct site *site, const struct use *use) {
     return !use->own && !use->is_of_server &&
@@ -89,7 +97,8 @@ static bool add_candidate(const struct inquiry *inquiry, const struct use *use, 
     double changed = path_changed_at(use->path);
     bool is_untouched = changed < inquiry->began, is_read = use->kind == RECORD_READ;
     struct path line = line_of(use->path);
-    bool is_listed = strstr(list, line.text);
+    /* What another suite wrote, and now has copies of, stays as it is for this one. */
+    bool is_listed = strstr(list, line.text) && !is_parted_for_any_suite(inquiry, use->path);
     bool is_left_over = is_listed || (is_read && inquiry_is_left_over(inquiry, use));
     if (!is_left_over && !(changed && (is_read || is_untouched) && may_spare_work(inquiry, use)))
         return true;
@@ -97,9 +106,6 @@ static bool add_candidate(const struct inquiry *inquiry, const struct use *use, 
     struct stray stray = {use->path, is_left_over,
                           .is_cache = is_left_over && is_untouched &&
                                       !setting_get(site->suite->settings, "prepare")};
-    if (site->survey->avoids_ptrace &&
-        (name_is_of_cache(use->path) || path_was_installed(site->build->directory, use->path)))
-        stray.remaking = PERHAPS_REMADE;
     return add_stray(arena, candidates, stray, err) &&
            (!stray.is_cache || is_listed ||
             file_append(list_of(site).text, line.text, strlen(line.text), err));
@@ -128,6 +134,7 @@ struct search {
     struct arena *arena;
     struct strings folders_tried;
     size_t probes_left;
+    bool must_guess; /* no run could show what becomes of those that are open */
 };
 
 static bool are_kin(const char *one, const char *other) {
@@ -192,17 +199,20 @@ static bool learn(struct search *search, const struct trace *trace, bool *goes_o
                   struct error *err) {
     const char *needed = NULL;
     size_t before = search->open.count;
-    bool ok = true;
+    bool ok = true, was_thwarted = false;
     for (size_t i = 0; ok && i < trace->wish_count; i++) {
         const struct trace_entry *wish = &trace->wishes[i];
         if (wish->kind == RECORD_MISSES)
             needed = wish->path;
-        else if (wish->kind != RECORD_SPARED)
+        else if (wish->kind == RECORD_SPARED)
+            was_thwarted = true;
+        else
             ok = settle(search, wish->path, wish->kind == RECORD_REMAKES ? REMADE : PERHAPS_REMADE,
                         err);
     }
     bool has_news = search->open.count < before;
-    *goes_on = !trace->succeeded && (has_news || needed);
+    search->must_guess = was_thwarted && !trace->succeeded;
+    *goes_on = !trace->succeeded && (has_news || (needed && !was_thwarted));
     return ok && (has_news || !*goes_on || widen_or_settle(search, needed, err));
 }
 
@@ -231,16 +241,23 @@ static bool list_expendable(const struct inquiry *inquiry, struct arena *arena,
 }
 
 bool strays_find(const struct inquiry *inquiry, struct haul *haul, struct error *err) {
-    struct search search = {
-        .haul = haul, .arena = inquiry->group->experiment->arena, .probes_left = MOST_PROBES};
+    struct search search = {.haul = haul,
+                            .arena = inquiry->group->experiment->arena,
+                            .probes_left = MOST_PROBES,
+                            .must_guess = inquiry->site.survey->avoids_ptrace};
     bool ok = list_candidates(inquiry, &search.scratch, &search.open, err) &&
               list_expendable(inquiry, search.arena, &haul->expendable, err);
     bool goes_on = !inquiry->site.survey->avoids_ptrace && !inquiry->site.suite->strays;
     haul->has_servers |= inquiry->trace.has_servers;
     for (; ok && goes_on && search.open.count && search.probes_left; search.probes_left--)
         ok = probe(inquiry, &search, &goes_on, err);
-    for (size_t i = 0; ok && i < search.open.count; i++)
-        ok = keep(&search, search.open.items[i], err);
+    for (size_t i = 0; ok && i < search.open.count; i++) {
+        struct stray stray = search.open.items[i];
+        if (search.must_guess && (name_is_of_cache(stray.path) ||
+                                  path_was_installed(inquiry->site.build->directory, stray.path)))
+            stray.remaking = PERHAPS_REMADE;
+        ok = keep(&search, stray, err);
+    }
     arena_release(&search.scratch);
     return ok;
 }

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "engine/pipeline/set_aside.h"
 #include "engine/pipeline/sides.h"
 
 /* What a comparison has shown that calls for further ones. */
@@ -29,7 +30,7 @@ struct compare_task {
     bool keeps_own_overlay; /* the base does, and so counts as having other data */
     bool is_cross_check;    /* which leads to no other */
 
-    struct strings set_aside; /* strays, until the whole comparison ends */
+    struct set_aside set_aside; /* until the whole comparison ends */
 
     /* Set by task_run. */
     enum compare_obstacle obstacle;

@@ -32,7 +32,8 @@ bool command_suite_check(const struct suite *suite, struct error *err) {
 bool command_suite_prepare(struct site *site, struct arena *arena, struct error *err) {
     const char *line = NULL;
     struct process_options options;
-    if (!setting_text(site->suite->settings, "prepare", &line, err))
+    if (!site_arrange_strays(site, err) ||
+        !setting_text(site->suite->settings, "prepare", &line, err))
         return false;
     if (!line)
         return true;
@@ -49,8 +50,7 @@ bool command_suite_prepare(struct site *site, struct arena *arena, struct error 
 
 bool command_suite_set_up(struct site *site, struct arena *arena, const char *line,
                           struct process_options *options, struct error *err) {
-    return site_arrange_strays(site, err) && command_suite_prepare(site, arena, err) &&
-           site_prepare(site, arena, line, options, err);
+    return command_suite_prepare(site, arena, err) && site_prepare(site, arena, line, options, err);
 }
 
 /* Adds one line of the launcher's. A run that failed is judged with the log in `result`. */

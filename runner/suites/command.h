@@ -4,7 +4,7 @@
 #include "runner/suite.h"
 
 bool command_suite_check(const struct suite *suite, struct error *err);
-/* Runs the suite's untimed `prepare`, if it has one. */
+/* Before each run: arranges the site's strays, and runs the untimed `prepare` if there is one. */
 bool command_suite_prepare(struct site *site, struct arena *arena, struct error *err);
 /* Runs `prepare`, then gives the options for `line` as site_prepare does. */
 bool command_suite_set_up(struct site *site, struct arena *arena, const char *line,

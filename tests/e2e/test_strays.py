@@ -1,5 +1,7 @@
 """Caches outside the checkout, which the sides of a comparison must not share."""
 
+import fcntl
+import os
 import select
 import socket
 import sqlite3
@@ -75,11 +77,16 @@ def scratch():
         yield Path(folder)
 
 
-def change(repo, script, status, old=100, new=300, suite="", **env):
-    """The estimate, when NS in the script goes from `old` to `new`."""
+def commit_change(repo, script, old=100, new=300, suite=""):
+    """NS in the script goes from `old` to `new`."""
     for ns in old, new:
         repo.commit({"wick.yml": "suites: {h: {harness: sh -e run.sh%s}}\n" % suite,
                      "run.sh": f"NS={ns}; ns=5\n{script}\necho BenchmarkA 1 $ns ns/op\n"})
+
+
+def change(repo, script, status, old=100, new=300, suite="", **env):
+    """The row of that change."""
+    commit_change(repo, script, old, new, suite)
     return repo.json("compare", "HEAD~", "HEAD", status=status, env=env)["benchmarks"][0]
 
 
@@ -117,6 +124,59 @@ def test_a_side_keeps_what_its_runs_pile_up_at_a_fixed_path(repo, scratch):
         [ $n -lt 3 ] || ns=$NS"""
     assert change(repo, script, 1)["verdict"] == "regressed"
     assert [path.name for path in scratch.iterdir()] == ["count"]
+
+
+def test_a_cache_that_is_set_aside_outlives_a_second_wick_and_a_killed_one(repo, scratch):
+    (scratch / "made").write_text("a side's\n")
+    (scratch / "made.wick-sides").mkdir()
+    (scratch / "made.wick-sides/yours").write_text("the user's\n")
+    before = contents(scratch)
+    script = f"at={scratch}\n{KINDS['file']}"
+    holder = os.open(scratch / "made.wick-sides", os.O_RDONLY)
+    fcntl.flock(holder, fcntl.LOCK_EX)
+    commit_change(repo, script)
+    assert "another wick" in repo.wick("compare", "HEAD~", "HEAD", status=2).stderr
+    assert contents(scratch) == before
+    os.close(holder)
+    repo.wick("compare", "HEAD~", "HEAD", status=1)
+    assert contents(scratch) == {"made": b"the user's\n"}
+
+
+def test_a_cache_is_known_by_its_name_where_a_run_needs_a_server_to_make_it(repo, scratch):
+    (scratch / "cache").write_text("\n")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        call = f"bash -c ': <>/dev/tcp/127.0.0.1/{server.getsockname()[1]}'"
+        script = f"cat ~/cache || {{ ns=$NS; {call}; echo >~/cache; }}"
+        assert change(repo, script, 1, HOME=scratch)["change"] == 2
+
+
+def commit_list(repo, adding, finding):
+    """One suite adds to a list of the user's. Another reads it, and cannot do without."""
+    repo.commit({"wick.yml": "suites: {add: {harness: sh add.sh}, find: {harness: sh find.sh}}\n",
+                 "add.sh": f"ns=5; ! grep -q yours ~/list || ns={adding}; echo more >>~/list\n"
+                           "echo BenchmarkA 1 $ns ns/op",
+                 "find.sh": f"grep -q yours ~/list && echo BenchmarkA 1 {finding} ns/op"})
+
+
+def test_data_that_one_suite_adds_to_is_no_cache_of_another(repo, scratch):
+    (scratch / "list").write_text("yours\n")
+    commit_list(repo, 100, 100)
+    commit_list(repo, 101, 101)
+    repo.wick("compare", "HEAD~", "HEAD", env={"HOME": scratch})
+    commit_list(repo, 300, 300)
+    report = repo.json("compare", "HEAD~", "HEAD", status=1, env={"HOME": scratch})
+    assert [(row["verdict"], "only while the sides share" in row.get("note", ""))
+            for row in report["benchmarks"]] == [("regressed", False), ("incomparable", True)]
+
+
+def test_the_instructions_of_first_runs_are_counted_without_the_cache(repo, scratch):
+    source = CACHING_TOOL.replace("return %d;", "volatile int i = 0; while (++i < %d); return i;")
+    for size in 100000, 9000000:
+        repo.commit({"wick.yml": "build: cc -O1 tool.c -o tool\nsuites: {t: {command: ./tool}}\n"
+                                 "gate: {threshold: 25%}\n",
+                     "tool.c": source.replace('getenv("HOME")', f'"{scratch}"') % size})
+    row = repo.json("compare", "HEAD~", "HEAD", status=1)["benchmarks"][0]
+    assert [(cause["function"], cause["unit"]) for cause in row["causes"]] == [("work", "count")]
 
 
 def test_a_cache_beside_a_server_is_kept_apart(repo, scratch):

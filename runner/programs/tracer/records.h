@@ -29,7 +29,7 @@ enum record {
     RECORD_MISSES = 'm',
     RECORD_REMAKES = 'n',    /* it tried to write that anew */
     RECORD_MAY_REMAKE = 'o', /* or only to make sure of it, as of a database or a folder */
-    RECORD_SPARED = 's',     /* an old file that it was kept from destroying */
+    RECORD_SPARED = 's',     /* an old file that it was kept from; no path for a server */
 
     /* Only with --preload. */
     RECORD_RUNNING = 'P', /* in place of a path, the id of a process that runs the program */

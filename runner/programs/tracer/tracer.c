@@ -99,8 +99,11 @@ static void record_connection(pid_t pid, const uint64_t *arguments) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     struct iovec theirs = {(void *)(uintptr_t)arguments[1], ours.iov_len};
     ssize_t length = process_vm_readv(pid, &ours, 1, &theirs, 1, 0);
-    if (length > 0 && record_is_service(&address, (size_t)length) &&
-        !pretence_answer_connection(pid))
+    if (length <= 0 || !record_is_service(&address, (size_t)length))
+        return;
+    if (pretence_answer_connection(pid))
+        record_file(RECORD_SPARED, pid, "");
+    else
         record_file(RECORD_CONNECTED, pid, record_address(&address, (size_t)length).text);
 }
 

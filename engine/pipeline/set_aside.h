@@ -1,0 +1,22 @@
+/* The user's caches at fixed paths, out of the way of a comparison's runs. */
+#pragma once
+
+#include "core/base/arena.h"
+
+struct set_aside {
+    struct kept_stray {
+        const char *path;
+        int lock;
+    } * items;
+    size_t count;
+};
+
+/* Moves it into its folder of WAITING_STRAYS, unless the list has it or a wick that was killed has
+ * left it there. Fails while another wick has set it aside. `path` must outlive the list. */
+bool set_aside_add(struct arena *arena, struct set_aside *list, const char *path,
+                   struct error *err);
+/* Puts each in the place of whatever the runs have left there, and empties the list. */
+bool set_aside_put_back(struct set_aside *list, struct error *err);
+/* Whether that is the user's, and in one of the places from which the system may remove files at
+ * any time. */
+bool may_be_set_aside(const char *path);
