@@ -6,7 +6,6 @@
 #include "runner/survey/trace.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,13 +31,8 @@ static bool holds_stray(const struct strays *strays, const char *folder) {
 }
 
 static bool is_left_out(const struct strays *strays, const char *path) {
-    struct statx status;
-    if (strings_contain(&strays->paths, path) ||
-        statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BTIME | STATX_CTIME, &status) != 0)
-        return true;
-    struct statx_timestamp born =
-        status.stx_mask & STATX_BTIME ? status.stx_btime : status.stx_ctime;
-    return (double)born.tv_sec + 1e-9 * born.tv_nsec >= strays->since;
+    double born = path_born_at(path);
+    return strings_contain(&strays->paths, path) || !born || born >= strays->since;
 }
 
 /* Only the folders on the way to a stray are real. Another wick may be making the same ones. */

@@ -111,6 +111,15 @@ double path_changed_at(const char *path) {
                : 0;
 }
 
+double path_born_at(const char *path) {
+    struct statx status;
+    if (statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BTIME | STATX_CTIME, &status) != 0)
+        return 0;
+    struct statx_timestamp born =
+        status.stx_mask & STATX_BTIME ? status.stx_btime : status.stx_ctime;
+    return (double)born.tv_sec + 1e-9 * born.tv_nsec;
+}
+
 bool directory_create(const char *path, struct error *err) {
     char prefix[PATH_MAX];
     if (!*path || snprintf(prefix, sizeof prefix, "%s/", path) >= PATH_MAX)

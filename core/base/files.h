@@ -18,6 +18,8 @@ bool file_exists(const char *path);
 bool directory_exists(const char *path);
 /* When a file or a folder last changed, in seconds since 1970. 0 for anything else, or nothing. */
 double path_changed_at(const char *path);
+/* The same for its creation, where the file system keeps that. Follows no link. */
+double path_born_at(const char *path);
 /* Creates the folder and its parents. */
 bool directory_create(const char *path, struct error *err);
 /* Creates a new private folder under $TMPDIR. The caller removes it. */

@@ -62,8 +62,10 @@ bool inquiry_trace(struct inquiry *inquiry, struct pretence *pretence, struct er
                              .batch = 1,
                              .sampling = {.samples = 1, .seconds = GLIMPSE_SECONDS}};
     inquiry->began = file_clock_mark();
-    if (pretence)
+    if (pretence) {
         pretence->since = inquiry->began;
+        pretence->logs_since = group->experiment->built_at;
+    }
     struct trace *trace = &inquiry->trace;
     const struct errand errand = {rehearsal_run, &rehearsal, .pretence = pretence};
     bool ok = trace_run(scratch, &inquiry->site, &errand, trace, err) &&

@@ -27,7 +27,7 @@ struct inquiry {
 /* The side has the group's benchmarks. The caller releases `scratch`. */
 struct inquiry inquiry_plan(const struct group *group, enum role role,
                             const struct strings *products);
-/* `pretence` may be NULL. Its time is set. */
+/* `pretence` may be NULL. Its times are set. */
 bool inquiry_trace(struct inquiry *inquiry, struct pretence *pretence, struct error *err);
 /* Whether that use of a file is a runtime's or a build tool's own business. */
 bool inquiry_is_of_tool(const struct inquiry *inquiry, const char *program, const char *path);

@@ -1,11 +1,16 @@
 /* How the sides of a comparison can each have strays of their own. */
 #include "engine/pipeline/inquiry.h"
 
+#include "core/base/files.h"
 #include "engine/pipeline/set_aside.h"
 #include "runner/site_folders.h"
 #include "runner/survey/survey.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+/* Each shows the next of the files that a first run writes. */
+enum { MOST_GUARDED_TRIES = 4 };
 
 /* An attempt that `is_bold` also takes those that are perhaps remade. A server may be listening in
  * the user's folders. */
@@ -24,6 +29,12 @@ struct attempt {
     struct parting parting;
     struct strings caches;  /* of its paths: no run may get to the user's */
     struct strings to_make; /* of its paths: some run has yet to make them anew */
+    /* It has a file that the user's program has never been without, and that is not called a cache.
+     */
+    bool is_risky;
+    bool is_guarded;
+    struct strings
+        threatened; /* the user's files that its runs would have written; "" for a server */
 };
 
 static bool has_used(const struct trace *trace, const char *stray) {
@@ -64,12 +75,18 @@ static void strike_made(struct strings *to_make, const struct trace *trace) {
     to_make->count = left;
 }
 
-/* A first run may rewrite the files that go with a stray, and those are still the user's. */
-static bool threatens_files(const struct inquiry *run) {
-    for (size_t i = 0; i < run->trace.wish_count; i++)
-        if (!inquiry_is_of_tool(run, run->trace.wishes[i].program, run->trace.wishes[i].path))
-            return true;
-    return false;
+static bool list_threatened(struct attempt *attempt, const struct inquiry *run, struct error *err) {
+    struct arena *arena = attempt->group->experiment->arena;
+    bool ok = true;
+    for (size_t i = 0; ok && i < run->trace.wish_count; i++) {
+        const struct trace_entry *wish = &run->trace.wishes[i];
+        struct path real = {""};
+        if (!inquiry_is_of_tool(run, wish->program, wish->path))
+            ok = strings_add_once(
+                arena, &attempt->threatened,
+                arena_text(arena, realpath(wish->path, real.text) ? real.text : ""), err);
+    }
+    return ok;
 }
 
 static bool try_side(struct attempt *attempt, enum role role, bool *works, struct error *err) {
@@ -80,10 +97,12 @@ static bool try_side(struct attempt *attempt, enum role role, bool *works, struc
     struct suite suite = *run.site.suite;
     suite.strays = &strays;
     run.site.suite = &suite;
-    struct pretence guard = {.expendable = attempt->haul->expendable};
-    bool ok = inquiry_trace(&run, run.site.survey->avoids_ptrace ? NULL : &guard, err) &&
-              site_forget_strays(&run.site, err);
-    *works = run.trace.succeeded && !threatens_files(&run) &&
+    struct pretence guard = {.refuses_calls = attempt->is_risky,
+                             .expendable = attempt->haul->expendable};
+    bool is_guarded = attempt->is_guarded && !run.site.survey->avoids_ptrace;
+    bool ok = inquiry_trace(&run, is_guarded ? &guard : NULL, err) &&
+              list_threatened(attempt, &run, err) && site_forget_strays(&run.site, err);
+    *works = run.trace.succeeded && !attempt->threatened.count &&
              (strays.are_fixed || keeps_to_own_folders(attempt, &run.trace));
     strike_made(&attempt->to_make, &run.trace);
     arena_release(&run.scratch);
@@ -104,6 +123,34 @@ static bool try_sides(struct attempt *attempt, bool *works, struct error *err) {
     return set_aside_put_back(&set_aside, err) && ok;
 }
 
+/* A first run may rewrite files that go with a stray, and those are still the user's. So each side
+ * gets its own of them too. Failing that, only a cache or a new file may be missed at that price.
+ */
+static bool make_attempt(struct attempt *attempt, bool *works, struct error *err) {
+    struct arena *arena = attempt->group->experiment->arena;
+    struct strings *paths = &attempt->parting.paths;
+    size_t planned = paths->count;
+    attempt->is_guarded = true;
+    for (int tries = 0; tries < MOST_GUARDED_TRIES; tries++) {
+        size_t count = paths->count;
+        attempt->threatened = (struct strings){0};
+        if (!try_sides(attempt, works, err))
+            return false;
+        if (*works || (!tries && !attempt->threatened.count))
+            return true;
+        if (attempt->parting.whereabouts == IN_OWN_FOLDER &&
+            !strings_contain(&attempt->threatened, "") &&
+            !strings_merge(arena, paths, &attempt->threatened, err))
+            return false;
+        if (paths->count == count)
+            break;
+    }
+    paths->items[paths->count = planned] = NULL;
+    attempt->is_guarded = false;
+    attempt->threatened = (struct strings){0};
+    return attempt->is_risky || try_sides(attempt, works, err);
+}
+
 /* Leaves its paths empty if it would miss a cache, or be no bolder than the plain one. */
 static bool plan_attempt(struct attempt *attempt, bool is_bold, struct error *err) {
     const struct haul *haul = attempt->haul;
@@ -118,6 +165,8 @@ static bool plan_attempt(struct attempt *attempt, bool is_bold, struct error *er
             continue;
         }
         differs |= !is_certain;
+        attempt->is_risky |= !name_is_of_cache(stray->path) &&
+                             path_born_at(stray->path) < attempt->group->experiment->built_at;
         ok = strings_add(arena, &attempt->parting.paths, stray->path, err) &&
              ((is_certain && !stray->is_cache) ||
               strings_add(arena, &attempt->caches, stray->path, err)) &&
@@ -136,7 +185,7 @@ bool parting_find(const struct group *group, const struct haul *haul, struct par
         for (enum whereabouts way = IN_OWN_FOLDER; way <= AT_FIXED_PATH && !works; way++) {
             struct attempt attempt = {group, haul, .parting.whereabouts = way};
             if (!plan_attempt(&attempt, is_bold, err) ||
-                (attempt.parting.paths.count && !try_sides(&attempt, &works, err)))
+                (attempt.parting.paths.count && !make_attempt(&attempt, &works, err)))
                 return false;
             if (works)
                 *parting = attempt.parting;

@@ -199,27 +199,32 @@ static bool learn(struct search *search, const struct trace *trace, bool *goes_o
                   struct error *err) {
     const char *needed = NULL;
     size_t before = search->open.count;
-    bool ok = true, was_thwarted = false;
+    bool ok = true, was_thwarted = false /* in its last wish */, has_called = false;
     for (size_t i = 0; ok && i < trace->wish_count; i++) {
         const struct trace_entry *wish = &trace->wishes[i];
+        was_thwarted = wish->kind == RECORD_SPARED;
+        has_called |= was_thwarted && !*wish->path;
         if (wish->kind == RECORD_MISSES)
             needed = wish->path;
-        else if (wish->kind == RECORD_SPARED)
-            was_thwarted = true;
-        else
+        else if (!was_thwarted)
             ok = settle(search, wish->path, wish->kind == RECORD_REMAKES ? REMADE : PERHAPS_REMADE,
                         err);
     }
     bool has_news = search->open.count < before;
-    search->must_guess = was_thwarted && !trace->succeeded;
-    *goes_on = !trace->succeeded && (has_news || (needed && !was_thwarted));
-    return ok && (has_news || !*goes_on || widen_or_settle(search, needed, err));
+    search->must_guess = (was_thwarted || has_called) && !trace->succeeded;
+    /* What it would have asked a server for is a download, or it was only doing its usual work. */
+    *goes_on = !trace->succeeded && (has_news || (needed && !has_called));
+    if (!ok || has_news || !*goes_on)
+        return ok;
+    /* It may have been about to make that anew. */
+    return was_thwarted ? settle(search, needed, PERHAPS_REMADE, err)
+                        : widen_or_settle(search, needed, err);
 }
 
 static bool probe(const struct inquiry *inquiry, struct search *search, bool *goes_on,
                   struct error *err) {
     struct inquiry run = inquiry_plan(inquiry->group, inquiry->role, inquiry->products);
-    struct pretence pretence = {.expendable = search->haul->expendable};
+    struct pretence pretence = {.refuses_calls = true, .expendable = search->haul->expendable};
     bool ok = true;
     for (size_t i = 0; ok && i < search->open.count; i++)
         ok = strings_add(&run.scratch, &pretence.hidden, search->open.items[i].path, err);

@@ -4,10 +4,10 @@
 #include "runner/build/overlay.h"
 #include "runner/survey/elf_file.h"
 #include "runner/survey/likeness.h"
+#include "runner/survey/needs.h"
 #include "runner/survey/stand_in.h"
 #include "runner/survey/survey.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -79,67 +79,14 @@ static const char *find_original(const struct site *site, const char *opened) {
     return NULL;
 }
 
-/* The first part of the name by which a file is imported. */
-static struct path module_of(const struct site *site, const char *own) {
-    struct path path = site_path(site, own);
-    const char *name = path_within(language_root(path.text).text, path.text);
-    return path_format("%.*s", name ? (int)strcspn(name, "/.") : 0, name ? name : "");
-}
-
-static bool is_in_comment(const char *text, const char *at) {
-    const char *line = memrchr(text, '\n', (size_t)(at - text));
-    for (line = line ? line + 1 : text; line < at && isblank((unsigned char)*line);)
-        line++;
-    return strchr("#/*", *line);
-}
-
-static bool imports(const char *path, const char *module) {
-    struct mapped_file file;
-    if (!*module || !mapped_file_open(path, &file))
-        return false;
-    const char *text = (const char *)file.bytes, *end = text + file.size, *at = text;
-    bool does = false;
-    while (!does && (at = memmem(at, (size_t)(end - at), module, strlen(module)))) {
-        const char *last = at, *first;
-        while (last > text && strchr(" ('\"", last[-1]))
-            last--;
-        for (first = last; first > text && isalpha((unsigned char)first[-1]);)
-            first--;
-        bool is_apart = last < at && !is_in_comment(text, at);
-        at += strlen(module);
-        does = is_apart && (at == end || !(isalnum((unsigned char)*at) || strchr("_-", *at))) &&
-               name_matches("import from require use",
-                            path_format("%.*s", (int)(last - first), first).text);
-    }
-    mapped_file_close(&file);
-    return does;
-}
-
 /* Whether it runs the engine, or needs a library or module of the checkout's that is not among the
  * `modules` opened, and so came from elsewhere. */
 static bool only_starts(const struct site *site, const struct trace *trace, const char *own,
                         const struct strings *modules) {
-    const struct inventory *inventory = &site->survey->inventory;
-    const char *engine = find_engine(trace), *ending = strrchr(path_name(own), '.');
-    struct path path = site_path(site, own);
-    bool is_compiled = elf_path_is_linked(path.text);
-    bool is_script = !is_compiled && (is_code_name(own) || file_mentions(path.text, "#!/"));
-    if (is_script && engine && file_mentions(path.text, engine))
-        return true;
-    for (size_t i = 0; is_script && i < inventory->package_count; i++)
-        if (imports(path.text, inventory->packages[i].name))
-            return true;
-    for (size_t i = 0; (is_compiled || is_script) && i < inventory->files.count; i++) {
-        const char *other = inventory->files.items[i], *name = path_name(other);
-        if (path_is_aside(other) ||
-            !(is_compiled ? is_library_name(name) : ending && text_ends_with(name, ending)))
-            continue;
-        struct path module = module_of(site, other);
-        if (!strings_contain_sorted(modules, module.text) &&
-            (is_compiled ? elf_needs(path.text, name) : imports(path.text, module.text)))
-            return true;
-    }
-    return false;
+    const char *engine = find_engine(trace);
+    return (engine && file_is_script(site_path(site, own).text) &&
+            file_mentions(site_path(site, own).text, engine)) ||
+           needs_module(&site->survey->inventory, own, modules);
 }
 
 static bool has_code_under_test(const struct site *site) {
@@ -164,7 +111,8 @@ bool containers_find_own_code(struct arena *arena, const struct site *site,
         const char *own = is_repeat ? NULL : find_original(site, opened->items[i]);
         if (own)
             ok = strings_add(arena, &files, own, err) &&
-                 strings_add(arena, &modules, arena_text(arena, module_of(site, own).text), err);
+                 strings_add(arena, &modules,
+                             arena_text(arena, module_of(&site->survey->inventory, own).text), err);
     }
     strings_sort(&modules);
     /* A project may consist of shell scripts or settings, or keep its code in its benchmark. */

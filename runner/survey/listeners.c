@@ -90,7 +90,8 @@ static bool add_module(struct server *server, const char *text, struct error *er
         if (file_exists(path.text))
             return add_entry(server, RECORD_READ, path.text, err);
     }
-    return strings_add(server->arena, server->imports,
+    return name_matches(MOCK_NAMES, module.text) ||
+           strings_add(server->arena, server->imports,
                        arena_slice(server->arena, module.text, strcspn(module.text, "/")), err);
 }
 

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "runner/survey/elf_file.h"
 #include "runner/survey/likeness.h"
+#include "runner/survey/needs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -105,10 +106,11 @@ static bool is_in_other_checkout(const struct lookup *lookup, struct stand_in *f
     return true;
 }
 
-/* A server that is only there for the code under test to call may be the same for both sides. */
-static bool is_fixture(const char *own) {
-    return path_is_aside(own) ||
-           name_matches("*mock* *fake* *stub* *dummy* test* *_test* bench*", path_name(own));
+/* A server that has none of the code under test may be the same for both sides. */
+static bool is_fixture(const struct inventory *inventory, const char *own) {
+    return name_matches(MOCK_NAMES, path_name(own)) ||
+           (path_is_aside(own) && is_code_name(own) &&
+            !needs_module(inventory, own, &(struct strings){0}));
 }
 
 bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
@@ -130,7 +132,7 @@ bool stand_in_find(const struct inventory *inventory, const struct trace *trace,
                 if (!kinds[i](&(struct lookup){inventory, trace, use}, found))
                     continue;
                 if (use->is_of_server && trace->caller) {
-                    if (found->own && is_fixture(found->own))
+                    if (found->own && is_fixture(inventory, found->own))
                         break;
                     found->variable = NULL;
                     found->advice = "that is in a server which was running already, so end it, and "

@@ -55,6 +55,9 @@ struct path language_root(const char *path);
 /* Whether it loaded a file of the checkout's in a language that has a search path. */
 bool trace_has_own_module(const struct trace *trace);
 
+/* Of servers that only give the code under test something to call. */
+#define MOCK_NAMES "*mock* *fake* *stub* *dummy*"
+
 /* From Go 1.24, `go run` keeps what it has built from the checkout in its cache. */
 #define GO_CACHED_PROGRAMS "*/[0-9a-f][0-9a-f]/*[0-9a-f]-d/*"
 /* Whether a program lies among the system's own. */

@@ -132,7 +132,7 @@ bool stand_in_is_served_module(const struct lookup *lookup, struct stand_in *fou
             struct path path = lookup_path(lookup, files.items[k]), root = language_root(path.text);
             if (text_equal(path_within(root.text, path.text), module.text) &&
                 is_root_of_python_project(root.text) && !path_is_aside(files.items[k])) {
-                found->own = files.items[k];
+                found->origin = "with another copy of your package";
                 return true;
             }
         }

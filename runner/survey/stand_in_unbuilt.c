@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { FEWEST_TEXTS = 3 };
+enum { FEWEST_TEXTS = 3, SCRIPT_LIMIT = 1 << 24 };
 
 static bool is_own_compiled_code(const struct lookup *lookup, const struct use *use) {
     return use->own && use->is_of_server == lookup->use->is_of_server &&
@@ -42,27 +42,38 @@ static bool is_called(const struct lookup *lookup, const char *own, const char *
            text_equal(folder_crate(path_above(folder.text).text).text, name);
 }
 
-static bool is_in_build_script(const struct lookup *lookup, const char *text) {
+static bool has_line(const char *path, const char *pattern) {
+    struct buffer text = {0};
+    char *cursor = file_read(path, SCRIPT_LIMIT, &text, &(struct error){0}) ? text.data : NULL;
+    bool has = false;
+    for (char *line; !has && cursor && (line = text_next_line(&cursor));)
+        has = text_matches(pattern, line);
+    buffer_release(&text);
+    return has;
+}
+
+/* Whether a line has the program's name between those patterns. */
+static bool is_in_build_script(const struct lookup *lookup, const char *before, const char *after) {
     static const char *const scripts[] = {"Makefile",    "makefile",   "CMakeLists.txt",
                                           "meson.build", "Cargo.toml", "GNUmakefile"};
+    struct path pattern = path_format("%s%s%s", before, lookup->use->name, after);
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
         struct strings files = inventory_find(lookup->inventory, scripts[i], strlen(scripts[i]));
         for (size_t k = 0; k < files.count; k++)
-            if (file_mentions(lookup_path(lookup, files.items[k]).text, text))
+            if (has_line(lookup_path(lookup, files.items[k]).text, pattern.text))
                 return true;
     }
     return false;
 }
 
-/* A makefile may also have a target that is named after the interpreter which it starts. */
-static bool is_target(const struct lookup *lookup, const char *name) {
-    static const char *const forms[][2] = {{"", ":"},
-                                           {"-o ", " "},
-                                           {"add_executable(", " "},
-                                           {"executable('", "'"},
-                                           {"name = \"", "\""}};
-    for (size_t i = 0; i < COUNT_OF(forms) && !trace_has_own_module(lookup->trace); i++)
-        if (is_in_build_script(lookup, path_format("%s%s%s", forms[i][0], name, forms[i][1]).text))
+/* Not a rule that is only named after the tool which it runs, as `vet:` is. */
+static bool is_target(const struct lookup *lookup) {
+    static const char *const forms[][2] = {
+        {"", ":*.[co]"},    {"", ":*.[co] *"},          {"", ":*OBJ*"},
+        {"*-o ", " *"},     {"*add_executable(", " *"}, {"*executable('", "'*"},
+        {"name = \"", "\""}};
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        if (is_in_build_script(lookup, forms[i][0], forms[i][1]))
             return true;
     return false;
 }
@@ -82,10 +93,15 @@ static bool is_made_from(const struct lookup *lookup, const char *own, struct su
     const struct use *use = lookup->use;
     struct path source = lookup_path(lookup, own);
     bool has_name = suspicion.is_target || is_called(lookup, own, use->name);
+    bool is_aside = path_is_aside(own);
+    /* A library's program may lie in `tools`, but so may what only prepares the input. */
+    if (is_aside &&
+        !(suspicion.is_target && suspicion.is_alone && !trace_has_own_module(lookup->trace)))
+        return false;
     if (!(has_name || suspicion.is_mentioned) || !has_main(source.text))
         return false;
     struct quotations texts = program_find_quotations(use->path, source.text);
-    if (has_name && suspicion.is_alone && !path_is_of_system(use->path))
+    if (has_name && suspicion.is_alone && !is_aside && !path_is_of_system(use->path))
         return texts.found || texts.sought < FEWEST_TEXTS;
     return texts.found >= FEWEST_TEXTS && 3 * texts.found >= texts.sought &&
            !ran_compiled_code(lookup, source.text);
@@ -120,12 +136,12 @@ bool stand_in_is_unbuilt(const struct lookup *lookup, struct stand_in *found) {
     /* Beside other code of the checkout's, the system's `zstd` just unpacks the input. */
     if (!suspicion.is_alone && path_is_of_system(use->path))
         return false;
-    suspicion.is_mentioned = is_in_build_script(lookup, use->name);
-    suspicion.is_target = suspicion.is_mentioned && is_target(lookup, use->name);
+    suspicion.is_mentioned = is_in_build_script(lookup, "*", "*");
+    suspicion.is_target = suspicion.is_mentioned && is_target(lookup);
     const struct strings *files = &lookup->inventory->files;
     for (size_t i = 0; !found->own && i < files->count; i++) {
         const char *own = files->items[i];
-        if (name_matches(C_SOURCES " *.go *.rs", path_name(own)) && !path_is_aside(own) &&
+        if (name_matches(C_SOURCES " *.go *.rs", path_name(own)) &&
             is_made_from(lookup, own, suspicion) && !was_consulted(lookup->trace, own))
             found->own = own;
     }

@@ -76,7 +76,8 @@ struct trace {
 
 /* As in the tracer's pretence.h. It takes ptrace. */
 struct pretence {
-    double since;
+    double since, logs_since;
+    bool refuses_calls;
     struct strings hidden, expendable;
 };
 

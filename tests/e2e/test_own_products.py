@@ -118,6 +118,21 @@ def test_or_as_the_target_of_a_build_script(repo, tmp_path, script):
     assert "'src/main.c'" in refusal(repo)
 
 
+def test_but_not_as_a_rule_that_only_runs_it(repo, tmp_path):
+    compile_c(PRINTER % result(100), tmp_path / "vet", "-s")
+    repo.commit({"wick.yml": harness(tmp_path / "vet"), "Makefile": "vet: $(FILES)\n\tvet .\n",
+                 "cmd/sum/main.go": "package main\nfunc main() {}\n"})
+    assert measure(repo) == [100]
+
+
+def test_a_librarys_program_may_lie_among_its_tools(repo, tmp_path):
+    text = TALKER.replace("NAME", "pack")
+    compile_c(text, tmp_path / "pack", "-s")
+    repo.commit({"wick.yml": harness(tmp_path / "pack"), "Makefile": "pack: tools/pack.c lib.c\n",
+                 "tools/pack.c": text})
+    assert "'tools/pack.c'" in refusal(repo)
+
+
 @pytest.mark.parametrize("source, is_refused", [("input.c", True), ("pack.c", False)])
 def test_beside_a_program_that_is_built_it_must_be_the_same(repo, tmp_path, source, is_refused):
     text = TALKER.replace("NAME", "pack")

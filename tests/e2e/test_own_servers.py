@@ -137,21 +137,26 @@ def test_nor_a_server_that_was_started_from_your_installed_package(repo, tmp_pat
                          "client.py": f"import socket\nsocket.{call}\nprint('{result(5)}')",
                          f"src/{package}/__init__.py": ""})
             if package == "codec":
-                assert "src/codec/__init__.py" in refusal(repo)
+                assert "with another copy of your package" in refusal(repo)
             else:
                 assert measure(repo) == [5]
         finally:
             server.kill()
 
 
-def test_a_mock_server_may_be_running_already(repo):
-    repo.write({"tests/server.py": LISTENER % "('127.0.0.1', 0)"})
-    with subprocess.Popen([*PYTHON.split(), "tests/server.py"], cwd=repo.path, text=True,
-                          stdout=subprocess.PIPE) as server:
+@pytest.mark.parametrize("name, start, words, is_mock", [
+    ("tests/server.py", "", "tests/server.py", True),
+    ("src/codec/mock_server.py", "", "-m codec.mock_server", True),
+    ("tests/server.py", "import codec\n", "tests/server.py", False)])
+def test_only_a_mock_server_may_be_running_already(repo, name, start, words, is_mock):
+    repo.write({name: start + LISTENER % "('127.0.0.1', 0)", "src/codec/__init__.py": "",
+                "pyproject.toml": ""})
+    with subprocess.Popen([*PYTHON.split(), "-B", *words.split()], cwd=repo.path, text=True,
+                          env={"PYTHONPATH": "src"}, stdout=subprocess.PIPE) as server:
         try:
             call = f"socket().connect(('127.0.0.1', {server.stdout.readline().strip()}))"
             repo.commit({"wick.yml": harness(f"{PYTHON} client.py"),
                          "client.py": f"import socket\nsocket.{call}\nprint('{result(5)}')"})
-            assert measure(repo) == [5]
+            assert measure(repo) == [5] if is_mock else "was running already" in refusal(repo)
         finally:
             server.kill()

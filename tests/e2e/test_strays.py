@@ -198,15 +198,18 @@ def test_the_users_data_and_databases_are_no_caches(repo, scratch):
     assert contents(scratch) == before
 
 
-@pytest.mark.parametrize("harm", ["echo >~/other", "rm ~/folder/other", "mv ~/folder ~/moved"])
-def test_no_run_without_a_file_costs_the_user_another(repo, scratch, harm):
+@pytest.mark.parametrize("harm, status", [
+    ("echo >~/other", 1), ("echo >>~/other", 1), ("echo >~/new; mv ~/new {0}/other", 3),
+    ("rm {0}/folder/other", 3), ("mv {0}/folder {0}/moved", 3)])
+def test_no_run_without_a_file_costs_the_user_another(repo, scratch, harm, status):
     (scratch / "folder").mkdir()
     for name in "key", "other", "folder/other":
         (scratch / name).write_text(name + "\n")
     before = contents(scratch)
-    harm = harm.replace("~/folder ~", f"{scratch}/folder {scratch}")
-    row = change(repo, f"cat ~/key || {{ echo >~/key; {harm}; }}", 3, HOME=scratch)
-    assert "outside the checkout" in row["note"] and contents(scratch) == before
+    script = f"cat ~/key || {{ ns=$NS; echo >~/key; {harm.format(scratch)}; }}"
+    row = change(repo, script, status, HOME=scratch)
+    assert row["change"] == 2 if status == 1 else "outside the checkout" in row["note"]
+    assert contents(scratch) == before
 
 
 FIRST_RUN = """import os, socket, sqlite3, sys
@@ -235,6 +238,32 @@ def test_nor_what_a_first_run_would_set_up_afresh(repo, scratch, harm):
         change(repo, f"{sys.executable} -S first.py", 0, HOME=scratch)
         assert not select.select([server], [], [], 0)[0]
     assert {name: text.replace(b"more", b"") for name, text in contents(scratch).items()} == before
+
+
+def test_nor_does_a_first_run_get_to_a_server_after_it_has_made_its_mark(repo, scratch):
+    (scratch / "mark").write_text("\n")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        call = f"bash -c ': <>/dev/tcp/127.0.0.1/{server.getsockname()[1]}'"
+        change(repo, f"cat ~/mark || {{ echo >~/mark; {call}; }}", 3, HOME=scratch)
+        assert not select.select([server], [], [], 0)[0]
+
+
+def test_a_cache_is_found_although_its_making_starts_with_a_log(repo, scratch):
+    for name in "made", "log":
+        (scratch / name).write_text("\n")
+    before = contents(scratch)
+    script = "cat ~/made || { ns=$NS; echo again >~/log; echo >~/made; }"
+    assert change(repo, script, 1, HOME=scratch)["change"] == 2
+    assert contents(scratch) == before
+
+
+@pytest.mark.parametrize("name, is_there", [("cache", True), ("made", False)])
+def test_data_that_is_opened_for_writing_is_no_bar_to_first_runs(repo, scratch, name, is_there):
+    (scratch / "database").write_text("rows\n")
+    if is_there:
+        (scratch / name).write_text("\n")
+    script = f"grep -q rows <>~/database\ncat ~/{name} || {{ ns=$NS; echo >~/{name}; }}"
+    assert change(repo, script, 1, HOME=scratch)["change"] == 2
 
 
 def test_output_and_what_prepare_writes_hide_no_cache(repo, scratch):

@@ -19,7 +19,8 @@ struct paths {
     size_t count;
 };
 
-static double since;
+static double since, logs_since;
+static bool refuses_calls;
 static struct paths hidden, expendable;
 
 static int by_text(const void *left, const void *right) {
@@ -45,9 +46,15 @@ static bool read_paths(FILE *list, struct paths *paths) {
 bool pretence_read(FILE *list) {
     char *item = NULL;
     size_t room = 0;
-    bool ok = getdelim(&item, &room, '\0', list) > 0 && (since = strtod(item, NULL)) > 0;
+    bool ok = getdelim(&item, &room, '\0', list) > 0;
+    if (ok) {
+        char *rest;
+        since = strtod(item, &rest);
+        logs_since = strtod(rest, &rest);
+        refuses_calls = strtod(rest, NULL) > 0;
+    }
     free(item);
-    return ok && read_paths(list, &hidden) && read_paths(list, &expendable);
+    return ok && since > 0 && read_paths(list, &hidden) && read_paths(list, &expendable);
 }
 
 bool pretence_is_wanted(void) {
@@ -120,7 +127,10 @@ static enum record describe_wish(const struct request *request) {
 static const char *find_victim(const struct request *request) {
     enum purpose purpose = request->call->purpose;
     uint64_t flags = request->flags;
-    bool appends = (flags & (O_APPEND | O_TRUNC)) == O_APPEND;
+    struct stat status;
+    bool appends =
+        (flags & (O_APPEND | O_TRUNC)) == O_APPEND && stat(request->path, &status) == 0 &&
+        (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec >= logs_since;
     bool writes =
         purpose == CREATES || purpose == SHORTENS || (flags & (O_ACCMODE | O_TRUNC) && !appends);
     if (request->source && is_old(request->source, false))
@@ -131,7 +141,7 @@ static const char *find_victim(const struct request *request) {
 }
 
 bool pretence_answer_connection(pid_t pid) {
-    return hidden.count && skip_call(pid, -ECONNREFUSED);
+    return refuses_calls && skip_call(pid, -ECONNREFUSED);
 }
 
 bool pretence_answer(const struct request *request,
@@ -140,18 +150,15 @@ bool pretence_answer(const struct request *request,
     if (call_is_obscure(request->call))
         return skip_call(pid, -ENOSYS);
     const char *item = find(&hidden, request->path), *source = request->source;
-    if (item) {
-        enum record wish = describe_wish(request);
-        record(wish, pid, item);
-        /* The file that was to take its place must not stay behind. */
-        if (source && !find(&hidden, source) && !is_old(source, false) && unlink(source) == 0)
-            return skip_call(pid, 0);
-        return skip_call(pid, wish == RECORD_MISSES ? -ENOENT : -EROFS);
-    }
-    if (source && find(&hidden, source))
+    if (!item && source && find(&hidden, source))
         return skip_call(pid, -ENOENT);
-    const char *victim = find_victim(request);
-    if (victim)
-        record(RECORD_SPARED, pid, victim);
-    return victim && skip_call(pid, -EROFS);
+    const char *victim = item ? NULL : find_victim(request);
+    if (!item && !victim)
+        return false;
+    enum record wish = item ? describe_wish(request) : RECORD_SPARED;
+    record(wish, pid, item ? item : victim);
+    /* The file that was to take its place must not stay behind. */
+    if (source && !find(&hidden, source) && !is_old(source, false) && unlink(source) == 0)
+        return skip_call(pid, 0);
+    return skip_call(pid, wish == RECORD_MISSES ? -ENOENT : -EROFS);
 }

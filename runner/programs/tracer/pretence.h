@@ -1,10 +1,13 @@
 /* A run as on a machine that lacks some files, which costs the user none of them.
  *
- * The list has a time in seconds since 1970, the paths to hide, an empty item, the expendable
- * paths, and another empty item. Each item ends with a NUL, and no path has a link. What is hidden
- * seems not to exist, and cannot be made. A program that thinks itself new may set up its data
- * afresh, so any other file that is older than the time can only be added to, unless it is
- * expendable. */
+ * What is hidden seems not to exist, and cannot be made. A program that thinks itself new may set
+ * up its data afresh, so no other old file can be written, replaced or removed, unless it is
+ * expendable.
+ *
+ * The list has a head, the paths to hide, an empty item, the expendable paths, and another empty
+ * item. Each item ends with a NUL, and no path has a link. The head has three numbers: the time, in
+ * seconds since 1970, before which an old file was born; the time since which one must have changed
+ * to be taken for a log, which may grow; and 1 if no server may be called. */
 #pragma once
 
 #include "calls.h"
