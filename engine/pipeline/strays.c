@@ -199,26 +199,26 @@ static bool learn(struct search *search, const struct trace *trace, bool *goes_o
                   struct error *err) {
     const char *needed = NULL;
     size_t before = search->open.count;
-    bool ok = true, was_thwarted = false /* in its last wish */, has_called = false;
+    bool ok = true, ends_thwarted = false, has_called = false;
     for (size_t i = 0; ok && i < trace->wish_count; i++) {
         const struct trace_entry *wish = &trace->wishes[i];
-        was_thwarted = wish->kind == RECORD_SPARED;
-        has_called |= was_thwarted && !*wish->path;
+        ends_thwarted = wish->kind == RECORD_SPARED;
+        has_called |= ends_thwarted && !*wish->path;
         if (wish->kind == RECORD_MISSES)
             needed = wish->path;
-        else if (!was_thwarted)
+        else if (!ends_thwarted)
             ok = settle(search, wish->path, wish->kind == RECORD_REMAKES ? REMADE : PERHAPS_REMADE,
                         err);
     }
     bool has_news = search->open.count < before;
-    search->must_guess = (was_thwarted || has_called) && !trace->succeeded;
-    /* What it would have asked a server for is a download, or it was only doing its usual work. */
+    search->must_guess = (ends_thwarted || has_called) && !trace->succeeded;
+    /* A call to a server is its usual work, or a download of data. */
     *goes_on = !trace->succeeded && (has_news || (needed && !has_called));
     if (!ok || has_news || !*goes_on)
         return ok;
     /* It may have been about to make that anew. */
-    return was_thwarted ? settle(search, needed, PERHAPS_REMADE, err)
-                        : widen_or_settle(search, needed, err);
+    return ends_thwarted ? settle(search, needed, PERHAPS_REMADE, err)
+                         : widen_or_settle(search, needed, err);
 }
 
 static bool probe(const struct inquiry *inquiry, struct search *search, bool *goes_on,
