@@ -47,11 +47,12 @@ static bool mirror(struct arena *arena, const struct strays *strays, const char 
         const char *to = path_join(arena, copy, names.items[i]);
         if (!from || !to)
             return fail_memory(err);
-        if (is_left_out(strays, from))
-            continue;
-        ok = holds_stray(strays, from)
-                 ? mirror(arena, strays, from, to, err)
-                 : symlink(from, to) == 0 || fail_errno(err, "cannot create '%s'", to);
+        if (strings_contain(&strays->copies, from))
+            ok = file_copy(from, to, S_IRWXU, err);
+        else if (!is_left_out(strays, from))
+            ok = holds_stray(strays, from)
+                     ? mirror(arena, strays, from, to, err)
+                     : symlink(from, to) == 0 || fail_errno(err, "cannot create '%s'", to);
     }
     return ok;
 }

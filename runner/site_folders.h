@@ -14,6 +14,7 @@ struct strays {
     /* No variable moves them, so the user's are set aside, and the builds take turns in their
      * place. */
     bool are_fixed;
+    struct strings copies; /* those of `paths` that are data: a site starts with the user's */
 };
 
 /* Added to the path of a fixed stray: the folder in which the user's and the other builds' wait.

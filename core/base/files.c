@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -93,6 +94,25 @@ bool file_write_executable(const char *path, const void *bytes, size_t size, str
 bool file_append(const char *path, const void *bytes, size_t size, struct error *err) {
     return open_and_write(path, O_APPEND, 0666, bytes, size) ||
            fail_errno(err, "cannot write '%s'", path);
+}
+
+bool file_create(const char *path, mode_t mode, const void *bytes, size_t size, struct error *err) {
+    return open_and_write(path, O_EXCL, mode, bytes, size) ||
+           fail_errno(err, "cannot write '%s'", path);
+}
+
+bool file_copy(const char *from, const char *to, mode_t mode, struct error *err) {
+    int source = open(from, O_RDONLY | O_CLOEXEC);
+    if (source < 0)
+        return fail_errno(err, "cannot read '%s'", from);
+    int target = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    ssize_t sent = target < 0 ? -1 : 1;
+    while (sent > 0)
+        sent = sendfile(target, source, NULL, 1 << 30);
+    bool ok = (target >= 0 && close(target) == 0 && sent == 0) ||
+              fail_errno(err, "cannot write '%s'", to);
+    close(source);
+    return ok;
 }
 
 bool file_exists(const char *path) {

@@ -3,12 +3,17 @@
 
 #include "core/base/buffer.h"
 
+#include <sys/types.h>
+
 /* Appends the file's bytes to `out`; a file over `limit` bytes is an error. */
 bool file_read(const char *path, size_t limit, struct buffer *out, struct error *err);
 /* Replaces the file through a rename, so that no reader sees half of it. */
 bool file_write(const char *path, const void *bytes, size_t size, struct error *err);
 bool file_write_executable(const char *path, const void *bytes, size_t size, struct error *err);
 bool file_append(const char *path, const void *bytes, size_t size, struct error *err);
+/* These two fail if the file is there already. */
+bool file_create(const char *path, mode_t mode, const void *bytes, size_t size, struct error *err);
+bool file_copy(const char *from, const char *to, mode_t mode, struct error *err);
 /* A new file in that folder, which is gone once the caller closes it. -1 after a failure. */
 bool file_open_unnamed(const char *folder, int *descriptor, struct error *err);
 /* Writes everything to an open descriptor; errno tells why not. */

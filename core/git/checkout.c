@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -82,26 +81,14 @@ static bool clear_place(struct checkout *checkout, const struct source_file *fil
     return interrupt_check(err) && directory_create(parent, err) && path_remove(*target, err);
 }
 
-static int create_file(const char *path, enum file_kind kind) {
-    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                kind == FILE_EXECUTABLE ? 0777 : 0666);
-}
-
-static bool close_written(int descriptor, bool written, const char *path, struct error *err) {
-    if (!written)
-        error_set_errno(err, "cannot write '%s'", path);
-    if (descriptor >= 0 && close(descriptor) != 0 && written)
-        return fail_errno(err, "cannot write '%s'", path);
-    return written;
+static mode_t mode_of(enum file_kind kind) {
+    return kind == FILE_EXECUTABLE ? 0777 : 0666;
 }
 
 static bool write_contents(struct checkout *checkout, const char *path, enum file_kind kind,
                            const char *bytes, size_t size, struct error *err) {
-    if (kind != FILE_LINK) {
-        int descriptor = create_file(path, kind);
-        return close_written(descriptor, descriptor >= 0 && file_write_all(descriptor, bytes, size),
-                             path, err);
-    }
+    if (kind != FILE_LINK)
+        return file_create(path, mode_of(kind), bytes, size, err);
     const char *target = arena_slice(&checkout->arena, bytes, size);
     if (!target)
         return fail_memory(err);
@@ -128,16 +115,7 @@ static bool copy_contents(struct checkout *checkout, const struct source_file *f
         return length >= 0 ? write_contents(checkout, target, FILE_LINK, text, (size_t)length, err)
                            : fail_errno(err, "cannot read the link '%s'", file->disk_path);
     }
-    int from = open(file->disk_path, O_RDONLY | O_CLOEXEC);
-    if (from < 0)
-        return fail_errno(err, "cannot read '%s'", file->disk_path);
-    int to = create_file(target, file->kind);
-    ssize_t sent = to < 0 ? -1 : 1;
-    while (sent > 0)
-        sent = sendfile(to, from, NULL, 1 << 30);
-    bool ok = close_written(to, sent == 0, target, err);
-    close(from);
-    return ok;
+    return file_copy(file->disk_path, target, mode_of(file->kind), err);
 }
 
 static bool copy_from_disk(struct checkout *checkout, const struct source_file *file,

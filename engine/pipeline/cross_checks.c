@@ -251,7 +251,10 @@ bool check_strays(struct check *check, struct error *err) {
     if (!task_run(&again.task, again.base, &again.comparison, err))
         return false;
     const char *reason = arena_format(
-        arena, "it is slower only while the sides share '%s': keep that in the checkout", stray);
+        arena,
+        "it is slower while the sides share '%s', but not where each starts without it. If that is "
+        "its data, the slowdown is real: have 'prepare' make the data inside the checkout",
+        stray);
     if (has_slowdown(check->comparison) && !comparison_is_slower(&again.comparison)) {
         check->comparison->seconds += again.comparison.seconds;
         return check_withhold(check, WITHHOLD_BLOCKS, reason, err);
@@ -261,8 +264,8 @@ bool check_strays(struct check *check, struct error *err) {
     return retrial_adopt(
         check, &again,
         arena_format(arena,
-                     "the sides shared '%s', so they were compared again, each with its own: "
-                     "keep it in the checkout to save the time",
+                     "the sides shared '%s', so they were compared again, each with its own, "
+                     "made anew: keep it in the checkout to save the time",
                      stray),
         err);
 }

@@ -13,6 +13,7 @@ struct leftovers {
         /* Outside the checkout it is a stray: see site_folders.h. */
         enum whereabouts { IN_CHECKOUT, IN_OWN_FOLDER, AT_FIXED_PATH } whereabouts;
         const char *path; /* from the folder of wick.yml; absolute for a stray */
+        bool is_copied;
     } * items;
     size_t count;
     double since; /* as in struct strays */

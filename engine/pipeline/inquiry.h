@@ -59,7 +59,8 @@ bool strays_find(const struct inquiry *inquiry, struct haul *haul, struct error 
 
 struct parting {
     enum whereabouts whereabouts;
-    struct strings paths; /* empty if there is no way */
+    struct strings paths;  /* empty if there is no way */
+    struct strings copies; /* as in struct strays */
 };
 bool parting_find(const struct group *group, const struct haul *haul, struct parting *parting,
                   struct error *err);

@@ -8,9 +8,12 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Each shows the next of the files that a first run writes. */
-enum { MOST_GUARDED_TRIES = 4 };
+enum { MOST_TRIES = 12 };
+/* One is made before every first run. */
+enum { LARGEST_COPY = 1 << 28 };
 
 /* An attempt that `is_bold` also takes those that are perhaps remade. A server may be listening in
  * the user's folders. */
@@ -25,16 +28,12 @@ static bool is_chosen(const struct haul *haul, const struct stray *stray, enum w
 
 struct attempt {
     const struct group *group;
-    const struct haul *haul;
     struct parting parting;
     struct strings caches;  /* of its paths: no run may get to the user's */
     struct strings to_make; /* of its paths: some run has yet to make them anew */
-    /* It has a file that the user's program has never been without, and that is not called a cache.
-     */
-    bool is_risky;
-    bool is_guarded;
-    struct strings
-        threatened; /* the user's files that its runs would have written; "" for a server */
+    bool has_only_named_caches;
+    struct pretence guard;
+    struct strings threatened; /* the user's files that its runs would write; "" for a server */
 };
 
 static bool has_used(const struct trace *trace, const char *stray) {
@@ -92,15 +91,13 @@ static bool list_threatened(struct attempt *attempt, const struct inquiry *run, 
 static bool try_side(struct attempt *attempt, enum role role, bool *works, struct error *err) {
     double since = attempt->group->experiment->built_at;
     const struct strays strays = {attempt->parting.paths, since, true,
-                                  attempt->parting.whereabouts == AT_FIXED_PATH};
+                                  attempt->parting.whereabouts == AT_FIXED_PATH,
+                                  attempt->parting.copies};
     struct inquiry run = inquiry_plan(attempt->group, role, NULL);
     struct suite suite = *run.site.suite;
     suite.strays = &strays;
     run.site.suite = &suite;
-    struct pretence guard = {.refuses_calls = attempt->is_risky,
-                             .expendable = attempt->haul->expendable};
-    bool is_guarded = attempt->is_guarded && !run.site.survey->avoids_ptrace;
-    bool ok = inquiry_trace(&run, is_guarded ? &guard : NULL, err) &&
+    bool ok = inquiry_trace(&run, run.site.survey->avoids_ptrace ? NULL : &attempt->guard, err) &&
               list_threatened(attempt, &run, err) && site_forget_strays(&run.site, err);
     *works = run.trace.succeeded && !attempt->threatened.count &&
              (strays.are_fixed || keeps_to_own_folders(attempt, &run.trace));
@@ -115,6 +112,7 @@ static bool try_sides(struct attempt *attempt, bool *works, struct error *err) {
     const enum role roles[] = {ROLE_HEAD, ROLE_BASE};
     struct set_aside set_aside = {0};
     bool ok = *works = true;
+    attempt->threatened = (struct strings){0};
     for (size_t i = 0; ok && parting->whereabouts == AT_FIXED_PATH && i < parting->paths.count; i++)
         ok = set_aside_add(group->experiment->arena, &set_aside, parting->paths.items[i], err);
     for (size_t i = 0; ok && *works && i < COUNT_OF(roles); i++)
@@ -123,37 +121,41 @@ static bool try_sides(struct attempt *attempt, bool *works, struct error *err) {
     return set_aside_put_back(&set_aside, err) && ok;
 }
 
-/* A first run may rewrite files that go with a stray, and those are still the user's. So each side
- * gets its own of them too. Failing that, only a cache or a new file may be missed at that price.
- */
-static bool make_attempt(struct attempt *attempt, bool *works, struct error *err) {
+static bool add_copies(struct attempt *attempt, struct error *err) {
     struct arena *arena = attempt->group->experiment->arena;
-    struct strings *paths = &attempt->parting.paths;
-    size_t planned = paths->count;
-    attempt->is_guarded = true;
-    for (int tries = 0; tries < MOST_GUARDED_TRIES; tries++) {
-        size_t count = paths->count;
-        attempt->threatened = (struct strings){0};
-        if (!try_sides(attempt, works, err))
-            return false;
-        if (*works || (!tries && !attempt->threatened.count))
-            return true;
-        if (attempt->parting.whereabouts == IN_OWN_FOLDER &&
-            !strings_contain(&attempt->threatened, "") &&
-            !strings_merge(arena, paths, &attempt->threatened, err))
-            return false;
-        if (paths->count == count)
-            break;
+    struct parting *parting = &attempt->parting;
+    bool ok = true;
+    for (size_t i = 0; ok && i < attempt->threatened.count; i++) {
+        const char *path = attempt->threatened.items[i];
+        struct stat status;
+        if (parting->whereabouts == IN_OWN_FOLDER && !strings_contain(&parting->paths, path) &&
+            stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= LARGEST_COPY)
+            ok = strings_add(arena, &parting->paths, path, err) &&
+                 strings_add(arena, &parting->copies, path, err);
     }
-    paths->items[paths->count = planned] = NULL;
-    attempt->is_guarded = false;
-    attempt->threatened = (struct strings){0};
-    return attempt->is_risky || try_sides(attempt, works, err);
+    return ok;
+}
+
+/* A first run may write files that go with a stray, and those are still the user's. So each side
+ * gets copies. A database that cannot be copied is safe if only a cache is missing. */
+static bool make_attempt(struct attempt *attempt, bool *works, struct error *err) {
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        size_t count = attempt->parting.copies.count;
+        if (!try_sides(attempt, works, err) || !add_copies(attempt, err))
+            return false;
+        if (attempt->parting.copies.count > count)
+            continue;
+        if (!attempt->threatened.count || !attempt->has_only_named_caches ||
+            attempt->guard.allows_updates)
+            break;
+        attempt->guard.allows_updates = true;
+    }
+    return true;
 }
 
 /* Leaves its paths empty if it would miss a cache, or be no bolder than the plain one. */
-static bool plan_attempt(struct attempt *attempt, bool is_bold, struct error *err) {
-    const struct haul *haul = attempt->haul;
+static bool plan_attempt(const struct haul *haul, bool is_bold, struct attempt *attempt,
+                         struct error *err) {
     struct arena *arena = attempt->group->experiment->arena;
     enum whereabouts way = attempt->parting.whereabouts;
     bool ok = true, is_whole = true, differs = !is_bold;
@@ -165,8 +167,11 @@ static bool plan_attempt(struct attempt *attempt, bool is_bold, struct error *er
             continue;
         }
         differs |= !is_certain;
-        attempt->is_risky |= !name_is_of_cache(stray->path) &&
-                             path_born_at(stray->path) < attempt->group->experiment->built_at;
+        bool is_named = name_is_of_cache(stray->path);
+        attempt->has_only_named_caches &= is_named;
+        /* The program has never been without such a file, and may reset a server. */
+        attempt->guard.refuses_calls |=
+            !is_named && path_born_at(stray->path) < attempt->group->experiment->built_at;
         ok = strings_add(arena, &attempt->parting.paths, stray->path, err) &&
              ((is_certain && !stray->is_cache) ||
               strings_add(arena, &attempt->caches, stray->path, err)) &&
@@ -183,8 +188,10 @@ bool parting_find(const struct group *group, const struct haul *haul, struct par
     bool works = false;
     for (int is_bold = 1; is_bold >= 0 && !works; is_bold--) {
         for (enum whereabouts way = IN_OWN_FOLDER; way <= AT_FIXED_PATH && !works; way++) {
-            struct attempt attempt = {group, haul, .parting.whereabouts = way};
-            if (!plan_attempt(&attempt, is_bold, err) ||
+            struct attempt attempt = {group, .parting.whereabouts = way,
+                                      .has_only_named_caches = true,
+                                      .guard.expendable = haul->expendable};
+            if (!plan_attempt(haul, is_bold, &attempt, err) ||
                 (attempt.parting.paths.count && !make_attempt(&attempt, &works, err)))
                 return false;
             if (works)

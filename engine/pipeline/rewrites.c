@@ -89,7 +89,7 @@ static const char *from_project(struct arena *arena, const struct build *build, 
 }
 
 static bool add_leftover(const struct inquiry *inquiry, enum whereabouts whereabouts,
-                         const char *added, struct error *err) {
+                         const char *added, bool is_copied, struct error *err) {
     struct experiment *experiment = inquiry->group->experiment;
     const struct site *site = &inquiry->site;
     struct leftovers *all = &experiment->leftovers;
@@ -104,7 +104,7 @@ static bool add_leftover(const struct inquiry *inquiry, enum whereabouts whereab
             return true;
     struct leftover *slot = ARENA_APPEND(experiment->arena, all->items, all->count);
     if (slot)
-        *slot = (struct leftover){site->suite->name, whereabouts, path};
+        *slot = (struct leftover){site->suite->name, whereabouts, path, is_copied};
     return slot || fail_memory(err);
 }
 
@@ -126,7 +126,8 @@ static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
              !strings_contain_sorted(&built, path.text + (path_name(root) - root));
              path = path_above(path.text))
             added = path;
-        if (*added.text && !add_leftover(inquiry, IN_CHECKOUT, path_within(root, added.text), err))
+        if (*added.text &&
+            !add_leftover(inquiry, IN_CHECKOUT, path_within(root, added.text), false, err))
             return false;
     }
     return true;
@@ -162,11 +163,13 @@ static bool check_leftovers(struct inquiry *first, const char **shared, struct e
 
     struct parting parting;
     if (known)
-        parting = (struct parting){known->are_fixed ? AT_FIXED_PATH : IN_OWN_FOLDER, known->paths};
+        parting = (struct parting){known->are_fixed ? AT_FIXED_PATH : IN_OWN_FOLDER, known->paths,
+                                   known->copies};
     else
         ok = ok && parting_find(group, &haul, &parting, err);
     for (size_t i = 0; ok && i < parting.paths.count; i++)
-        ok = add_leftover(first, parting.whereabouts, parting.paths.items[i], err);
+        ok = add_leftover(first, parting.whereabouts, parting.paths.items[i],
+                          strings_contain(&parting.copies, parting.paths.items[i]), err);
     *shared = ok && (known || !parting.paths.count) ? find_cache(&haul) : NULL;
     return ok;
 }

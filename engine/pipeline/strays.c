@@ -194,6 +194,14 @@ static bool widen_or_settle(struct search *search, const char *needed, struct er
            add_stray(scratch, &search->open, (struct stray){.path = above.text}, err);
 }
 
+/* SQLite would make any database that is missing, but an empty one is not the user's data. */
+static enum remaking remaking_of(const struct trace_entry *wish) {
+    if (wish->kind == RECORD_REMAKES)
+        return REMADE;
+    return directory_exists(wish->path) || name_is_of_cache(wish->path) ? PERHAPS_REMADE
+                                                                        : NOT_REMADE;
+}
+
 /* Clears `*goes_on` if a further run would tell no more. */
 static bool learn(struct search *search, const struct trace *trace, bool *goes_on,
                   struct error *err) {
@@ -207,8 +215,7 @@ static bool learn(struct search *search, const struct trace *trace, bool *goes_o
         if (wish->kind == RECORD_MISSES)
             needed = wish->path;
         else if (!ends_thwarted)
-            ok = settle(search, wish->path, wish->kind == RECORD_REMAKES ? REMADE : PERHAPS_REMADE,
-                        err);
+            ok = settle(search, wish->path, remaking_of(wish), err);
     }
     bool has_news = search->open.count < before;
     search->must_guess = (ends_thwarted || has_called) && !trace->succeeded;

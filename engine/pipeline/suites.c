@@ -65,7 +65,8 @@ static bool apply_to_suite(struct arena *arena, const struct leftovers *leftover
             text_add_shell_word(&words, leftover->path);
         else if (!strays.paths.count ||
                  strays.are_fixed == (leftover->whereabouts == AT_FIXED_PATH))
-            ok = strings_add(arena, &strays.paths, leftover->path, err);
+            ok = strings_add(arena, &strays.paths, leftover->path, err) &&
+                 (!leftover->is_copied || strings_add(arena, &strays.copies, leftover->path, err));
         if (strays.paths.count == 1 && leftover->whereabouts != IN_CHECKOUT)
             strays.are_fixed = leftover->whereabouts == AT_FIXED_PATH;
     }

@@ -260,8 +260,8 @@ static void add_paths(struct buffer *list, const struct strings *paths) {
 
 static bool write_pretence(const char *file, const struct pretence *pretence, struct error *err) {
     struct buffer list = {0};
-    buffer_format(&list, "%f %f %d", pretence->since, pretence->logs_since,
-                  pretence->refuses_calls);
+    buffer_format(&list, "%f %f %d %d", pretence->since, pretence->logs_since,
+                  pretence->refuses_calls, pretence->allows_updates);
     buffer_add_char(&list, '\0');
     add_paths(&list, &pretence->hidden);
     add_paths(&list, &pretence->expendable);

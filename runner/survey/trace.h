@@ -77,7 +77,7 @@ struct trace {
 /* As in the tracer's pretence.h. It takes ptrace. */
 struct pretence {
     double since, logs_since;
-    bool refuses_calls;
+    bool refuses_calls, allows_updates;
     struct strings hidden, expendable;
 };
 

@@ -165,7 +165,7 @@ def test_data_that_one_suite_adds_to_is_no_cache_of_another(repo, scratch):
     repo.wick("compare", "HEAD~", "HEAD", env={"HOME": scratch})
     commit_list(repo, 300, 300)
     report = repo.json("compare", "HEAD~", "HEAD", status=1, env={"HOME": scratch})
-    assert [(row["verdict"], "only while the sides share" in row.get("note", ""))
+    assert [(row["verdict"], "while the sides share" in row.get("note", ""))
             for row in report["benchmarks"]] == [("regressed", False), ("incomparable", True)]
 
 
@@ -257,13 +257,26 @@ def test_a_cache_is_found_although_its_making_starts_with_a_log(repo, scratch):
     assert contents(scratch) == before
 
 
-@pytest.mark.parametrize("name, is_there", [("cache", True), ("made", False)])
-def test_data_that_is_opened_for_writing_is_no_bar_to_first_runs(repo, scratch, name, is_there):
+@pytest.mark.parametrize("name, is_there, at", [
+    ("cache", True, "~"), ("made", True, "~"), ("made", False, "~"), ("cache", True, "{}")])
+def test_first_runs_have_the_data_that_they_open_for_writing(repo, scratch, name, is_there, at):
     (scratch / "database").write_text("rows\n")
     if is_there:
         (scratch / name).write_text("\n")
-    script = f"grep -q rows <>~/database\ncat ~/{name} || {{ ns=$NS; echo >~/{name}; }}"
+    # As SQLite opens it.
+    script = (f"at={at.format(scratch)}; data=$(cat <>$at/database || cat $at/database)\n"
+              f"cat ~/{name} || {{ [ -z $data ] || ns=$NS; echo >~/{name}; }}")
     assert change(repo, script, 1, HOME=scratch)["change"] == 2
+
+
+@pytest.mark.parametrize("count, at, status", [(5, "~", 1), (20, "~", 3), (1, "{}", 3)])
+def test_what_a_first_run_writes_is_never_the_users(repo, scratch, count, at, status):
+    for name in "cache", *range(count):
+        (scratch / str(name)).write_text("edited\n")
+    before = contents(scratch)
+    defaults = "".join(f"echo >{at.format(scratch)}/{i}; " for i in range(count))
+    change(repo, f"cat ~/cache || {{ ns=$NS; echo >~/cache; {defaults}}}", status, HOME=scratch)
+    assert contents(scratch) == before
 
 
 def test_output_and_what_prepare_writes_hide_no_cache(repo, scratch):

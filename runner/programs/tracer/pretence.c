@@ -20,7 +20,7 @@ struct paths {
 };
 
 static double since, logs_since;
-static bool refuses_calls;
+static bool refuses_calls, allows_updates;
 static struct paths hidden, expendable;
 
 static int by_text(const void *left, const void *right) {
@@ -51,7 +51,8 @@ bool pretence_read(FILE *list) {
         char *rest;
         since = strtod(item, &rest);
         logs_since = strtod(rest, &rest);
-        refuses_calls = strtod(rest, NULL) > 0;
+        refuses_calls = strtod(rest, &rest) > 0;
+        allows_updates = strtod(rest, NULL) > 0;
     }
     free(item);
     return ok && since > 0 && read_paths(list, &hidden) && read_paths(list, &expendable);
@@ -131,8 +132,9 @@ static const char *find_victim(const struct request *request) {
     bool appends =
         (flags & (O_APPEND | O_TRUNC)) == O_APPEND && stat(request->path, &status) == 0 &&
         (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec >= logs_since;
-    bool writes =
-        purpose == CREATES || purpose == SHORTENS || (flags & (O_ACCMODE | O_TRUNC) && !appends);
+    bool updates = allows_updates && (flags & (O_ACCMODE | O_TRUNC)) == O_RDWR;
+    bool writes = purpose == CREATES || purpose == SHORTENS ||
+                  (flags & (O_ACCMODE | O_TRUNC) && !appends && !updates);
     if (request->source && is_old(request->source, false))
         return request->source;
     return (writes || purpose == REMOVES || purpose == REPLACES) && is_old(request->path, writes)

@@ -5,9 +5,10 @@
  * expendable.
  *
  * The list has a head, the paths to hide, an empty item, the expendable paths, and another empty
- * item. Each item ends with a NUL, and no path has a link. The head has three numbers: the time, in
+ * item. Each item ends with a NUL, and no path has a link. The head has four numbers: the time, in
  * seconds since 1970, before which an old file was born; the time since which one must have changed
- * to be taken for a log, which may grow; and 1 if no server may be called. */
+ * to be taken for a log, which may grow; 1 if no server may be called; and 1 if an old file may be
+ * opened for both reading and writing, as databases are. */
 #pragma once
 
 #include "calls.h"
