@@ -106,6 +106,10 @@ static bool add_candidate(const struct inquiry *inquiry, const struct use *use, 
     struct stray stray = {use->path, is_left_over,
                           .is_cache = is_left_over && is_untouched &&
                                       !setting_get(site->suite->settings, "prepare")};
+    /* Nothing would guard the user's other files from a run without this one. */
+    if (site->survey->avoids_ptrace && !stray.is_cache && !name_is_of_cache(use->path) &&
+        path_born_at(use->path) < inquiry->group->experiment->built_at)
+        stray.is_new = false;
     return add_stray(arena, candidates, stray, err) &&
            (!stray.is_cache || is_listed ||
             file_append(list_of(site).text, line.text, strlen(line.text), err));

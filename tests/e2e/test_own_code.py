@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from own_code_support import (
-    PYTHON, PYTHON_BENCH, compile_c, harness, install, measure, refusal, result)
+    FORBID_PTRACE, PYTHON, PYTHON_BENCH, compile_c, harness, install, measure, refusal, result)
 from support import rows
 
 pytestmark = pytest.mark.slow
@@ -173,21 +173,6 @@ def test_an_installed_jar_is_refused_unless_the_checkouts_comes_first(repo, tmp_
     assert f"'{tmp_path}/codec-1.0.jar' in place of" in refusal(repo)
     repo.commit({"wick.yml": harness(f"sh java.sh own.jar {tmp_path}/codec-1.0.jar", copy)})
     assert measure(repo) == [100]
-
-
-FORBID_PTRACE = """#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-__attribute__((constructor)) static void forbid(void) {
-    struct sock_filter steps[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_ptrace, 0, 1),
-        BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | 1), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, steps});
-}
-"""
 
 
 def test_stand_ins_are_found_where_ptrace_is_forbidden(repo, tmp_path):

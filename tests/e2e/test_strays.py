@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from own_code_support import FORBID_PTRACE, compile_c
 from support import BUILD
 from test_leftovers import CACHING
 from test_sides import notes
@@ -276,6 +277,18 @@ def test_what_a_first_run_writes_is_never_the_users(repo, scratch, count, at, st
     before = contents(scratch)
     defaults = "".join(f"echo >{at.format(scratch)}/{i}; " for i in range(count))
     change(repo, f"cat ~/cache || {{ ns=$NS; echo >~/cache; {defaults}}}", status, HOME=scratch)
+    assert contents(scratch) == before
+
+
+@pytest.mark.parametrize("name, status", [("cache", 1), ("last-run", 0)])
+def test_without_ptrace_an_old_file_goes_by_its_name(repo, scratch, tmp_path, name, status):
+    compile_c(FORBID_PTRACE, tmp_path / "forbid.so", "-shared", "-fPIC")
+    for each in name, "notes":
+        (scratch / each).write_text("\n")
+    before = contents(scratch)
+    harm = "" if status else "echo afresh >~/notes;"
+    script = f"cat ~/{name} || {{ ns=$NS; {harm} }}; echo >~/{name}"
+    change(repo, script, status, HOME=scratch, LD_PRELOAD=tmp_path / "forbid.so")
     assert contents(scratch) == before
 
 
