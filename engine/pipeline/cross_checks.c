@@ -198,9 +198,9 @@ static bool check_first_runs(const struct check *check, struct error *err) {
     return check_ask_for_a_look(check, unfairness, unfairness, err);
 }
 
+/* Not one that needs a look only because its comparison was unfair. */
 static bool is_slowdown(const struct row *row) {
-    return row_blocks(row) ||
-           (row_needs_look(row) && row->estimate.known && row->doubt != DOUBT_UNFAIR);
+    return row_is_slower(row) && row->doubt != DOUBT_UNFAIR;
 }
 
 static bool has_slowdown(const struct comparison *comparison) {

@@ -52,6 +52,9 @@ struct haul {
     bool has_servers;
 };
 bool name_is_of_cache(const char *path);
+/* Whether it is older than the runs, and not called a cache. A program that lacks it may take
+ * itself to be new. */
+bool stray_may_be_state(const struct experiment *experiment, const char *path);
 /* Adds those of a traced run that are caches, or may be. That can take further runs. */
 bool strays_find(const struct inquiry *inquiry, struct haul *haul, struct error *err);
 

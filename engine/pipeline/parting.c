@@ -167,11 +167,8 @@ static bool plan_attempt(const struct haul *haul, bool is_bold, struct attempt *
             continue;
         }
         differs |= !is_certain;
-        bool is_named = name_is_of_cache(stray->path);
-        attempt->has_only_named_caches &= is_named;
-        /* The program has never been without such a file, and may reset a server. */
-        attempt->guard.refuses_calls |=
-            !is_named && path_born_at(stray->path) < attempt->group->experiment->built_at;
+        attempt->has_only_named_caches &= name_is_of_cache(stray->path);
+        attempt->guard.refuses_calls |= stray_may_be_state(attempt->group->experiment, stray->path);
         ok = strings_add(arena, &attempt->parting.paths, stray->path, err) &&
              ((is_certain && !stray->is_cache) ||
               strings_add(arena, &attempt->caches, stray->path, err)) &&

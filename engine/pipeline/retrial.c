@@ -1,11 +1,13 @@
 #include "engine/pipeline/retrial.h"
 
+bool row_is_slower(const struct row *row) {
+    return row_blocks(row) || (row_needs_look(row) && row->estimate.known);
+}
+
 bool comparison_is_slower(const struct comparison *comparison) {
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        const struct row *row = &comparison->rows[i];
-        if (row_blocks(row) || (row_needs_look(row) && row->estimate.known))
+    for (size_t i = 0; i < comparison->row_count; i++)
+        if (row_is_slower(&comparison->rows[i]))
             return true;
-    }
     return false;
 }
 

@@ -50,6 +50,10 @@ bool name_is_of_cache(const char *path) {
     return strcasestr(path_name(path), "cache") || path_lies_in(".cache [Cc]ache *[-_]cache", path);
 }
 
+bool stray_may_be_state(const struct experiment *experiment, const char *path) {
+    return !name_is_of_cache(path) && path_born_at(path) < experiment->built_at;
+}
+
 static bool is_parted(const struct strays *strays, const char *path) {
     for (size_t i = 0; strays && i < strays->paths.count; i++)
         if (path_within(strays->paths.items[i], path))
@@ -97,7 +101,7 @@ static bool add_candidate(const struct inquiry *inquiry, const struct use *use, 
     double changed = path_changed_at(use->path);
     bool is_untouched = changed < inquiry->began, is_read = use->kind == RECORD_READ;
     struct path line = line_of(use->path);
-    /* What another suite wrote, and now has copies of, stays as it is for this one. */
+    /* What another suite wrote, and now has its own of, stays as it is for this one. */
     bool is_listed = strstr(list, line.text) && !is_parted_for_any_suite(inquiry, use->path);
     bool is_left_over = is_listed || (is_read && inquiry_is_left_over(inquiry, use));
     if (!is_left_over && !(changed && (is_read || is_untouched) && may_spare_work(inquiry, use)))
@@ -107,8 +111,8 @@ static bool add_candidate(const struct inquiry *inquiry, const struct use *use, 
                           .is_cache = is_left_over && is_untouched &&
                                       !setting_get(site->suite->settings, "prepare")};
     /* Nothing would guard the user's other files from a run without this one. */
-    if (site->survey->avoids_ptrace && !stray.is_cache && !name_is_of_cache(use->path) &&
-        path_born_at(use->path) < inquiry->group->experiment->built_at)
+    if (site->survey->avoids_ptrace && !stray.is_cache &&
+        stray_may_be_state(inquiry->group->experiment, use->path))
         stray.is_new = false;
     return add_stray(arena, candidates, stray, err) &&
            (!stray.is_cache || is_listed ||

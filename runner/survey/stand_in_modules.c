@@ -118,6 +118,18 @@ bool stand_in_is_module(const struct lookup *lookup, struct stand_in *found) {
     return found->own;
 }
 
+/* `module` is a path from a folder of the search path. */
+static bool installs_module(const struct lookup *lookup, const char *module) {
+    struct strings files = inventory_named(lookup->inventory, path_name(module));
+    for (size_t i = 0; i < files.count; i++) {
+        struct path path = lookup_path(lookup, files.items[i]), root = language_root(path.text);
+        if (text_equal(path_within(root.text, path.text), module) &&
+            is_root_of_python_project(root.text) && !path_is_aside(files.items[i]))
+            return true;
+    }
+    return false;
+}
+
 /* A server that was running already cannot have had it from the checkout, wherever it was found. */
 bool stand_in_is_served_module(const struct lookup *lookup, struct stand_in *found) {
     const struct use *use = lookup->use;
@@ -125,18 +137,11 @@ bool stand_in_is_served_module(const struct lookup *lookup, struct stand_in *fou
     if (!use->is_of_server || !lookup->trace->caller ||
         !name_matches(languages[PYTHON].runtimes, use->path))
         return false;
-    for (size_t i = 0; i < 2 * imports->count; i++) {
-        struct path module = path_format(i % 2 ? "%s.py" : "%s/__init__.py", imports->items[i / 2]);
-        struct strings files = inventory_named(lookup->inventory, path_name(module.text));
-        for (size_t k = 0; k < files.count; k++) {
-            struct path path = lookup_path(lookup, files.items[k]), root = language_root(path.text);
-            if (text_equal(path_within(root.text, path.text), module.text) &&
-                is_root_of_python_project(root.text) && !path_is_aside(files.items[k])) {
-                found->origin = "with another copy of your package";
-                return true;
-            }
-        }
-    }
+    found->origin = "with another copy of your package";
+    for (size_t i = 0; i < imports->count; i++)
+        if (installs_module(lookup, path_format("%s/__init__.py", imports->items[i]).text) ||
+            installs_module(lookup, path_format("%s.py", imports->items[i]).text))
+            return true;
     return false;
 }
 

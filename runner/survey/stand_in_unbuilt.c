@@ -87,17 +87,17 @@ static bool has_main(const char *source) {
 struct suspicion {
     bool is_mentioned, is_target;
     bool is_alone; /* none of the checkout's compiled code ran */
+    /* A library's program may lie in `tools`, but so may what only prepares the input. */
+    bool may_lie_aside;
 };
 
 static bool is_made_from(const struct lookup *lookup, const char *own, struct suspicion suspicion) {
     const struct use *use = lookup->use;
+    bool is_aside = path_is_aside(own);
+    if (is_aside && !suspicion.may_lie_aside)
+        return false;
     struct path source = lookup_path(lookup, own);
     bool has_name = suspicion.is_target || is_called(lookup, own, use->name);
-    bool is_aside = path_is_aside(own);
-    /* A library's program may lie in `tools`, but so may what only prepares the input. */
-    if (is_aside &&
-        !(suspicion.is_target && suspicion.is_alone && !trace_has_own_module(lookup->trace)))
-        return false;
     if (!(has_name || suspicion.is_mentioned) || !has_main(source.text))
         return false;
     struct quotations texts = program_find_quotations(use->path, source.text);
@@ -138,6 +138,8 @@ bool stand_in_is_unbuilt(const struct lookup *lookup, struct stand_in *found) {
         return false;
     suspicion.is_mentioned = is_in_build_script(lookup, "*", "*");
     suspicion.is_target = suspicion.is_mentioned && is_target(lookup);
+    suspicion.may_lie_aside =
+        suspicion.is_target && suspicion.is_alone && !trace_has_own_module(lookup->trace);
     const struct strings *files = &lookup->inventory->files;
     for (size_t i = 0; !found->own && i < files->count; i++) {
         const char *own = files->items[i];

@@ -200,7 +200,8 @@ def test_the_users_data_and_databases_are_no_caches(repo, scratch):
 
 
 @pytest.mark.parametrize("harm, status", [
-    ("echo >~/other", 1), ("echo >>~/other", 1), ("echo >~/new; mv ~/new {0}/other", 3),
+    ("echo >~/other", 1), ("echo >>~/other", 1), ("rm ~/folder/other", 1),
+    ("echo >~/new; mv ~/new {0}/other", 3),
     ("rm {0}/folder/other", 3), ("mv {0}/folder {0}/moved", 3)])
 def test_no_run_without_a_file_costs_the_user_another(repo, scratch, harm, status):
     (scratch / "folder").mkdir()
