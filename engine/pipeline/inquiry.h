@@ -43,12 +43,14 @@ struct haul {
     struct stray {
         const char *path; /* of a file, or of a folder that holds only such */
         bool is_new;      /* a build or a run has written it */
+        bool is_made;     /* one has created it, also in an earlier comparison */
         bool is_cache;    /* so the sides must not share it */
         /* What a run does that seems to lack it. */
         enum remaking { NOT_REMADE, PERHAPS_REMADE, REMADE } remaking;
     } * items;
     size_t count;
     struct strings expendable; /* wick's own files, and those that every run writes afresh */
+    struct strings fetched;    /* what `prepare` has made without the checkout's code or data */
     bool has_servers;
 };
 bool name_is_of_cache(const char *path);
@@ -57,6 +59,9 @@ bool name_is_of_cache(const char *path);
 bool stray_may_be_state(const struct experiment *experiment, const char *path);
 /* Adds those of a traced run that are caches, or may be. That can take further runs. */
 bool strays_find(const struct inquiry *inquiry, struct haul *haul, struct error *err);
+/* Once both sides are in the haul: drops those that are data after all, and remembers the rest for
+ * later comparisons at that site. */
+bool strays_conclude(const struct site *site, struct haul *haul, struct error *err);
 
 /* parting.c: a way for each side to have its own. */
 

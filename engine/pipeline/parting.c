@@ -15,15 +15,20 @@ enum { MOST_TRIES = 12 };
 /* One is made before every first run. */
 enum { LARGEST_COPY = 1 << 28 };
 
+/* The system may remove these at any time. */
+static const char SCRATCH_FILES[] = "/tmp/* /var/tmp/* /dev/shm/* /var/cache/* */.cache/*";
+
 /* An attempt that `is_bold` also takes those that are perhaps remade. A server may be listening in
- * the user's folders. */
+ * the user's folders, or have a file that says so. */
 static bool is_chosen(const struct haul *haul, const struct stray *stray, enum whereabouts way,
                       bool is_bold) {
     bool is_likely = stray->remaking == REMADE || (is_bold && stray->remaking);
     if (way == IN_OWN_FOLDER)
         return !haul->has_servers && (stray->is_new || is_likely);
-    return is_likely && may_be_set_aside(stray->path) &&
-           (stray->is_cache || name_is_of_cache(stray->path));
+    bool is_cache = is_likely && (stray->is_cache || name_is_of_cache(stray->path));
+    return (stray->is_made ? is_cache || !haul->has_servers
+                           : is_cache && name_matches(SCRATCH_FILES, stray->path)) &&
+           may_be_set_aside(stray->path);
 }
 
 struct attempt {

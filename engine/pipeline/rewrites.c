@@ -108,12 +108,15 @@ static bool add_leftover(const struct inquiry *inquiry, enum whereabouts whereab
     return slot || fail_memory(err);
 }
 
-/* Each is the topmost folder that the build did not have, or the file itself. */
+/* Each is the topmost folder that the build did not have, or the file itself. No run would lack
+ * what `prepare` makes. */
 static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
     const struct trace *trace = &inquiry->trace;
     struct strings built = {0};
     for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++) {
-        if (!use->own || !inquiry_is_left_over(inquiry, use))
+        if (!use->own || !inquiry_is_left_over(inquiry, use) ||
+            (strings_contain_sorted(&trace->prepared, use->path) &&
+             path_changed_at(use->path) < inquiry->began))
             continue;
         if (!built.count &&
             !seal_list_names(&inquiry->scratch, path_above(inquiry->site.build->directory).text,
@@ -162,6 +165,7 @@ static bool check_leftovers(struct inquiry *first, const char **shared, struct e
     }
 
     struct parting parting;
+    ok = ok && strays_conclude(&first->site, &haul, err);
     if (known)
         parting = (struct parting){known->are_fixed ? AT_FIXED_PATH : IN_OWN_FOLDER, known->paths,
                                    known->copies};

@@ -18,13 +18,12 @@ static struct path folder_of(const char *path) {
 }
 
 static struct path keeping_place(const char *path) {
-    return path_format("%s/yours", folder_of(path).text);
+    return path_format("%s/" USERS_STRAY, folder_of(path).text);
 }
 
 bool may_be_set_aside(const char *path) {
     struct stat status;
-    return name_matches("/tmp/* /var/tmp/* /dev/shm/* /var/cache/* */.cache/*", path) &&
-           strlen(path_name(path)) + strlen(WAITING_STRAYS) <= NAME_MAX &&
+    return strlen(path_name(path)) + strlen(WAITING_STRAYS) <= NAME_MAX &&
            lstat(path, &status) == 0 && status.st_uid == geteuid() &&
            access(path_above(path).text, W_OK) == 0;
 }
@@ -56,7 +55,8 @@ bool set_aside_add(struct arena *arena, struct set_aside *list, const char *path
     kept->path = path;
     struct path place = keeping_place(path);
     if (lock_folder(path, &kept->lock, err)) {
-        if (file_exists(place.text) ? path_remove(path, err) : path_move(path, place.text, err))
+        if (file_exists(place.text) ? stray_discard(path, path, err)
+                                    : path_move(path, place.text, err))
             return true;
         close(kept->lock);
     }
@@ -64,11 +64,23 @@ bool set_aside_add(struct arena *arena, struct set_aside *list, const char *path
     return false;
 }
 
+static bool discard_waiting(const char *path, struct error *err) {
+    struct arena scratch = {0};
+    struct strings names = {0};
+    struct path folder = folder_of(path);
+    bool ok = directory_list(&scratch, folder.text, &names, err);
+    for (size_t i = 0; ok && i < names.count; i++)
+        ok = text_equal(names.items[i], USERS_STRAY) ||
+             stray_discard(path, path_format("%s/%s", folder.text, names.items[i]).text, err);
+    arena_release(&scratch);
+    return ok;
+}
+
 bool set_aside_put_back(struct set_aside *list, struct error *err) {
     bool ok = true;
     while (list->count) {
         const struct kept_stray *kept = &list->items[--list->count];
-        ok &= path_remove(kept->path, err) &&
+        ok &= discard_waiting(kept->path, err) && stray_discard(kept->path, kept->path, err) &&
               path_move(keeping_place(kept->path).text, kept->path, err) &&
               path_remove(folder_of(kept->path).text, err);
         close(kept->lock);

@@ -2,22 +2,25 @@
  * told from the user's data by what a run does that seems to lack it: it makes a cache anew. */
 #include "engine/pipeline/inquiry.h"
 
+#include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/build/cache.h"
 #include "runner/site_folders.h"
+#include "runner/survey/containers.h"
 #include "runner/survey/products.h"
 #include "runner/survey/stand_in.h"
 #include "runner/survey/survey.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Runs that seem to lack files, for one side of a group. */
 enum { MOST_PROBES = 12 };
 
-/* A cache outlasts the comparison, and without ptrace the next would take it for the user's own
- * data. So the build cache has a list of them, with their dates. */
+/* What a run has made outlasts the comparison, and the next could take it for the user's own data.
+ * So the build cache has a list of them, with their dates. */
 enum { LIST_LIMIT = 1 << 28 };
 
 static struct path list_of(const struct site *site) {
@@ -25,7 +28,15 @@ static struct path list_of(const struct site *site) {
 }
 
 static struct path line_of(const char *path) {
-    return path_format("%f %s\n", path_changed_at(path), path);
+    struct stat status = {0};
+    (void)stat(path, &status);
+    return path_format("%f %s\n", in_seconds(status.st_mtim), path);
+}
+
+/* The caller releases it. */
+static bool read_list(const struct site *site, struct buffer *list, struct error *err) {
+    struct path file = list_of(site);
+    return !file_exists(file.text) || file_read(file.text, LIST_LIMIT, list, err);
 }
 
 static struct stray *find_stray(const struct haul *haul, const char *path) {
@@ -100,31 +111,30 @@ static bool add_candidate(const struct inquiry *inquiry, const struct use *use, 
         return true;
     double changed = path_changed_at(use->path);
     bool is_untouched = changed < inquiry->began, is_read = use->kind == RECORD_READ;
-    struct path line = line_of(use->path);
     /* What another suite wrote, and now has its own of, stays as it is for this one. */
-    bool is_listed = strstr(list, line.text) && !is_parted_for_any_suite(inquiry, use->path);
+    bool is_listed =
+        strstr(list, line_of(use->path).text) && !is_parted_for_any_suite(inquiry, use->path);
     bool is_left_over = is_listed || (is_read && inquiry_is_left_over(inquiry, use));
     if (!is_left_over && !(changed && (is_read || is_untouched) && may_spare_work(inquiry, use)))
         return true;
+    bool is_made = is_listed || (is_left_over &&
+                                 path_born_at(use->path) >= inquiry->group->experiment->built_at);
     /* A `prepare` may well have made it, once and for all. */
-    struct stray stray = {use->path, is_left_over,
+    struct stray stray = {use->path, is_left_over, is_made,
                           .is_cache = is_left_over && is_untouched &&
                                       !setting_get(site->suite->settings, "prepare")};
     /* Nothing would guard the user's other files from a run without this one. */
     if (site->survey->avoids_ptrace && !stray.is_cache &&
         stray_may_be_state(inquiry->group->experiment, use->path))
         stray.is_new = false;
-    return add_stray(arena, candidates, stray, err) &&
-           (!stray.is_cache || is_listed ||
-            file_append(list_of(site).text, line.text, strlen(line.text), err));
+    return add_stray(arena, candidates, stray, err);
 }
 
 static bool list_candidates(const struct inquiry *inquiry, struct arena *arena,
                             struct haul *candidates, struct error *err) {
     const struct trace *trace = &inquiry->trace;
-    struct path file = list_of(&inquiry->site);
     struct buffer list = {0};
-    bool ok = !file_exists(file.text) || file_read(file.text, LIST_LIMIT, &list, err);
+    bool ok = read_list(&inquiry->site, &list, err);
     for (size_t i = 0; ok && i < trace->count + trace->glance_count; i++)
         ok = add_candidate(inquiry,
                            i < trace->count ? &trace->uses[i] : &trace->glances[i - trace->count],
@@ -158,6 +168,7 @@ static bool keep(struct search *search, struct stray stray, struct error *err) {
         return !(stray.is_new || stray.remaking) ||
                add_stray(search->arena, search->haul, stray, err);
     known->is_new |= stray.is_new;
+    known->is_made |= stray.is_made;
     known->is_cache |= stray.is_cache;
     known->remaking = stray.remaking > known->remaking ? stray.remaking : known->remaking;
     return true;
@@ -260,13 +271,31 @@ static bool list_expendable(const struct inquiry *inquiry, struct arena *arena,
     return ok;
 }
 
+/* A download, say, is as good for one side as for the other. */
+static bool list_fetched(const struct inquiry *inquiry, struct search *search, struct error *err) {
+    const struct trace *trace = &inquiry->trace;
+    struct strings used = trace->prepared_with;
+    bool is_own = false;
+    bool ok =
+        !trace->prepared.count || containers_find_own_code(&search->scratch, &inquiry->site,
+                                                           &(struct trace){0}, &used, &is_own, err);
+    for (size_t i = 0; i < used.count; i++)
+        is_own |= !is_code_name(path_name(used.items[i])) &&
+                  !directory_exists(site_path(&inquiry->site, used.items[i]).text);
+    for (size_t i = 0; ok && !is_own && i < trace->prepared.count; i++)
+        ok = strings_add(search->arena, &search->haul->fetched,
+                         arena_text(search->arena, trace->prepared.items[i]), err);
+    return ok;
+}
+
 bool strays_find(const struct inquiry *inquiry, struct haul *haul, struct error *err) {
     struct search search = {.haul = haul,
                             .arena = inquiry->group->experiment->arena,
                             .probes_left = MOST_PROBES,
                             .must_guess = inquiry->site.survey->avoids_ptrace};
     bool ok = list_candidates(inquiry, &search.scratch, &search.open, err) &&
-              list_expendable(inquiry, search.arena, &haul->expendable, err);
+              list_expendable(inquiry, search.arena, &haul->expendable, err) &&
+              list_fetched(inquiry, &search, err);
     bool goes_on = !inquiry->site.survey->avoids_ptrace && !inquiry->site.suite->strays;
     haul->has_servers |= inquiry->trace.has_servers;
     for (; ok && goes_on && search.open.count && search.probes_left; search.probes_left--)
@@ -279,5 +308,24 @@ bool strays_find(const struct inquiry *inquiry, struct haul *haul, struct error 
         ok = keep(&search, stray, err);
     }
     arena_release(&search.scratch);
+    return ok;
+}
+
+bool strays_conclude(const struct site *site, struct haul *haul, struct error *err) {
+    struct buffer list = {0};
+    bool ok = !haul->count || read_list(site, &list, err);
+    size_t left = 0;
+    strings_sort(&haul->fetched);
+    for (size_t i = 0; ok && i < haul->count; i++) {
+        struct stray stray = haul->items[i];
+        if (!stray.is_cache && strings_contain_sorted(&haul->fetched, stray.path))
+            continue;
+        haul->items[left++] = stray;
+        struct path line = line_of(stray.path);
+        ok = !stray.is_made || strstr(buffer_text(&list), line.text) ||
+             file_append(list_of(site).text, line.text, strlen(line.text), err);
+    }
+    haul->count = left;
+    buffer_release(&list);
     return ok;
 }

@@ -207,17 +207,29 @@ static bool still_runs(const struct trace_entry *entry) {
                                   : text_equal(path_name(entry->program), path_name(running));
 }
 
+static bool list_prepared(struct arena *arena, const char *checkout, const struct trace_log *report,
+                          struct trace *trace, struct error *err) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < report->count; i++) {
+        const struct trace_entry *entry = &report->entries[i];
+        const char *own = path_within(checkout, entry->path);
+        char real[PATH_MAX];
+        if (entry->kind == RECORD_EMPTIED && realpath(entry->path, real))
+            ok = strings_add(arena, &trace->prepared, arena_text(arena, real), err);
+        else if (own && realpath(entry->path, real) && (own = path_within(checkout, real)))
+            ok = strings_add(arena, &trace->prepared_with, arena_text(arena, own), err);
+    }
+    strings_sort(&trace->prepared);
+    return ok;
+}
+
 /* The steps of `prepare` that have ended only made data, with whatever tool. */
 static bool read_servers(struct arena *arena, const char *checkout, const char *file,
                          struct trace *trace, struct error *err) {
     struct trace_log report = {0};
-    bool ok = trace_log_read(arena, file, &report, err);
+    bool ok = trace_log_read(arena, file, &report, err) &&
+              list_prepared(arena, checkout, &report, trace, err);
     trace->has_prepared = report.count;
-    for (size_t i = 0; ok && i < report.count; i++) {
-        char real[PATH_MAX];
-        if (report.entries[i].kind == RECORD_EMPTIED && realpath(report.entries[i].path, real))
-            ok = strings_add(arena, &trace->prepared, arena_text(arena, real), err);
-    }
     trace_log_sort(&report);
     const struct trace_entry *entries = report.entries;
     for (size_t first = 0, end = 0; ok && first < report.count; first = end) {

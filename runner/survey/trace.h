@@ -54,7 +54,9 @@ struct trace {
     size_t wish_count;
     struct output *outputs;
     size_t output_count;
-    struct strings prepared; /* the files that `prepare` has written anew, with no link */
+    /* In any trace at the site: the files that `prepare` has written anew, sorted and with no link,
+     * and those that it has used, from the checkout's root. */
+    struct strings prepared, prepared_with;
     struct strings
         linked_folders; /* where the links of site_folders.h lead that it saw to be links */
     bool began;         /* a process was started */

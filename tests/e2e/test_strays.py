@@ -310,11 +310,48 @@ def test_a_cache_may_be_named_on_the_line_or_like_settings(repo, scratch, name, 
     assert change(repo, script, 1, suite=words.format(made))["change"] == 2
 
 
-def test_a_fixed_path_that_is_not_for_scratch_files_is_left_alone(repo):
+def test_outside_the_places_for_scratch_files_only_a_cache_that_runs_made_is_moved(repo):
     if BUILD.is_relative_to("/tmp"):
         pytest.skip("needs a folder outside /tmp")
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
-        assert folder in change(repo, f"at={folder}\n{KINDS['file']}", 3)["note"]
+        assert change(repo, f"at={folder}\n{KINDS['file']}", 1)["change"] == 2
+        Path(folder, "made").write_text("the user's\n")
+        assert folder in repo.json("compare", "HEAD~", "HEAD", status=3)["benchmarks"][0]["note"]
+
+
+def test_a_file_that_is_saved_beside_a_cache_while_that_is_set_aside_stays(repo, scratch):
+    (scratch / "cache").mkdir()
+    (scratch / "cache/a").write_text("the user's\n")
+    (scratch / "count").write_text("0\n")
+    # As somebody else would, once the rounds have begun.
+    (scratch / "save").write_text(f"""cd {scratch}; n=$(($(cat count) + 1))
+        [ -L cache.wick-sides/present ] && [ -d cache ] && [ $n -le 9 ] || exit 0
+        echo $n | tee count >cache/note-$n""")
+    change(repo, f"at={scratch}\n{KINDS['folder']}", 1, suite=f", prepare: sh -e {scratch}/save")
+    assert contents(scratch / "cache") \
+        == {"a": b"the user's\n", **{f"note-{n}": b"%d\n" % n for n in range(1, 10)}}
+
+
+@pytest.mark.parametrize("maker", ["./index", "cat table"])
+def test_each_side_has_what_its_prepare_makes_once(repo, scratch, maker):
+    made = scratch / "made"
+    # The second comparison finds the file of the first.
+    for ns, status in (100, None), (101, 0), (303, 1):
+        repo.commit({"wick.yml": f"suites:\n  h:\n    harness: cat {made}\n"
+                                 f"    prepare: test -e {made} || {maker} >{made}\n",
+                     "index": f"#!/bin/sh\necho BenchmarkA 1 {ns} ns/op",
+                     "table": f"BenchmarkA 1 {ns} ns/op\n"})
+        if status is not None:
+            report = repo.json("compare", "HEAD~", "HEAD", status=status)
+            assert report["benchmarks"][0]["change"] == pytest.approx(2 if status else 0.01)
+
+
+@pytest.mark.parametrize("at, times", [("{}", 1), ("~", 1), (".", 2)])
+def test_what_prepare_fetches_once_is_not_fetched_again(repo, scratch, at, times):
+    data = at.format(scratch) + "/data"
+    fetch = f", prepare: 'test -e {data} || {{ echo >>{scratch}/log; echo >{data}; }}'"
+    change(repo, f"cat {data}; ns=$NS", 0, new=101, suite=fetch, HOME=scratch)
+    assert (scratch / "log").read_text() == "\n" * times
 
 
 @pytest.mark.parametrize("kind", ["command", "harness"])
