@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { PROC_LIMIT = 1 << 26, LAUNCHER_LIMIT = 1 << 12 };
 
@@ -29,24 +31,55 @@ static struct path read_link(const char *process, const char *name) {
     return target;
 }
 
-/* The listening socket, as a descriptor's link names it; empty if there is none. */
-static struct path find_socket(const char *address) {
+struct listener {
+    struct path socket; /* as a descriptor's link names it; empty if there is none */
+    long user;          /* who owns it; -1 if that is not known */
+};
+
+static struct listener find_listener(const char *address) {
+    static const char TCP[] = "%*s %*[0-9A-F]%1$255s %*s 0A %*s %*s %*s %3$31s %*s %2$31s";
     static const struct {
         const char *name;
-        const char *format; /* of a listener's line: its address, and its inode */
-    } tables[] = {{"tcp", "%*s %*[0-9A-F]%255s %*s 0A %*s %*s %*s %*s %*s %31s"},
-                  {"tcp6", "%*s %*[0-9A-F]%255s %*s 0A %*s %*s %*s %*s %*s %31s"},
-                  {"unix", "%*s %*s %*s 00010000 %*s %*s %2$31s%1$255[^\n]"}};
-    struct path socket = {""};
-    for (size_t i = 0; !*socket.text && i < COUNT_OF(tables); i++) {
+        const char *format; /* of a listener's line: its address, its inode and its owner */
+    } tables[] = {
+        {"tcp", TCP}, {"tcp6", TCP}, {"unix", "%*s %*s %*s 00010000 %*s %*s %2$31s%1$255[^\n]"}};
+    struct listener found = {.user = -1};
+    for (size_t i = 0; !*found.socket.text && i < COUNT_OF(tables); i++) {
         struct buffer table = read_proc("net", tables[i].name);
-        char *cursor = table.data, place[256], inode[32];
-        for (char *line; cursor && (line = text_next_line(&cursor));)
-            if (sscanf(line, tables[i].format, place, inode) == 2 && text_equal(place, address))
-                socket = path_format("socket:[%s]", inode);
+        char *cursor = table.data, place[256], inode[32], user[32] = "-1";
+        for (char *line; cursor && (line = text_next_line(&cursor));) {
+            if (sscanf(line, tables[i].format, place, inode, user) >= 2 &&
+                text_equal(place, address)) {
+                found.socket = path_format("socket:[%s]", inode);
+                found.user = strtol(user, NULL, 10);
+            }
+        }
         buffer_release(&table);
     }
-    return socket;
+    struct stat status;
+    if (text_starts_with(address, " /") && stat(address + 1, &status) == 0)
+        found.user = status.st_uid;
+    return found;
+}
+
+/* The first number of a line of its status; -1 if there is none. */
+static long read_status(const char *process, const char *key) {
+    struct buffer status = read_proc(process, "status");
+    const char *line = strstr(buffer_text(&status), path_format("\n%s:", key).text);
+    long number = line ? strtol(strchr(line, ':') + 1, NULL, 10) : -1;
+    buffer_release(&status);
+    return number;
+}
+
+/* Whether it is that user's, and this one may see no more of it than its arguments. Those of a
+ * `sudo` that has started wick may well name the project's files. */
+static bool is_hidden(const char *process, long user) {
+    if (read_status(process, "Uid") != user || *read_link(process, "exe").text)
+        return false;
+    long parent = getppid(), pid = strtol(process, NULL, 10);
+    while (parent > 0 && parent != pid)
+        parent = read_status(path_format("%ld", parent).text, "PPid");
+    return parent != pid;
 }
 
 static bool holds(const char *process, const char *socket) {
@@ -121,10 +154,21 @@ static bool add_argument(struct server *server, const char *before, const char *
     return !path_lies_in("bin", real.text) || add_launcher(server, real.text, err);
 }
 
+/* A server may have put a title after its name, as in "redis-server *:6379" or "nginx: master". */
+static const char *find_program(struct arena *arena, const char *process, const char *title) {
+    struct path program = read_link(process, "exe");
+    if (*program.text)
+        return arena_text(arena, program.text);
+    struct path name = path_format("%.*s", (int)strcspn(title, " :"), title);
+    const char *path = strchr(name.text, '/') ? name.text : path_find_program(arena, name.text);
+    return arena_text(arena,
+                      path && *path == '/' && realpath(path, program.text) ? program.text : "");
+}
+
 static bool describe(struct server *server, const char *process, struct error *err) {
-    server->program = arena_text(server->arena, read_link(process, "exe").text);
-    server->folder = read_link(process, "cwd");
     struct buffer maps = read_proc(process, "maps"), words = read_proc(process, "cmdline");
+    server->program = find_program(server->arena, process, buffer_text(&words));
+    server->folder = read_link(process, "cwd");
     bool ok = (server->program || fail_memory(err)) &&
               (!*server->program || add_entry(server, RECORD_EXECUTED, server->program, err));
     char *cursor = maps.data;
@@ -143,12 +187,15 @@ static bool describe(struct server *server, const char *process, struct error *e
 
 bool listener_describe(struct arena *arena, const char *address, struct trace_log *log,
                        struct strings *imports, struct error *err) {
-    struct path socket = find_socket(address);
+    struct listener listener = find_listener(address);
+    struct server server = {arena, log, .imports = imports};
     struct strings names = {0};
-    if (*socket.text && !directory_list(arena, "/proc", &names, err))
-        return false;
+    bool ok = !*listener.socket.text || directory_list(arena, "/proc", &names, err);
     for (size_t i = 0; i < names.count; i++)
-        if (isdigit((unsigned char)*names.items[i]) && holds(names.items[i], socket.text))
-            return describe(&(struct server){arena, log, .imports = imports}, names.items[i], err);
-    return true;
+        if (isdigit((unsigned char)*names.items[i]) && holds(names.items[i], listener.socket.text))
+            return describe(&server, names.items[i], err);
+    for (size_t i = 0; ok && listener.user >= 0 && i < names.count; i++)
+        if (isdigit((unsigned char)*names.items[i]) && is_hidden(names.items[i], listener.user))
+            ok = describe(&server, names.items[i], err);
+    return ok;
 }

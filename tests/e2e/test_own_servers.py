@@ -1,5 +1,7 @@
 """Containers, daemons and servers must run the checkout's code too."""
 
+import contextlib
+import ctypes
 import os
 import socketserver
 import subprocess
@@ -96,52 +98,64 @@ print(server.getsockname()[1], flush=True)
 while True:
     server.accept()[0].close()
 """
+TCP_LISTENER = LISTENER % "('127.0.0.1', 0)"
 
 
-@pytest.mark.parametrize("words, is_own", [(["server.py"], True), (["-m", "server"], True),
-                                           (["server.py"], False)])
-@pytest.mark.parametrize("is_tcp", [True, False], ids=["tcp", "unix"])
-def test_your_client_must_not_call_a_copy_of_your_server(repo, tmp_path, words, is_own, is_tcp):
-    place = repr(f"\0wick-test-{os.getpid()}")
-    text = LISTENER % ("('127.0.0.1', 0)" if is_tcp else f"{place}, family=socket.AF_UNIX")
-    install(tmp_path / "elsewhere", {"server.py": text})
-    with subprocess.Popen([*PYTHON.split(), *words], cwd=tmp_path / "elsewhere", text=True,
+@contextlib.contextmanager
+def served(repo, words, folder, place=None, **env):
+    """Runs a listener, and gives the project a client of it."""
+    with subprocess.Popen([*PYTHON.split(), "-B", *words.split()], cwd=folder, env=env, text=True,
                           stdout=subprocess.PIPE) as server:
         try:
             port = server.stdout.readline().strip()
-            call = (f"socket().connect(('127.0.0.1', {port}))" if is_tcp
-                    else f"socket(socket.AF_UNIX).connect({place})")
+            call = (f"socket(socket.AF_UNIX).connect({place})" if place
+                    else f"socket().connect(('127.0.0.1', {port}))")
             repo.commit({"wick.yml": harness(f"{PYTHON} client.py"),
-                         "client.py": f"import socket\nsocket.{call}\nprint('{result(5)}')",
-                         "server.py": text if is_own else ""})
-            if is_own:
-                assert "in a server which was running already" in refusal(repo)
-            else:
-                assert measure(repo) == [5]
+                         "client.py": f"import socket\nsocket.{call}\nprint('{result(5)}')"})
+            yield
         finally:
             server.kill()
+
+
+@pytest.mark.parametrize("words, is_own", [("server.py", True), ("-m server", True),
+                                           ("server.py", False)])
+@pytest.mark.parametrize("is_tcp", [True, False], ids=["tcp", "unix"])
+def test_your_client_must_not_call_a_copy_of_your_server(repo, tmp_path, words, is_own, is_tcp):
+    place = None if is_tcp else repr(f"\0wick-test-{os.getpid()}")
+    text = TCP_LISTENER if is_tcp else LISTENER % f"{place}, family=socket.AF_UNIX"
+    repo.write({"server.py": text if is_own else ""})
+    with served(repo, words, install(tmp_path / "elsewhere", {"server.py": text}), place):
+        assert "was running already" in refusal(repo) if is_own else measure(repo) == [5]
+
+
+def give_up_tracing_others():
+    """Root could otherwise look into any process."""
+    drop_capability, sys_ptrace = 24, 19
+    assert os.geteuid() or ctypes.CDLL(None).prctl(drop_capability, sys_ptrace) == 0
+
+
+@pytest.mark.parametrize("is_own", [True, False])
+def test_nor_one_that_is_hidden_as_another_users_is(repo, tmp_path, is_own):
+    text = "import ctypes\nctypes.CDLL(None).prctl(4, 0)  # not dumpable\n" + TCP_LISTENER
+    install(tmp_path, {"hidden.py": text})
+    repo.write({"hidden.py": text if is_own else ""})
+    with served(repo, f"{tmp_path}/hidden.py", tmp_path):
+        ended = repo.wick("run", status=2 if is_own else 0, preexec_fn=give_up_tracing_others)
+    assert ("was running already" in ended.stdout + ended.stderr) == is_own
 
 
 @pytest.mark.parametrize("words, package", [("-m codec.serve", "codec"), ("bin/serve", "codec"),
                                             ("host.py codec.serve:app", "codec"),
                                             ("bin/serve", "other")])
 def test_nor_a_server_that_was_started_from_your_installed_package(repo, tmp_path, words, package):
-    text = LISTENER % "('127.0.0.1', 0)"
-    install(tmp_path, {"site/codec/__init__.py": "", "site/codec/serve.py": text, "host.py": text,
-                       "bin/serve": "from codec.serve import main\n"})
-    with subprocess.Popen([*PYTHON.split(), *words.split()], cwd=tmp_path, text=True,
-                          env={"PYTHONPATH": tmp_path / "site"}, stdout=subprocess.PIPE) as server:
-        try:
-            call = f"socket().connect(('127.0.0.1', {server.stdout.readline().strip()}))"
-            repo.commit({"wick.yml": harness(f"{PYTHON} client.py"), "pyproject.toml": "",
-                         "client.py": f"import socket\nsocket.{call}\nprint('{result(5)}')",
-                         f"src/{package}/__init__.py": ""})
-            if package == "codec":
-                assert "with another copy of your package" in refusal(repo)
-            else:
-                assert measure(repo) == [5]
-        finally:
-            server.kill()
+    install(tmp_path, {"site/codec/__init__.py": "", "site/codec/serve.py": TCP_LISTENER,
+                       "host.py": TCP_LISTENER, "bin/serve": "from codec.serve import main\n"})
+    repo.write({"pyproject.toml": "", f"src/{package}/__init__.py": ""})
+    with served(repo, words, tmp_path, PYTHONPATH=tmp_path / "site"):
+        if package == "codec":
+            assert "with another copy of your package" in refusal(repo)
+        else:
+            assert measure(repo) == [5]
 
 
 @pytest.mark.parametrize("name, start, words, is_mock", [
@@ -149,14 +163,6 @@ def test_nor_a_server_that_was_started_from_your_installed_package(repo, tmp_pat
     ("src/codec/mock_server.py", "", "-m codec.mock_server", True),
     ("tests/server.py", "import codec\n", "tests/server.py", False)])
 def test_only_a_mock_server_may_be_running_already(repo, name, start, words, is_mock):
-    repo.write({name: start + LISTENER % "('127.0.0.1', 0)", "src/codec/__init__.py": "",
-                "pyproject.toml": ""})
-    with subprocess.Popen([*PYTHON.split(), "-B", *words.split()], cwd=repo.path, text=True,
-                          env={"PYTHONPATH": "src"}, stdout=subprocess.PIPE) as server:
-        try:
-            call = f"socket().connect(('127.0.0.1', {server.stdout.readline().strip()}))"
-            repo.commit({"wick.yml": harness(f"{PYTHON} client.py"),
-                         "client.py": f"import socket\nsocket.{call}\nprint('{result(5)}')"})
-            assert measure(repo) == [5] if is_mock else "was running already" in refusal(repo)
-        finally:
-            server.kill()
+    repo.write({name: start + TCP_LISTENER, "src/codec/__init__.py": "", "pyproject.toml": ""})
+    with served(repo, words, repo.path, PYTHONPATH="src"):
+        assert measure(repo) == [5] if is_mock else "was running already" in refusal(repo)
