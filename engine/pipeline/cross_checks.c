@@ -214,11 +214,13 @@ static bool has_slowdown(const struct comparison *comparison) {
 static bool withhold_cleared(const struct check *check, struct retrial *again, const char *reason,
                              struct error *err) {
     struct comparison *later = &again->comparison;
-    for (struct row *row = later->rows; row < later->rows + later->row_count; row++) {
-        const struct row *first = comparison_find_row(check->comparison, row->name, row->metric);
-        if (first && is_slowdown(first) && !row_blocks(row) && !row_needs_look(row) &&
+    for (size_t i = 0; i < check->comparison->row_count; i++) {
+        const struct row *first = &check->comparison->rows[i];
+        const struct row *row =
+            is_slowdown(first) ? comparison_find_row(later, first->name, first->metric) : NULL;
+        if (row && !row_blocks(row) && !row_needs_look(row) &&
             !judge_withhold_row(check->task->arena, &again->task.policy, reason,
-                                again->task.head_run, row, err))
+                                again->task.head_run, later->rows + (row - later->rows), err))
             return false;
     }
     comparison_sort(later);

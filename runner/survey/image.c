@@ -278,16 +278,25 @@ bool image_compare(struct arena *arena, struct image_source base, struct image_s
     return ok;
 }
 
-/* As __TIME__ and `date` compile them in. */
-static void blank_times_of_day(unsigned char *bytes, size_t size) {
-    static const char FORM[] = "00:00:00";
-    const size_t length = sizeof FORM - 1;
-    for (size_t at = 0; at + length <= size; at++) {
-        size_t i = 0;
-        while (i < length && (FORM[i] == ':' ? bytes[at + i] == ':' : isdigit(bytes[at + i])))
-            i++;
-        if (i == length)
-            memcpy(bytes + at, FORM, length);
+static bool fits_form(char form, unsigned char byte) {
+    return form == '0'   ? isdigit(byte)
+           : form == '_' ? isdigit(byte) || byte == ' '
+           : form == 'a' ? isalpha(byte)
+                         : byte == (unsigned char)form;
+}
+
+/* As __TIME__, __DATE__ and `date` compile them in. */
+static void blank_times(unsigned char *bytes, size_t size) {
+    static const char *const forms[] = {"00:00:00", "aaa aaa _0 00", "aaa _0 0000", "0000-00-00"};
+    for (size_t k = 0; k < COUNT_OF(forms); k++) {
+        size_t length = strlen(forms[k]);
+        for (size_t at = 0; at + length <= size; at++) {
+            size_t i = 0;
+            while (i < length && fits_form(forms[k][i], bytes[at + i]))
+                i++;
+            if (i == length)
+                memcpy(bytes + at, forms[k], length);
+        }
     }
 }
 
@@ -327,7 +336,7 @@ struct digest image_digest(const char *path, const char *cache) {
             hash_add(&hash, &section->sh_size, sizeof section->sh_size);
             if (!size)
                 continue;
-            blank_times_of_day(elf.bytes + section->sh_offset, size);
+            blank_times(elf.bytes + section->sh_offset, size);
             hash_without_checkouts(&hash, elf.bytes + section->sh_offset, size, cache);
         }
     }

@@ -42,38 +42,14 @@ static bool is_called(const struct lookup *lookup, const char *own, const char *
            text_equal(folder_crate(path_above(folder.text).text).text, name);
 }
 
-static bool has_line(const char *path, const char *pattern) {
-    struct buffer text = {0};
-    char *cursor = file_read(path, SCRIPT_LIMIT, &text, &(struct error){0}) ? text.data : NULL;
-    bool has = false;
-    for (char *line; !has && cursor && (line = text_next_line(&cursor));)
-        has = text_matches(pattern, line);
-    buffer_release(&text);
-    return has;
-}
-
-/* Whether a line has the program's name between those patterns. */
-static bool is_in_build_script(const struct lookup *lookup, const char *before, const char *after) {
-    static const char *const scripts[] = {"Makefile",    "makefile",   "CMakeLists.txt",
-                                          "meson.build", "Cargo.toml", "GNUmakefile"};
-    struct path pattern = path_format("%s%s%s", before, lookup->use->name, after);
-    for (size_t i = 0; i < COUNT_OF(scripts); i++) {
-        struct strings files = inventory_find(lookup->inventory, scripts[i], strlen(scripts[i]));
-        for (size_t k = 0; k < files.count; k++)
-            if (has_line(lookup_path(lookup, files.items[k]).text, pattern.text))
-                return true;
-    }
-    return false;
-}
-
 /* Not a rule that is only named after the tool which it runs, as `vet:` is. */
-static bool is_target(const struct lookup *lookup) {
+static bool makes_target(const char *line, const char *name) {
     static const char *const forms[][2] = {
         {"", ":*.[co]"},    {"", ":*.[co] *"},          {"", ":*OBJ*"},
         {"*-o ", " *"},     {"*add_executable(", " *"}, {"*executable('", "'*"},
         {"name = \"", "\""}};
     for (size_t i = 0; i < COUNT_OF(forms); i++)
-        if (is_in_build_script(lookup, forms[i][0], forms[i][1]))
+        if (text_matches(path_format("%s%s%s", forms[i][0], name, forms[i][1]).text, line))
             return true;
     return false;
 }
@@ -90,6 +66,28 @@ struct suspicion {
     /* A library's program may lie in `tools`, but so may what only prepares the input. */
     bool may_lie_aside;
 };
+
+static void read_script(const char *path, const char *name, struct suspicion *suspicion) {
+    struct buffer text = {0};
+    char *cursor = file_read(path, SCRIPT_LIMIT, &text, &(struct error){0}) ? text.data : NULL;
+    for (char *line; !suspicion->is_target && cursor && (line = text_next_line(&cursor));) {
+        if (strstr(line, name)) {
+            suspicion->is_mentioned = true;
+            suspicion->is_target = makes_target(line, name);
+        }
+    }
+    buffer_release(&text);
+}
+
+static void read_build_scripts(const struct lookup *lookup, struct suspicion *suspicion) {
+    static const char *const scripts[] = {"Makefile",    "makefile",   "CMakeLists.txt",
+                                          "meson.build", "Cargo.toml", "GNUmakefile"};
+    for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+        struct strings files = inventory_find(lookup->inventory, scripts[i], strlen(scripts[i]));
+        for (size_t k = 0; k < files.count; k++)
+            read_script(lookup_path(lookup, files.items[k]).text, lookup->use->name, suspicion);
+    }
+}
 
 static bool is_made_from(const struct lookup *lookup, const char *own, struct suspicion suspicion) {
     const struct use *use = lookup->use;
@@ -136,8 +134,7 @@ bool stand_in_is_unbuilt(const struct lookup *lookup, struct stand_in *found) {
     /* Beside other code of the checkout's, the system's `zstd` just unpacks the input. */
     if (!suspicion.is_alone && path_is_of_system(use->path))
         return false;
-    suspicion.is_mentioned = is_in_build_script(lookup, "*", "*");
-    suspicion.is_target = suspicion.is_mentioned && is_target(lookup);
+    read_build_scripts(lookup, &suspicion);
     suspicion.may_lie_aside =
         suspicion.is_target && suspicion.is_alone && !trace_has_own_module(lookup->trace);
     const struct strings *files = &lookup->inventory->files;

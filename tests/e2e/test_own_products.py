@@ -68,10 +68,11 @@ def test_variants_must_install_the_same_too(repo, tmp_path):
         assert (LEFT in done.stdout + done.stderr) == bool(status)
 
 
-def test_a_time_of_day_that_is_compiled_into_a_dependency_is_no_difference(repo, tmp_path):
+def test_a_date_that_is_compiled_into_a_dependency_is_no_difference(repo, tmp_path):
     stamp = tmp_path / "stamp"
-    line = (f"echo >>{stamp}; cc -DT=\\\"12:00:0$(wc -l <{stamp})\\\" dep/a.c -o {tmp_path}/dep;"
-            " cc own.c -o own")
+    dates = "$n:00:00,Jan $n 2027,2027-01-$n,Sat Jan $n $n:00:00"
+    line = (f"echo >>{stamp}; n=1$(wc -l <{stamp}); cc \"-DT=\\\"{dates}\\\"\" dep/a.c"
+            f" -o {tmp_path}/dep; cc own.c -o own")
     repo.commit({"wick.yml": harness(f"./own {tmp_path}/dep", line), "own.c": STARTER,
                  "dep/a.c": PRINTER % result(100) + "const char *built = T;\n"})
     repo.write({"own.c": STARTER + "int added;\n"})
