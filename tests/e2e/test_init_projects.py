@@ -102,6 +102,15 @@ libsum.so: libsum.so.1
 \tln -s $< $@
 check: tests/helper.o
 """},
+    "make for a program": {
+        "src/limit.c": '#include "config.h"\nunsigned limit(void) { return sizeof NAME * SIZE; }\n',
+        "Makefile": """CFLAGS = -Iinclude -I. -DNAME=\\"sum\\"
+tool: config.h src/tool.o src/sum.o src/limit.o
+\t$(CC) -o $@ $(filter %.o,$^)
+config.h:
+\techo '#define SIZE 9' >$@
+check: tests/helper.o
+"""},
     "autoreconf": {
         "configure.ac": "AC_INIT([sum], [1])\nAM_INIT_AUTOMAKE([foreign])\nLT_INIT\n"
                         "AC_CONFIG_FILES([Makefile src/Makefile tests/Makefile])\nAC_OUTPUT\n",
@@ -249,7 +258,7 @@ def test_catch2_s_benchmarks_are_found_among_tests_that_are_off(repo):
 
 @pytest.mark.parametrize("tool", LIBRARIES)
 def test_the_starter_links_the_project_s_library(repo, tmp_path, tool):
-    set_up(repo, tool, {**C_LIBRARY, **LIBRARIES[tool]})
+    set_up(repo, tool.split()[0], {**C_LIBRARY, **LIBRARIES[tool]})
     starter = "benchmarks/wick_bench.c"
     repo.commit({starter: (repo.path / starter).read_text().replace(
         "wick_keep(example(input, sizeof input))", "wick_keep(sum())")})

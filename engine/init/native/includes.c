@@ -61,7 +61,7 @@ void includes_follow(struct draft *draft, const char *file, struct includes *inc
 }
 
 /* A library's file may end with a self-test that only a macro switches on. */
-static bool is_program(struct draft *draft, const char *path) {
+bool source_is_program(struct draft *draft, const char *path) {
     const char *text = draft_read(draft, path);
     const char *header = draft_format(draft, "%s.h", draft_stem(draft, path));
     return pattern_matches(DEFINES_MAIN, text) &&
@@ -77,7 +77,7 @@ static struct strings *read_all_includes(struct draft *draft) {
     for (size_t i = 0; all && i < draft->paths.count; i++) {
         const char *path = draft->paths.items[i];
         if (pattern_matches(NATIVE_SOURCE "|" NATIVE_HEADER, path) &&
-            !pattern_matches(IS_NO_PART, path) && !is_program(draft, path))
+            !pattern_matches(IS_NO_PART, path) && !source_is_program(draft, path))
             all[i] = read_includes(draft, path).headers;
     }
     return all;

@@ -140,6 +140,44 @@ static void infer_links(const struct c_project *project, struct target *library)
     library->links = fewest;
 }
 
+/* The last object that is made of the source; NULL if there is none. */
+static const struct target *find_object(const struct c_project *project, const char *source) {
+    for (size_t i = project->targets.count; i--;) {
+        const struct target *object = &project->targets.items[i];
+        if (object->kind == TARGET_OBJECT && strings_contain(&object->sources, source))
+            return object;
+    }
+    return NULL;
+}
+
+/* The objects of a program, but for that of `main`, serve as a library: the first is its path, and
+ * it links with the others. */
+static void add_parts_of(struct c_project *project, struct target program) {
+    struct draft *draft = project->draft;
+    struct strings objects = {0};
+    for (size_t i = 0; i < program.sources.count; i++) {
+        const char *source = program.sources.items[i];
+        const struct target *object = find_object(project, source);
+        if (source_is_program(draft, source)) {
+            if (pattern_matches(IS_NO_PART, source))
+                return;
+        } else if (object) {
+            draft_add(draft, &objects, object->path);
+        } else {
+            return;
+        }
+    }
+    if (!objects.count)
+        return;
+    struct target parts = program;
+    parts.kind = TARGET_STATIC;
+    parts.path = objects.items[0];
+    parts.links = (struct strings){0};
+    draft_merge(draft, &parts.links, &(struct strings){objects.items + 1, objects.count - 1});
+    draft_merge(draft, &parts.links, &program.links);
+    targets_add(draft, &project->targets, &parts);
+}
+
 static bool list(struct c_project *project, struct error *err) {
     struct draft *draft = project->draft;
     if (!c_project_run(
@@ -149,7 +187,8 @@ static bool list(struct c_project *project, struct error *err) {
         return false;
     const char *printed =
         dry_run(project, arguments_for(draft, project->folder, NULL), &project->targets);
-    project->generates_headers = pattern_matches(WRITES_HEADER, printed);
+    project->is_made_whole = pattern_matches(WRITES_HEADER, printed);
+    size_t usual_count = project->targets.count;
     if (!is_found(project, NULL))
         try_goals(project, project->folder, NULL);
     for (size_t i = 0; i < project->wanted->count; i++) {
@@ -161,6 +200,9 @@ static bool list(struct c_project *project, struct error *err) {
     for (size_t i = 0; i < project->targets.count; i++)
         if (text_ends_with(project->targets.items[i].path, ".a"))
             infer_links(project, &project->targets.items[i]);
+    for (size_t i = 0; i < usual_count && !library_choose(project); i++)
+        if (project->targets.items[i].kind == TARGET_PROGRAM)
+            add_parts_of(project, project->targets.items[i]);
     return true;
 }
 
@@ -207,7 +249,7 @@ static void add_target(const struct c_project *project, const struct target *tar
             add_target(project, library, begun);
     }
     const char *whole = arguments_for(draft, project->folder, NULL);
-    if (project->generates_headers && text_equal(target->seen_by, whole))
+    if (project->is_made_whole && text_equal(target->seen_by, whole))
         return;
     const char *narrow = narrow_arguments(project, target);
     add_make(project, narrow ? narrow : target->seen_by, narrow != NULL);
@@ -229,8 +271,9 @@ static void build(struct c_project *project, const struct targets *targets,
     } else if (orphans->count) {
         libraries = library_with_parts(project, library);
     }
+    project->is_made_whole |= orphans->count && text_ends_with(library->path, ".o");
     draft_merge(draft, &draft->build, &project->configure);
-    if (project->generates_headers)
+    if (project->is_made_whole)
         add_make(project, arguments_for(draft, project->folder, NULL), project->configure.count);
     for (size_t i = 0; i < libraries.count; i++)
         add_target(project, &libraries.items[i], &begun);

@@ -47,7 +47,7 @@ struct c_project {
     const char *copy;                  /* of the root, in there */
     struct strings configure;          /* shell lines */
     struct targets targets;
-    bool generates_headers;
+    bool is_made_whole; /* as it generates headers, or its library is only objects */
 };
 
 /* A source that no target has, and how to make a program of it. */
@@ -127,6 +127,8 @@ struct includes {
     struct strings folders; /* for -I */
 };
 
+/* Whether it defines `main`. */
+bool source_is_program(struct draft *draft, const char *path);
 /* Adds what the file includes, directly or not. */
 void includes_follow(struct draft *draft, const char *file, struct includes *includes);
 /* Without a build system: a line that compiles the orphan with the sources that share its headers.
