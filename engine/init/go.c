@@ -94,6 +94,15 @@ static const char *tags_for(struct draft *draft, const char *path) {
     return best;
 }
 
+/* Go takes a vendored copy of the repository's own code in spite of a `replace`. */
+static void refresh_vendor(struct draft *draft, const char *folder) {
+    const char *module = draft_nearest(draft, folder, ARGUMENTS("go.mod"));
+    if (module && draft_has(draft, module, "vendor/modules.txt") &&
+        pattern_matches("=> \\.",
+                        draft_read(draft, draft_path(draft, module, "vendor/modules.txt"))))
+        draft_add_build(draft, module, "go mod vendor");
+}
+
 /* A tag may also switch the code under test, so each set of tags has a suite of its own, which runs
  * only the benchmarks that need it. */
 static void add_package(struct draft *draft, const char *folder, const char *tags,
@@ -105,6 +114,7 @@ static void add_package(struct draft *draft, const char *folder, const char *tag
         line = draft_format(draft, "go test -vet=off -run=NONE -benchmem -tags=%s -bench='^(%s)$'",
                             tags, draft_join(draft, names, "|"));
     }
+    refresh_vendor(draft, folder);
     draft_add_suite(draft, name, ARGUMENTS("harness", draft_in_folder(draft, folder, line)));
 }
 

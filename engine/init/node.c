@@ -65,7 +65,17 @@ static const char *resolve(struct draft *draft, const char *path) {
     return NULL;
 }
 
-/* Whether the file leads to one that is not in the repository. */
+/* A package may commit what it builds, and then that lags behind its sources. */
+static bool is_output(const struct package *package, const char *file) {
+    struct draft *draft = package->draft;
+    const char *inner = rest_in_folder(package->folder, file);
+    const char *source = draft_format(draft, "src/%s", draft_stem(draft, file));
+    return inner && !pattern_matches("^src/|bench|perf|test", inner) &&
+           (pattern_matches("^(dist|build)/", inner) ||
+            resolve(draft, draft_path(draft, package->folder, source)));
+}
+
+/* Whether the file leads to such a one, or to one that is not in the repository. */
 static bool needs_build(const struct package *package, const char *file, struct strings *seen) {
     struct draft *draft = package->draft;
     if (strings_contain(seen, file) || draft->failed)
@@ -81,7 +91,7 @@ static bool needs_build(const struct package *package, const char *file, struct 
             is_own ? package->entry : draft_path(draft, draft_folder(draft, file), name + 1);
         const char *found =
             resolve(draft, text_equal(path, package->folder) ? package->entry : path);
-        if (!found || needs_build(package, found, seen))
+        if (!found || is_output(package, found) || needs_build(package, found, seen))
             return true;
     }
     return false;

@@ -92,7 +92,8 @@ static bool check_blind_spots(struct experiment *experiment, double spent, struc
     bool ok = trials_seek_late_costs(experiment->arena, schedule, &experiment->trials, spent,
                                      &has_replaced, err) &&
               trials_check_crowding(schedule, &experiment->trials, err) &&
-              experiment_find_rewrites(experiment, err);
+              experiment_find_rewrites(experiment, err) &&
+              experiment_find_stale_output(experiment, err);
     experiment->head_is_altered |= has_replaced;
     return ok;
 }

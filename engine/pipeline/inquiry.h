@@ -1,5 +1,5 @@
-/* What a benchmark's process uses of the files that its earlier runs have written. For rewrites.c.
- */
+/* Traced runs after the rounds, for rewrites.c: what a benchmark's process uses of the files that
+ * its earlier runs have written, and how its children end. */
 #pragma once
 
 #include "engine/pipeline/experiment.h"
@@ -37,7 +37,12 @@ bool inquiry_rules_out(const struct inquiry *inquiry, const struct use *use);
  * it is what programs do with their output. */
 bool inquiry_is_left_over(const struct inquiry *inquiry, const struct use *use);
 
-/* strays.c: such files outside the checkout. */
+/* hidden_failures.c. After a traced run of a whole program on the head: where the checkout's code
+ * fails on one side alone and the run does not, gives that side a failure, or the trials an
+ * unfairness. */
+bool hidden_failures_check(struct inquiry *head, struct error *err);
+
+/* strays.c: leftovers outside the checkout. */
 
 struct haul {
     struct stray {

@@ -192,7 +192,8 @@ static bool check_group(const struct group *group, const struct strings *changed
     const char *shared = NULL;
     bool ok = list_spoilt(&first, changed, &spoilt, err) &&
               (!(is_whole || spoilt.count) || inquiry_trace(&first, NULL, err)) &&
-              (!is_whole || check_leftovers(&first, &shared, err));
+              (!is_whole ||
+               (check_leftovers(&first, &shared, err) && hidden_failures_check(&first, err)));
 
     const char *file = ok ? find_rewritten(&first, &spoilt) : NULL;
     const char *fault =

@@ -7,8 +7,8 @@
 struct stand_in {
     const struct use *use;
     const char *own;    /* from the checkout's root; NULL if the checkout lacks the file */
-    const char *origin; /* where that one is from instead */
-    const char *asker;  /* the manifest that asks for a release of `own`; NULL for other kinds */
+    const char *origin; /* where that one is from instead; or what an `asker` takes */
+    const char *asker;  /* the manifest that asks for a copy of `own`; NULL for other kinds */
     /* The search path that may mend it, or NULL. Its new entry is `folder`, or one above that. */
     const char *variable;
     struct path folder;

@@ -1,5 +1,6 @@
 /* Benchmarks in a Go module or a crate of their own, which takes the project's published release in
- * place of the code above it. That is compiled in, so only the manifest tells. */
+ * place of the code above it. That is compiled in, so only the manifest tells. So it is with a
+ * copy that `go mod vendor` has made, which Go takes in spite of a `replace`. */
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/survey/elf_file.h"
@@ -77,6 +78,10 @@ static bool is_in_workspace(const struct lookup *lookup, const struct ecosystem 
     return false;
 }
 
+static struct path folder_of(const char *own) {
+    return path_format("%.*s", (int)(path_name(own) - own), own);
+}
+
 /* Cargo reads every manifest of a workspace, but Go only those that it builds with. Beside each
  * program, Cargo lists its sources. */
 static bool comes_from(const struct lookup *lookup, const struct ecosystem *ecosystem,
@@ -86,7 +91,7 @@ static bool comes_from(const struct lookup *lookup, const struct ecosystem *ecos
         return text_equal(use->own, own);
     const char *layout = strstr(use->path, ".wick-");
     int length = (int)(layout ? (size_t)(layout - use->path) : strlen(use->path));
-    struct path folder = path_format("%.*s", (int)(path_name(own) - own), own);
+    struct path folder = folder_of(own);
     return text_starts_with(use->own, folder.text) ||
            file_mentions(path_format("%.*s.d", length, use->path).text, folder.text) ||
            file_mentions(use->path, path_format("%s%c", package, ecosystem->before_version).text);
@@ -119,8 +124,62 @@ static bool find_in(const struct lookup *lookup, const struct ecosystem *ecosyst
             !is_in_workspace(lookup, ecosystem, lookup_path(lookup, asker).text) &&
             (found->own = find_published(lookup, ecosystem, all, asker))) {
             found->asker = asker;
+            found->origin = "a published release";
             found->advice = ecosystem->advice;
             return true;
+        }
+    }
+    return false;
+}
+
+/* The source of the module in `folder` that differs from its copy in `vendored`; else NULL. Both
+ * are from the root, and empty or end with a slash. */
+static const char *find_outdated(const struct lookup *lookup, const char *folder,
+                                 const char *vendored) {
+    const struct strings *files = &lookup->inventory->files;
+    for (size_t i = 0; i < files->count; i++) {
+        const char *own = files->items[i];
+        if (!text_starts_with(own, folder) || !name_matches("*.go *.s *.[ch]", own))
+            continue;
+        struct path copy =
+            lookup_path(lookup, path_format("%s%s", vendored, own + strlen(folder)).text);
+        if (file_exists(copy.text) && !files_are_equal(copy.text, lookup_path(lookup, own).text))
+            return own;
+    }
+    return NULL;
+}
+
+/* Of a program that is built already, only the names of its modules tell. */
+static bool takes_copy(const struct lookup *lookup, const char *asker, const char *vendored,
+                       const char *module) {
+    const struct trace *trace = lookup->trace;
+    if (lookup->use->kind == RECORD_EXECUTED)
+        return file_mentions(lookup->use->path, path_format("%s@", module).text) ||
+               file_mentions(lookup->use->path, path_format("dep\t%s\t", module).text) ||
+               file_mentions(lookup->use->path, vendored);
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
+        if (use->own && use->kind == RECORD_READ && text_starts_with(use->own, vendored))
+            return text_equal(lookup->use->own, asker);
+    return false;
+}
+
+static bool find_vendored(const struct lookup *lookup, struct stand_in *found) {
+    struct strings all = inventory_named(lookup->inventory, "go.mod");
+    for (size_t i = 0; i < all.count; i++) {
+        struct path vendor = path_format("%svendor", folder_of(all.items[i]).text);
+        for (size_t k = 0; k < all.count && directory_exists(lookup_path(lookup, vendor.text).text);
+             k++) {
+            struct path folder = folder_of(all.items[k]);
+            struct path module = folder_go_module(lookup_path(lookup, folder.text).text);
+            struct path copy = path_format("%s/%s/", vendor.text, module.text);
+            if (*module.text && directory_exists(lookup_path(lookup, copy.text).text) &&
+                takes_copy(lookup, all.items[i], copy.text, module.text) &&
+                (found->own = find_outdated(lookup, folder.text, copy.text))) {
+                found->asker = all.items[i];
+                found->origin = "an older copy from its folder 'vendor'";
+                found->advice = "run 'go mod vendor' there under 'build'";
+                return true;
+            }
         }
     }
     return false;
@@ -131,8 +190,10 @@ bool stand_in_is_published(const struct lookup *lookup, struct stand_in *found) 
     bool is_program = use->own && use->kind == RECORD_EXECUTED && elf_path_is_linked(use->path);
     bool is_go_mod =
         use->own && text_equal(use->name, "go.mod") && text_equal(path_name(use->program), "go");
-    for (size_t i = 0; (is_program || is_go_mod) && i < COUNT_OF(ecosystems); i++)
+    if (!is_program && !is_go_mod)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(ecosystems); i++)
         if (find_in(lookup, &ecosystems[i], found))
             return true;
-    return false;
+    return find_vendored(lookup, found);
 }

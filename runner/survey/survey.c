@@ -127,10 +127,8 @@ static bool mend(struct site *site, const struct errand *errand, const struct st
     end_servers(stand_in);
     visit->has_stand_in = true;
     if (stand_in->asker)
-        return fail(err,
-                    "'%s' takes a published release in place of the checkout's '%s', whatever the "
-                    "commit: %s",
-                    stand_in->asker, stand_in->own, stand_in->advice);
+        return fail(err, "'%s' takes %s in place of the checkout's '%s', whatever the commit: %s",
+                    stand_in->asker, stand_in->origin, stand_in->own, stand_in->advice);
     if (!stand_in->own)
         return fail(err, "it runs '%s' %s, whatever the commit: %s", path, stand_in->origin,
                     stand_in->advice);

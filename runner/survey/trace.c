@@ -162,6 +162,14 @@ static bool add_wish(struct arena *arena, struct trace_entry entry, struct trace
     return wish || fail_memory(err);
 }
 
+static bool add_ending(struct arena *arena, struct trace_entry entry, struct trace *trace,
+                       struct error *err) {
+    struct ending *ending = ARENA_APPEND(arena, trace->endings, trace->ending_count);
+    if (ending)
+        *ending = (struct ending){entry.program, (int)strtol(entry.path, NULL, 10)};
+    return ending || fail_memory(err);
+}
+
 static bool read_run(struct arena *arena, const char *checkout, const char *file,
                      struct trace *trace, struct error *err) {
     struct trace_log report = {0};
@@ -181,6 +189,8 @@ static bool read_run(struct arena *arena, const char *checkout, const char *file
             ok = !*entry.path || strings_add_once(arena, &trace->addresses, entry.path, err);
         } else if (kind == RECORD_EMPTIED)
             ok = add_output(arena, entry.path, trace, err);
+        else if (kind == RECORD_EXITED)
+            ok = add_ending(arena, entry, trace, err);
         else if (kind == RECORD_UNFOLLOWED)
             ok = note_link(arena, checkout, entry.path, trace, err);
         else if (kind == RECORD_MISSES || kind == RECORD_REMAKES || kind == RECORD_MAY_REMAKE ||

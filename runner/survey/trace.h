@@ -52,6 +52,11 @@ struct trace {
     /* Under a pretence: the records of what it was kept from doing, in order. */
     struct trace_entry *wishes;
     size_t wish_count;
+    struct ending {
+        const char *program;
+        int status; /* as `wait` gives it */
+    } * endings;    /* of the programs that the first one has started; none without ptrace */
+    size_t ending_count;
     struct output *outputs;
     size_t output_count;
     /* In any trace at the site: the files that `prepare` has written anew, sorted and with no link,

@@ -367,3 +367,15 @@ def test_a_rare_wait_stays_an_accident_over_many_rounds(repo, tmp_path, period, 
     repo.wick("run", env={"CALLS": tmp_path / "calls", "PERIOD": period})
     clocks = (tmp_path / "calls").read_text()
     assert len(clocks) >= 80 and ("w" in clocks) == is_waiter
+
+
+def test_a_hang_while_listing_costs_one_timeout_and_is_named(repo, tmp_path):
+    skip_unless("go version")
+    repo.commit({"go.mod": "module a\n", "a_test.go": f"""package a
+import ("os"; "testing"; "time")
+func BenchmarkHangs(b *testing.B) {{
+    os.CreateTemp("{tmp_path}", "start")
+    time.Sleep(time.Hour)
+}}""", "wick.yml": "suites: {s: {harness: go test -vet=off -bench=., timeout: 1s}}\n"})
+    assert "BenchmarkHangs" in repo.wick("run", status=2).stderr
+    assert len(list(tmp_path.glob("start*"))) == 1

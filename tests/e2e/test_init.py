@@ -222,9 +222,17 @@ def test_go_files_get_the_fewest_tags_that_compile_them(repo):
     assert suites["go-perf"].endswith(" -tags=perf -bench='^(BenchmarkB|BenchmarkC)$'")
 
 
+def test_go_vendors_the_repository_s_own_module_afresh(repo):
+    build, _ = propose(repo, {
+        "go.mod": "", "bench/go.mod": "", "bench/vendor/modules.txt": "# example.com/a => ../\n",
+        "bench/a_test.go": "package a\nfunc BenchmarkA(b *testing.B) {}\n"})
+    assert build == ["(cd bench && go mod vendor)"]
+
+
 @pytest.mark.parametrize("imported, lock, expected", [
     ("../src/a.js", "package-lock.json", ["npm ci"]),
     ("../dist/a.js", "package-lock.json", ["npm ci", "(cd p && npm run build)"]),
+    ("../lib/a.js", "package-lock.json", ["npm ci", "(cd p && npm run build)"]),
     ("a", "pnpm-lock.yaml", ["npx --yes pnpm@9.1.0 install --frozen-lockfile",
                              "(cd p && npx --yes pnpm@9.1.0 run build)"]),
 ])
@@ -232,6 +240,7 @@ def test_node_installs_by_the_lock_file_and_builds_only_what_is_imported(
         repo, imported, lock, expected):
     build, suites = propose(repo, {
         lock: "", "package.json": '{"packageManager": "pnpm@9.1.0+sha1"}', "p/src/a.ts": "",
+        "p/lib/a.js": "",
         "p/package.json": '{"name": "a", "main": "dist/a.js", "scripts": {"build": "tsc"}}',
         "p/perf/a.ts": f'import {{\n  bench,\n}} from "vitest";\nimport a from "{imported}";\n'})
     assert (build, suites) == (expected, {"p": "cd p && npx vitest bench --run"})

@@ -92,6 +92,19 @@ def test_a_go_module_of_benchmarks_must_not_take_the_published_release(repo):
     assert measure(repo) == [5]
 
 
+@pytest.mark.parametrize("making, line", [("true", "go run ."), ("go build", "./bench")])
+def test_nor_an_older_copy_that_it_has_vendored(repo, making, line):
+    needs("go")
+    module = GO_BENCH["bench/go.mod"] + "go 1.19\nreplace example.com/lib => ../\n"
+    listing = "# example.com/lib v1.0.0 => ../\n## explicit\nexample.com/lib\n"
+    repo.commit({**GO_BENCH, "bench/go.mod": module,
+                 "bench/vendor/modules.txt": listing + "# example.com/lib => ../\n",
+                 "wick.yml": harness(f"cd bench && {line}", f"cd bench; {making}")})
+    assert "its folder 'vendor' in place of the checkout's 'lib.go'" in refusal(repo)
+    repo.commit({"wick.yml": harness(f"cd bench && {line}", f"cd bench; go mod vendor; {making}")})
+    assert measure(repo) == [5]
+
+
 @pytest.mark.parametrize("dependency, is_refused", [
     ('[dependencies]\nlib = "1"', True), ('[dev-dependencies.lib]\nversion = "1"', True),
     ('edition.workspace = true\n[dependencies]\nlib = "1"', True),

@@ -8,6 +8,7 @@
  * permission, costs less and follows daemons, but sees only what goes through the C library. */
 #include "breakpoints.h"
 #include "calls.h"
+#include "endings.h"
 #include "pretence.h"
 #include "records.h"
 
@@ -27,7 +28,7 @@
 enum { SYSCALL_STOP = SIGTRAP | 0x80, MANY_STOPS = 100000, CANNOT_RUN = 127 };
 
 static FILE *report;
-static bool was_hit, preloads;
+static bool was_hit, preloads, lacks_memory;
 static volatile sig_atomic_t was_told_to_end;
 
 static void record_event(enum record kind) {
@@ -149,6 +150,9 @@ static bool enter_call(pid_t pid) {
         info.seccomp.args[call->flags] & AT_SYMLINK_NOFOLLOW)
         record_file(RECORD_UNFOLLOWED, pid, path);
     bool exists = access(path, F_OK) == 0;
+    if (call->purpose == EXECUTES && !exists)
+        fprintf(report, "%c%d%c%s%c%d%c", RECORD_EXITED, W_EXITCODE(CANNOT_RUN, 0), 0, path, 0, 0,
+                0);
     if (call->purpose == REPLACES || call->purpose == CREATES || (flags & O_TRUNC) ||
         ((flags & O_CREAT) && !exists))
         record_file(RECORD_EMPTIED, pid, path);
@@ -166,6 +170,13 @@ static void resume(pid_t pid, int status) {
         return;
     }
     bool stops_again = event == PTRACE_EVENT_SECCOMP && enter_call(pid);
+    if (event == PTRACE_EVENT_EXEC) {
+        char program[PATH_MAX];
+        read_link_in_proc(pid, "exe", program);
+        lacks_memory |= !endings_await(pid, program);
+    } else if (!event) {
+        endings_note_signal(pid, signal);
+    }
     if (event == PTRACE_EVENT_CLONE && !has_threads) {
         has_threads = true;
         record_event(RECORD_THREAD);
@@ -227,7 +238,9 @@ static int run(char **command) {
         if (pid > 0 && WIFSTOPPED(status))
             resume(pid, status);
         else if (pid == program)
-            return status;
+            return lacks_memory ? -1 : status;
+        else
+            endings_record(report, pid, status);
     }
 }
 

@@ -219,8 +219,12 @@ static bool conclude(struct errand *errand, struct process_result *result, struc
     if (!errand->output || !errand->log || (file && !path))
         return fail_memory(err);
     struct error reason;
-    if (!harness_read(arena, &errand->reading, path, result, &errand->run, &reason))
+    if (!harness_read(arena, &errand->reading, path, result, &errand->run, &reason)) {
+        /* Any other way to list the benchmarks would cost another timeout. */
+        if (result->timed_out && !errand->count)
+            return fail(err, "%s", reason.message);
         return arena_keep_text(arena, reason.message, &errand->failure, err);
+    }
     errand->results = errand->run.import.runs->run.measurements;
     return true;
 }

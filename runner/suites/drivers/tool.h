@@ -128,7 +128,8 @@ extern const struct tool google_benchmark_tool, go_tool, criterion_tool, libtest
 bool errand_set_reading(struct errand *errand, struct error *err);
 /* Another errand for the same, that has not been asked for or run. */
 struct errand errand_like(const struct errand *errand);
-/* Runs up to LARGEST_RING errands at once. How each went is in the errand. */
+/* Runs up to LARGEST_RING errands at once. How each went is in the errand; only a hang while
+ * listing is an error. */
 bool errands_run(struct errand *errands, size_t count, struct error *err);
 bool errand_scratch(struct errand *errand, struct error *err);
 /* `prefix`, then an expression that selects the errand's entries. NULL when memory runs out. */

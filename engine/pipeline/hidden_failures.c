@@ -1,0 +1,115 @@
+/* A suite's line fails if any part of it does, but a script or a makefile that it starts has a
+ * shell of its own. There `tool | tee log` still succeeds, and the sooner if the tool crashes. */
+#include "engine/pipeline/inquiry.h"
+
+#include "core/base/text.h"
+#include "runner/survey/stand_in.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+/* What the sides' programs have in common, whatever their checkouts and layouts. */
+static struct path name_of(const char *program) {
+    const char *name = path_name(program), *layout = strstr(name, ".wick-");
+    return path_format("%.*s", (int)(layout ? (size_t)(layout - name) : strlen(name)), name);
+}
+
+/* `go run` builds outside the checkout, and fails as its program does. */
+static bool runs_own_code(const struct inquiry *inquiry, const char *program) {
+    const struct trace *trace = &inquiry->trace;
+    for (const struct use *use = trace->uses; use < trace->uses + trace->count; use++)
+        if (use->own && text_equal(use->program, program) && language_of(trace, use))
+            return true;
+    return path_within(inquiry->site.build->directory, program) ||
+           text_equal(path_name(program), "go");
+}
+
+static bool is_crash(int status) {
+    int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return signal == SIGSEGV || signal == SIGABRT || signal == SIGBUS || signal == SIGILL ||
+           signal == SIGFPE;
+}
+
+static bool is_failure(int status) {
+    return WIFEXITED(status) ? WEXITSTATUS(status) : is_crash(status);
+}
+
+struct fates {
+    size_t successes, failures;
+};
+
+static struct fates count_fates(const struct trace *trace, const char *name) {
+    struct fates fates = {0};
+    for (size_t i = 0; i < trace->ending_count; i++) {
+        const struct ending *ending = &trace->endings[i];
+        if (text_equal(name_of(ending->program).text, name)) {
+            fates.successes += ending->status == 0;
+            fates.failures += is_failure(ending->status);
+        }
+    }
+    return fates;
+}
+
+/* One of the checkout's programs that fails where the other side's succeeds; NULL if there is none.
+ * A failure beside as many successes may be expected, as of a probe or a test. Without `other`, any
+ * failure will do. */
+static bool find_failure(struct inquiry *one, const struct inquiry *other,
+                         const struct ending **found, struct error *err) {
+    struct strings seen = {0};
+    *found = NULL;
+    for (size_t i = 0; one->trace.succeeded && !*found && i < one->trace.ending_count; i++) {
+        const struct ending *ending = &one->trace.endings[i];
+        if (!is_failure(ending->status) || strings_contain(&seen, ending->program))
+            continue;
+        if (!strings_add(&one->scratch, &seen, ending->program, err))
+            return false;
+        struct path name = name_of(ending->program);
+        struct fates ours = count_fates(&one->trace, name.text);
+        struct fates theirs =
+            other ? count_fates(&other->trace, name.text) : (struct fates){SIZE_MAX, 0};
+        if (ours.failures > theirs.failures && ours.successes < theirs.successes &&
+            runs_own_code(one, ending->program))
+            *found = ending;
+    }
+    return true;
+}
+
+/* A crash is that side's failure. An exit status may be meant, so a person must look. */
+static bool blame(const struct inquiry *inquiry, const struct ending *ending, struct error *err) {
+    const struct group *group = inquiry->group;
+    int status = ending->status;
+    struct path how = is_crash(status) ? path_format("crashes (%s)", strsignal(WTERMSIG(status)))
+                                       : path_format("exits with %d", WEXITSTATUS(status));
+    const char *reason = arena_format(
+        group->experiment->arena,
+        "on the %s alone, '%s' %s, and a script or makefile goes on as if it had not: give that "
+        "'set -e -o pipefail'",
+        inquiry->role == ROLE_HEAD ? "head" : "base", name_of(ending->program).text, how.text);
+    for (size_t i = 0; reason && i < group->count; i++) {
+        struct trial *trial = group->trials[i];
+        *(is_crash(status) ? &trial->of[inquiry->role]->failure : &trial->unfairness) = reason;
+        trial->is_untouched = false;
+    }
+    return reason || fail_memory(err);
+}
+
+bool hidden_failures_check(struct inquiry *head, struct error *err) {
+    const struct group *group = head->group;
+    const struct ending *of_head = NULL, *of_base = NULL;
+    bool looks_slower = false;
+    for (size_t i = 0; i < group->count; i++)
+        looks_slower |= group->trials[i]->looks_slower;
+    if (!trial_is_paired(group->trials[0], ROLE_BASE))
+        return true;
+    if (!find_failure(head, NULL, &of_head, err))
+        return false;
+    if (!of_head && !looks_slower)
+        return true;
+    struct inquiry base = inquiry_plan(group, ROLE_BASE, NULL);
+    bool ok = inquiry_trace(&base, NULL, err) && find_failure(head, &base, &of_head, err) &&
+              find_failure(&base, head, &of_base, err) &&
+              (of_head ? blame(head, of_head, err) : !of_base || blame(&base, of_base, err));
+    arena_release(&base.scratch);
+    return ok;
+}
