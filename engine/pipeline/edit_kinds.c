@@ -21,7 +21,7 @@ struct search {
     struct doubtful {
         const char *path;
         enum edit_kind kind;
-        bool is_beside_product;
+        bool is_beside_product, is_of_tests;
     } * doubtful;
     size_t doubtful_count;
 };
@@ -67,10 +67,20 @@ static enum edit_kind classify_data(const struct search *search, const struct ed
     return name_is_document(file->path) && !path_is_prose(file->path) ? SMALLER_DATA : TOOLS;
 }
 
+static bool add_new_data(struct search *search, const char *path, bool is_of_tests,
+                         struct error *err) {
+    struct new_data *data = &search->kinds->data;
+    struct arena *arena = search->experiment->arena;
+    if (!strings_add(arena, &data->paths, arena_text(arena, path), err))
+        return false;
+    if (!is_of_tests)
+        data->doubtful = data->paths.items[data->paths.count - 1];
+    return true;
+}
+
 /* What lies with the tests is no part of the product, even where it is compiled in. Deep in the
  * sources, `test` may be the name of a command. */
 static bool note_new_data(struct search *search, const struct edited *file, struct error *err) {
-    struct new_data *data = &search->kinds->data;
     bool is_read = strings_contain_sorted(&search->read, file->path);
     bool grows = file->sizes[ROLE_HEAD] >= file->sizes[ROLE_BASE] + TELLING_GROWTH;
     bool is_for_tests = name_matches("fixtures/* example/* examples/*", file->own) ||
@@ -80,14 +90,12 @@ static bool note_new_data(struct search *search, const struct edited *file, stru
         is_for_tests
             ? is_read || (grows && file->sizes[ROLE_BASE] >= 0)
             : is_read && (grows || path_lies_in("corpus corpora inputs samples", file->own));
-    if (!counts)
-        return true;
-    if (!strings_add(search->experiment->arena, &data->paths,
-                     arena_text(search->experiment->arena, file->path), err))
-        return false;
-    if (!is_for_tests)
-        data->doubtful = data->paths.items[data->paths.count - 1];
-    return true;
+    return !counts || add_new_data(search, file->path, is_for_tests, err);
+}
+
+static bool is_named_for_tests(const char *own) {
+    return name_matches("test_* *[_.]test.* *.spec.* conftest.py", path_name(own)) ||
+           name_matches("test/* tests/* */test/* */tests/*", own);
 }
 
 static enum edit_kind classify_by_name(const char *own) {
@@ -96,8 +104,7 @@ static enum edit_kind classify_by_name(const char *own) {
         return BESIDE_BENCHMARKS;
     if (name_matches("[Mm]akefile* *.mk CMakeLists.txt *.cmake meson.build build.rs", name))
         return BUILD_SCRIPTS;
-    if (name_matches("test_* *[_.]test.* *.spec.* conftest.py", name) ||
-        name_matches("test/* tests/* */test/* */tests/*", own))
+    if (is_named_for_tests(own))
         return TESTS;
     return path_is_aside(own) ||
                    name_matches("*.sh gen[._/-]* */gen[._/-]* generat* */generat*", own)
@@ -140,6 +147,11 @@ static bool weigh_edit(struct search *search, struct arena *scratch, const struc
     if (!workload_read_outlines(scratch, search->experiment, search->plan, edit->path, sides,
                                 err) ||
         !change_keeps_source(&search->change, old, new, &keeps, err))
+        return false;
+    /* Benchmarks often loop over the tests' cases. */
+    bool may_hold_cases = edit->kind <= TESTS && !edit->is_beside_product;
+    if (may_hold_cases && outline_gains_rows(old, new) &&
+        !add_new_data(search, edit->path, edit->is_of_tests, err))
         return false;
     if (keeps || edit->kind != BESIDE_BENCHMARKS)
         return add_found(search, keeps ? PRODUCT : edit->kind, edit->path, err);
@@ -204,6 +216,7 @@ static bool sort_edit(struct search *search, enum role holder, const struct sour
         return fail_memory(err);
     added->kind = kind;
     added->is_beside_product = classify_by_name(file.own) == PRODUCT;
+    added->is_of_tests = is_named_for_tests(file.own);
     return true;
 }
 

@@ -284,3 +284,29 @@ bool outlines_share_other_code(const struct outline *old, const struct outline *
                 return false;
     }
 }
+
+/* How many tokens come before its value; 0 unless it is a variable's. Go declares several at once.
+ */
+static size_t measure_declarator(const struct definition *definition) {
+    bool is_block = definition_has(definition, 0, "var") && definition_has(definition, 1, "(");
+    size_t length = is_block ? 2 : 0;
+    while (length < definition->count && !definition_has(definition, length, "= ( {"))
+        length++;
+    return definition_has(definition, length, "=") ? length : 0;
+}
+
+bool outline_gains_rows(const struct outline *old, const struct outline *new) {
+    for (const struct definition *one = old->items; one < old->items + old->count; one++) {
+        size_t length = measure_declarator(one);
+        for (size_t k = 0; length && k < new->count; k++) {
+            const struct definition *other = &new->items[k];
+            size_t same = 0;
+            while (other->count > one->count && same <= length &&
+                   text_equal(one->tokens[same].text, other->tokens[same].text))
+                same++;
+            if (same > length)
+                return true;
+        }
+    }
+    return false;
+}

@@ -40,6 +40,9 @@ void outline_keep_benchmarks(struct outline *outline);
 /* Whether the two differ only in benchmarks, and in constants that nothing else in them uses. */
 bool outlines_share_other_code(const struct outline *old, const struct outline *new);
 
+/* Whether a variable outside any function is given more than it was, as a table with a new row. */
+bool outline_gains_rows(const struct outline *old, const struct outline *new);
+
 bool word_is_name(const char *word);
 /* Whether the definition has a token at `index`, outside quotes, that is one of `words`. Those are
  * separated by spaces. */

@@ -115,8 +115,10 @@ static bool is_due(struct scheduler *scheduler, struct trial *trial) {
     if (trial->rounds == 0 && is_out_of_reach(scheduler, trial)) {
         schedule->ran_out = true;
         for (enum role role = 0; role < ROLE_COUNT; role++)
-            if (trial->of[role]) {
-                trial->of[role]->failure = NEVER_REACHED "gate.budget ran out";
+            if (trial->of[role] && !trial->of[role]->failure) {
+                trial->of[role]->failure = scheduler->has_met_hang
+                                               ? NEVER_REACHED "gate.budget went to a hang"
+                                               : NEVER_REACHED "gate.budget ran out";
                 trial->of[role]->was_skipped = true;
             }
     }

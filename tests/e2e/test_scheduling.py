@@ -159,6 +159,13 @@ def test_the_budget_bounds_hangs(repo):
     assert 1 <= hung <= 2 and sum("never reached" in row["note"] for row in found) == 15 - hung
 
 
+def test_a_hang_that_outlasts_the_budget_is_still_a_failure(repo):
+    repo.commit({"wick.yml": "suites: {c: {command: sh run.sh, timeout: 1s}}\n", "run.sh": ""})
+    repo.commit({"run.sh": "sleep 600"})
+    [row] = repo.json("compare", "HEAD~1", "HEAD", "--budget=100ms", status=2)["benchmarks"]
+    assert "timed out" in row["note"]
+
+
 def test_a_suspect_is_measured_first_and_a_short_budget_is_told_at_once(repo, tmp_path):
     times = {f"b{number:02}": 1000 for number in range(12)}
     repo.commit_times(times)

@@ -317,6 +317,20 @@ def test_a_larger_input_that_nothing_names_is_no_regression(repo, name, size, ns
     compare(repo, "--stored", status=status)
 
 
+@pytest.mark.parametrize("name, table, ns, status, change", [
+    ("a_test.go", "var cases = []string{\n%s}", 100, 0, 0),
+    ("a_test.go", "var (\n\tcases = []string{\n%s\t}\n)", 300, 1, 2),
+    ("tests/cases.py", "CASES = [\n%s]", 100, 0, 0),
+    ("bench.c", "const char *cases[] = {\n%s};", 100, 3, 1),
+    ("lib.c", "const char *cases[] = {\n%s};", 100, 1, 1),
+    ("a_test.go", "func work() {\n%s}", 100, 1, 1)])
+def test_nor_is_a_further_case_in_a_table_of_the_tests(repo, name, table, ns, status, change):
+    run = f"echo BenchmarkA 1 $(($(grep -c row {name}) * $(cat ns.c))) ns/op"
+    repo.commit({**reader("sh run.sh"), "run.sh": run, "ns.c": "100", name: table % '\t"row",\n'})
+    repo.commit({name: table % ('\t"row",\n' * 2), "ns.c": str(ns)})
+    assert compare(repo, status=status)["benchmarks"][0]["change"] == change
+
+
 def test_a_larger_input_hides_nothing_by_leaving_out_what_is_slower(repo):
     run = "grep -q 1 test/a && . ./digits.sh || ns=$(wc -c <test/a)\necho BenchmarkA 1 $ns ns/op"
     repo.commit({**reader("sh run.sh"), "run.sh": run, "digits.sh": "ns=10", "test/a": "1"})
