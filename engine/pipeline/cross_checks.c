@@ -60,9 +60,12 @@ static bool run_levelled(const struct check *check, const struct suspects *suspe
     retrial_plan(check, again);
     again->request.tracking = NULL;
     again->task.false_block_rate /= 2 * fmax((double)check->task->leads.unshared.count, 1);
-    struct build_request *side = how == LEND ? &again->base : &again->task.head;
-    side->taken = suspects->paths;
-    side->taken_from = how == LEND ? check->task->head.sha : check->base.sha;
+    again->base.taken = suspects->paths;
+    again->base.taken_from = how == LEND ? check->task->head.sha : check->base.sha;
+    if (how != LEND) {
+        again->task.head.taken = suspects->paths;
+        again->task.head.taken_from = check->base.sha;
+    }
     if ((how == UNDO_WITH_OLD_RECIPE && !take_old_recipe(check, again, err)) ||
         !retrial_run(again, is_whole, err))
         return false;
@@ -132,6 +135,14 @@ static bool check_unshared(const struct check *check, bool has_new_recipe, struc
                      "only a smaller workload: edit the benchmarks in a change of their own",
                      unshared->inseparable);
     return check_ask_for_a_look(check, reason, reason, err);
+}
+
+/* Code that has become quadratic is no slower on the smaller input that came with it. Where the
+ * head cannot run the old one, that is no longer its work. */
+static bool check_old_workload(const struct check *check, struct error *err) {
+    const struct suspects *replaced = &check->task->leads.unshared.replaced;
+    return !replaced->foremost ||
+           run_levelled(check, replaced, UNDO, &(struct retrial){0}, &(bool){0}, err);
 }
 
 /* Each side is built as its own wick.yml says, so that new compiler flags are measured. But `build`
@@ -292,19 +303,13 @@ static bool check_new_data(struct check *check, struct error *err) {
         return false;
     if (is_whole && !again.task.obstacle &&
         (!data.doubtful || comparison_is_slower(&again.comparison))) {
-        const struct check before = *check;
-        const struct suspects old_data = {.paths = data.paths, .foremost = name};
-        /* The new data may also leave out just what has become slower. */
         return retrial_adopt(
-                   check, &again,
-                   arena_format(
-                       arena,
-                       "the head was slower on its own '%s', so it was compared again: name "
-                       "that in 'inputs' to save the time",
-                       name),
-                   err) &&
-               (comparison_is_slower(check->comparison) ||
-                run_levelled(&before, &old_data, UNDO, &again, &is_whole, err));
+            check, &again,
+            arena_format(arena,
+                         "the head was slower on its own '%s', so it was compared again: name "
+                         "that in 'inputs' to save the time",
+                         name),
+            err);
     }
     const char *reason = arena_format(
         arena,
@@ -332,6 +337,7 @@ bool check_further(struct check check, bool has_new_recipe, struct error *err) {
             check_shared_code(&check, err)) &&
            (!has_new_recipe || comparison_is_slower(comparison) || check_old_recipe(&check, err)) &&
            (comparison_is_slower(comparison) || check_unshared(&check, has_new_recipe, err)) &&
+           (comparison_is_slower(comparison) || check_old_workload(&check, err)) &&
            (!task->leads.leftovers.count || comparison_is_slower(comparison) ||
             check_first_runs(&check, err));
 }

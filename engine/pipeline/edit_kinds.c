@@ -38,9 +38,9 @@ static bool list_read(struct search *search, bool *any_is_touched, struct error 
     const struct survey *last[ROLE_COUNT] = {0};
     for (const struct trial *trial = trials->items; trial < trials->items + trials->count;
          trial++) {
-        if (!trial_is_paired(trial, ROLE_BASE) || trial->is_untouched)
+        if (!trial_is_paired(trial, ROLE_BASE))
             continue;
-        *any_is_touched = true;
+        *any_is_touched |= !trial->is_untouched;
         for (enum role role = ROLE_BASE; role <= ROLE_HEAD; role++) {
             const struct survey *survey = trial->of[role]->site->survey;
             if (survey != last[role] && !strings_add_all(search->experiment->arena, &search->read,
@@ -263,12 +263,33 @@ static bool join_siblings(struct search *search, struct error *err) {
     return ok;
 }
 
+/* Benchmarks that list a folder are not seen to miss a file. */
+static bool find_replaced(struct search *search, struct error *err) {
+    const struct strings *data = &search->experiment->borrowed.data;
+    struct arena scratch = {0};
+    struct source_files old = {0};
+    const struct build_request *base = &search->plan->base;
+    bool ok = !data->count || repo_list_files(base->repo, &scratch, base->sha, &old, err);
+    search->kinds->replaced = search->plan->edits.workload;
+    for (size_t i = 0; ok && i < data->count; i++) {
+        const char *path = data->items[i];
+        const struct side *head = &search->experiment->sides[ROLE_HEAD];
+        bool is_gone = !source_files_find(&head->builds->files, path, strlen(path));
+        if (source_files_find(&old, path, strlen(path)) &&
+            strings_contain_sorted(&search->read, is_gone ? path_above(path).text : path))
+            search->kinds->replaced = path;
+    }
+    arena_release(&scratch);
+    return ok;
+}
+
 bool edit_kinds_find(struct experiment *experiment, struct sides_plan *plan,
                      struct edit_kinds *kinds, struct error *err) {
     struct search search = {.experiment = experiment, .plan = plan, .kinds = kinds};
     bool any_is_touched = false;
     *kinds = (struct edit_kinds){0};
-    return list_read(&search, &any_is_touched, err) &&
-           (!any_is_touched ||
-            (sort_edits(&search, err) && weigh_edits(&search, err) && join_siblings(&search, err)));
+    if (!list_read(&search, &any_is_touched, err) || !find_replaced(&search, err))
+        return false;
+    return !(any_is_touched || kinds->replaced) ||
+           (sort_edits(&search, err) && weigh_edits(&search, err) && join_siblings(&search, err));
 }

@@ -25,8 +25,10 @@ struct edit_kinds {
     struct strings found[KIND_COUNT];
     struct new_data data; /* these two as in struct unshared */
     const char *inseparable;
+    const char *replaced; /* a part of the base's workload that gave way to the head's; or NULL */
 };
 
-/* Once the sides are measured. Finds nothing if the change touches no benchmark. */
+/* Once the sides are measured. Finds nothing if the change touches no benchmark, and replaces no
+ * workload. */
 bool edit_kinds_find(struct experiment *experiment, struct sides_plan *plan,
                      struct edit_kinds *kinds, struct error *err);

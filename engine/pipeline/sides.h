@@ -87,6 +87,8 @@ struct new_data {
 };
 struct unshared {
     struct new_data data;
+    /* Not these, which the base was given: they may leave out what has become slower. */
+    struct suspects replaced;
     struct suspects *sets; /* each holds the one before it */
     size_t count;
     const char *likeliest;   /* a file with no edited code that could be under test; or NULL */

@@ -55,6 +55,12 @@ bool unshared_find(struct experiment *experiment, struct sides_plan *plan,
     unshared->likeliest = workload ? workload : first_found(&kinds, READ_DATA, READ_DATA);
 
     bool ok = true;
+    if (kinds.replaced && first_found(&kinds, TOOLS, UNREAD_DATA)) {
+        unshared->replaced.foremost = kinds.replaced;
+        ok = strings_add_all(arena, &unshared->replaced.paths, experiment->borrowed.paths.items,
+                             err);
+        strings_sort(&unshared->replaced.paths);
+    }
     for (enum edit_kind first = 0, next = 1; ok && next <= PRODUCT; next++) {
         if (ends_before(&kinds, next)) {
             ok = add_set(arena, &kinds, first, next - 1, unshared, err);

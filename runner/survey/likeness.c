@@ -137,6 +137,31 @@ bool headers_are_alike(const char *one, const char *other) {
     return share(one, other, sketch_names, 1, 2, 4);
 }
 
+bool source_holds(const char *whole, const char *part) {
+    enum { MOST_LINES = 64, MOST_MISSES = 8, FEWEST_BYTES = 120 };
+    struct mapped_file large, small = {0};
+    size_t lines = 0, misses = 0, bytes = 0;
+    bool are_open = mapped_file_open(whole, &large) && mapped_file_open(part, &small);
+    for (size_t start = 0, end;
+         are_open && start < small.size && lines < MOST_LINES && misses <= MOST_MISSES;
+         start = end + 1) {
+        while (start < small.size && isblank(small.bytes[start]))
+            start++;
+        for (end = start; end < small.size && !strchr("\r\n", small.bytes[end]);)
+            end++;
+        if (end - start < SHORTEST_LINE || strchr("*/", small.bytes[start]) ||
+            !strchr(";{}", small.bytes[end - 1]))
+            continue;
+        bool is_found = memmem(large.bytes, large.size, small.bytes + start, end - start);
+        lines++;
+        misses += !is_found;
+        bytes += is_found ? end - start : 0;
+    }
+    mapped_file_close(&large);
+    mapped_file_close(&small);
+    return bytes >= FEWEST_BYTES && misses * MOST_LINES <= MOST_MISSES * lines;
+}
+
 struct quotations program_find_quotations(const char *program, const char *source) {
     enum { MOST_TEXTS = 48 };
     struct mapped_file binary, text = {0};

@@ -15,6 +15,10 @@ bool texts_are_alike(const char *one, const char *other, size_t least);
 /* They define, declare or call mostly the same names. */
 bool headers_are_alike(const char *one, const char *other);
 
+/* Whether `whole` has nearly all of the first statements of the C source `part`, as an amalgamation
+ * does, and those are too long to be chance. */
+bool source_holds(const char *whole, const char *part);
+
 /* How many of the first phrases that the source has in quotes are in the program. */
 struct quotations {
     size_t sought, found;

@@ -1,4 +1,5 @@
 /* Installed copies of headers and static libraries, which leave no sign when a benchmark runs. */
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/survey/ingredients.h"
 #include "runner/survey/inventory.h"
@@ -8,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LARGEST_LIST = 1 << 28 };
 static const char BENCHMARKS[] = "*[Bb]ench* *perf*";
 
 /* A run of a compiler or a linker. */
@@ -258,24 +260,59 @@ static bool check_step(struct arena *arena, struct audit *audit, const struct st
     return true;
 }
 
-static bool list_spares(struct arena *arena, struct audit *audit, struct error *err) {
-    struct strings used = {0};
-    for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++)
-        for (const struct trace_entry *entry = step->first; entry < step->end; entry++)
-            if (own_path(audit, entry) && !strings_add(arena, &used, own_path(audit, entry), err))
+static struct path list_of(const char *checkout) {
+    return path_format("%s/compiled", path_above(checkout).text);
+}
+
+/* Sorted. They are also written down, one to a line. */
+static bool list_used(struct arena *arena, const struct audit *audit, struct strings *used,
+                      struct error *err) {
+    for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++) {
+        for (const struct trace_entry *entry = step->first; entry < step->end; entry++) {
+            struct path real;
+            const char *own = own_path(audit, entry) && realpath(entry->path, real.text)
+                                  ? path_within(audit->ingredients->checkout, real.text)
+                                  : NULL;
+            if (own && !strings_add(arena, used, arena_text(arena, own), err))
                 return false;
-    strings_sort(&used);
+        }
+    }
+    strings_sort(used);
+    struct buffer list = {0};
+    for (size_t i = 0; i < used->count; i++)
+        if (!i || !text_equal(used->items[i], used->items[i - 1]))
+            buffer_format(&list, "%s\n", used->items[i]);
+    bool ok = buffer_check(&list, err) && file_write(list_of(audit->ingredients->checkout).text,
+                                                     buffer_text(&list), list.size, err);
+    buffer_release(&list);
+    return ok;
+}
+
+bool ingredients_list_compiled(struct arena *arena, const char *checkout, struct strings *files,
+                               struct error *err) {
+    struct path path = list_of(checkout);
+    struct buffer list = {0};
+    bool ok = !file_exists(path.text) || file_read(path.text, LARGEST_LIST, &list, err);
+    char *cursor = list.data;
+    for (char *line; ok && cursor && (line = text_next_line(&cursor));)
+        ok = strings_add(arena, files, arena_text(arena, line), err);
+    buffer_release(&list);
+    return ok;
+}
+
+static bool list_spares(struct arena *arena, struct audit *audit, const struct strings *used,
+                        struct error *err) {
     /* The installed library may be taken too, in place of sources that are never compiled. */
     const struct strings *files = &audit->inventory.files;
     for (size_t i = 0; !audit->has_other_code && i < files->count; i++) {
         struct spare_header source = {files->items[i], audit->spares.items->installed};
         if (name_matches(C_SOURCES, source.own) && !is_borrowed(source.own) &&
             !name_matches("*test* *example* *[Bb]ench*", source.own) &&
-            !strings_contain_sorted(&used, source.own) &&
+            !strings_contain_sorted(used, source.own) &&
             !spare_headers_add(arena, &audit->spares, source, err))
             return false;
     }
-    return spare_headers_list(arena, &audit->spares, &audit->inventory, &used,
+    return spare_headers_list(arena, &audit->spares, &audit->inventory, used,
                               audit->ingredients->cache, err);
 }
 
@@ -289,7 +326,9 @@ bool ingredients_check(const struct ingredients *ingredients, struct error *err)
     audit.has_other_code = ok && audit.step_count && find_other_code(&audit);
     for (size_t i = 0; ok && i < audit.step_count; i++)
         ok = check_step(&arena, &audit, &audit.steps[i], cleared, err);
-    ok = ok && (!audit.spares.count || list_spares(&arena, &audit, err));
+    struct strings used = {0};
+    ok = ok && list_used(&arena, &audit, &used, err) &&
+         (!audit.spares.count || list_spares(&arena, &audit, &used, err));
     arena_release(&arena);
     return ok;
 }

@@ -120,3 +120,17 @@ def test_nor_must_a_crate_of_benchmarks(repo, dependency, is_refused):
         assert "in place of the checkout's 'Cargo.toml'" in refusal(repo)
     else:
         assert measure(repo) == [5]
+
+
+@pytest.mark.parametrize("whole, making, status", [
+    ("single/all.h", "true", 3), ("single/all.h", "sleep 0.02; cp src/part.h single/all.h", 1),
+    ("src/twin.h", "true", 0)])
+def test_a_committed_amalgamation_hides_no_edit_of_its_sources(repo, whole, making, status):
+    part = "".join(f"static const long constant_number_{i} = {i};\n" for i in range(4))
+    part += f'#define RESULT "{result("%d")}"\n'
+    repo.commit({"src/part.h": part % 100, whole: part % 100,
+                 "bench/a.c": f'#include "../{whole}"\nint puts();\nint main() {{ puts(RESULT); }}',
+                 "wick.yml": harness("./a.out", f"{making}; cc -std=c99 bench/a.c")})
+    repo.commit({"src/part.h": part % 900})
+    report = compare(repo, "HEAD~", "HEAD", "--format=json", status=status)
+    assert (f"the committed '{whole}'" in report) == (status == 3)

@@ -331,6 +331,19 @@ def test_nor_is_a_further_case_in_a_table_of_the_tests(repo, name, table, ns, st
     assert compare(repo, status=status)["benchmarks"][0]["change"] == change
 
 
+@pytest.mark.parametrize("shared, edit, power, status", [
+    ("inputs", "x", 2, 3), ("inputs", None, 2, 3), ("overlay", "x", 2, 3), ("inputs", "x", 1, 0)])
+def test_a_shared_input_hides_no_quadratic_code_by_shrinking(repo, shared, edit, power, status):
+    suite = "suites: {h: {harness: bash lib.sh%s}}\n"
+    code = "n=$(cat data/* | wc -c); echo BenchmarkA 1 $((n < 5 ? n : n ** %d)) ns/op # %s"
+    repo.commit({"wick.yml": suite % ", inputs: [data]" if shared == "inputs"
+                 else "overlay: [data]\n" + suite % "",
+                 "lib.sh": code % (1, "old"), "data/large": "x" * 9, "data/small": "x"})
+    (repo.path / "data/large").unlink()
+    repo.commit({"lib.sh": code % (power, "new"), **({"data/large": edit} if edit else {})})
+    assert compare(repo, status=status)["benchmarks"][0]["change"] == (9 if status else 0)
+
+
 def test_a_larger_input_hides_nothing_by_leaving_out_what_is_slower(repo):
     run = "grep -q 1 test/a && . ./digits.sh || ns=$(wc -c <test/a)\necho BenchmarkA 1 $ns ns/op"
     repo.commit({**reader("sh run.sh"), "run.sh": run, "digits.sh": "ns=10", "test/a": "1"})
