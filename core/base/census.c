@@ -24,11 +24,23 @@ static double bytes_after(const char *text, const char *label) {
     return found ? 1024 * strtod(found + strlen(label), NULL) : 0;
 }
 
+/* Beside a neighbour, a `tee` may queue for much of a run, and then have next to nothing to do. */
+static bool wants_cpu(pid_t pid, const char *thread, struct buffer *text) {
+    enum { THREADS_FIELD = 20, STARTING_NS = 2000000 };
+    const char *field = strrchr(read_file(pid, thread, "stat", text), ')');
+    if (!field || strncmp(field, ") R", 3) != 0)
+        return false;
+    for (int number = 2; field && number < THREADS_FIELD; number++)
+        field = strchr(field + 1, ' ');
+    if (!field || strtol(field, NULL, 10) > 1)
+        return true;
+    const char *spent = read_file(pid, thread, "schedstat", text);
+    return !*spent || strtod(spent, NULL) >= STARTING_NS;
+}
+
 static double count_thread(pid_t pid, const char *thread, enum census census, struct buffer *text) {
-    if (census == CENSUS_RUNNABLE) {
-        const char *name_end = strrchr(read_file(pid, thread, "stat", text), ')');
-        return name_end && strncmp(name_end, ") R", 3) == 0;
-    }
+    if (census == CENSUS_RUNNABLE)
+        return wants_cpu(pid, thread, text);
     if (strtol(thread, NULL, 10) != pid)
         return 0;
     bool is_rough = census == CENSUS_MEMORY_AT_MOST;

@@ -69,6 +69,36 @@ if is_parent:
     assert (last > 1) == (processes > 1)
 
 
+QUEUEING_CHILD = """#define _GNU_SOURCE
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+int main(void) {
+    cpu_set_t cpus;
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    printf("BenchmarkA 1 %d ns/op\\n", CPU_COUNT(&cpus));
+    CPU_ZERO(&cpus);
+    CPU_SET(sched_getcpu(), &cpus);
+    sched_setaffinity(0, sizeof cpus, &cpus);
+    pid_t child = fork();
+    while (!child) usleep(50);
+    sched_setscheduler(child, SCHED_IDLE, &(struct sched_param){0});
+    while (clock() < CLOCKS_PER_SEC / 25) {}
+    kill(child, SIGKILL);
+}
+"""
+
+
+@needs_two_cpus
+def test_a_child_that_only_queues_is_no_parallel_work(repo):
+    """As a `tee` does beside a neighbour."""
+    repo.commit({"a.c": QUEUEING_CHILD, "wick.yml": "build: cc a.c\nmeasure: {processes: 3}\n"
+                                                    "suites: {s: {harness: ./a.out}}\n"})
+    assert rows(repo.json("run"))["s/BenchmarkA"]["low"] == 1
+
+
 @needs_two_cpus
 @pytest.mark.slow
 def test_a_harness_s_threads_are_noticed_behind_a_long_set_up(repo):
