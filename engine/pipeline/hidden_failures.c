@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
+enum { RUNS_THAT_FAIL = 4 };
+
 /* What the sides' programs have in common, whatever their checkouts and layouts. */
 static struct path name_of(const char *program) {
     const char *name = path_name(program), *layout = strstr(name, ".wick-");
@@ -52,8 +54,8 @@ static struct fates count_fates(const struct trace *trace, const char *name) {
 }
 
 /* One of the checkout's programs that fails where the other side's succeeds; NULL if there is none.
- * A failure beside as many successes may be expected, as of a probe or a test. Without `other`, any
- * failure will do. */
+ * A failure beside as many successes may be expected, as of a probe or a test. An interpreter may
+ * fail before it has found any code. */
 static bool find_failure(struct inquiry *one, const struct inquiry *other,
                          const struct ending **found, struct error *err) {
     struct strings seen = {0};
@@ -66,19 +68,19 @@ static bool find_failure(struct inquiry *one, const struct inquiry *other,
             return false;
         struct path name = name_of(ending->program);
         struct fates ours = count_fates(&one->trace, name.text);
-        struct fates theirs =
-            other ? count_fates(&other->trace, name.text) : (struct fates){SIZE_MAX, 0};
+        struct fates theirs = count_fates(&other->trace, name.text);
         if (ours.failures > theirs.failures && ours.successes < theirs.successes &&
-            runs_own_code(one, ending->program))
+            (runs_own_code(one, ending->program) || runs_own_code(other, ending->program)))
             *found = ending;
     }
     return true;
 }
 
-/* A crash is that side's failure. An exit status may be meant, so a person must look. */
+/* It is that side's failure, but a new exit status of the head may be meant: a person must look. */
 static bool blame(const struct inquiry *inquiry, const struct ending *ending, struct error *err) {
     const struct group *group = inquiry->group;
     int status = ending->status;
+    bool is_fault = is_crash(status) || inquiry->role == ROLE_BASE;
     struct path how = is_crash(status) ? path_format("crashes (%s)", strsignal(WTERMSIG(status)))
                                        : path_format("exits with %d", WEXITSTATUS(status));
     const char *reason = arena_format(
@@ -88,28 +90,45 @@ static bool blame(const struct inquiry *inquiry, const struct ending *ending, st
         inquiry->role == ROLE_HEAD ? "head" : "base", name_of(ending->program).text, how.text);
     for (size_t i = 0; reason && i < group->count; i++) {
         struct trial *trial = group->trials[i];
-        *(is_crash(status) ? &trial->of[inquiry->role]->failure : &trial->unfairness) = reason;
+        *(is_fault ? &trial->of[inquiry->role]->failure : &trial->unfairness) = reason;
         trial->is_untouched = false;
     }
     return reason || fail_memory(err);
 }
 
-bool hidden_failures_check(struct inquiry *head, struct error *err) {
-    const struct group *group = head->group;
-    const struct ending *of_head = NULL, *of_base = NULL;
-    bool looks_slower = false;
-    for (size_t i = 0; i < group->count; i++)
-        looks_slower |= group->trials[i]->looks_slower;
-    if (!trial_is_paired(group->trials[0], ROLE_BASE))
-        return true;
-    if (!find_failure(head, NULL, &of_head, err))
+/* Runs the base after the head. `*failing` becomes the one of them that has the failure, or NULL.
+ */
+static bool compare_endings(struct inquiry *head, struct inquiry *base,
+                            const struct inquiry **failing, const struct ending **ending,
+                            struct error *err) {
+    if (!inquiry_trace(base, NULL, err) || !find_failure(head, base, ending, err))
         return false;
-    if (!of_head && !looks_slower)
+    *failing = head;
+    if (*ending)
         return true;
+    bool ok = find_failure(base, head, ending, err);
+    *failing = *ending ? base : NULL;
+    return ok;
+}
+
+/* It has to be so each time, or a program that fails now and then would decide the verdict. */
+bool hidden_failures_check(struct inquiry *first, struct error *err) {
+    const struct group *group = first->group;
+    if (!trial_is_paired(group->trials[0], ROLE_BASE) || !first->trace.ending_count)
+        return true;
+    struct inquiry head = inquiry_plan(group, ROLE_HEAD, NULL);
     struct inquiry base = inquiry_plan(group, ROLE_BASE, NULL);
-    bool ok = inquiry_trace(&base, NULL, err) && find_failure(head, &base, &of_head, err) &&
-              find_failure(&base, head, &of_base, err) &&
-              (of_head ? blame(head, of_head, err) : !of_base || blame(&base, of_base, err));
+    const struct inquiry *failing = NULL;
+    const struct ending *ending = NULL;
+    bool ok = compare_endings(first, &base, &failing, &ending, err);
+    const struct inquiry *suspect = failing == first ? &head : failing;
+    for (int runs = 1; ok && suspect && runs < RUNS_THAT_FAIL; runs++) {
+        ok = inquiry_trace(&head, NULL, err) &&
+             compare_endings(&head, &base, &failing, &ending, err);
+        suspect = failing == suspect ? suspect : NULL;
+    }
+    ok = ok && (!suspect || blame(suspect, ending, err));
+    arena_release(&head.scratch);
     arena_release(&base.scratch);
     return ok;
 }

@@ -40,7 +40,7 @@ bool inquiry_is_left_over(const struct inquiry *inquiry, const struct use *use);
 /* hidden_failures.c. After a traced run of a whole program on the head: where the checkout's code
  * fails on one side alone and the run does not, gives that side a failure, or the trials an
  * unfairness. */
-bool hidden_failures_check(struct inquiry *head, struct error *err);
+bool hidden_failures_check(struct inquiry *first, struct error *err);
 
 /* strays.c: leftovers outside the checkout. */
 

@@ -295,18 +295,43 @@ static size_t measure_declarator(const struct definition *definition) {
     return definition_has(definition, length, "=") ? length : 0;
 }
 
-bool outline_gains_rows(const struct outline *old, const struct outline *new) {
-    for (const struct definition *one = old->items; one < old->items + old->count; one++) {
-        size_t length = measure_declarator(one);
-        for (size_t k = 0; length && k < new->count; k++) {
-            const struct definition *other = &new->items[k];
-            size_t same = 0;
-            while (other->count > one->count && same <= length &&
-                   text_equal(one->tokens[same].text, other->tokens[same].text))
-                same++;
-            if (same > length)
-                return true;
-        }
+/* Whole elements of a list, with the comma that joins them to the others. */
+static bool are_elements(const struct definition *definition, size_t start, size_t end) {
+    int depth = 0;
+    for (size_t i = start; i < end && depth >= 0; i++) {
+        depth += definition_has(definition, i, "( [ {") - definition_has(definition, i, ") ] }");
+        if (!depth && definition_has(definition, i, "= ;"))
+            return false;
     }
+    return !depth &&
+           (definition_has(definition, start, ",") || definition_has(definition, end - 1, ","));
+}
+
+/* Whether `other` is `one` with such elements in one place. Like tokens leave open just where. */
+static bool gains_elements(const struct definition *one, const struct definition *other) {
+    size_t first = 0, last = 0, more = other->count - one->count;
+    while (first < one->count && text_equal(one->tokens[first].text, other->tokens[first].text))
+        first++;
+    while (last < one->count && text_equal(one->tokens[one->count - 1 - last].text,
+                                           other->tokens[other->count - 1 - last].text))
+        last++;
+    for (size_t start = one->count - last; start <= first; start++)
+        if (are_elements(other, start, start + more))
+            return true;
+    return false;
+}
+
+static bool gives_more(const struct definition *one, const struct definition *other) {
+    size_t length = measure_declarator(one), same = 0;
+    while (length && same <= length && text_equal(one->tokens[same].text, other->tokens[same].text))
+        same++;
+    return same > length;
+}
+
+bool outline_gains_rows(const struct outline *old, const struct outline *new) {
+    for (const struct definition *one = old->items; one < old->items + old->count; one++)
+        for (const struct definition *other = new->items; other < new->items + new->count; other++)
+            if (other->count > one->count && (gives_more(one, other) || gains_elements(one, other)))
+                return true;
     return false;
 }

@@ -40,7 +40,8 @@ void outline_keep_benchmarks(struct outline *outline);
 /* Whether the two differ only in benchmarks, and in constants that nothing else in them uses. */
 bool outlines_share_other_code(const struct outline *old, const struct outline *new);
 
-/* Whether a variable outside any function is given more than it was, as a table with a new row. */
+/* Whether a variable outside any function is given more than it was, or all that is new in a
+ * function is further elements of one list. */
 bool outline_gains_rows(const struct outline *old, const struct outline *new);
 
 bool word_is_name(const char *word);

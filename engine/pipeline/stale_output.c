@@ -39,9 +39,9 @@ static bool is_as_in_base(const struct site *head, const struct site *base, cons
 
 /* Node.js. */
 
-/* `folder` is empty, or ends with a slash. */
-static bool is_made_of_sources(const struct site *site, const char *folder, const char *inner) {
-    const char *name = path_name(inner);
+/* Whether the package's `src` has a script with the stem of `name`. Its `folder` is empty, or ends
+ * with a slash. */
+static bool has_source(const struct site *site, const char *folder, const char *name) {
     size_t stem = strcspn(name, ".");
     struct strings namesakes = inventory_find(&site->survey->inventory, name, stem);
     struct path pattern = path_format("%ssrc/%.*s.", folder, (int)stem, name);
@@ -49,7 +49,14 @@ static bool is_made_of_sources(const struct site *site, const char *folder, cons
         if (text_starts_with(namesakes.items[i], pattern.text) &&
             name_matches(SCRIPTS, namesakes.items[i]))
             return true;
-    return name_matches("dist/* build/*", inner);
+    return false;
+}
+
+/* A bundle has any name, but its package tells it. */
+static bool is_made_of_sources(const struct site *site, const char *folder, const char *inner) {
+    struct path manifest = site_path(site, path_format("%spackage.json", folder).text);
+    return name_matches("dist/* build/*", inner) || has_source(site, folder, path_name(inner)) ||
+           (has_source(site, folder, "index") && file_mentions(manifest.text, inner));
 }
 
 /* A built file that the suite loads, if all that it loads of the package is as in the base and none

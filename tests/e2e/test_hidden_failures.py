@@ -4,14 +4,17 @@ import pytest
 
 from test_sides import compare
 
-CONFIG = "build: cc tool.c -o tool\nsuites: {h: {harness: %s}}\n"
+BUILD = "build: cc tool.c -o tool\n"
+SUITE = "suites: {h: {harness: %s}}\n"
 TOOL = "#include <stdlib.h>\nint main(int count, char **words) { %s; }\n"
 REPORT = "echo BenchmarkA 1 %d ns/op"
 
 
 def commit(repo, body, script="./tool | cat", ns=100, line="sh run.sh"):
-    repo.commit({"wick.yml": CONFIG % line, "tool.c": TOOL % body, "tool.sh": body,
-                 "run.sh": f"ulimit -c 0; {script}; {REPORT % ns}",
+    """The body is that of tool.sh, if the script runs that."""
+    files = ({"tool.sh": body, "wick.yml": SUITE % line} if "tool.sh" in script
+             else {"tool.c": TOOL % body, "wick.yml": BUILD + SUITE % line})
+    repo.commit({**files, "run.sh": f"ulimit -c 0; {script}; {REPORT % ns}",
                  "Makefile": f"bench:\n\t@{script}; {REPORT % ns}\n"})
 
 
@@ -21,20 +24,36 @@ def commit(repo, body, script="./tool | cat", ns=100, line="sh run.sh"):
     ("exit 4", "bash tool.sh | cat", "sh run.sh", 3, "'bash' exits with 4")])
 def test_a_failure_of_the_head_does_not_pass(repo, body, script, line, status, words):
     commit(repo, "", script, line=line)
-    repo.commit({"tool.sh": body} if "bash" in script else {"tool.c": TOOL % body})
+    commit(repo, body, script, line=line)
     assert words in repo.wick("compare", "HEAD~", "HEAD", "--format=json", status=status).stdout
 
 
 def test_nor_does_a_program_that_is_gone(repo):
     commit(repo, "")
-    repo.commit({"wick.yml": (CONFIG % "sh run.sh").replace("-o tool", "-o other")})
+    repo.commit({"wick.yml": BUILD.replace("-o tool", "-o other") + SUITE % "sh run.sh"})
     assert "'tool' exits with 127" in compare(repo, status=3)["benchmarks"][0]["note"]
 
 
-def test_the_change_that_mends_a_crash_is_not_slower(repo):
-    commit(repo, "abort()")
+def test_nor_does_a_script_that_has_moved(repo):
+    commit(repo, "", "bash tool.sh | cat")
+    repo.git("mv", "tool.sh", "moved.sh")
+    repo.commit()
+    assert "'bash' exits with 127" in compare(repo, status=3)["benchmarks"][0]["note"]
+
+
+@pytest.mark.parametrize("fault", ["abort()", "return 4"])
+def test_the_change_that_mends_a_failure_is_not_slower(repo, fault):
+    commit(repo, fault)
     commit(repo, "", ns=900)
     assert compare(repo)["benchmarks"][0]["verdict"] == "incomparable"
+
+
+def test_a_failure_now_and_then_excuses_no_slowdown(repo):
+    script = "bash tool.sh | cat"
+    # An object file is not taken for a cache.
+    commit(repo, "echo >>runs.o; exit $(($(wc -l <runs.o) % 3 > 0))", script)
+    commit(repo, "", script, ns=900)
+    compare(repo, status=1)
 
 
 def test_a_failure_that_is_expected_is_none(repo):

@@ -323,11 +323,13 @@ def test_a_larger_input_that_nothing_names_is_no_regression(repo, name, size, ns
     ("tests/cases.py", "CASES = [\n%s]", 100, 0, 0),
     ("bench.c", "const char *cases[] = {\n%s};", 100, 3, 1),
     ("lib.c", "const char *cases[] = {\n%s};", 100, 1, 1),
+    ("a_test.go", "func BenchmarkA(b *testing.B) {\n\tall := []string{\n%s\t}\n}", 100, 0, 0),
     ("a_test.go", "func work() {\n%s}", 100, 1, 1)])
 def test_nor_is_a_further_case_in_a_table_of_the_tests(repo, name, table, ns, status, change):
     run = f"echo BenchmarkA 1 $(($(grep -c row {name}) * $(cat ns.c))) ns/op"
-    repo.commit({**reader("sh run.sh"), "run.sh": run, "ns.c": "100", name: table % '\t"row",\n'})
-    repo.commit({name: table % ('\t"row",\n' * 2), "ns.c": str(ns)})
+    row = '\t\trow(a, b)\n' if "work" in table else '\t\t{"row", 1},\n'
+    repo.commit({**reader("sh run.sh"), "run.sh": run, "ns.c": "100", name: table % row})
+    repo.commit({name: table % (row * 2), "ns.c": str(ns)})
     assert compare(repo, status=status)["benchmarks"][0]["change"] == change
 
 
