@@ -111,6 +111,40 @@ static bool replace_base(struct compare_task *task, struct build_request *base, 
                        err);
 }
 
+/* The others have their verdict, so only the benchmarks that the change mends go back further. */
+static bool check_mended(const struct check *check, struct error *err) {
+    const struct compare_task *task = check->task;
+    struct comparison *comparison = check->comparison;
+    struct commit ancestor = comparison->base;
+    for (unsigned i = 0; i < MOST_ANCESTORS && job_has_config(task->job, ancestor.sha) &&
+                         step_back(task, &ancestor);
+         i++) {
+        struct retrial again;
+        retrial_plan(check, &again);
+        again.request.tracking = NULL;
+        again.task.filter = task->leads.mended;
+        again.task.false_block_rate /= 2;
+        again.comparison.base = ancestor;
+        if (!comparison->broken_base)
+            again.comparison.broken_base = comparison->base.sha;
+        if (!plan_base(task->job, task->arena, ancestor.sha, &task->head, &again.base,
+                       &again.comparison.notes, err) ||
+            !retrial_run(&again, &(bool){0}, err))
+            return false;
+        if (again.task.obstacle)
+            continue;
+        if (!count_gated_estimates(&again.comparison))
+            break;
+        const char *note = arena_format(
+            task->arena, "what fails on the base %s was compared with its ancestor %s: it is %s",
+            sha_shorten(comparison->base.sha).text, sha_shorten(ancestor.sha).text,
+            comparison_is_slower(&again.comparison) ? "slower, and the rest passed" : "no slower");
+        return retrial_settle(check, &again, note, err) &&
+               strings_add_once(task->arena, &comparison->notes, note, err);
+    }
+    return interrupt_check(err);
+}
+
 static bool measure_anchored(const struct compare_task *main, struct comparison *comparison,
                              struct comparison *anchored, struct error *err) {
     struct compare_request request = *main->request;
@@ -195,6 +229,8 @@ static bool compare(struct compare_task *task, struct comparison *comparison, st
     return (!is_sound || check_further(check, has_new_recipe, err)) &&
            (!is_sound || !is_whole ||
             judge_note_idle_rules(task->arena, &task->policy, comparison, err)) &&
+           (!task->leads.mended || !is_sound || comparison_is_slower(comparison) ||
+            check_mended(&check, err)) &&
            (!has_anchor || compare_with_anchor(task, comparison, err));
 }
 

@@ -17,13 +17,6 @@ static bool seems_faster(const struct comparison *comparison) {
     return false;
 }
 
-static size_t count_gated_estimates(const struct comparison *comparison) {
-    size_t count = 0;
-    for (size_t i = 0; i < comparison->row_count; i++)
-        count += comparison->rows[i].gates && comparison->rows[i].estimate.known;
-    return count;
-}
-
 /* What is slower in a file of `overlay` is slower on both sides. Code that is no benchmark may be
  * under test or a part of the workload, and only a person can tell which. */
 static bool check_shared_code(const struct check *check, struct error *err) {

@@ -11,6 +11,13 @@ bool comparison_is_slower(const struct comparison *comparison) {
     return false;
 }
 
+size_t count_gated_estimates(const struct comparison *comparison) {
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        count += comparison->rows[i].gates && comparison->rows[i].estimate.known;
+    return count;
+}
+
 void retrial_plan(const struct check *check, struct retrial *again) {
     *again = (struct retrial){.request = *check->task->request,
                               .task = task_follow_up(check->task, check->comparison),

@@ -23,6 +23,7 @@ struct retrial {
 /* Whether it blocks, or asks for a look at an estimate. */
 bool row_is_slower(const struct row *row);
 bool comparison_is_slower(const struct comparison *comparison);
+size_t count_gated_estimates(const struct comparison *comparison);
 
 /* The same again, for the caller to alter. `again` must stay where it is. */
 void retrial_plan(const struct check *check, struct retrial *again);

@@ -161,6 +161,22 @@ static const char *find_base_fault(const struct experiment *experiment, const ch
     return head_works ? fault : NULL;
 }
 
+static bool list_mended(const struct experiment *experiment, const char **filter,
+                        struct error *err) {
+    const struct side *base = &experiment->sides[ROLE_BASE];
+    struct buffer names = {0};
+    for (size_t i = 0; i < experiment->trials.count; i++) {
+        const struct trial *trial = &experiment->trials.items[i];
+        const struct benchmark *old = trial->of[ROLE_BASE], *new = trial->of[ROLE_HEAD];
+        if (new && !new->failure &&
+            (old ? old->failure && !old->was_skipped
+                 : side_find_broken(base, new) && !side_find_skipped(base, new)))
+            buffer_format(&names, "%s\n", trial->name);
+    }
+    return (!names.size && !names.failed) || (*filter = buffer_finish(&names, experiment->arena)) ||
+           fail_memory(err);
+}
+
 static bool begin_runs(const struct experiment *experiment, struct comparison *comparison,
                        struct error *err) {
     struct run *runs = arena_alloc(experiment->arena, 2, sizeof *runs);
@@ -305,7 +321,8 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
         task->obstacle = OBSTACLE_BASE;
     if (plan->judges_change && !task->obstacle && !task->is_cross_check &&
         job_has_config(task->job, base_sha) &&
-        !unshared_find(experiment, plan, &task->leads.unshared, err))
+        !(unshared_find(experiment, plan, &task->leads.unshared, err) &&
+          list_mended(experiment, &task->leads.mended, err)))
         return false;
     choose_runs(experiment->head_is_altered ? NULL : request->tracking, request->is_release,
                 comparison);
@@ -318,13 +335,13 @@ bool task_run(struct compare_task *task, struct build_request base, struct compa
               struct error *err) {
     const struct compare_request *request = task->request;
     double precision = request->precision;
-    struct sides_plan plan = {
-        .head = task->head,
-        .base = base,
-        .selection = {task->job->filter, request->shard, request->shard_count},
-        .judges_change = request->judges_change,
-        .policy_from_base = request->policy_from_base,
-        .keeps_own_overlay = task->keeps_own_overlay};
+    struct sides_plan plan = {.head = task->head,
+                              .base = base,
+                              .selection = {task->filter ? task->filter : task->job->filter,
+                                            request->shard, request->shard_count},
+                              .judges_change = request->judges_change,
+                              .policy_from_base = request->policy_from_base,
+                              .keeps_own_overlay = task->keeps_own_overlay};
     struct experiment experiment = {.job = task->job,
                                     .arena = task->arena,
                                     .is_gate = request->judges_change,

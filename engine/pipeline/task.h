@@ -14,6 +14,7 @@ struct leads {
     bool may_resize_recipe;     /* as in struct edits */
     struct leftovers leftovers; /* as in struct experiment */
     struct unshared unshared;
+    const char *mended; /* a filter for the benchmarks that fail on the base alone; or NULL */
 };
 
 struct compare_task {
@@ -26,6 +27,7 @@ struct compare_task {
     double false_block_rate;
     double budget;
     unsigned most_rounds;
+    const char *filter;     /* in place of the job's; may be NULL */
     bool needs_base;        /* without one, do not measure the head alone */
     bool keeps_own_overlay; /* the base does, and so counts as having other data */
     bool is_cross_check;    /* which leads to no other */

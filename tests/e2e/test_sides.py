@@ -196,6 +196,18 @@ def test_with_no_such_ancestor_the_head_only_has_to_work(repo, fault):
     repo.wick("compare", broken, "HEAD", status=2)
 
 
+def test_a_benchmark_that_is_mended_alone_is_compared_with_an_ancestor(repo):
+    good = repo.commit_times({"a[1]": 1000, "b": 1000})
+    repo.commit_times({"a[1]": "crash", "b": 2000})
+    broken = repo.commit({"README": ""})
+    repo.commit_times({"a[1]": 1000, "b": 2000})
+    report = compare(repo)
+    assert report["base"] == broken and f"{good[:10]}: it is no slower" in notes(report)
+    repo.commit_times({"a[1]": 9000, "b": 2000})
+    report = repo.json("compare", broken, "HEAD", status=1)
+    assert report["base"] == good and verdicts(report) == {"s/a[1]": "regressed"}
+
+
 def test_the_search_for_an_ancestor_is_bounded(repo):
     repo.commit_times({"a": 1000}, {"wick.yml": BUILT})
     for count in range(6):
