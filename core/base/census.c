@@ -24,23 +24,22 @@ static double bytes_after(const char *text, const char *label) {
     return found ? 1024 * strtod(found + strlen(label), NULL) : 0;
 }
 
-/* Beside a neighbour, a `tee` may queue for much of a run, and then have next to nothing to do. */
-static bool wants_cpu(pid_t pid, const char *thread, struct buffer *text) {
+static bool wants_cpu(pid_t pid, const char *thread, enum census census, struct buffer *text) {
     enum { THREADS_FIELD = 20, STARTING_NS = 2000000 };
     const char *field = strrchr(read_file(pid, thread, "stat", text), ')');
     if (!field || strncmp(field, ") R", 3) != 0)
         return false;
     for (int number = 2; field && number < THREADS_FIELD; number++)
         field = strchr(field + 1, ' ');
-    if (!field || strtol(field, NULL, 10) > 1)
+    if (census == CENSUS_RUNNABLE || !field || strtol(field, NULL, 10) > 1)
         return true;
     const char *spent = read_file(pid, thread, "schedstat", text);
     return !*spent || strtod(spent, NULL) >= STARTING_NS;
 }
 
 static double count_thread(pid_t pid, const char *thread, enum census census, struct buffer *text) {
-    if (census == CENSUS_RUNNABLE)
-        return wants_cpu(pid, thread, text);
+    if (census == CENSUS_RUNNABLE || census == CENSUS_UNDER_WAY)
+        return wants_cpu(pid, thread, census, text);
     if (strtol(thread, NULL, 10) != pid)
         return 0;
     bool is_rough = census == CENSUS_MEMORY_AT_MOST;
@@ -75,18 +74,27 @@ double census_take(pid_t pid, enum census census) {
     return count_family(pid, census, 0);
 }
 
-void overlap_note(struct overlap *overlap, double runnable) {
+static void note_look(struct looks *looks, double runnable) {
     enum { TELLING_STRETCH = 24 };
-    overlap->sightings.busy += runnable >= 1;
-    overlap->sightings.together += runnable >= 2;
-    overlap->stretch = runnable >= 2 ? overlap->stretch + 1 : overlap->stretch * 3 / 4;
-    overlap->had_stretch |= overlap->stretch >= TELLING_STRETCH;
+    looks->sightings.busy += runnable >= 1;
+    looks->sightings.together += runnable >= 2;
+    looks->stretch = runnable >= 2 ? looks->stretch + 1 : looks->stretch * 3 / 4;
+    looks->had_stretch |= looks->stretch >= TELLING_STRETCH;
 }
 
-/* A long set-up may come before a stretch, and a child that fills every CPU leaves wick few chances
- * to look. */
+void overlap_look(struct overlap *overlap, pid_t pid) {
+    double runnable = census_take(pid, CENSUS_RUNNABLE);
+    note_look(&overlap->all, runnable);
+    note_look(&overlap->under_way, runnable >= 1 ? census_take(pid, CENSUS_UNDER_WAY) : 0);
+}
+
+/* Beside a neighbour, a `tee` may queue for much of a run and then have next to nothing to do. So
+ * short processes count only where they are most of the work. A long set-up may come before a
+ * stretch, and a child that fills every CPU leaves wick few chances to look. */
 void overlap_conclude(const struct overlap *overlap, double cpus, struct sightings *all) {
-    bool is_plain = overlap->had_stretch || cpus > 1.25;
-    all->busy += is_plain ? TELLING_SIGHTINGS : overlap->sightings.busy;
-    all->together += is_plain ? TELLING_SIGHTINGS : overlap->sightings.together;
+    bool are_short = 2 * overlap->under_way.sightings.busy < overlap->all.sightings.busy;
+    const struct looks *looks = are_short ? &overlap->all : &overlap->under_way;
+    bool is_plain = looks->had_stretch || cpus > 1.25;
+    all->busy += is_plain ? TELLING_SIGHTINGS : looks->sightings.busy;
+    all->together += is_plain ? TELLING_SIGHTINGS : looks->sightings.together;
 }

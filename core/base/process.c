@@ -164,7 +164,7 @@ static bool watches_threads(const struct process_options *options) {
 static void look_at(struct child *child, const struct process_options *options,
                     struct process_result *result) {
     if (watches_threads(options))
-        overlap_note(&child->overlap, census_take(child->pid, CENSUS_RUNNABLE));
+        overlap_look(&child->overlap, child->pid);
     double limit = options->memory_limit;
     if (limit <= 0 || result->wall_seconds - child->weighed < LOOK_MS * 0.9e-3)
         return;

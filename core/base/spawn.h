@@ -32,16 +32,18 @@ void orphans_end(struct orphans *orphans);
 
 /* One look at a child and its descendants: how many of their threads want a CPU, or how many bytes
  * of memory they hold, files aside. The bound counts what forks share once for each, and is quick.
- */
-enum census { CENSUS_RUNNABLE, CENSUS_MEMORY_AT_MOST, CENSUS_MEMORY };
+ * A process with one thread is under way once it has run for 2 ms. */
+enum census { CENSUS_RUNNABLE, CENSUS_UNDER_WAY, CENSUS_MEMORY_AT_MOST, CENSUS_MEMORY };
 double census_take(pid_t pid, enum census census);
 
 /* Many such looks at one child. */
 struct overlap {
-    struct sightings sightings;
-    unsigned stretch;
-    bool had_stretch;
+    struct looks {
+        struct sightings sightings;
+        unsigned stretch;
+        bool had_stretch;
+    } all, under_way;
 };
-void overlap_note(struct overlap *overlap, double runnable);
+void overlap_look(struct overlap *overlap, pid_t pid);
 /* Adds them to `all`, once the child has ended. It kept `cpus` busy on average. */
 void overlap_conclude(const struct overlap *overlap, double cpus, struct sightings *all);
