@@ -164,6 +164,15 @@ static const char *name_in_rules(const struct policy *policy, const char *name) 
     return name;
 }
 
+/* On the base's workload, a benchmark that the change renames has its old name again. */
+static bool is_accepted_by(const struct policy *policy, const char *pattern, const char *name) {
+    for (size_t i = 0; i < policy->alias_count; i++)
+        if (text_equal(policy->aliases[i].old_name, name) &&
+            policy_selects(policy, pattern, policy->aliases[i].new_name))
+            return true;
+    return policy_selects(policy, pattern, name);
+}
+
 /* The rules are those for `ruling_metric`, and the acceptances those for `metric`. */
 static struct limit find_limit(const struct policy *policy, const char *name, const char *metric,
                                const char *ruling_metric) {
@@ -183,7 +192,7 @@ static struct limit find_limit(const struct policy *policy, const char *name, co
     for (size_t i = 0; i < policy->acceptances.count; i++) {
         const struct acceptance *entry = &policy->acceptances.items[i];
         if ((entry->metric && !text_equal(entry->metric, metric)) ||
-            !policy_selects(policy, entry->pattern, name))
+            !is_accepted_by(policy, entry->pattern, name))
             continue;
         if (entry->is_unmeasured || isinf(entry->amount))
             limit.waiver = entry;

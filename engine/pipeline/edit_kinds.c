@@ -93,9 +93,10 @@ static bool note_new_data(struct search *search, const struct edited *file, stru
     return !counts || add_new_data(search, file->path, is_for_tests, err);
 }
 
-static bool is_named_for_tests(const char *own) {
-    return name_matches("test_* *[_.]test.* *.spec.* conftest.py", path_name(own)) ||
-           name_matches("test/* tests/* */test/* */tests/*", own);
+/* Not hit_test.c, nor a package `test` that the project ships. */
+static bool is_plainly_of_tests(const char *own) {
+    return name_matches("*_test.go test_*.py *.test.* *.spec.* conftest.py", path_name(own)) ||
+           name_matches("test/* tests/* */tests/*", own);
 }
 
 static enum edit_kind classify_by_name(const char *own) {
@@ -104,7 +105,8 @@ static enum edit_kind classify_by_name(const char *own) {
         return BESIDE_BENCHMARKS;
     if (name_matches("[Mm]akefile* *.mk CMakeLists.txt *.cmake meson.build build.rs", name))
         return BUILD_SCRIPTS;
-    if (is_named_for_tests(own))
+    if (name_matches("test_* *[_.]test.* *.spec.* conftest.py", name) ||
+        name_matches("test/* tests/* */test/* */tests/*", own))
         return TESTS;
     return path_is_aside(own) ||
                    name_matches("*.sh gen[._/-]* */gen[._/-]* generat* */generat*", own)
@@ -149,7 +151,8 @@ static bool weigh_edit(struct search *search, struct arena *scratch, const struc
         !change_keeps_source(&search->change, old, new, &keeps, err))
         return false;
     /* Benchmarks often loop over the tests' cases. */
-    bool may_hold_cases = edit->kind <= TESTS && !edit->is_beside_product;
+    bool may_hold_cases =
+        edit->is_of_tests || (edit->kind == BESIDE_BENCHMARKS && !edit->is_beside_product);
     if (may_hold_cases && outline_gains_rows(old, new) &&
         !add_new_data(search, edit->path, edit->is_of_tests, err))
         return false;
@@ -216,7 +219,7 @@ static bool sort_edit(struct search *search, enum role holder, const struct sour
         return fail_memory(err);
     added->kind = kind;
     added->is_beside_product = classify_by_name(file.own) == PRODUCT;
-    added->is_of_tests = is_named_for_tests(file.own);
+    added->is_of_tests = is_plainly_of_tests(file.own);
     return true;
 }
 

@@ -12,7 +12,9 @@
 enum { RUNS_THAT_FAIL = 4 };
 
 /* What the sides' programs have in common, whatever their checkouts and layouts. */
-static struct path name_of(const char *program) {
+static struct path name_of(const struct inquiry *inquiry, const char *program) {
+    if (!path_within(inquiry->site.build->directory, program))
+        return path_format("%s", program);
     const char *name = path_name(program), *layout = strstr(name, ".wick-");
     return path_format("%.*s", (int)(layout ? (size_t)(layout - name) : strlen(name)), name);
 }
@@ -41,11 +43,12 @@ struct fates {
     size_t successes, failures;
 };
 
-static struct fates count_fates(const struct trace *trace, const char *name) {
+static struct fates count_fates(const struct inquiry *inquiry, const char *name) {
+    const struct trace *trace = &inquiry->trace;
     struct fates fates = {0};
     for (size_t i = 0; i < trace->ending_count; i++) {
         const struct ending *ending = &trace->endings[i];
-        if (text_equal(name_of(ending->program).text, name)) {
+        if (text_equal(name_of(inquiry, ending->program).text, name)) {
             fates.successes += ending->status == 0;
             fates.failures += is_failure(ending->status);
         }
@@ -66,9 +69,9 @@ static bool find_failure(struct inquiry *one, const struct inquiry *other,
             continue;
         if (!strings_add(&one->scratch, &seen, ending->program, err))
             return false;
-        struct path name = name_of(ending->program);
-        struct fates ours = count_fates(&one->trace, name.text);
-        struct fates theirs = count_fates(&other->trace, name.text);
+        struct path name = name_of(one, ending->program);
+        struct fates ours = count_fates(one, name.text);
+        struct fates theirs = count_fates(other, name.text);
         if (ours.failures > theirs.failures && ours.successes < theirs.successes &&
             (runs_own_code(one, ending->program) || runs_own_code(other, ending->program)))
             *found = ending;
@@ -76,22 +79,27 @@ static bool find_failure(struct inquiry *one, const struct inquiry *other,
     return true;
 }
 
-/* It is that side's failure, but a new exit status of the head may be meant: a person must look. */
+/* A crash is that side's failure, unless the head's files have brought it on the base. An exit
+ * status may be meant, so it matters only where that side is the quicker, and then a person must
+ * look. */
 static bool blame(const struct inquiry *inquiry, const struct ending *ending, struct error *err) {
     const struct group *group = inquiry->group;
     int status = ending->status;
-    bool is_fault = is_crash(status) || inquiry->role == ROLE_BASE;
+    bool is_head = inquiry->role == ROLE_HEAD;
     struct path how = is_crash(status) ? path_format("crashes (%s)", strsignal(WTERMSIG(status)))
                                        : path_format("exits with %d", WEXITSTATUS(status));
     const char *reason = arena_format(
         group->experiment->arena,
-        "on the %s alone, '%s' %s, and a script or makefile goes on as if it had not: give that "
-        "'set -e -o pipefail'",
-        inquiry->role == ROLE_HEAD ? "head" : "base", name_of(ending->program).text, how.text);
+        "on the %s alone, '%s' %s, and a script or makefile goes on, so work may be left undone",
+        is_head ? "head" : "base", path_name(name_of(inquiry, ending->program).text), how.text);
     for (size_t i = 0; reason && i < group->count; i++) {
         struct trial *trial = group->trials[i];
-        *(is_fault ? &trial->of[inquiry->role]->failure : &trial->unfairness) = reason;
-        trial->is_untouched = false;
+        if (is_crash(status) && (is_head || !group->experiment->borrowed.paths.count)) {
+            trial->of[inquiry->role]->failure = reason;
+        } else if (trial->looks_changed && trial->looks_slower != is_head) {
+            trial->unfairness = reason;
+            trial->is_untouched = false;
+        }
     }
     return reason || fail_memory(err);
 }

@@ -48,7 +48,7 @@ struct haul {
     struct stray {
         const char *path; /* of a file, or of a folder that holds only such */
         bool is_new;      /* a build or a run has written it */
-        bool is_made;     /* one has created it, also in an earlier comparison */
+        bool is_made;     /* one has created it, now or earlier, and the runs leave it alone */
         bool is_cache;    /* so the sides must not share it */
         /* What a run does that seems to lack it. */
         enum remaking { NOT_REMADE, PERHAPS_REMADE, REMADE } remaking;

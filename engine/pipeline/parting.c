@@ -15,9 +15,6 @@ enum { MOST_TRIES = 12 };
 /* One is made before every first run. */
 enum { LARGEST_COPY = 1 << 28 };
 
-/* The system may remove these at any time. */
-static const char SCRATCH_FILES[] = "/tmp/* /var/tmp/* /dev/shm/* /var/cache/* */.cache/*";
-
 /* An attempt that `is_bold` also takes those that are perhaps remade. A server may be listening in
  * the user's folders, or have a file that says so. */
 static bool is_chosen(const struct haul *haul, const struct stray *stray, enum whereabouts way,
@@ -26,9 +23,7 @@ static bool is_chosen(const struct haul *haul, const struct stray *stray, enum w
     if (way == IN_OWN_FOLDER)
         return !haul->has_servers && (stray->is_new || is_likely);
     bool is_cache = is_likely && (stray->is_cache || name_is_of_cache(stray->path));
-    return (stray->is_made ? is_cache || !haul->has_servers
-                           : is_cache && name_matches(SCRATCH_FILES, stray->path)) &&
-           may_be_set_aside(stray->path);
+    return (is_cache || (stray->is_made && !haul->has_servers)) && may_be_set_aside(stray->path);
 }
 
 struct attempt {

@@ -138,7 +138,7 @@ static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
 
 static const char *find_cache(const struct haul *haul) {
     for (size_t i = 0; i < haul->count; i++)
-        if (haul->items[i].is_cache)
+        if (haul->items[i].is_cache || (haul->items[i].is_made && !haul->has_servers))
             return haul->items[i].path;
     return NULL;
 }

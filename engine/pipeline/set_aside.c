@@ -1,6 +1,7 @@
 #include "engine/pipeline/set_aside.h"
 
 #include "core/base/files.h"
+#include "core/base/log.h"
 #include "core/base/text.h"
 #include "runner/site_folders.h"
 #include "runner/survey/inventory.h"
@@ -23,7 +24,8 @@ static struct path keeping_place(const char *path) {
 
 bool may_be_set_aside(const char *path) {
     struct stat status;
-    return strlen(path_name(path)) + strlen(WAITING_STRAYS) <= NAME_MAX &&
+    return name_matches("/tmp/* /var/tmp/* /dev/shm/* /var/cache/* */.cache/*", path) &&
+           strlen(path_name(path)) + strlen(WAITING_STRAYS) <= NAME_MAX &&
            lstat(path, &status) == 0 && status.st_uid == geteuid() &&
            access(path_above(path).text, W_OK) == 0;
 }
@@ -44,6 +46,16 @@ static bool lock_folder(const char *path, int *lock, struct error *err) {
     return fail(err, "another wick has set '%s' aside: compare again once that has ended", path);
 }
 
+/* After a wick was killed, the user may have gone on with what was in the place of theirs. */
+static bool keep_successor(const char *path, struct error *err) {
+    struct path kept = path_format("%s.wick-%.0f", path, path_born_at(path));
+    if (path_born_at(path))
+        log_warning("an interrupted comparison had set '%s' aside: what has been there since is "
+                    "now '%s'",
+                    path, kept.text);
+    return path_move(path, kept.text, err);
+}
+
 bool set_aside_add(struct arena *arena, struct set_aside *list, const char *path,
                    struct error *err) {
     for (size_t i = 0; i < list->count; i++)
@@ -55,8 +67,7 @@ bool set_aside_add(struct arena *arena, struct set_aside *list, const char *path
     kept->path = path;
     struct path place = keeping_place(path);
     if (lock_folder(path, &kept->lock, err)) {
-        if (file_exists(place.text) ? stray_discard(path, path, err)
-                                    : path_move(path, place.text, err))
+        if (file_exists(place.text) ? keep_successor(path, err) : path_move(path, place.text, err))
             return true;
         close(kept->lock);
     }

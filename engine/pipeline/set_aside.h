@@ -17,5 +17,6 @@ bool set_aside_add(struct arena *arena, struct set_aside *list, const char *path
                    struct error *err);
 /* Puts each in the place of whatever the runs have left there, and empties the list. */
 bool set_aside_put_back(struct set_aside *list, struct error *err);
-/* Whether this user owns it, and can move it. */
+/* Whether that is the user's, and in one of the places from which the system may remove files at
+ * any time. Elsewhere even a new file may be an old one that was saved through a rename. */
 bool may_be_set_aside(const char *path);

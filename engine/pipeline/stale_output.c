@@ -11,7 +11,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char SCRIPTS[] = "*.js *.[cm]js *.[jt]sx *.ts *.[cm]ts *.coffee";
+/* A suite on both sides. */
+struct sites {
+    const struct site *head, *base;
+    struct strings compiled; /* by the head's build */
+};
 
 /* An edited source, and the file that a suite uses in its place. */
 struct staleness {
@@ -20,7 +24,10 @@ struct staleness {
 
 static bool is_product_code(const char *languages, const char *path) {
     return name_matches(languages, path) && !path_is_aside(path) &&
-           !name_matches("*node_modules/* *bench* *perf* *test* *spec* *config* *.d.ts", path);
+           !path_lies_in("node_modules bench* perf", path) &&
+           !name_matches(
+               "bench* *[_.-]bench* perf.* test[_.]* *[_.]test.* *.spec.* *.config.* *.d.ts",
+               path_name(path));
 }
 
 static bool is_edited(const struct source_file *file, const struct site *base) {
@@ -47,7 +54,7 @@ static bool has_source(const struct site *site, const char *folder, const char *
     struct path pattern = path_format("%ssrc/%.*s.", folder, (int)stem, name);
     for (size_t i = 0; i < namesakes.count; i++)
         if (text_starts_with(namesakes.items[i], pattern.text) &&
-            name_matches(SCRIPTS, namesakes.items[i]))
+            name_matches(NODE_SOURCES, namesakes.items[i]))
             return true;
     return false;
 }
@@ -68,7 +75,7 @@ static const char *find_stale(const struct site *head, const struct site *base,
     for (size_t i = 0; i < used->count; i++) {
         const char *own = used->items[i];
         const char *inner = text_starts_with(own, folder) ? own + strlen(folder) : "";
-        if (!is_product_code(SCRIPTS, inner) || !file_exists(site_path(head, own).text))
+        if (!is_product_code(NODE_SOURCES, inner) || !file_exists(site_path(head, own).text))
             continue;
         if (text_starts_with(inner, "src/") || !is_as_in_base(head, base, own))
             return NULL;
@@ -78,25 +85,46 @@ static const char *find_stale(const struct site *head, const struct site *base,
     return stale;
 }
 
-static const char *find_edited_source(const struct site *head, const struct site *base,
-                                      const char *folder) {
-    const struct source_files *files = &head->build->files;
+/* A change that also brings some of the output up to date has brought all of it. */
+static bool edits_beside(const struct sites *sites, const char *folder, const char *output) {
+    const struct source_files *files = &sites->head->build->files;
+    const char *slash = strchr(output + strlen(folder), '/');
+    for (size_t i = 0; slash && i < files->count; i++)
+        if (strncmp(files->items[i].path, output, (size_t)(slash - output) + 1) == 0 &&
+            is_edited(&files->items[i], sites->base))
+            return true;
+    return false;
+}
+
+static const char *find_edited_source(const struct sites *sites, const char *folder) {
+    const struct source_files *files = &sites->head->build->files;
     struct path sources = path_format("%ssrc/", folder);
     for (const struct source_file *file = files->items; file < files->items + files->count; file++)
-        if (text_starts_with(file->path, sources.text) &&
-            is_product_code(SCRIPTS, file->path + strlen(folder)) && is_edited(file, base))
+        if (text_starts_with(file->path, sources.text) && is_edited(file, sites->base) &&
+            is_product_code(NODE_SOURCES, file->path + strlen(folder)))
             return file->path;
     return NULL;
 }
 
-static void find_in_packages(const struct site *head, const struct site *base,
-                             struct staleness *found) {
-    const struct inventory *inventory = &head->survey->inventory;
+/* A bundler may leave alone a file that would come out the same. */
+static bool compiles_sources(const struct sites *sites, const char *folder) {
+    struct path sources = path_format("%ssrc/", folder);
+    for (size_t i = 0; i < sites->compiled.count; i++)
+        if (text_starts_with(sites->compiled.items[i], sources.text) &&
+            name_matches(NODE_SOURCES, sites->compiled.items[i]))
+            return true;
+    return false;
+}
+
+static void find_in_packages(const struct sites *sites, struct staleness *found) {
+    const struct inventory *inventory = &sites->head->survey->inventory;
     for (size_t i = 0; !found->source && i < inventory->package_count; i++) {
         const char *manifest = inventory->packages[i].manifest;
         struct path folder = path_format("%.*s", (int)(path_name(manifest) - manifest), manifest);
-        if ((found->output = find_stale(head, base, folder.text)))
-            found->source = find_edited_source(head, base, folder.text);
+        found->output = find_stale(sites->head, sites->base, folder.text);
+        if (found->output && !compiles_sources(sites, folder.text) &&
+            !edits_beside(sites, folder.text, found->output))
+            found->source = find_edited_source(sites, folder.text);
     }
 }
 
@@ -112,23 +140,20 @@ static bool amalgamates(const struct site *base, const char *whole, const char *
            source_holds(large.text, small.text);
 }
 
-static bool find_in_build(struct arena *arena, const struct site *head, const struct site *base,
-                          struct staleness *found, struct error *err) {
-    const struct source_files *files = &head->build->files;
-    struct strings compiled = {0};
-    if (!ingredients_list_compiled(arena, head->build->directory, &compiled, err))
-        return false;
+static void find_in_build(const struct sites *sites, struct staleness *found) {
+    const struct source_files *files = &sites->head->build->files;
+    const struct strings *compiled = &sites->compiled;
     for (const struct source_file *file = files->items;
          !found->source && file < files->items + files->count; file++) {
-        if (!is_edited(file, base) || !is_product_code(C_SOURCES " " C_HEADERS, file->path) ||
-            strings_contain_sorted(&compiled, file->path))
+        if (!is_edited(file, sites->base) ||
+            !is_product_code(C_SOURCES " " C_HEADERS, file->path) ||
+            strings_contain_sorted(compiled, file->path))
             continue;
-        for (size_t i = 0; !found->source && i < compiled.count; i++)
-            if (is_as_in_base(head, base, compiled.items[i]) &&
-                amalgamates(base, compiled.items[i], file->path))
-                *found = (struct staleness){file->path, compiled.items[i]};
+        for (size_t i = 0; !found->source && i < compiled->count; i++)
+            if (is_as_in_base(sites->head, sites->base, compiled->items[i]) &&
+                amalgamates(sites->base, compiled->items[i], file->path))
+                *found = (struct staleness){file->path, compiled->items[i]};
     }
-    return true;
 }
 
 /* Leaves `*reason` NULL if nothing is stale. */
@@ -136,8 +161,10 @@ static bool explain(struct arena *arena, const struct site *head, const struct s
                     const char **reason, struct error *err) {
     struct arena scratch = {0};
     struct staleness found = {0};
-    find_in_packages(head, base, &found);
-    bool ok = find_in_build(&scratch, head, base, &found, err);
+    struct sites sites = {head, base, {0}};
+    bool ok = ingredients_list_compiled(&scratch, head->build->directory, &sites.compiled, err);
+    find_in_packages(&sites, &found);
+    find_in_build(&sites, &found);
     *reason = found.source ? arena_format(arena,
                                           "the change edits '%s', but it uses the committed '%s', "
                                           "which is as before: have 'build' make that anew",

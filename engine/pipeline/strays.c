@@ -117,8 +117,8 @@ static bool add_candidate(const struct inquiry *inquiry, const struct use *use, 
     bool is_left_over = is_listed || (is_read && inquiry_is_left_over(inquiry, use));
     if (!is_left_over && !(changed && (is_read || is_untouched) && may_spare_work(inquiry, use)))
         return true;
-    bool is_made = is_listed || (is_left_over &&
-                                 path_born_at(use->path) >= inquiry->group->experiment->built_at);
+    bool is_made = is_left_over && is_untouched &&
+                   (is_listed || path_born_at(use->path) >= inquiry->group->experiment->built_at);
     /* A `prepare` may well have made it, once and for all. */
     struct stray stray = {use->path, is_left_over, is_made,
                           .is_cache = is_left_over && is_untouched &&

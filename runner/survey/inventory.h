@@ -40,6 +40,7 @@ bool name_matches(const char *patterns, const char *name);
 
 /* Patterns for it. */
 #define C_SOURCES "*.c *.cc *.cpp *.cxx *.c++ *.C"
+#define NODE_SOURCES "*.js *.[cm]js *.[jt]sx *.ts *.[cm]ts *.coffee"
 #define C_HEADERS "*.h *.hh *.hpp *.hxx *.inl *.ipp"
 
 /* A path that needs no allocation. It is empty if it would be too long. */

@@ -264,26 +264,47 @@ static struct path list_of(const char *checkout) {
     return path_format("%s/compiled", path_above(checkout).text);
 }
 
-/* Sorted. They are also written down, one to a line. */
-static bool list_used(struct arena *arena, const struct audit *audit, struct strings *used,
-                      struct error *err) {
+static bool add_used(struct arena *arena, const struct audit *audit,
+                     const struct trace_entry *entry, struct strings *used, struct error *err) {
+    struct path real;
+    const char *own = own_path(audit, entry) && realpath(entry->path, real.text)
+                          ? path_within(audit->ingredients->checkout, real.text)
+                          : NULL;
+    return !own || strings_add(arena, used, arena_text(arena, own), err);
+}
+
+/* What compilers and linkers used. Sorted. */
+static bool list_used(struct arena *arena, const struct audit *audit, bool with_tests,
+                      struct strings *used, struct error *err) {
+    bool ok = true;
     for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++) {
-        for (const struct trace_entry *entry = step->first; entry < step->end; entry++) {
-            struct path real;
-            const char *own = own_path(audit, entry) && realpath(entry->path, real.text)
-                                  ? path_within(audit->ingredients->checkout, real.text)
-                                  : NULL;
-            if (own && !strings_add(arena, used, arena_text(arena, own), err))
-                return false;
-        }
+        bool is_test =
+            !step->is_benchmark && path_lies_in("test tests example examples fuzz*", step->subject);
+        for (const struct trace_entry *entry = step->first;
+             ok && (with_tests || !is_test) && entry < step->end; entry++)
+            ok = add_used(arena, audit, entry, used, err);
     }
     strings_sort(used);
+    return ok;
+}
+
+/* One to a line. */
+static bool write_compiled(struct arena *arena, const struct audit *audit, struct error *err) {
+    const struct trace_log *report = &audit->ingredients->report;
+    struct strings used = {0};
+    bool ok = list_used(arena, audit, false, &used, err);
+    for (const struct trace_entry *entry = report->entries;
+         ok && entry < report->entries + report->count; entry++)
+        if (entry->kind == RECORD_READ && name_matches(NODE_SOURCES, entry->path) &&
+            !strstr(entry->path, "/node_modules/") && !text_equal(path_name(entry->program), "git"))
+            ok = add_used(arena, audit, entry, &used, err);
+    strings_sort(&used);
     struct buffer list = {0};
-    for (size_t i = 0; i < used->count; i++)
-        if (!i || !text_equal(used->items[i], used->items[i - 1]))
-            buffer_format(&list, "%s\n", used->items[i]);
-    bool ok = buffer_check(&list, err) && file_write(list_of(audit->ingredients->checkout).text,
-                                                     buffer_text(&list), list.size, err);
+    for (size_t i = 0; i < used.count; i++)
+        if (!i || !text_equal(used.items[i], used.items[i - 1]))
+            buffer_format(&list, "%s\n", used.items[i]);
+    ok = ok && buffer_check(&list, err) &&
+         file_write(list_of(audit->ingredients->checkout).text, buffer_text(&list), list.size, err);
     buffer_release(&list);
     return ok;
 }
@@ -300,19 +321,21 @@ bool ingredients_list_compiled(struct arena *arena, const char *checkout, struct
     return ok;
 }
 
-static bool list_spares(struct arena *arena, struct audit *audit, const struct strings *used,
-                        struct error *err) {
+static bool list_spares(struct arena *arena, struct audit *audit, struct error *err) {
+    struct strings used = {0};
+    if (!list_used(arena, audit, true, &used, err))
+        return false;
     /* The installed library may be taken too, in place of sources that are never compiled. */
     const struct strings *files = &audit->inventory.files;
     for (size_t i = 0; !audit->has_other_code && i < files->count; i++) {
         struct spare_header source = {files->items[i], audit->spares.items->installed};
         if (name_matches(C_SOURCES, source.own) && !is_borrowed(source.own) &&
             !name_matches("*test* *example* *[Bb]ench*", source.own) &&
-            !strings_contain_sorted(used, source.own) &&
+            !strings_contain_sorted(&used, source.own) &&
             !spare_headers_add(arena, &audit->spares, source, err))
             return false;
     }
-    return spare_headers_list(arena, &audit->spares, &audit->inventory, used,
+    return spare_headers_list(arena, &audit->spares, &audit->inventory, &used,
                               audit->ingredients->cache, err);
 }
 
@@ -326,9 +349,8 @@ bool ingredients_check(const struct ingredients *ingredients, struct error *err)
     audit.has_other_code = ok && audit.step_count && find_other_code(&audit);
     for (size_t i = 0; ok && i < audit.step_count; i++)
         ok = check_step(&arena, &audit, &audit.steps[i], cleared, err);
-    struct strings used = {0};
-    ok = ok && list_used(&arena, &audit, &used, err) &&
-         (!audit.spares.count || list_spares(&arena, &audit, &used, err));
+    ok = ok && write_compiled(&arena, &audit, err) &&
+         (!audit.spares.count || list_spares(&arena, &audit, err));
     arena_release(&arena);
     return ok;
 }

@@ -172,7 +172,10 @@ static bool find_vendored(const struct lookup *lookup, struct stand_in *found) {
             struct path folder = folder_of(all.items[k]);
             struct path module = folder_go_module(lookup_path(lookup, folder.text).text);
             struct path copy = path_format("%s/%s/", vendor.text, module.text);
-            if (*module.text && directory_exists(lookup_path(lookup, copy.text).text) &&
+            struct path listing =
+                lookup_path(lookup, path_format("%s/modules.txt", vendor.text).text);
+            if (*module.text &&
+                file_mentions(listing.text, path_format("# %s => .", module.text).text) &&
                 takes_copy(lookup, all.items[i], copy.text, module.text) &&
                 (found->own = find_outdated(lookup, folder.text, copy.text))) {
                 found->asker = all.items[i];

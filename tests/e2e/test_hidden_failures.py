@@ -24,28 +24,42 @@ def commit(repo, body, script="./tool | cat", ns=100, line="sh run.sh"):
     ("exit 4", "bash tool.sh | cat", "sh run.sh", 3, "'bash' exits with 4")])
 def test_a_failure_of_the_head_does_not_pass(repo, body, script, line, status, words):
     commit(repo, "", script, line=line)
-    commit(repo, body, script, line=line)
+    commit(repo, body, script, 5, line)
     assert words in repo.wick("compare", "HEAD~", "HEAD", "--format=json", status=status).stdout
 
 
 def test_nor_does_a_program_that_is_gone(repo):
     commit(repo, "")
-    repo.commit({"wick.yml": BUILD.replace("-o tool", "-o other") + SUITE % "sh run.sh"})
+    repo.commit({"wick.yml": BUILD.replace("-o tool", "-o other") + SUITE % "sh run.sh",
+                 "run.sh": f"./tool | cat; {REPORT % 5}"})
     assert "'tool' exits with 127" in compare(repo, status=3)["benchmarks"][0]["note"]
 
 
 def test_nor_does_a_script_that_has_moved(repo):
     commit(repo, "", "bash tool.sh | cat")
     repo.git("mv", "tool.sh", "moved.sh")
-    repo.commit()
+    repo.commit({"run.sh": f"bash tool.sh | cat; {REPORT % 5}"})
     assert "'bash' exits with 127" in compare(repo, status=3)["benchmarks"][0]["note"]
 
 
-@pytest.mark.parametrize("fault", ["abort()", "return 4"])
-def test_the_change_that_mends_a_failure_is_not_slower(repo, fault):
+@pytest.mark.parametrize("fault, status", [("abort()", 0), ("return 4", 3)])
+def test_the_change_that_mends_a_failure_does_not_block(repo, fault, status):
     commit(repo, fault)
     commit(repo, "", ns=900)
-    assert compare(repo)["benchmarks"][0]["verdict"] == "incomparable"
+    assert "on the base alone" in compare(repo, status=status)["benchmarks"][0]["note"]
+
+
+@pytest.mark.parametrize("ns, status", [(100, 0), (900, 1)])
+def test_a_new_exit_status_that_saves_no_time_changes_no_verdict(repo, ns, status):
+    commit(repo, "", "bash tool.sh || true")
+    commit(repo, "exit 1", "bash tool.sh || true", ns)
+    compare(repo, "--strict", status=status)
+
+
+def test_a_search_of_the_checkout_for_a_tool_is_no_failure(repo):
+    commit(repo, "cat run.sh; cat run.sh", "PATH=$PWD:$PATH bash tool.sh >/dev/null")
+    commit(repo, "env cat run.sh", "PATH=$PWD:$PATH bash tool.sh >/dev/null", 5)
+    compare(repo, "--strict")
 
 
 def test_a_failure_now_and_then_excuses_no_slowdown(repo):
@@ -58,12 +72,12 @@ def test_a_failure_now_and_then_excuses_no_slowdown(repo):
 
 def test_a_failure_that_is_expected_is_none(repo):
     commit(repo, "return count > 1", "./tool; echo a | grep -q a")
-    commit(repo, "return count > 1", "./tool --probe || ./tool; echo b | grep -q a")
+    commit(repo, "return count > 1", "./tool --probe || ./tool; echo b | grep -q a", 5)
     compare(repo, "--strict")
 
 
 def test_nor_is_that_of_a_program_whose_reader_has_left(repo):
     writer = "int signal(), write(); signal(13, 1); while (write(1, words, 1) > 0 && %d); return %d"
     commit(repo, writer % (0, 0), "./tool | head -c1 >/dev/null")
-    repo.commit({"tool.c": TOOL % (writer % (1, 1))})
+    commit(repo, writer % (1, 1), "./tool | head -c1 >/dev/null", 5)
     compare(repo, "--strict")

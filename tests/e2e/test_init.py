@@ -222,6 +222,12 @@ def test_go_files_get_the_fewest_tags_that_compile_them(repo):
     assert suites["go-perf"].endswith(" -tags=perf -bench='^(BenchmarkB|BenchmarkC)$'")
 
 
+def test_the_starter_takes_the_sources_before_their_amalgamation(repo):
+    build, _ = propose(repo, {"include/a/reader.h": "", "single_include/a/reader.h": "",
+                              f"single_include/{repo.path.name}.h": ""})
+    assert " -Iinclude " in build[0] and "single" not in build[0]
+
+
 def test_go_vendors_the_repository_s_own_module_afresh(repo):
     build, _ = propose(repo, {
         "go.mod": "", "bench/go.mod": "", "bench/vendor/modules.txt": "# example.com/a => ../\n",

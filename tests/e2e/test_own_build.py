@@ -105,6 +105,13 @@ def test_nor_an_older_copy_that_it_has_vendored(repo, making, line):
     assert measure(repo) == [5]
 
 
+def test_a_module_may_pin_and_vendor_a_release_of_its_sibling(repo):
+    needs("go")
+    repo.commit({**{name.replace("bench/", "tool/"): text for name, text in GO_BENCH.items()},
+                 "wick.yml": harness("cd tool && go run -mod=vendor .")})
+    assert measure(repo) == [1]
+
+
 @pytest.mark.parametrize("dependency, is_refused", [
     ('[dependencies]\nlib = "1"', True), ('[dev-dependencies.lib]\nversion = "1"', True),
     ('edition.workspace = true\n[dependencies]\nlib = "1"', True),
@@ -123,12 +130,14 @@ def test_nor_must_a_crate_of_benchmarks(repo, dependency, is_refused):
 
 
 @pytest.mark.parametrize("whole, making, status", [
-    ("single/all.h", "true", 3), ("single/all.h", "sleep 0.02; cp src/part.h single/all.h", 1),
+    ("single/all.h", "cc -c test/a.c", 3),
+    ("single/all.h", "sleep 0.02; cp src/part.h single/all.h", 1),
     ("src/twin.h", "true", 0)])
 def test_a_committed_amalgamation_hides_no_edit_of_its_sources(repo, whole, making, status):
     part = "".join(f"static const long constant_number_{i} = {i};\n" for i in range(4))
     part += f'#define RESULT "{result("%d")}"\n'
     repo.commit({"src/part.h": part % 100, whole: part % 100,
+                 "test/a.c": '#include "../src/part.h"\n',
                  "bench/a.c": f'#include "../{whole}"\nint puts();\nint main() {{ puts(RESULT); }}',
                  "wick.yml": harness("./a.out", f"{making}; cc -std=c99 bench/a.c")})
     repo.commit({"src/part.h": part % 900})

@@ -211,7 +211,9 @@ def test_a_file_of_another_checkout_is_refused(repo, tmp_path):
     ("dist/all.js", "", "src/index.js", 3), ("index.js", "", "src/index.js", 3),
     ("dist/all.js", "sleep 0.02; cp src/index.js dist/all.js", "src/index.js", 1),
     ("dist/all.js", "", "src/index.test.js", 0), ("lib/other.js", "", "src/index.js", 0),
-    ("lib/bundle.js", "", "src/index.js", 3)])
+    ("lib/bundle.js", "", "src/index.js", 3), ("dist/inspect.js", "", "src/latest.js", 3),
+    ("dist/all.js", "cat src/index.js", "src/index.js", 0),
+    ("dist/all.js", "", "src/cli.js dist/cli.js", 0)])
 def test_a_package_s_committed_output_hides_no_edit_of_its_source(repo, output, making, edited,
                                                                   status):
     """The shell stands in for Node.js, which takes long to start."""
@@ -219,6 +221,6 @@ def test_a_package_s_committed_output_hides_no_edit_of_its_source(repo, output, 
     repo.commit({"package.json": '{"name": "a", "main": "lib/bundle.js"}',
                  "src/index.js": code % 100, output: code % 100,
                  "wick.yml": harness(f"sh {output}", making)})
-    repo.commit({edited: code % 900})
+    repo.commit(dict.fromkeys(edited.split(), code % 900))
     report = repo.wick("compare", "HEAD~", "HEAD", "--format=json", status=status).stdout
     assert (f"the committed '{output}'" in report) == (status == 3)

@@ -140,7 +140,8 @@ def test_a_cache_that_is_set_aside_outlives_a_second_wick_and_a_killed_one(repo,
     assert contents(scratch) == before
     os.close(holder)
     repo.wick("compare", "HEAD~", "HEAD", status=1)
-    assert contents(scratch) == {"made": b"the user's\n"}
+    found = contents(scratch)
+    assert found.pop("made") == b"the user's\n" and list(found.values()) == [b"a side's\n"]
 
 
 def test_a_cache_is_known_by_its_name_where_a_run_needs_a_server_to_make_it(repo, scratch):
@@ -310,13 +311,18 @@ def test_a_cache_may_be_named_on_the_line_or_like_settings(repo, scratch, name, 
     assert change(repo, script, 1, suite=words.format(made))["change"] == 2
 
 
-def test_outside_the_places_for_scratch_files_only_a_cache_that_runs_made_is_moved(repo):
+@pytest.mark.parametrize("script, suite", [
+    (KINDS["file"], ""), ("cat $at/made", ", prepare: 'test -e {0}/made || cat run.sh >{0}/made'"),
+    ("cat $at/yours >$at/new; mv $at/new $at/yours; [ -s $at/yours ] || touch $at/missed", "")])
+def test_a_fixed_path_that_is_not_for_scratch_files_is_left_alone(repo, script, suite):
     if BUILD.is_relative_to("/tmp"):
         pytest.skip("needs a folder outside /tmp")
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
-        assert change(repo, f"at={folder}\n{KINDS['file']}", 1)["change"] == 2
-        Path(folder, "made").write_text("the user's\n")
-        assert folder in repo.json("compare", "HEAD~", "HEAD", status=3)["benchmarks"][0]["note"]
+        Path(folder, "yours").write_text("the user's\n")
+        is_cache = "made" in script
+        row = change(repo, f"at={folder}\n{script}", 3 * is_cache, suite=suite.format(folder))
+        assert (folder in row.get("note", "")) == is_cache
+        assert "missed" not in contents(Path(folder))
 
 
 def test_a_file_that_is_saved_beside_a_cache_while_that_is_set_aside_stays(repo, scratch):

@@ -322,7 +322,8 @@ def test_a_larger_input_that_nothing_names_is_no_regression(repo, name, size, ns
     ("a_test.go", "var (\n\tcases = []string{\n%s\t}\n)", 300, 1, 2),
     ("tests/cases.py", "CASES = [\n%s]", 100, 0, 0),
     ("bench.c", "const char *cases[] = {\n%s};", 100, 3, 1),
-    ("lib.c", "const char *cases[] = {\n%s};", 100, 1, 1),
+    ("src/hit_test.c", "const char *cases[] = {\n%s};", 100, 1, 1),
+    ("django/test/client.py", "CASES = [\n%s]", 100, 1, 1),
     ("a_test.go", "func BenchmarkA(b *testing.B) {\n\tall := []string{\n%s\t}\n}", 100, 0, 0),
     ("a_test.go", "func work() {\n%s}", 100, 1, 1)])
 def test_nor_is_a_further_case_in_a_table_of_the_tests(repo, name, table, ns, status, change):
@@ -344,6 +345,16 @@ def test_a_shared_input_hides_no_quadratic_code_by_shrinking(repo, shared, edit,
     (repo.path / "data/large").unlink()
     repo.commit({"lib.sh": code % (power, "new"), **({"data/large": edit} if edit else {})})
     assert compare(repo, status=status)["benchmarks"][0]["change"] == (9 if status else 0)
+
+
+def test_an_acceptance_holds_on_the_old_workload_of_a_renamed_benchmark(repo):
+    config = "suites: {h: {harness: sh lib.sh, inputs: [name]}}\n"
+    code = "echo Benchmark$(cat name) 1 %d ns/op"
+    repo.commit({"wick.yml": config, "lib.sh": code % 100, "name": "Old"})
+    repo.commit({"wick.yml": config + "aliases: {h/BenchmarkOld: h/BenchmarkNew}\n",
+                 "lib.sh": code % 200, "name": "New",
+                 "wick-accepted.yml": "- {benchmark: h/BenchmarkNew, amount: 100%, reason: a}\n"})
+    assert verdicts(compare(repo)) == {"h/New": "accepted"}
 
 
 def test_a_larger_input_hides_nothing_by_leaving_out_what_is_slower(repo):

@@ -23,14 +23,17 @@ static const char *resolve(struct draft *draft, const char *file, const char *wr
     *folder = NULL;
     if (*written == '"' && draft_has(draft, beside, name))
         return draft_path(draft, beside, name);
-    struct strings candidates = {0};
+    struct strings candidates = {0}, amalgamations = {0};
     for (size_t i = 0; i < draft->paths.count && !text_equal(name, "wick.h"); i++) {
         const char *home = folder_for(draft, draft->paths.items[i], name);
         /* A stand-in for a system header, such as compat/stdint.h, must stay off the path. */
         if (home && (*written == '"' || pattern_matches("^(\\.|src|lib)$|include$", home)))
-            draft_append(draft, &candidates, draft->paths.items[i]);
+            draft_append(draft,
+                         pattern_matches(IS_AMALGAMATION, draft->paths.items[i]) ? &amalgamations
+                                                                                 : &candidates,
+                         draft->paths.items[i]);
     }
-    const char *header = paths_topmost(&candidates);
+    const char *header = paths_topmost(candidates.count ? &candidates : &amalgamations);
     *folder = header ? folder_for(draft, header, name) : NULL;
     return header;
 }

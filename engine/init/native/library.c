@@ -89,6 +89,8 @@ const char *library_header(const struct c_project *project, const struct target 
             continue;
         int score = 8 * is_named + 4 * is_used + 2 * pattern_matches("(^|/)include/", header) +
                     strings_contain(&stems, name);
+        if (pattern_matches(IS_AMALGAMATION, header))
+            score = 1;
         if (score > most) {
             best = (struct strings){0};
             most = score;

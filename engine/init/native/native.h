@@ -12,6 +12,8 @@
 #define IS_NO_PART                                                                         \
     "(^|[/_.-])(tests?|testing|examples?|samples?|fuzz[a-z]*|docs?|bench[a-z]*|win|win32|" \
     "windows|darwin)[/_.-]"
+/* Such a header may lag behind the sources until the next release. */
+#define IS_AMALGAMATION "(^|/)(single|amalgam)[^/]*/"
 #define BUILD_FOLDER "wick-build"
 /* CMake and Meson add these to the flags of a release. */
 #define EXPORT_FLAGS "export CFLAGS=\"$CFLAGS $WICK_CFLAGS\" CXXFLAGS=\"$CXXFLAGS $WICK_CFLAGS\""
