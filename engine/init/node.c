@@ -72,7 +72,7 @@ static bool is_output(const struct package *package, const char *file) {
     const char *source = draft_format(draft, "src/%s", draft_stem(draft, file));
     bool is_bundle = text_equal(file, package->entry) &&
                      resolve(draft, draft_path(draft, package->folder, "src/index"));
-    return inner && !pattern_matches("^src/|bench|perf|test", inner) &&
+    return inner && !pattern_matches("^src/|(^|[/_.-])(bench|perf[/_.]|tests?[/_.])", inner) &&
            (is_bundle || pattern_matches("^(dist|build)/", inner) ||
             resolve(draft, draft_path(draft, package->folder, source)));
 }

@@ -66,8 +66,8 @@ bool experiment_measure(struct experiment *experiment, struct error *err);
  * Lists the leftovers. */
 bool experiment_find_rewrites(struct experiment *experiment, struct error *err);
 
-/* For that too: the same for one that uses a committed output, while the change edits
- * only the sources of that. */
+/* For that too: the same for one that uses a committed output, while the change edits only the
+ * sources of that. */
 bool experiment_find_stale_output(struct experiment *experiment, struct error *err);
 
 /* A time in seconds. Files that are changed after this returns are dated later, others earlier. */

@@ -56,6 +56,7 @@ struct haul {
     size_t count;
     struct strings expendable; /* wick's own files, and those that every run writes afresh */
     struct strings fetched;    /* what `prepare` has made without the checkout's code or data */
+    bool has_own_prepare;      /* on some side it has used those */
     bool has_servers;
 };
 bool name_is_of_cache(const char *path);

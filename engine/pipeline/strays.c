@@ -282,6 +282,7 @@ static bool list_fetched(const struct inquiry *inquiry, struct search *search, s
     for (size_t i = 0; i < used.count; i++)
         is_own |= !is_code_name(path_name(used.items[i])) &&
                   !directory_exists(site_path(&inquiry->site, used.items[i]).text);
+    search->haul->has_own_prepare |= is_own;
     for (size_t i = 0; ok && !is_own && i < trace->prepared.count; i++)
         ok = strings_add(search->arena, &search->haul->fetched,
                          arena_text(search->arena, trace->prepared.items[i]), err);
@@ -320,9 +321,12 @@ bool strays_conclude(const struct site *site, struct haul *haul, struct error *e
         struct stray stray = haul->items[i];
         if (!stray.is_cache && strings_contain_sorted(&haul->fetched, stray.path))
             continue;
-        haul->items[left++] = stray;
         struct path line = line_of(stray.path);
-        ok = !stray.is_made || strstr(buffer_text(&list), line.text) ||
+        bool is_listed = strstr(buffer_text(&list), line.text);
+        /* Not all that `prepare` fetches is seen to be written, as in a folder that it renames. */
+        stray.is_made &= is_listed || stray.is_cache || haul->has_own_prepare;
+        haul->items[left++] = stray;
+        ok = !stray.is_made || is_listed ||
              file_append(list_of(site).text, line.text, strlen(line.text), err);
     }
     haul->count = left;

@@ -360,6 +360,12 @@ def test_what_prepare_fetches_once_is_not_fetched_again(repo, scratch, at, times
     assert (scratch / "log").read_text() == "\n" * times
 
 
+def test_nor_is_a_folder_that_it_renames(repo, scratch):
+    fetch = f", prepare: 'cd {scratch}; test -e b || {{ echo >>log; mkdir a; echo >a/c; mv a b; }}'"
+    change(repo, f"cat {scratch}/b/c; ns=$NS", 0, new=101, suite=fetch)
+    assert (scratch / "log").read_text() == "\n"
+
+
 @pytest.mark.parametrize("kind", ["command", "harness"])
 @pytest.mark.parametrize("owner", ["old", "new"])
 def test_neither_side_fails_by_the_other_s_cache(repo, scratch, kind, owner):
