@@ -276,9 +276,8 @@ static bool list_fetched(const struct inquiry *inquiry, struct search *search, s
     const struct trace *trace = &inquiry->trace;
     struct strings used = trace->prepared_with;
     bool is_own = false;
-    bool ok =
-        !trace->prepared.count || containers_find_own_code(&search->scratch, &inquiry->site,
-                                                           &(struct trace){0}, &used, &is_own, err);
+    bool ok = !used.count || containers_find_own_code(&search->scratch, &inquiry->site,
+                                                      &(struct trace){0}, &used, &is_own, err);
     for (size_t i = 0; i < used.count; i++)
         is_own |= !is_code_name(path_name(used.items[i])) &&
                   !directory_exists(site_path(&inquiry->site, used.items[i]).text);

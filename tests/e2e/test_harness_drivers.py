@@ -376,6 +376,7 @@ import ("os"; "testing"; "time")
 func BenchmarkHangs(b *testing.B) {{
     os.CreateTemp("{tmp_path}", "start")
     time.Sleep(time.Hour)
-}}""", "wick.yml": "suites: {s: {harness: go test -vet=off -bench=., timeout: 1s}}\n"})
+}}""", "wick.yml": "build: go test -vet=off -c -o t\n"
+                 "suites: {s: {harness: ./t -test.bench=., timeout: 3s}}\n"})
     assert "BenchmarkHangs" in repo.wick("run", status=2).stderr
     assert len(list(tmp_path.glob("start*"))) == 1

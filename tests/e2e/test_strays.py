@@ -352,6 +352,15 @@ def test_each_side_has_what_its_prepare_makes_once(repo, scratch, maker):
             assert report["benchmarks"][0]["change"] == pytest.approx(2 if status else 0.01)
 
 
+def test_also_in_a_folder_that_it_renames(repo, scratch):
+    making = "test -e {0}/b || {{ mkdir {0}/a; ./index.py >{0}/a/c; mv {0}/a {0}/b; }}"
+    for ns in 100, 300:
+        repo.commit({"wick.yml": f"suites:\n  h:\n    harness: cat {scratch}/b/c\n"
+                                 f"    prepare: {making.format(scratch)}\n",
+                     "index.py": f"#!/bin/sh\necho BenchmarkA 1 {ns} ns/op"})
+    repo.wick("compare", "HEAD~", "HEAD", status=3)
+
+
 @pytest.mark.parametrize("at, times", [("{}", 1), ("~", 1), (".", 2)])
 def test_what_prepare_fetches_once_is_not_fetched_again(repo, scratch, at, times):
     data = at.format(scratch) + "/data"
