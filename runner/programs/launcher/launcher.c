@@ -5,7 +5,7 @@
  *
  * ERRNO says why the program could not start. Its first thread ran for FIRST_CPU, for QUEUED was
  * ready to run but had no CPU, and went to sleep SLEEPS times. LATE is the part of WALL after its
- * end, in which the launcher had no CPU.
+ * end, in which the launcher had no CPU, or 0 if that is not known.
  *
  * Linux counts the memory that a process had before its exec into its peak, so a child of wick
  * could never look smaller than wick. A fork of this program holds a few pages. */
@@ -73,6 +73,13 @@ static struct shares shares_of(pid_t pid) {
     return (struct shares){running, strtoll(second, NULL, 10)};
 }
 
+/* Time in the queue cannot be read at the same instant as the clock. If the reader is preempted
+ * between the two, it counts time that lies outside the run, or in which the program slept. */
+static long preemptions(void) {
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) == 0 ? usage.ru_nivcsw : 0;
+}
+
 /* The program's wait status, or -1 with errno set. */
 static int run_once(char **command, volatile struct shared *shared, FILE *reply) {
     pid_t pid = fork();
@@ -80,8 +87,11 @@ static int run_once(char **command, volatile struct shared *shared, FILE *reply)
         return -1;
     if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        shared->queued = shares_of(getpid()).queued;
-        shared->started = now();
+        for (long seen = -1; seen != preemptions();) {
+            seen = preemptions();
+            shared->queued = shares_of(getpid()).queued;
+            shared->started = now();
+        }
         execvp(command[0], command);
         shared->failure = errno;
         _exit(127);
@@ -90,11 +100,14 @@ static int run_once(char **command, volatile struct shared *shared, FILE *reply)
     int status;
     struct rusage usage;
     siginfo_t ended;
+    long preempted = preemptions();
     long long late = -shares_of(getpid()).queued;
     if (waitid(P_PID, (id_t)pid, &ended, WEXITED | WNOWAIT) != 0)
         return -1;
     long long wall = now() - shared->started;
     late += shares_of(getpid()).queued;
+    if (preemptions() != preempted)
+        late = 0;
     struct shares first = shares_of(pid);
     long sleeps = sleeps_of(pid);
     long long delay = first.queued - shared->queued;
