@@ -52,6 +52,12 @@ def rows(report, metric="time"):
     return {row["name"]: row for row in report["benchmarks"] if row["metric"] == metric}
 
 
+def printing(ns):
+    """Shell commands of a harness whose BenchmarkA takes this word's value. With one sample to a
+    run, a pass would take three times the rounds."""
+    return f"ns={ns}; for _ in 1 2 3; do echo BenchmarkA 1 $ns ns/op; done"
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 60
     while not condition():

@@ -2,20 +2,20 @@
 
 import pytest
 
+from support import printing
 from test_sides import compare
 
 BUILD = "build: cc tool.c -o tool\n"
 SUITE = "suites: {h: {harness: %s}}\n"
 TOOL = "#include <stdlib.h>\nint main(int count, char **words) { %s; }\n"
-REPORT = "echo BenchmarkA 1 %d ns/op"
 
 
 def commit(repo, body, script="./tool | cat", ns=100, line="sh run.sh"):
     """The body is that of tool.sh, if the script runs that."""
     files = ({"tool.sh": body, "wick.yml": SUITE % line} if "tool.sh" in script
              else {"tool.c": TOOL % body, "wick.yml": BUILD + SUITE % line})
-    repo.commit({**files, "run.sh": f"ulimit -c 0; {script}; {REPORT % ns}",
-                 "Makefile": f"bench:\n\t@{script}; {REPORT % ns}\n"})
+    repo.commit({**files, "run.sh": f"ulimit -c 0; {script}; {printing(ns)}",
+                 "Makefile": f"bench:\n\t@{script}; {printing(ns).replace('$', '$$')}\n"})
 
 
 @pytest.mark.parametrize("body, script, line, status, words", [
@@ -31,14 +31,14 @@ def test_a_failure_of_the_head_does_not_pass(repo, body, script, line, status, w
 def test_nor_does_a_program_that_is_gone(repo):
     commit(repo, "")
     repo.commit({"wick.yml": BUILD.replace("-o tool", "-o other") + SUITE % "sh run.sh",
-                 "run.sh": f"./tool | cat; {REPORT % 5}"})
+                 "run.sh": f"./tool | cat; {printing(5)}"})
     assert "'tool' exits with 127" in compare(repo, status=3)["benchmarks"][0]["note"]
 
 
 def test_nor_does_a_script_that_has_moved(repo):
     commit(repo, "", "bash tool.sh | cat")
     repo.git("mv", "tool.sh", "moved.sh")
-    repo.commit({"run.sh": f"bash tool.sh | cat; {REPORT % 5}"})
+    repo.commit({"run.sh": f"bash tool.sh | cat; {printing(5)}"})
     assert "'bash' exits with 127" in compare(repo, status=3)["benchmarks"][0]["note"]
 
 

@@ -1,11 +1,12 @@
 """What one run of a benchmark leaves for the next: rewritten inputs, and caches."""
 
+from support import printing
 from test_sides import compare, notes, verdicts
 
 
 def test_a_benchmark_that_rewrites_what_it_reads_asks_for_a_look(repo):
     script = """read -r ns <ns; read -r first <%s
-        [ "$first" = sorted ] && ns=5; echo %s >%s; echo BenchmarkA 1 $ns ns/op"""
+        [ "$first" = sorted ] && ns=5; echo %s >%s; """ + printing("$ns")
     suites = {"spoils": ("a", "sorted", "a"), "keeps": ("b", "mixed", "b"),
               "logs": ("b", "$$", "log")}
     scripts = {name: script % files for name, files in suites.items()}
@@ -28,7 +29,7 @@ def test_a_benchmark_that_rewrites_what_it_reads_asks_for_a_look(repo):
 def test_a_prepare_excuses_only_the_files_that_it_puts_back(repo):
     suite = "  %s: {harness: sh sort.sh %s, prepare: cp mixed b}\n"
     repo.commit({"wick.yml": "suites:\n" + suite % ("a", "a") + suite % ("b", "b"),
-                 "sort.sh": "read -r _ <$1; echo sorted >$1; echo BenchmarkA 1 5 ns/op",
+                 "sort.sh": "read -r _ <$1; echo sorted >$1; " + printing(5),
                  "a": "mixed\n", "b": "mixed\n", "mixed": "mixed\n"})
     repo.commit({"README": ""})
     assert verdicts(compare(repo, status=3)) == {"a/A": "incomparable", "b/A": "unchanged"}
@@ -36,13 +37,13 @@ def test_a_prepare_excuses_only_the_files_that_it_puts_back(repo):
 
 CACHING = """ns=%d; cache=%s
 if [ -e $cache/index ]; then read -r ns <$cache/index; else mkdir $cache; echo 5 >$cache/index; fi
-echo run >>log; echo BenchmarkA 1 $ns ns/op
-"""
+echo run >>log
+""" + printing("$ns")
 
 
 def test_a_program_that_keeps_a_cache_is_also_judged_without_it(repo):
     repo.commit({"wick.yml": "suites: {h: {harness: sh run.sh}}\n",
-                 "run.sh": "echo BenchmarkA 1 100 ns/op"})
+                 "run.sh": printing(100)})
     repo.commit({"run.sh": CACHING % (100, "one")})
     report = compare(repo)
     assert verdicts(report) == {"h/A": "improved"} and "later runs use 'one'" in notes(report)
@@ -51,9 +52,9 @@ def test_a_program_that_keeps_a_cache_is_also_judged_without_it(repo):
 
 
 def test_another_suites_output_and_a_transpilers_cache_are_no_leftovers(repo, tmp_path):
-    result = "read -r ns <ns; echo BenchmarkA 1 $ns ns/op"
+    result = "read -r ns <ns; " + printing("$ns")
     cache = tmp_path / "tsx-1000"
-    scripts = {"pack": "echo 1 >packed; echo BenchmarkA 1 100 ns/op",
+    scripts = {"pack": "echo 1 >packed; " + printing(100),
                "unpack": f"read -r _ <packed; {result}",
                "tsx": f"mkdir -p {cache}; cat {cache}/17-e9 || : >{cache}/17-e9; {result}"}
     repo.commit({"ns": "100\n", **{f"{name}.sh": text for name, text in scripts.items()},

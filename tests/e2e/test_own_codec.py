@@ -1,6 +1,7 @@
 """The guides' examples, run through wick from a repository that holds nothing of ours."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -68,7 +69,7 @@ def test_own_data_is_incomparable_once_it_changes(repo, bare_machine):
     (config,) = [block for block in documented("codecs.md", "yaml") if "--json" in block]
     repo.commit({"wick.yml": config, "data/orders.json": '[{"id": 1}]'})
     repo.commit({"data/orders.json": '[{"id": 2}]'})
-    report = repo.json("compare", "HEAD~1", "HEAD", status=None,
+    report = repo.json("compare", "HEAD~1", "HEAD", "--budget=1s", status=None,
                        env={**bare_machine, "CFLAGS": "-O0"})
     assert {name: row["verdict"] for name, row in rows(report).items()} == {
         "codecs/raw/orders/encode": "incomparable", "codecs/raw/orders/decode": "incomparable"}
@@ -95,7 +96,8 @@ def test_compilers_flags_and_word_sizes(repo, tmp_path):
             probe.version = version;
             return wick_codecs_main(argc, argv, &probe, 1);
         }"""
-    repo.commit({"wick.yml": config.replace("raw", "raw probe.c") + QUICK, "probe.c": probe})
+    config = re.sub(r" -O\d", " -O0", config).replace("raw", "raw probe.c")
+    repo.commit({"wick.yml": config + QUICK, "probe.c": probe})
     report = repo.json("run", "--filter", "codecs/probe/*/decode*")
     game = {name.split("@")[1]: row for name, row in rows(report).items() if "/game/" in name}
     assert set(game) == {"gcc-O2", "gcc-O3", "clang-O2", "gcc-32bit"}

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from own_code_support import FORBID_PTRACE, compile_c
-from support import BUILD
+from support import BUILD, printing
 from test_leftovers import CACHING
 from test_sides import notes
 
@@ -36,7 +36,7 @@ def test_each_side_gets_its_own_cache_in_the_home_folder(repo, tmp_path):
 
 def test_a_cache_that_each_run_writes_again_is_kept_apart_too(repo, tmp_path):
     script = """ns=%d; [ ! -e $TMPDIR/time ] || read -r ns <$TMPDIR/time; echo $ns >$TMPDIR/time
-        echo BenchmarkA 1 $ns ns/op"""
+        """ + printing("$ns")
     repo.commit({"wick.yml": "suites: {h: {harness: sh run.sh}}\n", "run.sh": script % 100})
     repo.commit({"run.sh": script % 200})
     report = repo.json("compare", "HEAD~", "HEAD", status=1, env={"TMPDIR": tmp_path})
@@ -51,7 +51,7 @@ int main(void) {
     int ns = 5;
     sprintf(path, "%%s/cache", getenv("HOME"));
     if (!fopen(path, "r") && fopen(path, "w")) ns = work();
-    printf("BenchmarkA 1 %%d ns/op\\n", ns);
+    for (int i = 0; i < 3; i++) printf("BenchmarkA 1 %%d ns/op\\n", ns);
 }
 """
 
@@ -82,7 +82,7 @@ def commit_change(repo, script, old=100, new=300, suite=""):
     """NS in the script goes from `old` to `new`."""
     for ns in old, new:
         repo.commit({"wick.yml": "suites: {h: {harness: sh -e run.sh%s}}\n" % suite,
-                     "run.sh": f"NS={ns}; ns=5\n{script}\necho BenchmarkA 1 $ns ns/op\n"})
+                     "run.sh": f"NS={ns}; ns=5\n{script}\n{printing('$ns')}\n"})
 
 
 def change(repo, script, status, old=100, new=300, suite="", **env):
@@ -156,8 +156,8 @@ def commit_list(repo, adding, finding):
     """One suite adds to a list of the user's. Another reads it, and cannot do without."""
     repo.commit({"wick.yml": "suites: {add: {harness: sh add.sh}, find: {harness: sh find.sh}}\n",
                  "add.sh": f"ns=5; ! grep -q yours ~/list || ns={adding}; echo more >>~/list\n"
-                           "echo BenchmarkA 1 $ns ns/op",
-                 "find.sh": f"grep -q yours ~/list && echo BenchmarkA 1 {finding} ns/op"})
+                           + printing("$ns"),
+                 "find.sh": f"grep -q yours ~/list || exit; {printing(finding)}"})
 
 
 def test_data_that_one_suite_adds_to_is_no_cache_of_another(repo, scratch):
@@ -345,8 +345,8 @@ def test_each_side_has_what_its_prepare_makes_once(repo, scratch, maker):
     for ns, status in (100, None), (101, 0), (303, 1):
         repo.commit({"wick.yml": f"suites:\n  h:\n    harness: cat {made}\n"
                                  f"    prepare: test -e {made} || {maker} >{made}\n",
-                     "index": f"#!/bin/sh\necho BenchmarkA 1 {ns} ns/op",
-                     "table": f"BenchmarkA 1 {ns} ns/op\n"})
+                     "index": f"#!/bin/sh\n{printing(ns)}",
+                     "table": f"BenchmarkA 1 {ns} ns/op\n" * 3})
         if status is not None:
             report = repo.json("compare", "HEAD~", "HEAD", status=status)
             assert report["benchmarks"][0]["change"] == pytest.approx(2 if status else 0.01)
@@ -357,7 +357,7 @@ def test_also_in_a_folder_that_it_renames(repo, scratch):
     for ns in 100, 300:
         repo.commit({"wick.yml": f"suites:\n  h:\n    harness: cat {scratch}/b/c\n"
                                  f"    prepare: {making.format(scratch)}\n",
-                     "index.py": f"#!/bin/sh\necho BenchmarkA 1 {ns} ns/op"})
+                     "index.py": f"#!/bin/sh\n{printing(ns)}"})
     repo.wick("compare", "HEAD~", "HEAD", status=3)
 
 
@@ -381,7 +381,7 @@ def test_neither_side_fails_by_the_other_s_cache(repo, scratch, kind, owner):
     for key in "old", "new":
         repo.commit({"wick.yml": "suites: {t: {%s: sh -e run.sh}}\ngate: {threshold: off}\n" % kind,
                      "run.sh": f"[ -e ~/made ] || echo {key} >~/made; grep -q {key} ~/made\n"
-                               "echo BenchmarkA 1 5 ns/op"})
+                               + printing(5)})
     (scratch / "made").write_text(owner)
     report = repo.json("compare", "HEAD~", "HEAD", "--budget=1s", env={"HOME": scratch})
     assert all("change" in row and row["rounds"] for row in report["benchmarks"])

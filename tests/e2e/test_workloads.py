@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from support import printing
 from test_sides import READER, compare, notes, reader, verdicts
 
 # ./bench names the functions to time, and lib/ has what each of them costs.
@@ -43,7 +44,10 @@ def test_the_overlay_hides_no_removal(repo):
 SIZED = """#!/bin/sh
 . ./lib.sh
 size=%d
-for name in %s; do echo "Benchmark$name 1 $((size * $($name))) ns/op"; done
+for name in %s; do
+    ns=$((size * $($name)))
+    for _ in 1 2 3; do echo "Benchmark$name 1 $ns ns/op"; done
+done
 """
 
 
@@ -69,7 +73,7 @@ def test_indentation_can_be_an_edit_of_the_code_under_test(repo):
                                  f"suites: {{h: {{harness: {sys.executable} -IS b.py}}}}\n",
                      "b.py": "def cost(ns):\n for _ in range(3):\n  pass\n"
                              f"{indent}ns += 100\n return ns\n"
-                             "print('BenchmarkA 1', cost(0), 'ns/op')\n"})
+                             "for _ in 1, 2, 3: print('BenchmarkA 1', cost(0), 'ns/op')\n"})
     commit(" ")
     commit("  ")
     compare(repo, status=3)
@@ -77,8 +81,8 @@ def test_indentation_can_be_an_edit_of_the_code_under_test(repo):
 
 # It reports the product of the numbers in its two sources.
 PRODUCT = """#!/bin/sh
-echo BenchmarkA 1 $(($(cat bench.c lib.c | grep -ow '[1-9][0-9]*' | paste -sd'*'))) ns/op
-"""
+ns=1; for factor in $(grep -how '[1-9][0-9]*' bench.c lib.c); do ns=$((ns * factor)); done
+""" + printing("$ns")
 SINGLE_FILE = """#define SIZE 10
 static int parse(int x) {
     return work(x, 2);
@@ -149,8 +153,8 @@ def test_a_script_that_makes_the_workload_hides_nothing(repo, old, new):
 JOINED = {
     "wick.yml": "build: sh -e Makefile\nsuites: {h: {harness: ./run}}\n",
     "Makefile": "test \"$(echo *.c)\" = 'generic.c'\ncat corpus/*.txt >all\necho 10 >factor\n",
-    "run": "#!/bin/sh\n"
-           "echo BenchmarkA 1 $(($(wc -c <all) * $(cat factor) * $(cat generic.c))) ns/op",
+    "run": "#!/bin/sh\nread -r factor <factor; read -r cost <generic.c\n"
+           + printing("$(($(wc -c <all) * factor * cost))"),
     "generic.c": "5", "corpus/a.txt": "aaaa", "corpus/b.txt": "bbbb", "changes.txt": "first"}
 NEW_SOURCE = {"new.c": "", "Makefile": JOINED["Makefile"].replace("generic.c", "generic.c new.c")}
 
@@ -225,7 +229,7 @@ def test_what_is_only_named_like_a_test_hides_nothing_by_shrinking(repo, source)
 
 @pytest.mark.parametrize("path, status", [("data/new-name.txt", 0), ("small.txt", 3)])
 def test_a_benchmark_may_follow_its_data_to_another_path(repo, path, status):
-    bench = 'echo BenchmarkA 1 $(wc -c <"%s") ns/op; test -e %s'
+    bench = printing('$(wc -c <"%s")') + "; test -e %s"
     repo.commit({"wick.yml": "overlay: [b.sh]\nsuites: {h: {harness: sh b.sh}}\n", "old.c": "",
                  "b.sh": bench % ("spec.txt", "old.c"), "spec.txt": "xxxx", "small.txt": "x"})
     repo.commit({"b.sh": bench % (path, "next.c"), "old.c": None, "next.c": "", "spec.txt": None,
@@ -243,7 +247,7 @@ def test_a_smaller_benchmark_hides_no_code_that_is_named_like_one(repo, more):
 
 @pytest.mark.parametrize("size, status", [(4, 0), (1, 3)])
 def test_a_benchmark_may_follow_a_rename_in_a_product_that_is_named_like_a_tool(repo, size, status):
-    bench = ". ./generator.sh\necho BenchmarkA 1 $(%s %d) ns/op\n"
+    bench = ". ./generator.sh\n" + printing("$(%s %d)")
     product = "%s() { echo $(($1 * %d)); }\n"
     repo.commit({"wick.yml": "suites: {h: {harness: bash -e bench.sh}}\n",
                  "bench.sh": bench % ("new_id", 4), "generator.sh": product % ("new_id", 100)})
@@ -252,7 +256,7 @@ def test_a_benchmark_may_follow_a_rename_in_a_product_that_is_named_like_a_tool(
 
 
 def test_a_benchmark_s_own_edit_is_no_sign_of_a_rename(repo):
-    bench = "echo BenchmarkA 1 $(($(wc -c <corpus/%s) * $(cat lib.c))) ns/op"
+    bench = printing("$(($(wc -c <corpus/%s) * $(cat lib.c)))")
     repo.commit({"wick.yml": "suites: {h: {harness: sh bench.sh}}\n", "bench.sh": bench % "large",
                  "corpus/large": "xxxx", "corpus/small": "x", "lib.c": "5"})
     repo.commit({"bench.sh": bench % "small", "lib.c": "10"})
@@ -327,7 +331,7 @@ def test_a_larger_input_that_nothing_names_is_no_regression(repo, name, size, ns
     ("a_test.go", "func BenchmarkA(b *testing.B) {\n\tall := []string{\n%s\t}\n}", 100, 0, 0),
     ("a_test.go", "func work() {\n%s}", 100, 1, 1)])
 def test_nor_is_a_further_case_in_a_table_of_the_tests(repo, name, table, ns, status, change):
-    run = f"echo BenchmarkA 1 $(($(grep -c row {name}) * $(cat ns.c))) ns/op"
+    run = printing(f"$(($(grep -c row {name}) * $(cat ns.c)))")
     row = '\t\trow(a, b)\n' if "work" in table else '\t\t{"row", 1},\n'
     repo.commit({**reader("sh run.sh"), "run.sh": run, "ns.c": "100", name: table % row})
     repo.commit({name: table % (row * 2), "ns.c": str(ns)})
@@ -338,7 +342,7 @@ def test_nor_is_a_further_case_in_a_table_of_the_tests(repo, name, table, ns, st
     ("inputs", "x", 2, 3), ("inputs", None, 2, 3), ("overlay", "x", 2, 3), ("inputs", "x", 1, 0)])
 def test_a_shared_input_hides_no_quadratic_code_by_shrinking(repo, shared, edit, power, status):
     suite = "suites: {h: {harness: bash lib.sh%s}}\n"
-    code = "n=$(cat data/* | wc -c); echo BenchmarkA 1 $((n < 5 ? n : n ** %d)) ns/op # %s"
+    code = f"n=$(cat data/* | wc -c); {printing('$((n < 5 ? n : n ** %d))')} # %s"
     repo.commit({"wick.yml": suite % ", inputs: [data]" if shared == "inputs"
                  else "overlay: [data]\n" + suite % "",
                  "lib.sh": code % (1, "old"), "data/large": "x" * 9, "data/small": "x"})
@@ -358,7 +362,7 @@ def test_an_acceptance_holds_on_the_old_workload_of_a_renamed_benchmark(repo):
 
 
 def test_a_larger_input_hides_nothing_by_leaving_out_what_is_slower(repo):
-    run = "grep -q 1 test/a && . ./digits.sh || ns=$(wc -c <test/a)\necho BenchmarkA 1 $ns ns/op"
+    run = "grep -q 1 test/a && . ./digits.sh || ns=$(wc -c <test/a)\n" + printing("$ns")
     repo.commit({**reader("sh run.sh"), "run.sh": run, "digits.sh": "ns=10", "test/a": "1"})
     repo.commit({"digits.sh": "ns=50", "test/a": "x" * 20})
     assert compare(repo, status=3)["benchmarks"][0]["change"] == 4
@@ -406,7 +410,7 @@ def test_a_workload_that_is_shrunk_beside_a_rename_asks_for_a_look(repo, edits, 
         build = f"./cc {flags}" + " big" * ("small" not in flags)
         repo.commit({"wick.yml": f"build: {build}\noverlay: [bench.c]\n"
                                  "suites: {h: {harness: sh run}}\n",
-                     "run": f"echo BenchmarkA 1 100 ns/op # {name}",
+                     "run": f"{printing(100)} # {name}",
                      "cc": f"#!/bin/sh\ngrep -q {name} bench.c || exit\n"
                            'test ! -e new.c || echo "$@" | grep -q new.c\n',
                      "lib.c": f"enum {{ BIG, SMALL }}; void {name}();", "bench.c": bench,
@@ -441,7 +445,7 @@ def test_a_workload_that_neither_side_can_share_is_judged_only_at_one_size(repo,
         number = int(version[1:])
         trivia = f"# Copyright {2020 + number}\n: 2.{number}.0 7{' ' * (number - 1)}+3\n"
         repo.commit({"wick.yml": config[place], "bench.sh": trivia + step,
-                     f"{version}.sh": f"echo BenchmarkA 1 $(($1 * {ns})) ns/op"})
+                     f"{version}.sh": printing(f"$(($1 * {ns}))")})
     commit("v1", 20, 100)
     commit("v2", 20, 100)
     compare(repo, "--strict")
