@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "runner/fixed_strays.h"
 #include "runner/survey/inventory.h"
 #include "runner/survey/trace.h"
 
@@ -75,40 +76,6 @@ bool site_add_own_folders(const struct site *site, struct arena *arena, struct s
     return true;
 }
 
-static bool is_folder(const char *path) {
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-/* An entry that was born `since` got there in this way, and so gives way to a later version. */
-static bool hand_over(struct arena *arena, const char *folder, const char *yours, double since,
-                      struct error *err) {
-    struct strings names = {0};
-    bool ok = directory_list(arena, folder, &names, err);
-    for (size_t i = 0; ok && i < names.count; i++) {
-        const char *from = path_join(arena, folder, names.items[i]);
-        const char *to = path_join(arena, yours, names.items[i]);
-        if (!from || !to)
-            return fail_memory(err);
-        double born = path_born_at(to);
-        if (is_folder(from) && is_folder(to))
-            ok = hand_over(arena, from, to, since, err);
-        else if (!born || born >= since)
-            ok = path_remove(to, err) && path_move(from, to, err);
-    }
-    return ok;
-}
-
-bool stray_discard(const char *place, const char *copy, struct error *err) {
-    struct path folder = path_format("%s" WAITING_STRAYS, place);
-    struct path yours = path_format("%s/" USERS_STRAY, folder.text);
-    struct arena scratch = {0};
-    bool ok = !is_folder(copy) || !is_folder(yours.text) ||
-              hand_over(&scratch, copy, yours.text, path_born_at(folder.text), err);
-    arena_release(&scratch);
-    return ok && path_remove(copy, err);
-}
-
 bool site_forget_strays(const struct site *site, struct error *err) {
     const struct strays *strays = site->suite->strays;
     for (size_t i = 0; strays->are_fixed && i < strays->paths.count; i++)
@@ -117,25 +84,13 @@ bool site_forget_strays(const struct site *site, struct error *err) {
     return path_remove(root_of(site).text, err);
 }
 
-/* The link `present` leads to where the one that is in place will wait. */
-static bool take_place(const char *place, const char *build, struct error *err) {
-    struct path folder = path_format("%s" WAITING_STRAYS, place);
-    struct path own = path_format("%s/%s", folder.text, build);
-    struct path link = path_format("%s/present", folder.text), other = path_read_link(link.text);
-    if (text_equal(other.text, own.text))
-        return true;
-    return (*other.text ? path_move(place, other.text, err) : stray_discard(place, place, err)) &&
-           path_move(own.text, place, err) && path_remove(link.text, err) &&
-           (symlink(own.text, link.text) == 0 || fail_errno(err, "cannot create '%s'", link.text));
-}
-
 bool site_arrange_strays(const struct site *site, struct error *err) {
     const struct strays *strays = site->suite->strays;
     if (!strays)
         return true;
     struct path build = path_above(site->build->directory);
     for (size_t i = 0; strays->are_fixed && i < strays->paths.count; i++)
-        if (!take_place(strays->paths.items[i], path_name(build.text), err))
+        if (!stray_take_place(strays->paths.items[i], path_name(build.text), err))
             return false;
     /* Before a site's first run, another commit's build may have written there. */
     bool forgets = strays->are_forgotten || (strays->are_fixed && !site->state);

@@ -12,19 +12,10 @@ struct strays {
     double since;         /* what was created beside them from this time on is left out too */
     bool are_forgotten;   /* each run starts without them */
     /* No variable moves them, so the user's are set aside, and the builds take turns in their
-     * place. */
+     * place: see fixed_strays.h. */
     bool are_fixed;
     struct strings copies; /* those of `paths` that are data: a site starts with the user's */
 };
-
-/* Added to the path of a fixed stray: the folder in which the user's and the other builds' wait.
- * Whoever has set the user's aside makes and removes it. */
-#define WAITING_STRAYS ".wick-sides"
-#define USERS_STRAY "yours"
-
-/* Removes `copy`, which has been in the place of a fixed stray. Somebody may have saved a file into
- * it meanwhile, so the user's folder first gets whatever it does not have by that name. */
-bool stray_discard(const char *place, const char *copy, struct error *err);
 
 /* Adds NAME=FOLDER for each variable, such as HOME, whose folder holds one of the suite's strays.
  * Creates those that the site does not have yet. */

@@ -14,6 +14,9 @@
 enum { MOST_TRIES = 12 };
 /* One is made before every first run. */
 enum { LARGEST_COPY = 1 << 28 };
+/* Of files that may be the user's, and that no two first runs leave alike. Each of the many runs
+ * to come would add its own to what is kept. */
+enum { MOST_UNUSUAL_BYTES = 1 << 20 };
 
 /* An attempt that `is_bold` also takes those that are perhaps remade. A server may be listening in
  * the user's folders, or have a file that says so. */
@@ -22,8 +25,7 @@ static bool is_chosen(const struct haul *haul, const struct stray *stray, enum w
     bool is_likely = stray->remaking == REMADE || (is_bold && stray->remaking);
     if (way == IN_OWN_FOLDER)
         return !haul->has_servers && (stray->is_new || is_likely);
-    bool is_cache = is_likely && (stray->is_cache || name_is_of_cache(stray->path));
-    return (is_cache || (stray->is_made && !haul->has_servers)) && may_be_set_aside(stray->path);
+    return (is_likely || stray_was_made_for_runs(haul, stray)) && may_be_set_aside(stray->path);
 }
 
 struct attempt {
@@ -106,18 +108,45 @@ static bool try_side(struct attempt *attempt, enum role role, bool *works, struc
     return ok;
 }
 
-static bool try_sides(struct attempt *attempt, bool *works, struct error *err) {
-    const struct group *group = attempt->group;
-    const struct parting *parting = &attempt->parting;
+static bool try_both(struct attempt *attempt, bool *works, struct error *err) {
     const enum role roles[] = {ROLE_HEAD, ROLE_BASE};
-    struct set_aside set_aside = {0};
     bool ok = *works = true;
     attempt->threatened = (struct strings){0};
-    for (size_t i = 0; ok && parting->whereabouts == AT_FIXED_PATH && i < parting->paths.count; i++)
-        ok = set_aside_add(group->experiment->arena, &set_aside, parting->paths.items[i], err);
     for (size_t i = 0; ok && *works && i < COUNT_OF(roles); i++)
-        ok = !group->trials[0]->of[roles[i]] || try_side(attempt, roles[i], works, err);
+        ok = !attempt->group->trials[0]->of[roles[i]] || try_side(attempt, roles[i], works, err);
     *works &= !attempt->to_make.count;
+    return ok;
+}
+
+/* Nothing tells who has written a file. But what the same runs leave once more is theirs. */
+static bool learn_usual(struct attempt *attempt, struct set_aside *set_aside, bool *works,
+                        struct error *err) {
+    struct experiment *experiment = attempt->group->experiment;
+    struct arena *arena = experiment->arena;
+    struct strings first = {0}, second = {0}, *usual = &experiment->leftovers.usual;
+    double mark = file_clock_mark(), unusual = 0;
+    bool ok = set_aside_list_versions(arena, set_aside, 0, &first, err) &&
+              try_both(attempt, works, err) &&
+              set_aside_list_versions(arena, set_aside, mark, &second, err);
+    for (size_t i = 0; ok && i < second.count; i++)
+        if (strings_contain_sorted(&first, second.items[i]))
+            ok = strings_add(arena, usual, second.items[i], err);
+    strings_sort(usual);
+    set_aside->usual = *usual;
+    ok = ok && set_aside_weigh(set_aside, &unusual, err);
+    *works &= unusual <= MOST_UNUSUAL_BYTES;
+    return ok;
+}
+
+static bool try_sides(struct attempt *attempt, bool *works, struct error *err) {
+    const struct parting *parting = &attempt->parting;
+    struct set_aside set_aside = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && parting->whereabouts == AT_FIXED_PATH && i < parting->paths.count; i++)
+        ok = set_aside_add(attempt->group->experiment->arena, &set_aside, parting->paths.items[i],
+                           strings_contain(&parting->users, parting->paths.items[i]), err);
+    ok = ok && try_both(attempt, works, err) &&
+         (!parting->users.count || learn_usual(attempt, &set_aside, works, err));
     return set_aside_put_back(&set_aside, err) && ok;
 }
 
@@ -172,6 +201,8 @@ static bool plan_attempt(const struct haul *haul, bool is_bold, struct attempt *
         ok = strings_add(arena, &attempt->parting.paths, stray->path, err) &&
              ((is_certain && !stray->is_cache) ||
               strings_add(arena, &attempt->caches, stray->path, err)) &&
+             (way != AT_FIXED_PATH || !stray->may_be_users ||
+              strings_add(arena, &attempt->parting.users, stray->path, err)) &&
              (is_certain || strings_add(arena, &attempt->to_make, stray->path, err));
     }
     if (!is_whole || !differs)

@@ -338,6 +338,29 @@ def test_a_file_that_is_saved_beside_a_cache_while_that_is_set_aside_stays(repo,
         == {"a": b"the user's\n", **{f"note-{n}": b"%d\n" % n for n in range(1, 10)}}
 
 
+@pytest.mark.parametrize("kind", ["file", "folder"])
+def test_nor_is_a_save_lost_under_a_name_that_may_be_the_users(repo, scratch, kind):
+    notes = scratch / ("state/a" if kind == "folder" else "made")
+    notes.parent.mkdir(exist_ok=True)
+    notes.write_text("the user's\n")
+    # As somebody else would, while it is set aside.
+    saving = f"""saved=; [ ! -L $at/*.wick-sides/present ] || saved="($$)"
+        [ -z $saved ] || echo $saved >>{notes}; echo $saved >>$at/saves.log"""
+    change(repo, f"at={scratch}\n{KINDS[kind].replace('cache', 'state')}\n{saving}", 1)
+    found = contents(scratch)
+    saves, kept = found.pop("saves.log").split(), b"".join(found.values())
+    assert notes.read_text() == "the user's\n"
+    assert len(saves) > 16 and [save for save in saves if save not in kept] == []
+
+
+@pytest.mark.parametrize("size, status", [(10, 0), (1 << 20, 3)])
+def test_such_a_file_may_differ_with_every_run_unless_it_is_large(repo, scratch, size, status):
+    (scratch / "made").write_text("the user's\n")
+    script = f"at={scratch}/made; [ -e $at ] || {{ ns=$NS; head -c {size} /dev/urandom >$at; }}"
+    change(repo, script, status, new=101)
+    assert (scratch / "made").read_text() == "the user's\n"
+
+
 @pytest.mark.parametrize("maker", ["./index", "cat table"])
 def test_each_side_has_what_its_prepare_makes_once(repo, scratch, maker):
     made = scratch / "made"
