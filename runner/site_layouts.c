@@ -87,8 +87,7 @@ bool site_find_used_file(const struct site *site, size_t index, struct path *fil
     *file = site_path(site, name);
     if (site_keeps_programs(site) && !is_library_name(path_name(name)))
         return true;
-    if (is_layout(site, name))
-        file->text[strlen(file->text) - strlen(".wick-0")] = '\0';
+    *file = path_without_layout(file->text);
     /* A program of Go's has fewer layouts, of which the first is the file itself. */
     const unsigned counts[] = {LAYOUT_COUNT, GO_LAYOUTS};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {

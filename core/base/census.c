@@ -24,54 +24,71 @@ static double bytes_after(const char *text, const char *label) {
     return found ? 1024 * strtod(found + strlen(label), NULL) : 0;
 }
 
-static bool wants_cpu(pid_t pid, const char *thread, enum census census, struct buffer *text) {
+struct census {
+    void (*count)(pid_t pid, const char *thread, struct census *census);
+    struct buffer text;
+    double runnable, under_way, bytes;
+};
+
+static void count_runnable(pid_t pid, const char *thread, struct census *census) {
     enum { THREADS_FIELD = 20, STARTING_NS = 2000000 };
-    const char *field = strrchr(read_file(pid, thread, "stat", text), ')');
+    const char *field = strrchr(read_file(pid, thread, "stat", &census->text), ')');
     if (!field || strncmp(field, ") R", 3) != 0)
-        return false;
+        return;
     for (int number = 2; field && number < THREADS_FIELD; number++)
         field = strchr(field + 1, ' ');
-    if (census == CENSUS_RUNNABLE || !field || strtol(field, NULL, 10) > 1)
-        return true;
-    const char *spent = read_file(pid, thread, "schedstat", text);
-    return !*spent || strtod(spent, NULL) >= STARTING_NS;
+    bool is_alone = field && strtol(field, NULL, 10) <= 1;
+    const char *spent = is_alone ? read_file(pid, thread, "schedstat", &census->text) : "";
+    census->runnable++;
+    census->under_way += !*spent || strtod(spent, NULL) >= STARTING_NS;
 }
 
-static double count_thread(pid_t pid, const char *thread, enum census census, struct buffer *text) {
-    if (census == CENSUS_RUNNABLE || census == CENSUS_UNDER_WAY)
-        return wants_cpu(pid, thread, census, text);
+static void count_resident(pid_t pid, const char *thread, struct census *census) {
     if (strtol(thread, NULL, 10) != pid)
-        return 0;
-    bool is_rough = census == CENSUS_MEMORY_AT_MOST;
-    const char *counts = read_file(pid, thread, is_rough ? "status" : "smaps_rollup", text);
-    return bytes_after(counts, is_rough ? "RssAnon:" : "Pss_Anon:") +
-           bytes_after(counts, is_rough ? "RssShmem:" : "Pss_Shmem:");
+        return;
+    const char *counts = read_file(pid, thread, "status", &census->text);
+    census->bytes += bytes_after(counts, "RssAnon:") + bytes_after(counts, "RssShmem:");
 }
 
-static double count_family(pid_t pid, enum census census, unsigned depth) {
+static void count_proportional(pid_t pid, const char *thread, struct census *census) {
+    if (strtol(thread, NULL, 10) != pid)
+        return;
+    const char *counts = read_file(pid, thread, "smaps_rollup", &census->text);
+    census->bytes += bytes_after(counts, "Pss_Anon:") + bytes_after(counts, "Pss_Shmem:");
+}
+
+static void count_family(pid_t pid, struct census *census, unsigned depth) {
     char path[32];
     snprintf(path, sizeof path, "/proc/%d/task", (int)pid);
     DIR *threads = depth < DEEPEST ? opendir(path) : NULL;
     if (!threads)
-        return 0;
+        return;
     struct buffer text = {0};
-    double sum = 0;
     for (const struct dirent *entry; (entry = readdir(threads));) {
         if (entry->d_name[0] == '.')
             continue;
-        sum += count_thread(pid, entry->d_name, census, &text);
+        census->count(pid, entry->d_name, census);
         const char *children = read_file(pid, entry->d_name, "children", &text);
         char *end;
         for (pid_t child; (child = (pid_t)strtol(children, &end, 10)); children = end)
-            sum += count_family(child, census, depth + 1);
+            count_family(child, census, depth + 1);
     }
     buffer_release(&text);
     closedir(threads);
-    return sum;
 }
 
-double census_take(pid_t pid, enum census census) {
-    return count_family(pid, census, 0);
+static struct census take(pid_t pid, struct census census) {
+    count_family(pid, &census, 0);
+    buffer_release(&census.text);
+    return census;
+}
+
+double census_memory_at_most(pid_t pid) {
+    return take(pid, (struct census){.count = count_resident}).bytes;
+}
+
+double census_memory(pid_t pid) {
+    return take(pid, (struct census){.count = count_proportional}).bytes;
 }
 
 static void note_look(struct looks *looks, double runnable) {
@@ -83,9 +100,9 @@ static void note_look(struct looks *looks, double runnable) {
 }
 
 void overlap_look(struct overlap *overlap, pid_t pid) {
-    double runnable = census_take(pid, CENSUS_RUNNABLE);
-    note_look(&overlap->all, runnable);
-    note_look(&overlap->under_way, runnable >= 1 ? census_take(pid, CENSUS_UNDER_WAY) : 0);
+    struct census census = take(pid, (struct census){.count = count_runnable});
+    note_look(&overlap->all, census.runnable);
+    note_look(&overlap->under_way, census.under_way);
 }
 
 /* Beside a neighbour, a `tee` may queue for much of a run and then have next to nothing to do. So

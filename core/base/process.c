@@ -169,8 +169,7 @@ static void look_at(struct child *child, const struct process_options *options,
     if (limit <= 0 || result->wall_seconds - child->weighed < LOOK_MS * 0.9e-3)
         return;
     child->weighed = result->wall_seconds;
-    if (census_take(child->pid, CENSUS_MEMORY_AT_MOST) > limit &&
-        census_take(child->pid, CENSUS_MEMORY) > limit) {
+    if (census_memory_at_most(child->pid) > limit && census_memory(child->pid) > limit) {
         result->starved = limit;
         child->kill_at = 0;
         kill(-child->pid, SIGKILL);

@@ -30,13 +30,13 @@ void orphans_reap(const struct orphans *orphans, const pid_t *children, size_t c
  * be zeroed. */
 void orphans_end(struct orphans *orphans);
 
-/* One look at a child and its descendants: how many of their threads want a CPU, or how many bytes
- * of memory they hold, files aside. The bound counts what forks share once for each, and is quick.
- * A process with one thread is under way once it has run for 2 ms. */
-enum census { CENSUS_RUNNABLE, CENSUS_UNDER_WAY, CENSUS_MEMORY_AT_MOST, CENSUS_MEMORY };
-double census_take(pid_t pid, enum census census);
+/* How many bytes of memory a child and its descendants hold, files aside. The bound counts what
+ * forks share once for each, and is quick. */
+double census_memory_at_most(pid_t pid);
+double census_memory(pid_t pid);
 
-/* Many such looks at one child. */
+/* Many looks at how many of their threads want a CPU. A process with one thread is under way once
+ * it has run for 2 ms. */
 struct overlap {
     struct looks {
         struct sightings sightings;

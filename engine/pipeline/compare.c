@@ -31,6 +31,12 @@ static bool step_back(const struct compare_task *task, struct commit *commit) {
                task->job->repo, task->arena, commit->parents.items[0], commit, &ignored);
 }
 
+/* The next ancestor that might stand in for a base that fails. */
+static bool next_stand_in(const struct compare_task *task, struct commit *commit, unsigned *steps) {
+    return (*steps)++ < MOST_ANCESTORS && job_has_config(task->job, commit->sha) &&
+           step_back(task, commit);
+}
+
 /* For a base whose wick.yml has a mistake, the last good one stands in. With the head's, the change
  * that mends it would set its own terms. */
 static bool plan_own_base(const struct compare_task *task, struct build_request *base,
@@ -83,9 +89,7 @@ static bool replace_base(struct compare_task *task, struct build_request *base, 
     struct arena *arena = task->arena;
     struct commit ancestor = comparison->base;
     struct short_sha broken = sha_shorten(ancestor.sha);
-    for (unsigned i = 0; i < MOST_ANCESTORS && job_has_config(task->job, ancestor.sha) &&
-                         step_back(task, &ancestor);
-         i++) {
+    for (unsigned steps = 0; next_stand_in(task, &ancestor, &steps);) {
         struct compare_task next = task_follow_up(task, comparison);
         struct comparison other = comparison_sequel(comparison, ancestor);
         if (!plan_base(task->job, arena, ancestor.sha, &task->head, base, &other.notes, err) ||
@@ -116,9 +120,7 @@ static bool check_mended(const struct check *check, struct error *err) {
     const struct compare_task *task = check->task;
     struct comparison *comparison = check->comparison;
     struct commit ancestor = comparison->base;
-    for (unsigned i = 0; i < MOST_ANCESTORS && job_has_config(task->job, ancestor.sha) &&
-                         step_back(task, &ancestor);
-         i++) {
+    for (unsigned steps = 0; next_stand_in(task, &ancestor, &steps);) {
         struct retrial again;
         retrial_plan(check, &again);
         again.request.tracking = NULL;

@@ -13,10 +13,8 @@ enum { RUNS_THAT_FAIL = 4 };
 
 /* What the sides' programs have in common, whatever their checkouts and layouts. */
 static struct path name_of(const struct inquiry *inquiry, const char *program) {
-    if (!path_within(inquiry->site.build->directory, program))
-        return path_format("%s", program);
-    const char *name = path_name(program), *layout = strstr(name, ".wick-");
-    return path_format("%.*s", (int)(layout ? (size_t)(layout - name) : strlen(name)), name);
+    bool is_own = path_within(inquiry->site.build->directory, program);
+    return path_without_layout(is_own ? path_name(program) : program);
 }
 
 /* `go run` builds outside the checkout, and fails as its program does. */

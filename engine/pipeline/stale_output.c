@@ -4,7 +4,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "runner/survey/ingredients.h"
+#include "runner/survey/build_steps.h"
 #include "runner/survey/likeness.h"
 #include "runner/survey/survey.h"
 
@@ -119,8 +119,7 @@ static bool compiles_sources(const struct sites *sites, const char *folder) {
 static void find_in_packages(const struct sites *sites, struct staleness *found) {
     const struct inventory *inventory = &sites->head->survey->inventory;
     for (size_t i = 0; !found->source && i < inventory->package_count; i++) {
-        const char *manifest = inventory->packages[i].manifest;
-        struct path folder = path_format("%.*s", (int)(path_name(manifest) - manifest), manifest);
+        struct path folder = path_before_name(inventory->packages[i].manifest);
         found->output = find_stale(sites->head, sites->base, folder.text);
         if (found->output && !compiles_sources(sites, folder.text) &&
             !edits_beside(sites, folder.text, found->output))
@@ -162,7 +161,7 @@ static bool explain(struct arena *arena, const struct site *head, const struct s
     struct arena scratch = {0};
     struct staleness found = {0};
     struct sites sites = {head, base, {0}};
-    bool ok = ingredients_list_compiled(&scratch, head->build->directory, &sites.compiled, err);
+    bool ok = build_steps_read_compiled(&scratch, head->build->directory, &sites.compiled, err);
     find_in_packages(&sites, &found);
     find_in_build(&sites, &found);
     *reason = found.source ? arena_format(arena,

@@ -1,6 +1,7 @@
 #include "runner/sampling/recording.h"
 
 #include "core/base/text.h"
+#include "runner/survey/inventory.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -71,8 +72,7 @@ static bool is_own(const struct stack_frame *frame, bool names_source) {
 static const char *name_unnamed(struct arena *arena, const char *object) {
     if (!object)
         return "(unnamed)";
-    const char *name = basename(object), *layout = strstr(name, ".wick-");
-    return arena_format(arena, "(unnamed in %.*s)", layout ? (int)(layout - name) : -1, name);
+    return arena_format(arena, "(unnamed in %s)", path_without_layout(basename(object)).text);
 }
 
 static bool parse_frame(struct arena *arena, struct recording *recording, struct stack_frame *frame,

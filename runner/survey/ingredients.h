@@ -28,7 +28,3 @@ bool ingredients_are_current(const char *list);
 /* For this module: whether it is a regular file that was there before the build, outside the
  * cache. */
 bool ingredient_is_foreign(const struct ingredients *ingredients, const char *path);
-/* After that: the files that the build's compilers, linkers and bundlers used for other things than
- * tests, from the root and sorted. */
-bool ingredients_list_compiled(struct arena *arena, const char *checkout, struct strings *files,
-                               struct error *err);

@@ -28,6 +28,15 @@ struct path path_above(const char *path) {
     return path_format("%.*s", length ? length - 1 : 0, path);
 }
 
+struct path path_before_name(const char *path) {
+    return path_format("%.*s", (int)(path_name(path) - path), path);
+}
+
+struct path path_without_layout(const char *path) {
+    size_t suffix = text_matches("*.wick-[0-9]", path) ? strlen(".wick-0") : 0;
+    return path_format("%.*s", (int)(strlen(path) - suffix), path);
+}
+
 struct path path_read_link(const char *path) {
     struct path target;
     ssize_t length = readlink(path, target.text, PATH_MAX - 1);

@@ -50,6 +50,10 @@ struct path {
 struct path path_format(const char *format, ...) PRINTF_LIKE(1, 2);
 /* The folder that holds an absolute path. */
 struct path path_above(const char *path);
+/* All that comes before the last part of a path: empty, or with a slash at its end. */
+struct path path_before_name(const char *path);
+/* The file of which that one may be a code layout. */
+struct path path_without_layout(const char *path);
 /* What a symbolic link holds; empty for anything else. */
 struct path path_read_link(const char *path);
 /* Whether `folder`/`name` exists. */

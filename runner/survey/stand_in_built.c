@@ -1,95 +1,39 @@
 /* Installed copies of headers and static libraries, which leave no sign when a benchmark runs. */
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "runner/survey/ingredients.h"
+#include "runner/survey/build_steps.h"
 #include "runner/survey/inventory.h"
 #include "runner/survey/likeness.h"
 #include "runner/survey/spare_headers.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_LIST = 1 << 28 };
-static const char BENCHMARKS[] = "*[Bb]ench* *perf*";
-
-/* A run of a compiler or a linker. */
-struct step {
-    const struct trace_entry *first, *end;
-    bool links;
-    const char *subject; /* its source, or what it links; from the checkout's root */
-    bool is_benchmark;
-};
-
 struct audit {
-    const struct ingredients *ingredients;
+    struct build_steps steps;
+    const struct step *end; /* of those */
     struct inventory inventory;
-    struct step *steps;
-    size_t step_count;
     bool has_other_code; /* of the checkout's, besides the benchmarks and what they would test */
     struct spare_headers spares;
 };
-
-static const char *own_path(const struct audit *audit, const struct trace_entry *entry) {
-    return path_within(audit->ingredients->checkout, entry->path);
-}
 
 static size_t stem_length(const char *name) {
     return strcspn(name, ".");
 }
 
-static void describe_step(const struct audit *audit, struct step *step) {
-    for (const struct trace_entry *entry = step->first; entry < step->end; entry++) {
-        const char *own = own_path(audit, entry), *name = path_name(entry->path);
-        /* A linker may write under another name first. */
-        if (own && (step->links || !step->subject) &&
-            (step->links ? entry->kind == RECORD_EMPTIED
-                         : entry->kind == RECORD_READ && name_matches(C_SOURCES, name)))
-            step->subject = own;
-        step->is_benchmark |= text_equal(name, "wick.h") || text_equal(name, "libwick.a") ||
-                              text_equal(name, "benchmark.h") ||
-                              text_starts_with(name, "libbenchmark.");
-    }
-    step->is_benchmark |= step->subject && name_matches(BENCHMARKS, step->subject);
-}
-
-/* Without the probes with which a build looks for what is installed. */
-static bool list_steps(struct arena *arena, struct audit *audit, struct error *err) {
-    const struct trace_log *report = &audit->ingredients->report;
-    const struct trace_entry *last = report->entries + report->count;
-    for (struct step step = {.end = report->entries}; step.end < last;) {
-        step = (struct step){.first = step.end, .end = step.end};
-        while (step.end < last && step.end->process == step.first->process)
-            step.end++;
-        const char *tool = path_name(step.end[-1].program);
-        step.links = name_matches("ld ld.* *-ld *-ld.* lld mold", tool);
-        if (!step.links && !name_matches("cc1* clang* ccache", tool))
-            continue;
-        describe_step(audit, &step);
-        if (!step.subject ||
-            name_matches("*conftest* *CMakeFiles/* *meson-private/*", step.subject))
-            continue;
-        struct step *added = ARENA_APPEND(arena, audit->steps, audit->step_count);
-        if (!added)
-            return fail_memory(err);
-        *added = step;
-    }
-    return true;
-}
-
 static bool find_other_code(const struct audit *audit) {
     const char *first = NULL;
     bool has_several = false, has_plain = false;
-    for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++) {
+    for (const struct step *step = audit->steps.items; step < audit->end; step++) {
         if (step->links)
             continue;
         first = first ? first : step->subject;
         has_several |= !text_equal(first, step->subject);
         has_plain |= !step->is_benchmark && !path_is_aside(step->subject);
         for (const struct trace_entry *entry = step->first; entry < step->end; entry++) {
-            const char *own = own_path(audit, entry);
+            const char *own = build_steps_own_path(&audit->steps, entry);
             if (own && !text_equal(own, step->subject) &&
                 (name_matches(C_HEADERS, own) || name_matches(C_SOURCES, own)) &&
-                !path_is_aside(own) && !name_matches(BENCHMARKS, own))
+                !path_is_aside(own) && !name_matches(BENCHMARK_NAMES, own))
                 return true;
         }
     }
@@ -112,13 +56,13 @@ static bool was_used(const struct audit *audit, const char *own, const char *end
                      const struct step *beside) {
     const char *name = path_name(own);
     struct path path = path_format("%s/%s", audit->inventory.root, own);
-    for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++) {
+    for (const struct step *step = audit->steps.items; step < audit->end; step++) {
         if (beside && (step->links != beside->links ||
                        may_be_measured(step, name) < may_be_measured(beside, name)))
             continue;
         for (const struct trace_entry *entry = step->first; entry < step->end; entry++) {
             const char *read = path_name(entry->path);
-            if (entry->kind == RECORD_READ && own_path(audit, entry) &&
+            if (entry->kind == RECORD_READ && build_steps_own_path(&audit->steps, entry) &&
                 ((strncmp(read, name, stem_length(name) + 1) == 0 && name_matches(endings, read)) ||
                  (text_ends_with(name, ".a") && text_ends_with(read, ".o") &&
                   file_mentions(path.text, path_format("%s/", read).text))))
@@ -157,16 +101,16 @@ static bool is_implemented(const struct audit *audit, const char *own) {
     for (size_t i = 0; i < libraries.count; i++)
         if (name_matches("*.a *.so *.so.*", libraries.items[i]) && !is_borrowed(libraries.items[i]))
             return true;
-    for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++)
+    for (const struct step *step = audit->steps.items; step < audit->end; step++)
         if (strncmp(path_name(step->subject), name, stem_length(name) + 1) == 0)
             for (const struct trace_entry *entry = step->first; entry < step->end; entry++)
-                if (text_equal(own_path(audit, entry), own))
+                if (text_equal(build_steps_own_path(&audit->steps, entry), own))
                     return true;
     return false;
 }
 
 static bool compiles_only_benchmarks(const struct audit *audit) {
-    for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++)
+    for (const struct step *step = audit->steps.items; step < audit->end; step++)
         if (!step->links && !step->is_benchmark)
             return false;
     return !audit->has_other_code;
@@ -242,7 +186,7 @@ static bool check_step(struct arena *arena, struct audit *audit, const struct st
             continue;
         struct strings *known = &cleared[may_be_measured(step, name)];
         if (strings_contain(known, entry->path) ||
-            !ingredient_is_foreign(audit->ingredients, entry->path))
+            !ingredient_is_foreign(audit->steps.ingredients, entry->path))
             continue;
         const char *own = step->links ? find_own_library(audit, step, entry->path) : NULL;
         if (!step->links && !find_own_header(arena, audit, step, entry->path, &own, err))
@@ -260,70 +204,9 @@ static bool check_step(struct arena *arena, struct audit *audit, const struct st
     return true;
 }
 
-static struct path list_of(const char *checkout) {
-    return path_format("%s/compiled", path_above(checkout).text);
-}
-
-static bool add_used(struct arena *arena, const struct audit *audit,
-                     const struct trace_entry *entry, struct strings *used, struct error *err) {
-    struct path real;
-    const char *own = own_path(audit, entry) && realpath(entry->path, real.text)
-                          ? path_within(audit->ingredients->checkout, real.text)
-                          : NULL;
-    return !own || strings_add(arena, used, arena_text(arena, own), err);
-}
-
-/* What compilers and linkers used. Sorted. */
-static bool list_used(struct arena *arena, const struct audit *audit, bool with_tests,
-                      struct strings *used, struct error *err) {
-    bool ok = true;
-    for (const struct step *step = audit->steps; step < audit->steps + audit->step_count; step++) {
-        bool is_test =
-            !step->is_benchmark && path_lies_in("test tests example examples fuzz*", step->subject);
-        for (const struct trace_entry *entry = step->first;
-             ok && (with_tests || !is_test) && entry < step->end; entry++)
-            ok = add_used(arena, audit, entry, used, err);
-    }
-    strings_sort(used);
-    return ok;
-}
-
-/* One to a line. */
-static bool write_compiled(struct arena *arena, const struct audit *audit, struct error *err) {
-    const struct trace_log *report = &audit->ingredients->report;
-    struct strings used = {0};
-    bool ok = list_used(arena, audit, false, &used, err);
-    for (const struct trace_entry *entry = report->entries;
-         ok && entry < report->entries + report->count; entry++)
-        if (entry->kind == RECORD_READ && name_matches(NODE_SOURCES, entry->path) &&
-            !strstr(entry->path, "/node_modules/") && !text_equal(path_name(entry->program), "git"))
-            ok = add_used(arena, audit, entry, &used, err);
-    strings_sort(&used);
-    struct buffer list = {0};
-    for (size_t i = 0; i < used.count; i++)
-        if (!i || !text_equal(used.items[i], used.items[i - 1]))
-            buffer_format(&list, "%s\n", used.items[i]);
-    ok = ok && buffer_check(&list, err) &&
-         file_write(list_of(audit->ingredients->checkout).text, buffer_text(&list), list.size, err);
-    buffer_release(&list);
-    return ok;
-}
-
-bool ingredients_list_compiled(struct arena *arena, const char *checkout, struct strings *files,
-                               struct error *err) {
-    struct path path = list_of(checkout);
-    struct buffer list = {0};
-    bool ok = !file_exists(path.text) || file_read(path.text, LARGEST_LIST, &list, err);
-    char *cursor = list.data;
-    for (char *line; ok && cursor && (line = text_next_line(&cursor));)
-        ok = strings_add(arena, files, arena_text(arena, line), err);
-    buffer_release(&list);
-    return ok;
-}
-
 static bool list_spares(struct arena *arena, struct audit *audit, struct error *err) {
     struct strings used = {0};
-    if (!list_used(arena, audit, true, &used, err))
+    if (!build_steps_list_used(arena, &audit->steps, true, &used, err))
         return false;
     /* The installed library may be taken too, in place of sources that are never compiled. */
     const struct strings *files = &audit->inventory.files;
@@ -336,20 +219,21 @@ static bool list_spares(struct arena *arena, struct audit *audit, struct error *
             return false;
     }
     return spare_headers_list(arena, &audit->spares, &audit->inventory, &used,
-                              audit->ingredients->cache, err);
+                              audit->steps.ingredients->cache, err);
 }
 
 bool ingredients_check(const struct ingredients *ingredients, struct error *err) {
     struct arena arena = {0};
-    struct audit audit = {.ingredients = ingredients};
+    struct audit audit = {.steps.ingredients = ingredients};
     struct strings cleared[2] = {0};
-    bool ok = list_steps(&arena, &audit, err) &&
-              (!audit.step_count ||
+    bool ok = build_steps_list(&arena, &audit.steps, err) &&
+              (!audit.steps.count ||
                inventory_take(&arena, ingredients->checkout, NULL, &audit.inventory, err));
-    audit.has_other_code = ok && audit.step_count && find_other_code(&audit);
-    for (size_t i = 0; ok && i < audit.step_count; i++)
-        ok = check_step(&arena, &audit, &audit.steps[i], cleared, err);
-    ok = ok && write_compiled(&arena, &audit, err) &&
+    audit.end = audit.steps.count ? audit.steps.items + audit.steps.count : NULL;
+    audit.has_other_code = ok && audit.steps.count && find_other_code(&audit);
+    for (size_t i = 0; ok && i < audit.steps.count; i++)
+        ok = check_step(&arena, &audit, &audit.steps.items[i], cleared, err);
+    ok = ok && build_steps_write_compiled(&arena, &audit.steps, err) &&
          (!audit.spares.count || list_spares(&arena, &audit, err));
     arena_release(&arena);
     return ok;

@@ -78,10 +78,6 @@ static bool is_in_workspace(const struct lookup *lookup, const struct ecosystem 
     return false;
 }
 
-static struct path folder_of(const char *own) {
-    return path_format("%.*s", (int)(path_name(own) - own), own);
-}
-
 /* Cargo reads every manifest of a workspace, but Go only those that it builds with. Beside each
  * program, Cargo lists its sources. */
 static bool comes_from(const struct lookup *lookup, const struct ecosystem *ecosystem,
@@ -89,11 +85,10 @@ static bool comes_from(const struct lookup *lookup, const struct ecosystem *ecos
     const struct use *use = lookup->use;
     if (use->kind == RECORD_READ)
         return text_equal(use->own, own);
-    const char *layout = strstr(use->path, ".wick-");
-    int length = (int)(layout ? (size_t)(layout - use->path) : strlen(use->path));
-    struct path folder = folder_of(own);
+    struct path folder = path_before_name(own);
     return text_starts_with(use->own, folder.text) ||
-           file_mentions(path_format("%.*s.d", length, use->path).text, folder.text) ||
+           file_mentions(path_format("%s.d", path_without_layout(use->path).text).text,
+                         folder.text) ||
            file_mentions(use->path, path_format("%s%c", package, ecosystem->before_version).text);
 }
 
@@ -166,10 +161,10 @@ static bool takes_copy(const struct lookup *lookup, const char *asker, const cha
 static bool find_vendored(const struct lookup *lookup, struct stand_in *found) {
     struct strings all = inventory_named(lookup->inventory, "go.mod");
     for (size_t i = 0; i < all.count; i++) {
-        struct path vendor = path_format("%svendor", folder_of(all.items[i]).text);
+        struct path vendor = path_format("%svendor", path_before_name(all.items[i]).text);
         for (size_t k = 0; k < all.count && directory_exists(lookup_path(lookup, vendor.text).text);
              k++) {
-            struct path folder = folder_of(all.items[k]);
+            struct path folder = path_before_name(all.items[k]);
             struct path module = folder_go_module(lookup_path(lookup, folder.text).text);
             struct path copy = path_format("%s/%s/", vendor.text, module.text);
             struct path listing =
