@@ -10,11 +10,14 @@ LONGEST_FILES = ["test_node_worker", "test_init_projects", "test_explain", "test
 # These take twice as long under the sanitizers, and their tests go much the same way through wick.
 # Every fourth is sanitized.
 REPETITIVE_FILES = ["test_accept", "test_backfill", "test_bisect", "test_build_cache",
-                    "test_completion", "test_docs", "test_explain", "test_github_accept",
-                    "test_github_action", "test_github_forks", "test_github_labels",
-                    "test_github_pull_request", "test_github_push", "test_github_shards",
-                    "test_leftovers", "test_libwick", "test_report_releases", "test_sides",
-                    "test_strays", "test_sync", "test_unjudged", "test_watch", "test_workloads"]
+                    "test_compare", "test_completion", "test_docs", "test_explain",
+                    "test_github_accept", "test_github_action", "test_github_anchor",
+                    "test_github_forks", "test_github_labels", "test_github_pull_request",
+                    "test_github_push", "test_github_shards", "test_hidden_failures",
+                    "test_leftovers", "test_libwick", "test_metrics", "test_monorepo",
+                    "test_releases", "test_report_releases", "test_rounds", "test_scheduling",
+                    "test_sides", "test_strays", "test_sync", "test_sync_server", "test_unjudged",
+                    "test_watch", "test_workloads"]
 
 
 @pytest.hookimpl(tryfirst=True)

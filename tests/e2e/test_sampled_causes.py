@@ -11,6 +11,7 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 
 from support import BUILD, ROOT, rows
+from test_adapters import PYTEST as PYTEST_LINE
 
 # Wide enough for a busy machine to settle in the fewest rounds.
 GATE = "gate: {threshold: 25%, budget: 30s}\n"
@@ -168,8 +169,7 @@ def case(name, probe, config, files, sizes, function, place):
          {"src/text.py": PYTHON, "main.py": "import text\ntext.trim()\ntext.split()\n"},
          (50000, 4000000), "split", ("src/text.py", "SIZE")),
     case("pytest-benchmark", f"{sys.executable} -c 'import pytest_benchmark'",
-         f"suites: {{s: {{harness: {sys.executable} -m pytest --benchmark-json=out.json,"
-         " output: out.json}}",
+         f"suites: {{s: {{harness: {PYTEST_LINE}, output: out.json}}}}",
          {"text.py": PYTHON, "test_text.py": PYTEST}, (5000, 200000), "split", ("text.py", "SIZE")),
     case("node", "node --version", "suites: {s: {command: node main.js}}",
          NODE_WITH_MAP, (1, 100), "split", ("main.ts", "SIZE")),
