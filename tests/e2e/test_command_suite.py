@@ -2,10 +2,12 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
-from support import rows
+from own_code_support import compile_c
+from support import BUILD, rows
 
 MIB = 1 << 20
 
@@ -26,6 +28,33 @@ def test_wall_time_and_cpu_time_are_apart(repo):
     assert {metric: row["unit"] for metric, row in metrics.items()} == {
         "time": "ns", "cpu_time": "ns", "peak_rss": "bytes"}
     assert metrics["time"]["value"] > 90e6 > metrics["cpu_time"]["value"] > 0
+
+
+PREEMPTED_BEFORE_WAITING = """#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+static long preemptions(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nivcsw;
+}
+int waitid(int kind, int id, void *ended, int options) {
+    int rival = fork();
+    for (long before = preemptions(); !rival || preemptions() == before;) {}
+    syscall(SYS_kill, rival, 9);
+    return syscall(SYS_waitid, kind, id, ended, options, 0);
+}
+"""
+
+
+def test_time_for_which_the_launcher_is_preempted_early_is_not_taken_off(tmp_path):
+    compile_c(PREEMPTED_BEFORE_WAITING, tmp_path / "shim.so", "-shared", "-fPIC")
+    reply = subprocess.check_output(
+        ["taskset", "-c", str(min(os.sched_getaffinity(0))), "sh", "-c", 'exec "$@" 4>&1', "-",
+         BUILD / "runner/programs/launcher", "1", "sleep", "0.1"],
+        env={**os.environ, "LD_PRELOAD": tmp_path / "shim.so"})
+    *_, late = reply.split()
+    assert int(late) == 0
 
 
 def test_peak_rss_is_the_commands_own(repo):
