@@ -1,9 +1,8 @@
 #include "runner/site_folders.h"
 
 #include "core/base/files.h"
+#include "core/base/log.h"
 #include "core/base/text.h"
-#include "runner/fixed_strays.h"
-#include "runner/survey/inventory.h"
 #include "runner/survey/trace.h"
 
 #include <errno.h>
@@ -58,10 +57,10 @@ static bool mirror(struct arena *arena, const struct strays *strays, const char 
     return ok;
 }
 
-bool site_add_own_folders(const struct site *site, struct arena *arena, struct strings *environment,
-                          struct error *err) {
+static bool add_mirrors(const struct site *site, struct arena *arena, struct strings *environment,
+                        struct error *err) {
     const struct strays *strays = site->suite->strays;
-    for (size_t i = 0; strays && !strays->are_fixed && i < COUNT_OF(VARIABLES); i++) {
+    for (size_t i = 0; i < COUNT_OF(VARIABLES); i++) {
         const char *name = VARIABLES[i], *value = site_variable(site, name);
         if (text_equal(name, "TMPDIR") && !(value && *value))
             value = P_tmpdir;
@@ -76,23 +75,84 @@ bool site_add_own_folders(const struct site *site, struct arena *arena, struct s
     return true;
 }
 
-bool site_forget_strays(const struct site *site, struct error *err) {
-    const struct strays *strays = site->suite->strays;
-    for (size_t i = 0; strays->are_fixed && i < strays->paths.count; i++)
-        if (!stray_discard(strays->paths.items[i], strays->paths.items[i], err))
-            return false;
-    return path_remove(root_of(site).text, err);
+/* Fixed strays. */
+
+static struct path folder_beside(const char *stray) {
+    return path_format("%s/" OWN_STRAYS "%d", path_above(stray).text, (int)getpid());
 }
 
-bool site_arrange_strays(const struct site *site, struct error *err) {
+/* The site's folder in each of those. */
+static struct path name_of(const struct site *site) {
+    struct path root = root_of(site);
+    return path_format("%.8s", hash_bytes(root.text, strlen(root.text)).hex);
+}
+
+/* Anybody may be able to write where it lies. */
+static bool create_private(const char *folder, struct error *err) {
+    struct stat status;
+    if (mkdir(folder, S_IRWXU) != 0 && errno != EEXIST)
+        return fail_errno(err, "cannot create '%s'", folder);
+    return (lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid()) ||
+           fail(err, "'%s' is in the way", folder);
+}
+
+static bool make_room(const struct site *site, const char *stray, struct error *err) {
+    struct path beside = folder_beside(stray);
+    struct path folder = path_format("%s/%s", beside.text, name_of(site).text);
+    struct path own = path_format("%s/%s", folder.text, path_name(stray));
+    return create_private(beside.text, err) && directory_create(folder.text, err) &&
+           (!strings_contain(&site->suite->strays->copies, stray) || file_exists(own.text) ||
+            file_copy(stray, own.text, S_IRWXU, err));
+}
+
+static bool add_diversions(const struct site *site, struct arena *arena,
+                           struct strings *environment, struct error *err) {
+    const struct strings *paths = &site->suite->strays->paths;
+    struct buffer list = {0};
+    bool ok = true;
+    buffer_format(&list, "WICK_STRAYS=" OWN_STRAYS "%d/%s\n", (int)getpid(), name_of(site).text);
+    for (size_t i = 0; ok && i < paths->count; i++) {
+        buffer_format(&list, "%s\n", paths->items[i]);
+        ok = make_room(site, paths->items[i], err);
+    }
+    const char *assignment = buffer_finish(&list, arena);
+    return ok && strings_add(arena, environment, assignment, err) &&
+           strings_add(arena, environment,
+                       arena_format(arena, "LD_PRELOAD=%s", site_preloads(site).text), err);
+}
+
+struct path site_preloads(const struct site *site) {
+    const char *users = site_variable(site, "LD_PRELOAD");
     const struct strays *strays = site->suite->strays;
-    if (!strays)
-        return true;
-    struct path build = path_above(site->build->directory);
-    for (size_t i = 0; strays->are_fixed && i < strays->paths.count; i++)
-        if (!stray_take_place(strays->paths.items[i], path_name(build.text), err))
+    users = users ? users : "";
+    return strays && strays->are_fixed
+               ? path_format("%s/programs/libstrays %s", site->build->kit, users)
+               : path_format("%s", users);
+}
+
+void strays_close(const struct strays *strays) {
+    struct error err;
+    for (size_t i = 0; strays && strays->are_fixed && i < strays->paths.count; i++)
+        if (!path_remove(folder_beside(strays->paths.items[i]).text, &err))
+            log_warning("%s", err.message);
+}
+
+/* Both kinds. */
+
+bool site_add_own_folders(const struct site *site, struct arena *arena, struct strings *environment,
+                          struct error *err) {
+    const struct strays *strays = site->suite->strays;
+    return !strays ||
+           (strays->are_fixed ? add_diversions : add_mirrors)(site, arena, environment, err);
+}
+
+bool site_forget_strays(const struct site *site, struct error *err) {
+    const struct strays *strays = site->suite->strays;
+    for (size_t i = 0; strays->are_fixed && i < strays->paths.count; i++) {
+        struct path beside = folder_beside(strays->paths.items[i]);
+        if (!path_remove(path_format("%s/%s", beside.text, name_of(site).text).text, err))
             return false;
-    /* Before a site's first run, another commit's build may have written there. */
-    bool forgets = strays->are_forgotten || (strays->are_fixed && !site->state);
-    return !forgets || site_forget_strays(site, err);
+        (void)rmdir(beside.text); /* unless another site has its own there */
+    }
+    return path_remove(root_of(site).text, err);
 }

@@ -7,6 +7,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "runner/build/kit.h"
+#include "runner/site_folders.h"
 #include "runner/survey/elf_file.h"
 #include "runner/survey/likeness.h"
 #include "runner/survey/stand_in.h"
@@ -179,9 +180,8 @@ static bool exchanges_programs(const struct site *site, const struct process_opt
 }
 
 static const char *preload_exchanger(const struct site *site, struct arena *arena) {
-    const char *others = site_variable(site, "LD_PRELOAD");
     return arena_format(arena, "LD_PRELOAD=%s/programs/liblayouts %s", site->build->kit,
-                        others ? others : "");
+                        site_preloads(site).text);
 }
 
 bool site_choose_layout(const struct site *site, struct arena *arena,

@@ -1,6 +1,5 @@
 #include "core/base/hash.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { DIGEST_BYTES = 16 };
@@ -24,18 +23,6 @@ void hash_add_text(struct hash *hash, const char *text) {
     hash_add(hash, text ? "+" : "-", 1);
     if (text)
         hash_add(hash, text, strlen(text) + 1);
-}
-
-bool hash_add_file(struct hash *hash, const char *path, struct error *err) {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return fail_errno(err, "cannot open '%s'", path);
-    char part[1 << 14];
-    for (size_t size; (size = fread(part, 1, sizeof part, file));)
-        hash_add(hash, part, size);
-    bool ok = !ferror(file) || fail_errno(err, "cannot read '%s'", path);
-    fclose(file);
-    return ok;
 }
 
 struct digest hash_end(struct hash *hash) {

@@ -1,8 +1,6 @@
 /* Content hashes (BLAKE2b) and identifiers, 128 bits in hexadecimal. */
 #pragma once
 
-#include "core/base/error.h"
-
 #include <sodium.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -19,7 +17,6 @@ void hash_begin(struct hash *hash);
 void hash_add(struct hash *hash, const void *bytes, size_t size);
 /* Adds a delimited string, so that "ab","c" and "a","bc" differ. NULL is allowed. */
 void hash_add_text(struct hash *hash, const char *text);
-bool hash_add_file(struct hash *hash, const char *path, struct error *err);
 struct digest hash_end(struct hash *hash);
 
 struct digest hash_bytes(const void *bytes, size_t size);

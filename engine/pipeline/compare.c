@@ -131,12 +131,18 @@ static bool check_mended(const struct check *check, struct error *err) {
             again.comparison.broken_base = comparison->base.sha;
         if (!plan_base(task->job, task->arena, ancestor.sha, &task->head, &again.base,
                        &again.comparison.notes, err) ||
-            !retrial_run(&again, &(bool){0}, err))
+            !leftovers_apply(task->arena, &task->leads.leftovers, false, &again.base.config, err))
+            return false;
+        struct check further = {&again.task, again.base, &again.comparison,
+                                again.comparison.notes.count};
+        if (!retrial_run(&again, &(bool){0}, err) || !check_strays(&further, err))
             return false;
         if (again.task.obstacle)
             continue;
         if (!count_gated_estimates(&again.comparison))
             break;
+        if (!check_further(further, false, err))
+            return false;
         const char *note = arena_format(
             task->arena, "what fails on the base %s was compared with its ancestor %s: it is %s",
             sha_shorten(comparison->base.sha).text, sha_shorten(ancestor.sha).text,
@@ -247,7 +253,6 @@ bool job_compare(struct job *job, struct arena *arena, const struct compare_requ
     bool ok = (request->skip_recording ||
                (job_repo(job, &job->repo, err) && job_store(job, &store, err))) &&
               compare(&task, comparison, err);
-    ok = set_aside_put_back(&task.set_aside, err) && ok;
     if (obstacle)
         *obstacle = task.obstacle;
     if (ok && task.obstacle == OBSTACLE_BASE) {

@@ -238,15 +238,9 @@ bool check_strays(struct check *check, struct error *err) {
     struct arena *arena = task->arena;
     const struct leftovers *leftovers = &task->leads.leftovers;
     const char *stray = NULL;
-    task->set_aside.usual = leftovers->usual;
-    for (size_t i = 0; i < leftovers->count; i++) {
-        const struct leftover *leftover = &leftovers->items[i];
-        if (!stray && leftover->whereabouts != IN_CHECKOUT)
-            stray = leftover->path;
-        if (leftover->whereabouts == AT_FIXED_PATH &&
-            !set_aside_add(arena, &task->set_aside, leftover->path, leftover->may_be_users, err))
-            return false;
-    }
+    for (size_t i = 0; !stray && i < leftovers->count; i++)
+        if (leftovers->items[i].whereabouts != IN_CHECKOUT)
+            stray = leftovers->items[i].path;
     if (!stray)
         return true;
     if (!leftovers_apply(arena, leftovers, false, &check->base.config, err) ||

@@ -7,6 +7,7 @@
 #include "runner/measure/blind_spots.h"
 #include "runner/measure/cpus.h"
 #include "runner/measure/side.h"
+#include "runner/site_folders.h"
 #include "runner/survey/servers.h"
 
 /* The interval of a reference ratio is narrowed to this, which leaves the ratio itself several
@@ -169,8 +170,12 @@ bool experiment_record(struct experiment *experiment, enum role role, struct run
 void experiment_close(struct experiment *experiment) {
     servers_end(); /* or this commit's server would answer for the next */
     cpus_release();
-    for (enum role role = 0; role < ROLE_COUNT; role++)
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        const struct config *config = experiment->sides[role].config;
+        for (size_t i = 0; config && i < config->suite_count; i++)
+            strays_close(config->suites[i].strays);
         side_close(&experiment->sides[role]);
+    }
     for (size_t i = 0; i < experiment->take_count; i++)
         side_close(experiment->takes[i]);
 }

@@ -14,11 +14,9 @@ struct leftovers {
         enum whereabouts { IN_CHECKOUT, IN_OWN_FOLDER, AT_FIXED_PATH } whereabouts;
         const char *path; /* from the folder of wick.yml; absolute for a stray */
         bool is_copied;
-        bool may_be_users; /* as for set_aside_add */
     } * items;
     size_t count;
-    double since;         /* as in struct strays */
-    struct strings usual; /* as in struct set_aside */
+    double since; /* as in struct strays */
 };
 
 struct experiment {

@@ -46,11 +46,10 @@ bool hidden_failures_check(struct inquiry *first, struct error *err);
 
 struct haul {
     struct stray {
-        const char *path;  /* of a file, or of a folder that holds only such */
-        bool is_new;       /* a build or a run has written it */
-        bool is_made;      /* one has created it, now or earlier, and the runs leave it alone */
-        bool is_cache;     /* so the sides must not share it */
-        bool may_be_users; /* nothing shows that only runs have ever written it */
+        const char *path; /* of a file, or of a folder that holds only such */
+        bool is_new;      /* a build or a run has written it */
+        bool is_made;     /* one has created it, now or earlier, and the runs leave it alone */
+        bool is_cache;    /* so the sides must not share it */
         /* What a run does that seems to lack it. */
         enum remaking { NOT_REMADE, PERHAPS_REMADE, REMADE } remaking;
     } * items;
@@ -60,8 +59,6 @@ struct haul {
     bool has_own_prepare;      /* on some side it has used those */
     bool has_servers;
 };
-/* Whether it `is_made`, and no server may depend on it. */
-bool stray_was_made_for_runs(const struct haul *haul, const struct stray *stray);
 bool name_is_of_cache(const char *path);
 /* Whether it is older than the runs, and not called a cache. A program that lacks it may take
  * itself to be new. */
@@ -78,7 +75,6 @@ struct parting {
     enum whereabouts whereabouts;
     struct strings paths;  /* empty if there is no way */
     struct strings copies; /* as in struct strays */
-    struct strings users;  /* those at fixed paths that may be the user's */
 };
 bool parting_find(const struct group *group, const struct haul *haul, struct parting *parting,
                   struct error *err);

@@ -2,7 +2,6 @@
 #include "engine/pipeline/inquiry.h"
 
 #include "core/base/files.h"
-#include "engine/pipeline/set_aside.h"
 #include "runner/site_folders.h"
 #include "runner/survey/survey.h"
 
@@ -14,18 +13,13 @@
 enum { MOST_TRIES = 12 };
 /* One is made before every first run. */
 enum { LARGEST_COPY = 1 << 28 };
-/* Of files that may be the user's, and that no two first runs leave alike. Each of the many runs
- * to come would add its own to what is kept. */
-enum { MOST_UNUSUAL_BYTES = 1 << 20 };
 
 /* An attempt that `is_bold` also takes those that are perhaps remade. A server may be listening in
  * the user's folders, or have a file that says so. */
 static bool is_chosen(const struct haul *haul, const struct stray *stray, enum whereabouts way,
                       bool is_bold) {
     bool is_likely = stray->remaking == REMADE || (is_bold && stray->remaking);
-    if (way == IN_OWN_FOLDER)
-        return !haul->has_servers && (stray->is_new || is_likely);
-    return (is_likely || stray_was_made_for_runs(haul, stray)) && may_be_set_aside(stray->path);
+    return haul->has_servers ? way == AT_FIXED_PATH && is_likely : stray->is_new || is_likely;
 }
 
 struct attempt {
@@ -49,7 +43,7 @@ static bool has_used(const struct trace *trace, const char *stray) {
     return false;
 }
 
-/* A program may have the path written into it. */
+/* A program may have the path written into it, or get there past libstrays. */
 static bool keeps_to_own_folders(const struct attempt *attempt, const struct trace *trace) {
     const struct strings *paths = &attempt->parting.paths;
     size_t used = 0;
@@ -102,13 +96,13 @@ static bool try_side(struct attempt *attempt, enum role role, bool *works, struc
     bool ok = inquiry_trace(&run, run.site.survey->avoids_ptrace ? NULL : &attempt->guard, err) &&
               list_threatened(attempt, &run, err) && site_forget_strays(&run.site, err);
     *works = run.trace.succeeded && !attempt->threatened.count &&
-             (strays.are_fixed || keeps_to_own_folders(attempt, &run.trace));
+             keeps_to_own_folders(attempt, &run.trace);
     strike_made(&attempt->to_make, &run.trace);
     arena_release(&run.scratch);
     return ok;
 }
 
-static bool try_both(struct attempt *attempt, bool *works, struct error *err) {
+static bool try_sides(struct attempt *attempt, bool *works, struct error *err) {
     const enum role roles[] = {ROLE_HEAD, ROLE_BASE};
     bool ok = *works = true;
     attempt->threatened = (struct strings){0};
@@ -118,38 +112,6 @@ static bool try_both(struct attempt *attempt, bool *works, struct error *err) {
     return ok;
 }
 
-/* Nothing tells who has written a file. But what the same runs leave once more is theirs. */
-static bool learn_usual(struct attempt *attempt, struct set_aside *set_aside, bool *works,
-                        struct error *err) {
-    struct experiment *experiment = attempt->group->experiment;
-    struct arena *arena = experiment->arena;
-    struct strings first = {0}, second = {0}, *usual = &experiment->leftovers.usual;
-    double mark = file_clock_mark(), unusual = 0;
-    bool ok = set_aside_list_versions(arena, set_aside, 0, &first, err) &&
-              try_both(attempt, works, err) &&
-              set_aside_list_versions(arena, set_aside, mark, &second, err);
-    for (size_t i = 0; ok && i < second.count; i++)
-        if (strings_contain_sorted(&first, second.items[i]))
-            ok = strings_add(arena, usual, second.items[i], err);
-    strings_sort(usual);
-    set_aside->usual = *usual;
-    ok = ok && set_aside_weigh(set_aside, &unusual, err);
-    *works &= unusual <= MOST_UNUSUAL_BYTES;
-    return ok;
-}
-
-static bool try_sides(struct attempt *attempt, bool *works, struct error *err) {
-    const struct parting *parting = &attempt->parting;
-    struct set_aside set_aside = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && parting->whereabouts == AT_FIXED_PATH && i < parting->paths.count; i++)
-        ok = set_aside_add(attempt->group->experiment->arena, &set_aside, parting->paths.items[i],
-                           strings_contain(&parting->users, parting->paths.items[i]), err);
-    ok = ok && try_both(attempt, works, err) &&
-         (!parting->users.count || learn_usual(attempt, &set_aside, works, err));
-    return set_aside_put_back(&set_aside, err) && ok;
-}
-
 static bool add_copies(struct attempt *attempt, struct error *err) {
     struct arena *arena = attempt->group->experiment->arena;
     struct parting *parting = &attempt->parting;
@@ -157,8 +119,8 @@ static bool add_copies(struct attempt *attempt, struct error *err) {
     for (size_t i = 0; ok && i < attempt->threatened.count; i++) {
         const char *path = attempt->threatened.items[i];
         struct stat status;
-        if (parting->whereabouts == IN_OWN_FOLDER && !strings_contain(&parting->paths, path) &&
-            stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= LARGEST_COPY)
+        if (!strings_contain(&parting->paths, path) && stat(path, &status) == 0 &&
+            S_ISREG(status.st_mode) && status.st_size <= LARGEST_COPY)
             ok = strings_add(arena, &parting->paths, path, err) &&
                  strings_add(arena, &parting->copies, path, err);
     }
@@ -201,8 +163,6 @@ static bool plan_attempt(const struct haul *haul, bool is_bold, struct attempt *
         ok = strings_add(arena, &attempt->parting.paths, stray->path, err) &&
              ((is_certain && !stray->is_cache) ||
               strings_add(arena, &attempt->caches, stray->path, err)) &&
-             (way != AT_FIXED_PATH || !stray->may_be_users ||
-              strings_add(arena, &attempt->parting.users, stray->path, err)) &&
              (is_certain || strings_add(arena, &attempt->to_make, stray->path, err));
     }
     if (!is_whole || !differs)

@@ -88,9 +88,8 @@ static const char *from_project(struct arena *arena, const struct build *build, 
     return path;
 }
 
-static bool add_leftover(const struct inquiry *inquiry, const struct parting *parting,
-                         const char *added, struct error *err) {
-    enum whereabouts whereabouts = parting->whereabouts;
+static bool add_leftover(const struct inquiry *inquiry, enum whereabouts whereabouts,
+                         const char *added, bool is_copied, struct error *err) {
     struct experiment *experiment = inquiry->group->experiment;
     const struct site *site = &inquiry->site;
     struct leftovers *all = &experiment->leftovers;
@@ -105,9 +104,7 @@ static bool add_leftover(const struct inquiry *inquiry, const struct parting *pa
             return true;
     struct leftover *slot = ARENA_APPEND(experiment->arena, all->items, all->count);
     if (slot)
-        *slot = (struct leftover){site->suite->name, whereabouts, path,
-                                  strings_contain(&parting->copies, path),
-                                  strings_contain(&parting->users, path)};
+        *slot = (struct leftover){site->suite->name, whereabouts, path, is_copied};
     return slot || fail_memory(err);
 }
 
@@ -132,8 +129,8 @@ static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
              !strings_contain_sorted(&built, path.text + (path_name(root) - root));
              path = path_above(path.text))
             added = path;
-        if (*added.text && !add_leftover(inquiry, &(struct parting){.whereabouts = IN_CHECKOUT},
-                                         path_within(root, added.text), err))
+        if (*added.text &&
+            !add_leftover(inquiry, IN_CHECKOUT, path_within(root, added.text), false, err))
             return false;
     }
     return true;
@@ -141,7 +138,7 @@ static bool list_leftovers(struct inquiry *inquiry, struct error *err) {
 
 static const char *find_cache(const struct haul *haul) {
     for (size_t i = 0; i < haul->count; i++)
-        if (haul->items[i].is_cache || stray_was_made_for_runs(haul, &haul->items[i]))
+        if (haul->items[i].is_cache || (haul->items[i].is_made && !haul->has_servers))
             return haul->items[i].path;
     return NULL;
 }
@@ -171,11 +168,12 @@ static bool check_leftovers(struct inquiry *first, const char **shared, struct e
     ok = ok && strays_conclude(&first->site, &haul, err);
     if (known)
         parting = (struct parting){known->are_fixed ? AT_FIXED_PATH : IN_OWN_FOLDER, known->paths,
-                                   .copies = known->copies};
+                                   known->copies};
     else
         ok = ok && parting_find(group, &haul, &parting, err);
     for (size_t i = 0; ok && i < parting.paths.count; i++)
-        ok = add_leftover(first, &parting, parting.paths.items[i], err);
+        ok = add_leftover(first, parting.whereabouts, parting.paths.items[i],
+                          strings_contain(&parting.copies, parting.paths.items[i]), err);
     *shared = ok && (known || !parting.paths.count) ? find_cache(&haul) : NULL;
     return ok;
 }

@@ -65,10 +65,6 @@ bool stray_may_be_state(const struct experiment *experiment, const char *path) {
     return !name_is_of_cache(path) && path_born_at(path) < experiment->built_at;
 }
 
-bool stray_was_made_for_runs(const struct haul *haul, const struct stray *stray) {
-    return stray->is_made && !haul->has_servers;
-}
-
 static bool is_parted(const struct strays *strays, const char *path) {
     for (size_t i = 0; strays && i < strays->paths.count; i++)
         if (path_within(strays->paths.items[i], path))
@@ -89,7 +85,7 @@ static bool is_outside(const struct site *site, const struct use *use) {
     return !use->own && !use->is_of_server &&
            !path_within(site->build->lease->home.directory, use->path) &&
            !name_matches("/etc/* /usr/* /lib* /run/* /var/lib/*", use->path) &&
-           !is_parted(site->suite->strays, use->path);
+           !strstr(use->path, "/" OWN_STRAYS) && !is_parted(site->suite->strays, use->path);
 }
 
 /* Programs write their settings and records afresh too, and spare no work by them. A runtime's own
@@ -121,15 +117,12 @@ static bool add_candidate(const struct inquiry *inquiry, const struct use *use, 
     bool is_left_over = is_listed || (is_read && inquiry_is_left_over(inquiry, use));
     if (!is_left_over && !(changed && (is_read || is_untouched) && may_spare_work(inquiry, use)))
         return true;
-    /* One that each run saves through a rename only seems to be young. */
-    double born = path_born_at(use->path);
-    bool is_young = born >= inquiry->group->experiment->built_at && born < inquiry->began;
-    bool is_made = is_left_over && is_untouched && (is_listed || is_young);
+    bool is_made = is_left_over && is_untouched &&
+                   (is_listed || path_born_at(use->path) >= inquiry->group->experiment->built_at);
     /* A `prepare` may well have made it, once and for all. */
     struct stray stray = {use->path, is_left_over, is_made,
                           .is_cache = is_left_over && is_untouched &&
-                                      !setting_get(site->suite->settings, "prepare"),
-                          .may_be_users = !is_made && !is_young && !name_is_of_cache(use->path)};
+                                      !setting_get(site->suite->settings, "prepare")};
     /* Nothing would guard the user's other files from a run without this one. */
     if (site->survey->avoids_ptrace && !stray.is_cache &&
         stray_may_be_state(inquiry->group->experiment, use->path))
@@ -177,7 +170,6 @@ static bool keep(struct search *search, struct stray stray, struct error *err) {
     known->is_new |= stray.is_new;
     known->is_made |= stray.is_made;
     known->is_cache |= stray.is_cache;
-    known->may_be_users |= stray.may_be_users;
     known->remaking = stray.remaking > known->remaking ? stray.remaking : known->remaking;
     return true;
 }

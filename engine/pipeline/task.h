@@ -3,7 +3,6 @@
  */
 #pragma once
 
-#include "engine/pipeline/set_aside.h"
 #include "engine/pipeline/sides.h"
 
 /* What a comparison has shown that calls for further ones. */
@@ -31,8 +30,6 @@ struct compare_task {
     bool needs_base;        /* without one, do not measure the head alone */
     bool keeps_own_overlay; /* the base does, and so counts as having other data */
     bool is_cross_check;    /* which leads to no other */
-
-    struct set_aside set_aside; /* until the whole comparison ends */
 
     /* Set by task_run. */
     enum compare_obstacle obstacle;

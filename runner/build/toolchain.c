@@ -136,6 +136,14 @@ static void hash_file_state(struct hash *hash, const char *path) {
     hash_add(hash, state, sizeof state);
 }
 
+static void hash_file_contents(struct hash *hash, const char *path) {
+    struct buffer contents = {0};
+    struct error absent;
+    if (file_read(path, 1 << 28, &contents, &absent))
+        hash_add(hash, buffer_text(&contents), contents.size);
+    buffer_release(&contents);
+}
+
 /* For -march=native, in a cache that is carried from one machine to another. */
 static void hash_processor(struct hash *hash) {
     struct buffer text = {0};
@@ -191,7 +199,7 @@ static bool identify_whole(const struct recipe *recipe, const struct strings *wo
     for (const char *const *name = usual_programs; *name; name++)
         hash_file_state(&hash, recipe_program(recipe, *name));
     for (const char *const *path = package_lists; *path; path++)
-        (void)hash_add_file(&hash, *path, &(struct error){0}); /* it may be absent */
+        hash_file_contents(&hash, *path);
     for (const char *const *path = package_places; *path; path++)
         hash_file_state(&hash, *path);
     hash_processor(&hash);

@@ -32,7 +32,8 @@ bool command_suite_check(const struct suite *suite, struct error *err) {
 bool command_suite_prepare(struct site *site, struct arena *arena, struct error *err) {
     const char *line = NULL;
     struct process_options options;
-    if (!site_arrange_strays(site, err) ||
+    const struct strays *strays = site->suite->strays;
+    if ((strays && strays->are_forgotten && !site_forget_strays(site, err)) ||
         !setting_text(site->suite->settings, "prepare", &line, err))
         return false;
     if (!line)

@@ -1,18 +1,15 @@
 """Caches outside the checkout, which the sides of a comparison must not share."""
 
-import fcntl
-import os
 import select
 import socket
 import sqlite3
 import sys
-import tempfile
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
 from own_code_support import FORBID_PTRACE, compile_c
-from support import BUILD, printing
+from support import printing
 from test_leftovers import CACHING
 from test_sides import notes
 
@@ -72,10 +69,9 @@ def contents(folder):
 
 
 @pytest.fixture
-def scratch():
-    """A folder under /tmp, wherever pytest keeps its own."""
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        yield Path(folder)
+def scratch(tmp_path):
+    (tmp_path / "scratch").mkdir()
+    return tmp_path / "scratch"
 
 
 def commit_change(repo, script, old=100, new=300, suite=""):
@@ -127,21 +123,52 @@ def test_a_side_keeps_what_its_runs_pile_up_at_a_fixed_path(repo, scratch):
     assert [path.name for path in scratch.iterdir()] == ["count"]
 
 
-def test_a_cache_that_is_set_aside_outlives_a_second_wick_and_a_killed_one(repo, scratch):
-    (scratch / "made").write_text("a side's\n")
-    (scratch / "made.wick-sides").mkdir()
-    (scratch / "made.wick-sides/yours").write_text("the user's\n")
-    before = contents(scratch)
-    script = f"at={scratch}\n{KINDS['file']}"
-    holder = os.open(scratch / "made.wick-sides", os.O_RDONLY)
-    fcntl.flock(holder, fcntl.LOCK_EX)
-    commit_change(repo, script)
-    assert "another wick" in repo.wick("compare", "HEAD~", "HEAD", status=2).stderr
-    assert contents(scratch) == before
-    os.close(holder)
-    repo.wick("compare", "HEAD~", "HEAD", status=1)
-    found = contents(scratch)
-    assert found.pop("made") == b"the user's\n" and list(found.values()) == [b"a side's\n"]
+FOLDER_TOOL = """#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+int main(void) {
+    char part[] = "%(at)s/cache/partXXXXXX", file[] = "%(at)s/cache/a";
+    int is_made = mkdir("%(at)s/cache", 0777) != 0;
+    if (is_made ? !fopen(file, "r") : mkstemp(part) < 0 || rename(part, file))
+        return 1;
+    for (int i = 0; i < 3; i++) printf("BenchmarkA 1 %%d ns/op\\n", is_made ? 5 : %(ns)d);
+}
+"""
+
+
+@pytest.mark.parametrize("flags, status", [("", 1), ("-static", 3)])
+def test_only_a_program_without_the_c_library_has_to_share_it(repo, scratch, flags, status):
+    for ns in 100, 300:
+        repo.commit({"wick.yml": f"build: cc {flags} tool.c -o tool\n"
+                                 "suites: {h: {harness: ./tool}}\n",
+                     "tool.c": FOLDER_TOOL % {"at": scratch, "ns": ns}})
+    repo.wick("compare", "HEAD~", "HEAD", status=status)
+    assert sorted(path.name for path in scratch.rglob("*")) == ["a", "cache"]
+
+
+def test_the_users_file_stays_in_its_place_and_takes_every_save(repo, scratch):
+    notes, saves = scratch / "made", ["the user's"]
+    notes.write_text("the user's\n")
+    commit_change(repo, f"at={scratch}\n{KINDS['file']}")
+    with ThreadPoolExecutor() as pool:
+        comparison = pool.submit(repo.wick, "compare", "HEAD~", "HEAD", status=1)
+        while not wait([comparison], 0.01).done:
+            if any(scratch.glob(".wick-own-*")):
+                saves.append(str(len(saves)))
+                with notes.open("r+") as file:
+                    file.write(f"{file.read() and saves[-1]}\n")
+        comparison.result()
+    assert len(saves) > 1 and contents(scratch) == {"made": "\n".join([*saves, ""]).encode()}
+
+
+@pytest.mark.parametrize("at", ["{}", "."])
+def test_a_benchmark_that_is_mended_is_compared_with_an_ancestor_s_first_runs(repo, scratch, at):
+    for ns, fault in (100, ""), (100, "exit 1"), (300, ""):
+        repo.commit({"wick.yml": "suites: {h: {harness: sh run.sh}, ok: {harness: sh ok.sh}}\n",
+                     "run.sh": f"{fault}\nNS={ns}; ns=5; at={at.format(scratch)}\n"
+                               f"{KINDS['file']}\n{printing('$ns')}",
+                     "ok.sh": printing(5)})
+    assert repo.json("compare", "HEAD~", "HEAD", status=1)["benchmarks"][0]["change"] == 2
 
 
 def test_a_cache_is_known_by_its_name_where_a_run_needs_a_server_to_make_it(repo, scratch):
@@ -202,8 +229,8 @@ def test_the_users_data_and_databases_are_no_caches(repo, scratch):
 
 @pytest.mark.parametrize("harm, status", [
     ("echo >~/other", 1), ("echo >>~/other", 1), ("rm ~/folder/other", 1),
-    ("echo >~/new; mv ~/new {0}/other", 3),
-    ("rm {0}/folder/other", 3), ("mv {0}/folder {0}/moved", 3)])
+    ("echo >~/new; mv ~/new {0}/other", 1),
+    ("rm {0}/folder/other", 1), ("mv {0}/folder {0}/moved", 3)])
 def test_no_run_without_a_file_costs_the_user_another(repo, scratch, harm, status):
     (scratch / "folder").mkdir()
     for name in "key", "other", "folder/other":
@@ -272,7 +299,7 @@ def test_first_runs_have_the_data_that_they_open_for_writing(repo, scratch, name
     assert change(repo, script, 1, HOME=scratch)["change"] == 2
 
 
-@pytest.mark.parametrize("count, at, status", [(5, "~", 1), (20, "~", 3), (1, "{}", 3)])
+@pytest.mark.parametrize("count, at, status", [(5, "~", 1), (20, "~", 3), (1, "{}", 1)])
 def test_what_a_first_run_writes_is_never_the_users(repo, scratch, count, at, status):
     for name in "cache", *range(count):
         (scratch / str(name)).write_text("edited\n")
@@ -311,54 +338,11 @@ def test_a_cache_may_be_named_on_the_line_or_like_settings(repo, scratch, name, 
     assert change(repo, script, 1, suite=words.format(made))["change"] == 2
 
 
-@pytest.mark.parametrize("script, suite", [
-    (KINDS["file"], ""), ("cat $at/made", ", prepare: 'test -e {0}/made || cat run.sh >{0}/made'"),
-    ("cat $at/yours >$at/new; mv $at/new $at/yours; [ -s $at/yours ] || touch $at/missed", "")])
-def test_a_fixed_path_that_is_not_for_scratch_files_is_left_alone(repo, script, suite):
-    if BUILD.is_relative_to("/tmp"):
-        pytest.skip("needs a folder outside /tmp")
-    with tempfile.TemporaryDirectory(dir=BUILD) as folder:
-        Path(folder, "yours").write_text("the user's\n")
-        is_cache = "made" in script
-        row = change(repo, f"at={folder}\n{script}", 3 * is_cache, suite=suite.format(folder))
-        assert (folder in row.get("note", "")) == is_cache
-        assert "missed" not in contents(Path(folder))
-
-
-def test_a_file_that_is_saved_beside_a_cache_while_that_is_set_aside_stays(repo, scratch):
-    (scratch / "cache").mkdir()
-    (scratch / "cache/a").write_text("the user's\n")
-    (scratch / "count").write_text("0\n")
-    # As somebody else would, once the rounds have begun.
-    (scratch / "save").write_text(f"""cd {scratch}; n=$(($(cat count) + 1))
-        [ -L cache.wick-sides/present ] && [ -d cache ] && [ $n -le 9 ] || exit 0
-        echo $n | tee count >cache/note-$n""")
-    change(repo, f"at={scratch}\n{KINDS['folder']}", 1, suite=f", prepare: sh -e {scratch}/save")
-    assert contents(scratch / "cache") \
-        == {"a": b"the user's\n", **{f"note-{n}": b"%d\n" % n for n in range(1, 10)}}
-
-
-@pytest.mark.parametrize("kind", ["file", "folder"])
-def test_nor_is_a_save_lost_under_a_name_that_may_be_the_users(repo, scratch, kind):
-    notes = scratch / ("state/a" if kind == "folder" else "made")
-    notes.parent.mkdir(exist_ok=True)
-    notes.write_text("the user's\n")
-    # As somebody else would, while it is set aside.
-    saving = f"""saved=; [ ! -L $at/*.wick-sides/present ] || saved="($$)"
-        [ -z $saved ] || echo $saved >>{notes}; echo $saved >>$at/saves.log"""
-    change(repo, f"at={scratch}\n{KINDS[kind].replace('cache', 'state')}\n{saving}", 1)
-    found = contents(scratch)
-    saves, kept = found.pop("saves.log").split(), b"".join(found.values())
-    assert notes.read_text() == "the user's\n"
-    assert len(saves) > 16 and [save for save in saves if save not in kept] == []
-
-
-@pytest.mark.parametrize("size, status", [(10, 0), (1 << 20, 3)])
-def test_such_a_file_may_differ_with_every_run_unless_it_is_large(repo, scratch, size, status):
-    (scratch / "made").write_text("the user's\n")
-    script = f"at={scratch}/made; [ -e $at ] || {{ ns=$NS; head -c {size} /dev/urandom >$at; }}"
-    change(repo, script, status, new=101)
-    assert (scratch / "made").read_text() == "the user's\n"
+def test_a_file_that_each_run_saves_through_a_rename_stays_the_users(repo, scratch):
+    (scratch / "yours").write_text("the user's\n")
+    script = "cat $at/yours >$at/new; mv $at/new $at/yours; [ -s $at/yours ] || touch $at/missed"
+    change(repo, f"at={scratch}\n{script}", 0)
+    assert contents(scratch) == {"yours": b"the user's\n"}
 
 
 @pytest.mark.parametrize("maker", ["./index", "cat table"])

@@ -1,0 +1,197 @@
+/* Under LD_PRELOAD, gives a process files of its own in place of some at fixed paths.
+ *
+ * $WICK_STRAYS has a relative folder OWN, and then absolute paths with no link; each ends with a
+ * newline. Whatever leads to such a path FOLDER/NAME, or into it, leads to FOLDER/OWN/NAME.
+ *
+ * Not every way to a file goes through here, so wick traces a run before it relies on this. As it
+ * may be loaded beside musl, it needs nothing that only glibc has. */
+#undef _FORTIFY_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+static const char *own, *strays = "";
+
+/* wick's own programs lie beside this library, and must see the files as they are. */
+__attribute__((constructor)) static void set_up(void) {
+    const char *list = getenv("WICK_STRAYS");
+    const char *program = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+    Dl_info self;
+    if (!list || !strchr(list, '\n') || !dladdr(&own, &self) ||
+        !strncmp(program, self.dli_fname, (size_t)(basename(self.dli_fname) - self.dli_fname)))
+        return;
+    /* A program that sets its title writes over its environment. */
+    if ((own = strdup(list)))
+        strays = strchr(own, '\n') + 1;
+}
+
+/* The C library's functions take integers and pointers, which are all passed alike. */
+typedef void *word;
+typedef word function(word, word, word, word, word, word, word);
+
+static word call(function **next, const char *name, const word words[7]) {
+    if (!*next)
+        *(void **)next = dlsym(RTLD_NEXT, name);
+    return (*next)(words[0], words[1], words[2], words[3], words[4], words[5], words[6]);
+}
+
+/* Of the folder that the first `length` bytes of `path` name. */
+static bool identify(int folder, const char *path, size_t length, char room[PATH_MAX],
+                     struct stat *status) {
+    static __typeof__(fstatat) *next;
+    if (!next)
+        *(void **)&next = dlsym(RTLD_NEXT, "fstatat");
+    int before = errno;
+    bool ok = snprintf(room, PATH_MAX, "%.*s.", (int)length, path) < PATH_MAX &&
+              next(folder, room, status, 0) == 0;
+    errno = before;
+    return ok;
+}
+
+/* SQLite's side files belong to their database. */
+static bool ends_name(const char *rest) {
+    return !*rest || *rest == '/' || !strcmp(rest, "-journal") || !strcmp(rest, "-wal") ||
+           !strcmp(rest, "-shm");
+}
+
+/* Where the stray's name stands in a path that leads to it; else NULL. */
+static const char *find_stray(int folder, const char *path, const char *stray, size_t length,
+                              char room[PATH_MAX]) {
+    const char *name = (const char *)memrchr(stray, '/', length) + 1;
+    size_t above = (size_t)(name - stray), size = length - above;
+    struct stat asked, meant;
+    for (const char *at = path; (at = memmem(at, strlen(at), name, size)); at++)
+        if ((at == path || at[-1] == '/') && ends_name(at + size) &&
+            identify(folder, path, (size_t)(at - path), room, &asked) &&
+            identify(AT_FDCWD, stray, above, room, &meant) && asked.st_ino == meant.st_ino &&
+            asked.st_dev == meant.st_dev)
+            return at;
+    return NULL;
+}
+
+enum { NONE = -1 };
+
+/* Replaces words[at], a path from the descriptor words[from], if it leads to a stray. */
+static void divert(word *words, int from, int at, char room[PATH_MAX]) {
+    int folder = from == NONE ? AT_FDCWD : (int)(intptr_t)words[from];
+    const char *path = at == NONE ? NULL : words[at], *name = NULL;
+    for (const char *stray = strays, *end; path && !name && (end = strchr(stray, '\n'));
+         stray = end + 1)
+        name = find_stray(folder, path, stray, (size_t)(end - stray), room);
+    if (name && snprintf(room, PATH_MAX, "%.*s%.*s/%s", (int)(name - path), path,
+                         (int)strcspn(own, "\n"), own, name) < PATH_MAX)
+        words[at] = room;
+}
+
+/* Headers may define the C library's names as macros, or inline. */
+#define STAND_IN(name)                                                                 \
+    function own_##name __asm__(#name);                                                \
+    static word divert_##name(function **next, const char *name_of_next, word *words); \
+    word own_##name(word a, word b, word c, word d, word e, word f, word g) {          \
+        static function *next;                                                         \
+        return divert_##name(&next, #name, (word[]){a, b, c, d, e, f, g});             \
+    }                                                                                  \
+    static word divert_##name(function **next, const char *name_of_next, word *words)
+
+/* The numbers are the places of a descriptor and a path among the arguments, and of a second pair.
+ */
+#define TAKES(name, from, at, second_from, second_at)    \
+    STAND_IN(name) {                                     \
+        char rooms[2][PATH_MAX];                         \
+        divert(words, from, at, rooms[0]);               \
+        divert(words, second_from, second_at, rooms[1]); \
+        return call(next, name_of_next, words);          \
+    }
+#define TAKES_PATH(name) TAKES(name, NONE, 0, NONE, NONE)
+#define TAKES_PATH_AT(name) TAKES(name, 0, 1, NONE, NONE)
+
+/* These fill in the end of their path. */
+#define TAKES_TEMPLATE(name)                                                        \
+    STAND_IN(name) {                                                                \
+        char room[PATH_MAX], *template = words[0];                                  \
+        divert(words, NONE, 0, room);                                               \
+        word result = call(next, name_of_next, words);                              \
+        if (words[0] == room)                                                       \
+            memcpy(basename(template), basename(room), strlen(basename(template))); \
+        return result == room ? template : result;                                  \
+    }
+
+/* What programs call that were linked with glibc before 2.33. The first argument is a version. */
+#define TAKES_VERSION(name, successor)                                              \
+    function own_##name __asm__(#name);                                             \
+    word own_##name(word version, word a, word b, word c, word d, word e, word f) { \
+        return own_##successor(a, b, c, d, e, f, version);                          \
+    }
+
+#define FOR_OFFSETS_OF(bits)                   \
+    TAKES_PATH(open##bits)                     \
+    TAKES_PATH(__open##bits##_2)               \
+    TAKES_PATH(creat##bits)                    \
+    TAKES_PATH(fopen##bits)                    \
+    TAKES_PATH(freopen##bits)                  \
+    TAKES_PATH(scandir##bits)                  \
+    TAKES_PATH(stat##bits)                     \
+    TAKES_PATH(lstat##bits)                    \
+    TAKES_PATH(truncate##bits)                 \
+    TAKES_PATH_AT(openat##bits)                \
+    TAKES_PATH_AT(__openat##bits##_2)          \
+    TAKES_PATH_AT(fstatat##bits)               \
+    TAKES_TEMPLATE(mkstemp##bits)              \
+    TAKES_TEMPLATE(mkostemp##bits)             \
+    TAKES_TEMPLATE(mkstemps##bits)             \
+    TAKES_VERSION(__xstat##bits, stat##bits)   \
+    TAKES_VERSION(__lxstat##bits, lstat##bits) \
+    TAKES_VERSION(__fxstatat##bits, fstatat##bits)
+
+FOR_OFFSETS_OF()
+FOR_OFFSETS_OF(64)
+
+TAKES_PATH(access)
+TAKES_PATH(eaccess)
+TAKES_PATH(euidaccess)
+TAKES_PATH(opendir)
+TAKES_PATH(mkdir)
+TAKES_PATH(rmdir)
+TAKES_PATH(unlink)
+TAKES_PATH(remove)
+TAKES_PATH(chdir)
+TAKES_PATH(chmod)
+TAKES_PATH(chown)
+TAKES_PATH(utime)
+TAKES_PATH(utimes)
+TAKES_PATH(readlink)
+TAKES_PATH(realpath)
+TAKES_PATH(__realpath_chk)
+TAKES_PATH_AT(statx)
+TAKES_PATH_AT(faccessat)
+TAKES_PATH_AT(mkdirat)
+TAKES_PATH_AT(unlinkat)
+TAKES_PATH_AT(fchmodat)
+TAKES_PATH_AT(fchownat)
+TAKES_PATH_AT(utimensat)
+TAKES_PATH_AT(readlinkat)
+TAKES_TEMPLATE(mkdtemp)
+TAKES(symlink, NONE, 1, NONE, NONE)
+TAKES(symlinkat, 1, 2, NONE, NONE)
+TAKES(rename, NONE, 0, NONE, 1)
+TAKES(link, NONE, 0, NONE, 1)
+TAKES(renameat, 0, 1, 2, 3)
+TAKES(renameat2, 0, 1, 2, 3)
+TAKES(linkat, 0, 1, 2, 3)
+
+/* Node.js asks about files in this way. */
+STAND_IN(syscall) {
+    char room[PATH_MAX];
+    if ((intptr_t)words[0] == SYS_statx)
+        divert(words, 1, 2, room);
+    return call(next, name_of_next, words);
+}
