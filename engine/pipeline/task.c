@@ -320,7 +320,6 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
         (task->base_fault = find_base_fault(experiment, base_sha)))
         task->obstacle = OBSTACLE_BASE;
     if (plan->judges_change && !task->obstacle && !task->is_cross_check &&
-        job_has_config(task->job, base_sha) &&
         !(unshared_find(experiment, plan, &task->leads.unshared, err) &&
           list_mended(experiment, &task->leads.mended, err)))
         return false;
