@@ -159,11 +159,22 @@ func BenchmarkSpin(b *testing.B) {
 func BenchmarkCores(b *testing.B) {
     b.Run("one", func(b *testing.B) { spin(b, 200, 0); cores(b) })
     b.Run("all", func(b *testing.B) {
+        if b.N > 1 { for end := now() + 100000; now() < end; {} }
+        b.ResetTimer()
         b.RunParallel(func(pb *testing.PB) { for pb.Next() { now() } })
         cores(b)
     })
 }
 func cores(b *testing.B) { b.ReportMetric(float64(runtime.NumCPU()), "cores") }
+func BenchmarkStore(b *testing.B) {
+    ran := map[string]int{}
+    for _, name := range []string{"fill1", "fill2"} {
+        name := name
+        b.Run(name, func(b *testing.B) { ran[name] = b.N; spin(b, 20, 0); others(b, ran) })
+    }
+    b.Run("read", func(b *testing.B) { ran["read"] = b.N; spin(b, 20, 0); others(b, ran) })
+}
+func others(b *testing.B, ran map[string]int) { b.ReportMetric(float64(len(ran)), "ran") }
 var heap [][]*int
 func BenchmarkCollect(b *testing.B) {
     for len(heap) < 1000 {
@@ -225,6 +236,10 @@ def test_go(repo, tmp_path):
     assert any(one[0] != other[0] and one[2] < other[2] < one[3]
                for one in loops for other in loops), "the sides run together"
     assert "skipped" in found["skips"]["note"] and found["skips"]["head"] is None
+
+    # Of a table's cases, only the last goes before a sibling with other code.
+    ran = rows(repo.json("run", "--filter", name + "Store/*", "--db", tmp_path / "db"), "ran")
+    assert [ran[f"{name}Store/{each}"]["value"] for each in ("fill1", "fill2", "read")] == [1, 1, 2]
 
     # A test that the build compiles has no clock of wick's.
     repo.commit({"wick.yml": "build: cd module && go test -vet=off -c -o ../t ./inner\nsuites:\n"

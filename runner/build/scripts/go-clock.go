@@ -5,7 +5,9 @@
 package testing
 
 import (
+	"fmt"
 	"os"
+	"strings"
 	wickSyscall "syscall"
 	"time"
 	wickUnsafe "unsafe"
@@ -67,10 +69,27 @@ func (b *B) StopTimer() {
 	}
 }
 
+// It runs only for the sake of a later one: see runner/suites/drivers/go_siblings.h.
+func (b *B) wickGoesBefore() bool {
+	return strings.Contains(os.Getenv("WICK_GO_BEFORE"), "\n"+b.name+"\n")
+}
+
+// Every benchmark starts here.
+func (b *B) run1() bool {
+	if os.Getenv("WICK_GO_LISTS") != "" {
+		code := **(**uintptr)(wickUnsafe.Pointer(&b.benchFunc))
+		fmt.Printf("=== WICK %x %s\n", code, b.name)
+	}
+	if b.wickGoesBefore() {
+		b.benchTime.n, b.benchTime.d = 0, 2*time.Millisecond
+	}
+	return b.plainRun1()
+}
+
 func (b *B) doBench() BenchmarkResult {
 	result := b.plainDoBench()
 	switch {
-	case !wick.isOn:
+	case !wick.isOn || b.wickGoesBefore():
 	case wick.hasWaited:
 		println("wick: it has waited")
 	case len(result.Extra) > 0:

@@ -8,7 +8,7 @@ original=$("$go" list -f '{{.Dir}}' testing 2>/dev/null)/benchmark.go || exit 0
 
 {
     sed -E -e 's/^package testing$/&; import (wickSyscall "syscall"; wickUnsafe "unsafe")/' \
-        -e 's/^(func \(b \*B\) )((Start|Stop|Reset)Timer|doBench)\(/\1plain\u\2(/' "$original"
+        -e 's/^(func \(b \*B\) )((Start|Stop|Reset)Timer|doBench|run1)\(/\1plain\u\2(/' "$original"
     sed -e '/^package /,/^)/d' "${0%.sh}.go"
 } >"$folder/benchmark.go"
 printf '{"Replace": {"%s": "%s"}}\n' "$original" "$folder/benchmark.go" >"$folder/overlay.json"

@@ -3,6 +3,7 @@
 #include "runner/suites/drivers/tool.h"
 
 #include "core/base/text.h"
+#include "runner/suites/drivers/go_siblings.h"
 #include "runner/suites/drivers/go_trace.h"
 
 #include <math.h>
@@ -70,7 +71,8 @@ static bool set_flags(struct errand *errand, const char *const *flags, struct er
 static bool run(const struct errand *blank, const char *const *flags, struct errand *errand,
                 struct error *err) {
     *errand = *blank;
-    return set_flags(errand, flags, err) && errands_run(errand, 1, err);
+    return strings_add(errand->arena, &errand->environment, GO_LISTS, err) &&
+           set_flags(errand, flags, err) && errands_run(errand, 1, err);
 }
 
 /* `selector` starts the name, after its package, but may stop short of a number at its end. */
@@ -104,7 +106,10 @@ static bool list(const struct errand *blank, struct catalogue *catalogue, bool *
     for (size_t i = 0; i < all.results.count; i++)
         is_blamed |= all.results.items[i].failure && !all.results.items[i].was_skipped;
     *is_listed = all.has_succeeded ? !all.failure || !strstr(all.output, "ns/op") : is_blamed;
-    return catalogue_add_results(catalogue, &all, pattern_of, err);
+    size_t first = catalogue->count;
+    return catalogue_add_results(catalogue, &all, pattern_of, err) &&
+           (catalogue->count == first ||
+            go_siblings_find(&all, catalogue->entries + first, catalogue->count - first, err));
 }
 
 /* A number of iterations that the user has chosen may be all that the benchmark can take. */
@@ -126,7 +131,8 @@ static bool ask_for(struct errand *errand, const char *more, struct error *err) 
         "-test.v=false",
         more,
         NULL};
-    return ((flags[0] && flags[1]) || fail_memory(err)) && set_flags(errand, flags, err);
+    return ((flags[0] && flags[1]) || fail_memory(err)) && set_flags(errand, flags, err) &&
+           (users_calls(errand) || go_siblings_shorten(errand, err));
 }
 
 /* With several CPUs, the runtime's threads always wait for each other. */

@@ -7,6 +7,9 @@
 
 static const double SMALLEST_HEAP = 4 << 20;
 static const double PARALLEL_SHARE = 0.25;
+/* A set-up may take far longer than the timed loop, so a stretch of this many lists and
+ * milliseconds will do too. */
+static const double TELLING_LISTS = 2, TELLING_MS = 15;
 
 /* "gc 3 @0.01s 2%: 0.01+0.5+0.002 ms clock, 0.01+0.1/0.2/0+0 ms cpu, 4->4->0 MB, 5 MB goal, 1 P" */
 static void read_collection(char *line, struct go_trace *trace) {
@@ -56,8 +59,8 @@ bool go_trace_read(struct arena *arena, char *log, struct go_trace *trace, struc
     *trace = (struct go_trace){.heap_goal = SMALLEST_HEAP};
     if (!find_runtime(arena, log, &runtime, err))
         return false;
-    double last = -1, step = 0, whole = 0, parallel = 0;
-    unsigned ready = 0;
+    double last = -1, step = 0, whole = 0, parallel = 0, stretch = 0;
+    unsigned ready = 0, lists = 0;
     for (char *line; (line = text_next_line(&log));) {
         const char *status = split_goroutine(line);
         if (text_starts_with(line, "SCHED ")) {
@@ -65,15 +68,19 @@ bool go_trace_read(struct arena *arena, char *log, struct go_trace *trace, struc
             step = last < 0 ? 0 : now - last;
             whole += step;
             last = now;
+            if (ready < 2)
+                stretch = lists = 0;
             ready = 0;
         } else if (text_starts_with(line, "gc ")) {
             read_collection(line, trace);
         } else if (status && (text_starts_with(status, "1(") || text_starts_with(status, "2(")) &&
                    !strings_contain(&runtime, line) && ++ready == 2) {
             parallel += step;
+            stretch += step;
+            trace->is_parallel |= ++lists >= TELLING_LISTS && stretch >= TELLING_MS;
         }
     }
     /* Only the end of a log is kept. With no second list in that, goroutines are legion. */
-    trace->is_parallel = whole > 0 ? parallel > PARALLEL_SHARE * whole : ready >= 2;
+    trace->is_parallel |= whole > 0 ? parallel > PARALLEL_SHARE * whole : ready >= 2;
     return true;
 }

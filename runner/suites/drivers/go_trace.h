@@ -9,7 +9,7 @@ struct go_trace {
     /* Of the last collection with the largest heap. */
     double collection_seconds;
     double heap_goal; /* about as many bytes are allocated from one to the next */
-    /* The program's own goroutines ran, or could have run, side by side for much of the time. */
+    /* The program's own goroutines ran, or could have run, side by side for some time. */
     bool is_parallel;
 };
 

@@ -23,8 +23,9 @@ struct target {
 /* One benchmark. */
 struct entry {
     const char *name;
-    const char *reported; /* its name in the results of its own program */
-    const char *pattern;  /* the tool's expression for it, which may select a few more */
+    const char *reported;   /* its name in the results of its own program */
+    const char *pattern;    /* the tool's expression for it, which may select a few more */
+    struct strings earlier; /* Go: see go_siblings.h */
     struct target *target;
     const char *failure; /* it failed or was skipped when it was listed, and is not run again */
     bool was_skipped;
