@@ -155,7 +155,8 @@ static void add_script(const struct package *package, const char *name, const ch
 
 static void find(struct draft *draft) {
     struct strings files = draft_search(draft, SOURCE, USES_VITEST), folders = {0};
-    struct strings named = draft_search(draft, "\\.bench(mark)?" SOURCE, "^[ \t]*bench\\(");
+    struct strings named =
+        draft_search(draft, "\\.bench(mark)?" SOURCE, "(^|[ \t(])bench(\\.compare)?\\(");
     struct strings scripts = draft_search(draft, SOURCE, IMPORT "tinybench[\"']");
     draft_merge(draft, &files, &named);
     size_t vitest_count = files.count;

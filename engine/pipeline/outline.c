@@ -7,11 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Lines that begin a benchmark, up to their first brace or semicolon. */
+/* Lines that begin a benchmark, up to their first brace or semicolon. A brace that opens a list of
+ * parameters, as for vitest's fixture, does not count. */
 static const char *const BENCHMARK_LINES[] = {
-    "*(wick_timer*",  "wick_add*",     "*(*benchmark::State*",    "BENCHMARK*(*",
-    "*fn *Bencher*",  "#?bench]",      "*fn *Criterion*",         "criterion_*",
-    "*(*testing.B)*", "bench(['\"`]*", "def *[( ]benchmark[,):]*"};
+    "*(wick_timer*",  "wick_add*",     "*(*benchmark::State*",     "BENCHMARK*(*",
+    "*fn *Bencher*",  "#?bench]",      "*fn *Criterion*",          "criterion_*",
+    "*(*testing.B)*", "bench(['\"`]*", "def *[( ]benchmark[,):]*", "test(*({*bench*",
+    "it(*({*bench*"};
 
 /* Their comments begin with '#'. */
 static const char SCRIPTS[] =
@@ -92,6 +94,8 @@ static bool read_line(struct arena *arena, const char **cursor, bool is_script,
 static bool begins_benchmark(const char *line) {
     char start[256] = "";
     size_t length = strcspn(line, "{;\r\n");
+    if (length && text_starts_with(line + length - 1, "({"))
+        length += strcspn(line + length, "}\r\n");
     memcpy(start, line, length < sizeof start ? length : sizeof start - 1);
     for (size_t i = 0; i < COUNT_OF(BENCHMARK_LINES); i++)
         if (text_matches(BENCHMARK_LINES[i], start))

@@ -10,6 +10,7 @@ const script = fs.existsSync(main) ? fs.realpathSync(main) : "";
 
 if (folder && task) {
   const { record, replay } = await import("./wick_replay.mjs");
+  if (process.env.WICK_VITEST_FIXTURE) (await import("./wick_vitest.mjs")).awaitFixture();
   if (task === "record" && process.send) record();
   else if (task.startsWith("/")) replay(task);
 } else if (folder && script.endsWith("/vitest/vitest.mjs")) {

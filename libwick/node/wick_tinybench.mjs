@@ -66,8 +66,9 @@ export function describeTask(bench, task, operation, hooks = {}) {
 /**
  * @param {any} prototype Bench's
  * @param {Relay} relay
+ * @param {(bench: any) => string} introduce
  */
-function adopt(prototype, relay) {
+function adopt(prototype, relay, introduce) {
   /** A task keeps these private. @type {WeakMap<object, [Function, unknown]>} */
   const added = new WeakMap();
   /** Those of the benches that are running; one way to run may call another. */
@@ -93,7 +94,7 @@ function adopt(prototype, relay) {
   function* serve(bench, run) {
     running.add(bench);
     try {
-      const prefix = bench.name ? `${bench.name} > ` : "";
+      const prefix = introduce(bench);
       yield* relay.offer(
         bench.tasks.map((/** @type {any} */ task) => [
           prefix + task.name,
@@ -128,8 +129,9 @@ function adopt(prototype, relay) {
 /**
  * A Bench is an EventTarget, and so is found however tinybench is installed, loaded or bundled.
  * @param {string} folder the relay's
+ * @param {(bench: any) => string} introduce gives the start of the names of one that is to run
  */
-export function awaitBench(folder) {
+export function awaitBench(folder, introduce = (bench) => (bench.name ? `${bench.name} > ` : "")) {
   const original = EventTarget;
   /** @type {Relay | undefined} */
   let relay;
@@ -140,7 +142,7 @@ export function awaitBench(folder) {
       if (["add", "getTask", "table", "run"].every((method) => method in owner)) {
         while (!Object.hasOwn(owner, "getTask")) owner = Object.getPrototypeOf(owner);
         globalThis.EventTarget = original;
-        if (!adopted.has(owner)) adopt(owner, (relay ??= new Relay(folder)));
+        if (!adopted.has(owner)) adopt(owner, (relay ??= new Relay(folder)), introduce);
         adopted.add(owner);
       }
       return Reflect.construct(target, options, subclass);

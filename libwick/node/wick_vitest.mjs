@@ -1,5 +1,6 @@
 // Answers wick's requests with the benchmarks of `vitest bench`. vitest reads its own command line
-// and config, and loads the files. A reporter then gives its workers another runner.
+// and config, and loads the files. A reporter then gives its workers another runner. From version 5
+// they have none for benchmarks: a test's fixture `bench` runs tinybench.
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
@@ -9,7 +10,7 @@ import { pathToFileURL } from "node:url";
 import { Relay, readPending } from "./wick_relay.mjs";
 import { askForRecordings, prefixes } from "./wick_replay.mjs";
 import { finish, oneLine } from "./wick_timing.mjs";
-import { ONE_CALL, describeTask } from "./wick_tinybench.mjs";
+import { ONE_CALL, awaitBench, describeTask } from "./wick_tinybench.mjs";
 
 const folder = process.env.WICK_RELAY ?? "";
 
@@ -26,10 +27,11 @@ function moduleOf(maker, ...options) {
 
 /**
  * How the names of a file's benchmarks start: with its path in the checkout.
- * @param {string | undefined} project
+ * @param {any} config its project's
  * @param {string} file
  */
-function prefixOf(project, file) {
+function prefixOf(config, file) {
+  const project = config.benchmark?.projectName ?? config.name;
   const name = path.relative(fs.readlinkSync(`${folder}/cwd`), file);
   return oneLine(`${project ? `[${project}] ` : ""}${name} > `);
 }
@@ -46,7 +48,7 @@ export function joinCommandLine(script) {
 function makeSequencer() {
   const requests = readPending(folder);
   /** @param {any} file */
-  const prefix = (file) => prefixOf(file.project.config.name, file.moduleId);
+  const prefix = (file) => prefixOf(file.project.config, file.moduleId);
   /** @param {string} start */
   const place = (start) =>
     requests.findIndex(({ verb, name }) => verb === "list" || name.startsWith(start));
@@ -68,11 +70,15 @@ export function makeReporter(script) {
     /** @param {any} vitest */
     onInit(vitest) {
       const configs = [vitest, ...vitest.projects].map((project) => project.config);
-      if (vitest.mode !== "benchmark" || configs.some((config) => config.browser?.enabled)) return;
-      const runner = moduleOf("makeRunner", script);
+      const hasFixture = configs.some((config) => config.benchmark?.enabled);
+      if (vitest.mode !== "benchmark" && !hasFixture) return;
+      if (configs.some((config) => config.browser?.enabled)) return;
+      // A test lasts as long as wick keeps it waiting.
+      const own = hasFixture ? { testTimeout: 0 } : { runner: moduleOf("makeRunner", script) };
+      if (hasFixture) process.env.WICK_VITEST_FIXTURE = "1";
       for (const config of configs) {
         // One file at a time, each in a process whose time and collector are its own.
-        Object.assign(config, { runner, pool: "forks", fileParallelism: false, maxWorkers: 1 });
+        Object.assign(config, { ...own, pool: "forks", fileParallelism: false, maxWorkers: 1 });
         config.minWorkers = 1;
       }
       if (readPending(folder)[0]?.verb === "list") askForRecordings(configs);
@@ -83,6 +89,22 @@ export function makeReporter(script) {
       Object.assign(sequence.sequencer.prototype, { ctx: vitest, shard });
     }
   };
+}
+
+/** In a worker. Its tests go on with the results of single calls, whose order says nothing. */
+export function awaitFixture() {
+  /** @this {{isNot: boolean}} */
+  function agree() {
+    return { pass: !this.isNot };
+  }
+  awaitBench(folder, () => {
+    const globals = /** @type {any} */ (globalThis);
+    const { config, filepath, current } = globals.__vitest_worker__;
+    const prefix = prefixOf(config, filepath);
+    if (!prefixes.includes(prefix)) prefixes.push(prefix);
+    globals[Symbol.for("expect-global")].extend({ toBeFasterThan: agree, toBeSlowerThan: agree });
+    return `${prefix}${current.fullTestName} > `;
+  });
 }
 
 /**
@@ -111,7 +133,7 @@ export async function makeRunner(script) {
     /** @param {any} file */
     async offer(file) {
       const { Bench, Task } = await super.importTinybench();
-      const prefix = prefixOf(this.config.name, file.filepath);
+      const prefix = prefixOf(this.config, file.filepath);
       prefixes.push(prefix);
       const pattern = this.config.testNamePattern;
       /** @type {[string, import("./wick_relay.mjs").Benchmark][]} */

@@ -15,6 +15,7 @@ needs_node = pytest.mark.skipif(not shutil.which("node") or not (ROOT / "node_mo
 
 QUICK = "measure: {processes: 1, samples: 3, instructions: false}\n"
 NODE = f"{QUICK}build: ln -s '{ROOT}/node_modules' node_modules\n"
+VITEST_5 = ROOT / "tests/e2e/vitest5"
 
 
 def measure(repo, status=0):
@@ -180,6 +181,25 @@ TINYBENCH = """
     second.runSync();
     console.log(JSON.stringify([first, second].map(({ tasks: [task] }, i) => (
       { name: NAME, unit: "ms", value: task.result.latency.mean }))));"""
+
+
+@pytest.mark.skipif(not (VITEST_5 / "node_modules").is_dir(), reason="needs `npm ci` there")
+def test_vitest_5_has_its_benchmarks_in_tests_whose_timings_decide_nothing(repo):
+    repo.commit({
+        "package.json": '{"type": "module", "devDependencies": {"vitest": "5"}}',
+        "a.bench.js": """import { expect, test } from "vitest";
+            const cost = (ms) => () => ({ overriddenDuration: ms });
+            test("group", async ({ bench }) => {
+              const results = await bench.compare(bench("a", cost(1)), bench("b", cost(2)));
+              expect(results.get("b")).toBeFasterThan(results.get("a"));
+              await bench("later", cost(3)).run();
+            });"""})
+    assert [file["path"] for file in repo.json("init", "--no-try")["files"]
+            if not file["path"].startswith(".github/")] == ["wick.yml"]
+    repo.commit({"wick.yml": f"{QUICK}build: ln -s '{VITEST_5}/node_modules' .\n"
+                             "suites: {s: {harness: node_modules/.bin/vitest bench}}\n"})
+    assert measure(repo) == {f"a.bench.js > group > {name}": ms * 1e6
+                             for name, ms in [("a", 1), ("b", 2), ("later", 3)]}
 
 
 @needs_node

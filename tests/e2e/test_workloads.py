@@ -127,6 +127,21 @@ def test_a_benchmark_outside_the_overlay_hides_nothing_by_shrinking(repo, edit):
     assert f"have the same '{next(iter(edit))}'" in notes(report)
 
 
+def test_so_it_is_where_the_base_has_no_wick_yml(repo):
+    repo.commit({name: text for name, text in UNSHARED.items() if name != "wick.yml"})
+    repo.commit({**UNSHARED, "bench.c": SINGLE_FILE.replace("SIZE 10", "SIZE 5"),
+                 "lib.c": "int cost = 14;"})
+    assert compare(repo, status=3)["benchmarks"][0]["change"] == 1
+
+
+def test_a_test_that_takes_vitest_s_fixture_is_a_benchmark(repo):
+    source = 'test("a", async ({ bench }) => {\n  await bench("b", () => work(%d)).run();\n});\n'
+    repo.commit({"wick.yml": UNSHARED["wick.yml"], "run": PRODUCT.replace("bench.c", "a.bench.js"),
+                 "a.bench.js": source % 10, "lib.c": "int cost = 7;"})
+    repo.commit({"a.bench.js": source % 5, "lib.c": "int cost = 14;"})
+    assert compare(repo, status=3)["benchmarks"][0]["change"] == 1
+
+
 def test_another_gated_metric_on_the_base_s_workload_asks_for_a_look_too(repo):
     config = UNSHARED["wick.yml"] + "gate: {metrics: {allocated_bytes: 1%}}\n"
     run = UNSHARED["run"].replace("ns/op", "B/op").replace("A 1", "A 1 5 ns/op")
