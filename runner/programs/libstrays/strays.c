@@ -35,7 +35,10 @@ __attribute__((constructor)) static void set_up(void) {
 }
 
 /* The C library's functions take integers and pointers, which are all passed alike. */
-typedef void *word;
+typedef union {
+    intptr_t number;
+    char *text;
+} word;
 typedef word function(word, word, word, word, word, word, word);
 
 static word call(function **next, const char *name, const word words[7]) {
@@ -82,14 +85,14 @@ enum { NONE = -1 };
 
 /* Replaces words[at], a path from the descriptor words[from], if it leads to a stray. */
 static void divert(word *words, int from, int at, char room[PATH_MAX]) {
-    int folder = from == NONE ? AT_FDCWD : (int)(intptr_t)words[from];
-    const char *path = at == NONE ? NULL : words[at], *name = NULL;
+    int folder = from == NONE ? AT_FDCWD : (int)words[from].number;
+    const char *path = at == NONE ? NULL : words[at].text, *name = NULL;
     for (const char *stray = strays, *end; path && !name && (end = strchr(stray, '\n'));
          stray = end + 1)
         name = find_stray(folder, path, stray, (size_t)(end - stray), room);
     if (name && snprintf(room, PATH_MAX, "%.*s%.*s/%s", (int)(name - path), path,
                          (int)strcspn(own, "\n"), own, name) < PATH_MAX)
-        words[at] = room;
+        words[at].text = room;
 }
 
 /* Headers may define the C library's names as macros, or inline. */
@@ -117,12 +120,12 @@ static void divert(word *words, int from, int at, char room[PATH_MAX]) {
 /* These fill in the end of their path. */
 #define TAKES_TEMPLATE(name)                                                        \
     STAND_IN(name) {                                                                \
-        char room[PATH_MAX], *template = words[0];                                  \
+        char room[PATH_MAX], *template = words[0].text;                             \
         divert(words, NONE, 0, room);                                               \
         word result = call(next, name_of_next, words);                              \
-        if (words[0] == room)                                                       \
+        if (words[0].text == room)                                                  \
             memcpy(basename(template), basename(room), strlen(basename(template))); \
-        return result == room ? template : result;                                  \
+        return result.text == room ? (word){.text = template} : result;             \
     }
 
 /* What programs call that were linked with glibc before 2.33. The first argument is a version. */
@@ -191,7 +194,7 @@ TAKES(linkat, 0, 1, 2, 3)
 /* Node.js asks about files in this way. */
 STAND_IN(syscall) {
     char room[PATH_MAX];
-    if ((intptr_t)words[0] == SYS_statx)
+    if (words[0].number == SYS_statx)
         divert(words, 1, 2, room);
     return call(next, name_of_next, words);
 }
