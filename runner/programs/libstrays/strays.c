@@ -41,12 +41,6 @@ typedef union {
 } word;
 typedef word function(word, word, word, word, word, word, word);
 
-static word call(function **next, const char *name, const word words[7]) {
-    if (!*next)
-        *(void **)next = dlsym(RTLD_NEXT, name);
-    return (*next)(words[0], words[1], words[2], words[3], words[4], words[5], words[6]);
-}
-
 /* Of the folder that the first `length` bytes of `path` name. */
 static bool identify(int folder, const char *path, size_t length, char room[PATH_MAX],
                      struct stat *status) {
@@ -95,44 +89,49 @@ static void divert(word *words, int from, int at, char room[PATH_MAX]) {
         words[at].text = room;
 }
 
-/* Headers may define the C library's names as macros, or inline. */
-#define STAND_IN(name)                                                                 \
-    function own_##name __asm__(#name);                                                \
-    static word divert_##name(function **next, const char *name_of_next, word *words); \
-    word own_##name(word a, word b, word c, word d, word e, word f, word g) {          \
-        static function *next;                                                         \
-        return divert_##name(&next, #name, (word[]){a, b, c, d, e, f, g});             \
-    }                                                                                  \
-    static word divert_##name(function **next, const char *name_of_next, word *words)
+/* One of the C library's functions. */
+struct callee {
+    const char *name;
+    int places[4]; /* among its arguments: of a descriptor and a path, and of a second pair */
+    bool fills_in; /* the end of its first argument, a template */
+    function *next;
+};
 
-/* The numbers are the places of a descriptor and a path among the arguments, and of a second pair.
- */
-#define TAKES(name, from, at, second_from, second_at)    \
-    STAND_IN(name) {                                     \
-        char rooms[2][PATH_MAX];                         \
-        divert(words, from, at, rooms[0]);               \
-        divert(words, second_from, second_at, rooms[1]); \
-        return call(next, name_of_next, words);          \
+static word pass_on(struct callee *callee, const word given[7]) {
+    if (!callee->next)
+        *(void **)&callee->next = dlsym(RTLD_NEXT, callee->name);
+    char rooms[2][PATH_MAX];
+    word first = given[0], words[7];
+    memcpy(words, given, sizeof words);
+    divert(words, callee->places[0], callee->places[1], rooms[0]);
+    divert(words, callee->places[2], callee->places[3], rooms[1]);
+    word result =
+        callee->next(words[0], words[1], words[2], words[3], words[4], words[5], words[6]);
+    if (!callee->fills_in || words[0].text != rooms[0])
+        return result;
+    memcpy(basename(first.text), basename(rooms[0]), strlen(basename(first.text)));
+    return result.text == rooms[0] ? first : result;
+}
+
+/* Headers may define the C library's names as macros, or inline. */
+#define STAND_IN(name)                  \
+    function own_##name __asm__(#name); \
+    word own_##name(word a, word b, word c, word d, word e, word f, word g)
+#define PASSES_ON(name, fills_in, ...)                                        \
+    STAND_IN(name) {                                                          \
+        static struct callee callee = {#name, {__VA_ARGS__}, fills_in, NULL}; \
+        word words[] = {a, b, c, d, e, f, g};                                 \
+        return pass_on(&callee, words);                                       \
     }
+#define TAKES(name, ...) PASSES_ON(name, false, __VA_ARGS__)
 #define TAKES_PATH(name) TAKES(name, NONE, 0, NONE, NONE)
 #define TAKES_PATH_AT(name) TAKES(name, 0, 1, NONE, NONE)
-
-/* These fill in the end of their path. */
-#define TAKES_TEMPLATE(name)                                                        \
-    STAND_IN(name) {                                                                \
-        char room[PATH_MAX], *template = words[0].text;                             \
-        divert(words, NONE, 0, room);                                               \
-        word result = call(next, name_of_next, words);                              \
-        if (words[0].text == room)                                                  \
-            memcpy(basename(template), basename(room), strlen(basename(template))); \
-        return result.text == room ? (word){.text = template} : result;             \
-    }
+#define TAKES_TEMPLATE(name) PASSES_ON(name, true, NONE, 0, NONE, NONE)
 
 /* What programs call that were linked with glibc before 2.33. The first argument is a version. */
-#define TAKES_VERSION(name, successor)                                              \
-    function own_##name __asm__(#name);                                             \
-    word own_##name(word version, word a, word b, word c, word d, word e, word f) { \
-        return own_##successor(a, b, c, d, e, f, version);                          \
+#define TAKES_VERSION(name, successor)               \
+    STAND_IN(name) {                                 \
+        return own_##successor(b, c, d, e, f, g, a); \
     }
 
 #define FOR_OFFSETS_OF(bits)                   \
@@ -193,8 +192,8 @@ TAKES(linkat, 0, 1, 2, 3)
 
 /* Node.js asks about files in this way. */
 STAND_IN(syscall) {
-    char room[PATH_MAX];
-    if (words[0].number == SYS_statx)
-        divert(words, 1, 2, room);
-    return call(next, name_of_next, words);
+    static struct callee asks = {.name = "syscall", .places = {1, 2, NONE, NONE}},
+                         other = {.name = "syscall", .places = {NONE, NONE, NONE, NONE}};
+    word words[] = {a, b, c, d, e, f, g};
+    return pass_on(a.number == SYS_statx ? &asks : &other, words);
 }
