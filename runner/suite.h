@@ -57,8 +57,15 @@ struct subject {
     bool is_parallel;     /* the same, where the kind knows; otherwise wick looks */
     bool retakes;         /* it heeds sampling.retake_ms; set by inspect */
     uint64_t batch;       /* calls in one sample; 0 until the kind has chosen */
+    /* Of each benchmark that only goes before it, which must leave the same on all sides. Or 0. */
+    uint64_t earlier_calls;
     struct sampling sampling;
 };
+
+/* Of two numbers of calls, where 0 stands for none. */
+static inline uint64_t fewer_calls(uint64_t one, uint64_t other) {
+    return one && (!other || one < other) ? one : other;
+}
 
 /* Results are named without the suite and the variant, and allocated in the arena passed. */
 struct suite_kind {

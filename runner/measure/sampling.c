@@ -153,9 +153,10 @@ struct sampling sampling_plan(const struct round *round, const struct trial *tri
 
 /* Each side chooses its own batch at first. From then on all use the smallest. */
 static bool agree_on_batch(struct lineup lineup) {
-    uint64_t smallest = UINT64_MAX;
+    uint64_t smallest = UINT64_MAX, earlier = 0;
     bool agreed = true;
     for (size_t i = 0; i < lineup.count; i++) {
+        earlier = fewer_calls(earlier, lineup.benchmarks[i]->subject.earlier_calls);
         uint64_t batch = lineup.benchmarks[i]->subject.batch;
         agreed &= i == 0 || batch == smallest;
         smallest = batch < smallest ? batch : smallest;
@@ -165,8 +166,9 @@ static bool agree_on_batch(struct lineup lineup) {
         if (benchmark->subject.batch)
             benchmark->sample_seconds *= (double)smallest / (double)benchmark->subject.batch;
         benchmark->subject.batch = smallest;
+        benchmark->subject.earlier_calls = earlier;
     }
-    return agreed;
+    return agreed && !earlier;
 }
 
 static void begin_pilot(struct trial *trial, struct lineup lineup) {

@@ -168,11 +168,17 @@ func BenchmarkCores(b *testing.B) {
 func cores(b *testing.B) { b.ReportMetric(float64(runtime.NumCPU()), "cores") }
 func BenchmarkStore(b *testing.B) {
     ran := map[string]int{}
-    for _, name := range []string{"fill1", "fill2"} {
-        name := name
-        b.Run(name, func(b *testing.B) { ran[name] = b.N; spin(b, 20, 0); others(b, ran) })
+    var more int64
+    if _, err := os.Stat("head"); err == nil { more = 60 }
+    for _, n := range []string{"1", "2"} {
+        fill, read := "fill" + n, "read" + n
+        b.Run(fill, func(b *testing.B) { ran[fill] = b.N; spin(b, 20 + more, 0); others(b, ran) })
+        b.Run(read, func(b *testing.B) {
+            spin(b, 20, 0)
+            others(b, ran)
+            b.ReportMetric(float64(ran[fill]), "stored")
+        })
     }
-    b.Run("read", func(b *testing.B) { ran["read"] = b.N; spin(b, 20, 0); others(b, ran) })
 }
 func others(b *testing.B, ran map[string]int) { b.ReportMetric(float64(len(ran)), "ran") }
 var heap [][]*int
@@ -237,9 +243,11 @@ def test_go(repo, tmp_path):
                for one in loops for other in loops), "the sides run together"
     assert "skipped" in found["skips"]["note"] and found["skips"]["head"] is None
 
-    # Of a table's cases, only the last goes before a sibling with other code.
-    ran = rows(repo.json("run", "--filter", name + "Store/*", "--db", tmp_path / "db"), "ran")
-    assert [ran[f"{name}Store/{each}"]["value"] for each in ("fill1", "fill2", "read")] == [1, 1, 2]
+    report = repo.json("compare", "HEAD^", "HEAD", "--filter", name + "Store/*2", "--budget=1s",
+                       "--db", tmp_path / "db", status=None)
+    assert [row["head"]["value"] for row in rows(report, "ran").values()] == [1, 1], "only fill2"
+    (stored,) = rows(report, "stored").values()
+    assert stored["base"]["value"] == stored["head"]["value"] > 0
 
     # A test that the build compiles has no clock of wick's.
     repo.commit({"wick.yml": "build: cd module && go test -vet=off -c -o ../t ./inner\nsuites:\n"

@@ -7,6 +7,7 @@ package testing
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	wickSyscall "syscall"
 	"time"
@@ -81,7 +82,9 @@ func (b *B) run1() bool {
 		fmt.Printf("=== WICK %x %s\n", code, b.name)
 	}
 	if b.wickGoesBefore() {
-		b.benchTime.n, b.benchTime.d = 0, 2*time.Millisecond
+		// Until wick has chosen a number for both sides, it is 0.
+		b.benchTime.n, _ = strconv.Atoi(os.Getenv("WICK_GO_CALLS"))
+		b.benchTime.d = 2 * time.Millisecond
 	}
 	return b.plainRun1()
 }

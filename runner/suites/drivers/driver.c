@@ -81,6 +81,14 @@ static bool plan_part(struct arena *arena, struct part *part, size_t count, stru
     return true;
 }
 
+static uint64_t fewest_earlier_calls(const struct part *parts, size_t part_count, size_t count) {
+    uint64_t fewest = 0;
+    for (const struct part *part = parts; part < parts + part_count; part++)
+        for (size_t i = 0; i < count; i++)
+            fewest = fewer_calls(fewest, part->subjects[i]->earlier_calls);
+    return fewest;
+}
+
 /* All sides get the same length, which suits the most demanding. Returns whether they may share. */
 static bool agree(struct part *parts, size_t part_count, size_t count) {
     struct entry hardest = {.seconds = SHORTEST_SECONDS};
@@ -102,6 +110,7 @@ static bool agree(struct part *parts, size_t part_count, size_t count) {
     bool is_told = subject->sampling.seconds > 0;
     double seconds = is_told ? subject->sampling.seconds : hardest.seconds;
     double calls = hardest.call_seconds > 0 ? ceil(seconds / hardest.call_seconds) : 0;
+    uint64_t earlier_calls = fewest_earlier_calls(parts, part_count, count);
     /* A side that runs by itself has the others' count from the scheduler. */
     if (part_count == 1 && !is_told && subject->batch)
         calls = (double)subject->batch;
@@ -109,6 +118,7 @@ static bool agree(struct part *parts, size_t part_count, size_t count) {
         for (size_t i = 0; i < part->errand_count; i++) {
             part->errands[i].seconds = seconds;
             part->errands[i].calls = count == 1 ? (uint64_t)calls : 0;
+            part->errands[i].earlier_calls = earlier_calls;
             part->errands[i].reads_clock = hardest.reads_clock;
             part->errands[i].wants_own_time =
                 hardest.waits < MOST_WAITS && !setting_get(part->site->suite->settings, "prepare");
@@ -236,6 +246,8 @@ static bool report(const struct part *part, size_t count, struct error *err) {
         const struct entry *entry = catalogue_find(site->state, subject->name);
         if (entry && entry->call_seconds > 0 && !subject->batch)
             subject->batch = (uint64_t)ceil(entry->seconds / entry->call_seconds);
+        if (entry && !subject->earlier_calls)
+            subject->earlier_calls = entry->earlier_calls;
         subject->is_parallel |= entry && entry->is_parallel;
         /* What `prepare` makes is for one process. */
         if (!setting_get(site->suite->settings, "prepare"))

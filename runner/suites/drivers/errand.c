@@ -35,6 +35,7 @@ struct errand errand_like(const struct errand *errand) {
                            .count = errand->count,
                            .seconds = errand->seconds,
                            .calls = errand->calls,
+                           .earlier_calls = errand->earlier_calls,
                            .reading = errand->reading};
 }
 

@@ -163,6 +163,7 @@ static bool calibrate(const struct errand *blank, struct error *err) {
             return false;
         entry->seconds = fmax(entry->seconds, LEAST_SECONDS);
         entry->is_parallel = trace.is_parallel;
+        entry->earlier_calls = go_siblings_count_calls(&trial, entry);
         if (!bytes || bytes->samples[0] <= 0)
             continue;
         double cycle = trace.heap_goal / bytes->samples[0] * entry->call_seconds;

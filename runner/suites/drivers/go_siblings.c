@@ -2,12 +2,14 @@
 
 #include "core/base/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char MARK[] = "=== WICK ";
 
 enum { MOST_EARLIER = 3 };
+static const double EARLIER_SECONDS = 6e-3; /* for all of them */
 
 struct sibling {
     unsigned long long code;
@@ -15,10 +17,10 @@ struct sibling {
     const char *pattern;
 };
 
-/* An entry's name may have a package before it, and a number of CPUs behind. */
-static bool is_named(const struct entry *entry, const char *name) {
-    const char *start = strstr(entry->reported, name);
-    if (!start || (start > entry->reported && start[-1] != '.'))
+/* A reported name may have a package before it, and a number of CPUs behind. */
+static bool is_named(const char *reported, const char *name) {
+    const char *start = strstr(reported, name);
+    if (!start || (start > reported && start[-1] != '.'))
         return false;
     const char *rest = start + strlen(name);
     return !*rest || (*rest == '-' && !rest[1 + strspn(rest + 1, "0123456789")]);
@@ -35,7 +37,7 @@ static bool find_mark(struct arena *arena, const char **cursor, const struct ent
         const char *name = arena_slice(arena, rest, strcspn(rest, "\n"));
         if (!name)
             return fail_memory(err);
-        if (is_named(entry, name)) {
+        if (is_named(entry->reported, name)) {
             found->name = name;
             *cursor = at;
         }
@@ -46,7 +48,7 @@ static bool find_mark(struct arena *arena, const char **cursor, const struct ent
 bool go_siblings_find(const struct errand *listing, struct entry *entries, size_t count,
                       struct error *err) {
     struct arena *arena = listing->site->arena;
-    struct sibling recent[MOST_EARLIER + 1], own;
+    struct sibling latest[MOST_EARLIER], own;
     size_t known = 0;
     const char *cursor = listing->output ? strstr(listing->output, MARK) : NULL;
     for (struct entry *entry = entries; cursor && entry < entries + count; entry++) {
@@ -54,27 +56,38 @@ bool go_siblings_find(const struct errand *listing, struct entry *entries, size_
             return false;
         if (entry->failure || !own.name)
             continue;
-        size_t kept = 0, top = strcspn(own.name, "/") + 1;
-        for (size_t i = 0; i < known; i++)
-            if (recent[i].code != own.code && strncmp(recent[i].name, own.name, top) == 0)
-                recent[kept++] = recent[i];
-        if (kept > MOST_EARLIER)
-            memmove(recent, recent + 1, --kept * sizeof *recent);
-        for (size_t i = 0; i < kept; i++) {
-            entry->pattern = arena_format(arena, "%s|%s", recent[i].pattern, entry->pattern);
+        if (known && strncmp(latest->name, own.name, strcspn(own.name, "/") + 1) != 0)
+            known = 0;
+        size_t rank = 0;
+        for (; rank < known && latest[rank].code != own.code; rank++) {
+            entry->pattern = arena_format(arena, "%s|%s", latest[rank].pattern, entry->pattern);
             if (!(entry->pattern || fail_memory(err)) ||
-                !strings_add(arena, &entry->earlier, recent[i].name, err))
+                !strings_add(arena, &entry->earlier, latest[rank].name, err))
                 return false;
         }
-        recent[kept] = own;
-        known = kept + 1;
+        if (rank < MOST_EARLIER) {
+            latest[rank] = own;
+            known += rank == known;
+        }
     }
     return true;
 }
 
+uint64_t go_siblings_count_calls(const struct errand *errand, const struct entry *entry) {
+    double seconds = 0;
+    for (size_t i = 0; i < errand->results.count; i++) {
+        const struct measurement *result = &errand->results.items[i];
+        for (size_t k = 0; result->sample_count && k < entry->earlier.count; k++)
+            if (text_equal(result->metric, METRIC_TIME) &&
+                is_named(result->name, entry->earlier.items[k]))
+                seconds += 1e-9 * result->samples[0];
+    }
+    return seconds > 0 ? (uint64_t)ceil(EARLIER_SECONDS / seconds) : 0;
+}
+
 static bool is_timed(const struct errand *errand, const char *name) {
     for (size_t i = 0; i < errand->count; i++)
-        if (is_named(errand->entries[i], name))
+        if (is_named(errand->entries[i]->reported, name))
             return true;
     return false;
 }
@@ -88,6 +101,10 @@ bool go_siblings_shorten(struct errand *errand, struct error *err) {
             if (!is_timed(errand, earlier->items[k]))
                 buffer_format(&names, "%s\n", earlier->items[k]);
     }
-    return strings_add(errand->arena, &errand->environment, buffer_finish(&names, errand->arena),
-                       err);
+    struct arena *arena = errand->arena;
+    return strings_add(arena, &errand->environment, buffer_finish(&names, arena), err) &&
+           strings_add(
+               arena, &errand->environment,
+               arena_format(arena, "WICK_GO_CALLS=%llu", (unsigned long long)errand->earlier_calls),
+               err);
 }

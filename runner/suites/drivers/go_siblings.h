@@ -1,6 +1,6 @@
 /* A sub-benchmark may use what an earlier one has left, as Get finds what Add has stored. Alone, it
- * would do other work. So the last few of its benchmark that run other code go before it, briefly.
- * The cases of one table share their code, and need not follow each other. */
+ * would do other work. So the first few functions that its benchmark has given to b.Run go before
+ * it, briefly, each in its latest case. The cases of one table need not follow each other. */
 #pragma once
 
 #include "runner/suites/drivers/tool.h"
@@ -12,5 +12,8 @@
  * output. */
 bool go_siblings_find(const struct errand *listing, struct entry *entries, size_t count,
                       struct error *err);
-/* Adds the variable with which go-clock.go keeps those brief that only go before. */
+/* After a run: the calls for which those that go before the entry can all be given time; 0 if it
+ * has none. */
+uint64_t go_siblings_count_calls(const struct errand *errand, const struct entry *entry);
+/* Adds the variables with which go-clock.go keeps those brief that only go before. */
 bool go_siblings_shorten(struct errand *errand, struct error *err);

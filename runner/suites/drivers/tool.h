@@ -31,13 +31,14 @@ struct entry {
     bool was_skipped;
 
     /* What its runs have shown. */
-    double seconds;      /* how long it should be timed for; 0 until it has run */
-    double call_seconds; /* roughly */
-    double span;         /* Criterion: how long it times when left to itself; 0: not known */
-    double idle_share;   /* Google Benchmark: of a call, what its pacing does not count */
-    unsigned waits;      /* runs in which it did not keep to its CPU; see MOST_WAITS */
-    unsigned calm_runs;  /* the others, since one of those was last forgiven */
-    bool reads_clock;    /* libtest: so its readings cannot be told from the benchmark's */
+    double seconds;         /* how long it should be timed for; 0 until it has run */
+    double call_seconds;    /* roughly */
+    uint64_t earlier_calls; /* as in struct subject */
+    double span;            /* Criterion: how long it times when left to itself; 0: not known */
+    double idle_share;      /* Google Benchmark: of a call, what its pacing does not count */
+    unsigned waits;         /* runs in which it did not keep to its CPU; see MOST_WAITS */
+    unsigned calm_runs;     /* the others, since one of those was last forgiven */
+    bool reads_clock;       /* libtest: so its readings cannot be told from the benchmark's */
     bool is_parallel;
     bool is_shared; /* its last run was on one CPU, and TIME_IS_SHARED */
 };
@@ -75,10 +76,11 @@ struct errand {
     struct arena *arena;
     struct entry **entries; /* none while the target is being listed */
     size_t count;
-    double seconds;      /* to time each of them for */
-    uint64_t calls;      /* the same in calls, for a tool that can be told; 0: go by the time */
-    bool wants_own_time; /* no side of the round is known to wait */
-    bool reads_clock;    /* the entry of some side does */
+    double seconds;         /* to time each of them for */
+    uint64_t calls;         /* the same in calls, for a tool that can be told; 0: go by the time */
+    uint64_t earlier_calls; /* as in struct subject */
+    bool wants_own_time;    /* no side of the round is known to wait */
+    bool reads_clock;       /* the entry of some side does */
 
     /* Set by the tool. */
     struct strings arguments;
