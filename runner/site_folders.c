@@ -6,6 +6,7 @@
 #include "runner/survey/trace.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,14 +78,32 @@ static bool add_mirrors(const struct site *site, struct arena *arena, struct str
 
 /* Fixed strays. */
 
-static struct path folder_beside(const char *stray) {
-    return path_format("%s/" OWN_STRAYS "%d", path_above(stray).text, (int)getpid());
+static bool share_mount(const char *one, const char *other) {
+    struct statx of_one, of_other;
+    return statx(AT_FDCWD, one, 0, STATX_MNT_ID, &of_one) == 0 &&
+           statx(AT_FDCWD, other, 0, STATX_MNT_ID, &of_other) == 0 &&
+           of_one.stx_mnt_id == of_other.stx_mnt_id &&
+           of_one.stx_dev_major == of_other.stx_dev_major &&
+           of_one.stx_dev_minor == of_other.stx_dev_minor;
 }
 
-/* The site's folder in each of those. */
-static struct path name_of(const struct site *site) {
-    struct path root = root_of(site);
-    return path_format("%.8s", hash_bytes(root.text, strlen(root.text)).hex);
+/* As far up as can be, since a program may search the folder of its cache. */
+static struct path folder_on_mount(const char *stray) {
+    struct path folder = path_above(stray), above = path_above(folder.text);
+    for (; share_mount(folder.text, above.text) && access(above.text, W_OK) == 0;
+         above = path_above(above.text))
+        folder = above;
+    return path_format("%s/" OWN_STRAYS "%d", folder.text, (int)getpid());
+}
+
+static struct digest digest_of(struct path path) {
+    return hash_bytes(path.text, strlen(path.text));
+}
+
+static struct path home_of(const struct site *site, const char *stray) {
+    return share_mount(site->build->directory, path_above(stray).text)
+               ? root_of(site)
+               : path_format("%s/%.8s", folder_on_mount(stray).text, digest_of(root_of(site)).hex);
 }
 
 /* Anybody may be able to write where it lies. */
@@ -96,11 +115,14 @@ static bool create_private(const char *folder, struct error *err) {
            fail(err, "'%s' is in the way", folder);
 }
 
-static bool make_room(const struct site *site, const char *stray, struct error *err) {
-    struct path beside = folder_beside(stray);
-    struct path folder = path_format("%s/%s", beside.text, name_of(site).text);
+/* Appends the stray's two lines. */
+static bool make_room(const struct site *site, const char *stray, struct buffer *list,
+                      struct error *err) {
+    struct path home = home_of(site, stray);
+    struct path folder = path_format("%s/%.8s", home.text, digest_of(path_above(stray)).hex);
     struct path own = path_format("%s/%s", folder.text, path_name(stray));
-    return create_private(beside.text, err) && directory_create(folder.text, err) &&
+    buffer_format(list, "%s\n%s\n", stray, folder.text);
+    return create_private(path_above(home.text).text, err) && directory_create(folder.text, err) &&
            (!strings_contain(&site->suite->strays->copies, stray) || file_exists(own.text) ||
             file_copy(stray, own.text, S_IRWXU, err));
 }
@@ -110,11 +132,9 @@ static bool add_diversions(const struct site *site, struct arena *arena,
     const struct strings *paths = &site->suite->strays->paths;
     struct buffer list = {0};
     bool ok = true;
-    buffer_format(&list, "WICK_STRAYS=" OWN_STRAYS "%d/%s\n", (int)getpid(), name_of(site).text);
-    for (size_t i = 0; ok && i < paths->count; i++) {
-        buffer_format(&list, "%s\n", paths->items[i]);
-        ok = make_room(site, paths->items[i], err);
-    }
+    buffer_add_text(&list, "WICK_STRAYS=");
+    for (size_t i = 0; ok && i < paths->count; i++)
+        ok = make_room(site, paths->items[i], &list, err);
     const char *assignment = buffer_finish(&list, arena);
     return ok && strings_add(arena, environment, assignment, err) &&
            strings_add(arena, environment,
@@ -133,7 +153,7 @@ struct path site_preloads(const struct site *site) {
 void strays_close(const struct strays *strays) {
     struct error err;
     for (size_t i = 0; strays && strays->are_fixed && i < strays->paths.count; i++)
-        if (!path_remove(folder_beside(strays->paths.items[i]).text, &err))
+        if (!path_remove(folder_on_mount(strays->paths.items[i]).text, &err))
             log_warning("%s", err.message);
 }
 
@@ -149,10 +169,10 @@ bool site_add_own_folders(const struct site *site, struct arena *arena, struct s
 bool site_forget_strays(const struct site *site, struct error *err) {
     const struct strays *strays = site->suite->strays;
     for (size_t i = 0; strays->are_fixed && i < strays->paths.count; i++) {
-        struct path beside = folder_beside(strays->paths.items[i]);
-        if (!path_remove(path_format("%s/%s", beside.text, name_of(site).text).text, err))
+        if (!path_remove(home_of(site, strays->paths.items[i]).text, err))
             return false;
-        (void)rmdir(beside.text); /* unless another site has its own there */
+        /* Unless another site has its own there. */
+        (void)rmdir(folder_on_mount(strays->paths.items[i]).text);
     }
     return path_remove(root_of(site).text, err);
 }

@@ -13,8 +13,8 @@ struct strays {
     struct strings paths; /* absolute, with no link */
     double since;         /* what was created beside them from this time on is left out too */
     bool are_forgotten;   /* each run starts without them */
-    /* No variable moves them, so runner/programs/libstrays does. The site's own lie in a folder
-     * OWN_STRAYS beside the user's, since a file may be renamed into their place. */
+    /* No variable moves them, so runner/programs/libstrays does. A file may be renamed into their
+     * place, so where that is on another mount the site's own lie in a folder OWN_STRAYS there. */
     bool are_fixed;
     struct strings copies; /* those of `paths` that are data: a site starts with the user's */
 };

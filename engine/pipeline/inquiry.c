@@ -39,11 +39,17 @@ bool inquiry_is_of_tool(const struct inquiry *inquiry, const char *program, cons
             !path_within(inquiry->site.build->directory, program));
 }
 
+/* Not one that a run has left outside the checkout: the other side would run that too. */
+static bool is_program(const struct inquiry *inquiry, const struct use *use) {
+    return use->kind == RECORD_EXECUTED &&
+           (use->own || path_changed_at(use->path) < inquiry->group->experiment->built_at);
+}
+
 static bool list_tools_files(struct inquiry *inquiry, const struct use *uses, size_t count,
                              struct error *err) {
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        if (uses[i].kind == RECORD_EXECUTED ||
+        if (is_program(inquiry, &uses[i]) ||
             inquiry_is_of_tool(inquiry, uses[i].program, uses[i].path))
             ok = strings_add(&inquiry->scratch, &inquiry->tools_files, uses[i].path, err);
     return ok;

@@ -2,6 +2,7 @@
 #include "engine/pipeline/inquiry.h"
 
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "runner/site_folders.h"
 #include "runner/survey/survey.h"
 
@@ -94,7 +95,8 @@ static bool try_side(struct attempt *attempt, enum role role, bool *works, struc
     suite.strays = &strays;
     run.site.suite = &suite;
     bool ok = inquiry_trace(&run, run.site.survey->avoids_ptrace ? NULL : &attempt->guard, err) &&
-              list_threatened(attempt, &run, err) && site_forget_strays(&run.site, err);
+              list_threatened(attempt, &run, err);
+    ok = site_forget_strays(&run.site, ok ? err : &(struct error){0}) && ok;
     *works = run.trace.succeeded && !attempt->threatened.count &&
              keeps_to_own_folders(attempt, &run.trace);
     strike_made(&attempt->to_make, &run.trace);
@@ -127,14 +129,40 @@ static bool add_copies(struct attempt *attempt, struct error *err) {
     return ok;
 }
 
+/* A first run may remove the folder of a cache, and make it anew. That then takes the place of the
+ * paths in it. */
+static bool widen(struct attempt *attempt, bool *has_widened, struct error *err) {
+    struct arena *arena = attempt->group->experiment->arena;
+    struct strings *paths = &attempt->parting.paths;
+    *has_widened = false;
+    for (size_t i = 0; !*has_widened && i < attempt->threatened.count; i++) {
+        const char *folder = attempt->threatened.items[i];
+        struct strings rest = {0};
+        for (size_t k = 0; directory_exists(folder) && k < paths->count; k++) {
+            *has_widened |= text_equal(path_above(paths->items[k]).text, folder);
+            if (!path_within(folder, paths->items[k]) &&
+                !strings_add(arena, &rest, paths->items[k], err))
+                return false;
+        }
+        if (*has_widened) {
+            *paths = rest;
+            return strings_add(arena, paths, folder, err) &&
+                   strings_add(arena, &attempt->caches, folder, err);
+        }
+    }
+    return true;
+}
+
 /* A first run may write files that go with a stray, and those are still the user's. So each side
  * gets copies. A database that cannot be copied is safe if only a cache is missing. */
 static bool make_attempt(struct attempt *attempt, bool *works, struct error *err) {
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         size_t count = attempt->parting.copies.count;
-        if (!try_sides(attempt, works, err) || !add_copies(attempt, err))
+        bool has_widened;
+        if (!try_sides(attempt, works, err) || !add_copies(attempt, err) ||
+            !widen(attempt, &has_widened, err))
             return false;
-        if (attempt->parting.copies.count > count)
+        if (has_widened || attempt->parting.copies.count > count)
             continue;
         if (!attempt->threatened.count || !attempt->has_only_named_caches ||
             attempt->guard.allows_updates)

@@ -12,7 +12,8 @@ from test_strays import contents
 
 def diverted(command, folder):
     subprocess.run(command, cwd=folder, check=True, env=environment({
-        "LD_PRELOAD": BUILD / "runner/programs/libstrays", "WICK_STRAYS": f"own\n{folder}/made\n"}))
+        "LD_PRELOAD": BUILD / "runner/programs/libstrays",
+        "WICK_STRAYS": f"{folder}/made\n{folder}/own\n"}))
 
 
 def test_sqlite_s_side_files_go_with_their_database_at_a_fixed_path(tmp_path):

@@ -1,15 +1,20 @@
 """Caches outside the checkout, which the sides of a comparison must not share."""
 
+import os
 import select
+import signal
 import socket
 import sqlite3
+import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 
 import pytest
 
 from own_code_support import FORBID_PTRACE, compile_c
-from support import printing
+from support import WICK, environment, printing, wait_for
 from test_leftovers import CACHING
 from test_sides import notes
 
@@ -93,13 +98,15 @@ KINDS = {
     "stamp": "[ -e $at/made ] || { ns=$NS; touch $at/made; }",
     "rewritten": "cat $at/made || ns=$NS; echo >$at/made",
     "folder": "[ -d $at/cache ] || { ns=$NS; mkdir $at/cache; : >$at/cache/a; }; cat $at/cache/a",
+    "wiped": "cat $at/cache/a || { ns=$NS; rm -rf $at/cache; mkdir $at/cache; : >$at/cache/a; }",
+    "sought": "[ -n \"$(find $at/ -name made -size -9)\" ] || { ns=$NS; echo >$at/made; }",
 }
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("is_fixed", [False, True], ids=["at home", "fixed"])
 def test_a_cache_that_was_there_before_hides_nothing_and_stays(repo, scratch, kind, is_fixed):
-    made = scratch / ("cache/a" if kind == "folder" else "made")
+    made = scratch / ("cache/a" if "cache" in KINDS[kind] else "made")
     made.parent.mkdir(exist_ok=True)
     made.write_text("\n")
     (scratch / "input").write_text("the user's\n")
@@ -110,10 +117,33 @@ def test_a_cache_that_was_there_before_hides_nothing_and_stays(repo, scratch, ki
     assert contents(scratch) == before
 
 
+def test_one_on_another_mount_is_renamed_into_place_and_leaves_nothing_there(repo):
+    own = os.stat(os.environ["WICK_CACHE"]).st_dev
+    mounts = [Path(path) for path in ("/dev/shm", "/tmp") if os.stat(path).st_dev != own]
+    if not mounts:
+        pytest.skip("needs /dev/shm or /tmp on another file system")
+    with tempfile.TemporaryDirectory(dir=mounts[0]) as folder:
+        assert change(repo, f"at={folder}\n{KINDS['renamed']}", 1)["change"] == 2
+        commit_change(repo, f"at={folder}\n{KINDS['renamed']}\n${{WICK_STRAYS:+sleep 600}}")
+        with subprocess.Popen([WICK, "compare", "HEAD~", "HEAD"], cwd=repo.path,
+                              env=environment()) as wick:
+            beside = mounts[0] / f".wick-own-{wick.pid}"
+            wait_for(lambda: any(beside.rglob("made")))
+            wick.send_signal(signal.SIGINT)
+        assert not beside.exists() and os.listdir(folder) == ["made"]
+
+
 def test_a_cache_at_a_fixed_path_lets_a_harmless_change_pass(repo, scratch):
     script = f"at={scratch}/made; [ -e $at ] || echo $NS >$at; read -r ns <$at"
     assert change(repo, script, 0, new=101)["change"] == pytest.approx(0.01)
     assert change(repo, script, 1)["change"] == 2
+
+
+@pytest.mark.parametrize("at", ["{}", "~"])
+def test_a_program_that_a_run_makes_outside_is_each_side_s_own(repo, scratch, at):
+    script = (f"at={at.format(scratch)}/tool\n"
+              "[ -x $at ] || { printf '#!/bin/sh\\necho %s' $NS >$at; chmod +x $at; }; ns=$($at)")
+    assert change(repo, script, 1, **({"HOME": scratch} if at == "~" else {}))["change"] == 2
 
 
 def test_a_side_keeps_what_its_runs_pile_up_at_a_fixed_path(repo, scratch):
@@ -153,7 +183,7 @@ def test_the_users_file_stays_in_its_place_and_takes_every_save(repo, scratch):
     with ThreadPoolExecutor() as pool:
         comparison = pool.submit(repo.wick, "compare", "HEAD~", "HEAD", status=1)
         while not wait([comparison], 0.01).done:
-            if any(scratch.glob(".wick-own-*")):
+            if any(Path(os.environ["WICK_CACHE"]).glob("*/*/????????/????????/made")):
                 saves.append(str(len(saves)))
                 with notes.open("r+") as file:
                     file.write(f"{file.read() and saves[-1]}\n")

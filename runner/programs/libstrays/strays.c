@@ -1,7 +1,7 @@
 /* Under LD_PRELOAD, gives a process files of its own in place of some at fixed paths.
  *
- * $WICK_STRAYS has a relative folder OWN, and then absolute paths with no link; each ends with a
- * newline. Whatever leads to such a path FOLDER/NAME, or into it, leads to FOLDER/OWN/NAME.
+ * $WICK_STRAYS has pairs of lines: FOLDER/NAME and OWN, both absolute and with no link. Whatever
+ * leads to the first, or into it, leads to OWN/NAME.
  *
  * Not every way to a file goes through here, so wick traces a run before it relies on this. As it
  * may be loaded beside musl, it needs nothing that only glibc has. */
@@ -19,19 +19,18 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-static const char *own, *strays = "";
+static const char *strays;
 
 /* wick's own programs lie beside this library, and must see the files as they are. */
 __attribute__((constructor)) static void set_up(void) {
     const char *list = getenv("WICK_STRAYS");
     const char *program = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
     Dl_info self;
-    if (!list || !strchr(list, '\n') || !dladdr(&own, &self) ||
+    if (!list || !dladdr(&strays, &self) ||
         !strncmp(program, self.dli_fname, (size_t)(basename(self.dli_fname) - self.dli_fname)))
         return;
     /* A program that sets its title writes over its environment. */
-    if ((own = strdup(list)))
-        strays = strchr(own, '\n') + 1;
+    strays = strdup(list);
 }
 
 /* The C library's functions take integers and pointers, which are all passed alike. */
@@ -80,13 +79,16 @@ enum { NONE = -1 };
 /* Replaces words[at], a path from the descriptor words[from], if it leads to a stray. */
 static void divert(word *words, int from, int at, char room[PATH_MAX]) {
     int folder = from == NONE ? AT_FDCWD : (int)words[from].number;
-    const char *path = at == NONE ? NULL : words[at].text, *name = NULL;
-    for (const char *stray = strays, *end; path && !name && (end = strchr(stray, '\n'));
-         stray = end + 1)
-        name = find_stray(folder, path, stray, (size_t)(end - stray), room);
-    if (name && snprintf(room, PATH_MAX, "%.*s%.*s/%s", (int)(name - path), path,
-                         (int)strcspn(own, "\n"), own, name) < PATH_MAX)
-        words[at].text = room;
+    const char *path = at == NONE ? NULL : words[at].text, *own, *end;
+    for (const char *stray = strays;
+         path && stray && (own = strchr(stray, '\n')) && (end = strchr(++own, '\n'));
+         stray = end + 1) {
+        const char *name = find_stray(folder, path, stray, (size_t)(own - 1 - stray), room);
+        if (name && snprintf(room, PATH_MAX, "%.*s/%s", (int)(end - own), own, name) < PATH_MAX) {
+            words[at].text = room;
+            return;
+        }
+    }
 }
 
 /* One of the C library's functions. */
@@ -171,6 +173,9 @@ TAKES_PATH(chown)
 TAKES_PATH(utime)
 TAKES_PATH(utimes)
 TAKES_PATH(readlink)
+TAKES_PATH(execve)
+TAKES_PATH(execv)
+TAKES_PATH(execvp)
 TAKES_PATH(realpath)
 TAKES_PATH(__realpath_chk)
 TAKES_PATH_AT(statx)
@@ -182,6 +187,8 @@ TAKES_PATH_AT(fchownat)
 TAKES_PATH_AT(utimensat)
 TAKES_PATH_AT(readlinkat)
 TAKES_TEMPLATE(mkdtemp)
+TAKES(posix_spawn, NONE, 1, NONE, NONE)
+TAKES(posix_spawnp, NONE, 1, NONE, NONE)
 TAKES(symlink, NONE, 1, NONE, NONE)
 TAKES(symlinkat, 1, 2, NONE, NONE)
 TAKES(rename, NONE, 0, NONE, 1)
