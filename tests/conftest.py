@@ -18,11 +18,41 @@ REPETITIVE_FILES = ["test_accept", "test_backfill", "test_bisect", "test_build_c
                     "test_releases", "test_report_releases", "test_rounds", "test_scheduling",
                     "test_sides", "test_strays", "test_sync", "test_sync_server", "test_unjudged",
                     "test_watch", "test_workloads"]
+# Dear ones, most of them for a further toolchain. Without them ci/test takes under 15 minutes.
+EXTRA_TESTS = [
+    "test_the_function_that_grew_is_the_only_one_named[pytest-benchmark]",
+    "test_the_function_that_grew_is_the_only_one_named[google-benchmark]",
+    "test_the_function_that_grew_is_the_only_one_named[go]",
+    "test_a_tool_that_isolates_its_benchmarks_runs_the_checkout_and_is_not_named",
+    "test_the_starter_links_the_project_s_library[autoreconf]",
+    "test_existing_benchmarks_measure_each_commit[cmake]",
+    "test_existing_benchmarks_measure_each_commit[go]",
+    "test_the_config_runs[cargo-starter]",
+    "test_compilers_flags_and_word_sizes",
+    "test_what_each_build_installs_outside_must_be_the_same[rust]",
+    "test_what_each_build_installs_outside_must_be_the_same[go]",
+    "test_what_each_build_installs_outside_must_be_the_same[stripped]",
+    "test_one_percent_more_work_is_found_and_placed[clang]",
+    "test_dwarf_5_from_clang_works_or_says_how_to_mend_it",
+    "test_a_program_without_its_markers_gives_no_counts[strip -N wick_count_begin bench]",
+    "test_counts_ignore_the_size_of_the_environment",
+    "test_doctor_needs_no_repository",
+    "test_a_go_command_goes_through_its_places_in_a_cache_line",
+    "test_pytest_behind_a_script_fails_with_its_other_tests",
+    "test_cargo_compiles_the_crates_that_changed",
+    "test_only_the_default_branch_saves_objects_and_others_use_them",
+    "test_four_times_the_file_is_four_times_the_work",
+    "test_the_instructions_of_first_runs_are_counted_without_the_cache",
+    "test_a_large_project_catches_up_while_it_is_searched_and_read",
+]
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.stem not in LONGEST_FILES)
+    for item in items:
+        if item.name in EXTRA_TESTS:
+            item.add_marker("extra")
     for name in REPETITIVE_FILES:
         for place, item in enumerate(item for item in items if item.path.stem == name):
             if place % 4:
