@@ -22,6 +22,7 @@ struct site {
      * time that a process needs to start; in one group if that is 0. */
     bool measures_together;
     double start_seconds;
+    bool runs_in_sequence; /* its benchmarks are written to follow each other in one process */
 
     /* NAME=VALUE: search paths that lead every process to the checkout's own code. */
     struct strings search_paths;

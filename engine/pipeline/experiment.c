@@ -87,12 +87,16 @@ bool experiment_match(struct experiment *experiment, struct selection selection,
                         &experiment->trials, err);
 }
 
-static bool check_blind_spots(struct experiment *experiment, double spent, struct error *err) {
+static bool check_blind_spots(struct experiment *experiment, double started, struct error *err) {
+    struct arena *arena = experiment->arena;
     const struct schedule *schedule = &experiment->schedule;
+    const struct trials *trials = &experiment->trials;
     bool has_replaced = false;
-    bool ok = trials_seek_late_costs(experiment->arena, schedule, &experiment->trials, spent,
+    bool ok = trials_seek_late_costs(arena, schedule, trials, clock_seconds() - started,
                                      &has_replaced, err) &&
-              trials_check_crowding(schedule, &experiment->trials, err) &&
+              trials_run_in_sequence(arena, schedule, trials, clock_seconds() - started,
+                                     &has_replaced, err) &&
+              trials_check_crowding(schedule, trials, err) &&
               experiment_find_rewrites(experiment, err) &&
               experiment_find_stale_output(experiment, err);
     experiment->head_is_altered |= has_replaced;
@@ -102,9 +106,8 @@ static bool check_blind_spots(struct experiment *experiment, double spent, struc
 bool experiment_measure(struct experiment *experiment, struct error *err) {
     struct schedule *schedule = &experiment->schedule;
     double started = clock_seconds();
-    bool ok =
-        schedule_run(experiment->arena, schedule, &experiment->trials, err) &&
-        (!experiment->is_gate || check_blind_spots(experiment, clock_seconds() - started, err));
+    bool ok = schedule_run(experiment->arena, schedule, &experiment->trials, err) &&
+              (!experiment->is_gate || check_blind_spots(experiment, started, err));
     for (size_t i = 0; ok && i < experiment->trials.count; i++) {
         struct trial *trial = &experiment->trials.items[i];
         const struct benchmark *head = trial->of[ROLE_HEAD];

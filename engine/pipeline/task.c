@@ -4,7 +4,6 @@
 #include "core/base/interrupt.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "core/base/units.h"
 #include "engine/acceptances.h"
 
 #include <math.h>
@@ -239,18 +238,13 @@ static bool note_open_results(struct arena *arena, const struct schedule *schedu
     return !note || strings_add(arena, notes, note, err);
 }
 
-static bool note_late_costs(struct arena *arena, const struct trials *trials, struct strings *notes,
-                            struct error *err) {
+static bool note_replacements(struct arena *arena, const struct trials *trials,
+                              struct strings *notes, struct error *err) {
     bool ok = true;
-    for (size_t i = 0; ok && i < trials->count; i++)
-        if (trials->items[i].late_life > 0)
+    for (const struct trial *it = trials->items; ok && it < trials->items + trials->count; it++)
+        if (it->replacement)
             ok = strings_add(arena, notes,
-                             arena_format(arena,
-                                          "'%s' gets slower as its process goes on: the change is "
-                                          "that of its first %s, and the times are of early calls",
-                                          trials->items[i].name,
-                                          units_format_duration(trials->items[i].late_life).text),
-                             err);
+                             arena_format(arena, "'%s' %s", it->name, it->replacement), err);
     return ok;
 }
 
@@ -326,7 +320,7 @@ static bool measure(struct compare_task *task, struct experiment *experiment,
     choose_runs(experiment->head_is_altered ? NULL : request->tracking, request->is_release,
                 comparison);
     return drop_uncommitted_base(task, &experiment->borrowed.paths, comparison, err) &&
-           note_late_costs(task->arena, &experiment->trials, &comparison->notes, err) &&
+           note_replacements(task->arena, &experiment->trials, &comparison->notes, err) &&
            note_open_results(task->arena, &experiment->schedule, &comparison->notes, err);
 }
 

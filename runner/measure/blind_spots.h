@@ -14,6 +14,12 @@ bool trials_seek_late_costs(struct arena *arena, const struct schedule *schedule
                             const struct trials *trials, double spent, bool *has_replaced,
                             struct error *err);
 
+/* The same, with rounds in which the benchmarks of another tool follow each other in one process.
+ */
+bool trials_run_in_sequence(struct arena *arena, const struct schedule *schedule,
+                            const struct trials *trials, double spent, bool *has_replaced,
+                            struct error *err);
+
 /* Gives an `unfairness` to each trial whose threads seldom had two CPUs to run side by side on. */
 bool trials_check_crowding(const struct schedule *schedule, const struct trials *trials,
                            struct error *err);

@@ -53,8 +53,8 @@ struct trial {
     bool awaits_heat;   /* which will fill its candle */
     struct trial *next_due;
 
-    double late_life;       /* in seconds, of the long rounds that have replaced its own; or 0 */
-    const char *unfairness; /* why the times may not tell whether the code is slower; or NULL */
+    const char *replacement; /* what the rounds show that have replaced its own; or NULL */
+    const char *unfairness;  /* why the times may not tell whether the code is slower; or NULL */
 
     enum placement placement;
     bool placement_was_checked;

@@ -320,6 +320,7 @@ bool adapter_adopt(struct site *site, const char *format, struct error *err) {
     suite->kind = &adapted_suite;
     adapted.suite = suite;
     adapted.state = state;
+    adapted.runs_in_sequence = true;
 
     const char *folder;
     if (!directory_create_temporary(site->arena, &folder, err))

@@ -83,6 +83,14 @@ void pauses(benchmark::State &state) {
     state.counters["calls"] = state.iterations();
 }
 void crashes(benchmark::State &s) { is_head ? abort() : steady(s); }
+static long stored;
+void put(benchmark::State &state) {
+    stored = state.max_iterations;
+    spin(state, "put", is_head && getenv("QUICKER_PUT") ? 50 : 400, 0);
+}
+void get(benchmark::State &state) {
+    spin(state, "get", 20 + stored * (is_head && !getenv("QUICKER_PUT") ? 20 : 1), 0);
+}
 BENCHMARK(grows<int *>)->Arg(8)->UseRealTime();
 BENCHMARK(sleeps);
 BENCHMARK(steady);
@@ -90,6 +98,11 @@ BENCHMARK(crashes);
 int main(int count, char **words) {
     if (getenv("BANNER")) printf("process %d\\n", getpid());
     if (getenv("PAUSES")) benchmark::RegisterBenchmark("pauses", pauses);
+    if (getenv("STORE")) {
+        benchmark::ClearRegisteredBenchmarks();
+        benchmark::RegisterBenchmark("put", put);
+        benchmark::RegisterBenchmark("get", get);
+    }
     benchmark::Initialize(&count, words);
     benchmark::RunSpecifiedBenchmarks();
 }
@@ -117,6 +130,13 @@ def test_google_benchmark(repo, tmp_path):
     assert rows(report)["s/steady"]["head"]["value"] == pytest.approx(STEADY_NS, rel=0.25)
     assert verdicts(repo.json("compare", "HEAD^", "HEAD^", "--filter", "s/[cp]r*",
                               env={**env, "BANNER": 1})) == {"crashes": "unchanged"}
+
+    # Alone, `get` finds nothing. After a quicker `put` it finds more, and is as quick for each.
+    report = repo.json("compare", "HEAD^", "HEAD", status=1, env={**env, "STORE": 1})
+    assert verdicts(report) == {"put": "unchanged", "get": "regressed"}
+    assert "'s/get' is slower after the benchmarks" in " ".join(report["notes"])
+    report = repo.json("compare", "HEAD^", "HEAD", env={**env, "STORE": 1, "QUICKER_PUT": 1})
+    assert rows(report)["s/put"]["change"] < -0.5 and verdicts(report)["get"] == "unchanged"
 
 
 GO = {

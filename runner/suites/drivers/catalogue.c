@@ -179,5 +179,7 @@ bool driver_adopt(struct site *site, struct error *err) {
     site->suite = suite;
     site->measures_together = start_seconds > QUICK_START_SECONDS;
     site->start_seconds = start_seconds;
+    for (size_t i = 0; i < catalogue.count; i++)
+        site->runs_in_sequence |= !catalogue.entries[i].target->tool->runs_singly;
     return true;
 }
