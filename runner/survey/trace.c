@@ -162,11 +162,25 @@ static bool add_wish(struct arena *arena, struct trace_entry entry, struct trace
     return wish || fail_memory(err);
 }
 
-static bool add_ending(struct arena *arena, struct trace_entry entry, struct trace *trace,
-                       struct error *err) {
+/* The last of the entries before `end` that says what the process runs; NULL if none does. */
+static const char *program_of(const char *process, const struct trace_log *report,
+                              const struct trace_entry *end) {
+    while (end > report->entries)
+        if ((--end)->kind == RECORD_RUNNING && text_equal(end->path, process))
+            return end->program;
+    return NULL;
+}
+
+static bool add_ending(struct arena *arena, const struct trace_log *report,
+                       const struct trace_entry *entry, struct trace *trace, struct error *err) {
+    char *rest;
+    int status = (int)strtol(entry->path, &rest, 10);
+    const char *program = *rest ? program_of(rest + 1, report, entry) : entry->program;
+    if (!program)
+        return true;
     struct ending *ending = ARENA_APPEND(arena, trace->endings, trace->ending_count);
     if (ending)
-        *ending = (struct ending){entry.program, (int)strtol(entry.path, NULL, 10)};
+        *ending = (struct ending){program, status};
     return ending || fail_memory(err);
 }
 
@@ -190,7 +204,7 @@ static bool read_run(struct arena *arena, const char *checkout, const char *file
         } else if (kind == RECORD_EMPTIED)
             ok = add_output(arena, entry.path, trace, err);
         else if (kind == RECORD_EXITED)
-            ok = add_ending(arena, entry, trace, err);
+            ok = add_ending(arena, &report, &report.entries[i], trace, err);
         else if (kind == RECORD_UNFOLLOWED)
             ok = note_link(arena, checkout, entry.path, trace, err);
         else if (kind == RECORD_MISSES || kind == RECORD_REMAKES || kind == RECORD_MAY_REMAKE ||

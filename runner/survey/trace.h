@@ -55,7 +55,7 @@ struct trace {
     struct ending {
         const char *program;
         int status; /* as `wait` gives it */
-    } * endings;    /* of the programs that the first one has started; none without ptrace */
+    } * endings;    /* of the programs that the first one has started */
     size_t ending_count;
     struct output *outputs;
     size_t output_count;

@@ -23,6 +23,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <wordexp.h>
 
@@ -465,6 +466,33 @@ STAND_IN(int, execveat,
 
 STAND_IN_TO_SPAWN(posix_spawn, false)
 STAND_IN_TO_SPAWN(posix_spawnp, true)
+
+/* Shells and make wait in these ways, some in a signal handler, where dlsym could hang. */
+static pid_t await_child(pid_t wanted, int *status, int options, struct rusage *usage) {
+    int own;
+    status = status ? status : &own;
+    pid_t child = wait4(wanted, status, options, usage);
+    if (child > 0 && (WIFEXITED(*status) || WIFSIGNALED(*status))) {
+        char ending[32];
+        int before = errno;
+        snprintf(ending, sizeof ending, "%d %d", *status, (int)child);
+        record(RECORD_EXITED, "", ending, program);
+        errno = before;
+    }
+    return child;
+}
+
+STAND_IN(pid_t, wait, (int *status)) {
+    return await_child(-1, status, 0, NULL);
+}
+
+STAND_IN(pid_t, waitpid, (pid_t wanted, int *status, int options)) {
+    return await_child(wanted, status, options, NULL);
+}
+
+STAND_IN(pid_t, wait3, (int *status, int options, struct rusage *usage)) {
+    return await_child(-1, status, options, usage);
+}
 
 STAND_IN(int, connect, (int socket, __CONST_SOCKADDR_ARG to, socklen_t size)) {
     FIND_NEXT(connect);

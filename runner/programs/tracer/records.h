@@ -25,7 +25,8 @@ enum record {
         'u',              /* beside RECORD_LOOKED: it asked about the path itself, as lstat does */
     RECORD_WATCHED = 'w', /* breakpoints were planted in this file */
 
-    /* In place of a path, a program's wait status. One that is missing exits with 127. */
+    /* In place of a path, a program's wait status. One that is missing exits with 127.
+     * With --preload the record is its parent's, and a space and its process id follow. */
     RECORD_EXITED = 'X',
 
     /* Only with a list of pretence.h. The first three have the path of its item. */
