@@ -295,7 +295,7 @@ static bool check_new_data(struct check *check, struct error *err) {
             check, &again,
             arena_format(arena,
                          "the head was slower on its own '%s', so it was compared again: name "
-                         "that in 'inputs' to save the time",
+                         "that in 'overlay' or 'inputs' to save the time",
                          name),
             err);
     }
