@@ -78,7 +78,7 @@ static bool has_used(const struct site *site, bool (*is_such)(const struct site 
 
 static bool is_layout(const struct site *site, const char *file) {
     (void)site;
-    return text_matches("*.wick-?", file);
+    return path_is_layout(file);
 }
 
 bool site_find_used_file(const struct site *site, size_t index, struct path *file) {
@@ -103,7 +103,7 @@ bool site_find_used_file(const struct site *site, size_t index, struct path *fil
 
 /* Traced runs start the layouts of programs, but load libraries as they were linked. */
 static bool is_varied(const struct site *site, const char *file) {
-    if (is_layout(site, file))
+    if (path_is_layout(file))
         return true;
     struct path layout = path_format("%s.wick-0", file);
     if (is_library_name(path_name(file)))
@@ -174,7 +174,7 @@ const char *site_name_layout(const struct site *site, struct arena *arena, const
 /* The library adds to the start of every program that has no layouts, so timed runs get it only
  * where it has been seen to be of use. */
 static bool exchanges_programs(const struct site *site, const struct process_options *options) {
-    return !site_keeps_programs(site) && !is_layout(site, options->argv[0]) &&
+    return !site_keeps_programs(site) && !path_is_layout(options->argv[0]) &&
            (site->tracer || has_used(site, is_layout) ||
             find_laid_out_program(site->build, site->suite->command));
 }

@@ -26,6 +26,7 @@ static double bytes_after(const char *text, const char *label) {
 
 struct census {
     void (*count)(pid_t pid, const char *thread, struct census *census);
+    const char *file, *own, *shared; /* for count_memory: where to look, and for which labels */
     struct buffer text;
     double runnable, under_way, bytes;
 };
@@ -43,18 +44,11 @@ static void count_runnable(pid_t pid, const char *thread, struct census *census)
     census->under_way += !*spent || strtod(spent, NULL) >= STARTING_NS;
 }
 
-static void count_resident(pid_t pid, const char *thread, struct census *census) {
+static void count_memory(pid_t pid, const char *thread, struct census *census) {
     if (strtol(thread, NULL, 10) != pid)
         return;
-    const char *counts = read_file(pid, thread, "status", &census->text);
-    census->bytes += bytes_after(counts, "RssAnon:") + bytes_after(counts, "RssShmem:");
-}
-
-static void count_proportional(pid_t pid, const char *thread, struct census *census) {
-    if (strtol(thread, NULL, 10) != pid)
-        return;
-    const char *counts = read_file(pid, thread, "smaps_rollup", &census->text);
-    census->bytes += bytes_after(counts, "Pss_Anon:") + bytes_after(counts, "Pss_Shmem:");
+    const char *counts = read_file(pid, thread, census->file, &census->text);
+    census->bytes += bytes_after(counts, census->own) + bytes_after(counts, census->shared);
 }
 
 static void count_family(pid_t pid, struct census *census, unsigned depth) {
@@ -84,11 +78,15 @@ static struct census take(pid_t pid, struct census census) {
 }
 
 double census_memory_at_most(pid_t pid) {
-    return take(pid, (struct census){.count = count_resident}).bytes;
+    return take(pid,
+                (struct census){count_memory, "status", .own = "RssAnon:", .shared = "RssShmem:"})
+        .bytes;
 }
 
 double census_memory(pid_t pid) {
-    return take(pid, (struct census){.count = count_proportional}).bytes;
+    return take(pid, (struct census){count_memory, "smaps_rollup",
+                                     .own = "Pss_Anon:", .shared = "Pss_Shmem:"})
+        .bytes;
 }
 
 static void note_look(struct looks *looks, double runnable) {

@@ -261,8 +261,3 @@ char *path_find_program(struct arena *arena, const char *name) {
     }
     return NULL;
 }
-
-bool path_move(const char *from, const char *to, struct error *err) {
-    return rename(from, to) == 0 || errno == ENOENT ||
-           fail_errno(err, "cannot move '%s' to '%s'", from, to);
-}

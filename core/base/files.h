@@ -36,8 +36,6 @@ bool directory_list(struct arena *arena, const char *path, struct strings *names
                     struct error *err);
 /* Removes a file or a whole folder, following no link. A missing path is no error. */
 bool path_remove(const char *path, struct error *err);
-/* Renames within one file system. A missing `from` is no error. */
-bool path_move(const char *from, const char *to, struct error *err);
 
 /* `path` if it is absolute, else `directory/path`. NULL when memory runs out. */
 char *path_join(struct arena *arena, const char *directory, const char *path);

@@ -3,6 +3,7 @@
 #include "runner/suite.h"
 
 #include "core/base/text.h"
+#include "runner/survey/inventory.h"
 
 #include <fcntl.h>
 #include <glob.h>
@@ -48,7 +49,7 @@ static double total_size(const glob_t *matches, bool follows_links) {
         const char *path = matches->gl_pathv[i];
         struct stat status;
         if (fstatat(AT_FDCWD, path, &status, follows_links ? 0 : AT_SYMLINK_NOFOLLOW) != 0 ||
-            !S_ISREG(status.st_mode) || text_matches("*.wick-[0-9]", path))
+            !S_ISREG(status.st_mode) || path_is_layout(path))
             continue;
         total += (double)status.st_size;
         has_file = true;

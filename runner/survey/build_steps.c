@@ -4,7 +4,6 @@
 #include "core/base/text.h"
 #include "runner/survey/inventory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { LARGEST_LIST = 1 << 28 };
@@ -55,15 +54,6 @@ static struct path list_of(const char *checkout) {
     return path_format("%s/compiled", path_above(checkout).text);
 }
 
-static bool add_used(struct arena *arena, const struct build_steps *steps,
-                     const struct trace_entry *entry, struct strings *used, struct error *err) {
-    struct path real;
-    const char *own = build_steps_own_path(steps, entry) && realpath(entry->path, real.text)
-                          ? path_within(steps->ingredients->checkout, real.text)
-                          : NULL;
-    return !own || strings_add(arena, used, arena_text(arena, own), err);
-}
-
 bool build_steps_list_used(struct arena *arena, const struct build_steps *steps, bool with_tests,
                            struct strings *used, struct error *err) {
     bool ok = true;
@@ -72,7 +62,7 @@ bool build_steps_list_used(struct arena *arena, const struct build_steps *steps,
             !step->is_benchmark && path_lies_in("test tests example examples fuzz*", step->subject);
         for (const struct trace_entry *entry = step->first;
              ok && (with_tests || !is_test) && entry < step->end; entry++)
-            ok = add_used(arena, steps, entry, used, err);
+            ok = strings_add_own(arena, used, steps->ingredients->checkout, entry->path, err);
     }
     strings_sort(used);
     return ok;
@@ -88,7 +78,7 @@ bool build_steps_write_compiled(struct arena *arena, const struct build_steps *s
          ok && entry < report->entries + report->count; entry++)
         if (entry->kind == RECORD_READ && name_matches(NODE_SOURCES, entry->path) &&
             !strstr(entry->path, "/node_modules/") && !text_equal(path_name(entry->program), "git"))
-            ok = add_used(arena, steps, entry, &used, err);
+            ok = strings_add_own(arena, &used, steps->ingredients->checkout, entry->path, err);
     strings_sort(&used);
     struct buffer list = {0};
     for (size_t i = 0; i < used.count; i++)

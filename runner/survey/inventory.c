@@ -32,8 +32,12 @@ struct path path_before_name(const char *path) {
     return path_format("%.*s", (int)(path_name(path) - path), path);
 }
 
+bool path_is_layout(const char *path) {
+    return text_matches("*.wick-[0-9]", path);
+}
+
 struct path path_without_layout(const char *path) {
-    size_t suffix = text_matches("*.wick-[0-9]", path) ? strlen(".wick-0") : 0;
+    size_t suffix = path_is_layout(path) ? strlen(".wick-0") : 0;
     return path_format("%.*s", (int)(strlen(path) - suffix), path);
 }
 

@@ -52,6 +52,8 @@ struct path path_format(const char *format, ...) PRINTF_LIKE(1, 2);
 struct path path_above(const char *path);
 /* All that comes before the last part of a path: empty, or with a slash at its end. */
 struct path path_before_name(const char *path);
+/* Whether it is named as a code layout of another file. */
+bool path_is_layout(const char *path);
 /* The file of which that one may be a code layout. */
 struct path path_without_layout(const char *path);
 /* What a symbolic link holds; empty for anything else. */

@@ -21,6 +21,14 @@ const char *path_within(const char *folder, const char *path) {
     return *path == '/' ? path + 1 : *path ? NULL : path;
 }
 
+bool strings_add_own(struct arena *arena, struct strings *list, const char *checkout,
+                     const char *path, struct error *err) {
+    char real[PATH_MAX];
+    const char *own =
+        path_within(checkout, path) && realpath(path, real) ? path_within(checkout, real) : NULL;
+    return !own || strings_add(arena, list, arena_text(arena, own), err);
+}
+
 const char *path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
@@ -236,12 +244,11 @@ static bool list_prepared(struct arena *arena, const char *checkout, const struc
     bool ok = true;
     for (size_t i = 0; ok && i < report->count; i++) {
         const struct trace_entry *entry = &report->entries[i];
-        const char *own = path_within(checkout, entry->path);
         char real[PATH_MAX];
         if (entry->kind == RECORD_EMPTIED && realpath(entry->path, real))
             ok = strings_add(arena, &trace->prepared, arena_text(arena, real), err);
-        else if (own && realpath(entry->path, real) && (own = path_within(checkout, real)))
-            ok = strings_add(arena, &trace->prepared_with, arena_text(arena, own), err);
+        else
+            ok = strings_add_own(arena, &trace->prepared_with, checkout, entry->path, err);
     }
     strings_sort(&trace->prepared);
     return ok;

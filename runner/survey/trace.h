@@ -108,5 +108,8 @@ bool trace_stops_at_link(const struct trace *trace);
 
 /* What follows `folder` and a slash in `path`; "" for the folder itself; else NULL. */
 const char *path_within(const char *folder, const char *path);
+/* Appends the file that `path` leads to, from the root of `checkout`, if both lie there. */
+bool strings_add_own(struct arena *arena, struct strings *list, const char *checkout,
+                     const char *path, struct error *err);
 /* What follows the last slash. */
 const char *path_name(const char *path);

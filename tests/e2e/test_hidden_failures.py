@@ -36,8 +36,8 @@ def test_nor_where_ptrace_is_forbidden(repo, tmp_path, body, script, line, statu
     compile_c(FORBID_PTRACE, tmp_path / "forbid.so", "-shared", "-fPIC")
     commit(repo, "", script, line=line)
     commit(repo, body, script, 5, line)
-    repo.wick("compare", "HEAD~", "HEAD", status=status,
-              env={"LD_PRELOAD": tmp_path / "forbid.so", "ASAN_OPTIONS": "verify_asan_link_order=0"})
+    env = {"LD_PRELOAD": tmp_path / "forbid.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    repo.wick("compare", "HEAD~", "HEAD", status=status, env=env)
 
 
 def test_nor_does_a_program_that_is_gone(repo):
