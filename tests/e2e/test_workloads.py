@@ -234,12 +234,12 @@ def test_a_benchmark_among_the_tests_may_do_more_of_the_product_s_work(
     assert compare(repo, status=status)["benchmarks"][0]["change"] == change
 
 
-def test_a_new_benchmark_among_the_tests_softens_no_regression(repo):
+def test_a_new_benchmark_among_the_tests_costs_a_regression_no_second_comparison(repo):
     repo.commit(GO_PACKAGE)
     repo.commit({"lib.go": GO_PACKAGE["lib.go"].replace("9", "27") + "func read() {}\n",
                  "link": GO_PACKAGE["link"].splitlines()[0],
                  "a_test.go": GO_TESTS + "func BenchmarkRead(b *testing.B) {\n\tread()\n}\n"})
-    compare(repo, status=1)
+    assert "compared again" not in notes(compare(repo, status=1))
 
 
 @pytest.mark.parametrize("cases, cost, status", [(2, 3, 0), (1, 12, 3)])
