@@ -86,7 +86,9 @@ static bool looks_secret(const char *text) {
 static bool looks_generated(const char *text) {
     enum { SHORTEST_GENERATED = 20, COMMIT_DIGITS = 40, MOST_BETWEEN_CHANGES = 4 };
     size_t length = strspn(text, ALPHANUMERIC "_-.+/~"), changes = 0;
-    if (length < SHORTEST_GENERATED || text[length + strspn(text + length, "=")] ||
+    bool is_unbroken = strspn(text, ALPHANUMERIC) == length;
+    if (length < (is_unbroken ? SHORTEST_PLAIN : SHORTEST_GENERATED) ||
+        text[length + strspn(text + length, "=")] ||
         (length == COMMIT_DIGITS && strspn(text, DIGITS "abcdef") == length))
         return false;
     for (size_t i = 1; i < length; i++) {
@@ -197,16 +199,23 @@ static void find_in_authority(struct finder *finder, const char *authority) {
     add(finder, slice(finder, authority, (size_t)(last - authority)), true);
 }
 
-/* NAME=VALUE, as in flags, queries and connection strings; "NAME": "VALUE"; or NAME: VALUE. */
+/* NAME=VALUE, as in flags, queries and connection strings; "NAME": "VALUE"; NAME: VALUE; or
+ * --NAME VALUE. */
 static void find_in_setting(struct finder *finder, const char *name, size_t length) {
     const char *sign = name + length + (name[length] == '"');
-    if (*sign != '=' && !(*sign == ':' && (sign[1] == ' ' || sign[1] == '"')))
+    if (*sign != '=' && !(*sign == ':' && (sign[1] == ' ' || sign[1] == '"')) &&
+        !(*name == '-' && *sign == ' ' && sign[1] != '-'))
         return;
     const char *value = sign + 1 + strspn(sign + 1, " \\\"'");
     enum suspicion suspicion = suspicion_of(name, length);
+    bool is_login = text_starts_with(name, "-u ") || text_starts_with(name, "--user ");
+    if (is_login && value[strcspn(value, ":" SPACES)] == ':') {
+        value = strchr(value, ':') + 1;
+        suspicion = SUSPECT; /* Docker's is a user and a group */
+    }
     if (suspicion == INNOCENT)
         return;
-    if (suspicion == CERTAIN && *sign == ':' && value[-1] == ' ')
+    if (suspicion == CERTAIN && *sign != '=' && value[-1] == ' ')
         suspicion = SUSPECT; /* it may be prose, such as a commit's message */
     value += prefix_length(value, header_schemes, strncasecmp);
     const char *ends = value[-1] == '"' ? "\\\"" : value[-1] == '\'' ? "'" : "&;,\"'" SPACES;
@@ -235,17 +244,29 @@ static void find_token(struct finder *finder, const char *word) {
     finder->taken = word + length;
 }
 
-static void find_within(struct finder *finder, const char *value) {
+/* `by_looks`: also any word that seems generated, but for the names of temporary files and such. */
+static void find_within(struct finder *finder, bool by_looks, const char *value) {
+    bool is_in_url = false, is_in_path = false;
     finder->taken = value;
+    /* Go's driver for MySQL takes no scheme. */
+    if (contains_any(value, LIST("@tcp(", "@unix(", "@/")))
+        find_in_authority(finder, value);
     for (const char *word = value; *word;) {
         size_t length = strspn(word, ALPHANUMERIC "_-");
+        const char *end = word + length;
         if (length && word >= finder->taken) {
             find_token(finder, word);
             find_in_setting(finder, word, length);
         }
-        if (text_starts_with(word + length, "://"))
-            find_in_authority(finder, word + length + strlen("://"));
-        word += length + (word[length] != '\0');
+        if (by_looks && length >= SHORTEST_PLAIN && word >= finder->taken && !is_in_path)
+            add_named(finder, UNKNOWN, slice(finder, word, length));
+        if (text_starts_with(end, "://")) {
+            find_in_authority(finder, end + strlen("://"));
+            is_in_url = true;
+        }
+        is_in_url &= !isspace((unsigned char)*end);
+        is_in_path = !is_in_url && !isspace((unsigned char)*end) && (is_in_path || *end == '/');
+        word = end + (*end != '\0');
     }
 }
 
@@ -257,8 +278,10 @@ bool secrets_find(struct arena *arena, char *const *environment, struct secrets 
         const char *value = slice(&finder, given, strlen(given));
         finder.variable = slice(&finder, *environment, length);
         bool is_marked = contains_any(value, secret_marks);
-        add_named(&finder, is_marked ? CERTAIN : suspicion_of(*environment, length), value);
-        find_within(&finder, value);
+        enum suspicion suspicion = is_marked ? CERTAIN : suspicion_of(*environment, length);
+        size_t count = secrets->count;
+        add_named(&finder, suspicion, value);
+        find_within(&finder, suspicion == UNKNOWN && secrets->count == count, value);
     }
     return !finder.failed;
 }

@@ -75,17 +75,25 @@ def test_secrets_are_told_from_other_variables(repo):
         "MIRROR": ("https://example.invalid/get?a=1&sig={}", "Vb8Nw2Qe5Rt"),
         "CPPFLAGS": ("-O2 -DLICENCE_KEY={} -Wall", "Kx4Pz9Lq1Mw"),
         "REGISTRY": ('{{"user": "me", "password": "{}"}}', "open sesame"),
+        "INDEX": ("https://example.invalid/{}/acme/simple/", "Xk29fLq81ZmT7vBw"),
+        "RPC_URL": ("https://example.invalid/v3/{}", "9aa3d95b3bc440fa88ea12eaa4456161"),
+        "DATABASE_URL": ("bench:{}@tcp(example.invalid:3306)/app", "correcthorse"),
+        "TOOL_ARGS": ("-v --token {} --quick", "Bv5csddea7"),
+        "CURL_ARGS": ("-s -u ci:{}", "Rm4tzqwyx6"),
     }
     others = {"BASE": "3f786850e387550fdab836ed7e6dc881de23001b", "TOKEN_FILE": "tokens.txt",
               "GITHUB_HEAD_REF": "fix/a1b2c3d4e5f6a7b8c9d0", "USE_TOKEN": "true",
               "MAX_TOKENS": "4096", "POSTGRES_PASSWORD": "postgres", "CACHE_KEY": "linux-gcc12-v3",
-              "TARGET": "x86_64-unknown-linux-gnu", "JOB": "RunTheParser2Benchmarks"}
+              "TARGET": "x86_64-unknown-linux-gnu", "JOB": "RunTheParser2Benchmarks",
+              "TOOLS": "/bin:/opt/8k2v5x7m1q9z3b6n4c0d/bin", "PACKAGE": "npm:typescript@5",
+              "PROJECT_URL": "https://example.invalid/FastJsonParserLibrary"}
     env = {name: form.format(value) for name, (form, value) in secrets.items()}
     stored, _ = failures(repo, {
         "secrets": "echo " + " ".join(value for _, value in secrets.values()),
-        "others": "echo " + " ".join(others.values())}, {**env, **others})
+        "others": "echo flag " + " ".join(others.values())},
+        {**env, **others, "TITLE": "Add a --token flag"})
     assert stored["secrets"].split() == [f"[{name}]" for name in secrets]
-    assert stored["others"].split() == list(others.values())
+    assert stored["others"].split() == ["flag", *others.values()]
 
 
 def test_a_build_gets_its_token_and_no_destination_does(hub, tmp_path):
