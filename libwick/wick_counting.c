@@ -26,17 +26,6 @@ struct inspection {
     struct wick_heap_use *use;
 };
 
-/* Threads that have been joined by now show only in the CPU time. */
-static void look_for_threads(struct wick_session *session, struct wick_cpu_use before) {
-    enum { LEAST_THREAD_NS = 2000, TELLING_PART = 20 };
-    struct wick_cpu_use now = wick_cpu_use();
-    uint64_t others = now.others_ns > before.others_ns ? now.others_ns - before.others_ns : 0;
-    if (others < LEAST_THREAD_NS)
-        return;
-    session->takes_turns = false;
-    session->is_parallel |= others * TELLING_PART > now.all_ns - before.all_ns;
-}
-
 /* The first call is left out: it pays for whatever is set up lazily. */
 static size_t inspect_step(struct wick_session *session) {
     struct inspection *state = session->state;
@@ -48,7 +37,7 @@ static size_t inspect_step(struct wick_session *session) {
     }
     if (calls_made == 1)
         session->takes_turns = wick_keeps_to_itself();
-    look_for_threads(session, state->before);
+    wick_look_for_threads(session, state->before);
     if (!heap)
         return 0;
 

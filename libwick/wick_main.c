@@ -77,6 +77,8 @@ static void answer_time(FILE *reply, struct wick_session *session, char *words, 
         fprintf(reply, "cold %" PRIu64 "\nbatch %zu\n", timing.cold, timing.batch);
         for (size_t i = 0; i < timing.sample_count; i++)
             fprintf(reply, "sample %" PRIu64 "\n", timing.samples[i]);
+        if (session->is_parallel)
+            fputs("parallel\n", reply);
     }
     free(timing.samples);
 }

@@ -86,6 +86,8 @@ struct wick_cpu_use {
     uint64_t others_ns;
 };
 struct wick_cpu_use wick_cpu_use(void);
+/* Sets `is_parallel`, or only clears `takes_turns`, by what other threads have done since then. */
+void wick_look_for_threads(struct wick_session *session, struct wick_cpu_use before);
 
 struct wick_heap_use {
     bool known; /* only under heap_counter.c */

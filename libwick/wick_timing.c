@@ -34,6 +34,7 @@ struct progress {
     uint64_t cpu_start;
     uint64_t start;
     uint64_t cpu; /* of the batch that has ended */
+    struct wick_cpu_use after_cold;
 
     uint64_t retake_ns; /* how much longer it may spend on batches that are no samples */
     uint64_t spread_at; /* when its threads can be taken to have their CPUs */
@@ -56,6 +57,17 @@ static uint64_t now_ns(void) {
 struct wick_cpu_use wick_cpu_use(void) {
     uint64_t all = read_clock(CLOCK_PROCESS_CPUTIME_ID), own = read_clock(CLOCK_THREAD_CPUTIME_ID);
     return (struct wick_cpu_use){all, all > own ? all - own : 0};
+}
+
+/* Threads that have been joined by now show only in the CPU time. */
+void wick_look_for_threads(struct wick_session *session, struct wick_cpu_use before) {
+    enum { LEAST_THREAD_NS = 2000, TELLING_PART = 20 };
+    struct wick_cpu_use now = wick_cpu_use();
+    uint64_t others = now.others_ns > before.others_ns ? now.others_ns - before.others_ns : 0;
+    if (others < LEAST_THREAD_NS)
+        return;
+    session->takes_turns = false;
+    session->is_parallel |= others * TELLING_PART > now.all_ns - before.all_ns;
 }
 
 /* How often the process has chosen to wait; -1 if that is not known. */
@@ -181,6 +193,7 @@ static size_t step(struct wick_session *session) {
         break;
     case COLD:
         timing->cold = elapsed;
+        progress->after_cold = wick_cpu_use();
         enter(progress, timing->batch ? WARMING : CHOOSING);
         timing->batch += timing->batch == 0;
         break;
@@ -203,6 +216,7 @@ static size_t step(struct wick_session *session) {
         wick_await_turn();
     }
     if (is_done) {
+        wick_look_for_threads(session, progress->after_cold);
         if (timing->turn)
             wick_pass_turn();
         return 0;

@@ -55,7 +55,8 @@ struct sampling {
 struct subject {
     const char *name;     /* without the suite and the variant */
     enum sharing sharing; /* set by inspect, or by the first observe */
-    bool is_parallel;     /* the same, where the kind knows; otherwise wick looks */
+    bool is_parallel;     /* where the kind knows; otherwise wick looks */
+    bool has_threads;     /* the same, for a part of its work that may be too small for that */
     bool retakes;         /* it heeds sampling.retake_ms; set by inspect */
     uint64_t batch;       /* calls in one sample; 0 until the kind has chosen */
     /* Of each benchmark that only goes before it, which must leave the same on all sides. Or 0. */

@@ -4,6 +4,7 @@
 #include "core/base/files.h"
 
 #include <dirent.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,5 +112,7 @@ void overlap_conclude(const struct overlap *overlap, double cpus, struct sightin
     const struct looks *looks = are_short ? &overlap->all : &overlap->under_way;
     bool is_plain = looks->had_stretch || cpus > 1.25;
     all->busy += is_plain ? TELLING_SIGHTINGS : looks->sightings.busy;
-    all->together += is_plain ? TELLING_SIGHTINGS : looks->sightings.together;
+    unsigned together =
+        (unsigned)fmax(looks->sightings.together, (cpus - 1) * looks->sightings.busy);
+    all->together += is_plain ? TELLING_SIGHTINGS : together;
 }

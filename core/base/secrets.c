@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sodium.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -132,13 +133,18 @@ static void add_base64(const struct secret *secret, int variant) {
     }
 }
 
+/* Dumps, and Node.js's buffers, have a space after each byte. */
 static void add_hex(const struct secret *secret) {
     size_t length = strlen(secret->value);
-    char *hex = allocate(2 * length + 1);
-    if (hex && length >= SHORTEST_ENCODED)
-        add_spelling(secret->variable,
-                     sodium_bin2hex(hex, 2 * length + 1, (const void *)secret->value, length),
-                     secret->has_public_parts ? 2 * length : SHORTEST_HEX);
+    char *hex = allocate(2 * length + 1), *spaced = allocate(3 * length + 1);
+    if (!hex || !spaced || length < SHORTEST_ENCODED)
+        return;
+    sodium_bin2hex(hex, 2 * length + 1, (const void *)secret->value, length);
+    for (size_t i = 0; i < length; i++)
+        snprintf(spaced + 3 * i, sizeof "00 ", "%.2s%s", hex + 2 * i, i + 1 < length ? " " : "");
+    add_spelling(secret->variable, hex, secret->has_public_parts ? 2 * length : SHORTEST_HEX);
+    add_spelling(secret->variable, spaced,
+                 secret->has_public_parts ? 3 * length : SHORTEST_HEX * 3 / 2);
 }
 
 static void add_with_encodings(const struct secret *secret) {

@@ -91,11 +91,13 @@ static bool check_blind_spots(struct experiment *experiment, double started, str
     struct arena *arena = experiment->arena;
     const struct schedule *schedule = &experiment->schedule;
     const struct trials *trials = &experiment->trials;
+    double deadline = started + schedule->seconds + schedule_grace(schedule);
     bool has_replaced = false;
-    bool ok = trials_seek_late_costs(arena, schedule, trials, clock_seconds() - started,
-                                     &has_replaced, err) &&
-              trials_run_in_sequence(arena, schedule, trials, clock_seconds() - started,
-                                     &has_replaced, err) &&
+    bool ok = (schedule->stopped_early ||
+               (trials_seek_late_costs(arena, schedule, trials, clock_seconds() - started,
+                                       &has_replaced, err) &&
+                trials_unpin_phases(arena, schedule, trials, deadline, &has_replaced, err) &&
+                trials_run_in_sequence(arena, schedule, trials, deadline, &has_replaced, err))) &&
               trials_check_crowding(schedule, trials, err) &&
               experiment_find_rewrites(experiment, err) &&
               experiment_find_stale_output(experiment, err);

@@ -15,10 +15,15 @@ bool trials_seek_late_costs(struct arena *arena, const struct schedule *schedule
                             struct error *err);
 
 /* The same, with rounds in which the benchmarks of another tool follow each other in one process.
- */
+ * `deadline` is by clock_seconds. */
 bool trials_run_in_sequence(struct arena *arena, const struct schedule *schedule,
-                            const struct trials *trials, double spent, bool *has_replaced,
+                            const struct trials *trials, double deadline, bool *has_replaced,
                             struct error *err);
+
+/* The same, with rounds on all CPUs, for pinned trials that have shown a parallel phase. */
+bool trials_unpin_phases(struct arena *arena, const struct schedule *schedule,
+                         const struct trials *trials, double deadline, bool *has_replaced,
+                         struct error *err);
 
 /* Gives an `unfairness` to each trial whose threads seldom had two CPUs to run side by side on. */
 bool trials_check_crowding(const struct schedule *schedule, const struct trials *trials,

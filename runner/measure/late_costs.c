@@ -209,7 +209,7 @@ bool trials_seek_late_costs(struct arena *arena, const struct schedule *schedule
     double seconds = fmin(fmax(SEEKING_SECONDS, SEEKING_SHARE * spent), left / TELLING_ROUNDS);
     if (!all)
         return fail_memory(err);
-    for (size_t i = 0; !schedule->stopped_early && i < trials->count; i++) {
+    for (size_t i = 0; i < trials->count; i++) {
         struct candidate *next = &all[listed];
         struct trial *trial = next->check.trial = &trials->items[i];
         next->weight =

@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/interrupt.h"
+#include "core/base/log.h"
 
 #include <math.h>
 
@@ -10,6 +11,8 @@ enum { SAMPLES = 64, MOST_RECHECKS = 3 * CYCLE };
 static const double TELLING_EXCESS = 0.02;
 /* A first round that is this much slower gets a second, even when the time is spent. */
 static const double GROSS_CHANGE = 1;
+/* No convoy may hang for its length alone. */
+static const double TIMEOUT_SHARE = 0.25;
 
 bool trial_passes_so_far(const struct schedule *schedule, const struct trial *trial,
                          struct pairing *pairing) {
@@ -101,7 +104,7 @@ bool rechecks_run(struct arena *arena, struct recheck *const *group, size_t coun
     struct site sites[SIDES];
     struct subject *subjects[SIDES * LARGEST_GROUP];
     struct measurements reported[SIDES] = {0};
-    bool takes_turns = true;
+    bool takes_turns = cpu >= 0;
     for (size_t i = 0; i < SIDES; i++) {
         size_t role = i ^ (number & 1);
         sites[i] = *group[0]->trial->of[role]->site;
@@ -150,14 +153,16 @@ bool recheck_is_slower(const struct recheck *recheck) {
     const struct pairing *pairing = &recheck->pairing;
     size_t count = pairing->head.count;
     if (count < CYCLE)
-        return count >= (is_gross(recheck) ? 2 : TELLING_ROUNDS) &&
+        return (is_gross(recheck) ? count >= 2 : count >= TELLING_ROUNDS && !recheck->is_brief) &&
                judge_suspects(&pairing->limit,
                               (struct estimate){.known = true, .change = recheck->least_change},
                               false);
     struct finding finding = judge_rounds(pairing);
+    /* The finding's own interval allows for the number of benchmarks. */
+    double low =
+        recheck->is_brief ? finding.estimate.low : judge_change(pairing->base, pairing->head).low;
     return finding.verdict == VERDICT_REGRESSED ||
-           (judge_change(pairing->base, pairing->head).low > 0 &&
-            judge_suspects(&pairing->limit, finding.estimate, false));
+           (low > 0 && judge_suspects(&pairing->limit, finding.estimate, false));
 }
 
 /* The reference has no part in these rounds. */
@@ -179,5 +184,56 @@ bool recheck_apply(const struct recheck *recheck, const char *failure) {
     trial->of[ROLE_REFERENCE] = NULL;
     trial->is_untouched = false;
     trial->placement = PLACEMENT_INNOCENT;
+    return true;
+}
+
+bool convoy_has_room(const struct convoy *convoy, const struct trial *trial) {
+    if (!convoy->count)
+        return true;
+    const struct trial *first = convoy->checks[0]->trial;
+    const struct site *site = trial->of[ROLE_HEAD]->site;
+    return convoy->count < LARGEST_GROUP && site == first->of[ROLE_HEAD]->site &&
+           trial->of[ROLE_BASE]->site == first->of[ROLE_BASE]->site &&
+           convoy->seconds + trial->quickest_round < TIMEOUT_SHARE * site->suite->timeout;
+}
+
+bool convoy_add(struct arena *arena, struct convoy *convoy, const struct recheck *check,
+                struct error *err) {
+    struct recheck *copy = arena_copy(arena, check, 1, sizeof *check);
+    if (!copy)
+        return fail_memory(err);
+    copy->is_brief = true;
+    convoy->seconds += check->trial->quickest_round;
+    convoy->checks[convoy->count++] = copy;
+    return true;
+}
+
+static bool convoy_goes_on(const struct convoy *convoy, unsigned rounds, double deadline) {
+    for (size_t i = 0; i < convoy->count; i++) {
+        const struct recheck *check = convoy->checks[i];
+        if (rounds ? recheck_goes_on(check, check->seconds * (double)convoy->count, deadline)
+                   : !check->has_ended && clock_seconds() + convoy->seconds < deadline)
+            return true;
+    }
+    return false;
+}
+
+bool convoy_run(struct arena *arena, const struct convoy *convoy, int cpu, double deadline,
+                const struct convoy_texts *texts, bool *has_replaced, struct error *err) {
+    struct recheck *const *checks = convoy->checks;
+    for (unsigned rounds = 0; convoy_goes_on(convoy, rounds, deadline); rounds++) {
+        double pages[SIDES];
+        progress_update(0, 0, "round %u %s: %s", rounds + 1, texts->progress,
+                        checks[0]->trial->name);
+        if (!rechecks_run(arena, checks, convoy->count, rounds, cpu, pages, err))
+            return false;
+    }
+    progress_end();
+    for (size_t i = 0; i < convoy->count; i++) {
+        if (recheck_apply(checks[i], texts->failure)) {
+            *has_replaced = true;
+            checks[i]->trial->replacement = texts->replacement;
+        }
+    }
     return true;
 }

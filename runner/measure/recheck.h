@@ -12,6 +12,7 @@ struct recheck {
     struct subject subjects[SIDES];
     double least_change; /* of any round */
     double seconds;      /* that the last one took; a share, in a group */
+    bool is_brief; /* its rounds are as noisy as the trial's own, and a few of them show little */
     bool has_ended;
     unsigned failures; /* of the head alone */
 };
@@ -24,7 +25,8 @@ bool trial_is_steered(const struct trial *trial);
 double recheck_plan(struct recheck *recheck, double life);
 
 /* One round of up to LARGEST_GROUP, with one process for each side. Those that have ended run too,
- * but learn nothing. `pages` gets what each side has touched, by role. */
+ * but learn nothing. With a `cpu` of -1 they get all. `pages` gets what each side has touched, by
+ * role. */
 bool rechecks_run(struct arena *arena, struct recheck *const *group, size_t count, unsigned number,
                   int cpu, double pages[SIDES], struct error *err);
 
@@ -36,3 +38,23 @@ bool recheck_is_slower(const struct recheck *recheck);
 /* Gives the trial what the rounds have shown, if anything, and returns whether they have replaced
  * its own. `failure` is its unfairness if the head alone has failed in them. */
 bool recheck_apply(const struct recheck *recheck, const char *failure);
+
+/* Brief rechecks of one site, in the order of its listing, that stay together in every round. */
+struct convoy {
+    struct recheck *checks[LARGEST_GROUP];
+    size_t count;
+    double seconds; /* that a round takes */
+};
+
+/* What the trials of a convoy are told. */
+struct convoy_texts {
+    const char *progress, *failure, *replacement;
+};
+
+bool convoy_has_room(const struct convoy *convoy, const struct trial *trial);
+/* `check` has been planned. It is copied. */
+bool convoy_add(struct arena *arena, struct convoy *convoy, const struct recheck *check,
+                struct error *err);
+/* Runs rounds while any of them goes on, and applies what those show. */
+bool convoy_run(struct arena *arena, const struct convoy *convoy, int cpu, double deadline,
+                const struct convoy_texts *texts, bool *has_replaced, struct error *err);

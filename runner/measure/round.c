@@ -230,7 +230,7 @@ static bool conclude_trial(struct arena *arena, const struct round *round, struc
         return true;
     }
     trial_note_sightings(trial, round);
-    if (trial->rounds == 0 && trial->stage == CHOOSING_BATCH)
+    if (trial->rounds == 0 && trial->stage <= SEEKING_SLOW_CALLS)
         note_parallel(trial, started);
     struct lineup lineup = trial_lineup(trial);
     if (reach_of(trial) == ALL_CPUS_WATCHED && lineup.count > 1) {

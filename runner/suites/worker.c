@@ -137,6 +137,7 @@ static bool read_timing(struct arena *arena, const struct worker_reply *reply,
         return fail_memory(err);
     time->failure = reply->failure;
     time->was_skipped = reply->was_skipped;
+    subject->is_parallel |= strings_contain(&reply->lines, "parallel");
     struct error reason;
     return reply->failure ||
            worker_read_timing(arena, &reply->lines, &subject->batch, time, &reason) ||

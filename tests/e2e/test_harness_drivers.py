@@ -200,6 +200,9 @@ func BenchmarkStore(b *testing.B) {
         })
     }
 }
+var was_opened bool
+func BenchmarkOpen(b *testing.B) { was_opened = true; spin(b, 20, 0) }
+func BenchmarkRead(b *testing.B) { if !was_opened { b.Fatal("closed") }; spin(b, 20, 0) }
 func others(b *testing.B, ran map[string]int) { b.ReportMetric(float64(len(ran)), "ran") }
 var heap [][]*int
 func BenchmarkCollect(b *testing.B) {
@@ -264,7 +267,8 @@ def test_go(repo, tmp_path):
     assert "skipped" in found["skips"]["note"] and found["skips"]["head"] is None
 
     report = repo.json("compare", "HEAD^", "HEAD", "--filter", name + "Store/*2", "--budget=1s",
-                       "--db", tmp_path / "db", status=None)
+                       "--filter", name + "Read", "--db", tmp_path / "db", status=None)
+    assert rows(report)[name + "Read"]["head"]["value"] > 0, "it fails alone, so Open goes first"
     assert [row["head"]["value"] for row in rows(report, "ran").values()] == [1, 1], "only fill2"
     (stored,) = rows(report, "stored").values()
     assert stored["base"]["value"] == stored["head"]["value"] > 0

@@ -48,6 +48,46 @@ def test_threads_on_one_side_give_both_the_cpus(repo, settings, status):
 
 
 @needs_two_cpus
+@pytest.mark.parametrize("work", [
+    "static int calls; if (!calls++) for (clock_t end = clock() + 40000; clock() < end;) {}\n"
+    "in_a_thread();",
+    "static int calls; if (++calls % 12 == 0) for (int i = 0; i < 12; i++) in_a_thread();"],
+    ids=["behind a lazy set-up", "now and then"])
+def test_threads_that_the_first_calls_hardly_show_get_the_cpus(repo, work):
+    """The head is slower only with two CPUs."""
+    for wait in 100, "cpu_count() > 1 ? 8000 : 100":
+        body = f"while (wick_loop(t)) {{ {work} usleep({wait}); }}"
+        repo.commit(without_counts(program({"a": body}, THREADS, "")))
+    repo.wick("compare", "HEAD~1", "HEAD", "--budget=10s", status=1)
+
+
+# It says `parallel` only once its rounds have begun, as for a small part of its work.
+PHASE = """#!/bin/sh
+read -r verb _ _ samples _ <&3; exec >&4; echo wick 1
+case $verb in
+list) echo benchmark a ;;
+inspect) echo turns ;;
+time)
+    echo >>"$RUNS"; [ $(wc -l <"$RUNS") -lt 24 ] || echo parallel
+    echo batch 1
+    for i in $(seq $samples); do echo sample $((%s * 1000000 + i)); done
+esac
+echo end
+"""
+
+
+@needs_two_cpus
+@pytest.mark.parametrize("head, settings, status", [
+    ("$(nproc) > 1 ? 3 : 1", "", 1), ("$(nproc) > 1 ? 3 : 1", ", pin: true", 0), ("1", "", 0)])
+def test_a_small_parallel_part_is_compared_on_all_cpus_too(repo, tmp_path, head, settings, status):
+    config = f"suites: {{s: {{worker: ./work{settings}}}}}\nmeasure: {{instructions: false}}\n"
+    repo.commit({"wick.yml": config, "work": PHASE % 1})
+    repo.commit({"work": PHASE % f"({head})"})
+    report = repo.json("compare", "HEAD~1", "HEAD", status=status, env={"RUNS": tmp_path / "runs"})
+    assert ("where it has several CPUs" in " ".join(report["notes"])) == bool(status)
+
+
+@needs_two_cpus
 @pytest.mark.parametrize("kind", ["command", "harness"])
 @pytest.mark.parametrize("processes", [1, 3])
 def test_other_suites_are_pinned_unless_they_run_in_parallel(repo, tmp_path, kind, processes):

@@ -47,6 +47,7 @@ def test_a_secret_is_masked_however_it_is_printed(repo):
                     '"${API_TOKEN:0:6}" "${API_TOKEN:6:6}" "${API_TOKEN:12:6}"',
         "basic": 'printf "user:%s" "$API_TOKEN" | base64 -w 20',
         "hex": 'printf %s "$API_TOKEN" | od -An -tx1 | tr -d " "',
+        "dump": 'printf %s "$API_TOKEN" | od -An -tx1 -w99',
     }
     escaped = {"percent": f"echo {quote(PASSWORD, safe='')}", "shell": 'printf %q "$DB_PASSWORD"'}
     stored, printed = failures(repo, {**spellings, **escaped, "key": 'echo "$DEPLOY_KEY" | tac'}, {
@@ -58,7 +59,7 @@ def test_a_secret_is_masked_however_it_is_printed(repo):
     assert stored["percent"] == stored["shell"] == "[DB_PASSWORD]"
     joined = (printed + "".join(stored.values())).replace("\n  | ", "")
     basic = base64.b64encode(f"user:{TOKEN}".encode()).decode()[8:]
-    for secret in TOKEN, TOKEN.encode().hex(), basic, *KEY_LINES:
+    for secret in TOKEN, TOKEN.encode().hex(), TOKEN.encode().hex(" "), basic, *KEY_LINES:
         assert not pieces(secret, joined)
 
 

@@ -14,7 +14,7 @@ enum { LONGEST_FILTER = 8000 };
  * Those waits are not the benchmark's, unless they go on for this many. */
 enum { MOST_TRIES = 12 };
 /* Of the time that a benchmark is timed for. */
-static const double PARALLEL_SHARE = 0.1;
+static const double PARALLEL_SHARE = 0.1, THREADED_SHARE = 0.02;
 
 /* What one site does in a round. */
 struct part {
@@ -139,10 +139,9 @@ static void note_wait(struct entry *entry, bool has_waited) {
 
 /* These tools do no work on other threads while they time a benchmark, so that work is its own. A
  * look from outside could miss it in so short a run. */
-static bool has_used_threads(const struct errand *errand) {
+static bool has_used_threads(const struct errand *errand, double share) {
     return !errand->target->tool->tells_parallel && errand->ownership != TIME_IS_OWN &&
-           errand->usage.other_threads >
-               PARALLEL_SHARE * fmax(errand->seconds, errand->entries[0]->span);
+           errand->usage.other_threads > share * fmax(errand->seconds, errand->entries[0]->span);
 }
 
 static bool attempt(struct errand *errands, size_t count, struct error *err) {
@@ -159,7 +158,8 @@ static bool attempt(struct errand *errands, size_t count, struct error *err) {
         for (size_t i = 0; i < errand->count; i++) {
             note_wait(errand->entries[i],
                       errand->ownership == TIME_WAS_AWAITED && !errand->awaited_pages);
-            errand->entries[i]->is_parallel |= has_used_threads(errand);
+            errand->entries[i]->is_parallel |= has_used_threads(errand, PARALLEL_SHARE);
+            errand->entries[i]->has_threads |= has_used_threads(errand, THREADED_SHARE);
             errand->entries[i]->is_shared =
                 errand->ownership == TIME_IS_SHARED && errand->site->cpu >= 0;
         }
@@ -249,6 +249,7 @@ static bool report(const struct part *part, size_t count, struct error *err) {
         if (entry && !subject->earlier_calls)
             subject->earlier_calls = entry->earlier_calls;
         subject->is_parallel |= entry && entry->is_parallel;
+        subject->has_threads |= entry && entry->has_threads;
         /* What `prepare` makes is for one process. */
         if (!setting_get(site->suite->settings, "prepare"))
             subject->sharing = SHARING_SLICES;

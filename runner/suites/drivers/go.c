@@ -22,6 +22,8 @@ static const double NEGLIGIBLE_SHARE = 0.02;
 static const double DEFAULT_SECONDS = 1; /* Go's own */
 /* The scheduler's trace comes every 10 ms. */
 static const double TRACED_SECONDS = 0.04;
+/* More than the runtime's own threads keep busy, unless they collect. */
+static const double SPREAD_CPUS = 1.05;
 /* Several times as long as the runtime takes to start. */
 static const double LEAST_SECONDS = 0.016;
 /* A run is repeated if this much of it may have been a neighbour's, unnoticed. */
@@ -153,6 +155,13 @@ static bool calibrate(const struct errand *blank, struct error *err) {
         !ask_for(&trial, "-test.benchmem", err) || !errands_run(&trial, 1, err) ||
         !go_trace_read(trial.arena, trial.log, &trace, err))
         return false;
+    bool has_more;
+    if (!go_siblings_add_all(&trial, &has_more, err))
+        return false;
+    if (has_more)
+        return calibrate(blank, err);
+    /* So few lists of goroutines can miss a brief phase. */
+    bool has_spread = trial.usage.cpu > SPREAD_CPUS * trial.usage.wall;
     errand_deduct_evenly(&trial);
     for (size_t i = 0; i < trial.count; i++) {
         struct entry *entry = trial.entries[i];
@@ -163,6 +172,7 @@ static bool calibrate(const struct errand *blank, struct error *err) {
             return false;
         entry->seconds = fmax(entry->seconds, LEAST_SECONDS);
         entry->is_parallel = trace.is_parallel;
+        entry->has_threads = trace.has_overlap || has_spread;
         entry->earlier_calls = go_siblings_count_calls(&trial, entry);
         if (!bytes || bytes->samples[0] <= 0)
             continue;

@@ -8,13 +8,14 @@
 
 static const char MARK[] = "=== WICK ";
 
-enum { MOST_EARLIER = 3 };
+enum { MOST_EARLIER = 3, MOST_WHEN_NEEDED = 64 };
 static const double EARLIER_SECONDS = 6e-3; /* for all of them */
 
 struct sibling {
     unsigned long long code;
     const char *name; /* as Go has it */
     const char *pattern;
+    const struct sibling *previous; /* in the listing, whichever benchmark that is a part of */
 };
 
 /* A reported name may have a package before it, and a number of CPUs behind. */
@@ -45,10 +46,20 @@ static bool find_mark(struct arena *arena, const char **cursor, const struct ent
     return true;
 }
 
+static bool put_before(struct arena *arena, const struct sibling *sibling, struct entry *entry,
+                       struct error *err) {
+    if (strings_contain(&entry->earlier, sibling->name))
+        return true;
+    entry->pattern = arena_format(arena, "%s|%s", sibling->pattern, entry->pattern);
+    return (entry->pattern || fail_memory(err)) &&
+           strings_add(arena, &entry->earlier, sibling->name, err);
+}
+
 bool go_siblings_find(const struct errand *listing, struct entry *entries, size_t count,
                       struct error *err) {
     struct arena *arena = listing->site->arena;
     struct sibling latest[MOST_EARLIER], own;
+    const struct sibling *previous = NULL;
     size_t known = 0;
     const char *cursor = listing->output ? strstr(listing->output, MARK) : NULL;
     for (struct entry *entry = entries; cursor && entry < entries + count; entry++) {
@@ -56,19 +67,36 @@ bool go_siblings_find(const struct errand *listing, struct entry *entries, size_
             return false;
         if (entry->failure || !own.name)
             continue;
+        own.previous = entry->previous = previous;
+        if (!(previous = arena_copy(arena, &own, 1, sizeof own)))
+            return fail_memory(err);
         if (known && strncmp(latest->name, own.name, strcspn(own.name, "/") + 1) != 0)
             known = 0;
         size_t rank = 0;
         for (; rank < known && latest[rank].code != own.code; rank++) {
-            entry->pattern = arena_format(arena, "%s|%s", latest[rank].pattern, entry->pattern);
-            if (!(entry->pattern || fail_memory(err)) ||
-                !strings_add(arena, &entry->earlier, latest[rank].name, err))
+            if (!put_before(arena, &latest[rank], entry, err))
                 return false;
         }
         if (rank < MOST_EARLIER) {
             latest[rank] = own;
             known += rank == known;
         }
+    }
+    return true;
+}
+
+/* A run that has hung has no usage, and another would cost a timeout too. */
+bool go_siblings_add_all(const struct errand *errand, bool *has_added, struct error *err) {
+    *has_added = false;
+    for (size_t i = 0; errand->usage.wall > 0 && i < errand->count; i++) {
+        struct entry *entry = errand->entries[i];
+        const struct sibling *sibling =
+            errand_result(errand, entry, METRIC_TIME) ? NULL : entry->previous;
+        size_t before = entry->earlier.count;
+        for (int k = 0; sibling && k < MOST_WHEN_NEEDED; k++, sibling = sibling->previous)
+            if (!put_before(errand->site->arena, sibling, entry, err))
+                return false;
+        *has_added |= entry->earlier.count > before;
     }
     return true;
 }

@@ -12,6 +12,9 @@
  * output. */
 bool go_siblings_find(const struct errand *listing, struct entry *entries, size_t count,
                       struct error *err);
+/* After a run. An entry that worked in the listing, and has now failed, needs more of what went
+ * before it there, and gets it. */
+bool go_siblings_add_all(const struct errand *errand, bool *has_added, struct error *err);
 /* After a run: the calls for which those that go before the entry can all be given time; 0 if it
  * has none. */
 uint64_t go_siblings_count_calls(const struct errand *errand, const struct entry *entry);

@@ -75,6 +75,7 @@ bool go_trace_read(struct arena *arena, char *log, struct go_trace *trace, struc
             read_collection(line, trace);
         } else if (status && (text_starts_with(status, "1(") || text_starts_with(status, "2(")) &&
                    !strings_contain(&runtime, line) && ++ready == 2) {
+            trace->has_overlap = true;
             parallel += step;
             stretch += step;
             trace->is_parallel |= ++lists >= TELLING_LISTS && stretch >= TELLING_MS;

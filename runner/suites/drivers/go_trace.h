@@ -11,6 +11,7 @@ struct go_trace {
     double heap_goal; /* about as many bytes are allocated from one to the next */
     /* The program's own goroutines ran, or could have run, side by side for some time. */
     bool is_parallel;
+    bool has_overlap; /* the same, if only for a moment */
 };
 
 /* Spoils `log`. */

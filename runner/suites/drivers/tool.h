@@ -25,7 +25,8 @@ struct entry {
     const char *name;
     const char *reported;   /* its name in the results of its own program */
     const char *pattern;    /* the tool's expression for it, which may select a few more */
-    struct strings earlier; /* Go: see go_siblings.h */
+    struct strings earlier; /* these two for Go: see go_siblings.h */
+    const struct sibling *previous;
     struct target *target;
     const char *failure; /* it failed or was skipped when it was listed, and is not run again */
     bool was_skipped;
@@ -39,8 +40,8 @@ struct entry {
     unsigned waits;         /* runs in which it did not keep to its CPU; see MOST_WAITS */
     unsigned calm_runs;     /* the others, since one of those was last forgiven */
     bool reads_clock;       /* libtest: so its readings cannot be told from the benchmark's */
-    bool is_parallel;
-    bool is_shared; /* its last run was on one CPU, and TIME_IS_SHARED */
+    bool is_parallel, has_threads; /* as in struct subject */
+    bool is_shared;                /* its last run was on one CPU, and TIME_IS_SHARED */
 };
 
 struct catalogue {
