@@ -140,15 +140,17 @@ static bool add_found(struct search *search, enum edit_kind kind, const char *pa
     return strings_add(arena, &search->kinds->found[kind], arena_text(arena, path), err);
 }
 
-/* Without any, the benchmarks in that file are themselves the code under test. */
-static bool has_product_like(const struct search *search, const char *path) {
-    const struct source_files *files = &search->experiment->sides[ROLE_HEAD].builds->files;
-    const char *extension = strrchr(path_name(path), '.');
-    for (size_t i = 0; extension && i < files->count; i++)
-        if (text_ends_with(files->items[i].path, extension) &&
-            classify_by_name(files->items[i].path) == PRODUCT)
-            return true;
-    return false;
+static size_t count_word(const struct strings *words, const char *word) {
+    size_t count = 0;
+    for (size_t i = 0; i < words->count; i++)
+        count += text_equal(words->items[i], word);
+    return count;
+}
+
+/* Go's `b.Loop()` keeps work that the compiler took out of a loop to `b.N`. */
+static bool changes_loops(const struct outline *old, const struct outline *new) {
+    return count_word(&new->words, "Loop") > count_word(&old->words, "Loop") &&
+           count_word(&new->words, "N") < count_word(&old->words, "N");
 }
 
 /* An edit that only follows the rest of the change is a part of that. */
@@ -164,16 +166,12 @@ static bool weigh_edit(struct search *search, struct arena *scratch, const struc
     /* Benchmarks often loop over the tests' cases. */
     bool may_hold_cases =
         edit->is_of_tests || (edit->kind == BESIDE_BENCHMARKS && !edit->is_beside_product);
-    bool is_of_benchmarks =
-        edit->kind == BESIDE_BENCHMARKS && old->count && outlines_share_other_code(old, new);
-    bool is_workload =
-        !keeps && is_of_benchmarks && edit->is_of_tests && has_product_like(search, edit->path);
-    if ((is_workload || (may_hold_cases && outline_gains_rows(old, new))) &&
+    if (may_hold_cases && (outline_gains_rows(old, new) || changes_loops(old, new)) &&
         !add_new_data(search, edit->path, edit->is_of_tests, err))
         return false;
     if (keeps || edit->kind != BESIDE_BENCHMARKS)
         return add_found(search, keeps ? PRODUCT : edit->kind, edit->path, err);
-    if (is_of_benchmarks)
+    if (old->count && outlines_share_other_code(old, new))
         return add_found(search, BENCHMARKS, edit->path, err);
     keeps = true;
     outline_keep_benchmarks(old);

@@ -29,6 +29,7 @@ def test_a_failure_of_the_head_does_not_pass(repo, body, script, line, status, w
     assert words in repo.wick("compare", "HEAD~", "HEAD", "--format=json", status=status).stdout
 
 
+@pytest.mark.slow  # LeakSanitizer needs ptrace
 @pytest.mark.parametrize("body, script, line, status", [
     ("abort()", "./tool | cat", "sh run.sh", 2), ("return 4", "./tool | cat", "bash run.sh", 3),
     ("exit 4", "bash tool.sh | cat", "make bench", 3), ("", "./tool | cat", "bash run.sh", 0)])
@@ -36,8 +37,7 @@ def test_nor_where_ptrace_is_forbidden(repo, tmp_path, body, script, line, statu
     compile_c(FORBID_PTRACE, tmp_path / "forbid.so", "-shared", "-fPIC")
     commit(repo, "", script, line=line)
     commit(repo, body, script, 5, line)
-    env = {"LD_PRELOAD": tmp_path / "forbid.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
-    repo.wick("compare", "HEAD~", "HEAD", status=status, env=env)
+    repo.wick("compare", "HEAD~", "HEAD", status=status, env={"LD_PRELOAD": tmp_path / "forbid.so"})
 
 
 def test_nor_does_a_program_that_is_gone(repo):

@@ -222,24 +222,15 @@ def test_a_speed_up_may_edit_the_tests_beside_its_benchmarks(repo, library, edit
     compare(repo, status=status)
 
 
-@pytest.mark.parametrize("library, cost, status, change", [
-    ("lib.go", 9, 0, 0), ("lib.go", 27, 1, 2), ("lib_test.go", 9, 1, 1)])
-def test_a_benchmark_among_the_tests_may_do_more_of_the_product_s_work(
-        repo, library, cost, status, change):
-    benchmark = "func BenchmarkScan(b *testing.B) {\n\tfor b.Loop() {\n%s\t}\n}\n"
-    run = printing(f"$(($(grep -c scan a_test.go) * $(tr -dc 0-9 <{library})))")
-    repo.commit({**reader("sh run.sh"), "run.sh": run, "a_test.go": benchmark % "\t\tscan()\n",
-                 library: "var cost = 9"})
-    repo.commit({"a_test.go": benchmark % ("\t\tscan()\n" * 2), library: f"var cost = {cost}"})
+@pytest.mark.parametrize("loop, cost, status, change", [
+    ("b.Loop()", 9, 0, 0), ("b.Loop()", 27, 1, 2), ("range 2 * b.N", 9, 1, 1)])
+def test_go_s_new_loop_is_no_regression(repo, loop, cost, status, change):
+    benchmark = "func BenchmarkScan(b *testing.B) {\n\tfor %s {\n\t\tscan()\n\t}\n}\n"
+    run = printing("$(((2 - $(grep -c 'range b.N' a_test.go)) * $(tr -dc 0-9 <lib.go)))")
+    repo.commit({**reader("sh run.sh"), "run.sh": run, "a_test.go": benchmark % "range b.N",
+                 "lib.go": "var cost = 9"})
+    repo.commit({"a_test.go": benchmark % loop, "lib.go": f"var cost = {cost}"})
     assert compare(repo, status=status)["benchmarks"][0]["change"] == change
-
-
-def test_a_new_benchmark_among_the_tests_costs_a_regression_no_second_comparison(repo):
-    repo.commit(GO_PACKAGE)
-    repo.commit({"lib.go": GO_PACKAGE["lib.go"].replace("9", "27") + "func read() {}\n",
-                 "link": GO_PACKAGE["link"].splitlines()[0],
-                 "a_test.go": GO_TESTS + "func BenchmarkRead(b *testing.B) {\n\tread()\n}\n"})
-    assert "compared again" not in notes(compare(repo, status=1))
 
 
 @pytest.mark.parametrize("cases, cost, status", [(2, 3, 0), (1, 12, 3)])
