@@ -78,16 +78,17 @@ static struct census take(pid_t pid, struct census census) {
     return census;
 }
 
+static double take_memory(pid_t pid, const char *file, const char *own, const char *shared) {
+    struct census census = {.count = count_memory, .file = file, .own = own, .shared = shared};
+    return take(pid, census).bytes;
+}
+
 double census_memory_at_most(pid_t pid) {
-    return take(pid,
-                (struct census){count_memory, "status", .own = "RssAnon:", .shared = "RssShmem:"})
-        .bytes;
+    return take_memory(pid, "status", "RssAnon:", "RssShmem:");
 }
 
 double census_memory(pid_t pid) {
-    return take(pid, (struct census){count_memory, "smaps_rollup",
-                                     .own = "Pss_Anon:", .shared = "Pss_Shmem:"})
-        .bytes;
+    return take_memory(pid, "smaps_rollup", "Pss_Anon:", "Pss_Shmem:");
 }
 
 static void note_look(struct looks *looks, double runnable) {
@@ -112,7 +113,6 @@ void overlap_conclude(const struct overlap *overlap, double cpus, struct sightin
     const struct looks *looks = are_short ? &overlap->all : &overlap->under_way;
     bool is_plain = looks->had_stretch || cpus > 1.25;
     all->busy += is_plain ? TELLING_SIGHTINGS : looks->sightings.busy;
-    unsigned together =
-        (unsigned)fmax(looks->sightings.together, (cpus - 1) * looks->sightings.busy);
-    all->together += is_plain ? TELLING_SIGHTINGS : together;
+    double together = fmax(looks->sightings.together, (cpus - 1) * looks->sightings.busy);
+    all->together += is_plain ? TELLING_SIGHTINGS : (unsigned)together;
 }
