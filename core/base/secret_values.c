@@ -8,9 +8,12 @@
 #include <strings.h>
 
 #define DIGITS "0123456789"
-#define ALPHANUMERIC DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
+#define ALPHANUMERIC DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZ" LOWER_CASE
 #define SPACES " \t\r\n"
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+enum { SHORTEST_GENERATED = 20 };
 
 enum suspicion {
     INNOCENT,
@@ -81,15 +84,24 @@ static bool looks_secret(const char *text) {
     return length >= SHORTEST_PLAIN || (length >= SHORTEST_RANDOM && looks_random(text, length));
 }
 
+/* As "Base64EncodeAvx2" is. */
+static bool is_made_of_words(const char *text, size_t length) {
+    size_t letters = 0;
+    for (size_t i = 0; i < length; i++) {
+        size_t rest = isupper((unsigned char)text[i]) ? strspn(text + i + 1, LOWER_CASE) : 0;
+        letters += rest >= 2 ? 1 + rest : 0;
+    }
+    return 4 * letters >= 3 * length;
+}
+
 /* In one long word, kinds of character alternate far more often than in names and paths. Forty
  * hexadecimal digits are a commit. */
-static bool looks_generated(const char *text) {
-    enum { SHORTEST_GENERATED = 20, COMMIT_DIGITS = 40, MOST_BETWEEN_CHANGES = 4 };
+static bool looks_generated(const char *text, size_t shortest) {
+    enum { COMMIT_DIGITS = 40, MOST_BETWEEN_CHANGES = 4 };
     size_t length = strspn(text, ALPHANUMERIC "_-.+/~"), changes = 0;
-    bool is_unbroken = strspn(text, ALPHANUMERIC) == length;
-    if (length < (is_unbroken ? SHORTEST_PLAIN : SHORTEST_GENERATED) ||
-        text[length + strspn(text + length, "=")] ||
-        (length == COMMIT_DIGITS && strspn(text, DIGITS "abcdef") == length))
+    if (length < shortest || text[length + strspn(text + length, "=")] ||
+        (length == COMMIT_DIGITS && strspn(text, DIGITS "abcdef") == length) ||
+        is_made_of_words(text, length))
         return false;
     for (size_t i = 1; i < length; i++) {
         unsigned char before = text[i - 1], now = text[i];
@@ -162,7 +174,8 @@ static void add(struct finder *finder, const char *value, bool has_public_parts)
 
 static void add_named(struct finder *finder, enum suspicion suspicion, const char *value) {
     value += prefix_length(value, header_schemes, strncasecmp);
-    if (suspicion == INNOCENT || (suspicion == UNKNOWN && !looks_generated(value)) ||
+    if (suspicion == INNOCENT ||
+        (suspicion == UNKNOWN && !looks_generated(value, SHORTEST_GENERATED)) ||
         (suspicion == SUSPECT && !looks_secret(value)))
         return;
     const char *host = strpbrk(value, SPACES "\"") ? NULL : strstr(value, "://");
@@ -244,9 +257,9 @@ static void find_token(struct finder *finder, const char *word) {
     finder->taken = word + length;
 }
 
-/* `by_looks`: also any word that seems generated, but for the names of temporary files and such. */
+/* `by_looks`: also any part of a URL that seems generated. */
 static void find_within(struct finder *finder, bool by_looks, const char *value) {
-    bool is_in_url = false, is_in_path = false;
+    bool is_in_url = false;
     finder->taken = value;
     /* Go's driver for MySQL takes no scheme. */
     if (contains_any(value, LIST("@tcp(", "@unix(", "@/")))
@@ -258,14 +271,16 @@ static void find_within(struct finder *finder, bool by_looks, const char *value)
             find_token(finder, word);
             find_in_setting(finder, word, length);
         }
-        if (by_looks && length >= SHORTEST_PLAIN && word >= finder->taken && !is_in_path)
-            add_named(finder, UNKNOWN, slice(finder, word, length));
+        if (by_looks && is_in_url && length >= SHORTEST_PLAIN && word >= finder->taken) {
+            const char *part = slice(finder, word, length);
+            if (looks_generated(part, SHORTEST_PLAIN))
+                add(finder, part, false);
+        }
         if (text_starts_with(end, "://")) {
             find_in_authority(finder, end + strlen("://"));
             is_in_url = true;
         }
         is_in_url &= !isspace((unsigned char)*end);
-        is_in_path = !is_in_url && !isspace((unsigned char)*end) && (is_in_path || *end == '/');
         word = end + (*end != '\0');
     }
 }

@@ -20,7 +20,13 @@ bool trials_run_in_sequence(struct arena *arena, const struct schedule *schedule
                             const struct trials *trials, double deadline, bool *has_replaced,
                             struct error *err);
 
-/* The same, with rounds on all CPUs, for pinned trials that have shown a parallel phase. */
+/* For a trial whose pairing shows a gross regression, beside others in one process. Sets `is_apart`
+ * if that is only luck which the base has had from them. */
+bool trial_check_luck(struct arena *arena, struct trial *trial, struct pairing pairing,
+                      struct error *err);
+
+/* As trials_run_in_sequence, with rounds on all CPUs, for pinned trials that have shown a parallel
+ * phase. */
 bool trials_unpin_phases(struct arena *arena, const struct schedule *schedule,
                          const struct trials *trials, double deadline, bool *has_replaced,
                          struct error *err);

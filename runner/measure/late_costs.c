@@ -63,8 +63,8 @@ static bool go_together(const struct trial *one, const struct trial *other) {
     for (enum role role = 0; role <= ROLE_HEAD; role++)
         if (one->of[role]->site != other->of[role]->site || !one->of[role]->site->measures_together)
             return false;
-    return !one->turn == !other->turn && one->is_parallel == other->is_parallel &&
-           one->is_untouched == other->is_untouched &&
+    return !one->is_apart && !other->is_apart && !one->turn == !other->turn &&
+           one->is_parallel == other->is_parallel && one->is_untouched == other->is_untouched &&
            trial_is_sociable(one) == trial_is_sociable(other);
 }
 
@@ -182,15 +182,14 @@ static bool follow(struct arena *arena, struct candidate *candidate, double dead
             plan_longer_life(candidate, &expected, deadline)))
         if (!run_round(arena, candidate, 1, own_cpu(check->trial), err))
             return false;
-    if (!recheck_apply(check, "on the head alone, it fails in a process that lives longer"))
-        return true;
-    *has_replaced = true;
-    check->trial->replacement =
+    const char *replacement =
         arena_format(arena,
                      "gets slower as its process goes on: the change is that of its first %s, and "
                      "the times are of early calls",
                      units_format_duration(candidate->life).text);
-    return check->trial->replacement || fail_memory(err);
+    *has_replaced |= recheck_apply(
+        check, "on the head alone, it fails in a process that lives longer", replacement);
+    return replacement || fail_memory(err);
 }
 
 static int by_falling_change(const void *one, const void *other) {

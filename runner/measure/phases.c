@@ -10,11 +10,10 @@
 enum { FEWEST_SIGHTINGS = 2, LOOKS_PER_TOGETHER = 25 };
 static const double LIFE = 0.05;
 
-static const struct convoy_texts TEXTS = {
-    .progress = "on all CPUs",
-    .failure = "on the head alone, it fails when it has several CPUs",
-    .replacement = "is slower where it has several CPUs: the change is that of such runs, and the "
-                   "times are of one. With 'pin: false' it always has them"};
+static const char FAILURE[] = "on the head alone, it fails when it has several CPUs";
+static const char REPLACEMENT[] =
+    "is slower where it has several CPUs: the change is that of such runs, and the times are of "
+    "one. With 'pin: false' it always has them";
 
 static bool has_parallel_phase(const struct trial *trial) {
     const struct site *site = trial->of[ROLE_HEAD]->site;
@@ -34,9 +33,10 @@ static bool has_parallel_phase(const struct trial *trial) {
 /* Leaves it empty. What is slower is explained on all CPUs too. */
 static bool run(struct arena *arena, struct convoy *convoy, double deadline, bool *has_replaced,
                 struct error *err) {
-    bool ok = convoy_run(arena, convoy, -1, deadline, &TEXTS, has_replaced, err);
-    for (size_t i = 0; i < convoy->count; i++)
-        convoy->checks[i]->trial->is_parallel = convoy->checks[i]->trial->replacement;
+    bool ok = convoy_run(arena, convoy, -1, deadline, "on all CPUs", err);
+    for (size_t i = 0; ok && i < convoy->count; i++)
+        if (recheck_apply(convoy->checks[i], FAILURE, REPLACEMENT))
+            *has_replaced = convoy->checks[i]->trial->is_parallel = true;
     *convoy = (struct convoy){0};
     return ok;
 }

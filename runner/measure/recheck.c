@@ -166,7 +166,7 @@ bool recheck_is_slower(const struct recheck *recheck) {
 }
 
 /* The reference has no part in these rounds. */
-bool recheck_apply(const struct recheck *recheck, const char *failure) {
+bool recheck_apply(const struct recheck *recheck, const char *failure, const char *replacement) {
     struct trial *trial = recheck->trial;
     if (recheck->failures > 1) {
         trial->is_untouched = false;
@@ -181,10 +181,17 @@ bool recheck_apply(const struct recheck *recheck, const char *failure) {
         if (benchmark->rounds < rounds[role].count)
             benchmark->rounds = (unsigned)rounds[role].count;
     }
+    trial->replacement = replacement;
     trial->of[ROLE_REFERENCE] = NULL;
     trial->is_untouched = false;
     trial->placement = PLACEMENT_INNOCENT;
     return true;
+}
+
+double recheck_shift(const struct recheck *recheck, enum role role) {
+    struct rounds own = benchmark_find(recheck->trial->of[role], METRIC_TIME)->rounds;
+    struct rounds these = role == ROLE_BASE ? recheck->pairing.base : recheck->pairing.head;
+    return log(stats_mean(these.averages, these.count) / stats_mean(own.averages, own.count));
 }
 
 bool convoy_has_room(const struct convoy *convoy, const struct trial *trial) {
@@ -219,21 +226,13 @@ static bool convoy_goes_on(const struct convoy *convoy, unsigned rounds, double 
 }
 
 bool convoy_run(struct arena *arena, const struct convoy *convoy, int cpu, double deadline,
-                const struct convoy_texts *texts, bool *has_replaced, struct error *err) {
-    struct recheck *const *checks = convoy->checks;
+                const char *how, struct error *err) {
     for (unsigned rounds = 0; convoy_goes_on(convoy, rounds, deadline); rounds++) {
         double pages[SIDES];
-        progress_update(0, 0, "round %u %s: %s", rounds + 1, texts->progress,
-                        checks[0]->trial->name);
-        if (!rechecks_run(arena, checks, convoy->count, rounds, cpu, pages, err))
+        progress_update(0, 0, "round %u %s: %s", rounds + 1, how, convoy->checks[0]->trial->name);
+        if (!rechecks_run(arena, convoy->checks, convoy->count, rounds, cpu, pages, err))
             return false;
     }
     progress_end();
-    for (size_t i = 0; i < convoy->count; i++) {
-        if (recheck_apply(checks[i], texts->failure)) {
-            *has_replaced = true;
-            checks[i]->trial->replacement = texts->replacement;
-        }
-    }
     return true;
 }

@@ -36,8 +36,12 @@ bool recheck_goes_on(const struct recheck *recheck, double seconds, double deadl
 bool recheck_is_slower(const struct recheck *recheck);
 
 /* Gives the trial what the rounds have shown, if anything, and returns whether they have replaced
- * its own. `failure` is its unfairness if the head alone has failed in them. */
-bool recheck_apply(const struct recheck *recheck, const char *failure);
+ * its own. The texts become its `unfairness` if the head alone has failed, and its `replacement`.
+ */
+bool recheck_apply(const struct recheck *recheck, const char *failure, const char *replacement);
+
+/* The logarithm of a side's mean time in these rounds over that in the trial's own. */
+double recheck_shift(const struct recheck *recheck, enum role role);
 
 /* Brief rechecks of one site, in the order of its listing, that stay together in every round. */
 struct convoy {
@@ -46,15 +50,10 @@ struct convoy {
     double seconds; /* that a round takes */
 };
 
-/* What the trials of a convoy are told. */
-struct convoy_texts {
-    const char *progress, *failure, *replacement;
-};
-
 bool convoy_has_room(const struct convoy *convoy, const struct trial *trial);
 /* `check` has been planned. It is copied. */
 bool convoy_add(struct arena *arena, struct convoy *convoy, const struct recheck *check,
                 struct error *err);
-/* Runs rounds while any of them goes on, and applies what those show. */
+/* Runs rounds while any of them goes on. `how` is for the line of progress. */
 bool convoy_run(struct arena *arena, const struct convoy *convoy, int cpu, double deadline,
-                const struct convoy_texts *texts, bool *has_replaced, struct error *err);
+                const char *how, struct error *err);

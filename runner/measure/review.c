@@ -3,6 +3,7 @@
 
 #include "core/base/lanes.h"
 #include "core/base/text.h"
+#include "runner/measure/blind_spots.h"
 
 #include <math.h>
 
@@ -83,6 +84,19 @@ static bool can_afford_cycle(const struct schedule *schedule, const struct trial
            trial->quickest_round * ((double)trial->rounds - CYCLE) < schedule->spare_seconds;
 }
 
+static void start_again(struct trial *trial) {
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        if (trial->of[role]) {
+            trial->of[role]->sampled = (struct measurements){0};
+            trial->of[role]->rounds = 0;
+        }
+        trial->extremes[role] = (struct extremes){0};
+    }
+    trial->rounds = 0;
+    trial->blend = (struct blend){0};
+    trial->lacks_verdict = trial->is_suspect = true;
+}
+
 static bool review_verdict(struct arena *arena, const struct schedule *schedule,
                            struct trial *trial, bool *blocks_grossly, struct error *err) {
     const struct measurements *results = &trial->of[ROLE_HEAD]->sampled;
@@ -108,6 +122,16 @@ static bool review_verdict(struct arena *arena, const struct schedule *schedule,
         double excess =
             limit.gates ? (pairing.higher_is_better ? -change : change) - limit.ceiling : 0;
         bool is_gross = judge_suspects(&limit, finding.estimate, pairing.higher_is_better);
+        /* Once one such regression stands, the verdict does. */
+        if (is_gross && blocks && !*blocks_grossly && !trial->is_apart &&
+            text_equal(head->metric, METRIC_TIME)) {
+            if (!trial_check_luck(arena, trial, pairing, err))
+                return false;
+            if (trial->is_apart) {
+                start_again(trial);
+                return true;
+            }
+        }
         trial->lacks_verdict |= !finding.is_settled ||
                                 (!blocks && (has_seen_little(trial, head) ||
                                              (limit.gates && can_afford_cycle(schedule, trial))));

@@ -85,7 +85,8 @@ bool trials_go_together(const struct trial *one, const struct trial *other) {
             (site && !site->measures_together) || takes_part(one, role) != takes_part(other, role))
             return false;
     }
-    return (one->stage == INSPECTING) == (other->stage == INSPECTING) &&
+    return !one->is_apart && !other->is_apart &&
+           (one->stage == INSPECTING) == (other->stage == INSPECTING) &&
            trial_rounds_so_far(one) % CYCLE == trial_rounds_so_far(other) % CYCLE &&
            reach_of(one) == reach_of(other) && takes_turns(one) == takes_turns(other) &&
            trial_is_sociable(one) == trial_is_sociable(other);

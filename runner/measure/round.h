@@ -95,7 +95,8 @@ void trial_blend(struct trial *trial, struct pairing *pairing, double rooms[2][M
 bool trial_adopt_blend(struct arena *arena, struct trial *trial, struct error *err);
 
 /* Sets what the trial still lacks, from its rounds so far. `seconds` have been spent. It may count
- * instructions, to check a regression. `*blocks_grossly` is set if it has one of that kind. */
+ * instructions, to check a regression. `*blocks_grossly` is set if it has one of that kind, and
+ * says whether another has. */
 bool trial_review(struct arena *arena, const struct schedule *schedule, struct trial *trial,
                   double seconds, bool *blocks_grossly, struct error *err);
 /* How many samples to ask of the head's next process for its candle; 0 when it has them all. */

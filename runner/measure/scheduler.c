@@ -44,6 +44,7 @@ struct scheduler {
     struct trials *trials;
     double started, deadline; /* the second in seconds from the first */
     bool gives_first_rounds;  /* and no others, so far */
+    bool blocks_grossly;
     bool has_met_hang;
     bool has_failed;
 
@@ -214,11 +215,11 @@ static void update_forecast(struct scheduler *scheduler, struct trial *trial) {
 }
 
 static bool review(struct scheduler *scheduler, struct trial *trial, struct error *err) {
-    bool blocks_grossly = false;
     const struct schedule *schedule = scheduler->schedule;
-    if (!trial_review(scheduler->arena, schedule, trial, elapsed(scheduler), &blocks_grossly, err))
+    if (!trial_review(scheduler->arena, schedule, trial, elapsed(scheduler),
+                      &scheduler->blocks_grossly, err))
         return false;
-    if (blocks_grossly && schedule->ratio_to == ROLE_HEAD && !schedule->wants_candles)
+    if (scheduler->blocks_grossly && schedule->ratio_to == ROLE_HEAD && !schedule->wants_candles)
         scheduler->deadline =
             fmin(scheduler->deadline, elapsed(scheduler) + SECONDS_AFTER_GROSS_BLOCK);
     return true;

@@ -31,6 +31,7 @@ struct trial {
     bool has_shown_threads; /* those were once too many to be chance */
     bool is_parallel;       /* on any side, so that all get every CPU */
     bool has_clashed;       /* it failed beside other processes, and now runs alone */
+    bool is_apart;          /* it has processes of its own, though its site measures together */
     unsigned turn;          /* batches in one turn; 0: one process follows the other */
     bool is_hurried;        /* the budget has no room for rounds that do not count */
     bool repeats_pilot;     /* with more turns, before it settles on long ones */

@@ -6,6 +6,7 @@ any machine. The head makes `grows` spin ten times as long, and `sleeps` sleep a
 
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
 
@@ -83,14 +84,6 @@ void pauses(benchmark::State &state) {
     state.counters["calls"] = state.iterations();
 }
 void crashes(benchmark::State &s) { is_head ? abort() : steady(s); }
-static long stored;
-void put(benchmark::State &state) {
-    stored = state.max_iterations;
-    spin(state, "put", is_head && getenv("QUICKER_PUT") ? 50 : 400, 0);
-}
-void get(benchmark::State &state) {
-    spin(state, "get", 20 + stored * (is_head && !getenv("QUICKER_PUT") ? 20 : 1), 0);
-}
 BENCHMARK(grows<int *>)->Arg(8)->UseRealTime();
 BENCHMARK(sleeps);
 BENCHMARK(steady);
@@ -98,11 +91,6 @@ BENCHMARK(crashes);
 int main(int count, char **words) {
     if (getenv("BANNER")) printf("process %d\\n", getpid());
     if (getenv("PAUSES")) benchmark::RegisterBenchmark("pauses", pauses);
-    if (getenv("STORE")) {
-        benchmark::ClearRegisteredBenchmarks();
-        benchmark::RegisterBenchmark("put", put);
-        benchmark::RegisterBenchmark("get", get);
-    }
     benchmark::Initialize(&count, words);
     benchmark::RunSpecifiedBenchmarks();
 }
@@ -131,12 +119,55 @@ def test_google_benchmark(repo, tmp_path):
     assert verdicts(repo.json("compare", "HEAD^", "HEAD^", "--filter", "s/[cp]r*",
                               env={**env, "BANNER": 1})) == {"crashes": "unchanged"}
 
-    # Alone, `get` finds nothing. After a quicker `put` it finds more, and is as quick for each.
-    report = repo.json("compare", "HEAD^", "HEAD", status=1, env={**env, "STORE": 1})
-    assert verdicts(report) == {"put": "unchanged", "get": "regressed"}
-    assert "'s/get' is slower after the benchmarks" in " ".join(report["notes"])
-    report = repo.json("compare", "HEAD^", "HEAD", env={**env, "STORE": 1, "QUICKER_PUT": 1})
-    assert rows(report)["s/put"]["change"] < -0.5 and verdicts(report)["get"] == "unchanged"
+
+# Each reports the microseconds that the environment sets for its side. `get` pays so many for each
+# call that `put` has made, or another amount if that has made none.
+STORE = """
+#include <benchmark/benchmark.h>
+#include <stdlib.h>
+#include <unistd.h>
+static double put, each, hit, miss, stored;
+static void spend(benchmark::State &state, double us) {
+    for (auto _ : state) state.SetIterationTime(1e-6 * us);
+}
+void Put(benchmark::State &state) { stored = state.max_iterations; spend(state, put); }
+void Get(benchmark::State &state) { spend(state, stored ? hit + each * stored : miss); }
+BENCHMARK(Put)->UseManualTime();
+BENCHMARK(Get)->UseManualTime();
+int main(int count, char **words) {
+    sscanf(getenv(access("head", F_OK) ? "BASE" : "HEAD"), "%lf %lf %lf %lf",
+           &put, &each, &hit, &miss);
+    usleep(atoi(getenv("START_US")));
+    benchmark::Initialize(&count, words);
+    benchmark::RunSpecifiedBenchmarks();
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    skip_unless("echo '#include <benchmark/export.h>' | c++ -xc++ -E -")
+    program = tmp_path_factory.mktemp("store") / "bench"
+    subprocess.run(["c++", "-xc++", "-", "-lbenchmark", "-o", program], check=True, input=STORE,
+                   text=True)
+    return program
+
+
+@pytest.mark.parametrize("base, head, start_us, status", [
+    ("400 0 100 100", "400 0 300 100", 0, 1), ("400 0 100 100", "400 0 300 100", 35000, 1),
+    ("400 1 0 100", "100 1 0 100", 0, 0),
+    ("400 0 100 300", "400 0 300 300", 0, 0), ("400 0 100 300", "400 0 300 300", 35000, 0)],
+    ids=["slower hits", "in one process", "more is stored", "luck", "luck in one process"])
+def test_what_an_earlier_benchmark_leaves(repo, store, base, head, start_us, status):
+    """A program that is slow to start runs its benchmarks in one process."""
+    shutil.copy(store, repo.path)
+    repo.commit({"wick.yml": "suites: {s: {harness: ./bench --benchmark_format=json}}\n"
+                             "measure: {instructions: false}\n"})
+    repo.commit({"head": ""})
+    report = repo.json("compare", "HEAD^", "HEAD", status=status,
+                       env={"BASE": base, "HEAD": head, "START_US": start_us})
+    if status:
+        assert rows(report)["s/Get/manual_time"]["change"] == pytest.approx(2)
 
 
 GO = {

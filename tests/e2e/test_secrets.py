@@ -87,6 +87,7 @@ def test_secrets_are_told_from_other_variables(repo):
               "MAX_TOKENS": "4096", "POSTGRES_PASSWORD": "postgres", "CACHE_KEY": "linux-gcc12-v3",
               "TARGET": "x86_64-unknown-linux-gnu", "JOB": "RunTheParser2Benchmarks",
               "TOOLS": "/bin:/opt/8k2v5x7m1q9z3b6n4c0d/bin", "PACKAGE": "npm:typescript@5",
+              "FILTER": "BenchmarkUtf8ToUtf16", "KERNEL": "sha256avx512vnni",
               "PROJECT_URL": "https://example.invalid/FastJsonParserLibrary"}
     env = {name: form.format(value) for name, (form, value) in secrets.items()}
     stored, _ = failures(repo, {
