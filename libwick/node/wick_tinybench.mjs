@@ -10,6 +10,12 @@ export const ONE_CALL = {
 /** tinybench's usual number of iterations. */
 const MOST_AT_ONCE = 64;
 
+/**
+ * Versions 3 to 5 keep them apart.
+ * @param {any} bench
+ */
+const optionsOf = (bench) => bench.opts ?? bench;
+
 /** @param {any} result */
 const ownTime = (result) =>
   typeof result?.overriddenDuration === "number" ? result.overriddenDuration * 1e6 : undefined;
@@ -53,12 +59,12 @@ export function describeTask(bench, task, operation, hooks = {}) {
   return {
     ...(bench.concurrency === "task" ? overlap(single, atOnce) : single),
     *setUp() {
-      yield bench.setup?.(task, "run");
+      yield optionsOf(bench).setup?.(task, "run");
       yield hooks.beforeAll?.call(task, "run");
     },
     *tearDown() {
       yield hooks.afterAll?.call(task, "run");
-      yield bench.teardown?.(task, "run");
+      yield optionsOf(bench).teardown?.(task, "run");
     },
   };
 }
@@ -101,8 +107,8 @@ function adopt(prototype, relay, introduce) {
           describeTask(bench, task, ...(added.get(task) ?? [task.fn, task.opts])),
         ]),
       );
-      Object.assign(bench, ONE_CALL);
-      if (typeof bench.warmup === "boolean") bench.warmup = false;
+      const options = Object.assign(optionsOf(bench), ONE_CALL);
+      if (typeof options.warmup === "boolean") options.warmup = false;
       return yield run();
     } finally {
       running.delete(bench);

@@ -113,7 +113,7 @@ bool trial_check_luck(struct arena *arena, struct trial *trial, struct pairing p
         if (!rechecks_run(arena, &group, 1, rounds, trial->is_parallel ? -1 : site->cpu, pages,
                           err))
             return false;
-        /* The first tells only whether the company matters at all. */
+        /* It stands as soon as half of it shows alone too. */
         if (check.pairing.head.count <= rounds ||
             recheck_shift(&check, ROLE_BASE) - recheck_shift(&check, ROLE_HEAD) < slowdown / 2)
             return true;

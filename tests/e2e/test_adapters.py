@@ -203,13 +203,15 @@ def test_vitest_5_has_its_benchmarks_in_tests_whose_timings_decide_nothing(repo)
 
 
 @needs_node
-@pytest.mark.parametrize("name, expected", [
-    ("task.name", {"hooks": 5e6, "hooks #2": 7e6}),
-    ("`own ${i}`", {"own 0": 5e6, "own 1": 7e6})], ids=["adapted", "names of its own"])
-def test_tinybench_runs_its_script(repo, name, expected):
+@pytest.mark.parametrize("package, name, expected", [
+    ("tinybench", "task.name", {"hooks": 5e6, "hooks #2": 7e6}),
+    ("tinybench-5", "task.name", {"hooks": 5e6, "hooks #2": 7e6}),
+    ("tinybench", "`own ${i}`", {"own 0": 5e6, "own 1": 7e6})],
+    ids=["adapted", "version 5", "names of its own"])
+def test_tinybench_runs_its_script(repo, package, name, expected):
     line = "NODE_OPTIONS=--no-warnings node b.mjs"
     repo.commit({"wick.yml": f"{NODE}suites:\n  s:\n    harness: {line}\n",
-                 "b.mjs": TINYBENCH.replace("NAME", name)})
+                 "b.mjs": TINYBENCH.replace("NAME", name).replace("tinybench", package)})
     report = rows(repo.json("run"))
     assert {key[2:]: row["value"] for key, row in report.items()} == expected
     assert all(("cold" in row) == (name == "task.name") for row in report.values())
