@@ -44,6 +44,15 @@ EXTRA_TESTS = [
     "test_four_times_the_file_is_four_times_the_work",
     "test_the_instructions_of_first_runs_are_counted_without_the_cache",
     "test_a_large_project_catches_up_while_it_is_searched_and_read",
+    "test_it_has_the_fixtures_of_the_c_codecs",
+    "test_from_the_front_page_to_a_decision_and_out[firefox]",
+    "test_five_thousand_regressions_fit_and_the_rest_are_counted",
+    "test_every_format_names_the_cause_and_the_graph",
+    "test_work_that_moves_into_a_child_escapes_no_threshold",
+    "test_growth_in_a_library_is_placed_on_the_line_that_calls_it",
+    "test_the_guide_gives_every_fixture",
+    "test_a_stranger_goes_from_init_to_the_dashboard[package/usr]",
+    "test_nor_an_older_copy_that_it_has_vendored[go build-./bench]",
 ]
 
 
